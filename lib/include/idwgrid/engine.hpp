@@ -1,0 +1,73 @@
+// How and where it is computed. No choice here moves a value by more than the tolerance.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace idwgrid {
+
+enum class Method {
+  /// Whichever finishes first.
+  automatic,
+  /// The serial double-precision loop that the others are checked against.
+  reference,
+  /// Stores the matrix of weights, a batch at a time.
+  weights,
+  /// Sums over every point and stores nothing.
+  direct,
+};
+
+/// The method's name on the command line: "auto", "reference" and so on.
+[[nodiscard]] std::string_view method_name(Method method);
+
+/// Throws UsageError, which lists the names, for an unknown one.
+[[nodiscard]] Method method_named(std::string_view name);
+
+struct Engine {
+  /// Every value is within `tolerance * (zmax - zmin)` of the exact one, plus two units in the last
+  /// place of its type, and never outside [zmin, zmax]. Anything under 1e-12, 0 included, means
+  /// 1e-12 with no approximation.
+  double tolerance = 1e-5;
+  Method method = Method::automatic;
+  /// "auto"; "gpu" or "cpu" for an OpenCL device of that kind; an index into devices(); or "host"
+  /// for threaded C++ without OpenCL. A named device that can't comply is a DeviceError.
+  std::string device = "auto";
+  /// The most CPU threads to compute with, on the host or an OpenCL CPU. 0 means all.
+  unsigned threads = 0;
+  /// Bytes of working memory, beyond the points and their index. At least 16 MiB.
+  std::size_t memory = std::size_t{1} << 30U;
+};
+
+/// What the planner chose.
+struct Plan {
+  Method method = Method::automatic;
+  /// "host", or the OpenCL device's name.
+  std::string device;
+  bool double_precision = true;
+  /// One line on how to make this job faster, or empty.
+  std::string advice;
+};
+
+struct DeviceInfo {
+  std::string name;
+  /// "gpu", "cpu" or "other".
+  std::string kind;
+  /// The platform and its driver's version.
+  std::string driver;
+  unsigned compute_units = 0;
+  /// In bytes.
+  std::size_t memory = 0;
+  bool double_precision = false;
+};
+
+/// The OpenCL devices; none where no driver is installed.
+[[nodiscard]] std::vector<DeviceInfo> devices();
+
+/// Called on the calling thread with the share of the work done, up to 1. Returning false stops the
+/// work, which then throws Cancelled.
+using Progress = std::function<bool(double done)>;
+
+}  // namespace idwgrid

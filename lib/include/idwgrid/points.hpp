@@ -1,0 +1,41 @@
+// Scattered measurements.
+//
+//   idwgrid::PointSet points{.x = {0, 10}, .y = {0, 0}, .bands = {{"depth", {4.5, 7.0}}}};
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+namespace idwgrid {
+
+/// A rectangle, in the order XMIN, YMIN, XMAX, YMAX.
+struct Bounds {
+  double west = 0;
+  double south = 0;
+  double east = 0;
+  double north = 0;
+};
+
+/// One measured quantity, with a value for each point. NaN marks a missing value: that point takes
+/// no part in this band, and still counts in the others.
+struct Band {
+  std::string name;
+  std::vector<double> values;
+};
+
+/// Locations and their values. Repeated locations are all kept.
+struct PointSet {
+  std::vector<double> x;
+  std::vector<double> y;
+  std::vector<Band> bands;
+  /// The coordinate reference system as WKT, or empty where it is unknown.
+  std::string crs;
+
+  [[nodiscard]] std::size_t size() const { return x.size(); }
+
+  /// The smallest rectangle that holds every point. Throws InputError where there are none.
+  [[nodiscard]] Bounds bounds() const;
+};
+
+}  // namespace idwgrid

@@ -1,0 +1,32 @@
+// What makes points, a model or an engine usable. Each check throws with the cause.
+#pragma once
+
+#include <sstream>
+#include <string>
+
+#include "idwgrid/engine.hpp"
+#include "idwgrid/model.hpp"
+#include "idwgrid/points.hpp"
+
+namespace idwgrid {
+
+/// Keeps squared distances far from the ends of double's range.
+inline constexpr double largest_coordinate = 1e30;
+
+/// What double-precision sums can promise.
+inline constexpr double finest_tolerance = 1e-12;
+
+void check(const PointSet& points);
+void check(const Model& model);
+void check(const Engine& engine);
+
+/// Joins words and numbers into a message.
+template <typename... Parts>
+std::string message(const Parts&... parts) {
+  std::ostringstream text;
+  text.precision(12);
+  (text << ... << parts);
+  return text.str();
+}
+
+}  // namespace idwgrid

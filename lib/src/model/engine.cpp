@@ -1,0 +1,60 @@
+#include "idwgrid/engine.hpp"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "idwgrid/errors.hpp"
+#include "model/checks.hpp"
+
+namespace idwgrid {
+namespace {
+
+constexpr auto method_names = std::to_array<std::pair<Method, std::string_view>>({
+    {Method::automatic, "auto"},
+    {Method::reference, "reference"},
+    {Method::weights, "weights"},
+    {Method::direct, "direct"},
+});
+
+bool is_device_choice(const std::string& device) {
+  const bool is_index = !device.empty() && device.size() < 6 &&
+                        device.find_first_not_of("0123456789") == std::string::npos;
+  return is_index || device == "auto" || device == "gpu" || device == "cpu" || device == "host";
+}
+
+}  // namespace
+
+std::string_view method_name(Method method) {
+  for (const auto& [known, name] : method_names) {
+    if (known == method) return name;
+  }
+  throw UsageError(message("there is no method number ", static_cast<int>(method)));
+}
+
+Method method_named(std::string_view name) {
+  std::string choices;
+  for (const auto& [method, known] : method_names) {
+    if (known == name) return method;
+    choices += message(choices.empty() ? "" : ", ", known);
+  }
+  throw UsageError(message("there is no method \"", name, "\"\nChoose from ", choices, "."));
+}
+
+void check(const Engine& engine) {
+  if (!(engine.tolerance >= 0 && engine.tolerance < 1)) {
+    throw UsageError(
+        message("the tolerance is a share of the values' range, from 0 to under 1, not ",
+                engine.tolerance));
+  }
+  if (!is_device_choice(engine.device)) {
+    throw UsageError(message("there is no device \"", engine.device,
+                             "\"\nChoose from auto, gpu, cpu, host, or a device's number."));
+  }
+  if (engine.memory < std::size_t{16} << 20U) {
+    throw UsageError(
+        message("the working memory must be at least 16 MiB, not ", engine.memory, " bytes"));
+  }
+}
+
+}  // namespace idwgrid
