@@ -20,7 +20,11 @@ add_compile_options(-ffp-contract=off -fno-math-errno)
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers
                     $<$<BOOL:${IDWGRID_WERROR}>:-Werror>)
 
+find_package(GDAL 3.4 REQUIRED)
+
 add_subdirectory(lib)
+add_subdirectory(lib/src/io)
+add_subdirectory(app)
 
 if(IDWGRID_BUILD_TESTS)
   enable_testing()

@@ -1,0 +1,12 @@
+// The commands. Each takes the words after its name, and throws where it fails.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace idwgrid::app {
+
+void run_devices(const std::vector<std::string>& words);
+void run_grid(const std::vector<std::string>& words);
+
+}  // namespace idwgrid::app

@@ -1,0 +1,31 @@
+#include <iomanip>
+#include <iostream>
+
+#include "commands.hpp"
+#include "idwgrid/engine.hpp"
+#include "options/arguments.hpp"
+#include "threads/parallel.hpp"
+
+namespace idwgrid::app {
+
+void run_devices(const std::vector<std::string>& words) {
+  const Syntax syntax{"devices", "", "Lists the devices. The first column is what --device takes."};
+  if (!Arguments::parse(syntax, words)) return;
+
+  const std::vector<DeviceInfo> found = devices();
+  for (std::size_t i = 0; i < found.size(); ++i) {
+    const DeviceInfo& device = found[i];
+    std::cout << std::left << std::setw(6) << i << device.name << " (" << device.kind << ")\n      "
+              << device.compute_units << " compute units, " << (device.memory >> 20U) << " MiB, "
+              << (device.double_precision ? "single and double" : "single") << " precision\n      "
+              << device.driver << '\n';
+  }
+  std::cout << "host  C++ without OpenCL\n      " << thread_count(0)
+            << " threads, double precision\n";
+  if (found.empty()) {
+    std::cout << "\nThere is no OpenCL device. Install your GPU's driver, or PoCL "
+                 "(pocl-opencl-icd) for the CPU.\n";
+  }
+}
+
+}  // namespace idwgrid::app

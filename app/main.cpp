@@ -1,0 +1,74 @@
+#include <array>
+#include <exception>
+#include <iomanip>
+#include <iostream>
+#include <new>
+#include <string_view>
+
+#include "commands.hpp"
+#include "idwgrid/errors.hpp"
+#include "interrupts.hpp"
+#include "messages.hpp"
+
+namespace idwgrid::app {
+namespace {
+
+struct Command {
+  std::string_view name;
+  std::string_view purpose;
+  void (*run)(const std::vector<std::string>&);
+};
+
+constexpr std::array commands{
+    Command{"grid", "turn a table of points into a GeoTIFF", run_grid},
+    Command{"devices", "list the devices to compute on", run_devices},
+};
+
+void print_help() {
+  std::cout << "idwgrid turns scattered survey points into rasters by inverse distance weighting.\n"
+               "\nUsage: idwgrid COMMAND [options]\n\n";
+  for (const Command& command : commands) {
+    std::cout << "  " << std::left << std::setw(10) << command.name << command.purpose << '\n';
+  }
+  std::cout << "\nExample:\n"
+               "  idwgrid grid survey.csv --value depth --crs EPSG:32631 --cell 0.5 -o depth.tif\n"
+               "\n\"idwgrid COMMAND --help\" lists a command's options, and \"idwgrid --version\" "
+               "gives the version.\n";
+}
+
+void run(const std::vector<std::string>& words) {
+  const std::string way_out = "\n\"idwgrid --help\" lists the commands.";
+  if (words.empty()) throw UsageError("no command was given" + way_out);
+  if (words[0] == "--help" || words[0] == "-h") return print_help();
+  if (words[0] == "--version") {
+    std::cout << "idwgrid " IDWGRID_VERSION "\n";
+    return;
+  }
+  for (const Command& command : commands) {
+    if (command.name == words[0]) return command.run({words.begin() + 1, words.end()});
+  }
+  throw UsageError("there is no command \"" + words[0] + '"' + way_out);
+}
+
+}  // namespace
+}  // namespace idwgrid::app
+
+int main(int argc, char** argv) {
+  using namespace idwgrid;
+  try {
+    app::run({argv + 1, argv + argc});
+    if (std::cout.flush()) return 0;
+    app::say("standard output can't be written");
+  } catch (const Cancelled&) {
+    app::say("interrupted, and nothing was written");
+    app::end_by_interrupt();
+  } catch (const UsageError& error) {
+    app::say(error.what());
+    return 2;
+  } catch (const std::bad_alloc&) {
+    app::say("out of memory\nLower --memory, or use fewer points or bands.");
+  } catch (const std::exception& error) {
+    app::say(error.what());
+  }
+  return 1;
+}

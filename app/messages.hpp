@@ -1,0 +1,11 @@
+#pragma once
+
+#include <string_view>
+
+namespace idwgrid::app {
+
+/// Prints `text` on standard error after the program's name, with later lines aligned under the
+/// first. Control characters, which a file's text may bring, show as "?".
+void say(std::string_view text);
+
+}  // namespace idwgrid::app

@@ -1,0 +1,27 @@
+// What a run of `grid` decided and did, for people and for programs.
+#pragma once
+
+#include <string>
+
+#include "idwgrid/io.hpp"
+
+namespace idwgrid::app {
+
+struct Summary {
+  const std::string& input;
+  const std::string& output;
+  const Interpolator& surface;
+  const Grid& grid;
+  const ReadReport& read;
+  const WriteReport& written;
+  double read_seconds;
+  double total_seconds;
+};
+
+/// A few lines.
+[[nodiscard]] std::string as_text(const Summary& run);
+
+/// One object on one line.
+[[nodiscard]] std::string as_json(const Summary& run);
+
+}  // namespace idwgrid::app

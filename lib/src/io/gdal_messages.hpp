@@ -1,0 +1,21 @@
+// GDAL reports trouble through a handler, at times from calls that return nothing or success.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace idwgrid {
+
+/// While it lives, collects what GDAL would print from this thread.
+class GdalMessages {
+ public:
+  GdalMessages();
+  GdalMessages(const GdalMessages&) = delete;
+  GdalMessages& operator=(const GdalMessages&) = delete;
+  ~GdalMessages();
+
+  std::vector<std::string> failures;
+  std::vector<std::string> warnings;
+};
+
+}  // namespace idwgrid

@@ -1,0 +1,145 @@
+#include "io/raster/geotiff.hpp"
+
+#include <cpl_string.h>
+#include <gdal_frmts.h>
+
+#include <algorithm>
+#include <array>
+
+#include "idwgrid/errors.hpp"
+#include "io/gdal_messages.hpp"
+#include "model/checks.hpp"
+
+namespace idwgrid {
+namespace {
+
+GDALDriverH driver() {
+  // Registering all of GDAL's drivers would take longer than a small job.
+  static GDALDriverH geotiff = (GDALRegister_GTiff(), GDALGetDriverByName("GTiff"));
+  return geotiff;
+}
+
+CPLStringList listed(const std::vector<std::string>& options) {
+  CPLStringList list;
+  for (const std::string& option : options) {
+    const std::size_t equals = option.find('=');
+    if (equals == std::string::npos) {
+      throw UsageError(message("the creation option \"", option, "\" is not KEY=VALUE"));
+    }
+    list.SetNameValue(option.substr(0, equals).c_str(), option.substr(equals + 1).c_str());
+  }
+  return list;
+}
+
+CPLStringList with_defaults(CPLStringList options, std::size_t tile_side) {
+  const auto fill = [&](const char* key, const std::string& value) {
+    if (options.FindName(key) < 0) options.SetNameValue(key, value.c_str());
+  };
+  fill("TILED", "YES");
+  if (options.FetchBool("TILED", true)) {
+    fill("BLOCKXSIZE", std::to_string(tile_side));
+    fill("BLOCKYSIZE", std::to_string(tile_side));
+  }
+  fill("INTERLEAVE", "BAND");
+  // Three or four bands of bytes would otherwise be taken for colours.
+  fill("PHOTOMETRIC", "MINISBLACK");
+  fill("BIGTIFF", "IF_SAFER");
+  if (!options.FetchBool("SPARSE_OK", false)) {
+    // Every block is written all the same, but closing an abandoned file doesn't fill in the rest.
+    options.SetNameValue("SPARSE_OK", "YES");
+    options.SetNameValue("@WRITE_EMPTY_TILES_SYNCHRONOUSLY", "YES");
+  }
+  return options;
+}
+
+CPLErr tag_nodata(GDALRasterBandH band, const Nodata& nodata) {
+#if GDAL_VERSION_NUM >= GDAL_COMPUTE_VERSION(3, 5, 0)
+  if (const auto* value = std::get_if<std::int64_t>(&nodata)) {
+    return GDALSetRasterNoDataValueAsInt64(band, *value);
+  }
+  if (const auto* value = std::get_if<std::uint64_t>(&nodata)) {
+    return GDALSetRasterNoDataValueAsUInt64(band, *value);
+  }
+#endif
+  return GDALSetRasterNoDataValue(band, std::get<double>(nodata));
+}
+
+}  // namespace
+
+void check_creation_options(const std::vector<std::string>& options) {
+  const GdalMessages messages;
+  if (options.empty() || GDALValidateCreationOptions(driver(), listed(options).List()) != 0) return;
+  throw UsageError(
+      message(messages.warnings.empty() ? "wrong creation option" : messages.warnings[0],
+              "\n\"gdalinfo --format GTiff\" lists the creation options."));
+}
+
+template <typename Call>
+void GeoTiff::checked(Call call) {
+  const GdalMessages messages;
+  if (!call() || !messages.failures.empty()) {
+    throw OutputError(message(name_, ": can't be written",
+                              messages.failures.empty() ? "" : ": " + messages.failures[0]));
+  }
+  for (const std::string& warning : messages.warnings) {
+    if (std::ranges::find(warnings_, warning) == warnings_.end()) warnings_.push_back(warning);
+  }
+}
+
+GeoTiff::GeoTiff(const std::filesystem::path& path, std::string name, const RasterHeader& header,
+                 const std::vector<std::string>& options, std::size_t tile_side)
+    : name_(std::move(name)) {
+  checked([&] {
+    dataset_.reset(GDALCreate(driver(), path.c_str(), static_cast<int>(header.grid.columns()),
+                              static_cast<int>(header.grid.rows()),
+                              static_cast<int>(header.band_names.size()), header.type,
+                              with_defaults(listed(options), tile_side).List()));
+    return dataset_ && describe(header);
+  });
+  int columns = 0;
+  int rows = 0;
+  GDALGetBlockSize(GDALGetRasterBand(dataset_.get(), 1), &columns, &rows);
+  block_size_ = {static_cast<std::size_t>(columns), static_cast<std::size_t>(rows)};
+}
+
+bool GeoTiff::describe(const RasterHeader& header) {
+  GDALDatasetH dataset = dataset_.get();
+  const Bounds extent = header.grid.extent();
+  const CellSize cell = header.grid.cell();
+  std::array<double, 6> transform{extent.west, cell.width, 0, extent.north, 0, -cell.height};
+  bool fine = GDALSetGeoTransform(dataset, transform.data()) == CE_None;
+  if (!header.crs.empty()) fine &= GDALSetProjection(dataset, header.crs.c_str()) == CE_None;
+  for (const auto& [key, value] : header.metadata) {
+    fine &= GDALSetMetadataItem(dataset, key.c_str(), value.c_str(), nullptr) == CE_None;
+  }
+  int number = 0;
+  for (const std::string& name : header.band_names) {
+    GDALRasterBandH band = GDALGetRasterBand(dataset, ++number);
+    GDALSetDescription(band, name.c_str());
+    fine &= tag_nodata(band, header.nodata) == CE_None;
+  }
+  return fine;
+}
+
+void GeoTiff::write(std::size_t band, const Window& block, void* cells) {
+  checked([&] {
+    return GDALWriteBlock(GDALGetRasterBand(dataset_.get(), static_cast<int>(band + 1)),
+                          static_cast<int>(block.column / block_size_.columns),
+                          static_cast<int>(block.row / block_size_.rows), cells) == CE_None;
+  });
+}
+
+std::vector<std::string> GeoTiff::close() {
+  checked([&] {
+    GDALClose(dataset_.release());
+    return true;
+  });
+  return warnings_;
+}
+
+void GeoTiff::Discard::operator()(GDALDatasetH dataset) const {
+  const GdalMessages unheard;
+  GDALClose(dataset);
+}
+
+}  // namespace idwgrid

@@ -1,0 +1,36 @@
+// How a table is laid out, worked out from its first rows.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "idwgrid/io.hpp"
+#include "io/text/columns.hpp"
+#include "io/text/numbers.hpp"
+
+namespace idwgrid::text {
+
+struct Layout {
+  char separator = ',';
+  Notation notation;
+  std::vector<Column> columns;
+  /// The indices of x, y and each value.
+  std::vector<std::size_t> used;
+  /// A row with fewer fields may have lost one in the middle.
+  std::size_t fewest_fields = 0;
+  /// The columns from this one on hold no numbers: descriptions, which may contain the separator.
+  std::size_t free_text = 0;
+  /// The bytes and the lines before the first row of data.
+  std::size_t offset = 0;
+  std::size_t line = 0;
+  /// The titles, units and comments among those lines.
+  std::size_t other_lines = 0;
+};
+
+/// `text` is the start of `file`, in whole lines. Throws InputError.
+[[nodiscard]] Layout find_layout(std::string_view text, const ReadOptions& options,
+                                 const std::string& file);
+
+}  // namespace idwgrid::text

@@ -1,0 +1,113 @@
+#include "io/text/records.hpp"
+
+#include <algorithm>
+
+#include "io/text/numbers.hpp"
+
+namespace idwgrid::text {
+
+std::size_t Record::filled() const {
+  std::size_t count = fields.size();
+  while (count > 0 && fields[count - 1].empty()) --count;
+  return count;
+}
+
+Records::Records(std::string_view text, char separator)
+    : begin_(text.data()), next_(begin_), end_(begin_ + text.size()), separator_(separator) {
+  for (const char c : {separator, '\n', '\r'}) ends_field_[static_cast<unsigned char>(c)] = true;
+  if (separator == whitespace) ends_field_['\t'] = true;
+}
+
+void Records::read(Record& record) {
+  record.offset = offset();
+  record.line = line_;
+  record.fields.clear();
+  skip_blanks();
+  const bool comment = skip_comment_mark();
+  record.kind = comment ? Record::Kind::comment : Record::Kind::fields;
+  while (true) {
+    skip_blanks();
+    const bool quoted = next_ != end_ && *next_ == '"' && !comment;
+    record.fields.push_back(quoted ? quoted_field(record) : bare_field());
+    if (separator_ == whitespace) skip_blanks();
+    if (at_line_end()) break;
+    if (separator_ != whitespace) ++next_;
+  }
+  if (next_ != end_ && *next_++ == '\r' && next_ != end_ && *next_ == '\n') ++next_;
+  ++line_;
+}
+
+void Records::skip_blanks() {
+  while (next_ != end_ && is_blank(*next_)) ++next_;
+}
+
+bool Records::skip_comment_mark() {
+  const std::string_view rest(next_, end_);
+  if (rest.starts_with("//")) {
+    next_ += 2;
+    return true;
+  }
+  if (!rest.starts_with('#')) return false;
+  const char* mark = next_;
+  const bool is_cell = is_missing(bare_field());  // Such as #N/A.
+  next_ = is_cell ? mark : mark + 1;
+  return !is_cell;
+}
+
+std::string_view Records::bare_field() {
+  const char* first = next_;
+  const char* last = first;
+  while (last != end_ && !ends_field(*last)) ++last;
+  next_ = last;
+  while (last != first && is_blank(last[-1])) --last;
+  return {first, last};
+}
+
+std::string_view Records::quoted_field(Record& record) {
+  const char* first = ++next_;
+  for (; next_ != end_; ++next_) {
+    const char following = next_ + 1 == end_ ? '\0' : next_[1];
+    if (*next_ == '\n' || (*next_ == '\r' && following != '\n')) ++line_;
+    if (*next_ != '"') continue;
+    if (following != '"') break;
+    ++next_;
+  }
+  const char* last = next_;
+  if (next_ == end_) {
+    record.kind = Record::Kind::open_quote;
+  } else {
+    ++next_;
+    if (!bare_field().empty()) record.kind = Record::Kind::stray_quote;
+  }
+  while (first != last && is_blank(*first)) ++first;
+  while (last != first && is_blank(last[-1])) --last;
+  return {first, last};
+}
+
+std::size_t next_line(std::string_view text, std::size_t offset) {
+  const std::size_t end = text.find_first_of("\r\n", offset);
+  if (end == std::string_view::npos) return text.size();
+  return end + (text.substr(end).starts_with("\r\n") ? 2 : 1);
+}
+
+std::string shown(std::string_view field) {
+  const auto continues_character = [](char c) {
+    return (static_cast<unsigned char>(c) & 0xC0U) == 0x80U;
+  };
+  std::size_t length = std::min<std::size_t>(field.size(), 48);
+  while (length < field.size() && length > 0 && continues_character(field[length])) --length;
+  std::string text(field.substr(0, length));
+  std::ranges::replace_if(
+      text, [](unsigned char c) { return c < ' ' || c == 0x7F; }, '?');
+  return '"' + text + (length < field.size() ? "...\"" : "\"");
+}
+
+std::string lower_case(std::string_view text) {
+  std::string lower(text);
+  for (char& c : lower) {
+    if (c >= 'A' && c <= 'Z') c = static_cast<char>(c - 'A' + 'a');
+  }
+  return lower;
+}
+
+}  // namespace idwgrid::text

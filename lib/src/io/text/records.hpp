@@ -1,0 +1,74 @@
+// Splits text into records and fields. Knows nothing of what they mean.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace idwgrid::text {
+
+/// As a separator: any run of spaces and tabs.
+inline constexpr char whitespace = ' ';
+
+/// One line, or several where a quoted field holds line ends.
+struct Record {
+  enum class Kind { fields, comment, open_quote, stray_quote };
+
+  Kind kind = Kind::fields;
+  /// Without their quotes and the blanks around them. For a comment, what follows its mark.
+  std::vector<std::string_view> fields;
+  /// Where it starts: the bytes and the line ends before it.
+  std::size_t offset = 0;
+  std::size_t line = 0;
+
+  /// Empty past the last field.
+  [[nodiscard]] std::string_view at(std::size_t column) const {
+    return column < fields.size() ? fields[column] : std::string_view{};
+  }
+
+  /// The number of fields, less empty ones at the end.
+  [[nodiscard]] std::size_t filled() const;
+};
+
+/// A cursor over the records of `text`. Lines end in LF, CRLF or CR; comments start with # or //.
+class Records {
+ public:
+  Records(std::string_view text, char separator);
+
+  /// Reads the record at offset(), which must be short of the end.
+  void read(Record& record);
+
+  [[nodiscard]] std::size_t offset() const { return static_cast<std::size_t>(next_ - begin_); }
+  [[nodiscard]] std::size_t line() const { return line_; }
+
+ private:
+  [[nodiscard]] bool is_blank(char c) const { return c == ' ' || (c == '\t' && separator_ != c); }
+  [[nodiscard]] bool at_line_end() const {
+    return next_ == end_ || *next_ == '\n' || *next_ == '\r';
+  }
+  [[nodiscard]] bool ends_field(char c) const { return ends_field_[static_cast<unsigned char>(c)]; }
+  void skip_blanks();
+  bool skip_comment_mark();
+  std::string_view bare_field();
+  std::string_view quoted_field(Record& record);
+
+  const char* begin_;
+  const char* next_;
+  const char* end_;
+  char separator_;
+  std::array<bool, 256> ends_field_{};
+  std::size_t line_ = 0;
+};
+
+/// The offset of the first line that starts after `offset`, or the text's size.
+[[nodiscard]] std::size_t next_line(std::string_view text, std::size_t offset);
+
+/// A field in quotes for a message: shortened, and with nothing that a terminal would act on.
+[[nodiscard]] std::string shown(std::string_view field);
+
+/// With its ASCII letters in lower case.
+[[nodiscard]] std::string lower_case(std::string_view text);
+
+}  // namespace idwgrid::text
