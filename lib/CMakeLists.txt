@@ -1,15 +1,25 @@
+find_package(Eigen3 REQUIRED NO_MODULE)
+find_package(OpenCL REQUIRED)
 find_package(Threads REQUIRED)
+find_path(OPENCL_HPP_DIR CL/opencl.hpp HINTS ${OpenCL_INCLUDE_DIRS} REQUIRED)
 
-add_library(idwgrid_core STATIC
-  src/interpolator.cpp
-  src/methods/reference.cpp
-  src/model/engine.cpp
-  src/model/grid.cpp
-  src/model/model.cpp
-  src/model/points.cpp
-  src/model/targets.cpp
-  src/threads/parallel.cpp)
+file(GLOB kernels CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/*.cl)
+set(embedded ${CMAKE_CURRENT_BINARY_DIR}/embedded/kernels.inc)
+add_custom_command(
+  OUTPUT ${embedded}
+  COMMAND ${CMAKE_COMMAND} -DOUTPUT=${embedded} -P ${PROJECT_SOURCE_DIR}/kernels/embed.cmake
+  DEPENDS ${kernels} ${PROJECT_SOURCE_DIR}/kernels/embed.cmake
+  COMMENT "Embedding the kernels")
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
+list(FILTER sources EXCLUDE REGEX "/lib/src/io/")
+add_library(idwgrid_core STATIC ${sources} ${embedded})
 add_library(idwgrid::core ALIAS idwgrid_core)
 target_compile_features(idwgrid_core PUBLIC cxx_std_20)
-target_include_directories(idwgrid_core PUBLIC include PRIVATE src)
-target_link_libraries(idwgrid_core PRIVATE Threads::Threads)
+target_compile_definitions(idwgrid_core PRIVATE
+  CL_HPP_TARGET_OPENCL_VERSION=120 CL_HPP_MINIMUM_OPENCL_VERSION=120 CL_HPP_ENABLE_EXCEPTIONS)
+target_include_directories(idwgrid_core
+  PUBLIC include
+  PRIVATE src ${CMAKE_CURRENT_BINARY_DIR}/embedded)
+target_include_directories(idwgrid_core SYSTEM PRIVATE ${OPENCL_HPP_DIR})
+target_link_libraries(idwgrid_core PUBLIC Eigen3::Eigen PRIVATE OpenCL::OpenCL Threads::Threads)

@@ -2,55 +2,38 @@
 
 #include <utility>
 
-#include "methods/reference.hpp"
-#include "model/checks.hpp"
+#include "methods/computation.hpp"
 
 namespace idwgrid {
 
-struct Raster::State {
-  Interpolator surface;
-  Targets targets;
-  Plan plan;
-  std::vector<std::string> band_names;
-
-  template <typename Cell>
-  void read(const Window& window, std::span<Cell> cells, const Progress& progress) const {
-    auto cell = cells.begin();
-    for (const Band& band : surface.points().bands) {
-      for (std::size_t row = window.row; row < window.row + window.rows; ++row) {
-        for (std::size_t column = window.column; column < window.column + window.columns;
-             ++column) {
-          *cell++ = static_cast<Cell>(
-              reference_value(surface.points(), band, surface.model(), targets, column, row));
-        }
-        const double done =
-            static_cast<double>(cell - cells.begin()) / static_cast<double>(cells.size());
-        if (progress && !progress(done)) throw Cancelled();
-      }
-    }
-  }
+struct Raster::State : Computation {
+  using Computation::Computation;
 };
 
 Raster::Raster(std::shared_ptr<const State> state) : state_(std::move(state)) {}
+
 const Grid& Raster::grid() const {
-  return *state_->targets.grid();
+  return *state_->targets().grid();
 }
+
 const Plan& Raster::plan() const {
-  return state_->plan;
+  return state_->plan();
 }
+
 const std::vector<std::string>& Raster::band_names() const {
-  return state_->band_names;
+  return state_->band_names();
 }
+
 void Raster::read(const Window& window, std::span<float> cells, const Progress& progress) const {
   state_->read(window, cells, progress);
 }
+
 void Raster::read(const Window& window, std::span<double> cells, const Progress& progress) const {
   state_->read(window, cells, progress);
 }
+
 std::vector<double> Raster::read(const Progress& progress) const {
-  std::vector<double> cells(grid().whole().cells() * band_names().size());
-  read(grid().whole(), cells, progress);
-  return cells;
+  return state_->read_all(progress);
 }
 
 Interpolator::Interpolator(PointSet points, const Model& model, const Engine& engine)
@@ -70,14 +53,13 @@ Interpolator Interpolator::with(const Model& model, const Engine& engine) const 
 }
 
 Raster Interpolator::on(const Grid& grid) const {
-  std::vector<std::string> names;
-  for (const Band& band : points().bands) names.push_back(band.name);
-  return Raster(std::make_shared<const Raster::State>(
-      Raster::State{*this, Targets(grid), {Method::reference, "host"}, names}));
+  return Raster(std::make_shared<const Raster::State>(*this, Targets(grid)));
 }
 
-std::vector<DeviceInfo> devices() {
-  return {};
+std::vector<double> Interpolator::at(const Places& places, const Progress& progress) const {
+  const Targets targets(places);
+  if (targets.size() == 0) return {};
+  return Computation(*this, targets).read_all(progress);
 }
 
 }  // namespace idwgrid

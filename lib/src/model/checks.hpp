@@ -13,6 +13,9 @@ namespace idwgrid {
 /// Keeps squared distances far from the ends of double's range.
 inline constexpr double largest_coordinate = 1e30;
 
+/// Points, and what a tree adds to them, are indexed in 32 bits.
+inline constexpr std::size_t most_points = 1'000'000'000;
+
 /// What double-precision sums can promise.
 inline constexpr double finest_tolerance = 1e-12;
 

@@ -51,6 +51,10 @@ void check(const Engine& engine) {
     throw UsageError(message("there is no device \"", engine.device,
                              "\"\nChoose from auto, gpu, cpu, host, or a device's number."));
   }
+  if (engine.method == Method::reference && engine.device != "auto" && engine.device != "host") {
+    throw UsageError(
+        message("the reference method runs on the host, not on device \"", engine.device, "\""));
+  }
   if (engine.memory < std::size_t{16} << 20U) {
     throw UsageError(
         message("the working memory must be at least 16 MiB, not ", engine.memory, " bytes"));

@@ -17,6 +17,10 @@ struct Position {
   double y = 0;
 
   friend bool operator==(const Position&, const Position&) = default;
+  /// By x, then y: the order in which equal distances rank.
+  friend bool operator<(const Position& a, const Position& b) {
+    return a.x < b.x || (a.x == b.x && a.y < b.y);
+  }
 };
 
 /// The metric. Every selection of points is defined on exactly this arithmetic.

@@ -1,0 +1,115 @@
+// A patch of targets that one work-item owns while points stream past it. The cells of a column
+// share dx^2 and those of a row dy^2, which leaves one addition for each distance. stream_gpu.cl
+// or stream_cpu.cl follows, with add_runs.
+//
+// PATCH_COLUMNS  Vectors of LANES targets across. 1 for places.
+// PATCH_ROWS     Rows: 2, 4, 8 or 16. 1 for places, where each lane has its own y.
+// SHARING        Points that share one reciprocal at power 2, as in 1/a + 1/b = (a + b) / (ab).
+// UNIT_WEIGHTS   Every point's first channel is 1.
+// NODES          Targets are offsets from a centre that no point is near.
+
+#define PATCH_WIDTH (PATCH_COLUMNS * LANES)
+#define FOR_COLUMNS UNROLL for (int column = 0; column < PATCH_COLUMNS; ++column)
+// A GPU keeps the whole patch in registers, and a CPU in its first cache.
+#if LANES == 1
+#define FOR_ROWS UNROLL for (int row = 0; row < PATCH_ROWS; ++row)
+#else
+#define FOR_ROWS _Pragma("nounroll") for (int row = 0; row < PATCH_ROWS; ++row)
+#endif
+
+#if PLACES
+typedef lanes rows;
+typedef union {
+  rows all;
+  lanes each[1];
+} Rows;
+#else
+typedef JOIN(REAL, PATCH_ROWS) rows;
+typedef union {
+  rows all;
+  real each[PATCH_ROWS];
+} Rows;
+#endif
+
+typedef struct {
+  Frame frame;
+  real centre_x;
+  real centre_y;
+  lanes x[PATCH_COLUMNS];
+  Rows y;
+  lanes left_out;
+  Accumulator sums[PATCH_ROWS][PATCH_COLUMNS];
+} Patch;
+
+// What a patch needs of one point.
+typedef struct {
+  lanes across[PATCH_COLUMNS];
+  Rows down;
+  real channels[CHANNELS];
+} Terms;
+
+constant real counting[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+
+INLINE void clear_patch(Patch* patch, Frame frame) {
+  patch->frame = frame;
+  FOR_ROWS FOR_COLUMNS clear_accumulator(&patch->sums[row][column]);
+}
+
+// Puts the patch's first target at (left, top) of the window; see target_at.
+INLINE void place_patch(Patch* patch, Frame frame, uint4 window, global const real* places,
+                        uint left, uint top) {
+  clear_patch(patch, frame);
+#if PLACES
+  patch->x[0] = load_lanes(places + left);
+  patch->y.all = load_lanes(places + window.s2 + left);
+  patch->left_out = load_lanes(places + 2 * window.s2 + left);
+#else
+  FOR_COLUMNS {
+    const real first = window.s0 + left + column * LANES;
+    patch->x[column] = column_x(frame, first + load_lanes(counting));
+  }
+  FOR_ROWS patch->y.each[row] = row_y(frame, (real)(window.s1 + top + row));
+#endif
+}
+
+INLINE void find_terms(const Patch* patch, Points points, size_t point, Terms* terms) {
+  const real4 position = points.positions[point];
+  FOR_COLUMNS {
+    const lanes dx = NODES
+                         ? difference_x(patch->frame, position, patch->centre_x) - patch->x[column]
+                         : difference_x(patch->frame, position, patch->x[column]);
+    terms->across[column] = dx * dx;
+  }
+  if (LEAVE_OUT) terms->across[0] = patch->left_out == (real)point ? INFINITY : terms->across[0];
+  const rows dy = NODES ? difference_y(patch->frame, position, patch->centre_y) - patch->y.all
+                        : difference_y(patch->frame, position, patch->y.all);
+  terms->down.all = fma(dy, dy, (rows)patch->frame.squared_smoothing);
+  UNROLL for (int c = 0; c < CHANNELS; ++c) {
+    terms->channels[c] = UNIT_WEIGHTS && c == 0 ? 1 : points.channels[point * CHANNELS + c];
+  }
+}
+
+INLINE void add_point(const Patch* patch, const Terms* point, int row, int column,
+                      Accumulator* sums) {
+  const lanes weight =
+      weight_at(sums, point->across[column] + point->down.each[row], patch->frame.exponent);
+  UNROLL for (int c = 0; c < CHANNELS; ++c) {
+    sums->block[c] = UNIT_WEIGHTS && c == 0
+                         ? sums->block[c] + weight
+                         : fma(weight, (lanes)point->channels[c], sums->block[c]);
+  }
+}
+
+// The pass that comes first where SCALED. A run of points is (first, one past the last).
+INLINE void find_nearest(Patch* patch, Points points, global const uint2* runs, uint count) {
+  for (uint i = 0; i < count; ++i) {
+    for (uint point = runs[i].s0; point < runs[i].s1; ++point) {
+      Terms terms;
+      find_terms(patch, points, point, &terms);
+      FOR_ROWS FOR_COLUMNS {
+        Accumulator* sums = &patch->sums[row][column];
+        sums->nearest = lesser(sums->nearest, terms.across[column] + terms.down.each[row]);
+      }
+    }
+  }
+}

@@ -1,0 +1,35 @@
+// Targets that have points on them. Finding these once, on the host, spares every method's inner
+// loop the test: whatever a method computes for such a target is replaced afterwards.
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "methods/output.hpp"
+
+namespace idwgrid {
+
+class Contacts {
+ public:
+  Contacts(const Sources& sources, const Targets& targets, const Model& model, unsigned threads);
+
+  /// No target that keeps its computed value has a point closer than this, smoothing aside.
+  [[nodiscard]] double closest() const { return closest_; }
+
+  /// Gives each target of the window that has points on it their mean.
+  void apply(const Window& window, const Output& output) const;
+
+ private:
+  void find_on_grid(const Sources& sources, const Targets& targets, bool apply, unsigned threads);
+  void find_at_places(const Sources& sources, const Targets& targets, unsigned threads);
+
+  std::size_t columns_;
+  std::size_t bands_;
+  double closest_ = 0;
+  /// row * columns + column, rising.
+  std::vector<std::size_t> targets_;
+  /// For each of those, a mean for each band.
+  std::vector<double> means_;
+};
+
+}  // namespace idwgrid

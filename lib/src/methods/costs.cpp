@@ -1,0 +1,72 @@
+#include "methods/costs.hpp"
+
+#include <cmath>
+
+#include "threads/parallel.hpp"
+
+// The constants come from whole commands and kernel rates of tests/bench, on two cores of an AMD
+// EPYC (Zen 3, AVX2) under PoCL 3.1 and on an NVIDIA H100.
+namespace idwgrid::costs {
+namespace {
+
+/// Nanoseconds for one pair on one core or compute unit.
+struct PairCosts {
+  double power_two;
+  double whole_power;
+  double real_power;
+  double extra_band;
+};
+
+constexpr PairCosts host_thread = {1.3, 2.4, 16, 0.35};
+/// With vectors of eight floats.
+constexpr PairCosts cpu_single = {0.075, 0.25, 0.8, 0.03};
+constexpr PairCosts cpu_double = {0.2, 1.1, 2.6, 0.06};
+constexpr PairCosts gpu_single = {0.03, 0.04, 0.15, 0.005};
+constexpr PairCosts gpu_double = {0.08, 0.15, 0.5, 0.01};
+
+}  // namespace
+
+double driver_start() {
+  return 0.05;
+}
+
+double device_start(const Processor& processor) {
+  if (!processor) return 0;
+  return processor->traits().is_cpu() ? 0.02 : 0.3;
+}
+
+double pair(const Job& job, const Processor& processor, const Arithmetic& arithmetic) {
+  const bool is_cpu = processor && processor->traits().is_cpu();
+  const PairCosts& costs = !processor ? host_thread
+                           : is_cpu   ? (arithmetic.double_precision ? cpu_double : cpu_single)
+                                      : (arithmetic.double_precision ? gpu_double : gpu_single);
+  const double power = job.model.power;
+  double nanoseconds = whole_halves(power / 2) < 0 ? costs.real_power
+                       : power == 2                ? costs.power_two
+                       : std::fmod(power, 2) == 0  ? (costs.power_two + costs.whole_power) / 2
+                                                   : costs.whole_power;
+  nanoseconds += costs.extra_band * static_cast<double>(job.bands() - 1);
+  if (arithmetic.scaled) nanoseconds += 2 * costs.power_two;
+  if (!processor) return on_host_threads(job, nanoseconds);
+  // Places share no rows or columns.
+  if (!job.targets.grid()) nanoseconds += 2 * costs.power_two;
+  if (is_cpu) nanoseconds *= 8.0 / processor->traits().lanes;
+  return nanoseconds * 1e-9 / processor->traits().info.compute_units;
+}
+
+double stored_pair(const Job& job, const Processor& processor, const Arithmetic& arithmetic) {
+  const double times_slower = !processor ? 6 : processor->traits().is_cpu() ? 120 : 30;
+  return times_slower * pair(job, processor, arithmetic);
+}
+
+double transfers(const Job& job, const Processor& processor) {
+  const auto points = static_cast<double>(job.sources.size() * (job.channels() + 2));
+  const auto values = static_cast<double>(job.targets.size() * job.bands());
+  return on_host_threads(job, 6 * points + (processor ? 2 : 10) * values);
+}
+
+double on_host_threads(const Job& job, double nanoseconds) {
+  return nanoseconds * 1e-9 / thread_count(job.engine.threads);
+}
+
+}  // namespace idwgrid::costs

@@ -1,0 +1,147 @@
+#include "methods/device_job.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+#include "threads/parallel.hpp"
+
+namespace idwgrid {
+
+Offer offer_on(const Job& job, const Processor& processor, const Arithmetic& arithmetic,
+               double seconds) {
+  if (!processor) return {.seconds = seconds};
+  const opencl::Traits& traits = processor->traits();
+  if (arithmetic.double_precision && !traits.info.double_precision) {
+    return {.refusal =
+                message("it has no double precision, which ",
+                        job.targets.grid() ? "this tolerance and power need" : "places need")};
+  }
+  const std::size_t bytes =
+      job.sources.size() * std::max<std::size_t>(4, job.channels()) * arithmetic.real_bytes();
+  if (bytes > traits.largest_buffer) return {.refusal = "the points don't fit its memory"};
+  return {.double_precision = arithmetic.double_precision, .seconds = seconds};
+}
+
+PatchShape patch_shape(const Job& job, const opencl::Traits& traits, const Arithmetic& arithmetic) {
+  const unsigned lanes =
+      traits.is_cpu() && arithmetic.double_precision ? traits.lanes / 2 : traits.lanes;
+  if (!job.targets.grid()) return {lanes, 1, 1};
+  if (traits.is_cpu()) return {lanes, job.bands() <= 2 ? 4U : job.bands() <= 6 ? 2U : 1U, 16};
+  // Each cell of a patch takes two registers for each channel, and a GPU's work-item has 255.
+  const std::size_t words = job.channels() * arithmetic.real_bytes() / sizeof(float);
+  if (words <= 4) return {1, 4, 4};
+  return words <= 8 ? PatchShape{1, 2, 4} : words <= 16 ? PatchShape{1, 2, 2} : PatchShape{1, 1, 2};
+}
+
+DeviceJob::DeviceJob(opencl::Device device, const PointList& points, const Arithmetic& arithmetic)
+    : job_(&points.job()), points_(&points), device_(std::move(device)), arithmetic_(arithmetic) {
+  with_real(arithmetic, [&]<typename Real>(Real) {
+    const Packer<Real> packer(*job_, arithmetic);
+    device_.upload(frame_, std::array{packer.frame()});
+    positions_ = device_.make<PackedPosition<Real>>(
+        points.size(), 1,
+        [&](std::size_t first, auto part) { points.pack_positions(packer, first, part); });
+    channels_ = device_.make<Real>(
+        points.size(), job_->channels(),
+        [&](std::size_t first, auto part) { points.pack_channels(first, part); });
+  });
+}
+
+opencl::Defines DeviceJob::defines(const PatchShape& shape) const {
+  return {{"DOUBLE", arithmetic_.double_precision},
+          {"LANES", shape.lanes},
+          {"HALVES", whole_halves(job_->model.power / 2)},
+          {"BANDS", job_->bands()},
+          {"PLACES", !job_->targets.grid()},
+          {"LEAVE_OUT", job_->targets.leave_out()},
+          {"SCALED", arithmetic_.scaled},
+          {"PATCH_COLUMNS", shape.columns},
+          {"PATCH_ROWS", shape.rows},
+          // With many bands, two products for each cost more than the second reciprocal.
+          {"SHARING", job_->bands() <= 2 ? arithmetic_.sharing : 1},
+          {"UNIT_WEIGHTS", 1},
+          {"NODES", 0}};
+}
+
+opencl::Program DeviceJob::build_for_patches(const std::string& file,
+                                             const opencl::Defines& defines) const {
+  const char* stream = device_.traits().is_cpu() ? "stream_cpu" : "stream_gpu";
+  return device_.build({"power", "metric", "accumulator", "patch", stream, file}, defines);
+}
+
+std::size_t DeviceJob::patch_group() const {
+  // A CPU runs a group's work-items one after another, and small groups share out evenly.
+  return std::min(device_.traits().is_cpu() ? 1U : 128U, device_.traits().group_size);
+}
+
+std::size_t DeviceJob::buffer_budget(std::size_t buffers) const {
+  const opencl::Traits& traits = device_.traits();
+  return std::min(std::min(job_->memory, traits.info.memory / 2) / buffers,
+                  traits.largest_buffer / 2);
+}
+
+KernelWindow DeviceJob::send_window(const Window& window, const PatchShape& shape) {
+  const std::size_t columns = round_up(window.columns, shape.width());
+  if (!job_->targets.grid()) {
+    std::vector<std::size_t> places(columns, no_point);
+    std::iota(places.data(), places.data() + window.columns, window.column);
+    send_places(places);
+  }
+  return {static_cast<std::uint32_t>(window.column), static_cast<std::uint32_t>(window.row),
+          static_cast<std::uint32_t>(columns),
+          static_cast<std::uint32_t>(round_up(window.rows, shape.rows))};
+}
+
+void DeviceJob::send_places(std::span<const std::size_t> places) {
+  const Packer<double> packer(*job_, arithmetic_);
+  std::vector<double> packed(3 * places.size());
+  std::size_t place = 0;
+  for (std::size_t i = 0; i < places.size(); ++i) {
+    // Padding repeats the place before it.
+    if (places[i] != no_point) place = places[i];
+    const auto position = packer.pack(job_->targets.position(place, 0));
+    const std::size_t left_out = points_->left_out(place);
+    packed[i] = position[0];
+    packed[places.size() + i] = position[2];
+    packed[2 * places.size() + i] = left_out == no_point ? -1 : static_cast<double>(left_out);
+  }
+  device_.upload(places_, packed);
+}
+
+const opencl::Buffer& DeviceJob::values(const KernelWindow& padded) {
+  device_.reserve(values_, job_->bands() * padded[2] * padded[3] * arithmetic_.real_bytes());
+  return values_;
+}
+
+void DeviceJob::fetch_values(const KernelWindow& padded, const Window& window,
+                             const Output& output) const {
+  const std::size_t pitch = padded[2];
+  const std::size_t plane = pitch * padded[3];
+  const std::size_t corner = (window.row - padded[1]) * pitch + window.column - padded[0];
+  with_real(arithmetic_, [&]<typename Real>(Real) {
+    device_.view(values_, job_->bands() * plane * sizeof(Real), [&](const void* memory) {
+      const std::span values(static_cast<const Real*>(memory), job_->bands() * plane);
+      parallel_for(job_->bands() * window.rows, divide_up(1U << 17U, pitch), job_->engine.threads,
+                   [&](std::size_t first, std::size_t last) {
+                     for (std::size_t line = first; line < last; ++line) {
+                       const std::size_t band = line / window.rows;
+                       const std::size_t row = line % window.rows;
+                       output.store(
+                           band, window.column, window.row + row,
+                           values.subspan(band * plane + corner + row * pitch, window.columns));
+                     }
+                   });
+    });
+  });
+}
+
+void DeviceJob::fetch_values(std::span<const std::size_t> places, const Output& output) const {
+  const auto values = device_.download<double>(values_, job_->bands() * places.size());
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const std::size_t place = places[i % places.size()];
+    if (place != no_point) output.store(i / places.size(), place, 0, values[i]);
+  }
+}
+
+}  // namespace idwgrid

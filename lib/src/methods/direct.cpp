@@ -1,0 +1,155 @@
+// Every point onto every target, with nothing stored.
+#include <algorithm>
+#include <vector>
+
+#include "methods/costs.hpp"
+#include "methods/device_job.hpp"
+#include "methods/host_sums.hpp"
+#include "threads/parallel.hpp"
+
+namespace idwgrid {
+namespace {
+
+/// As many targets as take a quarter of a second. Windows ends a launch after two.
+std::size_t targets_for_a_moment(const Job& job, const Processor& processor,
+                                 const Arithmetic& arithmetic) {
+  const double each =
+      costs::pair(job, processor, arithmetic) * static_cast<double>(job.sources.size());
+  return static_cast<std::size_t>(std::clamp(0.25 / each, 256.0, 0x1p24));
+}
+
+class HostDirect : public Evaluator {
+ public:
+  explicit HostDirect(const Job& job)
+      : job_(job),
+        arithmetic_(arithmetic_in(job, true)),
+        points_(job),
+        sums_(points_, arithmetic_) {}
+
+  [[nodiscard]] std::size_t batch_size() const override {
+    return std::max(targets_for_a_moment(job_, {}, arithmetic_),
+                    2 * patch_size * thread_count(job_.engine.threads));
+  }
+
+  void evaluate(const Window& window, const Output& output) override {
+    const Run all = {0, static_cast<std::uint32_t>(points_.size())};
+    parallel_for(window.cells(), patch_size, job_.engine.threads,
+                 [&](std::size_t first, std::size_t last) {
+                   HostPatch patch;
+                   for (std::size_t cell = first; cell < last; ++cell) {
+                     sums_.add_target(patch, window.column + cell % window.columns,
+                                      window.row + cell / window.columns);
+                   }
+                   sums_.sum(patch, {&all, 1});
+                   patch.store(output, window, first);
+                 });
+  }
+
+ private:
+  static constexpr std::size_t patch_size = 128;
+
+  const Job& job_;
+  Arithmetic arithmetic_;
+  PointList points_;
+  HostSums sums_;
+};
+
+/// Slices of the points, summed apart and then merged, give a device enough work-items where the
+/// targets alone don't, and keep each launch short.
+std::vector<Run> slices_of(std::size_t points) {
+  const std::size_t count = std::clamp<std::size_t>(points / 16384, 1, 64);
+  std::vector<Run> slices;
+  for (std::size_t slice = 0; slice < count; ++slice) {
+    slices.push_back({static_cast<std::uint32_t>(points * slice / count),
+                      static_cast<std::uint32_t>(points * (slice + 1) / count)});
+  }
+  return slices;
+}
+
+class DeviceDirect : public Evaluator {
+ public:
+  DeviceDirect(const Job& job, const opencl::Device& device)
+      : job_(job),
+        points_(job),
+        on_device_(device, points_, choose_arithmetic(job, device)),
+        shape_(patch_shape(job, device.traits(), on_device_.arithmetic())) {
+    const std::vector<Run> slices = slices_of(points_.size());
+    slice_count_ = slices.size();
+    device.upload(slices_, slices);
+
+    const opencl::Traits& traits = device.traits();
+    const std::size_t patches = job.targets.size() / shape_.size() * slice_count_;
+    by_groups_ = patches < traits.info.compute_units * std::size_t{traits.is_cpu() ? 1U : 128U};
+    if (by_groups_) {
+      shape_ = {};
+      opencl::Defines defines = on_device_.defines();
+      defines["ITEM_ELEMENTS"] = 1;
+      program_ =
+          device.build({"reduce", "power", "metric", "accumulator", "direct_groups"}, defines);
+    } else {
+      program_ = on_device_.build_for_patches("direct_patches", on_device_.defines(shape_));
+    }
+  }
+
+  [[nodiscard]] std::size_t batch_size() const override {
+    const std::size_t fitting = on_device_.buffer_budget(3) / partial_bytes();
+    return std::min(fitting,
+                    targets_for_a_moment(job_, on_device_.device(), on_device_.arithmetic()));
+  }
+
+  void evaluate(const Window& window, const Output& output) override {
+    const opencl::Device& device = on_device_.device();
+    const KernelWindow padded = on_device_.send_window(window, shape_);
+    const std::uint32_t targets = padded[2] * padded[3];
+    const opencl::Buffer& values = on_device_.values(padded);
+    if (slice_count_ > 1) device.reserve(partials_, targets * partial_bytes());
+
+    const std::size_t group = by_groups_ ? device.traits().group_size : on_device_.patch_group();
+    device.launch(program_, by_groups_ ? "direct_groups" : "direct_patches",
+                  {by_groups_ ? targets * group : targets / shape_.size(), group, slice_count_},
+                  {on_device_.frame(), on_device_.positions(), on_device_.channels(), slices_,
+                   padded, on_device_.places(), slice_count_ > 1 ? partials_ : values});
+    if (slice_count_ > 1) {
+      device.launch(program_, "merge_slices", {targets / shape_.lanes, device.traits().group_size},
+                    {on_device_.frame(), partials_, static_cast<std::uint32_t>(slice_count_),
+                     targets, values});
+    }
+    on_device_.fetch_values(padded, window, output);
+  }
+
+ private:
+  [[nodiscard]] std::size_t partial_bytes() const {
+    return slice_count_ * (job_.channels() + 1) * on_device_.arithmetic().real_bytes();
+  }
+
+  const Job& job_;
+  PointList points_;
+  DeviceJob on_device_;
+  PatchShape shape_;
+  std::size_t slice_count_ = 1;
+  /// Too few targets to fill the device with patches, so each gets work-groups of its own.
+  bool by_groups_ = false;
+  opencl::Program program_;
+  opencl::Buffer slices_;
+  opencl::Buffer partials_;
+};
+
+Offer offer(const Job& job, const Processor& processor) {
+  const Arithmetic arithmetic = choose_arithmetic(job, processor);
+  const double pairs =
+      static_cast<double>(job.sources.size()) * static_cast<double>(job.targets.size());
+  return offer_on(
+      job, processor, arithmetic,
+      costs::transfers(job, processor) + pairs * costs::pair(job, processor, arithmetic));
+}
+
+std::unique_ptr<Evaluator> prepare(const Job& job, const Processor& processor) {
+  if (processor) return std::make_unique<DeviceDirect>(job, *processor);
+  return std::make_unique<HostDirect>(job);
+}
+
+}  // namespace
+
+const MethodEntry direct_method = {Method::direct, offer, prepare};
+
+}  // namespace idwgrid

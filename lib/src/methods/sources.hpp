@@ -1,0 +1,67 @@
+// The points as the methods see them: in the targets' frame, without missing values, and with
+// values brought into [-1, 1], so that rounding is a share of their range and not of their size.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "model/targets.hpp"
+
+namespace idwgrid {
+
+/// One band, and the map between its values and [-1, 1].
+struct SourceBand {
+  /// In the PointSet.
+  std::size_t index = 0;
+  double lowest = 0;
+  double highest = 0;
+
+  [[nodiscard]] double centre() const { return lowest / 2 + highest / 2; }
+  [[nodiscard]] double half_range() const { return highest / 2 - lowest / 2; }
+};
+
+/// A view of some bands that lack the same points, and so share every distance and weight.
+class Sources {
+ public:
+  /// More would not leave a patch's sums in registers.
+  static constexpr std::size_t most_bands = 24;
+
+  /// Every band that has a value, in as few groups as can be.
+  [[nodiscard]] static std::vector<Sources> group(const PointSet& points, const Targets& targets,
+                                                  unsigned threads);
+
+  [[nodiscard]] std::size_t size() const { return kept_.empty() ? points_->size() : kept_.size(); }
+  [[nodiscard]] const std::vector<SourceBand>& bands() const { return bands_; }
+  /// In the frame.
+  [[nodiscard]] const Bounds& bounds() const { return bounds_; }
+
+  [[nodiscard]] Position position(std::size_t source) const {
+    return targets_->in_frame(points_->x[point(source)], points_->y[point(source)]);
+  }
+
+  [[nodiscard]] double value(std::size_t source, std::size_t band) const {
+    const SourceBand& scale = bands_[band];
+    const double offset = points_->bands[scale.index].values[point(source)] - scale.centre();
+    return scale.half_range() > 0 ? offset / scale.half_range() : 0;
+  }
+
+  /// The source that the target in this column must not use; no_point for none.
+  [[nodiscard]] std::size_t left_out(std::size_t column) const;
+
+ private:
+  Sources(const PointSet& points, const Targets& targets) : points_(&points), targets_(&targets) {}
+
+  [[nodiscard]] std::size_t point(std::size_t source) const {
+    return kept_.empty() ? source : kept_[source];
+  }
+
+  const PointSet* points_;
+  const Targets* targets_;
+  /// Empty where every point is kept.
+  std::vector<std::uint32_t> kept_;
+  std::vector<SourceBand> bands_;
+  Bounds bounds_;
+};
+
+}  // namespace idwgrid

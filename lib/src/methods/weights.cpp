@@ -1,0 +1,123 @@
+// The method that stores its weights: distances, then weights over them, then their products with
+// each band, for a batch of targets at a time.
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "methods/costs.hpp"
+#include "methods/device_job.hpp"
+#include "methods/weigher.hpp"
+#include "threads/parallel.hpp"
+
+namespace idwgrid {
+namespace {
+
+class HostWeights : public Evaluator {
+ public:
+  explicit HostWeights(const Job& job) : job_(job) {}
+
+  [[nodiscard]] std::size_t batch_size() const override {
+    return std::max<std::size_t>((1U << 26U) / job_.sources.size(), 64);
+  }
+
+  void evaluate(const Window& window, const Output& output) override {
+    parallel_for(window.cells(), 16, job_.engine.threads, [&](std::size_t first, std::size_t last) {
+      std::vector<double> weights(job_.sources.size());
+      for (std::size_t cell = first; cell < last; ++cell) {
+        evaluate(window.column + cell % window.columns, window.row + cell / window.columns, weights,
+                 output);
+      }
+    });
+  }
+
+ private:
+  void evaluate(std::size_t column, std::size_t row, std::vector<double>& weights,
+                const Output& output) const {
+    const Sources& sources = job_.sources;
+    const Position target = job_.targets.position(column, row);
+    const double smoothing = job_.model.smoothing * job_.model.smoothing;
+    for (std::size_t i = 0; i < weights.size(); ++i) {
+      weights[i] = std::sqrt(squared_distance(target, sources.position(i)) + smoothing);
+    }
+    if (const std::size_t left_out = sources.left_out(column); left_out != no_point) {
+      weights[left_out] = std::numeric_limits<double>::infinity();
+    }
+    const double sum = weigh_row(weights, job_.model.power, true).sum;
+    for (std::size_t band = 0; band < job_.bands(); ++band) {
+      long double weighted = 0;
+      for (std::size_t i = 0; i < weights.size(); ++i)
+        weighted += weights[i] * sources.value(i, band);
+      output.store(band, column, row, static_cast<double>(weighted / sum));
+    }
+  }
+
+  const Job& job_;
+};
+
+class DeviceWeights : public Evaluator {
+ public:
+  DeviceWeights(const Job& job, const opencl::Device& device)
+      : job_(job),
+        points_(job),
+        on_device_(device, points_, choose_arithmetic(job, device)),
+        weigher_(device, on_device_.arithmetic().double_precision, job.model.power,
+                 {"metric", "weights"}, on_device_.defines()) {}
+
+  [[nodiscard]] std::size_t batch_size() const override {
+    return std::min(on_device_.buffer_budget(2) / row_bytes(), opencl::RowReducer::most_rows);
+  }
+
+  void evaluate(const Window& window, const Output& output) override {
+    const opencl::Device& device = on_device_.device();
+    opencl::RowReducer& reducer = weigher_.reducer();
+    const std::size_t rows = window.cells();
+    const auto length = static_cast<std::uint32_t>(points_.size());
+    const KernelWindow targets = on_device_.send_window(window);
+    const opencl::Buffer& values = on_device_.values(targets);
+    device.reserve(matrix_, rows * row_bytes());
+    device.launch(reducer.program(), "find_distances", reducer.range(rows, length),
+                  {on_device_.frame(), on_device_.positions(), targets, on_device_.places(),
+                   matrix_, length});
+    weigher_.weigh(matrix_, rows, length);
+    for (std::uint32_t band = 0; band < job_.bands(); ++band) {
+      device.launch(reducer.program(), "apply_weights", reducer.range(rows, length),
+                    {matrix_, length, on_device_.channels(), band, reducer.partials(rows, length)});
+      reducer.fold(opencl::Reduction::sum, rows, length, weighted_);
+      device.launch(reducer.program(), "divide_sums", {rows, device.traits().group_size},
+                    {weighted_, weigher_.sums(), static_cast<std::uint32_t>(rows), band, values});
+    }
+    on_device_.fetch_values(targets, window, output);
+  }
+
+ private:
+  [[nodiscard]] std::size_t row_bytes() const {
+    return points_.size() * on_device_.arithmetic().real_bytes();
+  }
+
+  const Job& job_;
+  PointList points_;
+  DeviceJob on_device_;
+  Weigher weigher_;
+  opencl::Buffer matrix_;
+  opencl::Buffer weighted_;
+};
+
+Offer offer(const Job& job, const Processor& processor) {
+  const Arithmetic arithmetic = choose_arithmetic(job, processor);
+  const double pairs =
+      static_cast<double>(job.sources.size()) * static_cast<double>(job.targets.size());
+  return offer_on(
+      job, processor, arithmetic,
+      costs::transfers(job, processor) + pairs * costs::stored_pair(job, processor, arithmetic));
+}
+
+std::unique_ptr<Evaluator> prepare(const Job& job, const Processor& processor) {
+  if (processor) return std::make_unique<DeviceWeights>(job, *processor);
+  return std::make_unique<HostWeights>(job);
+}
+
+}  // namespace
+
+const MethodEntry weights_method = {Method::weights, offer, prepare};
+
+}  // namespace idwgrid

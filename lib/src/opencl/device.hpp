@@ -1,0 +1,145 @@
+// An OpenCL device behind a few calls that throw DeviceError. Nothing here knows what is computed,
+// and no OpenCL header gets past this folder.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <functional>
+#include <initializer_list>
+#include <map>
+#include <memory>
+#include <span>
+#include <string>
+#include <type_traits>
+#include <vector>
+
+#include "idwgrid/engine.hpp"
+
+namespace cl {
+class Buffer;
+class Program;
+}  // namespace cl
+
+namespace idwgrid::opencl {
+
+/// What kernels are shaped by. Tests change these to imitate other devices.
+struct Traits {
+  DeviceInfo info;
+  /// Floats in an explicit vector: 1 on GPUs, whose work-items are the lanes.
+  unsigned lanes = 1;
+  /// Work-items in a group that shares local memory.
+  unsigned group_size = 1;
+  std::size_t largest_buffer = 0;
+  /// native_recip and native_rsqrt are known to be good to two units in the last place.
+  bool fast_native = false;
+
+  [[nodiscard]] bool is_cpu() const { return lanes > 1; }
+};
+
+/// Device memory. Copies share it; the default one is a null pointer to a kernel.
+struct Buffer {
+  std::shared_ptr<cl::Buffer> memory;
+  std::size_t bytes = 0;
+};
+
+using Program = std::shared_ptr<const cl::Program>;
+using Defines = std::map<std::string, long>;
+
+/// A buffer, or a value of exactly the kernel parameter's type.
+struct Argument {
+  Argument(const Buffer& memory) : buffer(&memory) {}  // NOLINT(google-explicit-constructor)
+  template <typename Value>
+  requires std::is_trivially_copyable_v<Value> Argument(
+      const Value& plain)  // NOLINT(google-explicit-constructor)
+      : value(&plain), bytes(sizeof plain) {}
+
+  const Buffer* buffer = nullptr;
+  const void* value = nullptr;
+  std::size_t bytes = 0;
+};
+
+/// `items` across, rounded up to whole groups of `group`, by `rows`.
+struct Range {
+  std::size_t items = 0;
+  std::size_t group = 1;
+  std::size_t rows = 1;
+};
+
+/// Cheap to copy, and safe to use from several threads. Commands run in the order given.
+class Device {
+ public:
+  /// Every device of every driver, which the first call starts. A CPU is held to `threads` (0 for
+  /// all of its own).
+  [[nodiscard]] static std::vector<Device> all(unsigned threads = 0);
+
+  [[nodiscard]] const Traits& traits() const { return traits_; }
+  [[nodiscard]] Device imitating(const Traits& traits) const { return {connection_, traits}; }
+
+  /// Joins kernels/prelude.cl and the named files. A program is compiled once, and then comes from
+  /// memory or the user's cache folder.
+  [[nodiscard]] Program build(const std::vector<std::string>& files, Defines defines) const;
+
+  [[nodiscard]] Buffer allocate(std::size_t bytes) const;
+  /// Keeps `buffer` where it holds `bytes`, and otherwise replaces it with an uninitialised one.
+  void reserve(Buffer& buffer, std::size_t bytes) const;
+
+  void write(const Buffer& buffer, std::size_t offset, std::span<const std::byte> bytes) const;
+
+  /// Reserves `buffer`, and copies `values` to its start.
+  template <typename Values>
+  void upload(Buffer& buffer, const Values& values) const {
+    const auto bytes = std::as_bytes(std::span(values));
+    reserve(buffer, bytes.size());
+    write(buffer, 0, bytes);
+  }
+
+  /// A buffer of `records` times `width` values, which `produce(first record, values)` writes a
+  /// part at a time, so that the host never holds a copy of the whole.
+  template <typename Value, typename Produce>
+  [[nodiscard]] Buffer make(std::size_t records, std::size_t width, const Produce& produce) const {
+    const std::size_t record_bytes = width * sizeof(Value);
+    const std::size_t step = part_bytes / record_bytes;
+    Buffer buffer = allocate(records * record_bytes);
+    for (std::size_t first = 0; first < records; first += step) {
+      const std::size_t count = std::min(step, records - first);
+      fill(buffer, first * record_bytes, count * record_bytes, [&](void* memory) {
+        produce(first, std::span(static_cast<Value*>(memory), count * width));
+      });
+    }
+    return buffer;
+  }
+
+  /// Waits for earlier commands, and shows `consume` the buffer's first `bytes`.
+  void view(const Buffer& buffer, std::size_t bytes,
+            const std::function<void(const void*)>& consume) const;
+
+  template <typename Value>
+  [[nodiscard]] std::vector<Value> download(const Buffer& buffer, std::size_t count) const {
+    std::vector<Value> values(count);
+    read(buffer, 0, std::as_writable_bytes(std::span(values)));
+    return values;
+  }
+  void read(const Buffer& buffer, std::size_t offset, std::span<std::byte> bytes) const;
+
+  /// Queues a kernel with all of its arguments, in order. An empty range does nothing.
+  void launch(const Program& program, const char* kernel, const Range& range,
+              std::initializer_list<Argument> arguments) const;
+
+  /// Waits for every queued command.
+  void finish() const;
+
+ private:
+  static constexpr std::size_t part_bytes = std::size_t{32} << 20U;
+
+  void fill(const Buffer& buffer, std::size_t offset, std::size_t bytes,
+            const std::function<void(void*)>& produce) const;
+
+  struct Connection;
+  Device(Connection* connection, Traits traits)
+      : connection_(connection), traits_(std::move(traits)) {}
+
+  Connection* connection_;
+  Traits traits_;
+};
+
+}  // namespace idwgrid::opencl

@@ -1,0 +1,146 @@
+// Times the engine alone, from points in memory to cells in memory, with the driver started and the
+// kernels compiled.
+//
+//   idwgrid_kernel_bench DEVICE CASE...
+//
+// A case is METHOD,POINTS,SIDE[,NAME=VALUE...], where the names are power, tolerance, bands and
+// clustered; or `weigh`, the weights kernel's memory traffic.
+#include <algorithm>
+#include <chrono>
+#include <cmath>
+#include <cstdio>
+#include <map>
+#include <random>
+#include <sstream>
+
+#include "methods/planner.hpp"
+#include "methods/reference.hpp"
+#include "methods/weigher.hpp"
+#include "threads/parallel.hpp"
+
+namespace idwgrid {
+namespace {
+
+template <typename Work>
+double median_seconds(const Work& work) {
+  work();
+  std::vector<double> times;
+  for (double total = 0; times.size() < 3 || (total < 0.5 && times.size() < 21);
+       total += times.back()) {
+    const auto start = std::chrono::steady_clock::now();
+    work();
+    times.push_back(
+        std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+  }
+  std::ranges::sort(times);
+  return times[times.size() / 2];
+}
+
+PointSet make_points(std::size_t count, double side, bool clustered, std::size_t bands) {
+  std::mt19937_64 bits(1);
+  std::uniform_real_distribution<double> unit;
+  std::normal_distribution<double> noise;
+  PointSet points;
+  points.bands.resize(bands);
+  for (std::size_t i = 0; i < count; ++i) {
+    const double x = side * unit(bits);
+    double y = side * unit(bits);
+    if (clustered && i % 10 != 0) {
+      y = side * (static_cast<double>(i % 10) / 11 + unit(bits) / 900) + x / 12;
+    }
+    points.x.push_back(500000 + x);
+    points.y.push_back(5400000 + y);
+    for (Band& band : points.bands) {
+      band.values.push_back(100 + 30 * std::sin(x / 300) * std::cos(y / 400) + noise(bits));
+    }
+  }
+  return points;
+}
+
+/// On sampled cells of the first band, as a share of its range.
+double worst_error(const Interpolator& surface, const Grid& grid, const std::vector<float>& cells) {
+  const Band& band = surface.points().bands.front();
+  const Targets targets(grid);
+  std::vector<double> errors(std::clamp<std::size_t>(40'000'000 / band.values.size(), 32, 2000));
+  parallel_for(errors.size(), 1, 0, [&](std::size_t i, std::size_t) {
+    const std::size_t cell = std::mt19937_64(i)() % targets.size();
+    const double exact = reference_value(surface.points(), band, surface.model(), targets,
+                                         cell % grid.columns(), cell / grid.columns());
+    const bool both_empty = std::isnan(exact) && std::isnan(cells[cell]);
+    errors[i] = both_empty ? 0 : std::fmin(std::abs(cells[cell] - exact), HUGE_VAL);
+  });
+  const auto [lowest, highest] = std::ranges::minmax(band.values);
+  return std::ranges::max(errors) / (highest - lowest);
+}
+
+void time_job(const std::string& device, const std::string& text) {
+  std::vector<std::string> fields;
+  std::istringstream list(text);
+  for (std::string field; std::getline(list, field, ',');) fields.push_back(field);
+  std::map<std::string, double> options = {
+      {"power", 2}, {"tolerance", 1e-5}, {"bands", 1}, {"clustered", 0}};
+  for (std::size_t i = 3; i < fields.size(); ++i) {
+    const std::size_t equals = fields[i].find('=');
+    options.at(fields[i].substr(0, equals)) = std::stod(fields[i].substr(equals + 1));
+  }
+  const double count = std::stod(fields.at(1));
+  const double side = std::stod(fields.at(2));
+  const auto bands = static_cast<std::size_t>(options["bands"]);
+  const Interpolator surface(
+      make_points(static_cast<std::size_t>(count), side, options["clustered"] != 0, bands),
+      {.power = options["power"]},
+      {.tolerance = options["tolerance"], .method = method_named(fields[0]), .device = device});
+  const Grid grid = Grid::covering({500000, 5400000, 500000 + side, 5400000 + side}, 1);
+  std::vector<float> cells(grid.whole().cells() * bands);
+  Plan plan;
+  const double seconds = median_seconds([&] {
+    const Raster raster = surface.on(grid);
+    raster.read(grid.whole(), cells);
+    plan = raster.plan();
+  });
+  std::printf("%-44s %8.4f s  %8.2e cells x points/s  error %.1e  %s, %s, %s\n", text.c_str(),
+              seconds, count * side * side / seconds, worst_error(surface, grid, cells),
+              std::string(method_name(plan.method)).c_str(),
+              plan.double_precision ? "double" : "single", plan.device.c_str());
+}
+
+template <typename Real>
+void time_weighing(const opencl::Device& device) {
+  const std::size_t rows = device.traits().is_cpu() ? 256 : 4096;
+  const std::size_t length = 100'000;
+  // Power 1 turns the weights back into the distances, so every run sees ordinary numbers.
+  Weigher weigher(device, sizeof(Real) == sizeof(double), 1);
+  const opencl::Buffer matrix =
+      device.make<Real>(rows * length, 1, [](std::size_t first, auto part) {
+        for (Real& distance : part) distance = static_cast<Real>(1 + first++ % 1009);
+      });
+  weigher.find_nearest(matrix, rows, length);
+  const double seconds = median_seconds([&] {
+    weigher.write_weights(matrix, rows, length);
+    device.finish();
+  });
+  std::printf("weigh, %zu x %zu of %zu bytes %19.4f s  %8.2e bytes/s read and written\n", rows,
+              length, sizeof(Real), seconds, 2 * static_cast<double>(matrix.bytes) / seconds);
+}
+
+void run(const std::string& device, const std::string& text) {
+  if (text != "weigh") return time_job(device, text);
+  const opencl::Device chosen = allowed_devices({.device = device}, opencl::Device::all).at(0);
+  time_weighing<float>(chosen);
+  time_weighing<double>(chosen);
+}
+
+}  // namespace
+}  // namespace idwgrid
+
+int main(int count, char** arguments) try {
+  if (count < 3) throw std::invalid_argument("usage: idwgrid_kernel_bench DEVICE CASE...");
+  for (int i = 2; i < count; ++i) {
+    idwgrid::run(arguments[1], arguments[i]);
+    std::fflush(stdout);
+  }
+  return 0;
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "%s\n", error.what());
+  return 1;
+}

@@ -1,0 +1,24 @@
+# The tests of idwgrid::core, and the benchmark of its kernels.
+file(GLOB sources CONFIGURE_DEPENDS
+  interpolator_test.cpp methods/*.cpp model/*.cpp opencl/*.cpp support/scenes.cpp support/ways.cpp)
+add_executable(idwgrid_core_tests ${sources})
+target_link_libraries(idwgrid_core_tests PRIVATE idwgrid_test_main)
+
+# Much of the time goes to compiling kernels, on one core, so the files run side by side.
+list(FILTER sources INCLUDE REGEX "_test\\.cpp$")
+foreach(source IN LISTS sources)
+  get_filename_component(name ${source} NAME_WE)
+  add_test(NAME core.${name} COMMAND idwgrid_core_tests --filenames-as-tags "[#${name}]~[data]")
+endforeach()
+
+# Oclgrind reports races and bad accesses without failing, so any report fails the test.
+find_program(OCLGRIND oclgrind)
+add_test(NAME core.oclgrind
+  COMMAND ${OCLGRIND} --data-races --uniform-writes --check-api $<TARGET_FILE:idwgrid_core_tests> "[oclgrind]")
+set_tests_properties(core.oclgrind PROPERTIES
+  DISABLED $<NOT:$<BOOL:${OCLGRIND}>>
+  FAIL_REGULAR_EXPRESSION "Kernel: ;Oclgrind - ;OCLGRIND FATAL")
+
+add_executable(idwgrid_kernel_bench bench/kernels.cpp)
+target_include_directories(idwgrid_kernel_bench PRIVATE ${PROJECT_SOURCE_DIR}/lib/src)
+target_link_libraries(idwgrid_kernel_bench PRIVATE idwgrid::core)

@@ -1,0 +1,96 @@
+// The public calls.
+#include <algorithm>
+#include <cmath>
+#include <future>
+#include <limits>
+
+#include "catch.hpp"
+#include "support/scenes.hpp"
+
+namespace idwgrid::test {
+namespace {
+
+const Grid grid = utm_grid(300, 270);
+
+Interpolator some_surface(const Engine& engine) {
+  Random random(1);
+  PointSet points = survey(random, 300, grid);
+  add_band(points, random, 0.1);
+  return Interpolator(points, {}, engine);
+}
+
+TEST_CASE("windows read from several threads hold the bits of the whole") {
+  const Raster raster = some_surface({.device = GENERATE("host", "0")}).on(grid);
+  const std::vector<double> whole = raster.read();
+  const auto matches = [&](Window window) {
+    std::vector<double> cells(2 * window.cells());
+    raster.read(window, cells);
+    for (std::size_t line = 0; line < 2 * window.rows; ++line) {
+      const std::size_t row = line / window.rows * grid.rows() + window.row + line % window.rows;
+      const double* own = &cells[line * window.columns];
+      if (!std::equal(own, own + window.columns, &whole[row * grid.columns() + window.column]))
+        return false;
+    }
+    return true;
+  };
+  std::vector<std::future<bool>> results;
+  for (const Window& window :
+       {Window{0, 0, 1, 1}, Window{299, 3, 1, 267}, Window{13, 250, 280, 11}}) {
+    results.push_back(std::async(std::launch::async, matches, window));
+  }
+  for (auto& result : results) CHECK(result.get());
+}
+
+TEST_CASE("the number of threads changes no bit") {
+  const Engine engine = {.method = Method::direct, .device = GENERATE("host", "0")};
+  Engine alone = engine;
+  alone.threads = 1;
+  CHECK(some_surface(alone).on(grid).read() == some_surface(engine).on(grid).read());
+}
+
+TEST_CASE("floats stay within the values' range") {
+  const Raster raster =
+      Interpolator(points_of({{0.5, 0.5, 7.6}, {1.5, 0.5, 100.3}})).on(Grid(0, 1, {1, 1}, {2, 1}));
+  std::vector<float> cells(2);
+  raster.read(raster.grid().whole(), cells);
+  CHECK(cells == std::vector{std::nextafter(7.6F, 8.0F), std::nextafter(100.3F, 0.0F)});
+}
+
+TEST_CASE("progress rises to 1, and can cancel") {
+  const Raster raster =
+      some_surface({.method = GENERATE(Method::reference, Method::weights)}).on(utm_grid(90, 90));
+  std::vector<double> reports;
+  CHECK_FALSE(raster
+                  .read([&](double done) {
+                    reports.push_back(done);
+                    return true;
+                  })
+                  .empty());
+  CHECK(std::ranges::is_sorted(reports));
+  CHECK(reports.back() == 1);
+  CHECK_THROWS_AS(raster.read([](double) { return false; }), Cancelled);
+}
+
+TEST_CASE("wrong arguments are typed errors") {
+  constexpr double infinity = std::numeric_limits<double>::infinity();
+  const PointSet one = points_of({{0, 0, 1}});
+  CHECK_THROWS_AS(Interpolator(points_of({})), InputError);
+  CHECK_THROWS_AS(Interpolator(points_of({{0, 0, std::nan("")}})), InputError);
+  CHECK_THROWS_AS(Interpolator(points_of({{0, 0, infinity}})), InputError);
+  CHECK_THROWS_AS(Interpolator(points_of({{std::nan(""), 0, 1}})), InputError);
+  CHECK_THROWS_AS(Interpolator(PointSet{{0, 1}, {0}, one.bands}), InputError);
+  CHECK_THROWS_AS(Interpolator(one, {.power = -1}), UsageError);
+  CHECK_THROWS_AS(Interpolator(one, {.smoothing = infinity}), UsageError);
+  CHECK_THROWS_AS(Interpolator(one, {}, {.tolerance = -1}), UsageError);
+  CHECK_THROWS_AS(Interpolator(one, {}, {.device = "fastest"}), UsageError);
+  CHECK_THROWS_AS(Interpolator(one, {}, {.method = Method::reference, .device = "gpu"}),
+                  UsageError);
+  CHECK_THROWS_AS(Interpolator(one).at({one.x, {}}), InputError);
+
+  std::vector<double> cells(4);
+  CHECK_THROWS_AS(Interpolator(one).on(grid).read({299, 0, 2, 2}, cells), UsageError);
+  CHECK_THROWS_AS(Interpolator(one).on(grid).read({0, 0, 3, 2}, cells), UsageError);
+}
+
+}  // namespace
+}  // namespace idwgrid::test

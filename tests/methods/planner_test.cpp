@@ -1,0 +1,73 @@
+#include "catch.hpp"
+#include "support/scenes.hpp"
+#include "support/ways.hpp"
+
+namespace idwgrid::test {
+namespace {
+
+using Devices = std::vector<opencl::Device>;
+
+Plan plan_for(std::size_t points, std::size_t side, const Engine& engine,
+              const DeviceFinder& find) {
+  Random random(1);
+  const Grid grid = utm_grid(side, side);
+  return Computation(Interpolator(scattered(random, points, grid.extent()), {}, engine),
+                     Targets(grid), find)
+      .plan();
+}
+
+DeviceFinder finding(const opencl::Traits& traits) {
+  return [traits](unsigned) { return Devices{first_device().imitating(traits)}; };
+}
+
+TEST_CASE("a small job starts no driver") {
+  bool started = false;
+  const Plan plan = plan_for(155, 100, {}, [&](unsigned) {
+    started = true;
+    return Devices{};
+  });
+  CHECK(plan.device == "host");
+  CHECK(plan.advice.empty());
+  CHECK_FALSE(started);
+}
+
+TEST_CASE("a large job goes to the device, or to the host with advice where there is none") {
+  const Plan plan = plan_for(10000, 8000, {}, opencl::Device::all);
+  CHECK(plan.device != "host");
+  CHECK_FALSE(plan.double_precision);
+
+  const DeviceFinder none = [](unsigned) { return Devices{}; };
+  const Plan without = plan_for(10000, 8000, {}, none);
+  CHECK(without.device == "host");
+  CHECK(without.advice.find("pocl-opencl-icd") != std::string::npos);
+  CHECK_THROWS_AS(plan_for(10, 10, {.device = "gpu"}, none), DeviceError);
+}
+
+TEST_CASE("a device that can't keep the tolerance is passed over, or refused when named") {
+  opencl::Traits traits = first_device().traits();
+  traits.info.double_precision = false;
+  CHECK(plan_for(10000, 8000, {.tolerance = 1e-9}, finding(traits)).device == "host");
+  CHECK_THROWS_AS(plan_for(10, 10, {.tolerance = 1e-9, .device = "0"}, finding(traits)),
+                  DeviceError);
+}
+
+TEST_CASE("a device that fails to start is passed over, with the reason") {
+  opencl::Traits traits = first_device().traits();
+  traits.lanes = 5;
+  const Plan plan = plan_for(10000, 8000, {}, finding(traits));
+  CHECK(plan.device == "host");
+  CHECK(plan.advice.find("could not compile") != std::string::npos);
+}
+
+TEST_CASE("a device with little memory works in batches") {
+  opencl::Traits traits = first_device().traits();
+  traits.largest_buffer = 40000;
+  Random random(2);
+  const Grid grid = utm_grid(130, 70);
+  const opencl::Device small = first_device().imitating(traits);
+  check_promise({survey(random, 50, grid)}, Targets(grid),
+                {{Method::weights, small}, {Method::direct, small}});
+}
+
+}  // namespace
+}  // namespace idwgrid::test

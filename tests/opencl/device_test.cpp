@@ -1,0 +1,62 @@
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
+
+#include "catch.hpp"
+#include "opencl/program_cache.hpp"
+#include "support/ways.hpp"
+
+namespace idwgrid::test {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Points the cache at an empty folder while it lives.
+class EmptyCache {
+ public:
+  EmptyCache() {
+    if (const char* before = std::getenv(variable)) before_ = before;
+    REQUIRE(mkdtemp(folder_.data()) != nullptr);
+    setenv(variable, folder_.c_str(), 1);
+  }
+  ~EmptyCache() {
+    setenv(variable, before_.c_str(), 1);
+    if (before_.empty()) unsetenv(variable);
+    std::error_code ignored;
+    fs::remove_all(folder_, ignored);
+  }
+  [[nodiscard]] fs::path entries() const { return fs::path(folder_) / "idwgrid"; }
+
+ private:
+  static constexpr const char* variable = "XDG_CACHE_HOME";
+  std::string before_;
+  std::string folder_ = (fs::temp_directory_path() / "idwgrid-XXXXXX").string();
+};
+
+TEST_CASE("a cached program comes back under its own key, unless it is damaged") {
+  const EmptyCache cache;
+  const opencl::Binary binary = {0, '\n', 255, 7};
+  opencl::store_cached_program("key", binary);
+  CHECK(opencl::load_cached_program("key") == binary);
+  CHECK(opencl::load_cached_program("other key").empty());
+
+  std::ofstream(fs::directory_iterator(cache.entries())->path(), std::ios::app) << 'x';
+  CHECK(opencl::load_cached_program("key").empty());
+}
+
+TEST_CASE("a cache that can't be written is no error") {
+  const EmptyCache cache;
+  std::ofstream(cache.entries()) << "a file where the folder should be";
+  opencl::store_cached_program("key", {1});
+  CHECK(opencl::load_cached_program("key").empty());
+}
+
+TEST_CASE("what a device can't do is a DeviceError") {
+  const opencl::Device device = first_device();
+  CHECK_THROWS_AS(device.allocate(device.traits().largest_buffer + 1), DeviceError);
+  CHECK_THROWS_WITH(device.build({"reduce"}, {}),
+                    Catch::Matchers::StartsWith(device.traits().info.name + " could not compile"));
+}
+
+}  // namespace
+}  // namespace idwgrid::test

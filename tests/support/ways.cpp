@@ -1,0 +1,99 @@
+#include "support/ways.hpp"
+
+#include <cmath>
+#include <limits>
+
+#include "catch.hpp"
+#include "methods/reference.hpp"
+#include "threads/parallel.hpp"
+
+namespace idwgrid::test {
+
+opencl::Device first_device() {
+  const std::vector<opencl::Device> devices = opencl::Device::all();
+  if (devices.empty()) FAIL("the tests need an OpenCL device; install pocl-opencl-icd");
+  return devices.front();
+}
+
+std::ostream& operator<<(std::ostream& out, const Way& way) {
+  out << method_name(way.method) << " on ";
+  if (!way.processor) return out << "the host";
+  return out << way.processor->traits().info.name << " with " << way.processor->traits().lanes
+             << " lanes";
+}
+
+std::vector<Way> ways_of(const std::vector<Method>& methods) {
+  std::vector<Way> ways;
+  for (const Method method : methods) {
+    ways.push_back({method, {}});
+    ways.push_back({method, first_device()});
+    opencl::Traits other = first_device().traits();
+    const bool can_imitate = other.is_cpu() || other.info.driver.starts_with("Oclgrind");
+    other.lanes = other.is_cpu() ? 1 : 4;
+    // The weights kernels have one shape.
+    if (can_imitate && method != Method::weights)
+      ways.push_back({method, first_device().imitating(other)});
+  }
+  return ways;
+}
+
+std::vector<Way> all_points_ways() {
+  return ways_of({Method::weights, Method::direct});
+}
+
+Result compute(const Scene& scene, const Targets& targets, const Way& way) {
+  const Engine engine = {.tolerance = scene.tolerance,
+                         .method = way.method,
+                         .device = way.processor ? "0" : "host",
+                         .memory = scene.memory};
+  const Computation computation(Interpolator(scene.points, scene.model, engine), targets,
+                                [&](unsigned) { return std::vector{way.processor.value()}; });
+  return {computation.plan(), computation.read_all()};
+}
+
+std::vector<double> exact_values(const Scene& scene, const Targets& targets) {
+  std::vector<double> values(targets.size() * scene.points.bands.size());
+  const std::size_t columns = targets.whole().columns;
+  parallel_for(values.size(), 8, 0, [&](std::size_t first, std::size_t last) {
+    for (std::size_t i = first; i < last; ++i) {
+      const std::size_t target = i % targets.size();
+      values[i] = reference_value(scene.points, scene.points.bands[i / targets.size()], scene.model,
+                                  targets, target % columns, target / columns);
+    }
+  });
+  return values;
+}
+
+double share_of_promise(const Scene& scene, const std::vector<double>& values,
+                        const std::vector<double>& exact) {
+  constexpr double infinity = std::numeric_limits<double>::infinity();
+  if (values.size() != exact.size()) return infinity;
+  const std::size_t targets = exact.size() / scene.points.bands.size();
+  double worst = 0;
+  for (std::size_t band = 0; band < scene.points.bands.size(); ++band) {
+    double lowest = infinity;
+    double highest = -infinity;
+    for (const double z : scene.points.bands[band].values) {
+      lowest = std::fmin(lowest, z);
+      highest = std::fmax(highest, z);
+    }
+    for (std::size_t i = band * targets; i < (band + 1) * targets; ++i) {
+      if (std::isnan(values[i]) && std::isnan(exact[i])) continue;
+      if (std::isnan(exact[i]) || !(values[i] >= lowest && values[i] <= highest)) return infinity;
+      const double ulp = std::nextafter(std::abs(exact[i]), infinity) - std::abs(exact[i]);
+      const double allowed = std::max(scene.tolerance, 1e-12) * (highest - lowest) + 2 * ulp;
+      worst = std::max(worst, std::abs(values[i] - exact[i]) / allowed);
+    }
+  }
+  return worst;
+}
+
+void check_promise(const Scene& scene, const Targets& targets, const std::vector<Way>& ways) {
+  const std::vector<double> exact = exact_values(scene, targets);
+  for (const Way& way : ways) {
+    CAPTURE(way, scene.model.power, scene.model.smoothing, scene.tolerance);
+    CHECK(share_of_promise(scene, compute(scene, targets, way).values, exact) <= 1);
+  }
+}
+
+}  // namespace idwgrid::test

@@ -1,0 +1,53 @@
+// The ways that a job can be run, and how far each strays from the reference.
+#pragma once
+
+#include <ostream>
+#include <string>
+#include <vector>
+
+#include "methods/computation.hpp"
+
+namespace idwgrid::test {
+
+/// The first OpenCL device. Fails the test where there is none.
+[[nodiscard]] opencl::Device first_device();
+
+struct Way {
+  Method method = Method::automatic;
+  Processor processor;
+};
+
+std::ostream& operator<<(std::ostream& out, const Way& way);
+
+/// Each method on the host and on the first device; short of a real GPU, in both kinds' shapes.
+[[nodiscard]] std::vector<Way> ways_of(const std::vector<Method>& methods);
+
+/// The ways of every method that sums over all points.
+[[nodiscard]] std::vector<Way> all_points_ways();
+
+struct Scene {
+  PointSet points;
+  Model model;
+  double tolerance = 1e-5;
+  std::size_t memory = Engine().memory;
+};
+
+struct Result {
+  Plan plan;
+  std::vector<double> values;
+};
+
+[[nodiscard]] Result compute(const Scene& scene, const Targets& targets, const Way& way);
+
+/// The reference's values, on all threads.
+[[nodiscard]] std::vector<double> exact_values(const Scene& scene, const Targets& targets);
+
+/// The worst error as a share of what the promise allows; infinite for a value outside its band's
+/// range, or missing on one side only.
+[[nodiscard]] double share_of_promise(const Scene& scene, const std::vector<double>& values,
+                                      const std::vector<double>& exact);
+
+/// Checks every target of every way against the reference.
+void check_promise(const Scene& scene, const Targets& targets, const std::vector<Way>& ways);
+
+}  // namespace idwgrid::test
