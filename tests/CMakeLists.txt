@@ -3,11 +3,32 @@ find_package(Catch2 REQUIRED)
 add_library(idwgrid_test_main STATIC main.cpp)
 target_include_directories(idwgrid_test_main PUBLIC . ${PROJECT_SOURCE_DIR}/lib/src)
 target_link_libraries(idwgrid_test_main PUBLIC idwgrid::core Catch2::Catch2)
+# The tests' own code takes far longer to compile than to run.
+target_compile_options(idwgrid_test_main PRIVATE -O0 INTERFACE -O1)
+target_precompile_headers(idwgrid_test_main INTERFACE ${CMAKE_CURRENT_SOURCE_DIR}/catch.hpp)
 
-# Registers the cases of `target` that are tagged [.data]. They show as skipped unless
+# Builds the .cpp files in `folder` into idwgrid_FOLDER_tests, with a CTest test for each
+# *_test.cpp. Cases tagged [.data] form FOLDER.real_data, which shows as skipped unless
 # IDWGRID_TEST_DATA names the folder of real data.
-function(idwgrid_add_data_test name target)
-  add_test(NAME ${name} COMMAND ${target} "[data]")
-  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
+function(idwgrid_add_tests folder)
+  set(target idwgrid_${folder}_tests)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  add_executable(${target} ${sources})
+  target_link_libraries(${target} PRIVATE idwgrid_test_main idwgrid_harness)
+
+  list(FILTER sources INCLUDE REGEX "_test\\.cpp$")
+  foreach(source IN LISTS sources)
+    get_filename_component(name ${source} NAME_WE)
+    add_test(NAME ${folder}.${name} COMMAND ${target} --filenames-as-tags "[#${name}]~[data]")
+  endforeach()
+  add_test(NAME ${folder}.real_data COMMAND ${target} "[data]")
+  set_tests_properties(${folder}.real_data PROPERTIES SKIP_RETURN_CODE 77)
 endfunction()
+
 include(core.cmake)
+
+add_subdirectory(harness)
+idwgrid_add_tests(io)
+idwgrid_add_tests(cli)
+add_dependencies(idwgrid_cli_tests idwgrid)
+add_subdirectory(bench)

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "bench/inputs.hpp"
+#include "idwgrid/model.hpp"
+
+namespace idwgrid::bench {
+
+/// Each part that isn't 0 applies.
+struct Target {
+  /// At least this many times as fast as gdal_grid.
+  double speedup = 0;
+  /// At most this long to read the points.
+  double read_seconds = 0;
+  /// At most `times` as long as the earlier case `baseline`.
+  double times = 0;
+  std::string baseline;
+  /// At most this many bytes resident.
+  std::size_t peak_memory = 0;
+};
+
+struct Case {
+  std::string name;
+  Input input;
+  GridSize size;
+  /// For `idwgrid grid`, beyond the input and the grid.
+  std::vector<std::string> options;
+  /// What those options ask for. Errors are measured against it.
+  Model model;
+  /// gdal_grid's algorithm, or empty to leave it out.
+  std::string peer;
+  /// Where gdal_grid would take minutes, it computes only so many rows. 0 means all.
+  std::size_t peer_rows = 0;
+  Target target;
+};
+
+[[nodiscard]] std::vector<Case> cases();
+
+}  // namespace idwgrid::bench

@@ -1,0 +1,77 @@
+#include "bench/inputs.hpp"
+
+#include <cmath>
+#include <fstream>
+#include <iomanip>
+#include <random>
+#include <utility>
+#include <vector>
+
+#include "harness/meuse.hpp"
+
+namespace idwgrid::bench {
+namespace {
+
+constexpr double west = 500'000;
+constexpr double south = 5'400'000;
+
+/// Points in the unit square.
+class Scatter {
+ public:
+  Scatter() {
+    for (std::size_t i = 0; i < track_count; ++i) tracks_.emplace_back(unit(), unit());
+  }
+
+  std::pair<double, double> anywhere() { return {unit(), unit()}; }
+
+  /// Tracks cross the square from side to side, half of them each way, and cover 1% of it.
+  std::pair<double, double> on_track(std::size_t track) {
+    constexpr double width = 0.01 / track_count;
+    const auto [start, end] = tracks_[track];
+    const double along = unit();
+    const double across = std::lerp(start, end, along) * (1 - width) + unit() * width;
+    return track % 2 == 0 ? std::pair(along, across) : std::pair(across, along);
+  }
+
+  double noise() { return normal_(random_); }
+
+  static constexpr std::size_t track_count = 20;
+
+ private:
+  double unit() { return std::uniform_real_distribution<>()(random_); }
+
+  std::mt19937_64 random_{1};
+  std::normal_distribution<> normal_;
+  std::vector<std::pair<double, double>> tracks_;
+};
+
+}  // namespace
+
+Bounds Input::extent() const {
+  if (kind == Kind::meuse) return {178'440, 329'600, 181'560, 333'760};
+  return {west, south, west + side, south + side};
+}
+
+void Input::write(const std::string& path) const {
+  std::ofstream file;
+  file.exceptions(std::ios::failbit | std::ios::badbit);
+  file.open(path);
+  if (kind == Kind::meuse) {
+    file << test::meuse_table() << std::flush;
+    return;
+  }
+  file << "x,y,z\n" << std::fixed << std::setprecision(3);
+  Scatter scatter;
+  const std::size_t on_tracks = kind == Kind::clustered ? points / 10 * 9 : 0;
+  for (std::size_t i = 0; i < points; ++i) {
+    const auto [u, v] =
+        i < on_tracks ? scatter.on_track(i * Scatter::track_count / on_tracks) : scatter.anywhere();
+    const double x = u * side;
+    const double y = v * side;
+    const double z = 100 + 30 * std::sin(x / 300) * std::cos(y / 400) + scatter.noise();
+    file << west + x << ',' << south + y << ',' << z << '\n';
+  }
+  file.close();
+}
+
+}  // namespace idwgrid::bench

@@ -1,0 +1,32 @@
+// The benchmark's points.
+#pragma once
+
+#include <cstddef>
+#include <string>
+
+#include "idwgrid/grid.hpp"
+
+namespace idwgrid::bench {
+
+struct Input {
+  enum class Kind {
+    uniform,
+    /// 90% of the points in 1% of the area, along lines, as ship tracks are.
+    clustered,
+    meuse,
+  };
+
+  Kind kind = Kind::uniform;
+  std::size_t points = 0;
+  /// Of the square that the points lie in, in metres.
+  double side = 4096;
+
+  [[nodiscard]] Bounds extent() const;
+  [[nodiscard]] std::string value() const { return kind == Kind::meuse ? "zinc" : "z"; }
+  [[nodiscard]] std::string crs() const { return kind == Kind::meuse ? "EPSG:28992" : ""; }
+
+  /// As a CSV with three decimals, the same in every run.
+  void write(const std::string& path) const;
+};
+
+}  // namespace idwgrid::bench

@@ -1,0 +1,102 @@
+#include <chrono>
+#include <csignal>
+#include <thread>
+
+#include "catch.hpp"
+#include "cli/command.hpp"
+
+namespace idwgrid::test {
+namespace {
+
+void check_refusal(const std::string& table, const std::string& options, int status,
+                   const std::string& cause) {
+  CAPTURE(table, options);
+  const GridJob job(table);
+  const Outcome outcome = job.run(options);
+  CHECK(outcome.status == status);
+  CHECK_THAT(outcome.err, mentions(cause));
+  CHECK(outcome.out.empty());
+  CHECK(job.left_nothing());
+}
+
+}  // namespace
+
+TEST_CASE("bad input exits 1 with its cause, and leaves no output") {
+  check_refusal("x,y,depth\n1,2,3\n", "--value dpeth", 1, "no column \"dpeth\"");
+  check_refusal("x,y,depth\n1,2,3\n4,5,12..5\n", "", 1,
+                "points.csv:3: column \"depth\" holds \"12..5\"");
+  check_refusal("x,y,depth\n1,2,NA\n", "--json", 1, "no usable points");
+  check_refusal("1,2,300\n", "--type Byte", 1, "doesn't fit Byte");
+}
+
+TEST_CASE("a missing file exits 1 and leaves no output") {
+  const Scratch folder;
+  const Outcome outcome =
+      Process({idwgrid_program(), "grid", folder / "absent.csv", "-o", folder / "out.tif"}).wait();
+  CHECK(outcome.status == 1);
+  CHECK_THAT(outcome.err, mentions("absent.csv: can't be read: No such file"));
+  CHECK(folder.names().empty());
+}
+
+TEST_CASE("wrong usage exits 2 before the points are read") {
+  const auto check = [](const std::string& options, const std::string& cause) {
+    check_refusal("not a table", options, 2, cause);
+  };
+  check("--cell 0", "cell size must be a length above 0");
+  check("--cell 5m", "--cell takes a length");
+  check("--cell 1 --cell 2", "more than once");
+  check("--cell 1 --size 2,2", "goes with neither");
+  check("--extent 0,0,1", "--extent takes XMIN,YMIN,XMAX,YMAX");
+  check("--extent 5,0,1,1", "has no area");
+  check("--power -1", "power must be");
+  check("--threads -1", "--threads takes a whole number");
+  check("--memory lots", "--memory takes a size");
+  check("--memory 15MiB", "not 15728640 bytes");
+  check("--method kriging", "no method \"kriging\"");
+  check("--device tpu", "no device \"tpu\"");
+  check("--type Text", "no cell type");
+  check("--crs nowhere", "not a known CRS");
+  check("--pow 2", "--pow");
+  check("more.csv", "one input too many");
+}
+
+TEST_CASE("a missing command, input or output is wrong usage") {
+  const std::string line = GENERATE("", "gird", "grid", "grid a.csv", "grid a.csv -o a.png");
+  CAPTURE(line);
+  CHECK(Process(joined({idwgrid_program()}, words(line))).wait().status == 2);
+}
+
+TEST_CASE("the input is never overwritten") {
+  const Scratch folder;
+  const std::string path = folder.write("points.tif", "1,2,3\n");
+  CHECK(Process({idwgrid_program(), "grid", path, "-o", path, "--overwrite"}).wait().status == 2);
+  CHECK(contents(path) == "1,2,3\n");
+}
+
+TEST_CASE("a full disk is an error, even where it shows only at close") {
+  const std::string options = "--device host --extent 0,0,512,512 --cell 1 --overwrite";
+  const GridJob whole("1,2,3\n");
+  REQUIRE(whole.run(options).status == 0);
+  const std::size_t size = std::filesystem::file_size(whole.output());
+
+  const GridJob job("1,2,3\n");
+  const Outcome outcome = job.run(options, {.file_size_limit = GENERATE_COPY(size / 2, size - 1)});
+  CHECK(outcome.status == 1);
+  CHECK_THAT(outcome.err, mentions("out.tif: can't be written"));
+  CHECK(job.left_nothing());
+}
+
+TEST_CASE("an interrupt leaves no file") {
+  const int signal = GENERATE(SIGINT, SIGTERM);
+  const GridJob job(scattered_table(5000));
+  Process process(job.command("--method reference --size 20000,20000"));
+  for (int tries = 0; tries < 6000 && job.left_nothing(); ++tries) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  }
+  REQUIRE_FALSE(job.left_nothing());
+  process.send(signal);
+  CHECK(process.wait().status == 128 + signal);
+  CHECK(job.left_nothing());
+}
+
+}  // namespace idwgrid::test

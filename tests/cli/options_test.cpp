@@ -1,0 +1,89 @@
+#include <cmath>
+
+#include "catch.hpp"
+#include "cli/command.hpp"
+
+namespace idwgrid::test {
+
+TEST_CASE("the summary says what was decided, as text and as JSON") {
+  const GridJob job("East,North,a\"b\n-1,0,10\n1,0,10\n0,0,\n");
+  const Outcome outcome = job.run(
+      "--extent -5,-1,5,1 --cell 2,1 --crs EPSG:28992 --method reference --verify 4 --json");
+  const CPLJSONObject json = summary(outcome);
+  CHECK(json.GetInteger("points") == 2);
+  CHECK(json.GetInteger("skipped") == 1);
+  CHECK(json.GetInteger("width") == 5);
+  CHECK(json.GetInteger("height") == 2);
+  CHECK(json.GetArray("values")[0].ToString() == "a\"b");
+  CHECK(json.GetString("method") == "reference");
+  CHECK(json.GetString("device") == "host");
+  CHECK(json.GetInteger("verify/cells") == 4);
+  for (const std::string stage : {"read", "compute", "write", "total"}) {
+    CHECK(json.GetDouble("seconds/" + stage, -1) >= 0);
+  }
+  CHECK_THAT(outcome.err, mentions("2 points, 1 row skipped") && mentions("x: East; y: North") &&
+                              mentions("EPSG:28992") && mentions("5 x 2 cells of 2 x 1") &&
+                              mentions("reference on host") && mentions("verified 4 cells"));
+}
+
+TEST_CASE("a quiet run prints only warnings") {
+  const GridJob job("1,2,3\n");
+  const Outcome outcome = job.run("--quiet");
+  CHECK(outcome.status == 0);
+  CHECK((outcome.out + outcome.err).empty());
+  CHECK_THAT(job.run("--quiet --overwrite --crs EPSG:4326").err, mentions("treated as planar"));
+}
+
+TEST_CASE("input, model and output options reach the raster") {
+  // Smoothed by 4, the distances 3 and 0 become 5 and 4.
+  const GridJob job("3;0;9;1,800\n0;0;0;0\n");
+  const RasterFile file = job.raster(
+      "--x 1 --y 2 --value 3 --value 4 --decimal point --extent=-1,-1,1,1 --size 1,1 --power 1 "
+      "--smoothing 4 --type Int32 --nodata -9999 --co COMPRESS=LZW --threads 1 --memory 0.5G");
+  CHECK(file.cells(1)[0] == 4);
+  CHECK(file.cells(2)[0] == 800);
+  CHECK(file.band().GetRasterDataType() == GDT_Int32);
+  CHECK(file.band().GetNoDataValue() == -9999);
+  CHECK(std::string(file.dataset().GetMetadataItem("COMPRESSION", "IMAGE_STRUCTURE")) == "LZW");
+}
+
+TEST_CASE("snapping moves the edges out to multiples of the cell size") {
+  const GridJob job("1,2,3\n");
+  CHECK(job.raster("--extent=-7,1,8,12 --cell 5 --snap").transform() ==
+        std::array<double, 6>{-10, 5, 0, 15, 0, -5});
+}
+
+TEST_CASE("a machine without a driver gets its raster, and advice") {
+  const Scratch no_drivers;
+  const Setting setting{{{"OCL_ICD_VENDORS", no_drivers.path()}, {"OCL_ICD_FILENAMES", ""}}};
+  const GridJob job(scattered_table(2000));
+  const Outcome outcome = job.run("--size 1000,1000 --verify 100 --json", setting);
+  const CPLJSONObject json = summary(outcome);
+  CHECK(json.GetString("device") == "host");
+  CHECK(json.GetInteger("verify/cells") == 100);
+  CHECK_THAT(json.GetString("advice"), mentions("OpenCL"));
+  CHECK_THAT(outcome.err, mentions(json.GetString("advice")));
+  CHECK(RasterFile(job.output()).grid().columns() == 1000);
+
+  CHECK(job.run("--device 0 --overwrite", setting).status == 1);
+  CHECK_THAT(Process({idwgrid_program(), "devices"}, setting).wait().out,
+             mentions("no OpenCL device"));
+}
+
+TEST_CASE("devices lists the device that its number selects") {
+  const GridJob job("1,2,3\n");
+  const std::string name = summary(job.run("--device 0 --json")).GetString("device");
+  CHECK_THAT(Process({idwgrid_program(), "devices"}).wait().out,
+             mentions("0     " + name) && mentions("host"));
+}
+
+TEST_CASE("help has examples, and the version is given") {
+  for (const char* line : {"--help", "grid --help"}) {
+    const Outcome outcome = Process(joined({idwgrid_program()}, words(line))).wait();
+    CHECK(outcome.status == 0);
+    CHECK_THAT(outcome.out, mentions("Example") && mentions("--cell"));
+  }
+  CHECK_THAT(Process({idwgrid_program(), "--version"}).wait().out, mentions("idwgrid 0."));
+}
+
+}  // namespace idwgrid::test

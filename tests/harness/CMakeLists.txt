@@ -1,0 +1,10 @@
+set(sample ${PROJECT_SOURCE_DIR}/samples/meuse.csv)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${sample})
+file(READ ${sample} meuse)
+file(CONFIGURE OUTPUT meuse.inc CONTENT "R\"csv(@meuse@)csv\"\n" @ONLY)
+
+add_library(idwgrid_harness STATIC process.cpp raster_file.cpp scratch.cpp)
+target_compile_options(idwgrid_harness PUBLIC -O1)
+target_include_directories(idwgrid_harness
+  PUBLIC .. ${CMAKE_CURRENT_BINARY_DIR} ${PROJECT_SOURCE_DIR}/lib/src)
+target_link_libraries(idwgrid_harness PUBLIC idwgrid::io GDAL::GDAL)

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace idwgrid::test {
+
+/// A new temporary folder, removed with its contents by the destructor.
+class Scratch {
+ public:
+  Scratch();
+  Scratch(const Scratch&) = delete;
+  Scratch& operator=(const Scratch&) = delete;
+  ~Scratch();
+
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+  [[nodiscard]] std::string operator/(const std::string& name) const { return path_ / name; }
+
+  /// Returns the file's path.
+  std::string write(const std::string& name, std::string_view text) const;
+
+  /// Sorted, hidden ones included.
+  [[nodiscard]] std::vector<std::string> names() const;
+
+ private:
+  std::filesystem::path path_;
+};
+
+[[nodiscard]] std::string contents(const std::filesystem::path& file);
+
+}  // namespace idwgrid::test

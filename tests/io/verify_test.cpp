@@ -1,0 +1,74 @@
+#include <cmath>
+#include <limits>
+
+#include "catch.hpp"
+#include "harness/failure.hpp"
+#include "harness/scratch.hpp"
+#include "io/raster/verifier.hpp"
+#include "io/write_raster.hpp"
+
+namespace idwgrid::test {
+namespace {
+
+/// At power 0 every cell is 1050, and the range is 100.
+Interpolator flat(double tolerance) {
+  return Interpolator({{0, 9}, {0, 9}, {{"z", {1000, 1100}}}}, {.power = 0},
+                      {.tolerance = tolerance, .device = "host"});
+}
+
+template <typename Cell>
+double worst_error(double tolerance, Cell last_cell) {
+  const Grid grid(0, 2, {1, 1}, {2, 2});
+  const std::vector<Cell> cells{1050, 1050, 1050, last_cell};
+  Verifier verifier(flat(tolerance), grid, 100);
+  verifier.capture<Cell>(grid.whole(), cells);
+  return verifier.worst_error({});
+}
+
+}  // namespace
+
+TEST_CASE("verification reports an error within the tolerance, and fails one beyond it") {
+  CHECK(std::abs(worst_error(1e-5, 1050.0009) - 9e-6) < 1e-12);
+  CHECK_THAT(failure<DeviceError>([] { worst_error(1e-5, 1050.0011); }),
+             mentions("column 1, row 1 of band 1 is 1050.0011"));
+  CHECK_THROWS_AS(worst_error(1e-5, std::numeric_limits<double>::quiet_NaN()), DeviceError);
+}
+
+TEST_CASE("verification allows two units in the last place, and no more") {
+  constexpr float unit = 0x1p-13F;
+  CHECK(worst_error(0, 1050 + 2 * unit) == 2.0 * unit / 100);
+  CHECK_THROWS_AS(worst_error(0, 1050 + 3 * unit), DeviceError);
+  CHECK_THROWS_AS(worst_error(0, 1050 + 1e-9), DeviceError);
+}
+
+TEST_CASE("the verified cells reach every quarter of the grid") {
+  const Grid grid(0, 0, {1, 1}, {512, 512});
+  const std::size_t wrong = GENERATE(0U, 1U, 2U, 3U);
+  Verifier verifier(flat(1e-5), grid, 64);
+  for (std::size_t quarter = 0; quarter < 4; ++quarter) {
+    const Window window{quarter % 2 * 256, quarter / 2 * 256, 256, 256};
+    const std::vector<double> cells(window.cells(), quarter == wrong ? 1051 : 1050);
+    verifier.capture<double>(window, cells);
+  }
+  CHECK_THAT(failure<DeviceError>([&] { return verifier.worst_error({}); }), mentions("is 1051"));
+}
+
+TEST_CASE("a raster that fails verification leaves no file") {
+  const Scratch folder;
+  const Grid grid(0, 9, {1, 1}, {9, 9});
+  const Interpolator surface = flat(1e-5);
+  const Raster other = surface.with({.power = 2}, surface.engine()).on(grid);
+  CHECK_THROWS_AS(write_cells(folder / "out.tif", surface, other, {.verify = 20}), DeviceError);
+  CHECK(folder.names().empty());
+}
+
+TEST_CASE("integers are verified before they are rounded") {
+  const Scratch folder;
+  const Interpolator surface({{0, 9}, {0, 9}, {{"z", {0, 1}}}}, {}, {.device = "host"});
+  const WriteReport report = write_raster(folder / "out.tif", surface, Grid(0, 9, {1, 1}, {9, 9}),
+                                          {.type = "Byte", .verify = 1000});
+  CHECK(report.verified == 81);
+  CHECK(report.worst_error <= 1e-5);
+}
+
+}  // namespace idwgrid::test
