@@ -14,8 +14,12 @@ Words words(const std::string& line) {
 }
 
 std::vector<std::string> every_engine() {
-  return {"--method auto", "--method reference", "--method direct --device host",
-          "--method direct --device 0", "--method weights --device 0"};
+  return {"--method auto",
+          "--method reference",
+          "--method direct --device host",
+          "--method direct --device 0",
+          "--method weights --device host",
+          "--method weights --device 0"};
 }
 
 Words GridJob::command(const std::string& options) const {
