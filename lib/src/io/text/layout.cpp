@@ -140,17 +140,24 @@ const Record* find_header(const Split& split, std::size_t first_numeric,
   return header;
 }
 
+/// Coordinates with digits in them are data, however mangled.
+bool has_digit(std::string_view field) {
+  return field.find_first_of("0123456789") != std::string_view::npos;
+}
+
 /// Whether the record stands between the header and the data, as units or a rule do.
 bool is_caption(const Record& record, const std::vector<std::size_t>& used) {
   const auto any = [&](auto test) {
     return std::ranges::any_of(used, [&](std::size_t i) { return test(record.at(i)); });
   };
-  // Coordinates with digits in them are data, however mangled.
-  const auto has_digit = [&](std::size_t i) {
-    return record.at(i).find_first_of("0123456789") != std::string_view::npos;
-  };
-  return is_comment(record) ||
-         (any(is_text) && !any(is_number) && !has_digit(used[0]) && !has_digit(used[1]));
+  return is_comment(record) || (any(is_text) && !any(is_number) && !has_digit(record.at(used[0])) &&
+                                !has_digit(record.at(used[1])));
+}
+
+/// Whether a record above a table without a header is one of its rows, rather than a title.
+bool is_mangled_row(const Record& record, std::size_t width, const std::vector<std::size_t>& used) {
+  return !is_comment(record) && record.fields.size() == width && has_digit(record.at(used[0])) &&
+         has_digit(record.at(used[1]));
 }
 
 /// A comma is the decimal mark where a used column proves it, as "12,5" does; or where another
@@ -213,6 +220,12 @@ Layout find_layout(std::string_view text, const ReadOptions& options, const std:
   Layout layout{.separator = split.separator};
   layout.columns = describe_columns(split, header, rows, file);
   layout.used = choose_columns(layout.columns, options, file);
+  if (header == nullptr) {
+    const auto first = std::ranges::find_if(
+        records.first(first_numeric),
+        [&](const Record& record) { return is_mangled_row(record, split.width, layout.used); });
+    rows = Sample(first, records.end());
+  }
   while (rows.size() > 1 && is_caption(rows.front(), layout.used)) rows = rows.subspan(1);
   layout.offset = rows.front().offset;
   layout.line = rows.front().line;
