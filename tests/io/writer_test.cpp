@@ -105,6 +105,22 @@ TEST_CASE("a raster carries its CRS, band names and model") {
   CHECK(std::string(file.dataset().GetMetadataItem("IDW_SMOOTHING")) == "0.1");
 }
 
+TEST_CASE("a raster's CRS is the one given, whether or not WKT1 can express it") {
+  // Projected, in feet, geographic, with heights, in three dimensions, Equal Earth, and custom.
+  const std::string definition =
+      GENERATE("EPSG:32631", "EPSG:2263", "EPSG:4326", "EPSG:7415", "EPSG:4979", "EPSG:8857",
+               "+proj=tmerc +lon_0=7.5 +x_0=1000 +ellps=GRS80");
+  CAPTURE(definition);
+  OneCell cell({1});
+  cell.points.crs = crs_from(definition).wkt;
+  const RasterFile file = cell.write({});
+  OGRSpatialReference given;
+  REQUIRE(given.SetFromUserInput(definition.c_str()) == OGRERR_NONE);
+  given.SetAxisMappingStrategy(OAMS_TRADITIONAL_GIS_ORDER);
+  REQUIRE(file.dataset().GetSpatialRef() != nullptr);
+  CHECK(file.dataset().GetSpatialRef()->IsSame(&given));
+}
+
 TEST_CASE("integers round halves away from zero") {
   const RasterFile file = OneCell({7.6, 2.5, -2.5, -0.4}).write({.type = "Int16"});
   CHECK(file.cells(1)[0] == 8);
