@@ -27,9 +27,14 @@ typedef struct {
 // Both take scalars or vectors.
 #define column_x(frame, column) (((column) + LITERAL(0.5)) * (frame).cell_width)
 #define row_y(frame, row) (((row) + LITERAL(0.5)) * -(frame).cell_height)
+#if DOUBLE && !NODES
+#define difference_x(frame, position, target) ((position).s0 - (target))
+#define difference_y(frame, position, target) ((position).s2 - (target))
+#else
 #define difference_x(frame, position, target) (((position).s0 - (target)) + (position).s1)
 #define difference_y(frame, position, target) \
   ((((position).s2 - (target)) + (position).s3) * (frame).aspect)
+#endif
 
 typedef struct {
   real x;

@@ -4,7 +4,6 @@
 //
 // PATCH_COLUMNS  Vectors of LANES targets across. 1 for places.
 // PATCH_ROWS     Rows: 2, 4, 8 or 16. 1 for places, where each lane has its own y.
-// SHARING        Points that share one reciprocal at power 2, as in 1/a + 1/b = (a + b) / (ab).
 // UNIT_WEIGHTS   Every point's first channel is 1.
 // NODES          Targets are offsets from a centre that no point is near.
 

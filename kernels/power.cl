@@ -1,19 +1,37 @@
 // The weight formula: x to the power of -exponent, for a normal x above 0.
 //
 // HALVES      Twice the exponent where that is a small whole number, else -1.
-// FAST_NATIVE The device's native_recip and native_rsqrt are good to two units in the last place.
+// PTX         The device is NVIDIA's. Its compiler guards every division and root, native or not,
+//             against arguments that can't occur here, so the bare instructions are asked for.
+
+// Good to one unit in a float's last place, and to 20 bits of a double.
+#if DOUBLE
+#define ESTIMATE(operation, x, result) \
+  asm(operation ".approx.ftz.f64 %0, %1;" : "=d"(result) : "d"(x))
+#else
+#define ESTIMATE(operation, x, result) \
+  asm(operation ".approx.ftz.f32 %0, %1;" : "=f"(result) : "f"(x))
+#endif
+// A ratio of two distances can be infinite, which correcting an estimate would turn into NaN.
+#define ESTIMATES (PTX && !(DOUBLE && SCALED))
 
 INLINE lanes reciprocal(lanes x) {
-#if FAST_NATIVE && !DOUBLE
-  return native_recip(x);
+#if ESTIMATES
+  real guess;
+  ESTIMATE("rcp", x, guess);
+  const real e = fma(-x, guess, (real)1);
+  return DOUBLE ? fma(fma(e, e, e), guess, guess) : guess;
 #else
   return 1 / x;
 #endif
 }
 
 INLINE lanes reciprocal_root(lanes x) {
-#if FAST_NATIVE && !DOUBLE
-  return native_rsqrt(x);
+#if ESTIMATES
+  real guess;
+  ESTIMATE("rsqrt", x, guess);
+  const real e = fma(-x * guess, guess, (real)1);
+  return DOUBLE ? fma(fma(e, LITERAL(0.375), LITERAL(0.5)), e * guess, guess) : guess;
 #elif LANES > 1 && !DOUBLE
   // A CPU's root and division share one slow unit. Halving the exponent's bits gives a guess with
   // |1 - x guess^2| < 0.07, which the series of (1 - e)^(-1/2) corrects to 3e-8.

@@ -1,20 +1,16 @@
 // Streams runs of points past a patch, on a device with the registers to take each as it comes.
 
-INLINE void add_pair(Patch* patch, const Terms* first, const Terms* second) {
-  FOR_ROWS FOR_COLUMNS {
-    Accumulator* sums = &patch->sums[row][column];
+// Points whose loads are in flight together.
+#define STEP 4
+
+INLINE void add_step(Patch* patch, const Terms* terms) {
+  UNROLL for (int i = 0; i < STEP; i += SHARING) {
 #if SHARING > 1
-    const lanes a = first->across[column] + first->down.each[row];
-    const lanes b = second->across[column] + second->down.each[row];
-    const lanes shared = reciprocal(a * b);
-    UNROLL for (int c = 0; c < CHANNELS; ++c) {
-      const lanes both =
-          UNIT_WEIGHTS && c == 0 ? a + b : fma(a, second->channels[c], b * first->channels[c]);
-      sums->block[c] = fma(both, shared, sums->block[c]);
-    }
+    Numerators numerators[SHARING / 2];
+    UNROLL for (int k = 0; k < SHARING / 2; ++k) find_numerators(terms + i + 2 * k, numerators + k);
+    FOR_ROWS FOR_COLUMNS add_sharing(terms + i, numerators, row, column, &patch->sums[row][column]);
 #else
-    add_point(patch, first, row, column, sums);
-    add_point(patch, second, row, column, sums);
+    FOR_ROWS FOR_COLUMNS add_point(patch, terms + i, row, column, &patch->sums[row][column]);
 #endif
   }
 }
@@ -27,17 +23,17 @@ INLINE void add_runs(Patch* patch, Points points, global const uint2* runs, uint
     for (uint point = run.s0; point < run.s1;) {
       const uint last = min(run.s1, point + room);
       room -= last - point;
-      Terms first, second;
-      for (; point + 1 < last; point += 2) {
-        find_terms(patch, points, point, &first);
-        find_terms(patch, points, point + 1, &second);
-        add_pair(patch, &first, &second);
+      Terms terms[STEP];
+      _Pragma("nounroll") for (; point + STEP <= last; point += STEP) {
+        UNROLL for (int k = 0; k < STEP; ++k)
+            find_terms(patch, points, (size_t)point + k, terms + k);
+        add_step(patch, terms);
       }
-      if (point < last) {
-        find_terms(patch, points, point++, &first);
-        FOR_ROWS FOR_COLUMNS add_point(patch, &first, row, column, &patch->sums[row][column]);
+      _Pragma("nounroll") for (; point < last; ++point) {
+        find_terms(patch, points, point, terms);
+        FOR_ROWS FOR_COLUMNS add_point(patch, terms, row, column, &patch->sums[row][column]);
       }
-      if (room < 2) {
+      if (room < STEP) {
         FOR_ROWS FOR_COLUMNS close_block(&patch->sums[row][column]);
         room = BLOCK;
       }

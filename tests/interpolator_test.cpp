@@ -10,25 +10,26 @@
 namespace idwgrid::test {
 namespace {
 
-const Grid grid = utm_grid(300, 270);
+const Grid wide_grid = utm_grid(300, 270);
 
 Interpolator some_surface(const Engine& engine) {
   Random random(1);
-  PointSet points = survey(random, 300, grid);
+  PointSet points = survey(random, 300, wide_grid);
   add_band(points, random, 0.1);
   return Interpolator(points, {}, engine);
 }
 
 TEST_CASE("windows read from several threads hold the bits of the whole") {
-  const Raster raster = some_surface({.device = GENERATE("host", "0")}).on(grid);
+  const Raster raster = some_surface({.device = GENERATE("host", "0")}).on(wide_grid);
   const std::vector<double> whole = raster.read();
   const auto matches = [&](Window window) {
     std::vector<double> cells(2 * window.cells());
     raster.read(window, cells);
     for (std::size_t line = 0; line < 2 * window.rows; ++line) {
-      const std::size_t row = line / window.rows * grid.rows() + window.row + line % window.rows;
+      const std::size_t row =
+          line / window.rows * wide_grid.rows() + window.row + line % window.rows;
       const double* own = &cells[line * window.columns];
-      if (!std::equal(own, own + window.columns, &whole[row * grid.columns() + window.column]))
+      if (!std::equal(own, own + window.columns, &whole[row * wide_grid.columns() + window.column]))
         return false;
     }
     return true;
@@ -45,7 +46,7 @@ TEST_CASE("the number of threads changes no bit") {
   const Engine engine = {.method = Method::direct, .device = GENERATE("host", "0")};
   Engine alone = engine;
   alone.threads = 1;
-  CHECK(some_surface(alone).on(grid).read() == some_surface(engine).on(grid).read());
+  CHECK(some_surface(alone).on(wide_grid).read() == some_surface(engine).on(wide_grid).read());
 }
 
 TEST_CASE("floats stay within the values' range") {
@@ -88,8 +89,8 @@ TEST_CASE("wrong arguments are typed errors") {
   CHECK_THROWS_AS(Interpolator(one).at({one.x, {}}), InputError);
 
   std::vector<double> cells(4);
-  CHECK_THROWS_AS(Interpolator(one).on(grid).read({299, 0, 2, 2}, cells), UsageError);
-  CHECK_THROWS_AS(Interpolator(one).on(grid).read({0, 0, 3, 2}, cells), UsageError);
+  CHECK_THROWS_AS(Interpolator(one).on(wide_grid).read({299, 0, 2, 2}, cells), UsageError);
+  CHECK_THROWS_AS(Interpolator(one).on(wide_grid).read({0, 0, 3, 2}, cells), UsageError);
 }
 
 }  // namespace

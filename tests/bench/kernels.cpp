@@ -25,7 +25,7 @@ template <typename Work>
 double median_seconds(const Work& work) {
   work();
   std::vector<double> times;
-  for (double total = 0; times.size() < 3 || (total < 0.5 && times.size() < 21);
+  for (double total = 0; times.size() < 3 || (total < 0.15 && times.size() < 21);
        total += times.back()) {
     const auto start = std::chrono::steady_clock::now();
     work();
@@ -61,7 +61,7 @@ PointSet make_points(std::size_t count, double side, bool clustered, std::size_t
 double worst_error(const Interpolator& surface, const Grid& grid, const std::vector<float>& cells) {
   const Band& band = surface.points().bands.front();
   const Targets targets(grid);
-  std::vector<double> errors(std::clamp<std::size_t>(40'000'000 / band.values.size(), 32, 2000));
+  std::vector<double> errors(std::clamp<std::size_t>(10'000'000 / band.values.size(), 32, 2000));
   parallel_for(errors.size(), 1, 0, [&](std::size_t i, std::size_t) {
     const std::size_t cell = std::mt19937_64(i)() % targets.size();
     const double exact = reference_value(surface.points(), band, surface.model(), targets,

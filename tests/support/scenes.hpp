@@ -15,7 +15,7 @@ class Random {
   explicit Random(std::uint64_t seed) : bits_(seed) {}
 
   double between(double low, double high) {
-    return low + (high - low) * static_cast<double>(bits_() >> 11U) * 0x1p-53;
+    return low + (high - low) * (static_cast<double>(bits_() >> 11U) * 0x1p-53);
   }
   std::size_t below(std::size_t count) { return bits_() % count; }
 

@@ -49,6 +49,10 @@ DeviceJob::DeviceJob(opencl::Device device, const PointList& points, const Arith
 }
 
 opencl::Defines DeviceJob::defines(const PatchShape& shape) const {
+  // With many bands, two products for each cost more than the second reciprocal. A GPU's float
+  // reciprocals are quick enough that a pair leaves them idle.
+  const bool in_pairs = !device_.traits().is_cpu() && !arithmetic_.double_precision;
+  const int sharing = std::min(arithmetic_.sharing, job_->bands() > 2 ? 1 : in_pairs ? 2 : 4);
   return {{"DOUBLE", arithmetic_.double_precision},
           {"LANES", shape.lanes},
           {"HALVES", whole_halves(job_->model.power / 2)},
@@ -58,8 +62,7 @@ opencl::Defines DeviceJob::defines(const PatchShape& shape) const {
           {"SCALED", arithmetic_.scaled},
           {"PATCH_COLUMNS", shape.columns},
           {"PATCH_ROWS", shape.rows},
-          // With many bands, two products for each cost more than the second reciprocal.
-          {"SHARING", job_->bands() <= 2 ? arithmetic_.sharing : 1},
+          {"SHARING", sharing},
           {"UNIT_WEIGHTS", 1},
           {"NODES", 0}};
 }
@@ -67,7 +70,8 @@ opencl::Defines DeviceJob::defines(const PatchShape& shape) const {
 opencl::Program DeviceJob::build_for_patches(const std::string& file,
                                              const opencl::Defines& defines) const {
   const char* stream = device_.traits().is_cpu() ? "stream_cpu" : "stream_gpu";
-  return device_.build({"power", "metric", "accumulator", "patch", stream, file}, defines);
+  return device_.build({"power", "metric", "accumulator", "patch", "sharing", stream, file},
+                       defines);
 }
 
 std::size_t DeviceJob::patch_group() const {

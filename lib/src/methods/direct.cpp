@@ -134,7 +134,7 @@ class DeviceDirect : public Evaluator {
   opencl::Buffer partials_;
 };
 
-Offer offer(const Job& job, const Processor& processor) {
+Offer offer_direct(const Job& job, const Processor& processor) {
   const Arithmetic arithmetic = choose_arithmetic(job, processor);
   const double pairs =
       static_cast<double>(job.sources.size()) * static_cast<double>(job.targets.size());
@@ -143,13 +143,13 @@ Offer offer(const Job& job, const Processor& processor) {
       costs::transfers(job, processor) + pairs * costs::pair(job, processor, arithmetic));
 }
 
-std::unique_ptr<Evaluator> prepare(const Job& job, const Processor& processor) {
+std::unique_ptr<Evaluator> prepare_direct(const Job& job, const Processor& processor) {
   if (processor) return std::make_unique<DeviceDirect>(job, *processor);
   return std::make_unique<HostDirect>(job);
 }
 
 }  // namespace
 
-const MethodEntry direct_method = {Method::direct, offer, prepare};
+const MethodEntry direct_method = {Method::direct, offer_direct, prepare_direct};
 
 }  // namespace idwgrid

@@ -5,14 +5,14 @@
 namespace idwgrid {
 namespace {
 
-constexpr std::size_t grain = 1U << 14U;
+constexpr std::size_t packing_grain = 1U << 14U;
 
 }  // namespace
 
 template <typename Real>
 void PointList::pack_positions(const Packer<Real>& packer, std::size_t first,
                                std::span<PackedPosition<Real>> positions) const {
-  parallel_for(positions.size(), grain, job_->engine.threads,
+  parallel_for(positions.size(), packing_grain, job_->engine.threads,
                [&](std::size_t from, std::size_t to) {
                  for (std::size_t i = from; i < to; ++i) {
                    const auto [at, offset] = position(first + i);
@@ -24,7 +24,7 @@ void PointList::pack_positions(const Packer<Real>& packer, std::size_t first,
 template <typename Real>
 void PointList::pack_channels(std::size_t first, std::span<Real> packed) const {
   const std::size_t count = job_->channels();
-  parallel_for(packed.size() / count, grain, job_->engine.threads,
+  parallel_for(packed.size() / count, packing_grain, job_->engine.threads,
                [&](std::size_t from, std::size_t to) {
                  std::array<double, Sources::most_bands + 1> own{};
                  for (std::size_t i = from; i < to; ++i) {

@@ -75,7 +75,7 @@ std::vector<opencl::Device> allowed_devices(const Engine& engine,
   if (allowed.empty()) {
     throw DeviceError(
         message("there is no OpenCL device \"", engine.device, "\" among the ", all.size(),
-                " installed\n`idwgrid devices` lists them; \"auto\" and \"host\" need none."));
+                " installed\n\"idwgrid devices\" lists them; \"auto\" and \"host\" need none."));
   }
   return allowed;
 }

@@ -102,7 +102,7 @@ class DeviceWeights : public Evaluator {
   opencl::Buffer weighted_;
 };
 
-Offer offer(const Job& job, const Processor& processor) {
+Offer offer_weights(const Job& job, const Processor& processor) {
   const Arithmetic arithmetic = choose_arithmetic(job, processor);
   const double pairs =
       static_cast<double>(job.sources.size()) * static_cast<double>(job.targets.size());
@@ -111,13 +111,13 @@ Offer offer(const Job& job, const Processor& processor) {
       costs::transfers(job, processor) + pairs * costs::stored_pair(job, processor, arithmetic));
 }
 
-std::unique_ptr<Evaluator> prepare(const Job& job, const Processor& processor) {
+std::unique_ptr<Evaluator> prepare_weights(const Job& job, const Processor& processor) {
   if (processor) return std::make_unique<DeviceWeights>(job, *processor);
   return std::make_unique<HostWeights>(job);
 }
 
 }  // namespace
 
-const MethodEntry weights_method = {Method::weights, offer, prepare};
+const MethodEntry weights_method = {Method::weights, offer_weights, prepare_weights};
 
 }  // namespace idwgrid

@@ -58,7 +58,7 @@ Traits traits_of(const cl::Device& device) {
   traits.group_size = static_cast<unsigned>(
       std::min<std::size_t>(is_cpu ? 64 : 256, device.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>()));
   traits.largest_buffer = device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>();
-  traits.fast_native = is_gpu && device.getInfo<CL_DEVICE_VENDOR_ID>() == nvidia;
+  traits.takes_ptx = is_gpu && device.getInfo<CL_DEVICE_VENDOR_ID>() == nvidia;
   return traits;
 }
 
@@ -164,7 +164,7 @@ std::vector<Device> Device::all(unsigned threads) {
 
 Program Device::build(const std::vector<std::string>& files, Defines defines) const {
   defines.insert({{"DOUBLE", 0}, {"LANES", 1}, {"GROUP_SIZE", traits_.group_size}});
-  defines.insert({"FAST_NATIVE", traits_.fast_native ? 1 : 0});
+  defines.insert({"PTX", traits_.takes_ptx ? 1 : 0});
   std::string options = "-cl-std=CL1.2 -cl-denorms-are-zero -w";
   for (const auto& [name, value] : defines) options += message(" -D", name, "=", value);
   std::string source(kernel_text("prelude"));

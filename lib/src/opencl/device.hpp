@@ -30,8 +30,8 @@ struct Traits {
   /// Work-items in a group that shares local memory.
   unsigned group_size = 1;
   std::size_t largest_buffer = 0;
-  /// native_recip and native_rsqrt are known to be good to two units in the last place.
-  bool fast_native = false;
+  /// Its compiler accepts NVIDIA's assembly language.
+  bool takes_ptx = false;
 
   [[nodiscard]] bool is_cpu() const { return lanes > 1; }
 };
