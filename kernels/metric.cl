@@ -2,7 +2,8 @@
 //
 // A point's position is (x whole, x part, y whole, y part). In single precision the whole is the
 // nearest cell centre, counted in cells, so that subtracting a target from it is exact and the part
-// keeps its digits however close the two lie.
+// keeps its digits however close the two lie. In double precision only the tree's proxies have a
+// part.
 //
 // BANDS      Values for each point. Its channels are its weight, then weight times each value.
 // PLACES     Targets are scattered places, read from a buffer, instead of cells.
@@ -27,7 +28,7 @@ typedef struct {
 // Both take scalars or vectors.
 #define column_x(frame, column) (((column) + LITERAL(0.5)) * (frame).cell_width)
 #define row_y(frame, row) (((row) + LITERAL(0.5)) * -(frame).cell_height)
-#if DOUBLE && !NODES
+#if DOUBLE
 #define difference_x(frame, position, target) ((position).s0 - (target))
 #define difference_y(frame, position, target) ((position).s2 - (target))
 #else

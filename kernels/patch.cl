@@ -72,16 +72,18 @@ INLINE void place_patch(Patch* patch, Frame frame, uint4 window, global const re
 }
 
 INLINE void find_terms(const Patch* patch, Points points, size_t point, Terms* terms) {
-  const real4 position = points.positions[point];
+  real4 position = points.positions[point];
+  if (NODES) {
+    // Adding -0 changes nothing, so the compiler leaves it out.
+    position = (real4)((position.s0 - patch->centre_x) + position.s1, -LITERAL(0.0),
+                       (position.s2 - patch->centre_y) + position.s3, -LITERAL(0.0));
+  }
   FOR_COLUMNS {
-    const lanes dx = NODES
-                         ? difference_x(patch->frame, position, patch->centre_x) - patch->x[column]
-                         : difference_x(patch->frame, position, patch->x[column]);
+    const lanes dx = difference_x(patch->frame, position, patch->x[column]);
     terms->across[column] = dx * dx;
   }
   if (LEAVE_OUT) terms->across[0] = patch->left_out == (real)point ? INFINITY : terms->across[0];
-  const rows dy = NODES ? difference_y(patch->frame, position, patch->centre_y) - patch->y.all
-                        : difference_y(patch->frame, position, patch->y.all);
+  const rows dy = difference_y(patch->frame, position, patch->y.all);
   terms->down.all = fma(dy, dy, (rows)patch->frame.squared_smoothing);
   UNROLL for (int c = 0; c < CHANNELS; ++c) {
     terms->channels[c] = UNIT_WEIGHTS && c == 0 ? 1 : points.channels[point * CHANNELS + c];

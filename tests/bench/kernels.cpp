@@ -110,10 +110,10 @@ void time_weighing(const opencl::Device& device) {
   const std::size_t length = 100'000;
   // Power 1 turns the weights back into the distances, so every run sees ordinary numbers.
   Weigher weigher(device, sizeof(Real) == sizeof(double), 1);
-  const opencl::Buffer matrix =
-      device.make<Real>(rows * length, 1, [](std::size_t first, auto part) {
-        for (Real& distance : part) distance = static_cast<Real>(1 + first++ % 1009);
-      });
+  opencl::Buffer matrix;
+  device.refill<Real>(matrix, rows * length, 1, [](std::size_t first, auto part) {
+    for (Real& distance : part) distance = static_cast<Real>(1 + first++ % 1009);
+  });
   weigher.find_nearest(matrix, rows, length);
   const double seconds = median_seconds([&] {
     weigher.write_weights(matrix, rows, length);

@@ -18,6 +18,8 @@ enum class Method {
   weights,
   /// Sums over every point and stores nothing.
   direct,
+  /// Sums near points directly and far ones through a quadtree, in time for points plus targets.
+  tree,
 };
 
 /// The method's name on the command line: "auto", "reference" and so on.

@@ -19,8 +19,8 @@ struct PairCosts {
 
 constexpr PairCosts host_thread = {1.3, 2.4, 16, 0.35};
 /// With vectors of eight floats.
-constexpr PairCosts cpu_single = {0.075, 0.25, 0.8, 0.03};
-constexpr PairCosts cpu_double = {0.2, 1.1, 2.6, 0.06};
+constexpr PairCosts cpu_single = {0.115, 0.4, 1.25, 0.03};
+constexpr PairCosts cpu_double = {0.37, 1.4, 4, 0.06};
 constexpr PairCosts gpu_single = {0.03, 0.04, 0.15, 0.005};
 constexpr PairCosts gpu_double = {0.08, 0.15, 0.5, 0.01};
 
@@ -57,6 +57,21 @@ double pair(const Job& job, const Processor& processor, const Arithmetic& arithm
 double stored_pair(const Job& job, const Processor& processor, const Arithmetic& arithmetic) {
   const double times_slower = !processor ? 6 : processor->traits().is_cpu() ? 120 : 30;
   return times_slower * pair(job, processor, arithmetic);
+}
+
+double leaf_pair(const Job& job, const Processor& processor, const Arithmetic& arithmetic,
+                 std::size_t side) {
+  return pair(job, processor, arithmetic) *
+         (1 + (processor ? 8.0 : 2.0) / static_cast<double>(side));
+}
+
+double tree_upkeep(const Job& job, std::size_t box_nodes, std::size_t side, double density) {
+  const auto points = static_cast<double>(job.sources.size());
+  const auto proxies = static_cast<double>(box_nodes * job.channels());
+  const auto leaf = static_cast<double>(side * side);
+  const double leaves = static_cast<double>(job.targets.size()) / leaf;
+  return on_host_threads(
+      job, points * (70 + 0.4 * proxies) + leaves * (300 + 400 * std::sqrt(leaf * density)));
 }
 
 double transfers(const Job& job, const Processor& processor) {

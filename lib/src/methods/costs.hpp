@@ -19,6 +19,17 @@ namespace idwgrid::costs {
 [[nodiscard]] double stored_pair(const Job& job, const Processor& processor,
                                  const Arithmetic& arithmetic);
 
+/// The same for the tree's leaves, `side` cells a side, whose runs of points are short.
+[[nodiscard]] double leaf_pair(const Job& job, const Processor& processor,
+                               const Arithmetic& arithmetic, std::size_t side);
+
+/// How many times as much a pair costs at the tree's nodes.
+inline constexpr double node_pair_ratio = 1.3;
+
+/// Building the tree and its proxies, and listing each leaf's points at this density per target.
+[[nodiscard]] double tree_upkeep(const Job& job, std::size_t box_nodes, std::size_t side,
+                                 double density);
+
 /// Packing the points, and storing the values.
 [[nodiscard]] double transfers(const Job& job, const Processor& processor);
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <tuple>
 #include <utility>
 
 #include "threads/parallel.hpp"
@@ -23,10 +24,10 @@ Offer offer_on(const Job& job, const Processor& processor, const Arithmetic& ari
   return {.double_precision = arithmetic.double_precision, .seconds = seconds};
 }
 
-PatchShape patch_shape(const Job& job, const opencl::Traits& traits, const Arithmetic& arithmetic) {
+PatchShape cell_patch_shape(const Job& job, const opencl::Traits& traits,
+                            const Arithmetic& arithmetic) {
   const unsigned lanes =
       traits.is_cpu() && arithmetic.double_precision ? traits.lanes / 2 : traits.lanes;
-  if (!job.targets.grid()) return {lanes, 1, 1};
   if (traits.is_cpu()) return {lanes, job.bands() <= 2 ? 4U : job.bands() <= 6 ? 2U : 1U, 16};
   // Each cell of a patch takes two registers for each channel, and a GPU's work-item has 255.
   const std::size_t words = job.channels() * arithmetic.real_bytes() / sizeof(float);
@@ -34,17 +35,21 @@ PatchShape patch_shape(const Job& job, const opencl::Traits& traits, const Arith
   return words <= 8 ? PatchShape{1, 2, 4} : words <= 16 ? PatchShape{1, 2, 2} : PatchShape{1, 1, 2};
 }
 
+PatchShape patch_shape(const Job& job, const opencl::Traits& traits, const Arithmetic& arithmetic) {
+  const PatchShape shape = cell_patch_shape(job, traits, arithmetic);
+  return job.targets.grid() ? shape : PatchShape{shape.lanes, 1, 1};
+}
+
 DeviceJob::DeviceJob(opencl::Device device, const PointList& points, const Arithmetic& arithmetic)
     : job_(&points.job()), points_(&points), device_(std::move(device)), arithmetic_(arithmetic) {
   with_real(arithmetic, [&]<typename Real>(Real) {
     const Packer<Real> packer(*job_, arithmetic);
     device_.upload(frame_, std::array{packer.frame()});
-    positions_ = device_.make<PackedPosition<Real>>(
-        points.size(), 1,
+    device_.refill<PackedPosition<Real>>(
+        positions_, points.size(), 1,
         [&](std::size_t first, auto part) { points.pack_positions(packer, first, part); });
-    channels_ = device_.make<Real>(
-        points.size(), job_->channels(),
-        [&](std::size_t first, auto part) { points.pack_channels(first, part); });
+    device_.refill<Real>(channels_, points.size(), job_->channels(),
+                         [&](std::size_t first, auto part) { points.pack_channels(first, part); });
   });
 }
 
@@ -90,14 +95,14 @@ KernelWindow DeviceJob::send_window(const Window& window, const PatchShape& shap
   if (!job_->targets.grid()) {
     std::vector<std::size_t> places(columns, no_point);
     std::iota(places.data(), places.data() + window.columns, window.column);
-    send_places(places);
+    std::ignore = send_places(places);
   }
   return {static_cast<std::uint32_t>(window.column), static_cast<std::uint32_t>(window.row),
           static_cast<std::uint32_t>(columns),
           static_cast<std::uint32_t>(round_up(window.rows, shape.rows))};
 }
 
-void DeviceJob::send_places(std::span<const std::size_t> places) {
+KernelWindow DeviceJob::send_places(std::span<const std::size_t> places) {
   const Packer<double> packer(*job_, arithmetic_);
   std::vector<double> packed(3 * places.size());
   std::size_t place = 0;
@@ -111,6 +116,7 @@ void DeviceJob::send_places(std::span<const std::size_t> places) {
     packed[2 * places.size() + i] = left_out == no_point ? -1 : static_cast<double>(left_out);
   }
   device_.upload(places_, packed);
+  return {0, 0, static_cast<std::uint32_t>(places.size()), 1};
 }
 
 const opencl::Buffer& DeviceJob::values(const KernelWindow& padded) {

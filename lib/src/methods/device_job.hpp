@@ -33,6 +33,10 @@ decltype(auto) with_real(const Arithmetic& arithmetic, const Use& use) {
 [[nodiscard]] Offer offer_on(const Job& job, const Processor& processor,
                              const Arithmetic& arithmetic, double seconds);
 
+/// For targets in rows and columns.
+[[nodiscard]] PatchShape cell_patch_shape(const Job& job, const opencl::Traits& traits,
+                                          const Arithmetic& arithmetic);
+/// For the job's own targets.
 [[nodiscard]] PatchShape patch_shape(const Job& job, const opencl::Traits& traits,
                                      const Arithmetic& arithmetic);
 
@@ -61,7 +65,7 @@ class DeviceJob {
   /// The window, grown to whole patches. For places, sends those of the window to the device.
   [[nodiscard]] KernelWindow send_window(const Window& window, const PatchShape& shape = {});
   /// Sends these places, in this order.
-  void send_places(std::span<const std::size_t> places);
+  [[nodiscard]] KernelWindow send_places(std::span<const std::size_t> places);
 
   /// Room for each band of each target of `padded`.
   [[nodiscard]] const opencl::Buffer& values(const KernelWindow& padded);

@@ -63,6 +63,7 @@ struct MethodEntry {
 
 extern const MethodEntry weights_method;
 extern const MethodEntry direct_method;
+extern const MethodEntry tree_method;
 
 [[nodiscard]] constexpr std::size_t divide_up(std::size_t count, std::size_t step) {
   return (count + step - 1) / step;

@@ -59,8 +59,10 @@ class Packer {
     return {x_whole, x_part, y_whole, y_part};
   }
 
-  /// A length in the unit of squared distances.
-  [[nodiscard]] Real length(double length) const { return static_cast<Real>(length / unit_); }
+  /// In the unit of wholes, without splitting.
+  [[nodiscard]] Position scaled(Position position) const {
+    return {position.x * scale_.x, position.y * scale_.y};
+  }
 
  private:
   [[nodiscard]] std::array<Real, 2> split(double at, double offset, double cell,

@@ -8,7 +8,7 @@
 namespace idwgrid {
 namespace {
 
-const std::array methods = {&direct_method, &weights_method};
+const std::array methods = {&direct_method, &tree_method, &weights_method};
 
 struct Choice {
   const MethodEntry* method;

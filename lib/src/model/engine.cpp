@@ -15,6 +15,7 @@ constexpr auto method_names = std::to_array<std::pair<Method, std::string_view>>
     {Method::reference, "reference"},
     {Method::weights, "weights"},
     {Method::direct, "direct"},
+    {Method::tree, "tree"},
 });
 
 bool is_device_choice(const std::string& device) {

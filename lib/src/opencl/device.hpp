@@ -93,20 +93,20 @@ class Device {
     write(buffer, 0, bytes);
   }
 
-  /// A buffer of `records` times `width` values, which `produce(first record, values)` writes a
+  /// Reserves `records` times `width` values, which `produce(first record, values)` writes a
   /// part at a time, so that the host never holds a copy of the whole.
   template <typename Value, typename Produce>
-  [[nodiscard]] Buffer make(std::size_t records, std::size_t width, const Produce& produce) const {
+  void refill(Buffer& buffer, std::size_t records, std::size_t width,
+              const Produce& produce) const {
     const std::size_t record_bytes = width * sizeof(Value);
     const std::size_t step = part_bytes / record_bytes;
-    Buffer buffer = allocate(records * record_bytes);
+    reserve(buffer, records * record_bytes);
     for (std::size_t first = 0; first < records; first += step) {
       const std::size_t count = std::min(step, records - first);
       fill(buffer, first * record_bytes, count * record_bytes, [&](void* memory) {
         produce(first, std::span(static_cast<Value*>(memory), count * width));
       });
     }
-    return buffer;
   }
 
   /// Waits for earlier commands, and shows `consume` the buffer's first `bytes`.

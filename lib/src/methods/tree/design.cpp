@@ -1,0 +1,116 @@
+#include "methods/tree/design.hpp"
+
+#include <limits>
+#include <vector>
+
+#include "methods/costs.hpp"
+
+namespace idwgrid::tree {
+namespace {
+
+/// The rest of the tolerance is for rounding.
+constexpr double approximation_share = 0.7;
+/// Above this, weights fall so steeply that dropping far points is quicker than interpolating.
+constexpr double steepest_interpolated = 16;
+
+/// Points for each target, judged from a sample of those that lie among the targets.
+double density_of(const Job& job) {
+  const std::size_t step = divide_up(job.sources.size(), 256);
+  std::size_t among = 0;
+  for (std::size_t i = 0; i < job.sources.size(); i += step) {
+    if (squared_gap(job.targets.bounds(), box_at(job.sources.position(i))) == 0) among += step;
+  }
+  return static_cast<double>(std::max(among, step / 2)) / static_cast<double>(job.targets.size());
+}
+
+/// The pairs that are summed for each target, if the points lie evenly.
+double pairs_per_target(const Job& job, const Design& design, double density) {
+  const auto points = static_cast<double>(job.sources.size());
+  const CellSize cell = job.targets.grid() ? job.targets.grid()->cell() : CellSize{1, 1};
+  const double stretch = std::max(cell.width / cell.height, cell.height / cell.width);
+  const auto leaf = static_cast<double>(design.leaf_side);
+  const double gap =
+      design.order > 0 ? design.separation.target_gap
+                       : design.dropping_ratio * (0.7 + 1 / (leaf * std::sqrt(density * stretch)));
+  // In boxes; points are sorted out in small groups, which widens the near zone a little.
+  const double zone = 1.15 * (1 + 4 * gap + std::numbers::pi * gap * gap);
+  double pairs = std::min(points, zone * stretch * leaf * leaf * density);
+  const auto nodes = static_cast<double>(design.box_nodes());
+  for (std::size_t side = design.leaf_side; side <= tile_cells; side *= 2) {
+    const auto cells = static_cast<double>(std::min(side * side, job.targets.size()));
+    const double ring = std::min(3 * zone * stretch * cells * density, 6 * zone * nodes);
+    // A tile takes every ring outside it.
+    const double rings = side == tile_cells ? 3 : 1;
+    pairs += std::min(points, rings * ring) * nodes / cells * costs::node_pair_ratio;
+  }
+  return pairs;
+}
+
+/// What rounding comes to in tests/methods/tree_test.cpp, with a margin. Errors in different nodes
+/// are independent, so they add as squares.
+double rounding_estimate(double power, const Separation& separation, bool double_precision) {
+  const double half_ulp = double_precision ? std::numeric_limits<double>::epsilon() / 2
+                                           : std::numeric_limits<float>::epsilon() / 2;
+  return (3 * power + 16) * half_ulp * separation.magnification;
+}
+
+std::vector<Design> interpolating_designs(const Job& job, const Processor& processor) {
+  const double power = job.model.power;
+  if (power > steepest_interpolated) return {};
+  // A relative error e in every weight moves a value by at most e / (1 - e) of half the range.
+  const double allowed = std::min(2 * approximation_share * job.tolerance(), 0.01);
+  std::vector<Design> designs;
+  for (const std::size_t order : {8, 16}) {
+    const auto separation = separation_for(Chebyshev(order), power, allowed / (1 + allowed));
+    if (!separation) continue;
+    for (const Arithmetic& arithmetic :
+         {choose_arithmetic(job, processor), arithmetic_in(job, true)}) {
+      const double rounding = rounding_estimate(power, *separation, arithmetic.double_precision);
+      if (arithmetic.scaled || rounding > (1 - approximation_share) * job.tolerance()) continue;
+      designs.push_back({arithmetic, order, *separation});
+      break;
+    }
+  }
+  return designs;
+}
+
+Design dropping_design(const Job& job, const Processor& processor) {
+  // All the dropped points together weigh at most this share of the nearest one.
+  constexpr double share = 0.1;
+  const double ratio = static_cast<double>(job.sources.size()) / (share * job.tolerance());
+  return {.arithmetic = choose_arithmetic(job, processor, 1 - share),
+          .dropping_ratio = std::min(std::pow(ratio, 1 / job.model.power), 1e100)};
+}
+
+std::vector<std::size_t> leaf_sides(const Job& job, const Processor& processor) {
+  if (!job.targets.grid()) return {12};
+  // A GPU's work-items run in step by the 32, and all of them should share one list.
+  if (processor && !processor->traits().is_cpu()) return {32};
+  return {8, 16, 32};
+}
+
+}  // namespace
+
+std::optional<Design> design_for(const Job& job, const Processor& processor) {
+  if (job.engine.tolerance < finest_tolerance) return std::nullopt;
+  std::vector<Design> designs = interpolating_designs(job, processor);
+  if (designs.empty()) designs = {dropping_design(job, processor)};
+
+  const double density = density_of(job);
+  const auto targets = static_cast<double>(job.targets.size());
+  std::optional<Design> best;
+  for (Design design : designs) {
+    for (const std::size_t side : leaf_sides(job, processor)) {
+      design.leaf_side = side;
+      design.leaf_points = processor && !processor->traits().is_cpu() ? 32 : 12;
+      const double pairs = targets * pairs_per_target(job, design, density);
+      design.seconds = costs::transfers(job, processor) +
+                       costs::tree_upkeep(job, design.box_nodes(), side, density) +
+                       pairs * costs::leaf_pair(job, processor, design.arithmetic, side);
+      if (!best || design.seconds < best->seconds) best = design;
+    }
+  }
+  return best;
+}
+
+}  // namespace idwgrid::tree

@@ -1,0 +1,33 @@
+// The tree's parameters: the quickest that keep the tolerance, for one job on one processor.
+#pragma once
+
+#include <optional>
+
+#include "methods/arithmetic.hpp"
+#include "methods/tree/accuracy.hpp"
+
+namespace idwgrid::tree {
+
+/// Cells on a side of the squares that are planned apart from each other.
+inline constexpr std::size_t tile_cells = 256;
+
+struct Design {
+  Arithmetic arithmetic;
+  /// Nodes on a box's side. 0 where far points are dropped instead of interpolated.
+  std::size_t order = 0;
+  Separation separation;
+  /// Where they are dropped: how many times as far as the nearest point they must be.
+  double dropping_ratio = 0;
+  /// Cells on a side of the smallest boxes; for places, squared, the most that one holds.
+  std::size_t leaf_side = 0;
+  /// The most points in one of their own smallest boxes.
+  std::size_t leaf_points = 0;
+  double seconds = 0;
+
+  [[nodiscard]] std::size_t box_nodes() const { return order * order; }
+};
+
+/// Nothing where the tolerance allows no approximation.
+[[nodiscard]] std::optional<Design> design_for(const Job& job, const Processor& processor);
+
+}  // namespace idwgrid::tree

@@ -1,0 +1,13 @@
+// The two places where the tree's lists are summed.
+#pragma once
+
+#include "methods/tree/design.hpp"
+
+namespace idwgrid::tree {
+
+[[nodiscard]] std::unique_ptr<Evaluator> on_host(const Job& job, const Design& design);
+
+[[nodiscard]] std::unique_ptr<Evaluator> on_device(const Job& job, const Design& design,
+                                                   const opencl::Device& device);
+
+}  // namespace idwgrid::tree

@@ -1,0 +1,211 @@
+#include "methods/device_job.hpp"
+#include "methods/tree/evaluators.hpp"
+#include "methods/tree/tile_lists.hpp"
+#include "threads/parallel.hpp"
+
+namespace idwgrid::tree {
+namespace {
+
+/// The struct of the same name in kernels/tree.cl.
+struct KernelTask {
+  std::uint32_t first_run;
+  std::uint32_t run_count;
+  std::uint32_t parent;
+  /// A leaf's corner in the window. A box has its index in `left`.
+  std::uint32_t left;
+  std::uint32_t top;
+};
+
+PatchShape cut_to(PatchShape shape, std::size_t columns, std::size_t rows) {
+  shape.lanes = std::min(shape.lanes, static_cast<unsigned>(columns));
+  shape.columns = std::min(shape.columns, static_cast<unsigned>(columns / shape.lanes));
+  shape.rows = std::min(shape.rows, static_cast<unsigned>(rows));
+  return shape;
+}
+
+class DeviceTree : public Evaluator {
+ public:
+  DeviceTree(const Job& job, const Design& design, const opencl::Device& device)
+      : job_(job),
+        design_(design),
+        points_(job, design),
+        on_device_(device, points_, design.arithmetic) {
+    const opencl::Traits& traits = device.traits();
+    const PatchShape of_cells = cell_patch_shape(job, traits, design.arithmetic);
+    const auto side = static_cast<unsigned>(design.leaf_side);
+    leaf_ = job.targets.grid() ? PatchShape{side, 1, side}
+                               : PatchShape{traits.is_cpu() ? of_cells.lanes : 32, 1, 1};
+    leaf_patch_ = cut_to(patch_shape(job, traits, design.arithmetic), leaf_.width(), leaf_.rows);
+    leaf_program_ = build(on_device_.defines(leaf_patch_), leaf_.width(), leaf_.rows);
+    if (design.order == 0) return;
+
+    // A GPU's 32 work-items that run in step all take the same box.
+    node_patch_ = traits.is_cpu() ? cut_to(of_cells, design.order, design.order)
+                                  : cut_to(of_cells, design.order / 8, design.order / 4);
+    opencl::Defines defines = on_device_.defines(node_patch_);
+    defines["NODES"] = 1;
+    defines["PLACES"] = defines["LEAVE_OUT"] = defines["UNIT_WEIGHTS"] = 0;
+    node_program_ = build(defines, design.order, design.order);
+    with_real(design.arithmetic, [&]<typename Real>(Real) {
+      std::vector<Real> rule;
+      for (const auto& values : {points_.rule().nodes(), points_.rule().scales()}) {
+        for (std::size_t i = 0; i < design.order; ++i) rule.push_back(static_cast<Real>(values[i]));
+      }
+      device.upload(rule_, rule);
+    });
+  }
+
+  [[nodiscard]] std::size_t batch_size() const override {
+    // Beside its values, a target has a share in the sums at nodes and in the lists.
+    const std::size_t leaf = design_.leaf_side * design_.leaf_side / (job_.targets.grid() ? 1 : 4);
+    const std::size_t values = job_.channels() * design_.arithmetic.real_bytes();
+    const std::size_t lists = 4096 + 2 * design_.box_nodes() * values;
+    const std::size_t fitting = on_device_.buffer_budget(1) / (values + divide_up(lists, leaf));
+    const double each = design_.seconds / static_cast<double>(job_.targets.size());
+    return std::min(fitting, static_cast<std::size_t>(std::clamp(0.5 / each, 0x1p20, 0x1p24)));
+  }
+
+  void evaluate(const Window& window, const Output& output) override {
+    const Regions regions(job_, window, design_.leaf_side, tile_cells);
+    tiles_.resize(regions.tiles().size());
+    parallel_for(tiles_.size(), 1, job_.engine.threads, [&](std::size_t tile, std::size_t) {
+      list_tile(points_, design_, regions, regions.tiles()[tile], tiles_[tile]);
+    });
+    send_runs();
+    with_real(design_.arithmetic, [&]<typename Real>(Real) { sum_onto_nodes<Real>(); });
+    sum_onto_leaves(regions, window, output);
+  }
+
+ private:
+  [[nodiscard]] opencl::Program build(opencl::Defines defines, std::size_t columns,
+                                      std::size_t rows) const {
+    defines["ORDER"] = static_cast<long>(design_.order);
+    defines["TASK_COLUMNS"] = static_cast<long>(columns);
+    defines["TASK_ROWS"] = static_cast<long>(rows);
+    return on_device_.build_for_patches("tree", defines);
+  }
+
+  /// Also numbers the tiles' runs and boxes through the batch.
+  void send_runs() {
+    first_runs_ = first_boxes_ = {0};
+    for (const TileLists& tile : tiles_) {
+      first_runs_.push_back(first_runs_.back() + tile.runs.size());
+      first_boxes_.push_back(first_boxes_.back() + tile.boxes.size());
+    }
+    on_device_.device().refill<Run>(
+        runs_, first_runs_.back(), 1, [&](std::size_t first, std::span<Run> part) {
+          parallel_for(
+              tiles_.size(), 32, job_.engine.threads, [&](std::size_t from, std::size_t to) {
+                for (std::size_t tile = from; tile < to; ++tile) {
+                  const std::size_t start = std::max(first, first_runs_[tile]);
+                  const std::size_t end = std::min(first + part.size(), first_runs_[tile + 1]);
+                  if (start >= end) continue;
+                  std::copy_n(&tiles_[tile].runs[start - first_runs_[tile]], end - start,
+                              &part[start - first]);
+                }
+              });
+        });
+  }
+
+  [[nodiscard]] KernelTask numbered(std::size_t tile, const Task& task, std::size_t left,
+                                    std::size_t top) const {
+    const auto narrow = [](std::size_t index) { return static_cast<std::uint32_t>(index); };
+    return {narrow(first_runs_[tile] + task.first_run), task.run_count,
+            task.parent == no_parent ? no_parent : narrow(first_boxes_[tile] + task.parent),
+            narrow(left), narrow(top)};
+  }
+
+  /// A launch for each generation, since a box starts from its parent's sums.
+  template <typename Real>
+  void sum_onto_nodes() {
+    const Packer<Real> packer(job_, design_.arithmetic);
+    std::vector<std::array<Real, 4>> boxes;
+    std::vector<std::vector<KernelTask>> generations;
+    for (std::size_t tile = 0; tile < tiles_.size(); ++tile) {
+      for (const TileLists::Box& box : tiles_[tile].boxes) {
+        if (box.generation == generations.size()) generations.emplace_back();
+        generations[box.generation].push_back(numbered(tile, box.task, boxes.size(), 0));
+        const Position centre = packer.scaled(box.nodes.centre);
+        const Position half = packer.scaled(box.nodes.half);
+        boxes.push_back({static_cast<Real>(centre.x), static_cast<Real>(centre.y),
+                         static_cast<Real>(half.x), static_cast<Real>(half.y)});
+      }
+    }
+    std::vector<KernelTask> tasks;
+    for (const auto& some : generations) tasks.insert(tasks.end(), some.begin(), some.end());
+
+    const opencl::Device& device = on_device_.device();
+    device.upload(boxes_, boxes);
+    device.upload(node_tasks_, tasks);
+    device.reserve(node_sums_, boxes.size() * design_.box_nodes() * job_.channels() * sizeof(Real));
+    std::uint32_t first = 0;
+    for (const auto& some : generations) {
+      const auto count = static_cast<std::uint32_t>(some.size());
+      device.launch(node_program_, "sum_onto_nodes",
+                    {count * (design_.box_nodes() / node_patch_.size()), on_device_.patch_group()},
+                    {on_device_.frame(), on_device_.positions(), on_device_.channels(), runs_,
+                     node_tasks_, first, count, rule_, boxes_, node_sums_});
+      first += count;
+    }
+  }
+
+  void sum_onto_leaves(const Regions& regions, const Window& window, const Output& output) {
+    const bool is_grid = job_.targets.grid().has_value();
+    std::vector<KernelTask> tasks;
+    std::vector<std::size_t> places;
+    for (std::size_t tile = 0; tile < tiles_.size(); ++tile) {
+      for (const auto& [task, own] : tiles_[tile].leaves) {
+        if (is_grid) {
+          tasks.push_back(numbered(tile, task, own.column - window.column, own.row - window.row));
+          continue;
+        }
+        for (std::size_t i = 0; i < round_up(own.columns, leaf_.width()); ++i) {
+          if (i % leaf_.width() == 0) tasks.push_back(numbered(tile, task, places.size(), 0));
+          places.push_back(i < own.columns ? regions.place(own.column + i) : no_point);
+        }
+      }
+    }
+    const KernelWindow padded =
+        is_grid ? on_device_.send_window(window, leaf_) : on_device_.send_places(places);
+    const opencl::Device& device = on_device_.device();
+    device.upload(leaf_tasks_, tasks);
+    device.launch(leaf_program_, "sum_onto_leaves",
+                  {tasks.size() * (leaf_.size() / leaf_patch_.size()), on_device_.patch_group()},
+                  {on_device_.frame(), on_device_.positions(), on_device_.channels(), runs_,
+                   leaf_tasks_, static_cast<std::uint32_t>(tasks.size()), rule_, boxes_, node_sums_,
+                   padded, on_device_.places(), on_device_.values(padded)});
+    is_grid ? on_device_.fetch_values(padded, window, output)
+            : on_device_.fetch_values(places, output);
+  }
+
+  const Job& job_;
+  Design design_;
+  TreePoints points_;
+  DeviceJob on_device_;
+  /// The targets of one task, and of one of its work-items.
+  PatchShape leaf_;
+  PatchShape leaf_patch_;
+  PatchShape node_patch_;
+  opencl::Program leaf_program_;
+  opencl::Program node_program_;
+  opencl::Buffer rule_;
+
+  // Of the batch.
+  std::vector<TileLists> tiles_;
+  std::vector<std::size_t> first_runs_;
+  std::vector<std::size_t> first_boxes_;
+  opencl::Buffer runs_;
+  opencl::Buffer boxes_;
+  opencl::Buffer node_tasks_;
+  opencl::Buffer leaf_tasks_;
+  opencl::Buffer node_sums_;
+};
+
+}  // namespace
+
+std::unique_ptr<Evaluator> on_device(const Job& job, const Design& design,
+                                     const opencl::Device& device) {
+  return std::make_unique<DeviceTree>(job, design, device);
+}
+
+}  // namespace idwgrid::tree

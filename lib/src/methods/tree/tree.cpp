@@ -1,0 +1,24 @@
+// Every point onto every target, at a cost of about points plus targets. Near points are summed
+// directly, and far ones through Chebyshev nodes at both ends.
+#include "methods/device_job.hpp"
+#include "methods/tree/evaluators.hpp"
+
+namespace idwgrid {
+namespace {
+
+Offer offer_tree(const Job& job, const Processor& processor) {
+  const auto design = tree::design_for(job, processor);
+  if (!design) return {.refusal = "a --tolerance under 1e-12 allows no approximation"};
+  return offer_on(job, processor, design->arithmetic, design->seconds);
+}
+
+std::unique_ptr<Evaluator> prepare_tree(const Job& job, const Processor& processor) {
+  const tree::Design design = tree::design_for(job, processor).value();
+  return processor ? tree::on_device(job, design, *processor) : tree::on_host(job, design);
+}
+
+}  // namespace
+
+const MethodEntry tree_method = {Method::tree, offer_tree, prepare_tree};
+
+}  // namespace idwgrid

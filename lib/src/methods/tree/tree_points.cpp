@@ -1,0 +1,152 @@
+#include "methods/tree/tree_points.hpp"
+
+#include <limits>
+
+#include "threads/parallel.hpp"
+
+namespace idwgrid::tree {
+
+TreePoints::TreePoints(const Job& job, const Design& design)
+    : PointList(job),
+      tree_(Quadtree::of(
+          job.sources.size(), [&](std::size_t i) { return job.sources.position(i); },
+          design.leaf_points, job.engine.threads)),
+      rule_(design.order),
+      points_(job.sources.size()),
+      set_size_(design.box_nodes()),
+      most_without_proxies_(design.order > 0 ? set_size_ * 5 / 4 : most_points),
+      values_(points_ * job.bands()),
+      places_(job.targets.leave_out() ? points_ : 0) {
+  parallel_for(points_, 1U << 15U, job.engine.threads, [&](std::size_t first, std::size_t last) {
+    const std::size_t bands = job.bands();
+    for (std::size_t band = 0; band < bands; ++band) {
+      for (std::size_t i = first; i < last; ++i) {
+        values_[i * bands + band] = job.sources.value(tree_.entries()[i].index, band);
+      }
+    }
+    for (std::size_t i = first; !places_.empty() && i < last; ++i) {
+      places_[tree_.entries()[i].index] = static_cast<std::uint32_t>(i);
+    }
+  });
+  add_proxies();
+}
+
+void TreePoints::add_proxies() {
+  const auto nodes = tree_.nodes();
+  set_of_node_.resize(nodes.size());
+  const auto add_set = [&](std::uint32_t node) {
+    if (!has_proxies(nodes[node])) return;
+    set_of_node_[node] = static_cast<std::uint32_t>(sets_.size());
+    sets_.push_back({node, NodeBox::around(nodes[node].box)});
+  };
+  add_set(0);
+  std::vector<std::size_t> levels = {0};
+  while (levels.back() < sets_.size()) {
+    const std::size_t first = levels.back();
+    levels.push_back(sets_.size());
+    for (std::size_t set = first; set < levels.back(); ++set) {
+      const Quadtree::Node& parent = nodes[sets_[set].node];
+      for (std::uint32_t node = parent.first_child; node < parent.last_child; ++node) add_set(node);
+    }
+  }
+  if (size() > std::numeric_limits<std::uint32_t>::max()) {
+    throw InputError(message("the tree of ", points_, " points is too large\nGrid them in parts."));
+  }
+
+  proxy_channels_.resize(sets_.size() * set_size_ * job().channels());
+  for (std::size_t level = levels.size() - 1; level-- > 0;) {
+    parallel_for(levels[level + 1] - levels[level], 32, job().engine.threads,
+                 [&](std::size_t first, std::size_t last) {
+                   for (std::size_t set = levels[level] + first; set < levels[level] + last;
+                        ++set) {
+                     rule_.order() == 8 ? fill_set<8>(set) : fill_set<16>(set);
+                   }
+                 });
+  }
+}
+
+// A child's proxies reproduce any polynomial of this order exactly, so taking them for its points
+// adds no error, however deep the tree.
+template <std::size_t Order>
+void TreePoints::fill_set(std::size_t set) {
+  const std::size_t count = job().channels();
+  const std::span sums(&proxy_channels_[set * count * set_size_], count * set_size_);
+  std::ranges::fill(sums, 0);
+  const NodeBox box = sets_[set].box;
+  Chebyshev::Values across{};
+  Chebyshev::Values down{};
+  const auto spread = [&](double amount, double* channel) {
+    for (std::size_t j = 0; j < Order; ++j) {
+      const double row = amount * down[j];
+      for (std::size_t i = 0; i < Order; ++i) channel[j * Order + i] += row * across[i];
+    }
+  };
+
+  const auto add_points = [&](const Quadtree::Node& node) {
+    // A leaf at one location may be of any length, so its terms are summed before they are spread.
+    const std::size_t step = has_proxies(node) ? node.size() : 1;
+    for (std::size_t first = node.first; first < node.last; first += step) {
+      const Position at = box.within(tree_.entries()[first].position);
+      rule_.shares_at<Order>(at.x, across);
+      rule_.shares_at<Order>(at.y, down);
+      spread(static_cast<double>(step), sums.data());
+      for (std::size_t band = 0; band + 1 < count; ++band) {
+        long double total = 0;
+        for (std::size_t i = first; i < first + step; ++i) total += values_[i * (count - 1) + band];
+        spread(static_cast<double>(total), &sums[(band + 1) * set_size_]);
+      }
+    }
+  };
+  const auto add_set = [&](std::size_t child) {
+    const NodeBox from = sets_[child].box;
+    std::array<Chebyshev::Values, Order> columns{};
+    std::array<Chebyshev::Values, Order> rows{};
+    for (std::size_t i = 0; i < Order; ++i) {
+      const Position at = box.within(from.centre, from.node_offset(rule_, i * Order + i));
+      rule_.shares_at<Order>(at.x, columns[i]);
+      rule_.shares_at<Order>(at.y, rows[i]);
+    }
+    for (std::size_t line = 0; line < count * Order; ++line) {
+      const double* amounts = &proxy_channels_[child * count * set_size_ + line * Order];
+      across = {};
+      for (std::size_t k = 0; k < Order; ++k) {
+        for (std::size_t i = 0; i < Order; ++i) across[i] += amounts[k] * columns[k][i];
+      }
+      down = rows[line % Order];
+      spread(1, &sums[line / Order * set_size_]);
+    }
+  };
+
+  const Quadtree::Node& parent = tree_.nodes()[sets_[set].node];
+  if (parent.is_leaf()) add_points(parent);
+  for (std::uint32_t child = parent.first_child; child < parent.last_child; ++child) {
+    const Quadtree::Node& node = tree_.nodes()[child];
+    has_proxies(node) ? add_set(set_of_node_[child]) : add_points(node);
+  }
+}
+
+std::size_t TreePoints::left_out(std::size_t column) const {
+  const std::size_t source = PointList::left_out(column);
+  return source == no_point ? no_point : places_[source];
+}
+
+std::array<Position, 2> TreePoints::position(std::size_t point) const {
+  if (point < points_) return {tree_.entries()[point].position, {}};
+  const NodeBox& box = sets_[(point - points_) / set_size_].box;
+  return {box.centre, box.node_offset(rule_, (point - points_) % set_size_)};
+}
+
+void TreePoints::channels(std::size_t point, double* channels) const {
+  const std::size_t count = job().channels();
+  if (point < points_) {
+    channels[0] = 1;
+    for (std::size_t c = 1; c < count; ++c) channels[c] = values_[point * (count - 1) + c - 1];
+    return;
+  }
+  const std::size_t set = (point - points_) / set_size_;
+  for (std::size_t c = 0; c < count; ++c) {
+    channels[c] = proxy_channels_[(set * count + c) * set_size_ + (point - points_) % set_size_];
+  }
+}
+
+}  // namespace idwgrid::tree

@@ -1,0 +1,59 @@
+// The points in the order of their quadtree, followed by proxies: for each crowded box, weighted
+// points at its Chebyshev nodes, whose sums far away are those of the points inside it.
+#pragma once
+
+#include <vector>
+
+#include "methods/packing.hpp"
+#include "methods/quadtree.hpp"
+#include "methods/tree/design.hpp"
+
+namespace idwgrid::tree {
+
+class TreePoints : public PointList {
+ public:
+  TreePoints(const Job& job, const Design& design);
+
+  [[nodiscard]] const Quadtree& tree() const { return tree_; }
+  [[nodiscard]] const Chebyshev& rule() const { return rule_; }
+
+  [[nodiscard]] bool has_proxies(const Quadtree::Node& node) const {
+    return node.size() > most_without_proxies_;
+  }
+  [[nodiscard]] Run proxies(std::uint32_t node) const {
+    const auto first = static_cast<std::uint32_t>(points_ + set_of_node_[node] * set_size_);
+    return {first, first + static_cast<std::uint32_t>(set_size_)};
+  }
+
+  [[nodiscard]] std::size_t size() const override { return points_ + sets_.size() * set_size_; }
+  [[nodiscard]] std::size_t left_out(std::size_t column) const override;
+  [[nodiscard]] std::array<Position, 2> position(std::size_t point) const override;
+  void channels(std::size_t point, double* channels) const override;
+
+ private:
+  struct ProxySet {
+    std::uint32_t node;
+    NodeBox box;
+  };
+
+  void add_proxies();
+  template <std::size_t Order>
+  void fill_set(std::size_t set);
+
+  Quadtree tree_;
+  Chebyshev rule_;
+  std::size_t points_;
+  std::size_t set_size_;
+  std::size_t most_without_proxies_;
+  /// In the tree's order, band after band for each point.
+  BigVector<double> values_;
+  /// Each source's place in the tree, where targets leave points out.
+  std::vector<std::uint32_t> places_;
+  /// Set only for nodes that have proxies.
+  BigVector<std::uint32_t> set_of_node_;
+  std::vector<ProxySet> sets_;
+  /// For each set, channel after channel.
+  BigVector<double> proxy_channels_;
+};
+
+}  // namespace idwgrid::tree

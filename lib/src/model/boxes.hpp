@@ -1,0 +1,52 @@
+// Rectangles in the targets' frame.
+#pragma once
+
+#include <algorithm>
+#include <limits>
+
+#include "model/targets.hpp"
+
+namespace idwgrid {
+
+/// Holds nothing, so joining it to a box gives that box.
+inline constexpr Bounds no_box = {
+    std::numeric_limits<double>::infinity(), std::numeric_limits<double>::infinity(),
+    -std::numeric_limits<double>::infinity(), -std::numeric_limits<double>::infinity()};
+
+inline Bounds box_at(Position position) {
+  return {position.x, position.y, position.x, position.y};
+}
+
+inline Bounds joined(const Bounds& a, const Bounds& b) {
+  return {std::min(a.west, b.west), std::min(a.south, b.south), std::max(a.east, b.east),
+          std::max(a.north, b.north)};
+}
+
+inline double longer_side(const Bounds& box) {
+  return std::max(box.east - box.west, box.north - box.south);
+}
+
+inline Position centre_of(const Bounds& box) {
+  return {(box.west + box.east) / 2, (box.south + box.north) / 2};
+}
+
+/// Rounding is monotonic, so no squared_distance between the boxes is below this.
+inline double squared_gap(const Bounds& a, const Bounds& b) {
+  const double dx = std::max(std::max(a.west - b.east, b.west - a.east), 0.0);
+  const double dy = std::max(std::max(a.south - b.north, b.south - a.north), 0.0);
+  return dx * dx + dy * dy;
+}
+
+/// The greatest squared gap between `box` and any one position in `other`.
+inline double squared_widest_gap(const Bounds& box, const Bounds& other) {
+  return squared_gap(box, {other.east, other.north, other.west, other.south});
+}
+
+/// No squared_distance between the boxes is above this.
+inline double squared_span(const Bounds& a, const Bounds& b) {
+  const double dx = std::max(a.east - b.west, b.east - a.west);
+  const double dy = std::max(a.north - b.south, b.north - a.south);
+  return dx * dx + dy * dy;
+}
+
+}  // namespace idwgrid
