@@ -1,3 +1,6 @@
+#include <cmath>
+#include <random>
+
 #include "catch.hpp"
 #include "io/reading.hpp"
 
@@ -9,13 +12,41 @@ TEST_CASE("a number is read in any spelling that has one meaning") {
                "-1 234,5", "-1\u00A0234,5", "-1'234.5", "-1,2345e3", "-01234.50");
   CAPTURE(cell);
   CHECK(triples("x;y;z\n+1;2;" + cell) == Numbers{1, 2, -1234.5});
+  CHECK(triples("x;y;z\n1;2;" + cell + "\n") == Numbers{1, 2, -1234.5});
+}
+
+TEST_CASE("a decimal of any length is read as the nearest double") {
+  const std::string separator = GENERATE(",", " ; ", "\t", "  ");
+  const std::string line_end = GENERATE("\n", "\r\n", " \r");
+  std::vector<std::string> cells{"9007199254740992",     "9007199254740993",
+                                 "900719925474099.5",    "18446744073709551617",
+                                 "0.000000000000000001", "-0.0"};
+  std::mt19937 random(1);
+  const auto digits = [&] {
+    std::string text(1 + random() % 12, '0');
+    for (char& digit : text) digit = static_cast<char>('0' + random() % 10);
+    return text;
+  };
+  while (cells.size() < 5000)
+    cells.push_back((random() % 2 == 0 ? "-" : "") + digits() + "." + digits());
+
+  std::string table;
+  Numbers expected;
+  for (const std::string& cell : cells) {
+    table.append("1").append(separator).append("2").append(separator).append(cell).append(line_end);
+    expected.push_back(std::stod(cell));
+  }
+  const Numbers values = read_text(table).bands[0].values;
+  REQUIRE(values == expected);
+  CHECK(std::signbit(values[5]));
 }
 
 TEST_CASE("junk is refused with its file, line and column") {
   const std::string cell = GENERATE("12..5", "12abc", "about 3", "inf", "1e999", "0x10", "1,2,3",
                                     "--1", "+-1", "-", "<0.5", "1 2", "12,", "1.2.3");
   CAPTURE(cell);
-  CHECK_THAT(refusal("x;y;depth\n1;2;3\n\n4;5;" + cell),
+  const std::string line_end = GENERATE("", "\n");
+  CHECK_THAT(refusal("x;y;depth\n1;2;3\n\n4;5;" + cell + line_end),
              mentions("survey.csv:4: column \"depth\" holds \"" + cell + "\", which is not a"));
 }
 

@@ -14,6 +14,7 @@ add_library(idwgrid_io STATIC
   text/layout.cpp
   text/line_blocks.cpp
   text/numbers.cpp
+  text/plain_rows.cpp
   text/records.cpp
   text/rows.cpp
   text/table.cpp)

@@ -12,11 +12,19 @@ std::size_t Record::filled() const {
   return count;
 }
 
-Records::Records(std::string_view text, char separator)
-    : begin_(text.data()), next_(begin_), end_(begin_ + text.size()), separator_(separator) {
-  for (const char c : {separator, '\n', '\r'}) ends_field_[static_cast<unsigned char>(c)] = true;
-  if (separator == whitespace) ends_field_['\t'] = true;
+std::array<bool, 256> field_ends(char separator) {
+  std::array<bool, 256> ends{};
+  for (const char c : {separator, '\n', '\r'}) ends[static_cast<unsigned char>(c)] = true;
+  if (separator == whitespace) ends['\t'] = true;
+  return ends;
 }
+
+Records::Records(std::string_view text, char separator)
+    : begin_(text.data()),
+      next_(begin_),
+      end_(begin_ + text.size()),
+      separator_(separator),
+      ends_field_(field_ends(separator)) {}
 
 void Records::read(Record& record) {
   record.offset = offset();
@@ -38,7 +46,7 @@ void Records::read(Record& record) {
 }
 
 void Records::skip_blanks() {
-  while (next_ != end_ && is_blank(*next_)) ++next_;
+  while (next_ != end_ && is_blank(*next_, separator_)) ++next_;
 }
 
 bool Records::skip_comment_mark() {
@@ -59,7 +67,7 @@ std::string_view Records::bare_field() {
   const char* last = first;
   while (last != end_ && !ends_field(*last)) ++last;
   next_ = last;
-  while (last != first && is_blank(last[-1])) --last;
+  while (last != first && is_blank(last[-1], separator_)) --last;
   return {first, last};
 }
 
@@ -79,8 +87,8 @@ std::string_view Records::quoted_field(Record& record) {
     ++next_;
     if (!bare_field().empty()) record.kind = Record::Kind::stray_quote;
   }
-  while (first != last && is_blank(*first)) ++first;
-  while (last != first && is_blank(last[-1])) --last;
+  while (first != last && is_blank(*first, separator_)) ++first;
+  while (last != first && is_blank(last[-1], separator_)) --last;
   return {first, last};
 }
 

@@ -12,6 +12,13 @@ namespace idwgrid::text {
 /// As a separator: any run of spaces and tabs.
 inline constexpr char whitespace = ' ';
 
+[[nodiscard]] inline bool is_blank(char c, char separator) {
+  return c == ' ' || (c == '\t' && separator != c);
+}
+
+/// For each byte, whether it ends a field that isn't in quotes.
+[[nodiscard]] std::array<bool, 256> field_ends(char separator);
+
 /// One line, or several where a quoted field holds line ends.
 struct Record {
   enum class Kind { fields, comment, open_quote, stray_quote };
@@ -40,11 +47,16 @@ class Records {
   /// Reads the record at offset(), which must be short of the end.
   void read(Record& record);
 
+  /// Moves past one line of `length` bytes, its line end included.
+  void skip_line(std::size_t length) {
+    next_ += length;
+    ++line_;
+  }
+
   [[nodiscard]] std::size_t offset() const { return static_cast<std::size_t>(next_ - begin_); }
   [[nodiscard]] std::size_t line() const { return line_; }
 
  private:
-  [[nodiscard]] bool is_blank(char c) const { return c == ' ' || (c == '\t' && separator_ != c); }
   [[nodiscard]] bool at_line_end() const {
     return next_ == end_ || *next_ == '\n' || *next_ == '\r';
   }
@@ -58,7 +70,7 @@ class Records {
   const char* next_;
   const char* end_;
   char separator_;
-  std::array<bool, 256> ends_field_{};
+  std::array<bool, 256> ends_field_;
   std::size_t line_ = 0;
 };
 

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 
+#include "io/text/plain_rows.hpp"
 #include "io/text/records.hpp"
 #include "model/checks.hpp"
 
@@ -35,6 +36,10 @@ bool has_right_width(const Record& record, const Layout& layout) {
   return is_text(record.fields[first]);
 }
 
+void add_point(const std::vector<double>& cells, Rows& rows) {
+  for (std::size_t i = 0; i < cells.size(); ++i) rows.columns[i].push_back(cells[i]);
+}
+
 /// Adds the record to `rows`, or sets their fault. `cells` is scratch space.
 void parse_row(const Record& record, const Layout& layout, std::vector<double>& cells, Rows& rows) {
   if (!has_right_width(record, layout)) {
@@ -63,7 +68,26 @@ void parse_row(const Record& record, const Layout& layout, std::vector<double>& 
     rows.fault = message("the point lies at (", cells[0], ", ", cells[1],
                          "), and a coordinate must be within ", largest_coordinate, " of 0");
   } else {
-    for (std::size_t i = 0; i < cells.size(); ++i) rows.columns[i].push_back(cells[i]);
+    add_point(cells, rows);
+  }
+}
+
+void add_record(const Record& record, const Layout& layout, std::vector<double>& cells,
+                Rows& rows) {
+  switch (record.kind) {
+    case Record::Kind::fields:
+      if (record.filled() > 0) parse_row(record, layout, cells, rows);
+      break;
+    case Record::Kind::comment:
+      ++rows.comments;
+      break;
+    case Record::Kind::open_quote:
+    case Record::Kind::stray_quote:
+      rows.wants_more = record.kind == Record::Kind::open_quote;
+      rows.fault =
+          "a field opens with a quote, and doesn't end with one\n"
+          "Close the quote, and double any quote inside it.";
+      break;
   }
 }
 
@@ -78,22 +102,17 @@ void parse_rows(std::string_view text, std::size_t length, const Layout& layout,
   std::vector<double> cells(layout.used.size());
   Records cursor(text, layout.separator);
   Record record;
+  PlainRows plain(layout);
+  const std::string_view lines = text.substr(0, text.find_last_of("\r\n") + 1);
   while (cursor.offset() < length) {
-    cursor.read(record);
-    switch (record.kind) {
-      case Record::Kind::fields:
-        if (record.filled() > 0) parse_row(record, layout, cells, found);
-        break;
-      case Record::Kind::comment:
-        ++found.comments;
-        break;
-      case Record::Kind::open_quote:
-      case Record::Kind::stray_quote:
-        found.wants_more = record.kind == Record::Kind::open_quote;
-        found.fault =
-            "a field opens with a quote, and doesn't end with one\n"
-            "Close the quote, and double any quote inside it.";
-        break;
+    const std::size_t plain_length =
+        cursor.offset() < lines.size() ? plain.read(lines.substr(cursor.offset()), cells) : 0;
+    if (plain_length > 0) {
+      cursor.skip_line(plain_length);
+      add_point(cells, found);
+    } else {
+      cursor.read(record);
+      add_record(record, layout, cells, found);
     }
     if (!found.fault.empty()) break;
     found.bytes = cursor.offset();
