@@ -5,6 +5,7 @@
 #include <future>
 #include <memory>
 
+#include "io/huge_pages.hpp"
 #include "io/raster/block_writer.hpp"
 #include "io/raster/cell_type.hpp"
 #include "io/raster/geotiff.hpp"
@@ -58,7 +59,9 @@ void stream(const Raster& raster, GridSize size, BlockWriter<Stored>& writer, Ve
   for_each_piece(raster.grid().whole(), size, [&](const Window& window) {
     std::swap(buffers[0], buffers[1]);
     if (!buffers[0]) {
-      buffers[0] = std::make_unique_for_overwrite<Cell[]>(size.columns * size.rows * bands);
+      const std::size_t count = size.columns * size.rows * bands;
+      buffers[0] = std::make_unique_for_overwrite<Cell[]>(count);
+      prefer_huge_pages(buffers[0].get(), count);
     }
     const std::span<Cell> cells(buffers[0].get(), window.cells() * bands);
     const auto area = static_cast<double>(window.cells());

@@ -5,6 +5,7 @@
 #include <system_error>
 #include <utility>
 
+#include "io/huge_pages.hpp"
 #include "io/text/layout.hpp"
 #include "io/text/line_blocks.hpp"
 #include "io/text/records.hpp"
@@ -58,7 +59,11 @@ class Table {
   /// Makes room for `factor` times the rows so far. Pages that stay unused cost no memory.
   void reserve(double factor) {
     for (std::vector<double>& column : all_.columns) {
-      column.reserve(static_cast<std::size_t>(static_cast<double>(column.size()) * factor));
+      std::vector<double> roomy;
+      roomy.reserve(static_cast<std::size_t>(static_cast<double>(column.size()) * factor));
+      prefer_huge_pages(roomy.data(), roomy.capacity());
+      roomy.assign(column.begin(), column.end());
+      column = std::move(roomy);
     }
   }
 
