@@ -18,6 +18,8 @@ std::vector<std::string> every_engine() {
           "--method reference",
           "--method direct --device host",
           "--method direct --device 0",
+          "--method tree --device host",
+          "--method tree --device 0",
           "--method weights --device host",
           "--method weights --device 0"};
 }

@@ -56,7 +56,11 @@ TEST_CASE("meuse agrees with gstat on every method", "[.data]") {
   const std::string power = GENERATE("2", "2.5");
   CAPTURE(engine, power);
   CHECK(worst_error(engine, power) <= 1e-5);
-  CHECK(worst_error(engine + " --tolerance 0 --type Float64", power) <= 1e-12);
+  if (engine.starts_with("--method tree")) {
+    CHECK(worst_error(engine + " --tolerance 1e-10 --type Float64", power) <= 1e-10);
+  } else {
+    CHECK(worst_error(engine + " --tolerance 0 --type Float64", power) <= 1e-12);
+  }
 }
 
 }  // namespace idwgrid::test

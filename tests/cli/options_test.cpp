@@ -57,7 +57,7 @@ TEST_CASE("a machine without a driver gets its raster, and advice") {
   const Scratch no_drivers;
   const Setting setting{{{"OCL_ICD_VENDORS", no_drivers.path()}, {"OCL_ICD_FILENAMES", ""}}};
   const GridJob job(scattered_table(2000));
-  const Outcome outcome = job.run("--size 1000,1000 --verify 100 --json", setting);
+  const Outcome outcome = job.run("--size 1000,1000 --method direct --verify 100 --json", setting);
   const CPLJSONObject json = summary(outcome);
   CHECK(json.GetString("device") == "host");
   CHECK(json.GetInteger("verify/cells") == 100);
