@@ -1,12 +1,12 @@
 // Times idwgrid beside gdal_grid, and prints a Markdown table.
 #include <algorithm>
 #include <array>
-#include <cmath>
 #include <iomanip>
 #include <iostream>
 #include <map>
 #include <stdexcept>
 
+#include "bench/figures.hpp"
 #include "bench/measure.hpp"
 #include "idwgrid/engine.hpp"
 #include "model/checks.hpp"
@@ -42,14 +42,6 @@ Request request_in(const Words& words) {
   }
   if (request.cases.empty()) request.cases = known;
   return request;
-}
-
-std::string figure(double value) {
-  return message(std::setprecision(value < 1000 ? 3 : 6), value < 1000 ? value : std::round(value));
-}
-
-std::string error_text(double error) {
-  return message(std::scientific, std::setprecision(1), error);
 }
 
 /// `earlier` holds the seconds of the cases so far.

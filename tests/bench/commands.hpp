@@ -1,0 +1,34 @@
+// The commands that are timed. Each reads points.csv in a folder, and writes beside it.
+#pragma once
+
+#include <cpl_json.h>
+
+#include <string>
+
+#include "bench/inputs.hpp"
+#include "harness/process.hpp"
+
+namespace idwgrid::bench {
+
+struct Command {
+  test::Words words;
+  std::string output;
+
+  /// Removes the last run's output first, which is no part of the time. Throws where it fails.
+  test::Outcome run(const test::Setting& setting = {}) const;
+};
+
+/// `idwgrid grid` over the input's extent, into the file `name`.
+[[nodiscard]] Command own_command(const Input& input, GridSize size, const test::Words& options,
+                                  const test::Scratch& folder, const std::string& name);
+
+/// What an own_command() printed.
+[[nodiscard]] CPLJSONObject summary(const test::Outcome& outcome);
+
+[[nodiscard]] bool has_peer();
+
+/// gdal_grid, into peer.tif.
+[[nodiscard]] Command peer_command(const Input& input, const std::string& algorithm,
+                                   const Grid& grid, const test::Scratch& folder);
+
+}  // namespace idwgrid::bench

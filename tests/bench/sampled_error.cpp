@@ -1,0 +1,35 @@
+#include "bench/sampled_error.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <random>
+
+#include "harness/raster_file.hpp"
+#include "threads/parallel.hpp"
+
+namespace idwgrid::bench {
+
+double sampled_error(const std::string& path, const Raster& reference, const PointSet& points) {
+  const test::RasterFile file(path);
+  const Grid written = file.grid();
+  const std::size_t samples = std::min(
+      std::clamp<std::size_t>(100'000'000 / points.size(), 50, 2000), written.whole().cells());
+  std::mt19937_64 random(2);
+  std::vector<Window> cells(samples);
+  std::vector<double> errors(samples);
+  for (std::size_t i = 0; i < samples; ++i) {
+    cells[i] = {random() % written.columns(), random() % written.rows(), 1, 1};
+    errors[i] = file.cells(cells[i])[0];
+  }
+  parallel_for(samples, 1, 0, [&](std::size_t i, std::size_t) {
+    double exact = 0;
+    reference.read(cells[i], std::span(&exact, 1));
+    errors[i] = std::abs(errors[i] - exact);
+    if (std::isnan(errors[i])) errors[i] = std::numeric_limits<double>::infinity();
+  });
+  const auto [lowest, highest] = std::ranges::minmax(points.bands[0].values);
+  return std::ranges::max(errors) / (highest - lowest);
+}
+
+}  // namespace idwgrid::bench

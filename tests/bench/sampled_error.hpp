@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+
+#include "idwgrid/interpolator.hpp"
+
+namespace idwgrid::bench {
+
+/// The worst error among cells drawn from the file, as a share of the values' range. The file holds
+/// the grid of `reference`, or its first rows.
+[[nodiscard]] double sampled_error(const std::string& path, const Raster& reference,
+                                   const PointSet& points);
+
+}  // namespace idwgrid::bench
