@@ -4,7 +4,7 @@
 //   idwgrid_kernel_bench DEVICE CASE...
 //
 // A case is METHOD,POINTS,SIDE[,NAME=VALUE...], where the names are power, tolerance, bands and
-// clustered; or `weigh`, the weights kernel's memory traffic.
+// clustered; `weigh`, the weights kernel's memory traffic; or `scans`, row and column prefix sums.
 #include <algorithm>
 #include <chrono>
 #include <cmath>
@@ -16,6 +16,7 @@
 #include "methods/planner.hpp"
 #include "methods/reference.hpp"
 #include "methods/weigher.hpp"
+#include "opencl/scan.hpp"
 #include "threads/parallel.hpp"
 
 namespace idwgrid {
@@ -123,9 +124,31 @@ void time_weighing(const opencl::Device& device) {
               length, sizeof(Real), seconds, 2 * static_cast<double>(matrix.bytes) / seconds);
 }
 
+void time_scans(const opencl::Device& device) {
+  constexpr std::size_t side = 3000;
+  const int repeats = device.traits().is_cpu() ? 4 : 200;
+  opencl::Scanner scanner(device);
+  opencl::Buffer matrix;
+  device.upload(matrix, std::vector<std::uint32_t>(side * side, 1));
+  const auto time = [&](const char* name, auto scan) {
+    const auto work = [&] {
+      for (int i = 0; i < repeats; ++i) (scanner.*scan)(matrix, side, side);
+      device.finish();
+    };
+    const double seconds = median_seconds(work) / repeats;
+    std::printf("scans, %zu x %zu, %-7s %23.4f ms  %8.2e bytes/s read and written\n", side, side,
+                name, 1e3 * seconds, 2 * static_cast<double>(matrix.bytes) / seconds);
+    return seconds;
+  };
+  const double rows = time("rows", &opencl::Scanner::rows);
+  const double columns = time("columns", &opencl::Scanner::columns);
+  std::printf("scans, rows / columns %27.2f\n", rows / columns);
+}
+
 void run(const std::string& device, const std::string& text) {
-  if (text != "weigh") return time_job(device, text);
+  if (text != "weigh" && text != "scans") return time_job(device, text);
   const opencl::Device chosen = allowed_devices({.device = device}, opencl::Device::all).at(0);
+  if (text == "scans") return time_scans(chosen);
   time_weighing<float>(chosen);
   time_weighing<double>(chosen);
 }
