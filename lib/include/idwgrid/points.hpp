@@ -24,7 +24,7 @@ struct Band {
   std::vector<double> values;
 };
 
-/// Locations and their values. Repeated locations are all kept.
+/// Locations and their values. Repeated locations all count, unless merge_duplicates joins them.
 struct PointSet {
   std::vector<double> x;
   std::vector<double> y;
@@ -37,5 +37,15 @@ struct PointSet {
   /// The smallest rectangle that holds every point. Throws InputError where there are none.
   [[nodiscard]] Bounds bounds() const;
 };
+
+/// What becomes of the values at a repeated location. The median of an even count is halfway
+/// between the middle two.
+enum class Duplicates { keep, mean, median, min, max };
+
+/// Makes one point of those with equal x and y (0 equals -0), where the first of them stood; `keep`
+/// changes nothing. Each band merges the values that it has there, and stays missing where it has
+/// none. The values depend neither on the points' order nor on `threads` (0 for all). Throws
+/// InputError for points that an Interpolator would refuse.
+[[nodiscard]] PointSet merge_duplicates(PointSet points, Duplicates rule, unsigned threads = 0);
 
 }  // namespace idwgrid
