@@ -20,7 +20,8 @@ Interpolator some_surface(const Engine& engine) {
 }
 
 TEST_CASE("windows read from several threads hold the bits of the whole") {
-  const Raster raster = some_surface({.device = GENERATE("host", "0")}).on(wide_grid);
+  const Engine engine = {.method = Method::direct, .device = GENERATE("host", "0")};
+  const Raster raster = some_surface(engine).on(wide_grid);
   const std::vector<double> whole = raster.read();
   const auto matches = [&](Window window) {
     std::vector<double> cells(2 * window.cells());

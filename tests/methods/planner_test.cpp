@@ -32,21 +32,29 @@ TEST_CASE("a small job starts no driver") {
 }
 
 TEST_CASE("a large job goes to the device, or to the host with advice where there is none") {
-  const Plan plan = plan_for(10000, 8000, {}, opencl::Device::all);
+  const Plan plan = plan_for(10000, 50000, {}, opencl::Device::all);
   CHECK(plan.device != "host");
   CHECK_FALSE(plan.double_precision);
 
   const DeviceFinder none = [](unsigned) { return Devices{}; };
-  const Plan without = plan_for(10000, 8000, {}, none);
+  const Plan without = plan_for(10000, 50000, {}, none);
   CHECK(without.device == "host");
   CHECK(without.advice.find("pocl-opencl-icd") != std::string::npos);
   CHECK_THROWS_AS(plan_for(10, 10, {.device = "gpu"}, none), DeviceError);
 }
 
+TEST_CASE("many points go to the tree, unless the tolerance allows no approximation") {
+  CHECK(plan_for(100000, 2000, {}, opencl::Device::all).method == Method::tree);
+  CHECK(plan_for(100000, 2000, {.device = "host"}, opencl::Device::all).method == Method::tree);
+  CHECK(plan_for(100000, 2000, {.tolerance = 0}, opencl::Device::all).method == Method::direct);
+  CHECK_THROWS_WITH(plan_for(10, 10, {.tolerance = 0, .method = Method::tree}, opencl::Device::all),
+                    Catch::Matchers::Matches(".*--tolerance.*\n.*"));
+}
+
 TEST_CASE("a device that can't keep the tolerance is passed over, or refused when named") {
   opencl::Traits traits = first_device().traits();
   traits.info.double_precision = false;
-  CHECK(plan_for(10000, 8000, {.tolerance = 1e-9}, finding(traits)).device == "host");
+  CHECK(plan_for(10000, 50000, {.tolerance = 1e-9}, finding(traits)).device == "host");
   CHECK_THROWS_AS(plan_for(10, 10, {.tolerance = 1e-9, .device = "0"}, finding(traits)),
                   DeviceError);
 }
@@ -54,7 +62,7 @@ TEST_CASE("a device that can't keep the tolerance is passed over, or refused whe
 TEST_CASE("a device that fails to start is passed over, with the reason") {
   opencl::Traits traits = first_device().traits();
   traits.lanes = 5;
-  const Plan plan = plan_for(10000, 8000, {}, finding(traits));
+  const Plan plan = plan_for(10000, 50000, {}, finding(traits));
   CHECK(plan.device == "host");
   CHECK(plan.advice.find("could not compile") != std::string::npos);
 }
@@ -66,7 +74,7 @@ TEST_CASE("a device with little memory works in batches") {
   const Grid grid = utm_grid(130, 70);
   const opencl::Device small = first_device().imitating(traits);
   check_promise({survey(random, 50, grid)}, Targets(grid),
-                {{Method::weights, small}, {Method::direct, small}});
+                {{Method::weights, small}, {Method::direct, small}, {Method::tree, small}});
 }
 
 }  // namespace

@@ -72,7 +72,8 @@ TEST_CASE("a million points don't drift") {
   scatter(points, random, 1000002, {centre.x + 13, centre.y, centre.x + 13.001, centre.y + 0.001},
           0.99, 1);
   check_promise({points}, Targets(small), all_points_ways());
-  check_promise({points, {}, 0}, Targets(utm_grid(2, 1)), all_points_ways());
+  check_promise({points, {}, 0}, Targets(utm_grid(2, 1)),
+                ways_of({Method::weights, Method::direct}));
 }
 
 TEST_CASE("slices of the points merge at a high power") {

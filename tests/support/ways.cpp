@@ -38,7 +38,10 @@ std::vector<Way> ways_of(const std::vector<Method>& methods) {
 }
 
 std::vector<Way> all_points_ways() {
-  return ways_of({Method::weights, Method::direct});
+  std::vector<Way> ways = ways_of({Method::weights, Method::direct});
+  // Compiling kernels is most of the tests' time, so the tree's other shape has tests of its own.
+  ways.insert(ways.end(), {{Method::tree, {}}, {Method::tree, first_device()}});
+  return ways;
 }
 
 Result compute(const Scene& scene, const Targets& targets, const Way& way) {
@@ -89,7 +92,11 @@ double share_of_promise(const Scene& scene, const std::vector<double>& values,
 }
 
 void check_promise(const Scene& scene, const Targets& targets, const std::vector<Way>& ways) {
-  const std::vector<double> exact = exact_values(scene, targets);
+  check_promise(scene, targets, ways, exact_values(scene, targets));
+}
+
+void check_promise(const Scene& scene, const Targets& targets, const std::vector<Way>& ways,
+                   const std::vector<double>& exact) {
   for (const Way& way : ways) {
     CAPTURE(way, scene.model.power, scene.model.smoothing, scene.tolerance);
     CHECK(share_of_promise(scene, compute(scene, targets, way).values, exact) <= 1);

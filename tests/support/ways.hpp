@@ -49,5 +49,7 @@ struct Result {
 
 /// Checks every target of every way against the reference.
 void check_promise(const Scene& scene, const Targets& targets, const std::vector<Way>& ways);
+void check_promise(const Scene& scene, const Targets& targets, const std::vector<Way>& ways,
+                   const std::vector<double>& exact);
 
 }  // namespace idwgrid::test

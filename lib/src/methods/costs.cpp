@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "model/boxes.hpp"
 #include "threads/parallel.hpp"
 
 // The constants come from whole commands and kernel rates of tests/bench, on two cores of an AMD
@@ -25,6 +26,15 @@ constexpr PairCosts gpu_single = {0.03, 0.04, 0.15, 0.005};
 constexpr PairCosts gpu_double = {0.08, 0.15, 0.5, 0.01};
 
 }  // namespace
+
+double density(const Job& job) {
+  const std::size_t step = divide_up(job.sources.size(), 256);
+  std::size_t among = 0;
+  for (std::size_t i = 0; i < job.sources.size(); i += step) {
+    if (squared_gap(job.targets.bounds(), box_at(job.sources.position(i))) == 0) among += step;
+  }
+  return static_cast<double>(std::max(among, step)) / static_cast<double>(job.targets.size());
+}
 
 double driver_start() {
   return 0.05;

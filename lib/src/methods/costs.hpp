@@ -6,6 +6,9 @@
 
 namespace idwgrid::costs {
 
+/// Points for each target, judged from a sample of those that lie among the targets.
+[[nodiscard]] double density(const Job& job);
+
 /// Loading the drivers to see what devices there are. A job that the host finishes sooner doesn't.
 [[nodiscard]] double driver_start();
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "methods/packing.hpp"
+#include "threads/big_vector.hpp"
 
 namespace idwgrid {
 
@@ -50,8 +51,8 @@ class HostSums {
   bool scaled_;
   Packer<double> packer_;
   Frame<double> frame_;
-  std::vector<PackedPosition<double>> positions_;
-  std::vector<double> channels_;
+  BigVector<PackedPosition<double>> positions_;
+  BigVector<double> channels_;
 };
 
 }  // namespace idwgrid

@@ -10,6 +10,7 @@
 #include "idwgrid/errors.hpp"
 #include "model/checks.hpp"
 #include "opencl/program_cache.hpp"
+#include "threads/big_vector.hpp"
 
 namespace idwgrid::opencl {
 namespace {
@@ -229,6 +230,7 @@ void Device::fill(const Buffer& buffer, std::size_t offset, std::size_t bytes,
     if (traits_.is_cpu()) {
       void* mapped = queue.enqueueMapBuffer(*buffer.memory, CL_TRUE, CL_MAP_WRITE_INVALIDATE_REGION,
                                             offset, bytes);
+      prefer_huge_pages(mapped, bytes);
       produce(mapped);
       queue.enqueueUnmapMemObject(*buffer.memory, mapped);
     } else {

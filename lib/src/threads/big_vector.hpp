@@ -1,11 +1,16 @@
 // Arrays that several threads fill.
 #pragma once
 
+#include <cstddef>
 #include <memory>
 #include <type_traits>
 #include <vector>
 
 namespace idwgrid {
+
+/// Asks for the memory in huge pages, where the system has them: it then faults in several times
+/// faster.
+void prefer_huge_pages(void* memory, std::size_t bytes);
 
 template <typename Value>
 struct UntouchedAllocator : std::allocator<Value> {
@@ -18,6 +23,11 @@ struct UntouchedAllocator : std::allocator<Value> {
     using other = UntouchedAllocator<Other>;
   };
 
+  Value* allocate(std::size_t count) {
+    Value* memory = std::allocator<Value>::allocate(count);
+    prefer_huge_pages(memory, count * sizeof(Value));
+    return memory;
+  }
   void construct(Value* /*place*/) {}
   void construct(Value* place, const Value& value) { *place = value; }
 };

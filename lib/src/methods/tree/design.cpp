@@ -8,20 +8,8 @@
 namespace idwgrid::tree {
 namespace {
 
-/// The rest of the tolerance is for rounding.
-constexpr double approximation_share = 0.7;
 /// Above this, weights fall so steeply that dropping far points is quicker than interpolating.
 constexpr double steepest_interpolated = 16;
-
-/// Points for each target, judged from a sample of those that lie among the targets.
-double density_of(const Job& job) {
-  const std::size_t step = divide_up(job.sources.size(), 256);
-  std::size_t among = 0;
-  for (std::size_t i = 0; i < job.sources.size(); i += step) {
-    if (squared_gap(job.targets.bounds(), box_at(job.sources.position(i))) == 0) among += step;
-  }
-  return static_cast<double>(std::max(among, step / 2)) / static_cast<double>(job.targets.size());
-}
 
 /// The pairs that are summed for each target, if the points lie evenly.
 double pairs_per_target(const Job& job, const Design& design, double density) {
@@ -46,32 +34,25 @@ double pairs_per_target(const Job& job, const Design& design, double density) {
   return pairs;
 }
 
-/// What rounding comes to in tests/methods/tree_test.cpp, with a margin. Errors in different nodes
-/// are independent, so they add as squares.
-double rounding_estimate(double power, const Separation& separation, bool double_precision) {
-  const double half_ulp = double_precision ? std::numeric_limits<double>::epsilon() / 2
-                                           : std::numeric_limits<float>::epsilon() / 2;
-  return (3 * power + 16) * half_ulp * separation.magnification;
-}
-
-std::vector<Design> interpolating_designs(const Job& job, const Processor& processor) {
+/// Interpolation gets most of the tolerance, or what rounding leaves of it.
+std::optional<Design> interpolating_design(const Job& job, const Arithmetic& arithmetic,
+                                           std::size_t order) {
   const double power = job.model.power;
-  if (power > steepest_interpolated) return {};
-  // A relative error e in every weight moves a value by at most e / (1 - e) of half the range.
-  const double allowed = std::min(2 * approximation_share * job.tolerance(), 0.01);
-  std::vector<Design> designs;
-  for (const std::size_t order : {8, 16}) {
+  if (power > steepest_interpolated || arithmetic.scaled) return std::nullopt;
+  const double half_ulp = arithmetic.double_precision ? std::numeric_limits<double>::epsilon() / 2
+                                                      : std::numeric_limits<float>::epsilon() / 2;
+  for (const double share : {0.7, 0.3}) {
+    // A relative error e in every weight moves a value by at most e / (1 - e) of half the range.
+    const double allowed = std::min(2 * share * job.tolerance(), 0.01);
     const auto separation = separation_for(Chebyshev(order), power, allowed / (1 + allowed));
-    if (!separation) continue;
-    for (const Arithmetic& arithmetic :
-         {choose_arithmetic(job, processor), arithmetic_in(job, true)}) {
-      const double rounding = rounding_estimate(power, *separation, arithmetic.double_precision);
-      if (arithmetic.scaled || rounding > (1 - approximation_share) * job.tolerance()) continue;
-      designs.push_back({arithmetic, order, *separation});
-      break;
+    if (!separation) break;
+    // An estimate, which tests/methods/tree_test.cpp holds to at least twice the worst it finds.
+    const double rounding = (3 * power + 16) * half_ulp * separation->magnification;
+    if (rounding <= (1 - share) * job.tolerance()) {
+      return Design{arithmetic, order, *separation, rounding};
     }
   }
-  return designs;
+  return std::nullopt;
 }
 
 Design dropping_design(const Job& job, const Processor& processor) {
@@ -93,16 +74,21 @@ std::vector<std::size_t> leaf_sides(const Job& job, const Processor& processor) 
 
 std::optional<Design> design_for(const Job& job, const Processor& processor) {
   if (job.engine.tolerance < finest_tolerance) return std::nullopt;
-  std::vector<Design> designs = interpolating_designs(job, processor);
+  std::vector<Design> designs;
+  for (const std::size_t order : {8, 16}) {
+    auto design = interpolating_design(job, choose_arithmetic(job, processor), order);
+    if (!design) design = interpolating_design(job, arithmetic_in(job, true), order);
+    if (design) designs.push_back(*design);
+  }
   if (designs.empty()) designs = {dropping_design(job, processor)};
 
-  const double density = density_of(job);
+  const double density = costs::density(job);
   const auto targets = static_cast<double>(job.targets.size());
   std::optional<Design> best;
   for (Design design : designs) {
     for (const std::size_t side : leaf_sides(job, processor)) {
       design.leaf_side = side;
-      design.leaf_points = processor && !processor->traits().is_cpu() ? 32 : 12;
+      design.leaf_points = processor && !processor->traits().is_cpu() ? 32 : 8;
       const double pairs = targets * pairs_per_target(job, design, density);
       design.seconds = costs::transfers(job, processor) +
                        costs::tree_upkeep(job, design.box_nodes(), side, density) +

@@ -16,6 +16,8 @@ struct Design {
   /// Nodes on a box's side. 0 where far points are dropped instead of interpolated.
   std::size_t order = 0;
   Separation separation;
+  /// The share of the range that is set aside for rounding, where far points are interpolated.
+  double rounding = 0;
   /// Where they are dropped: how many times as far as the nearest point they must be.
   double dropping_ratio = 0;
   /// Cells on a side of the smallest boxes; for places, squared, the most that one holds.

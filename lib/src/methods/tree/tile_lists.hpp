@@ -5,7 +5,7 @@
 #include <limits>
 #include <vector>
 
-#include "methods/regions.hpp"
+#include "methods/tree/regions.hpp"
 #include "methods/tree/tree_points.hpp"
 
 namespace idwgrid::tree {

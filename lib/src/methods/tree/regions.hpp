@@ -7,7 +7,7 @@
 #include "methods/method.hpp"
 #include "methods/quadtree.hpp"
 
-namespace idwgrid {
+namespace idwgrid::tree {
 
 struct Region {
   /// Cells, in whole leaves that may overhang the window; or a range of Regions::place.
@@ -48,4 +48,4 @@ class Regions {
   std::vector<Region> tiles_;
 };
 
-}  // namespace idwgrid
+}  // namespace idwgrid::tree

@@ -1,6 +1,6 @@
-#include "methods/regions.hpp"
+#include "methods/tree/regions.hpp"
 
-namespace idwgrid {
+namespace idwgrid::tree {
 
 Regions::Regions(const Job& job, const Window& window, std::size_t leaf_side, std::size_t tile_side)
     : job_(job), window_(window), leaf_side_(leaf_side) {
@@ -92,4 +92,4 @@ std::size_t Regions::split(const Region& region, std::array<Region, 4>& children
   return count;
 }
 
-}  // namespace idwgrid
+}  // namespace idwgrid::tree
