@@ -25,6 +25,9 @@ typedef struct {
   global const real* channels;
 } Points;
 
+// Each lane's column, from the first.
+constant real counting[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+
 // Both take scalars or vectors.
 #define column_x(frame, column) (((column) + LITERAL(0.5)) * (frame).cell_width)
 #define row_y(frame, row) (((row) + LITERAL(0.5)) * -(frame).cell_height)

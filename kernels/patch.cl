@@ -47,8 +47,6 @@ typedef struct {
   real channels[CHANNELS];
 } Terms;
 
-constant real counting[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-
 INLINE void clear_patch(Patch* patch, Frame frame) {
   patch->frame = frame;
   FOR_ROWS FOR_COLUMNS clear_accumulator(&patch->sums[row][column]);

@@ -33,7 +33,7 @@ OptionGroup engine_group() {
       "Engine",
       {
           {"tolerance", "T", "the error allowed, as a share of the values' range (default: 1e-5)"},
-          {"method", "NAME", "auto (default), direct, tree, weights or reference"},
+          {"method", "NAME", "auto (default), direct, tree, neighbors, weights or reference"},
           {"device", "NAME",
            "auto (default), gpu, cpu, host, or a number from \"idwgrid devices\""},
           {"threads", "N", "the most CPU threads to use (default: all)"},

@@ -3,8 +3,9 @@
 //
 //   idwgrid_kernel_bench DEVICE CASE...
 //
-// A case is METHOD,POINTS,SIDE[,NAME=VALUE...], where the names are power, tolerance, bands and
-// clustered; `weigh`, the weights kernel's memory traffic; or `scans`, row and column prefix sums.
+// A case is METHOD,POINTS,SIDE[,NAME=VALUE...], where the names are power, tolerance, bands,
+// clustered, neighbors, radius, sectors and trouble (see add_trouble); `weigh`, the weights
+// kernel's memory traffic; or `scans`, row and column prefix sums.
 #include <algorithm>
 #include <chrono>
 #include <cmath>
@@ -58,6 +59,23 @@ PointSet make_points(std::size_t count, double side, bool clustered, std::size_t
   return points;
 }
 
+/// 1: a void over the eastern half. 2: one point 1,000 km away. 3: a tenth of the points at one
+/// location. 4: all of them on a lattice through cell centres, where ties are everywhere.
+void add_trouble(PointSet& points, double side, int kind) {
+  const auto across = static_cast<std::size_t>(std::sqrt(points.size()));
+  const double step = std::floor(side / static_cast<double>(across));
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    if (kind == 1) points.x[i] -= (points.x[i] - 500000) / 2;
+    if (kind == 2 && i == 0) points.x[i] += 1e6;
+    if (kind == 3 && i % 10 == 0)
+      std::tie(points.x[i], points.y[i]) = std::pair(points.x[0], points.y[0]);
+    if (kind != 4) continue;
+    const std::size_t row = i / across;
+    points.x[i] = 500000.5 + step * static_cast<double>(i % across);
+    points.y[i] = 5400000.5 + step * static_cast<double>(row);
+  }
+}
+
 /// On sampled cells of the first band, as a share of its range.
 double worst_error(const Interpolator& surface, const Grid& grid, const std::vector<float>& cells) {
   const Band& band = surface.points().bands.front();
@@ -65,8 +83,9 @@ double worst_error(const Interpolator& surface, const Grid& grid, const std::vec
   std::vector<double> errors(std::clamp<std::size_t>(10'000'000 / band.values.size(), 32, 2000));
   parallel_for(errors.size(), 1, 0, [&](std::size_t i, std::size_t) {
     const std::size_t cell = std::mt19937_64(i)() % targets.size();
-    const double exact = reference_value(surface.points(), band, surface.model(), targets,
-                                         cell % grid.columns(), cell / grid.columns());
+    const double exact = reference_values(surface.points(), band, surface.model(), targets,
+                                          cell % grid.columns(), cell / grid.columns())
+                             .front();
     const bool both_empty = std::isnan(exact) && std::isnan(cells[cell]);
     errors[i] = both_empty ? 0 : std::fmin(std::abs(cells[cell] - exact), HUGE_VAL);
   });
@@ -78,8 +97,9 @@ void time_job(const std::string& device, const std::string& text) {
   std::vector<std::string> fields;
   std::istringstream list(text);
   for (std::string field; std::getline(list, field, ',');) fields.push_back(field);
-  std::map<std::string, double> options = {
-      {"power", 2}, {"tolerance", 1e-5}, {"bands", 1}, {"clustered", 0}};
+  std::map<std::string, double> options = {{"power", 2},     {"tolerance", 1e-5}, {"bands", 1},
+                                           {"clustered", 0}, {"neighbors", 0},    {"radius", 0},
+                                           {"sectors", 0},   {"trouble", 0}};
   for (std::size_t i = 3; i < fields.size(); ++i) {
     const std::size_t equals = fields[i].find('=');
     options.at(fields[i].substr(0, equals)) = std::stod(fields[i].substr(equals + 1));
@@ -87,9 +107,15 @@ void time_job(const std::string& device, const std::string& text) {
   const double count = std::stod(fields.at(1));
   const double side = std::stod(fields.at(2));
   const auto bands = static_cast<std::size_t>(options["bands"]);
+  PointSet points =
+      make_points(static_cast<std::size_t>(count), side, options["clustered"] != 0, bands);
+  add_trouble(points, side, static_cast<int>(options["trouble"]));
+  Model model = {.power = options["power"],
+                 .neighbors = static_cast<std::size_t>(options["neighbors"]),
+                 .sectors = static_cast<std::size_t>(options["sectors"])};
+  if (options["radius"] > 0) model.radius = options["radius"];
   const Interpolator surface(
-      make_points(static_cast<std::size_t>(count), side, options["clustered"] != 0, bands),
-      {.power = options["power"]},
+      std::move(points), model,
       {.tolerance = options["tolerance"], .method = method_named(fields[0]), .device = device});
   const Grid grid = Grid::covering({500000, 5400000, 500000 + side, 5400000 + side}, 1);
   std::vector<float> cells(grid.whole().cells() * bands);

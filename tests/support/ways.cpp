@@ -60,8 +60,9 @@ std::vector<double> exact_values(const Scene& scene, const Targets& targets) {
   parallel_for(values.size(), 8, 0, [&](std::size_t first, std::size_t last) {
     for (std::size_t i = first; i < last; ++i) {
       const std::size_t target = i % targets.size();
-      values[i] = reference_value(scene.points, scene.points.bands[i / targets.size()], scene.model,
-                                  targets, target % columns, target / columns);
+      values[i] = reference_values(scene.points, scene.points.bands[i / targets.size()],
+                                   scene.model, targets, target % columns, target / columns)
+                      .front();
     }
   });
   return values;

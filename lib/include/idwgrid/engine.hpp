@@ -20,6 +20,9 @@ enum class Method {
   direct,
   /// Sums near points directly and far ones through a quadtree, in time for points plus targets.
   tree,
+  /// Finds the points that a model with limits, an area or sectors selects. No other method but the
+  /// reference takes those.
+  neighbors,
 };
 
 /// The method's name on the command line: "auto", "reference" and so on.

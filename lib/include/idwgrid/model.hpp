@@ -2,17 +2,71 @@
 //
 //   w = (d^2 + smoothing^2)^(-power / 2)        value = sum(w * z) / sum(w)
 //
-// Without smoothing and above power 0, a location that has points on it takes their mean. "On"
-// means within 1e-15 of the largest coordinate of the grid or the places.
+// Without smoothing and above power 0, a location that has points on it takes their mean, whatever
+// the limits on their number. "On" means within 1e-15 of the largest coordinate of the grid or the
+// places.
+//
+// Points rank by distance, then by x, then by y. Where a limit falls among points at one location,
+// they share the places left equally, so the order of the points never decides.
 #pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string_view>
+#include <vector>
 
 namespace idwgrid {
 
+struct Ellipse {
+  /// The radius in the direction of `angle`, and the one across it.
+  double along = 0;
+  double across = 0;
+  /// Degrees counter-clockwise from east.
+  double angle = 0;
+};
+
+/// About the points selected for a location, each counting by its share of a place.
+enum class Statistic {
+  count,
+  /// The least distance.
+  nearest,
+  mean_distance,
+  /// Of their values.
+  min,
+  max,
+  /// Divided by the count, not by one less.
+  stddev,
+};
+
+/// The statistic's name in a band and on the command line: "count", "mean-distance" and so on.
+[[nodiscard]] std::string_view statistic_name(Statistic statistic);
+
+/// Throws UsageError, which lists the names, for an unknown one.
+[[nodiscard]] Statistic statistic_named(std::string_view name);
+
+/// Lengths are in the units of the coordinates.
 struct Model {
   /// Any finite power from 0 up. Power 0 gives the plain mean.
   double power = 2;
-  /// A length, in the units of the coordinates.
   double smoothing = 0;
+  /// Keeps this many of the nearest points; 0 keeps all.
+  std::size_t neighbors = 0;
+  /// Keeps the points in this area, its boundary included. At most one of the two is set.
+  std::optional<double> radius;
+  std::optional<Ellipse> ellipse;
+  /// A location with fewer selected points has no value.
+  std::size_t min_points = 1;
+  /// From 2 to 64 equal sectors, counter-clockwise from east; 0 for none. A point on a boundary
+  /// belongs to the sector east of it, or north of it where the boundary runs east and west.
+  std::size_t sectors = 0;
+  /// Keeps this many of the nearest points in each sector, before `neighbors` applies. Default:
+  /// `neighbors` divided among the sectors, rounded up.
+  std::size_t per_sector = 0;
+  /// A location farther than this from every point has no value and no statistics.
+  std::optional<double> max_gap;
+  /// More bands after those of the values: these statistics for the first band, then for the next.
+  /// A location that lacks a value for too few points still has them.
+  std::vector<Statistic> statistics;
 };
 
 }  // namespace idwgrid

@@ -5,7 +5,6 @@
 #include <future>
 #include <memory>
 
-#include "io/huge_pages.hpp"
 #include "io/raster/block_writer.hpp"
 #include "io/raster/cell_type.hpp"
 #include "io/raster/geotiff.hpp"
@@ -14,6 +13,7 @@
 #include "io/staged_file.hpp"
 #include "io/stopwatch.hpp"
 #include "model/checks.hpp"
+#include "threads/big_vector.hpp"
 
 namespace idwgrid {
 namespace {
@@ -61,7 +61,7 @@ void stream(const Raster& raster, GridSize size, BlockWriter<Stored>& writer, Ve
     if (!buffers[0]) {
       const std::size_t count = size.columns * size.rows * bands;
       buffers[0] = std::make_unique_for_overwrite<Cell[]>(count);
-      prefer_huge_pages(buffers[0].get(), count);
+      prefer_huge_pages(buffers[0].get(), count * sizeof(Cell));
     }
     const std::span<Cell> cells(buffers[0].get(), window.cells() * bands);
     const auto area = static_cast<double>(window.cells());

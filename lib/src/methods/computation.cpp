@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <limits>
 #include <numeric>
 
 #include "methods/reference.hpp"
@@ -52,13 +51,19 @@ Computation::Computation(Interpolator surface, const Targets& targets,
   const Model& model = surface_.model();
   const Engine& engine = surface_.engine();
   for (const Band& band : surface_.points().bands) band_names_.push_back(band.name);
+  const std::size_t bands = band_names_.size();
+  for (const Band& band : surface_.points().bands) {
+    for (const Statistic statistic : model.statistics) {
+      band_names_.push_back(message(bands > 1 ? band.name + "_" : "", statistic_name(statistic)));
+    }
+  }
   if (engine.method == Method::reference) {
     prepared_.plan.method = Method::reference;
     prepared_.plan.device = "host";
     return;
   }
 
-  empty_bands_.resize(band_names_.size());
+  empty_bands_.resize(bands);
   std::iota(empty_bands_.begin(), empty_bands_.end(), 0);
   std::vector<Sources> groups = Sources::group(surface_.points(), targets_, engine.threads);
   for (Sources& sources : groups) {
@@ -69,6 +74,7 @@ Computation::Computation(Interpolator surface, const Targets& targets,
                      engine.memory / 2 / groups.size()});
   }
   prepared_ = plan_and_prepare(jobs_, find_devices);
+  for (const Job& job : jobs_) supports_.emplace_back(job, bands);
 }
 
 void Computation::read(const Window& window, Cells cells, const Progress& progress) const {
@@ -87,8 +93,14 @@ void Computation::read(const Window& window, Cells cells, const Progress& progre
   if (plan().method == Method::reference) return read_by_reference(window, cells, progress);
 
   for (const std::size_t band : empty_bands_) {
-    set_cells(cells, band * window.cells(), window.cells(),
-              std::numeric_limits<double>::quiet_NaN());
+    // Such a band has the same values everywhere, and they cost nothing to find.
+    const std::vector<double> parts =
+        reference_values({}, {}, surface_.model(), targets_, window.column, window.row);
+    for (std::size_t part = 0; part < parts.size(); ++part) {
+      const std::size_t index =
+          output_band(band, part, surface_.points().bands.size(), surface_.model());
+      set_cells(cells, index * window.cells(), window.cells(), parts[part]);
+    }
   }
   std::size_t done = 0;
   for (std::size_t i = 0; i < jobs_.size(); ++i) {
@@ -101,7 +113,8 @@ void Computation::read(const Window& window, Cells cells, const Progress& progre
             prepared_.on_host ? std::unique_lock<std::mutex>() : std::unique_lock(device_mutex_);
         evaluator.evaluate(batch, output);
       }
-      jobs_[i].contacts.apply(batch, output);
+      jobs_[i].contacts.apply(batch, output, jobs_[i].selection.is_local());
+      supports_[i].apply(batch, output);
       report(progress, done += batch.cells(), jobs_.size() * window.cells());
     }
   }
@@ -120,10 +133,14 @@ void Computation::read_by_reference(const Window& window, Cells cells,
   const std::size_t between_reports = divide_up(1U << 20U, points.size());
   for (std::size_t i = 0; i < total; ++i) {
     const std::size_t cell = i % window.cells();
-    set_cells(
-        cells, i, 1,
-        reference_value(points, points.bands[i / window.cells()], surface_.model(), targets_,
-                        window.column + cell % window.columns, window.row + cell / window.columns));
+    const std::size_t band = i / window.cells();
+    const std::vector<double> parts =
+        reference_values(points, points.bands[band], surface_.model(), targets_,
+                         window.column + cell % window.columns, window.row + cell / window.columns);
+    for (std::size_t part = 0; part < parts.size(); ++part) {
+      const std::size_t index = output_band(band, part, points.bands.size(), surface_.model());
+      set_cells(cells, index * window.cells() + cell, 1, parts[part]);
+    }
     if ((i + 1) % between_reports == 0 || i + 1 == total) report(progress, i + 1, total);
   }
 }

@@ -1,11 +1,13 @@
 // A surface on its targets: plans once, then takes any window through the chosen method in batches.
 #pragma once
 
+#include <deque>
 #include <mutex>
 #include <string>
 #include <vector>
 
 #include "methods/planner.hpp"
+#include "methods/support.hpp"
 
 namespace idwgrid {
 
@@ -33,6 +35,8 @@ class Computation {
   /// Bands without a value, which no job covers.
   std::vector<std::size_t> empty_bands_;
   std::vector<Job> jobs_;
+  /// One for each job.
+  std::deque<Support> supports_;
   Prepared prepared_;
   mutable std::mutex device_mutex_;
 };

@@ -159,11 +159,12 @@ void Contacts::find_at_places(const Sources& sources, const Targets& targets, un
   }
 }
 
-void Contacts::apply(const Window& window, const Output& output) const {
+void Contacts::apply(const Window& window, const Output& output, bool keep_empty) const {
   for (std::size_t row = window.row; row < window.row + window.rows; ++row) {
     const std::size_t first = row * columns_ + window.column;
     for (auto target = std::ranges::lower_bound(targets_, first);
          target != targets_.end() && *target < first + window.columns; ++target) {
+      if (keep_empty && !output.has_value(0, *target - row * columns_, row)) continue;
       const auto index = static_cast<std::size_t>(target - targets_.begin());
       for (std::size_t band = 0; band < bands_; ++band) {
         output.store(band, *target - row * columns_, row, means_[index * bands_ + band]);

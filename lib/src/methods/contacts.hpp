@@ -16,8 +16,9 @@ class Contacts {
   /// No target that keeps its computed value has a point closer than this, smoothing aside.
   [[nodiscard]] double closest() const { return closest_; }
 
-  /// Gives each target of the window that has points on it their mean.
-  void apply(const Window& window, const Output& output) const;
+  /// Gives each target of the window that has points on it their mean. Where `keep_empty`, a
+  /// target without a value lacks it for too few points, and stays so.
+  void apply(const Window& window, const Output& output, bool keep_empty) const;
 
  private:
   void find_on_grid(const Sources& sources, const Targets& targets, bool apply, unsigned threads);

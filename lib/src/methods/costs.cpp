@@ -1,6 +1,7 @@
 #include "methods/costs.hpp"
 
 #include <cmath>
+#include <numbers>
 
 #include "model/boxes.hpp"
 #include "threads/parallel.hpp"
@@ -80,8 +81,44 @@ double tree_upkeep(const Job& job, std::size_t box_nodes, std::size_t side, doub
   const auto proxies = static_cast<double>(box_nodes * job.channels());
   const auto leaf = static_cast<double>(side * side);
   const double leaves = static_cast<double>(job.targets.size()) / leaf;
-  return on_host_threads(
-      job, points * (70 + 0.4 * proxies) + leaves * (300 + 400 * std::sqrt(leaf * density)));
+  return sorting(job) + on_host_threads(job, points * 0.6 * proxies +
+                                                 leaves * (300 + 400 * std::sqrt(leaf * density)));
+}
+
+double selected(const Job& job) {
+  const Bounds& bounds = job.targets.bounds();
+  const auto& grid = job.targets.grid();
+  const double each =
+      grid ? grid->cell().width * grid->cell().height
+           : std::pow(longer_side(bounds), 2) / static_cast<double>(job.targets.size());
+  const double in_area = std::numbers::pi * job.selection.squared_reach() / each * density(job);
+  return std::fmin(in_area,
+                   static_cast<double>(std::min(job.selection.most(), job.sources.size())));
+}
+
+double candidates(const Job& job) {
+  const double across = (job.targets.grid() ? 7 : 3) * std::sqrt(density(job));
+  return std::min(std::pow(across + 1.2 * std::sqrt(selected(job)), 2),
+                  static_cast<double>(job.sources.size()));
+}
+
+double neighborhood(const Job& job, const Processor& processor, bool double_precision) {
+  const bool is_ranked = job.selection.most() != Selection::unlimited;
+  const double used = selected(job);
+  const double weighing = pair(job, processor, {.double_precision = double_precision});
+  if (!processor) {
+    const double listed = std::min(candidates(job), 4 * used + 32);
+    return on_host_threads(job, 40 + listed * (is_ranked ? 8 : 3) + 6 * used) + used * weighing;
+  }
+  const double plain = processor->traits().is_cpu() ? 0.06 : 0.008;
+  const double steps = (16 + (is_ranked ? used : 0)) * plain * (double_precision ? 2 : 1);
+  const double listing = job.targets.grid() ? 1 : 5;
+  const double scale = 1e-9 / processor->traits().info.compute_units;
+  return candidates(job) * (weighing + (steps + 12 * plain * listing) * scale);
+}
+
+double sorting(const Job& job) {
+  return on_host_threads(job, 70 * static_cast<double>(job.sources.size()));
 }
 
 double transfers(const Job& job, const Processor& processor) {

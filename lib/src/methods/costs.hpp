@@ -33,6 +33,18 @@ inline constexpr double node_pair_ratio = 1.3;
 [[nodiscard]] double tree_upkeep(const Job& job, std::size_t box_nodes, std::size_t side,
                                  double density);
 
+/// The points that a target selects, and that a patch of targets has to consider, if they lie
+/// evenly.
+[[nodiscard]] double selected(const Job& job);
+[[nodiscard]] double candidates(const Job& job);
+
+/// Finding and weighing one target's neighbours.
+[[nodiscard]] double neighborhood(const Job& job, const Processor& processor,
+                                  bool double_precision);
+
+/// Putting the points into a quadtree.
+[[nodiscard]] double sorting(const Job& job);
+
 /// Packing the points, and storing the values.
 [[nodiscard]] double transfers(const Job& job, const Processor& processor);
 

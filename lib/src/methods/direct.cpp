@@ -150,6 +150,6 @@ std::unique_ptr<Evaluator> prepare_direct(const Job& job, const Processor& proce
 
 }  // namespace
 
-const MethodEntry direct_method = {Method::direct, offer_direct, prepare_direct};
+const MethodEntry direct_method = {Method::direct, false, offer_direct, prepare_direct};
 
 }  // namespace idwgrid

@@ -10,6 +10,7 @@
 
 #include "methods/contacts.hpp"
 #include "model/checks.hpp"
+#include "model/selection.hpp"
 #include "opencl/device.hpp"
 
 namespace idwgrid {
@@ -23,6 +24,7 @@ struct Job {
   Contacts contacts;
   /// The bytes of working memory that this job may hold.
   std::size_t memory;
+  Selection selection{model};
 
   [[nodiscard]] double tolerance() const { return std::max(engine.tolerance, finest_tolerance); }
   [[nodiscard]] std::size_t bands() const { return sources.bands().size(); }
@@ -56,6 +58,8 @@ struct Offer {
 
 struct MethodEntry {
   Method method;
+  /// It takes a local selection. Every other method sums over all points.
+  bool selects;
   Offer (*offer)(const Job&, const Processor&);
   /// The job outlives the evaluator.
   std::unique_ptr<Evaluator> (*prepare)(const Job&, const Processor&);
@@ -64,6 +68,7 @@ struct MethodEntry {
 extern const MethodEntry weights_method;
 extern const MethodEntry direct_method;
 extern const MethodEntry tree_method;
+extern const MethodEntry neighbors_method;
 
 [[nodiscard]] constexpr std::size_t divide_up(std::size_t count, std::size_t step) {
   return (count + step - 1) / step;

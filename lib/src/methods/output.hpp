@@ -1,6 +1,8 @@
 // The caller's cells, as a place to put values that were computed in [-1, 1].
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <span>
 #include <variant>
@@ -16,8 +18,7 @@ using Cells = std::variant<std::span<float>, std::span<double>>;
 /// different cells at once.
 class Output {
  public:
-  Output(Cells cells, const Window& window, const std::vector<SourceBand>& bands)
-      : cells_(cells), window_(window), bands_(&bands) {}
+  Output(Cells cells, const Window& window, const std::vector<SourceBand>& bands);
 
   /// Stores a run of a row. Each value lands within its band's range, and NaN stays NaN.
   template <typename Real>
@@ -25,18 +26,43 @@ class Output {
              std::span<const Real> values) const;
 
   void store(std::size_t band, std::size_t column, std::size_t row, double value) const {
-    store<double>(band, column, row, {&value, 1});
+    const Scale& scale = scales_[band];
+    value = scale.centre + scale.half_range * value;
+    store_as_is(scale.index, column, row, std::min(std::max(value, scale.lowest), scale.highest));
+  }
+
+  /// `index` counts all the caller's bands.
+  void store_as_is(std::size_t index, std::size_t column, std::size_t row, double value) const {
+    std::visit(
+        [&]<typename Cell>(std::span<Cell> cells) {
+          cells[offset(index, column, row)] = static_cast<Cell>(value);
+        },
+        cells_);
+  }
+
+  [[nodiscard]] bool has_value(std::size_t band, std::size_t column, std::size_t row) const {
+    return std::visit(
+        [&](auto cells) { return !std::isnan(cells[offset(scales_[band].index, column, row)]); },
+        cells_);
   }
 
  private:
-  [[nodiscard]] std::size_t offset(std::size_t band, std::size_t column, std::size_t row) const {
-    return ((*bands_)[band].index * window_.rows + row - window_.row) * window_.columns + column -
-           window_.column;
+  struct Scale {
+    std::size_t index;
+    double centre;
+    double half_range;
+    /// As the cells' type holds them.
+    double lowest;
+    double highest;
+  };
+
+  [[nodiscard]] std::size_t offset(std::size_t index, std::size_t column, std::size_t row) const {
+    return (index * window_.rows + row - window_.row) * window_.columns + column - window_.column;
   }
 
   Cells cells_;
   Window window_;
-  const std::vector<SourceBand>* bands_;
+  std::vector<Scale> scales_;
 };
 
 }  // namespace idwgrid

@@ -8,7 +8,7 @@
 namespace idwgrid {
 namespace {
 
-const std::array methods = {&direct_method, &tree_method, &weights_method};
+const std::array methods = {&direct_method, &tree_method, &neighbors_method, &weights_method};
 
 struct Choice {
   const MethodEntry* method;
@@ -26,10 +26,14 @@ void add_choices(const std::vector<Job>& jobs, const Processor& processor,
                  std::vector<Choice>& choices) {
   const Method wanted = jobs.front().engine.method;
   for (const MethodEntry* method : methods) {
-    if (wanted != Method::automatic && wanted != method->method) continue;
+    const bool suits = method->selects == jobs.front().selection.is_local();
+    if (wanted == Method::automatic ? !suits : wanted != method->method) continue;
     Offer total = {.double_precision = false, .seconds = costs::device_start(processor)};
     for (const Job& job : jobs) {
-      const Offer offer = method->offer(job, processor);
+      const Offer offer = method->selects || !job.selection.is_local()
+                              ? method->offer(job, processor)
+                              : Offer{.refusal = message("it uses every point, and so takes no ",
+                                                         job.selection.local_option())};
       total.seconds += offer.seconds;
       total.double_precision |= offer.double_precision;
       if (total.refusal.empty()) total.refusal = offer.refusal;

@@ -1,15 +1,23 @@
-// The oracle: the definition of a value, written as plainly as it can be. It shares no sums with
-// the other methods, so that their faults can't hide in it.
+// The oracle: the definition of a value, written as plainly as it can be. It shares no search and
+// no sums with the other methods, so that their faults can't hide in it.
 #pragma once
 
 #include <cstddef>
+#include <vector>
 
 #include "model/targets.hpp"
 
 namespace idwgrid {
 
-/// One band's value at one target; NaN where there is none.
-[[nodiscard]] double reference_value(const PointSet& points, const Band& band, const Model& model,
-                                     const Targets& targets, std::size_t column, std::size_t row);
+/// One band's value at one target, then the model's statistics; NaN where there is none.
+[[nodiscard]] std::vector<double> reference_values(const PointSet& points, const Band& band,
+                                                   const Model& model, const Targets& targets,
+                                                   std::size_t column, std::size_t row);
+
+/// Where a band's value (0) or a statistic of it (from 1) stands among the output's bands.
+[[nodiscard]] inline std::size_t output_band(std::size_t band, std::size_t part, std::size_t bands,
+                                             const Model& model) {
+  return part == 0 ? band : bands + band * model.statistics.size() + part - 1;
+}
 
 }  // namespace idwgrid

@@ -40,9 +40,13 @@ class Sources {
     return targets_->in_frame(points_->x[point(source)], points_->y[point(source)]);
   }
 
+  [[nodiscard]] double given_value(std::size_t source, std::size_t band) const {
+    return points_->bands[bands_[band].index].values[point(source)];
+  }
+
   [[nodiscard]] double value(std::size_t source, std::size_t band) const {
     const SourceBand& scale = bands_[band];
-    const double offset = points_->bands[scale.index].values[point(source)] - scale.centre();
+    const double offset = given_value(source, band) - scale.centre();
     return scale.half_range() > 0 ? offset / scale.half_range() : 0;
   }
 

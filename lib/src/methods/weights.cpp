@@ -118,6 +118,6 @@ std::unique_ptr<Evaluator> prepare_weights(const Job& job, const Processor& proc
 
 }  // namespace
 
-const MethodEntry weights_method = {Method::weights, offer_weights, prepare_weights};
+const MethodEntry weights_method = {Method::weights, false, offer_weights, prepare_weights};
 
 }  // namespace idwgrid

@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "idwgrid/points.hpp"
-#include "methods/quadtree.hpp"
 #include "model/checks.hpp"
+#include "model/quadtree.hpp"
 #include "threads/parallel.hpp"
 
 namespace idwgrid {

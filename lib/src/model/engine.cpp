@@ -4,8 +4,7 @@
 #include <array>
 #include <utility>
 
-#include "idwgrid/errors.hpp"
-#include "model/checks.hpp"
+#include "model/names.hpp"
 
 namespace idwgrid {
 namespace {
@@ -16,6 +15,7 @@ constexpr auto method_names = std::to_array<std::pair<Method, std::string_view>>
     {Method::weights, "weights"},
     {Method::direct, "direct"},
     {Method::tree, "tree"},
+    {Method::neighbors, "neighbors"},
 });
 
 bool is_device_choice(const std::string& device) {
@@ -27,19 +27,11 @@ bool is_device_choice(const std::string& device) {
 }  // namespace
 
 std::string_view method_name(Method method) {
-  for (const auto& [known, name] : method_names) {
-    if (known == method) return name;
-  }
-  throw UsageError(message("there is no method number ", static_cast<int>(method)));
+  return name_in(method_names, "method", method);
 }
 
 Method method_named(std::string_view name) {
-  std::string choices;
-  for (const auto& [method, known] : method_names) {
-    if (known == name) return method;
-    choices += message(choices.empty() ? "" : ", ", known);
-  }
-  throw UsageError(message("there is no method \"", name, "\"\nChoose from ", choices, "."));
+  return named_in(method_names, "method", name);
 }
 
 void check(const Engine& engine) {

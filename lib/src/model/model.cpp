@@ -1,11 +1,64 @@
 #include "idwgrid/model.hpp"
 
+#include <array>
 #include <cmath>
+#include <utility>
 
-#include "idwgrid/errors.hpp"
-#include "model/checks.hpp"
+#include "model/names.hpp"
+#include "model/selection.hpp"
 
 namespace idwgrid {
+namespace {
+
+constexpr auto statistic_names = std::to_array<std::pair<Statistic, std::string_view>>({
+    {Statistic::count, "count"},
+    {Statistic::nearest, "nearest"},
+    {Statistic::mean_distance, "mean-distance"},
+    {Statistic::min, "min"},
+    {Statistic::max, "max"},
+    {Statistic::stddev, "stddev"},
+});
+
+void check_length(std::string_view name, double length) {
+  if (!(length >= 1 / largest_coordinate && length <= largest_coordinate)) {
+    throw UsageError(message(name, " must be a length above 0, not ", length));
+  }
+}
+
+void check_selection(const Model& model) {
+  if (model.radius && model.ellipse) {
+    throw UsageError("--radius and --ellipse both give the area\nKeep one of them.");
+  }
+  if (model.radius) check_length("the radius", *model.radius);
+  if (model.ellipse) {
+    check_length("a radius of the ellipse", model.ellipse->along);
+    check_length("a radius of the ellipse", model.ellipse->across);
+    if (!std::isfinite(model.ellipse->angle)) throw UsageError("the ellipse's angle isn't finite");
+  }
+  if (model.sectors == 1 || model.sectors > Selection::most_sectors) {
+    throw UsageError(
+        message("there can be 2 to ", Selection::most_sectors, " sectors, not ", model.sectors));
+  }
+  if (model.sectors == 0 && model.per_sector > 0) throw UsageError("--per-sector needs --sectors");
+  if (model.sectors > 0 && model.per_sector == 0 && model.neighbors == 0) {
+    throw UsageError("--sectors needs --per-sector or --neighbors");
+  }
+  if (model.min_points == 0) throw UsageError("--min-points must be at least 1");
+  if (const std::size_t most = Selection(model).most(); model.min_points > most) {
+    throw UsageError(message("no cell could have a value: --min-points is ", model.min_points,
+                             " and at most ", most, " points are selected"));
+  }
+}
+
+}  // namespace
+
+std::string_view statistic_name(Statistic statistic) {
+  return name_in(statistic_names, "statistic", statistic);
+}
+
+Statistic statistic_named(std::string_view name) {
+  return named_in(statistic_names, "statistic", name);
+}
 
 void check(const Model& model) {
   if (!std::isfinite(model.power) || model.power < 0) {
@@ -14,6 +67,8 @@ void check(const Model& model) {
   if (!(model.smoothing >= 0 && model.smoothing <= largest_coordinate)) {
     throw UsageError(message("the smoothing must be a length from 0 up, not ", model.smoothing));
   }
+  check_selection(model);
+  if (model.max_gap) check_length("the largest gap", *model.max_gap);
 }
 
 }  // namespace idwgrid

@@ -23,6 +23,10 @@ struct Position {
   }
 };
 
+inline Position offset_between(Position from, Position to) {
+  return {to.x - from.x, to.y - from.y};
+}
+
 /// The metric. Every selection of points is defined on exactly this arithmetic.
 inline double squared_distance(Position from, Position to) {
   const double dx = to.x - from.x;

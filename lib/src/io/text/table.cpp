@@ -5,12 +5,12 @@
 #include <system_error>
 #include <utility>
 
-#include "io/huge_pages.hpp"
 #include "io/text/layout.hpp"
 #include "io/text/line_blocks.hpp"
 #include "io/text/records.hpp"
 #include "io/text/rows.hpp"
 #include "model/checks.hpp"
+#include "threads/big_vector.hpp"
 #include "threads/parallel.hpp"
 
 namespace idwgrid::text {
@@ -61,7 +61,7 @@ class Table {
     for (std::vector<double>& column : all_.columns) {
       std::vector<double> roomy;
       roomy.reserve(static_cast<std::size_t>(static_cast<double>(column.size()) * factor));
-      prefer_huge_pages(roomy.data(), roomy.capacity());
+      prefer_huge_pages(roomy.data(), roomy.capacity() * sizeof(double));
       roomy.assign(column.begin(), column.end());
       column = std::move(roomy);
     }

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "methods/method.hpp"
-#include "methods/quadtree.hpp"
+#include "model/quadtree.hpp"
 
 namespace idwgrid::tree {
 

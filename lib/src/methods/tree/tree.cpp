@@ -19,6 +19,6 @@ std::unique_ptr<Evaluator> prepare_tree(const Job& job, const Processor& process
 
 }  // namespace
 
-const MethodEntry tree_method = {Method::tree, offer_tree, prepare_tree};
+const MethodEntry tree_method = {Method::tree, false, offer_tree, prepare_tree};
 
 }  // namespace idwgrid

@@ -7,32 +7,16 @@
 namespace idwgrid::tree {
 
 TreePoints::TreePoints(const Job& job, const Design& design)
-    : PointList(job),
-      tree_(Quadtree::of(
-          job.sources.size(), [&](std::size_t i) { return job.sources.position(i); },
-          design.leaf_points, job.engine.threads)),
+    : SortedPoints(job, quadtree_of(job, design.leaf_points)),
       rule_(design.order),
       points_(job.sources.size()),
       set_size_(design.box_nodes()),
-      most_without_proxies_(design.order > 0 ? set_size_ * 5 / 4 : most_points),
-      values_(points_ * job.bands()),
-      places_(job.targets.leave_out() ? points_ : 0) {
-  parallel_for(points_, 1U << 15U, job.engine.threads, [&](std::size_t first, std::size_t last) {
-    const std::size_t bands = job.bands();
-    for (std::size_t band = 0; band < bands; ++band) {
-      for (std::size_t i = first; i < last; ++i) {
-        values_[i * bands + band] = job.sources.value(tree_.entries()[i].index, band);
-      }
-    }
-    for (std::size_t i = first; !places_.empty() && i < last; ++i) {
-      places_[tree_.entries()[i].index] = static_cast<std::uint32_t>(i);
-    }
-  });
+      most_without_proxies_(design.order > 0 ? set_size_ * 5 / 4 : most_points) {
   add_proxies();
 }
 
 void TreePoints::add_proxies() {
-  const auto nodes = tree_.nodes();
+  const auto nodes = tree().nodes();
   set_of_node_.resize(nodes.size());
   const auto add_set = [&](std::uint32_t node) {
     if (!has_proxies(nodes[node])) return;
@@ -86,13 +70,13 @@ void TreePoints::fill_set(std::size_t set) {
     // A leaf at one location may be of any length, so its terms are summed before they are spread.
     const std::size_t step = has_proxies(node) ? node.size() : 1;
     for (std::size_t first = node.first; first < node.last; first += step) {
-      const Position at = box.within(tree_.entries()[first].position);
+      const Position at = box.within(tree().entries()[first].position);
       rule_.shares_at<Order>(at.x, across);
       rule_.shares_at<Order>(at.y, down);
       spread(static_cast<double>(step), sums.data());
       for (std::size_t band = 0; band + 1 < count; ++band) {
         long double total = 0;
-        for (std::size_t i = first; i < first + step; ++i) total += values_[i * (count - 1) + band];
+        for (std::size_t i = first; i < first + step; ++i) total += value(i, band);
         spread(static_cast<double>(total), &sums[(band + 1) * set_size_]);
       }
     }
@@ -117,32 +101,23 @@ void TreePoints::fill_set(std::size_t set) {
     }
   };
 
-  const Quadtree::Node& parent = tree_.nodes()[sets_[set].node];
+  const Quadtree::Node& parent = tree().nodes()[sets_[set].node];
   if (parent.is_leaf()) add_points(parent);
   for (std::uint32_t child = parent.first_child; child < parent.last_child; ++child) {
-    const Quadtree::Node& node = tree_.nodes()[child];
+    const Quadtree::Node& node = tree().nodes()[child];
     has_proxies(node) ? add_set(set_of_node_[child]) : add_points(node);
   }
 }
 
-std::size_t TreePoints::left_out(std::size_t column) const {
-  const std::size_t source = PointList::left_out(column);
-  return source == no_point ? no_point : places_[source];
-}
-
 std::array<Position, 2> TreePoints::position(std::size_t point) const {
-  if (point < points_) return {tree_.entries()[point].position, {}};
+  if (point < points_) return SortedPoints::position(point);
   const NodeBox& box = sets_[(point - points_) / set_size_].box;
   return {box.centre, box.node_offset(rule_, (point - points_) % set_size_)};
 }
 
 void TreePoints::channels(std::size_t point, double* channels) const {
   const std::size_t count = job().channels();
-  if (point < points_) {
-    channels[0] = 1;
-    for (std::size_t c = 1; c < count; ++c) channels[c] = values_[point * (count - 1) + c - 1];
-    return;
-  }
+  if (point < points_) return SortedPoints::channels(point, channels);
   const std::size_t set = (point - points_) / set_size_;
   for (std::size_t c = 0; c < count; ++c) {
     channels[c] = proxy_channels_[(set * count + c) * set_size_ + (point - points_) % set_size_];

@@ -1,20 +1,18 @@
-// The points in the order of their quadtree, followed by proxies: for each crowded box, weighted
+// The sorted points, followed by proxies: for each crowded box, weighted
 // points at its Chebyshev nodes, whose sums far away are those of the points inside it.
 #pragma once
 
 #include <vector>
 
-#include "methods/packing.hpp"
-#include "methods/quadtree.hpp"
+#include "methods/sorted_points.hpp"
 #include "methods/tree/design.hpp"
 
 namespace idwgrid::tree {
 
-class TreePoints : public PointList {
+class TreePoints : public SortedPoints {
  public:
   TreePoints(const Job& job, const Design& design);
 
-  [[nodiscard]] const Quadtree& tree() const { return tree_; }
   [[nodiscard]] const Chebyshev& rule() const { return rule_; }
 
   [[nodiscard]] bool has_proxies(const Quadtree::Node& node) const {
@@ -26,7 +24,6 @@ class TreePoints : public PointList {
   }
 
   [[nodiscard]] std::size_t size() const override { return points_ + sets_.size() * set_size_; }
-  [[nodiscard]] std::size_t left_out(std::size_t column) const override;
   [[nodiscard]] std::array<Position, 2> position(std::size_t point) const override;
   void channels(std::size_t point, double* channels) const override;
 
@@ -40,15 +37,10 @@ class TreePoints : public PointList {
   template <std::size_t Order>
   void fill_set(std::size_t set);
 
-  Quadtree tree_;
   Chebyshev rule_;
   std::size_t points_;
   std::size_t set_size_;
   std::size_t most_without_proxies_;
-  /// In the tree's order, band after band for each point.
-  BigVector<double> values_;
-  /// Each source's place in the tree, where targets leave points out.
-  std::vector<std::uint32_t> places_;
   /// Set only for nodes that have proxies.
   BigVector<std::uint32_t> set_of_node_;
   std::vector<ProxySet> sets_;

@@ -51,6 +51,9 @@ class Quadtree {
     return {count, fill, capacity, threads};
   }
 
+  /// Orders each leaf's entries by position, which brings those at one location together.
+  void sort_leaves(unsigned threads);
+
   /// The root comes first.
   [[nodiscard]] std::span<const Node> nodes() const { return nodes_; }
   [[nodiscard]] std::span<const Entry> entries() const { return entries_; }

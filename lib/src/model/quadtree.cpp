@@ -1,4 +1,4 @@
-#include "methods/quadtree.hpp"
+#include "model/quadtree.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -197,6 +197,17 @@ Quadtree::Quadtree(std::size_t count, const Fill& fill, std::size_t capacity, un
     }
   });
   fit_boxes(nodes_, top.size(), entries_);
+}
+
+void Quadtree::sort_leaves(unsigned threads) {
+  parallel_for(nodes_.size(), 1U << 13U, threads, [&](std::size_t first, std::size_t last) {
+    for (const Node& node : std::span(nodes_).subspan(first, last - first)) {
+      if (!node.is_leaf()) continue;
+      const std::span own = std::span(entries_).subspan(node.first, node.size());
+      std::sort(own.begin(), own.end(),
+                [](const Entry& a, const Entry& b) { return a.position < b.position; });
+    }
+  });
 }
 
 }  // namespace idwgrid

@@ -1,4 +1,4 @@
-#include "methods/quadtree.hpp"
+#include "model/quadtree.hpp"
 
 #include <algorithm>
 

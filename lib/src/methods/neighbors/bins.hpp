@@ -1,0 +1,26 @@
+// The points in square bins on a device, with a summed-area table of the bins' counts.
+#pragma once
+
+#include "methods/device_job.hpp"
+#include "opencl/scan.hpp"
+
+namespace idwgrid::neighbors {
+
+/// The arguments that kernels/candidates.cl takes as `Bins`.
+struct Bins {
+  /// West, south, and bins for one unit of x and of y.
+  opencl::Buffer layout;
+  /// Columns and rows. The first of each is empty, and the outer ones hold all points beyond them.
+  std::array<std::uint32_t, 2> size{};
+  /// Where each bin's points start in `points`.
+  opencl::Buffer starts;
+  /// The points up to each bin's north-east corner.
+  opencl::Buffer table;
+  opencl::Buffer points;
+};
+
+/// `program` holds the kernels of kernels/candidates.cl.
+[[nodiscard]] Bins bin_points(const PointList& points, const DeviceJob& on_device,
+                              const opencl::Program& program, opencl::Scanner& scanner);
+
+}  // namespace idwgrid::neighbors

@@ -1,0 +1,20 @@
+// The two places where neighbours are found and weighed.
+#pragma once
+
+#include "methods/arithmetic.hpp"
+#include "methods/neighbors/finder.hpp"
+
+namespace idwgrid::neighbors {
+
+/// A device ranks them in registers.
+inline constexpr std::size_t most_on_device = 64;
+
+/// Stores the values of the patches' targets; see for_each_neighborhood.
+void weigh_on_host(const Sites& sites, const Patches& patches, std::span<const std::uint64_t> slots,
+                   const Output& output);
+
+[[nodiscard]] std::unique_ptr<Evaluator> on_host(const Job& job);
+
+[[nodiscard]] std::unique_ptr<Evaluator> on_device(const Job& job, const opencl::Device& device);
+
+}  // namespace idwgrid::neighbors

@@ -1,0 +1,152 @@
+// A device lists each patch's candidates, then ranks and weighs them. What it leaves open, such as
+// ties, points on the area's boundary and patches beside a crowd, the host settles.
+#include "methods/costs.hpp"
+#include "methods/neighbors/bins.hpp"
+#include "methods/neighbors/evaluators.hpp"
+
+namespace idwgrid::neighbors {
+namespace {
+
+class DeviceNeighbors : public Evaluator {
+ public:
+  DeviceNeighbors(const Job& job, const opencl::Device& device)
+      : job_(job),
+        sites_(job),
+        on_device_(device, sites_, choose_arithmetic(job, device)),
+        lanes_(std::min<unsigned>(patch_shape(job, device.traits(), on_device_.arithmetic()).lanes,
+                                  Patches::side)),
+        slots_(job.targets.grid() ? Patches::side * Patches::side : Patches::place_slots),
+        expected_(costs::candidates(job)),
+        scanner_(device) {
+    // Past this many, the host's index is quicker than reading them all for each target.
+    const double crowd = (device.traits().is_cpu() ? 1024 : 8192) + 32 * costs::selected(job);
+    most_candidates_ = static_cast<std::uint32_t>(std::min(crowd, 0x1p20));
+
+    opencl::Defines defines = on_device_.defines({lanes_});
+    defines["NEIGHBORS"] = static_cast<long>(job.model.neighbors);
+    defines["CIRCLE"] = std::isfinite(job.selection.squared_reach()) && !job.selection.ellipse();
+    defines["ELLIPSE"] = job.selection.ellipse().has_value();
+    defines["SLOTS"] = static_cast<long>(slots_);
+    program_ = device.build(
+        {"power", "metric", "accumulator", "selection", "candidates", "neighbors"}, defines);
+    with_real(on_device_.arithmetic(), [&]<typename Real>(Real) { send_rules<Real>(); });
+    bins_ = bin_points(sites_, on_device_, program_, scanner_);
+  }
+
+  [[nodiscard]] std::size_t batch_size() const override {
+    const std::size_t real = on_device_.arithmetic().real_bytes();
+    const std::size_t own = job_.bands() * real + (job_.targets.grid() ? 0 : 128);
+    const std::size_t patch = slots_ * own + 64 + 8 * static_cast<std::size_t>(expected_);
+    // The lists' lengths are summed in 32 bits.
+    const std::size_t patches =
+        std::min<std::size_t>(on_device_.buffer_budget(1) / patch, UINT32_MAX / most_candidates_);
+    const double each = costs::neighborhood(job_, on_device_.device(), real == sizeof(double));
+    return std::min(patches * (job_.targets.grid() ? slots_ : slots_ / 2),
+                    static_cast<std::size_t>(std::clamp(0.25 / each, 4096.0, 0x1p24)));
+  }
+
+  void evaluate(const Window& window, const Output& output) override {
+    const Patches patches(job_, window);
+    const bool is_grid = job_.targets.grid().has_value();
+    const KernelWindow padded =
+        is_grid ? on_device_.send_window(window, {Patches::side, 1, Patches::side})
+                : on_device_.send_places(patches.places());
+    if (!list_candidates(padded, static_cast<std::uint32_t>(patches.size()))) {
+      for (const Window& half : halves_of(window)) evaluate(half, output);
+      return;
+    }
+    const opencl::Device& device = on_device_.device();
+    device.launch(program_, "weigh_neighbors", {patches.size() * slots_ / lanes_, group()},
+                  {on_device_.frame(), rules_, on_device_.positions(), on_device_.channels(),
+                   padded, on_device_.places(), starts_, lists_, on_device_.values(padded), open_});
+    is_grid ? on_device_.fetch_values(padded, window, output)
+            : on_device_.fetch_values(patches.places(), output);
+    weigh_on_host(sites_, patches, device.download<std::uint64_t>(open_, patches.size()), output);
+  }
+
+ private:
+  [[nodiscard]] std::size_t group() const {
+    const opencl::Traits& traits = on_device_.device().traits();
+    return std::min<std::size_t>(traits.is_cpu() ? 8 : 128, traits.group_size);
+  }
+
+  static std::array<Window, 2> halves_of(const Window& window) {
+    const bool by_columns = window.columns > window.rows;
+    const auto length = by_columns ? &Window::columns : &Window::rows;
+    std::array halves = {window, window};
+    halves[0].*length /= 2;
+    halves[1].*length -= halves[0].*length;
+    (by_columns ? halves[1].column : halves[1].row) += halves[0].*length;
+    return halves;
+  }
+
+  /// The struct `Rules` of kernels/selection.cl.
+  template <typename Real>
+  void send_rules() {
+    const double unit = on_device_.arithmetic().unit;
+    const Ellipse ellipse = job_.selection.ellipse().value_or(Ellipse{1, 1, 0});
+    const Position axis = direction_at(ellipse.angle);
+    const double minor = std::min(ellipse.along, ellipse.across);
+    const std::array wide = {job_.selection.squared_reach() / unit / unit,
+                             std::pow(minor / unit, 2),
+                             std::max(ellipse.along, ellipse.across) / minor,
+                             axis.x,
+                             axis.y,
+                             unit / ellipse.along,
+                             unit / ellipse.across,
+                             static_cast<double>(job_.model.min_points)};
+    std::array<Real, wide.size()> rules{};
+    std::ranges::transform(wide, rules.begin(),
+                           [](double rule) { return static_cast<Real>(rule); });
+    on_device_.device().upload(rules_, rules);
+  }
+
+  /// False where the lists of so many patches don't fit the memory.
+  bool list_candidates(const KernelWindow& padded, std::uint32_t patches) {
+    if (patches > UINT32_MAX / most_candidates_) return false;
+    const opencl::Device& device = on_device_.device();
+    device.reserve(starts_, (patches + std::size_t{1}) * sizeof(std::uint32_t));
+    device.reserve(discs_, patches * 4 * on_device_.arithmetic().real_bytes());
+    device.reserve(open_, patches * sizeof(std::uint64_t));
+    device.launch(program_, "count_candidates", {patches + std::size_t{1}, group()},
+                  {on_device_.frame(), rules_, on_device_.positions(), bins_.layout, bins_.size,
+                   bins_.starts, bins_.table, bins_.points, padded, on_device_.places(),
+                   most_candidates_, discs_, starts_, open_});
+    scanner_.exclusive(starts_, patches + std::size_t{1});
+    std::uint32_t total = 0;
+    device.read(starts_, patches * sizeof total, std::as_writable_bytes(std::span(&total, 1)));
+    if (patches > 1 && total * sizeof total > on_device_.buffer_budget(2)) return false;
+    device.reserve(lists_, total * sizeof total);
+    device.launch(
+        program_, "list_candidates", {patches, group()},
+        {on_device_.frame(), rules_, on_device_.positions(), bins_.layout, bins_.size, bins_.starts,
+         bins_.points, padded, on_device_.places(), discs_, starts_, lists_});
+    return true;
+  }
+
+  const Job& job_;
+  Sites sites_;
+  DeviceJob on_device_;
+  unsigned lanes_;
+  std::size_t slots_;
+  double expected_;
+  std::uint32_t most_candidates_ = 0;
+  opencl::Scanner scanner_;
+  opencl::Program program_;
+  opencl::Buffer rules_;
+  Bins bins_;
+
+  // For each patch of the batch.
+  opencl::Buffer discs_;
+  opencl::Buffer starts_;
+  opencl::Buffer lists_;
+  opencl::Buffer open_;
+};
+
+}  // namespace
+
+std::unique_ptr<Evaluator> on_device(const Job& job, const opencl::Device& device) {
+  return std::make_unique<DeviceNeighbors>(job, device);
+}
+
+}  // namespace idwgrid::neighbors

@@ -1,0 +1,65 @@
+// Fills one target's selection from sites that are offered in the order of their rank.
+#pragma once
+
+#include <bit>
+
+#include "methods/neighbors/finder.hpp"
+
+namespace idwgrid::neighbors {
+
+class Picker {
+ public:
+  Picker(const Sites& sites, const Selection& selection) : sites_(sites), selection_(selection) {}
+
+  void start(const Target& target) {
+    at_ = target.at;
+    left_out_ = sites_.left_out(target.column);
+    left_ = selection_.most();
+    picked_.clear();
+    if (selection_.sectors() == 1) return;
+    left_in_sector_.assign(selection_.sectors(), selection_.per_sector());
+    open_sectors_ = ~std::uint64_t{0} >> (64 - selection_.sectors());
+  }
+
+  [[nodiscard]] bool is_full() const { return left_ == 0; }
+  [[nodiscard]] std::span<const Neighbor> picked() const { return picked_; }
+
+  void offer(std::uint32_t site, Position position, double squared) {
+    const Position offset = offset_between(at_, position);
+    if (!selection_.in_area(offset, squared)) return;
+    std::size_t places =
+        std::min<std::size_t>(left_, sites_.count(site) - (sites_.holds(site, left_out_) ? 1 : 0));
+    if (selection_.sectors() > 1) {
+      const std::size_t sector = selection_.sector_of(offset);
+      places = std::min(places, left_in_sector_[sector]);
+      left_in_sector_[sector] -= places;
+      if (left_in_sector_[sector] == 0) open_sectors_ &= ~(std::uint64_t{1} << sector);
+    }
+    if (places == 0) return;
+    left_ -= places;
+    picked_.push_back({squared, site, static_cast<std::uint32_t>(places)});
+  }
+
+  /// False only where it would take nothing from this box.
+  [[nodiscard]] bool may_want(const Bounds& box) const {
+    if (selection_.sectors() == 1) return true;
+    const Bounds offsets = {box.west - at_.x, box.south - at_.y, box.east - at_.x,
+                            box.north - at_.y};
+    for (std::uint64_t open = open_sectors_; open != 0; open &= open - 1) {
+      if (selection_.may_meet(std::countr_zero(open), offsets)) return true;
+    }
+    return false;
+  }
+
+ private:
+  const Sites& sites_;
+  const Selection& selection_;
+  Position at_;
+  std::size_t left_out_ = no_point;
+  std::size_t left_ = 0;
+  std::vector<std::size_t> left_in_sector_;
+  std::uint64_t open_sectors_ = 0;
+  std::vector<Neighbor> picked_;
+};
+
+}  // namespace idwgrid::neighbors

@@ -1,0 +1,70 @@
+#include "methods/neighbors/sites.hpp"
+
+#include <mutex>
+
+#include "threads/parallel.hpp"
+
+namespace idwgrid::neighbors {
+namespace {
+
+Quadtree tree_of_sites(const Job& job) {
+  Quadtree tree = quadtree_of(job, 12);
+  tree.sort_leaves(job.engine.threads);
+  return tree;
+}
+
+}  // namespace
+
+Sites::Sites(const Job& job) : SortedPoints(job, tree_of_sites(job)), counts_(job.sources.size()) {
+  const auto points = static_cast<std::uint32_t>(counts_.size());
+  std::vector<std::uint32_t> crowded;
+  std::mutex mutex;
+  parallel_for(points, 1U << 15U, job.engine.threads, [&](std::size_t first, std::size_t last) {
+    std::vector<std::uint32_t> found;
+    for (auto site = static_cast<std::uint32_t>(first); site < last; ++site) {
+      if (site > 0 && at(site - 1) == at(site)) continue;
+      std::uint32_t end = site + 1;
+      while (end < points && at(end) == at(site)) ++end;
+      counts_[site] = end - site;
+      if (end > site + 1) found.push_back(site);
+    }
+    const std::scoped_lock lock(mutex);
+    crowded.insert(crowded.end(), found.begin(), found.end());
+  });
+
+  crowds_.resize(crowded.size() * job.bands());
+  parallel_for(crowded.size(), 1U << 12U, job.engine.threads,
+               [&](std::size_t first, std::size_t last) {
+                 for (std::size_t crowd = first; crowd < last; ++crowd) {
+                   counts_[crowded[crowd] + 1] = static_cast<std::uint32_t>(crowd);
+                   for (std::size_t band = 0; band < job.bands(); ++band) {
+                     crowds_[crowd * job.bands() + band] = summarise(crowded[crowd], band);
+                   }
+                 }
+               });
+}
+
+Sites::Summary Sites::summary(std::uint32_t site, std::size_t band) const {
+  if (counts_[site] > 1) return crowd(site, band);
+  const double given = job().sources.given_value(tree().entries()[site].index, band);
+  return {value(site, band), 0, given, given};
+}
+
+Sites::Summary Sites::summarise(std::uint32_t site, std::size_t band) const {
+  const std::uint32_t end = site + counts_[site];
+  Summary summary = {0, 0, HUGE_VAL, -HUGE_VAL};
+  long double sum = 0;
+  for (std::uint32_t point = site; point < end; ++point) {
+    const double given = job().sources.given_value(tree().entries()[point].index, band);
+    summary.lowest = std::min(summary.lowest, given);
+    summary.highest = std::max(summary.highest, given);
+    sum += value(point, band);
+  }
+  summary.mean = static_cast<double>(sum / counts_[site]);
+  for (std::uint32_t point = site; point < end; ++point) {
+    summary.variance += std::pow(value(point, band) - summary.mean, 2) / counts_[site];
+  }
+  return summary;
+}
+
+}  // namespace idwgrid::neighbors

@@ -1,0 +1,55 @@
+// The points' distinct locations. A search that meets 100,000 points at one of them takes one step.
+#pragma once
+
+#include "methods/sorted_points.hpp"
+
+namespace idwgrid::neighbors {
+
+/// A site is named by the first of its points, which are consecutive in one leaf.
+class Sites : public SortedPoints {
+ public:
+  /// Of the values at a site.
+  struct Summary {
+    /// In [-1, 1], like the values that sums read.
+    double mean;
+    double variance;
+    /// As they were given.
+    double lowest;
+    double highest;
+  };
+
+  explicit Sites(const Job& job);
+
+  [[nodiscard]] std::uint32_t count(std::uint32_t site) const { return counts_[site]; }
+  [[nodiscard]] Position at(std::uint32_t site) const { return tree().entries()[site].position; }
+  [[nodiscard]] bool holds(std::uint32_t site, std::size_t point) const {
+    return point - site < counts_[site];
+  }
+
+  /// Of the site's points but `left_out`, where there are any.
+  [[nodiscard]] double mean(std::uint32_t site, std::size_t band, std::size_t left_out) const {
+    if (counts_[site] == 1) return value(site, band);
+    const double mean = crowd(site, band).mean;
+    return holds(site, left_out) ? mean + (mean - value(left_out, band)) / (counts_[site] - 1)
+                                 : mean;
+  }
+
+  [[nodiscard]] Summary summary(std::uint32_t site, std::size_t band) const;
+
+  template <typename Visit>
+  void for_each_in(const Quadtree::Node& node, const Visit& visit) const {
+    for (std::uint32_t site = node.first; site < node.last; site += counts_[site]) visit(site);
+  }
+
+ private:
+  /// Sites of several points keep the index of their summaries in their second point's count.
+  [[nodiscard]] const Summary& crowd(std::uint32_t site, std::size_t band) const {
+    return crowds_[counts_[site + 1] * job().bands() + band];
+  }
+  [[nodiscard]] Summary summarise(std::uint32_t site, std::size_t band) const;
+
+  BigVector<std::uint32_t> counts_;
+  BigVector<Summary> crowds_;
+};
+
+}  // namespace idwgrid::neighbors

@@ -1,0 +1,50 @@
+#include "methods/sorted_points.hpp"
+
+#include <utility>
+
+#include "threads/parallel.hpp"
+
+namespace idwgrid {
+
+Quadtree quadtree_of(const Job& job, std::size_t capacity) {
+  return Quadtree::of(
+      job.sources.size(), [&](std::size_t i) { return job.sources.position(i); }, capacity,
+      job.engine.threads);
+}
+
+SortedPoints::SortedPoints(const Job& job, Quadtree tree)
+    : PointList(job),
+      tree_(std::move(tree)),
+      bands_(job.bands()),
+      values_(job.sources.size() * bands_),
+      ranks_(job.targets.leave_out() ? job.sources.size() : 0) {
+  const auto entries = tree_.entries();
+  parallel_for(entries.size(), 1U << 15U, job.engine.threads,
+               [&](std::size_t first, std::size_t last) {
+                 for (std::size_t band = 0; band < bands_; ++band) {
+                   for (std::size_t i = first; i < last; ++i) {
+                     values_[i * bands_ + band] = job.sources.value(entries[i].index, band);
+                   }
+                 }
+                 for (std::size_t i = first; !ranks_.empty() && i < last; ++i) {
+                   ranks_[entries[i].index] = static_cast<std::uint32_t>(i);
+                 }
+               });
+}
+
+std::size_t SortedPoints::left_out(std::size_t column) const {
+  if (ranks_.empty()) return no_point;
+  const std::size_t source = PointList::left_out(column);
+  return source == no_point ? no_point : ranks_[source];
+}
+
+std::array<Position, 2> SortedPoints::position(std::size_t point) const {
+  return {tree_.entries()[point].position, {}};
+}
+
+void SortedPoints::channels(std::size_t point, double* channels) const {
+  channels[0] = 1;
+  for (std::size_t band = 0; band < bands_; ++band) channels[band + 1] = value(point, band);
+}
+
+}  // namespace idwgrid

@@ -1,0 +1,34 @@
+// The points in the order of their quadtree, so that those near each other lie together.
+#pragma once
+
+#include <vector>
+
+#include "methods/packing.hpp"
+#include "model/quadtree.hpp"
+
+namespace idwgrid {
+
+[[nodiscard]] Quadtree quadtree_of(const Job& job, std::size_t capacity);
+
+class SortedPoints : public PointList {
+ public:
+  SortedPoints(const Job& job, Quadtree tree);
+
+  [[nodiscard]] const Quadtree& tree() const { return tree_; }
+  [[nodiscard]] double value(std::size_t point, std::size_t band) const {
+    return values_[point * bands_ + band];
+  }
+
+  [[nodiscard]] std::size_t left_out(std::size_t column) const final;
+  [[nodiscard]] std::array<Position, 2> position(std::size_t point) const override;
+  void channels(std::size_t point, double* channels) const override;
+
+ private:
+  Quadtree tree_;
+  std::size_t bands_;
+  BigVector<double> values_;
+  /// Each source's place in the tree, where targets leave points out.
+  BigVector<std::uint32_t> ranks_;
+};
+
+}  // namespace idwgrid

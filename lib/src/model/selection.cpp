@@ -1,0 +1,89 @@
+#include "model/selection.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "model/checks.hpp"
+
+namespace idwgrid {
+namespace {
+
+/// Above 0 where the offset is counter-clockwise of the ray.
+double side_of(Position ray, Position offset) {
+  return ray.x * offset.y - ray.y * offset.x;
+}
+
+}  // namespace
+
+Position direction_at(double degrees) {
+  const double rest = std::remainder(degrees, 90);
+  const double radians = rest * std::numbers::pi / 180;
+  Position direction = {std::cos(radians), std::sin(radians)};
+  // A diagonal's two parts are equal, so that a lattice's diagonal lies exactly on it.
+  if (std::abs(rest) == 45) direction.y = std::copysign(direction.x, rest);
+  const auto quarters = std::lround(std::fmod(degrees - rest, 360) / 90 + 4) % 4;
+  for (long turn = 0; turn < quarters; ++turn) direction = {-direction.y, direction.x};
+  return direction;
+}
+
+Selection::Selection(const Model& model) {
+  if (model.sectors > 0) {
+    local_option_ = "--sectors";
+    const std::size_t shared = (model.neighbors - 1) / model.sectors + 1;
+    per_sector_ = std::min(model.per_sector > 0 ? model.per_sector : shared, most_points);
+    most_ = per_sector_ * model.sectors;
+    for (std::size_t i = 1; i < model.sectors; ++i) {
+      rays_.push_back(
+          direction_at(360 * static_cast<double>(i) / static_cast<double>(model.sectors)));
+    }
+  }
+  if (model.radius) {
+    local_option_ = "--radius";
+    squared_reach_ = *model.radius * *model.radius;
+  }
+  if (model.ellipse) {
+    local_option_ = "--ellipse";
+    const double major = std::max(model.ellipse->along, model.ellipse->across);
+    squared_reach_ = major * major;
+    if (model.ellipse->along != model.ellipse->across) {
+      ellipse_ = model.ellipse;
+      axis_ = direction_at(model.ellipse->angle);
+      squared_reach_ *= 1 + 1e-14;
+    }
+  }
+  if (model.neighbors > 0) {
+    local_option_ = "--neighbors";
+    most_ = std::min({most_, model.neighbors, most_points});
+  }
+}
+
+bool Selection::in_ellipse(Position offset) const {
+  const double along = axis_.x * offset.x + axis_.y * offset.y;
+  const double across = side_of(axis_, offset);
+  const double first = ellipse_->along * ellipse_->along;
+  const double second = ellipse_->across * ellipse_->across;
+  return second * along * along + first * across * across <= first * second;
+}
+
+std::size_t Selection::sector_of(Position offset) const {
+  std::size_t sector = 0;
+  for (std::size_t i = 1; i < rays_.size(); ++i) {
+    const double side = side_of(rays_[i], offset);
+    const bool is_northern = rays_[i].y > 0;
+    const bool is_past = offset.y >= 0 ? is_northern && side > 0 : rays_[i].y >= 0 || side >= 0;
+    sector += is_past ? 1 : 0;
+  }
+  return sector;
+}
+
+bool Selection::may_meet(std::size_t sector, const Bounds& offsets) const {
+  const auto most_side = [&](Position ray) {
+    return side_of(
+        ray, {ray.y > 0 ? offsets.west : offsets.east, ray.x > 0 ? offsets.north : offsets.south});
+  };
+  const Position end = rays_[(sector + 1) % rays_.size()];
+  return most_side(rays_[sector]) >= 0 && most_side({-end.x, -end.y}) >= 0;
+}
+
+}  // namespace idwgrid

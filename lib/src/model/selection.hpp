@@ -1,0 +1,62 @@
+// The model's rules for which points a target uses. Every method's choice is defined by this
+// arithmetic. An offset runs from the target to a point.
+#pragma once
+
+#include <cstddef>
+#include <limits>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "model/targets.hpp"
+
+namespace idwgrid {
+
+/// The unit vector at this many degrees from east. Exact at right angles.
+[[nodiscard]] Position direction_at(double degrees);
+
+class Selection {
+ public:
+  static constexpr std::size_t most_sectors = 64;
+  static constexpr std::size_t unlimited = std::numeric_limits<std::size_t>::max();
+
+  explicit Selection(const Model& model);
+
+  /// An option that keeps a target from using every point; empty where there is none.
+  [[nodiscard]] std::string_view local_option() const { return local_option_; }
+  [[nodiscard]] bool is_local() const { return !local_option_.empty(); }
+
+  /// The most points that a target uses, in all and in one sector.
+  [[nodiscard]] std::size_t most() const { return most_; }
+  [[nodiscard]] std::size_t per_sector() const { return per_sector_; }
+  /// 1 where there are none.
+  [[nodiscard]] std::size_t sectors() const { return rays_.size(); }
+
+  /// No point in the area is farther than this; infinite where there is no area.
+  [[nodiscard]] double squared_reach() const { return squared_reach_; }
+  /// Never a circle.
+  [[nodiscard]] const std::optional<Ellipse>& ellipse() const { return ellipse_; }
+
+  [[nodiscard]] bool in_area(Position offset, double squared) const {
+    return ellipse_ ? in_ellipse(offset) : squared <= squared_reach_;
+  }
+
+  [[nodiscard]] std::size_t sector_of(Position offset) const;
+
+  /// False only where none of these offsets is in the sector.
+  [[nodiscard]] bool may_meet(std::size_t sector, const Bounds& offsets) const;
+
+ private:
+  [[nodiscard]] bool in_ellipse(Position offset) const;
+
+  std::string_view local_option_;
+  std::size_t most_ = unlimited;
+  std::size_t per_sector_ = unlimited;
+  double squared_reach_ = std::numeric_limits<double>::infinity();
+  std::optional<Ellipse> ellipse_;
+  Position axis_;
+  /// Where each sector starts.
+  std::vector<Position> rays_ = {{1, 0}};
+};
+
+}  // namespace idwgrid
