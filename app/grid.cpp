@@ -24,6 +24,9 @@ Examples:
   idwgrid grid soundings.xyz -o depth.tif
   idwgrid grid meuse.csv --value zinc --crs EPSG:28992 --cell 40 -o zinc.tif
   idwgrid grid meuse.csv --value zinc --value lead --power 3 --co COMPRESS=DEFLATE -o metals.tif
+  idwgrid grid lidar.xyz --neighbors 12 --max-gap 5 --cell 0.5 -o ground.tif
+  idwgrid grid wells.csv --radius 400 --min-points 3 --stats count,nearest -o level.tif
+  idwgrid grid tracks.xyz --duplicates median --sectors 4 --per-sector 3 -o depth.tif
   idwgrid grid pnezd.csv --x 3 --y 2 --value 4 --extent=-50,0,450,300 --cell 0.5 -o site.tif)",
           {input_group(), grid_group(), model_group(), engine_group(), output_group()},
           1};

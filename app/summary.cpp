@@ -2,9 +2,13 @@
 
 #include <cpl_json.h>
 
+#include <algorithm>
 #include <iomanip>
+#include <limits>
+#include <utility>
 
 #include "io/crs.hpp"
+#include "io/model_settings.hpp"
 #include "model/checks.hpp"
 
 namespace idwgrid::app {
@@ -40,6 +44,31 @@ CPLJSONArray json_array(const Items& items) {
   return array;
 }
 
+GInt64 whole(std::size_t count) {
+  return static_cast<GInt64>(std::min<std::size_t>(count, std::numeric_limits<GInt64>::max()));
+}
+
+CPLJSONObject json_model(const Model& model) {
+  CPLJSONObject object;
+  object.Add("power", model.power);
+  object.Add("smoothing", model.smoothing);
+  if (model.neighbors > 0) object.Add("neighbors", whole(model.neighbors));
+  if (model.radius) object.Add("radius", *model.radius);
+  if (model.ellipse) {
+    const auto [along, across, angle] = *model.ellipse;
+    object.Add("ellipse", json_array(std::vector{along, across, angle}));
+  }
+  object.Add("min_points", whole(model.min_points));
+  if (model.sectors > 0) object.Add("sectors", whole(model.sectors));
+  if (model.per_sector > 0) object.Add("per_sector", whole(model.per_sector));
+  if (model.max_gap) object.Add("max_gap", *model.max_gap);
+  CPLJSONArray names;
+  for (const Statistic statistic : model.statistics)
+    names.Add(std::string(statistic_name(statistic)));
+  object.Add("stats", names);
+  return object;
+}
+
 }  // namespace
 
 std::string as_text(const Summary& run) {
@@ -49,6 +78,9 @@ std::string as_text(const Summary& run) {
   const CellSize cell = run.grid.cell();
 
   std::string text = message(run.input, ": ", counted(points.size(), "point"));
+  if (run.read.merged > 0) {
+    text += message(", after merging ", run.read.merged, " more at repeated locations");
+  }
   if (run.read.skipped > 0) {
     text += message(", ", counted(run.read.skipped, "row"), " skipped for a missing number");
   }
@@ -61,6 +93,10 @@ std::string as_text(const Summary& run) {
   text += message("\ngrid: ", run.grid.columns(), " x ", run.grid.rows(), " cells of ", cell.width,
                   cell.height == cell.width ? "" : message(" x ", cell.height), ", extent ",
                   extent.west, ",", extent.south, ",", extent.east, ",", extent.north);
+  const char* separator = "\nmodel: ";
+  for (const auto& [option, value] : settings_of(run.surface.model())) {
+    text += message(std::exchange(separator, "; "), option, " ", value);
+  }
   text += message("\nmethod: ", method_name(plan.method), " on ", plan.device, ", in ",
                   precision(plan), " precision");
   if (run.written.verified > 0) {
@@ -78,7 +114,6 @@ std::string as_json(const Summary& run) {
   const PointSet& points = run.surface.points();
   const Plan& plan = run.written.plan;
   const Bounds extent = run.grid.extent();
-  const auto whole = [](std::size_t count) { return static_cast<GInt64>(count); };
 
   CPLJSONObject object;
   object.Add("input", run.input);
@@ -90,6 +125,7 @@ std::string as_json(const Summary& run) {
   object.Add("values", values);
   object.Add("points", whole(points.size()));
   object.Add("skipped", whole(run.read.skipped));
+  object.Add("merged", whole(run.read.merged));
   if (points.crs.empty()) {
     object.AddNull("crs");
   } else {
@@ -100,6 +136,7 @@ std::string as_json(const Summary& run) {
   object.Add("cell", json_array(std::vector{run.grid.cell().width, run.grid.cell().height}));
   object.Add("extent",
              json_array(std::vector{extent.west, extent.south, extent.east, extent.north}));
+  object.Add("model", json_model(run.surface.model()));
   object.Add("method", std::string(method_name(plan.method)));
   object.Add("device", plan.device);
   object.Add("precision", precision(plan));

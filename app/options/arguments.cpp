@@ -81,18 +81,28 @@ std::optional<std::string> Arguments::text(const std::string& name) const {
   return has(name) ? std::optional(values_.at(name).front()) : std::nullopt;
 }
 
+std::vector<std::string_view> Arguments::parts(const std::string& name) const {
+  std::vector<std::string_view> found;
+  if (!has(name)) return found;
+  const std::string_view given = values_.at(name).front();
+  for (std::size_t start = 0; start <= given.size();) {
+    const std::size_t end = std::min(given.find(',', start), given.size());
+    const std::size_t first = std::min(given.find_first_not_of(' ', start), end);
+    found.push_back(given.substr(first, end - first));
+    start = end + 1;
+  }
+  return found;
+}
+
 template <typename Number>
 std::vector<Number> Arguments::list(const std::string& name, std::size_t fewest, std::size_t most,
                                     std::string_view form) const {
   std::vector<Number> numbers;
   if (!has(name)) return numbers;
-  const std::string& given = values_.at(name).front();
-  for (std::size_t start = 0; start <= given.size();) {
-    const std::size_t end = std::min(given.find(',', start), given.size());
-    const char* first = given.data() + std::min(given.find_first_not_of(' ', start), end);
-    const auto [stop, error] = std::from_chars(first, given.data() + end, numbers.emplace_back());
-    if (error != std::errc{} || stop != given.data() + end) refuse(name, form);
-    start = end + 1;
+  for (const std::string_view part : parts(name)) {
+    const char* end = part.data() + part.size();
+    const auto [stop, error] = std::from_chars(part.data(), end, numbers.emplace_back());
+    if (error != std::errc{} || stop != end) refuse(name, form);
   }
   if (numbers.size() < fewest || numbers.size() > most) refuse(name, form);
   return numbers;

@@ -48,6 +48,9 @@ class Arguments {
   [[nodiscard]] std::optional<double> number(const std::string& name) const;
   [[nodiscard]] std::optional<std::size_t> count(const std::string& name) const;
 
+  /// What stands between commas, without leading spaces; nothing where the option wasn't given.
+  [[nodiscard]] std::vector<std::string_view> parts(const std::string& name) const;
+
   /// From `fewest` to `most` values between commas, or none where the option wasn't given. `form`
   /// describes them in an error.
   template <typename Number>

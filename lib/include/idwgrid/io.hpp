@@ -37,6 +37,8 @@ struct ReadOptions {
   DecimalMark decimal = DecimalMark::automatic;
   /// The most threads to parse with; 0 means all. The result is the same for any number.
   unsigned threads = 0;
+  /// As merge_duplicates takes it.
+  Duplicates duplicates = Duplicates::keep;
 };
 
 struct ReadReport {
@@ -48,6 +50,8 @@ struct ReadReport {
   /// Titles, units and comments.
   std::size_t other_lines = 0;
   std::vector<std::string> warnings;
+  /// Points that were merged into an earlier one at their location.
+  std::size_t merged = 0;
 };
 
 /// Reads a text table, in the order of its rows. An empty, NA, NaN or spreadsheet error cell is a
@@ -65,7 +69,7 @@ struct WriteOptions {
   std::vector<std::string> creation_options;
   bool overwrite = false;
   /// How many cells, spread over the grid, to recompute by Method::reference. One that is off by
-  /// more than the engine's tolerance allows is a DeviceError.
+  /// more than the engine's tolerance allows is a DeviceError. Statistics aren't checked.
   std::size_t verify = 0;
   Progress progress;
 };
@@ -83,7 +87,7 @@ struct WriteReport {
 
 /// Streams `surface` into a tiled GeoTIFF, within half of its engine's memory. The file appears
 /// whole or not at all. Throws OutputError for a value that doesn't fit the type or equals nodata,
-/// and for a raster with no value at all.
+/// and for a raster with no value at all, statistics aside.
 WriteReport write_raster(const std::filesystem::path& path, const Interpolator& surface,
                          const Grid& grid, const WriteOptions& options = {});
 

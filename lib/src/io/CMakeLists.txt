@@ -3,10 +3,12 @@ find_package(Threads REQUIRED)
 add_library(idwgrid_io STATIC
   crs.cpp
   gdal_messages.cpp
+  model_settings.cpp
   read_points.cpp
   staged_file.cpp
   write_raster.cpp
   raster/cell_type.cpp
+  raster/empty_raster.cpp
   raster/geotiff.cpp
   raster/verifier.cpp
   raster/windows.cpp

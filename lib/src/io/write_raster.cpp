@@ -1,12 +1,13 @@
 #include "io/write_raster.hpp"
 
 #include <array>
-#include <charconv>
 #include <future>
 #include <memory>
 
+#include "io/model_settings.hpp"
 #include "io/raster/block_writer.hpp"
 #include "io/raster/cell_type.hpp"
+#include "io/raster/empty_raster.hpp"
 #include "io/raster/geotiff.hpp"
 #include "io/raster/verifier.hpp"
 #include "io/raster/windows.hpp"
@@ -18,23 +19,18 @@
 namespace idwgrid {
 namespace {
 
-/// The shortest text that reads back as `value`.
-std::string spelled(double value) {
-  std::array<char, 32> text{};
-  return {text.data(), std::to_chars(text.data(), text.data() + text.size(), value).ptr};
-}
-
-std::string spelled(const Bounds& bounds) {
-  return message(bounds.west, ",", bounds.south, ",", bounds.east, ",", bounds.north);
-}
-
 std::vector<std::pair<std::string, std::string>> metadata(const Interpolator& surface,
                                                           const Plan& plan) {
-  return {{"TIFFTAG_SOFTWARE", "idwgrid " IDWGRID_VERSION},
-          {"IDW_POWER", spelled(surface.model().power)},
-          {"IDW_SMOOTHING", spelled(surface.model().smoothing)},
-          {"IDW_TOLERANCE", spelled(surface.engine().tolerance)},
-          {"IDW_METHOD", std::string(method_name(plan.method))}};
+  std::vector<std::pair<std::string, std::string>> items{
+      {"TIFFTAG_SOFTWARE", "idwgrid " IDWGRID_VERSION},
+      {"IDW_TOLERANCE", spelled(surface.engine().tolerance)},
+      {"IDW_METHOD", std::string(method_name(plan.method))}};
+  for (const auto& [option, value] : settings_of(surface.model())) {
+    std::string key = "IDW_";
+    for (const char c : option) key += c == '-' ? '_' : static_cast<char>(c - 'a' + 'A');
+    items.emplace_back(key, value);
+  }
+  return items;
 }
 
 template <typename Stored>
@@ -106,15 +102,12 @@ WriteReport write_as(const std::filesystem::path& path, const Interpolator& surf
   GeoTiff file(staged.path(), path.string(), header, options.creation_options,
                tile_side(most_cells));
   const GridSize size = window_size(grid, file.block_size(), most_cells);
-  BlockWriter<Stored> writer(file, header, nodata);
+  BlockWriter<Stored> writer(file, header, nodata, surface.points().bands.size());
   WriteReport report{.plan = raster.plan(), .write_seconds = opening.seconds()};
 
   Verifier verifier(surface, grid, options.verify);
   stream(raster, size, writer, verifier, options.progress, report);
-  if (!writer.any_value()) {
-    throw OutputError(message("no cell has a value: the grid covers ", spelled(grid.extent()),
-                              " and the points ", spelled(surface.points().bounds())));
-  }
+  if (!writer.any_value()) throw OutputError(why_empty(surface, grid));
   report.verified = verifier.size();
   report.worst_error = verifier.worst_error(options.progress);
 

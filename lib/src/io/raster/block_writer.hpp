@@ -20,10 +20,12 @@ class BlockWriter {
  public:
   using Cell = Computed<Stored>;
 
-  BlockWriter(GeoTiff& file, const RasterHeader& header, Stored nodata)
+  /// The bands after the first `value_bands` hold statistics, which any_value() ignores.
+  BlockWriter(GeoTiff& file, const RasterHeader& header, Stored nodata, std::size_t value_bands)
       : file_(file),
         header_(header),
         nodata_(nodata),
+        value_bands_(value_bands),
         size_(file.block_size()),
         block_(size_.columns * size_.rows) {}
 
@@ -39,7 +41,7 @@ class BlockWriter {
           const auto line = cells.subspan(corner + row * window.columns, block.columns);
           const StoredCells stored = store<Stored>(line, nodata_, &block_[row * size_.columns]);
           if (stored.faults > 0) refuse(line, band);
-          any_value_ |= stored.values > 0;
+          any_value_ |= band < value_bands_ && stored.values > 0;
         }
         file_.write(band, block, block_.data());
       }
@@ -67,6 +69,7 @@ class BlockWriter {
   GeoTiff& file_;
   const RasterHeader& header_;
   Stored nodata_;
+  std::size_t value_bands_;
   GridSize size_;
   std::vector<Stored> block_;
   bool any_value_ = false;

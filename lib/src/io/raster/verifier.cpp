@@ -74,7 +74,9 @@ template void Verifier::capture(const Window&, std::span<const float>);
 template void Verifier::capture(const Window&, std::span<const double>);
 
 std::vector<double> Verifier::exact_values(const Progress& progress) const {
-  const Raster reference = surface_.with(surface_.model(), {.method = Method::reference}).on(grid_);
+  Model values_only = surface_.model();
+  values_only.statistics.clear();
+  const Raster reference = surface_.with(values_only, {.method = Method::reference}).on(grid_);
   const unsigned threads = thread_count(surface_.engine().threads);
   // About a million distances a thread between chances to cancel.
   const std::size_t batch = threads * (1 + (std::size_t{1} << 20U) / surface_.points().size());
@@ -82,9 +84,7 @@ std::vector<double> Verifier::exact_values(const Progress& progress) const {
   for (std::size_t start = 0; start < size(); start += batch) {
     if (progress && !progress(1)) throw Cancelled();
     parallel_for(std::min(batch, size() - start), 1, threads, [&](std::size_t i, std::size_t) {
-      std::vector<double> cell(reference.band_names().size());
-      reference.read(window_of(start + i), cell);
-      std::copy_n(cell.begin(), bands_, &exact[(start + i) * bands_]);
+      reference.read(window_of(start + i), std::span(exact).subspan((start + i) * bands_, bands_));
     });
   }
   return exact;

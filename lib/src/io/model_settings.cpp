@@ -1,0 +1,38 @@
+#include "io/model_settings.hpp"
+
+#include <array>
+#include <charconv>
+
+#include "model/checks.hpp"
+
+namespace idwgrid {
+
+std::string spelled(double value) {
+  std::array<char, 32> text{};
+  return {text.data(), std::to_chars(text.data(), text.data() + text.size(), value).ptr};
+}
+
+std::vector<std::pair<std::string, std::string>> settings_of(const Model& model) {
+  std::vector<std::pair<std::string, std::string>> settings{
+      {"power", spelled(model.power)},
+      {"smoothing", spelled(model.smoothing)},
+      {"neighbors", model.neighbors > 0 ? message(model.neighbors) : "all"}};
+  if (model.radius) settings.emplace_back("radius", spelled(*model.radius));
+  if (model.ellipse) {
+    const auto [along, across, angle] = *model.ellipse;
+    settings.emplace_back("ellipse",
+                          message(spelled(along), ",", spelled(across), ",", spelled(angle)));
+  }
+  if (model.min_points > 1) settings.emplace_back("min-points", message(model.min_points));
+  if (model.sectors > 0) settings.emplace_back("sectors", message(model.sectors));
+  if (model.per_sector > 0) settings.emplace_back("per-sector", message(model.per_sector));
+  if (model.max_gap) settings.emplace_back("max-gap", spelled(*model.max_gap));
+  std::string names;
+  for (const Statistic statistic : model.statistics) {
+    names += message(names.empty() ? "" : ",", statistic_name(statistic));
+  }
+  if (!names.empty()) settings.emplace_back("stats", names);
+  return settings;
+}
+
+}  // namespace idwgrid

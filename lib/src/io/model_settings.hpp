@@ -1,0 +1,19 @@
+// A model in words, for a raster's metadata and a run's summary.
+#pragma once
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "idwgrid/model.hpp"
+
+namespace idwgrid {
+
+/// The shortest text that reads back as `value`.
+[[nodiscard]] std::string spelled(double value);
+
+/// The name and the value of each option that gives `model`, as the command takes them. The power,
+/// the smoothing and the neighbours always appear, and the others where they are set.
+[[nodiscard]] std::vector<std::pair<std::string, std::string>> settings_of(const Model& model);
+
+}  // namespace idwgrid
