@@ -1,6 +1,4 @@
 // Small cases that gridding tools are known to get wrong.
-#include <cmath>
-
 #include "catch.hpp"
 #include "cli/command.hpp"
 
@@ -9,19 +7,8 @@ namespace {
 
 using Cells = std::vector<double>;
 
-const char* const one_cell = " --extent=-0.5,-0.5,0.5,0.5 --cell 1";
-
 std::string each_engine() {
   return GENERATE(from_range(every_engine()));
-}
-
-/// Whether the one cell is `expected`, to the default tolerance of `range`.
-void check_cell(const std::string& table, const std::string& options, double expected,
-                double range) {
-  CAPTURE(table, options);
-  const Cells cells = GridJob(table).raster(options).cells();
-  REQUIRE(cells.size() == 1);
-  CHECK(std::abs(cells[0] - expected) <= 1e-5 * range);
 }
 
 }  // namespace

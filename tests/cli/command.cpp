@@ -1,5 +1,6 @@
 #include "cli/command.hpp"
 
+#include <cmath>
 #include <iterator>
 #include <sstream>
 
@@ -24,6 +25,11 @@ std::vector<std::string> every_engine() {
           "--method weights --device 0"};
 }
 
+std::vector<std::string> selecting_engines() {
+  return {"--method reference", "--method neighbors --device host",
+          "--method neighbors --device cpu"};
+}
+
 Words GridJob::command(const std::string& options) const {
   return joined({idwgrid_program(), "grid", input_, "-o", output()}, words(options));
 }
@@ -45,6 +51,25 @@ CPLJSONObject summary(const Outcome& outcome) {
   CPLJSONDocument document;
   REQUIRE(document.LoadMemory(outcome.out));
   return document.GetRoot();
+}
+
+void check_cell(const std::string& table, const std::string& options, double expected,
+                double range) {
+  CAPTURE(table, options);
+  const std::vector<double> cells = GridJob(table).raster(options).cells();
+  REQUIRE(cells.size() == 1);
+  CHECK(std::abs(cells[0] - expected) <= 1e-5 * range);
+}
+
+void check_refusal(const std::string& table, const std::string& options, int status,
+                   const std::string& cause) {
+  CAPTURE(table, options);
+  const GridJob job(table);
+  const Outcome outcome = job.run(options);
+  CHECK(outcome.status == status);
+  CHECK_THAT(outcome.err, mentions(cause));
+  CHECK(outcome.out.empty());
+  CHECK(job.left_nothing());
 }
 
 std::string scattered_table(int count) {

@@ -18,6 +18,9 @@ namespace idwgrid::test {
 /// The options that force each method onto each kind of device that it runs on.
 [[nodiscard]] std::vector<std::string> every_engine();
 
+/// The same for models that select points.
+[[nodiscard]] std::vector<std::string> selecting_engines();
+
 /// `idwgrid grid points.csv -o out.tif`, in a folder of its own.
 class GridJob {
  public:
@@ -40,6 +43,17 @@ class GridJob {
 
 /// Requires success, and JSON on standard output.
 [[nodiscard]] CPLJSONObject summary(const Outcome& outcome);
+
+/// Checks that the one cell is `expected`, to the default tolerance of `range`.
+void check_cell(const std::string& table, const std::string& options, double expected,
+                double range);
+
+/// Checks that the command exits with `status`, mentions `cause` and leaves nothing.
+void check_refusal(const std::string& table, const std::string& options, int status,
+                   const std::string& cause);
+
+/// The options for one cell centred on (0, 0).
+inline constexpr const char* one_cell = " --extent=-0.5,-0.5,0.5,0.5 --cell 1";
 
 /// A table of `count` points within (0, 0) to (1000, 1000).
 [[nodiscard]] std::string scattered_table(int count);

@@ -6,20 +6,6 @@
 #include "cli/command.hpp"
 
 namespace idwgrid::test {
-namespace {
-
-void check_refusal(const std::string& table, const std::string& options, int status,
-                   const std::string& cause) {
-  CAPTURE(table, options);
-  const GridJob job(table);
-  const Outcome outcome = job.run(options);
-  CHECK(outcome.status == status);
-  CHECK_THAT(outcome.err, mentions(cause));
-  CHECK(outcome.out.empty());
-  CHECK(job.left_nothing());
-}
-
-}  // namespace
 
 TEST_CASE("bad input exits 1 with its cause, and leaves no output") {
   check_refusal("x,y,depth\n1,2,3\n", "--value dpeth", 1, "no column \"dpeth\"");
@@ -56,6 +42,24 @@ TEST_CASE("wrong usage exits 2 before the points are read") {
   check("--device tpu", "no device \"tpu\"");
   check("--type Text", "no cell type");
   check("--crs nowhere", "not a known CRS");
+  check("--neighbors 0", "--neighbors takes a whole number from 1 up, or all");
+  check("--neighbors 2.5", "--neighbors takes");
+  check("--radius 0", "radius must be a length above 0");
+  check("--ellipse 2,1", "--ellipse takes R1,R2,ANGLE");
+  check("--ellipse 2,-1,0", "ellipse must be a length above 0");
+  check("--ellipse 2,1,0 --radius 2", "Keep one of them");
+  check("--min-points 0", "--min-points takes");
+  check("--min-points 3 --neighbors 2", "no cell could have a value");
+  check("--sectors 0 --neighbors 2", "--sectors takes");
+  check("--sectors 65 --neighbors 2", "2 to 64 sectors");
+  check("--sectors 4", "--sectors needs");
+  check("--per-sector 2", "--per-sector needs --sectors");
+  check("--sectors 4 --per-sector 0", "--per-sector takes");
+  check("--max-gap nan", "gap must be a length above 0");
+  check("--stats count,mode", "no statistic \"mode\"");
+  check("--stats count,", "no statistic \"\"");
+  check("--stats min,min", "each name once");
+  check("--duplicates first", "keep, mean, median, min, max");
   check("--pow 2", "--pow");
   check("more.csv", "one input too many");
 }

@@ -13,28 +13,33 @@ namespace {
 
 constexpr double zinc_range = 1839 - 113;
 
-/// As a share of the range, over the 3,103 cells that gstat gives.
-double worst_error(const std::string& options, const std::string& power) {
+/// As a share of the range, over the 3,103 cells of gstat's `result`. Where gstat has no value the
+/// cell must have none, and where its last neighbour is tied, either is right.
+double worst_error(const std::string& options, const std::string& power,
+                   const std::string& result = "global") {
   const GridJob job(meuse_table());
   const std::vector<double> cells =
       job.raster(options + " --value zinc --extent 178440,329600,181560,333760 --cell 40 --power " +
                  power)
           .cells();
 
-  std::ifstream results(data_file("gstat/meuse_zinc_idp" + power + "_global.csv"));
-  std::string rest;
-  std::getline(results, rest);
-  std::size_t compared = 0;
+  std::ifstream results(data_file("gstat/meuse_zinc_idp" + power + "_" + result + ".csv"));
+  std::string line;
+  std::getline(results, line);
+  std::size_t rows = 0;
   double worst = 0;
-  std::size_t x = 0;
-  std::size_t y = 0;
-  double expected = 0;
-  for (char comma = 0; results >> x >> comma >> y >> comma >> expected >> rest; ++compared) {
-    const double cell = cells.at((333760 - y) / 40 * 78 + (x - 178440) / 40);
-    if (std::isnan(cell)) return std::numeric_limits<double>::infinity();
-    worst = std::max(worst, std::abs(cell - expected) / zinc_range);
+  for (; std::getline(results, line); ++rows) {
+    std::ranges::replace(line, ',', ' ');
+    const Words fields = words(line);  // x, y, pred, n_used, tie
+    if (fields.at(4) == "1") continue;
+    const auto column = static_cast<std::size_t>((std::stod(fields[0]) - 178440) / 40);
+    const auto row = static_cast<std::size_t>((333760 - std::stod(fields[1])) / 40);
+    const double cell = cells.at(row * 78 + column);
+    if (std::isnan(cell) != (fields[2] == "NA")) return std::numeric_limits<double>::infinity();
+    if (std::isnan(cell)) continue;
+    worst = std::max(worst, std::abs(cell - std::stod(fields[2])) / zinc_range);
   }
-  REQUIRE(compared == 3103);
+  REQUIRE(rows == 3103);
   return worst;
 }
 
@@ -61,6 +66,14 @@ TEST_CASE("meuse agrees with gstat on every method", "[.data]") {
   } else {
     CHECK(worst_error(engine + " --tolerance 0 --type Float64", power) <= 1e-12);
   }
+}
+
+TEST_CASE("meuse agrees with gstat's 12 nearest, and its radius with 3 points at least",
+          "[.data]") {
+  const std::string engine = GENERATE(from_range(selecting_engines()));
+  CAPTURE(engine);
+  CHECK(worst_error(engine + " --neighbors 12", "2.5", "nmax12") <= 1e-5);
+  CHECK(worst_error(engine + " --radius 400 --min-points 3", "2", "maxdist400_nmin3") <= 1e-5);
 }
 
 }  // namespace idwgrid::test
