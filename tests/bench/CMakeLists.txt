@@ -7,3 +7,16 @@ foreach(program idwgrid_bench idwgrid_scaling)
   target_link_libraries(${program} PRIVATE idwgrid_timing)
   add_dependencies(${program} idwgrid)
 endforeach()
+
+# An optional peer. It gets every optimisation that this processor allows.
+find_path(NANOFLANN_INCLUDE_DIR nanoflann.hpp)
+if(NANOFLANN_INCLUDE_DIR)
+  add_executable(idwgrid_nanoflann nanoflann_loop.cpp)
+  target_include_directories(idwgrid_nanoflann SYSTEM PRIVATE ${NANOFLANN_INCLUDE_DIR})
+  target_link_libraries(idwgrid_nanoflann PRIVATE idwgrid_harness)
+  include(CheckCXXCompilerFlag)
+  check_cxx_compiler_flag(-march=native IDWGRID_HAS_MARCH_NATIVE)
+  target_compile_options(idwgrid_nanoflann PRIVATE -O3 -ffp-contract=fast
+                         $<$<BOOL:${IDWGRID_HAS_MARCH_NATIVE}>:-march=native>)
+  add_dependencies(idwgrid_bench idwgrid_nanoflann)
+endif()

@@ -13,6 +13,8 @@ namespace idwgrid::bench {
 struct Target {
   /// At least this many times as fast as gdal_grid.
   double speedup = 0;
+  /// At least this many times as fast as the nanoflann loop.
+  double loop_speedup = 0;
   /// At most this long to read the points.
   double read_seconds = 0;
   /// At most `times` as long as the earlier case `baseline`.
@@ -34,6 +36,8 @@ struct Case {
   std::string peer;
   /// Where gdal_grid would take minutes, it computes only so many rows. 0 means all.
   std::size_t peer_rows = 0;
+  /// Whether to time the nanoflann loop, which knows only `model.neighbors` at power 2.
+  bool loop = false;
   Target target;
 };
 

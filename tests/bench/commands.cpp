@@ -63,4 +63,16 @@ Command peer_command(const Input& input, const std::string& algorithm, const Gri
   return {joined(command, {layer, output}), output};
 }
 
+bool has_loop() {
+  return std::filesystem::exists(test::program("idwgrid_nanoflann"));
+}
+
+Command loop_command(std::size_t neighbors, const Grid& grid, const Scratch& folder) {
+  const std::string output = folder / "loop.tif";
+  return {{test::program("idwgrid_nanoflann"), folder / "points.csv", message(neighbors),
+           message(grid.extent().west), message(grid.extent().north), message(grid.cell().width),
+           message(grid.columns()), message(grid.rows()), output},
+          output};
+}
+
 }  // namespace idwgrid::bench

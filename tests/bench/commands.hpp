@@ -31,4 +31,10 @@ struct Command {
 [[nodiscard]] Command peer_command(const Input& input, const std::string& algorithm,
                                    const Grid& grid, const test::Scratch& folder);
 
+[[nodiscard]] bool has_loop();
+
+/// The nanoflann loop, into loop.tif, on square cells. It prints the seconds that count.
+[[nodiscard]] Command loop_command(std::size_t neighbors, const Grid& grid,
+                                   const test::Scratch& folder);
+
 }  // namespace idwgrid::bench

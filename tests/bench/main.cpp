@@ -1,4 +1,4 @@
-// Times idwgrid beside gdal_grid, and prints a Markdown table.
+// Times idwgrid beside gdal_grid and nanoflann, and prints a Markdown table.
 #include <algorithm>
 #include <array>
 #include <iomanip>
@@ -57,6 +57,10 @@ std::string verdict(const Target& target, const Result& result,
     add(figure(target.speedup) + "x", result.peer.has_value(),
         result.peer && result.peer->seconds >= target.speedup * result.own.seconds);
   }
+  if (target.loop_speedup > 0) {
+    add(figure(target.loop_speedup) + "x nanoflann", result.loop.has_value(),
+        result.loop && result.loop->seconds >= target.loop_speedup * result.own.seconds);
+  }
   if (target.read_seconds > 0) {
     add(message("read in ", target.read_seconds), true, result.read_seconds <= target.read_seconds);
   }
@@ -68,7 +72,7 @@ std::string verdict(const Target& target, const Result& result,
   if (target.peak_memory > 0) {
     add(message(target.peak_memory >> 20U, " MiB"), true, result.peak_memory <= target.peak_memory);
   }
-  return text;
+  return text.empty() ? "-" : text;
 }
 
 void print_row(const Words& cells) {
@@ -100,6 +104,12 @@ void run(const Request& request) {
     notes += message("- ", job.name, ": ", result.plan);
     if (scaled) {
       notes += message("; *gdal_grid ran ", job.peer_rows, " rows, and its compute time is scaled");
+    }
+    if (result.loop) {
+      notes += message("; the nanoflann loop, with no reading or writing, took ",
+                       figure(result.loop->seconds), " s (",
+                       figure(result.loop->seconds / result.own.seconds), "x), with an error of ",
+                       error_text(result.loop->error));
     }
     notes += '\n';
   }

@@ -75,6 +75,10 @@ Result measure(const Case& job, std::size_t runs, const Words& options) {
   const Grid grid = Grid::fitted({}, {.extent = job.input.extent(), .size = job.size});
   Result result = time_own(job, folder, runs, options);
   if (!job.peer.empty() && has_peer()) result.peer = {time_peer(job, folder, grid, runs)};
+  if (job.loop && has_loop()) {
+    result.loop = {median_of(repeat(loop_command(job.model.neighbors, grid, folder), runs),
+                             [](const Outcome& outcome) { return std::stod(outcome.out); })};
+  }
 
   // The points are loaded only now, since a child's peak memory starts at its parent's.
   const Interpolator surface(read_points(folder / "points.csv", {.values = {job.input.value()}}),
@@ -83,6 +87,9 @@ Result measure(const Case& job, std::size_t runs, const Words& options) {
   result.own.error = sampled_error(folder / "own.tif", reference, surface.points());
   if (result.peer) {
     result.peer->error = sampled_error(folder / "peer.tif", reference, surface.points());
+  }
+  if (result.loop) {
+    result.loop->error = sampled_error(folder / "loop.tif", reference, surface.points());
   }
   return result;
 }

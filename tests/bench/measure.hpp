@@ -21,6 +21,8 @@ struct Result {
   Measured own;
   /// Nothing where the case has no peer, or gdal_grid isn't installed.
   std::optional<Measured> peer;
+  /// The nanoflann loop, without reading or writing, where the case has it and it was built.
+  std::optional<Measured> loop;
   /// With empty kernel caches.
   double cold_seconds = 0;
   double read_seconds = 0;
