@@ -8,12 +8,14 @@ foreach(program idwgrid_bench idwgrid_scaling)
   add_dependencies(${program} idwgrid)
 endforeach()
 
-# An optional peer. It gets every optimisation that this processor allows.
+# An optional peer. It gets every optimisation that this processor allows, and so can't link the
+# harness, which passes on -O1.
 find_path(NANOFLANN_INCLUDE_DIR nanoflann.hpp)
 if(NANOFLANN_INCLUDE_DIR)
   add_executable(idwgrid_nanoflann nanoflann_loop.cpp)
   target_include_directories(idwgrid_nanoflann SYSTEM PRIVATE ${NANOFLANN_INCLUDE_DIR})
-  target_link_libraries(idwgrid_nanoflann PRIVATE idwgrid_harness)
+  target_include_directories(idwgrid_nanoflann PRIVATE ${PROJECT_SOURCE_DIR}/lib/src)
+  target_link_libraries(idwgrid_nanoflann PRIVATE idwgrid::io GDAL::GDAL)
   include(CheckCXXCompilerFlag)
   check_cxx_compiler_flag(-march=native IDWGRID_HAS_MARCH_NATIVE)
   target_compile_options(idwgrid_nanoflann PRIVATE -O3 -ffp-contract=fast
