@@ -2,6 +2,8 @@
 // patch. Discs around the patch's corners bound its neighbours; see finder.cpp.
 
 #define ANCHORS (NEIGHBORS + LEAVE_OUT)
+// Reading a point once for the patch costs this many times less than ranking it for every target.
+#define READS_PER_CANDIDATE 8
 
 // See bins.hpp.
 typedef struct {
@@ -100,7 +102,8 @@ INLINE real4 find_discs(const Search* search, global const uint* table, uint mos
   UNROLL for (int rank = 0; rank < ANCHORS; ++rank) least[rank] = INFINITY;
   FOR_POINTS_IN(*bins, range, point) {
     const real squared = square_to_centre(search->positions[point]);
-    insert_ranked(real, least, ANCHORS, squared);
+    if (count < 4 * ANCHORS || squared < least[ANCHORS - 1])
+      insert_ranked(real, least, ANCHORS, squared);
   }
   real4 discs = 0;
   FOR_POINTS_IN(*bins, range, point) {
@@ -139,7 +142,7 @@ INLINE bool is_candidate(const Search* search, real4 discs, real4 position) {
   return gap_x * gap_x + gap_y * gap_y <= search->rules.reach * (1 + MARGIN);
 }
 
-// Leaves a patch that would read more than `most` points to the host, by setting all its bits in
+// Leaves a patch with more than `most` candidates to the host, by setting all its bits in
 // `open`. A last count of 0 follows the patches', where their scan will leave the total.
 kernel void count_candidates(global const Frame* frame, global const Rules* rules,
                              global const real4* positions, global const real4* layout, uint2 size,
@@ -152,17 +155,17 @@ kernel void count_candidates(global const Frame* frame, global const Rules* rule
   if (patch >= patch_count(window)) return;
   Search search = {*frame, *rules, positions, {*layout, size, bin_starts, points}};
   find_corners(&search, window, places, patch);
-  const real4 discs = find_discs(&search, table, most);
+  const real4 discs = find_discs(&search, table, READS_PER_CANDIDATE * most);
   const uint4 range = bins_to_search(&search, fabs(discs));
-  const bool is_crowded = discs.s0 < 0 || count_in(&search.bins, table, range) > most;
-  uint count = 0;
-  if (!is_crowded) {
+  uint count = UINT_MAX;
+  if (discs.s0 >= 0 && count_in(&search.bins, table, range) <= READS_PER_CANDIDATE * most) {
+    count = 0;
     FOR_POINTS_IN(search.bins, range, point)
     count += is_candidate(&search, discs, positions[point]);
   }
   all_discs[patch] = discs;
-  counts[patch] = count;
-  open[patch] = is_crowded ? UINT_MAX : 0;
+  counts[patch] = count > most ? 0 : count;
+  open[patch] = count > most ? UINT_MAX : 0;
 }
 
 kernel void list_candidates(global const Frame* frame, global const Rules* rules,

@@ -19,12 +19,12 @@ struct PairCosts {
   double extra_band;
 };
 
-constexpr PairCosts host_thread = {1.3, 2.4, 16, 0.35};
+constexpr PairCosts host_thread = {1.8, 3.8, 18, 0.25};
 /// With vectors of eight floats.
 constexpr PairCosts cpu_single = {0.115, 0.4, 1.25, 0.03};
 constexpr PairCosts cpu_double = {0.37, 1.4, 4, 0.06};
-constexpr PairCosts gpu_single = {0.03, 0.04, 0.15, 0.005};
-constexpr PairCosts gpu_double = {0.08, 0.15, 0.5, 0.01};
+constexpr PairCosts gpu_single = {0.038, 0.05, 0.19, 0.016};
+constexpr PairCosts gpu_double = {0.072, 0.12, 0.7, 0.03};
 
 }  // namespace
 
@@ -108,10 +108,11 @@ double neighborhood(const Job& job, const Processor& processor, bool double_prec
   const double weighing = pair(job, processor, {.double_precision = double_precision});
   if (!processor) {
     const double listed = std::min(candidates(job), 4 * used + 32);
-    return on_host_threads(job, 40 + listed * (is_ranked ? 8 : 3) + 6 * used) + used * weighing;
+    return on_host_threads(job, 100 + listed * (is_ranked ? 6 + used / 5 : 5) + 6 * used) +
+           used * weighing;
   }
   const double plain = processor->traits().is_cpu() ? 0.06 : 0.008;
-  const double steps = (16 + (is_ranked ? used : 0)) * plain * (double_precision ? 2 : 1);
+  const double steps = (4 + (is_ranked ? 2 * used : 0)) * plain * (double_precision ? 2 : 1);
   const double listing = job.targets.grid() ? 1 : 5;
   const double scale = 1e-9 / processor->traits().info.compute_units;
   return candidates(job) * (weighing + (steps + 12 * plain * listing) * scale);
@@ -124,7 +125,7 @@ double sorting(const Job& job) {
 double transfers(const Job& job, const Processor& processor) {
   const auto points = static_cast<double>(job.sources.size() * (job.channels() + 2));
   const auto values = static_cast<double>(job.targets.size() * job.bands());
-  return on_host_threads(job, 6 * points + (processor ? 2 : 10) * values);
+  return on_host_threads(job, 6 * points + (processor ? 2 : 18) * values);
 }
 
 double on_host_threads(const Job& job, double nanoseconds) {

@@ -4,15 +4,17 @@
 #include <cmath>
 
 #include "methods/neighbors/picker.hpp"
+#include "methods/neighbors/shortlist.hpp"
 #include "threads/parallel.hpp"
 
 namespace idwgrid::neighbors {
 namespace {
 
+/// What a search has yet to look at.
 struct Candidate {
   double squared;
   Position at;
-  /// A site; in a search, that or a node.
+  /// Of a site or a node.
   std::uint32_t index;
   /// The site's points; 0 for a node.
   std::uint32_t count;
@@ -21,6 +23,11 @@ struct Candidate {
   [[nodiscard]] bool ranks_before(const Candidate& other) const {
     return squared < other.squared || (squared == other.squared && at < other.at);
   }
+};
+
+struct Disc {
+  Position centre;
+  double squared = 0;
 };
 
 /// A group of targets shares one list of candidates, which holds the `depth_` nearest points of
@@ -36,15 +43,18 @@ class Finder {
         depth_(is_ranked_ ? depth_for(selection) + (sites.job().targets.leave_out() ? 1 : 0) : 0) {}
 
   void take(std::span<Target> group) {
-    if (is_ranked_ && group.size() <= 2) {
-      for (const Target& target : group) search(target);
-      return;
-    }
     Bounds box = no_box;
     for (const Target& target : group) box = joined(box, box_at(target.at));
     const double side = longer_side(box);
+    // Targets that lie farther apart than their neighbours have too few of them in common.
+    if (is_ranked_ &&
+        (group.size() <= 2 || find_discs(box) * static_cast<double>(group.size()) < side * side)) {
+      for (const Target& target : group) search(target);
+      return;
+    }
     const bool is_small = side * side <= (is_ranked_ ? 0 : selection_.squared_reach());
-    if (gather(box, is_small ? Selection::unlimited : 4 * depth_ + 32)) {
+    if (gather(box, is_small ? Selection::unlimited : 6 * depth_ + 64)) {
+      shortlist_.assign(sites_, list_);
       for (const Target& target : group) pick(target);
       return;
     }
@@ -110,33 +120,40 @@ class Finder {
     visit_(target, picker_.picked());
   }
 
-  /// Fills list_, and returns false where it would be longer than `longest`.
+  /// Bounds the neighbours of everywhere in the box by discs around its corners, and returns the
+  /// squared distance that those of its centre reach.
   ///
-  /// Any `depth_` points serve as anchors. A point that is farther than all of them from each of
-  /// the box's corners is farther from everywhere in it, because a bisector is a straight line.
-  bool gather(const Bounds& box, std::size_t longest) {
-    const std::array<Position, 4> corners = {{{box.west, box.south},
-                                              {box.east, box.south},
-                                              {box.west, box.north},
-                                              {box.east, box.north}}};
-    std::array<double, 4> discs{};
+  /// Any `depth_` points serve as anchors. A point that is farther than all of them from each
+  /// corner is farther from everywhere in the box, because a bisector is a straight line.
+  double find_discs(const Bounds& box) {
+    discs_ = {{{{box.west, box.south}},
+               {{box.east, box.south}},
+               {{box.west, box.north}},
+               {{box.east, box.north}}}};
     std::size_t anchors = 0;
-    if (is_ranked_) {
-      walk(
-          centre_of(box), selection_.squared_reach(), [](const Bounds&) { return true; },
-          [&](const Candidate& site) {
-            for (std::size_t i = 0; i < 4; ++i) {
-              discs[i] = std::max(discs[i], squared_distance(corners[i], site.at) * (1 + 1e-12));
-            }
-            anchors += site.count;
-            return anchors < depth_;
-          });
-    }
-    is_complete_ = !is_ranked_ || anchors < depth_;
+    double farthest = 0;
+    walk(
+        centre_of(box), selection_.squared_reach(), [](const Bounds&) { return true; },
+        [&](const Candidate& site) {
+          for (Disc& disc : discs_) {
+            disc.squared =
+                std::max(disc.squared, squared_distance(disc.centre, site.at) * (1 + 1e-12));
+          }
+          farthest = site.squared;
+          anchors += site.count;
+          return anchors < depth_;
+        });
+    if (anchors >= depth_) return farthest;
+    discs_[0].squared = HUGE_VAL;
+    return HUGE_VAL;
+  }
+
+  /// Fills list_, and returns false where it would be longer than `longest`.
+  bool gather(const Bounds& box, std::size_t longest) {
     const auto is_wanted = [&](const Bounds& other) {
-      bool in_a_disc = is_complete_;
-      for (std::size_t i = 0; i < 4; ++i)
-        in_a_disc |= squared_gap(box_at(corners[i]), other) <= discs[i];
+      bool in_a_disc = !is_ranked_;
+      for (const Disc& disc : discs_)
+        in_a_disc |= squared_gap(box_at(disc.centre), other) <= disc.squared;
       return in_a_disc && squared_gap(box, other) <= selection_.squared_reach();
     };
     list_.clear();
@@ -144,8 +161,7 @@ class Finder {
       if (list_.size() > longest || !is_wanted(node.box)) return false;
       if (!node.is_leaf()) return true;
       sites_.for_each_in(node, [&](std::uint32_t site) {
-        const Position at = sites_.at(site);
-        if (is_wanted(box_at(at))) list_.push_back({0, at, site, sites_.count(site)});
+        if (is_wanted(box_at(sites_.at(site)))) list_.push_back(site);
       });
       return false;
     });
@@ -153,33 +169,16 @@ class Finder {
   }
 
   void pick(const Target& target) {
-    for (Candidate& site : list_) site.squared = squared_distance(target.at, site.at);
-    if (is_ranked_) rank_list();
     picker_.start(target);
     std::size_t passed = 0;
-    for (const Candidate& site : list_) {
-      if (picker_.is_full() || (is_ranked_ && site.squared > selection_.squared_reach())) break;
-      picker_.offer(site.index, site.at, site.squared);
-      passed += site.count;
-      if (passed >= depth_ && !is_complete_ && !picker_.is_full()) return search(target);
+    for (const std::uint32_t entry :
+         shortlist_.around(target.at, selection_.squared_reach(), depth_)) {
+      picker_.offer(shortlist_.site(entry), shortlist_.at(entry), shortlist_.squared(entry));
+      if (picker_.is_full()) break;
+      passed += sites_.count(shortlist_.site(entry));
+      if (is_ranked_ && passed >= depth_) return search(target);
     }
     visit_(target, picker_.picked());
-  }
-
-  /// The target before this one left it nearly in order.
-  void rank_list() {
-    if (list_.size() > 256) {
-      return std::sort(list_.begin(), list_.end(),
-                       [](const Candidate& a, const Candidate& b) { return a.ranks_before(b); });
-    }
-    for (std::size_t i = 1; i < list_.size(); ++i) {
-      if (!list_[i].ranks_before(list_[i - 1])) continue;
-      const Candidate moved = list_[i];
-      std::size_t place = i;
-      for (; place > 0 && moved.ranks_before(list_[place - 1]); --place)
-        list_[place] = list_[place - 1];
-      list_[place] = moved;
-    }
   }
 
   const Sites& sites_;
@@ -188,10 +187,10 @@ class Finder {
   Picker picker_;
   bool is_ranked_;
   std::size_t depth_;
+  std::array<Disc, 4> discs_;
   std::vector<Candidate> heap_;
-  std::vector<Candidate> list_;
-  /// The list has every site in the area of any of the group's targets.
-  bool is_complete_ = false;
+  std::vector<std::uint32_t> list_;
+  Shortlist shortlist_;
 };
 
 }  // namespace

@@ -19,7 +19,7 @@ class DeviceNeighbors : public Evaluator {
         expected_(costs::candidates(job)),
         scanner_(device) {
     // Past this many, the host's index is quicker than reading them all for each target.
-    const double crowd = (device.traits().is_cpu() ? 1024 : 8192) + 32 * costs::selected(job);
+    const double crowd = (device.traits().is_cpu() ? 768 : 8192) + 32 * costs::selected(job);
     most_candidates_ = static_cast<std::uint32_t>(std::min(crowd, 0x1p20));
 
     opencl::Defines defines = on_device_.defines({lanes_});

@@ -1,0 +1,70 @@
+#include "methods/neighbors/shortlist.hpp"
+
+#include <algorithm>
+
+namespace idwgrid::neighbors {
+
+void Shortlist::assign(const Sites& sites, std::span<std::uint32_t> list) {
+  std::ranges::sort(list,
+                    [&](std::uint32_t a, std::uint32_t b) { return sites.at(a) < sites.at(b); });
+  sites_ = list;
+  positions_.clear();
+  for (const std::uint32_t site : list) positions_.push_back(sites.at(site));
+  squares_.resize(list.size());
+  near_.resize(list.size());
+  ranked_.resize(list.size());
+  known_ = 0;
+}
+
+std::span<const std::uint32_t> Shortlist::around(Position target, double reach, std::size_t depth) {
+  for (std::size_t i = 0; i < squares_.size(); ++i)
+    squares_[i] = squared_distance(target, positions_[i]);
+  // The last target's nearest sites are nearly this one's, and bound how far those can lie.
+  if (depth > 0 && known_ >= depth) {
+    double farthest = 0;
+    for (std::size_t i = 0; i < depth; ++i) farthest = std::max(farthest, squares_[ranked_[i]]);
+    reach = std::min(reach, farthest);
+  }
+  std::size_t count = 0;
+  for (std::uint32_t i = 0; i < squares_.size(); ++i) {
+    near_[count] = i;
+    count += squares_[i] <= reach ? 1 : 0;
+  }
+  if (depth == 0) return {near_.data(), count};
+  rank(count);
+  known_ = count;
+  return {ranked_.data(), count};
+}
+
+// For a few entries, counting the nearer ones is quicker than any sort: it has no branch to miss.
+void Shortlist::rank(std::size_t count) {
+  constexpr std::size_t few = 96;
+  if (count > few) {
+    std::copy_n(near_.begin(), count, ranked_.begin());
+    std::sort(ranked_.data(), ranked_.data() + count, [&](std::uint32_t a, std::uint32_t b) {
+      return std::pair(squares_[a], a) < std::pair(squares_[b], b);
+    });
+    return;
+  }
+  std::array<double, few> squares;
+  std::array<std::uint8_t, few> ties{};
+  const std::size_t padded = round_up(count, 4);
+  for (std::size_t i = 0; i < padded; ++i) squares[i] = i < count ? squares_[near_[i]] : HUGE_VAL;
+  using Pair = double __attribute__((vector_size(16)));
+  for (std::size_t i = 0; i < count; i += 4) {
+    const std::array<Pair, 2> own = {Pair{squares[i], squares[i + 1]},
+                                     Pair{squares[i + 2], squares[i + 3]}};
+    std::array<decltype(own[0] < own[1]), 2> nearer{};
+    for (std::size_t other = 0; other < count; ++other) {
+      // A vector's true is -1.
+      nearer[0] -= squares[other] < own[0];
+      nearer[1] -= squares[other] < own[1];
+    }
+    for (std::size_t k = 0; k < std::min<std::size_t>(4, count - i); ++k) {
+      const auto place = static_cast<std::size_t>(nearer[k / 2][k % 2]);
+      ranked_[place + ties[place]++] = near_[i + k];
+    }
+  }
+}
+
+}  // namespace idwgrid::neighbors
