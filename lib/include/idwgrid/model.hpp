@@ -44,7 +44,16 @@ enum class Statistic {
 /// Throws UsageError, which lists the names, for an unknown one.
 [[nodiscard]] Statistic statistic_named(std::string_view name);
 
-/// Lengths are in the units of the coordinates.
+enum class Distance {
+  /// On the sphere for geographic points, and otherwise planar.
+  automatic,
+  planar,
+  /// Great circles on a sphere of 6,371,008.8 m. Longitudes may be written in any turn, and a
+  /// point within a micrometre of a location is on it.
+  sphere,
+};
+
+/// Lengths are in the units of the coordinates, or in metres on the sphere.
 struct Model {
   /// Any finite power from 0 up. Power 0 gives the plain mean.
   double power = 2;
@@ -67,6 +76,7 @@ struct Model {
   /// More bands after those of the values: these statistics for the first band, then for the next.
   /// A location that lacks a value for too few points still has them.
   std::vector<Statistic> statistics;
+  Distance distance = Distance::automatic;
 };
 
 }  // namespace idwgrid

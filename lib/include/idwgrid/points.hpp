@@ -31,6 +31,8 @@ struct PointSet {
   std::vector<Band> bands;
   /// The coordinate reference system as WKT, or empty where it is unknown.
   std::string crs;
+  /// x is longitude and y is latitude, in degrees.
+  bool geographic = false;
 
   [[nodiscard]] std::size_t size() const { return x.size(); }
 
