@@ -1,19 +1,7 @@
 find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS program_options)
 
-add_executable(idwgrid
-  main.cpp
-  devices.cpp
-  grid.cpp
-  interrupts.cpp
-  messages.cpp
-  progress_bar.cpp
-  summary.cpp
-  options/arguments.cpp
-  options/engine.cpp
-  options/grid.cpp
-  options/input.cpp
-  options/model.cpp
-  options/output.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_executable(idwgrid ${sources})
 target_compile_definitions(idwgrid PRIVATE IDWGRID_VERSION="${PROJECT_VERSION}")
 target_include_directories(idwgrid PRIVATE . ${PROJECT_SOURCE_DIR}/lib/src)
 # GDAL is here for its JSON writer alone.
