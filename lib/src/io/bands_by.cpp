@@ -1,0 +1,80 @@
+#include <limits>
+#include <map>
+#include <unordered_map>
+#include <utility>
+
+#include "io/text/key_order.hpp"
+#include "io/values.hpp"
+#include "model/checks.hpp"
+
+namespace idwgrid {
+namespace {
+
+/// GeoTIFF's limit.
+constexpr std::size_t most_keyed_bands = 65'535;
+
+/// 4 GB, which a column of ids or times would ask for long before the limit on bands.
+constexpr std::size_t most_keyed_values = 500'000'000;
+
+/// The points at one location.
+struct Station {
+  std::vector<std::size_t> points;
+  /// How many of them the key at hand has taken.
+  std::size_t key = 0;
+  std::size_t taken = 0;
+};
+
+}  // namespace
+
+PointSet bands_by(PointSet readings, const std::vector<std::string>& keys,
+                  const std::vector<std::size_t>& key_of) {
+  std::vector<std::vector<std::size_t>> readings_of(keys.size());
+  for (std::size_t i = 0; i < key_of.size(); ++i) readings_of[key_of[i]].push_back(i);
+
+  PointSet points{.crs = std::move(readings.crs), .geographic = readings.geographic};
+  std::vector<std::size_t> point_of(key_of.size());
+  std::map<std::pair<double, double>, Station> stations;
+  for (std::size_t key = 0; key < keys.size(); ++key) {
+    for (const std::size_t i : readings_of[key]) {
+      Station& station = stations[{readings.x[i], readings.y[i]}];
+      if (std::exchange(station.key, key) != key) station.taken = 0;
+      if (station.taken == station.points.size()) {
+        station.points.push_back(points.size());
+        points.x.push_back(readings.x[i]);
+        points.y.push_back(readings.y[i]);
+      }
+      point_of[i] = station.points[station.taken++];
+    }
+  }
+
+  const std::size_t bands = keys.size() * readings.bands.size();
+  if (bands > most_keyed_bands || bands * points.size() > most_keyed_values) {
+    throw InputError(message("--band-by would make ", bands, " bands of ", points.size(),
+                             " points, which is too many\nName a column whose entries repeat, "
+                             "such as a date, or keep fewer rows with --where."));
+  }
+  const std::vector<std::size_t> order = text::natural_order(keys);
+  for (const Band& source : readings.bands) {
+    for (const std::size_t key : order) {
+      Band band{readings.bands.size() == 1 ? keys[key] : source.name + ' ' + keys[key],
+                std::vector(points.size(), std::numeric_limits<double>::quiet_NaN())};
+      for (const std::size_t i : readings_of[key]) band.values[point_of[i]] = source.values[i];
+      points.bands.push_back(std::move(band));
+    }
+  }
+  return points;
+}
+
+PointSet bands_by(PointSet readings, const std::vector<std::string>& keys) {
+  std::vector<std::string> distinct;
+  std::unordered_map<std::string_view, std::size_t> places;
+  std::vector<std::size_t> key_of;
+  for (const std::string& key : keys) {
+    const auto [place, is_new] = places.try_emplace(key, distinct.size());
+    if (is_new) distinct.push_back(key);
+    key_of.push_back(place->second);
+  }
+  return bands_by(std::move(readings), distinct, key_of);
+}
+
+}  // namespace idwgrid

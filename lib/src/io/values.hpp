@@ -1,0 +1,33 @@
+// What happens to values once they are read, whatever the format.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "idwgrid/io/read.hpp"
+
+namespace idwgrid {
+
+/// Applies `missing`, `value_range`, `value_scale` and `value_offset` to one input. Points left
+/// with no value are dropped and added to `report.skipped`, so none may remain. Throws UsageError
+/// for options that can't be right.
+void clean_values(PointSet& points, const ReadOptions& options, ReadReport& report);
+
+/// A value after `value_scale` and `value_offset`.
+[[nodiscard]] double rescaled(double value, const ReadOptions& options);
+
+/// Turns readings, each with a key such as its date, into a band for each key, in natural order.
+/// A location appears once, and again only for a second reading under one key. Call it before
+/// clean_values, which drops points. Throws InputError where there are too many keys.
+[[nodiscard]] PointSet bands_by(PointSet readings, const std::vector<std::string>& keys);
+
+/// The same with each key stored once: `key_of` gives each reading's place in `keys`.
+[[nodiscard]] PointSet bands_by(PointSet readings, const std::vector<std::string>& keys,
+                                const std::vector<std::size_t>& key_of);
+
+/// Warns of empty bands, undeclared sentinels, stray points and mostly repeated locations, in the
+/// joined and cleaned points. `points.geographic` must be set.
+void warn_about(const PointSet& points, const ReadOptions& options, ReadReport& report);
+
+}  // namespace idwgrid
