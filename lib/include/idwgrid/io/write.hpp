@@ -34,6 +34,8 @@ struct WriteReport {
   /// Over the verified cells, as a share of the band's range, rounding to Float32 included.
   double worst_error = 0;
   std::vector<std::string> warnings;
+  /// What else was decided or written, a line each.
+  std::vector<std::string> notes;
 };
 
 /// Streams `surface` into a tiled GeoTIFF, within half of its engine's memory. The file appears
