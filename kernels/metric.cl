@@ -5,10 +5,15 @@
 // keeps its digits however close the two lie. In double precision only the tree's proxies have a
 // part.
 //
+// METRIC     PLANAR, STRETCHED or SPHERE, which is always in double precision.
+// SHORT_ARCS No haversine is above 0.01.
 // BANDS      Values for each point. Its channels are its weight, then weight times each value.
 // PLACES     Targets are scattered places, read from a buffer, instead of cells.
 // LEAVE_OUT  Each place names a point that it must not use.
 
+#define PLANAR 0
+#define STRETCHED 1
+#define SPHERE 2
 #define CHANNELS (BANDS + 1)
 
 typedef struct {
@@ -18,6 +23,14 @@ typedef struct {
   real aspect;
   real squared_smoothing;
   real exponent;
+  // Anisotropy: x' = stretch_x dx + shear dy, and y' = stretch_y dy.
+  real stretch_x;
+  real shear;
+  real stretch_y;
+  // The sphere: degrees in a unit of position, the latitude where y is 0, and its diameter.
+  real degrees;
+  real north;
+  real diameter;
 } Frame;
 
 typedef struct {
@@ -40,6 +53,83 @@ constant real counting[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 
   ((((position).s2 - (target)) + (position).s3) * (frame).aspect)
 #endif
 
+// A squared distance is made of a term for the target's column and two for its row.
+typedef struct {
+  lanes down;
+  lanes slope;
+} RowTerms;
+
+#if METRIC == SPHERE
+// Up to 90 degrees either way.
+INLINE lanes sine(lanes degrees) {
+  const lanes x = degrees * (M_PI / 180);
+  lanes series = 1;
+  UNROLL for (int k = 10; k > 0; --k) series =
+      fma(series * (-1.0 / (2 * k * (2 * k + 1))), x * x, (lanes)1);
+  return x * series;
+}
+
+INLINE lanes parallel_at(Frame frame, lanes y) {
+  return sine(90 - fabs(frame.north + y * frame.degrees));
+}
+
+// The square of the arcsine of the root.
+INLINE lanes squared_half_arc(lanes haversine) {
+  lanes h = haversine;
+#if !SHORT_ARCS
+  // The series converges fast enough once the angle is halved twice.
+  const lanes squared_cosine = (1 + sqrt(greater(1 - h, 0))) / 2;
+  h /= 8 * squared_cosine * (1 + sqrt(squared_cosine));
+#endif
+  const int terms = SHORT_ARCS ? 8 : 18;
+  real coefficients[18] = {1};
+  UNROLL for (int k = 1; k < terms; ++k) coefficients[k] =
+      coefficients[k - 1] * (2.0 * k * k / ((k + 1) * (2 * k + 1)));
+  lanes series = coefficients[terms - 1];
+  UNROLL for (int k = terms - 2; k >= 0; --k) series = fma(series, h, (lanes)coefficients[k]);
+  return (SHORT_ARCS ? 1 : 16) * h * series;
+}
+#endif
+
+INLINE lanes column_term(Frame frame, real4 position, lanes x) {
+  const lanes dx = difference_x(frame, position, x);
+#if METRIC == SPHERE
+  const lanes apart = fabs(dx * frame.degrees);
+  const lanes across = sine((apart > 180 ? apart - 360 : apart) / 2);
+  return across * across;
+#else
+  return METRIC == STRETCHED ? dx * frame.stretch_x : dx * dx;
+#endif
+}
+
+// `added` joins the squared distance.
+INLINE RowTerms row_terms(Frame frame, real4 position, lanes y, real added) {
+  const lanes dy = difference_y(frame, position, y);
+#if METRIC == SPHERE
+  const lanes down = sine(dy * frame.degrees / 2);
+  const RowTerms terms = {down * down, parallel_at(frame, y) * parallel_at(frame, position.s2)};
+#else
+  const lanes down = METRIC == STRETCHED ? dy * frame.stretch_y : dy;
+  const RowTerms terms = {fma(down, down, (lanes)added), dy * frame.shear};
+#endif
+  return terms;
+}
+
+// `added` is what row_terms was given.
+INLINE lanes join_terms(Frame frame, lanes across, lanes down, lanes slope, real added) {
+#if METRIC == SPHERE
+  const lanes half_arc = squared_half_arc(fma(across, slope, down));
+  return fma(half_arc * frame.diameter, (lanes)frame.diameter, (lanes)added);
+#else
+  return METRIC == STRETCHED ? fma(across + slope, across + slope, down) : across + down;
+#endif
+}
+
+INLINE lanes squared_between(Frame frame, real4 position, lanes x, lanes y, real added) {
+  const RowTerms row = row_terms(frame, position, y, added);
+  return join_terms(frame, column_term(frame, position, x), row.down, row.slope, added);
+}
+
 typedef struct {
   real x;
   real y;
@@ -59,11 +149,11 @@ INLINE Target target_at(Frame frame, uint4 window, global const real* places, ui
   return target;
 }
 
+#if LANES == 1
 // With the smoothing; infinite for the point left out.
 INLINE real squared_distance(Frame frame, Target target, Points points, uint point) {
-  const real4 position = points.positions[point];
-  const real dx = difference_x(frame, position, target.x);
-  const real dy = difference_y(frame, position, target.y);
   if (LEAVE_OUT && point == target.left_out) return INFINITY;
-  return dx * dx + fma(dy, dy, frame.squared_smoothing);
+  return squared_between(frame, points.positions[point], target.x, target.y,
+                         frame.squared_smoothing);
 }
+#endif

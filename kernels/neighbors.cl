@@ -14,15 +14,15 @@ typedef struct {
 // Infinite for a point outside the area or left out.
 INLINE lanes square_if_usable(Frame frame, Rules rules, Targets* targets, real4 position,
                               uint point) {
+  lanes squared = squared_between(frame, position, targets->x, targets->y, 0);
+#if CIRCLE || ELLIPSE
   const lanes dx = difference_x(frame, position, targets->x);
   const lanes dy = difference_y(frame, position, targets->y);
-  lanes squared = fma(dx, dx, dy * dy);
-#if CIRCLE || ELLIPSE
   const lanes along = (dx * rules.axis_x + dy * rules.axis_y) * rules.per_along;
   const lanes across = (dy * rules.axis_x - dx * rules.axis_y) * rules.per_across;
   const lanes measure = ELLIPSE ? fma(along, along, across * across) : squared;
   const real boundary = ELLIPSE ? 1 : rules.reach;
-  const real margin = MARGIN * rules.elongation;
+  const real margin = MARGIN * rules.area_elongation;
   const lanes inside = measure < boundary * (1 - margin) ? squared : INFINITY;
   squared = measure > boundary * (1 + margin) ? INFINITY : squared;
   targets->doubt = squared != inside ? 1 : targets->doubt;
@@ -62,7 +62,9 @@ kernel void weigh_neighbors(global const Frame* shared_frame, global const Rules
   sums.nearest = least[0] + frame.squared_smoothing;
   // A point that ties with the last place, or nearly, makes the count too high.
   const lanes limit =
-      NEIGHBORS > 0 ? fma(least[RANKS - 1], (lanes)(1 + MARGIN), (lanes)REAL_MIN) : (lanes)INFINITY;
+      NEIGHBORS > 0
+          ? fma(least[RANKS - 1], (lanes)(1 + MARGIN * rules.metric_elongation), (lanes)REAL_MIN)
+          : (lanes)INFINITY;
   lanes count = 0;
   for (global const uint* point = first; point < last; close_block(&sums)) {
     for (global const uint* end = point + min((uint)(last - point), (uint)BLOCK); point < end;

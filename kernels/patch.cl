@@ -1,6 +1,6 @@
 // A patch of targets that one work-item owns while points stream past it. The cells of a column
-// share dx^2 and those of a row dy^2, which leaves one addition for each distance. stream_gpu.cl
-// or stream_cpu.cl follows, with add_runs.
+// share dx^2 and those of a row dy^2, which in the plane leaves one addition for each distance.
+// stream_gpu.cl or stream_cpu.cl follows, with add_runs.
 //
 // PATCH_COLUMNS  Vectors of LANES targets across. 1 for places.
 // PATCH_ROWS     Rows: 2, 4, 8 or 16. 1 for places, where each lane has its own y.
@@ -16,19 +16,17 @@
 #define FOR_ROWS _Pragma("nounroll") for (int row = 0; row < PATCH_ROWS; ++row)
 #endif
 
+// One number for each row, computed a vector at a time. For places, one vector.
+#define ROW_VECTORS ((PATCH_ROWS + LANES - 1) / LANES)
+#define FOR_ROW_VECTORS UNROLL for (int vector = 0; vector < ROW_VECTORS; ++vector)
+typedef union {
+  lanes all[ROW_VECTORS];
 #if PLACES
-typedef lanes rows;
-typedef union {
-  rows all;
   lanes each[1];
-} Rows;
 #else
-typedef JOIN(REAL, PATCH_ROWS) rows;
-typedef union {
-  rows all;
-  real each[PATCH_ROWS];
-} Rows;
+  real each[ROW_VECTORS * LANES];
 #endif
+} Rows;
 
 typedef struct {
   Frame frame;
@@ -44,11 +42,19 @@ typedef struct {
 typedef struct {
   lanes across[PATCH_COLUMNS];
   Rows down;
+#if METRIC != PLANAR
+  Rows slope;
+#endif
+#if LEAVE_OUT
+  // Infinite where the point is left out, else 0.
+  lanes barred;
+#endif
   real channels[CHANNELS];
 } Terms;
 
 INLINE void clear_patch(Patch* patch, Frame frame) {
   patch->frame = frame;
+  FOR_ROW_VECTORS patch->y.all[vector] = 0;
   FOR_ROWS FOR_COLUMNS clear_accumulator(&patch->sums[row][column]);
 }
 
@@ -58,7 +64,7 @@ INLINE void place_patch(Patch* patch, Frame frame, uint4 window, global const re
   clear_patch(patch, frame);
 #if PLACES
   patch->x[0] = load_lanes(places + left);
-  patch->y.all = load_lanes(places + window.s2 + left);
+  patch->y.all[0] = load_lanes(places + window.s2 + left);
   patch->left_out = load_lanes(places + 2 * window.s2 + left);
 #else
   FOR_COLUMNS {
@@ -76,22 +82,43 @@ INLINE void find_terms(const Patch* patch, Points points, size_t point, Terms* t
     position = (real4)((position.s0 - patch->centre_x) + position.s1, -LITERAL(0.0),
                        (position.s2 - patch->centre_y) + position.s3, -LITERAL(0.0));
   }
-  FOR_COLUMNS {
-    const lanes dx = difference_x(patch->frame, position, patch->x[column]);
-    terms->across[column] = dx * dx;
+  FOR_COLUMNS terms->across[column] = column_term(patch->frame, position, patch->x[column]);
+  FOR_ROW_VECTORS {
+    const RowTerms own =
+        row_terms(patch->frame, position, patch->y.all[vector], patch->frame.squared_smoothing);
+    terms->down.all[vector] = own.down;
+#if METRIC != PLANAR
+    terms->slope.all[vector] = own.slope;
+#endif
   }
-  if (LEAVE_OUT) terms->across[0] = patch->left_out == (real)point ? INFINITY : terms->across[0];
-  const rows dy = difference_y(patch->frame, position, patch->y.all);
-  terms->down.all = fma(dy, dy, (rows)patch->frame.squared_smoothing);
+#if LEAVE_OUT
+  terms->barred = patch->left_out == (real)point ? (lanes)INFINITY : 0;
+#endif
   UNROLL for (int c = 0; c < CHANNELS; ++c) {
     terms->channels[c] = UNIT_WEIGHTS && c == 0 ? 1 : points.channels[point * CHANNELS + c];
   }
 }
 
+// With the smoothing.
+INLINE lanes squared_at(const Patch* patch, const Terms* point, int row, int column) {
+#if METRIC == PLANAR
+  const lanes slope = 0;
+#else
+  const lanes slope = point->slope.each[row];
+#endif
+  const lanes squared = join_terms(patch->frame, point->across[column], point->down.each[row],
+                                   slope, patch->frame.squared_smoothing);
+#if LEAVE_OUT
+  return squared + point->barred;
+#else
+  return squared;
+#endif
+}
+
 INLINE void add_point(const Patch* patch, const Terms* point, int row, int column,
                       Accumulator* sums) {
   const lanes weight =
-      weight_at(sums, point->across[column] + point->down.each[row], patch->frame.exponent);
+      weight_at(sums, squared_at(patch, point, row, column), patch->frame.exponent);
   UNROLL for (int c = 0; c < CHANNELS; ++c) {
     sums->block[c] = UNIT_WEIGHTS && c == 0
                          ? sums->block[c] + weight
@@ -107,7 +134,7 @@ INLINE void find_nearest(Patch* patch, Points points, global const uint2* runs, 
       find_terms(patch, points, point, &terms);
       FOR_ROWS FOR_COLUMNS {
         Accumulator* sums = &patch->sums[row][column];
-        sums->nearest = lesser(sums->nearest, terms.across[column] + terms.down.each[row]);
+        sums->nearest = lesser(sums->nearest, squared_at(patch, &terms, row, column));
       }
     }
   }

@@ -32,14 +32,17 @@
 #endif
 
 typedef REAL real;
+typedef JOIN(REAL, 2) real2;
 typedef JOIN(REAL, 4) real4;
 
 #if LANES == 1
 #define WIDE(type) type
+#define first_lane(value) (value)
 #define load_lanes(from) (*(from))
 #define store_lanes(value, to) (*(to) = (value))
 #else
 #define WIDE(type) JOIN(type, LANES)
+#define first_lane(value) (value).s0
 #define load_lanes(from) JOIN(vload, LANES)(0, from)
 #define store_lanes(value, to) JOIN(vstore, LANES)(value, 0, to)
 #endif

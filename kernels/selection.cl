@@ -6,19 +6,25 @@
 
 #define SIDE 8
 #define EPSILON (DOUBLE ? LITERAL(0x1p-52) : LITERAL(0x1p-23))
-// Two squared distances that differ by more than this share do so in double precision too.
-#define MARGIN (16 * EPSILON)
+// Two lengths or squares that differ by more than this share do so on the host too. On the sphere
+// it covers the haversine near the antipode.
+#define MARGIN (METRIC == SPHERE ? LITERAL(1e-7) : 16 * EPSILON)
 
 typedef struct {
-  // The squares of the area's greatest and least radius, and the ratio of those radii.
+  // The square of the area's greatest radius, and of a distance by the metric that stays inside it.
   real reach;
   real inner_reach;
-  real elongation;
+  // How much an ellipse and the anisotropy magnify rounding.
+  real area_elongation;
+  real metric_elongation;
   // The direction of an ellipse's first radius, and the reciprocals of both.
   real axis_x;
   real axis_y;
   real per_along;
   real per_across;
+  // On the sphere, the points' longitudes lie between these.
+  real west_seam;
+  real east_seam;
   real min_points;
 } Rules;
 

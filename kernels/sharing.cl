@@ -17,7 +17,10 @@ INLINE void find_numerators(const Terms* pair, Numerators* numerators) {
       numerators->across[c][column] =
           fma(pair[0].across[column], (lanes)second, pair[1].across[column] * first);
     }
-    numerators->down[c].all = fma(pair[0].down.all, (rows)second, pair[1].down.all * first);
+    FOR_ROW_VECTORS {
+      numerators->down[c].all[vector] =
+          fma(pair[0].down.all[vector], (lanes)second, pair[1].down.all[vector] * first);
+    }
   }
 }
 

@@ -91,6 +91,7 @@ kernel void sum_onto_nodes(global const Frame* frame, global const real4* positi
   clear_patch(&patch, *frame);
   patch.centre_x = box.s0;
   patch.centre_y = box.s1;
+  patch.frame.north += box.s1 * frame->degrees;
   FOR_COLUMNS patch.x[column] = box.s2 * load_lanes(rule + patch_left() + column * LANES);
   FOR_ROWS patch.y.each[row] = box.s3 * rule[patch_top() + row];
   inherit(&patch, nodes, task.parent);

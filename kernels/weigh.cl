@@ -3,7 +3,7 @@
 // The range is points by targets. A work-group takes one target's row, or its share of a long one,
 // writes 1 / d^p over the distances, and reduces them in local memory into `weight_sum`.
 // A row whose nearest distance lies outside [safe.s0, safe.s1] is first divided by it.
-kernel WHOLE_GROUP void weigh(global real* matrix, uint length, real power, JOIN(REAL, 2) safe,
+kernel WHOLE_GROUP void weigh(global real* matrix, uint length, real power, real2 safe,
                               global const real* nearest, global real* scales,
                               global real* weight_sum) {
   local real scratch[GROUP_SIZE];

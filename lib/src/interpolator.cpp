@@ -53,11 +53,12 @@ Interpolator Interpolator::with(const Model& model, const Engine& engine) const 
 }
 
 Raster Interpolator::on(const Grid& grid) const {
-  return Raster(std::make_shared<const Raster::State>(*this, Targets(grid)));
+  return Raster(
+      std::make_shared<const Raster::State>(*this, Targets(grid, Metric(model_, *points_))));
 }
 
 std::vector<double> Interpolator::at(const Places& places, const Progress& progress) const {
-  const Targets targets(places);
+  const Targets targets(places, Metric(model_, *points_));
   if (targets.size() == 0) return {};
   return Computation(*this, targets).read_all(progress);
 }

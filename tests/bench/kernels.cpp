@@ -4,8 +4,8 @@
 //   idwgrid_kernel_bench DEVICE CASE...
 //
 // A case is METHOD,POINTS,SIDE[,NAME=VALUE...], where the names are power, tolerance, bands,
-// clustered, neighbors, radius, sectors and trouble (see add_trouble); `weigh`, the weights
-// kernel's memory traffic; or `scans`, row and column prefix sums.
+// clustered, neighbors, radius, sectors, trouble (see add_trouble) and degrees (the side, on the
+// sphere); `weigh`, the weights kernel's memory traffic; or `scans`, row and column prefix sums.
 #include <algorithm>
 #include <chrono>
 #include <cmath>
@@ -79,7 +79,7 @@ void add_trouble(PointSet& points, double side, int kind) {
 /// On sampled cells of the first band, as a share of its range.
 double worst_error(const Interpolator& surface, const Grid& grid, const std::vector<float>& cells) {
   const Band& band = surface.points().bands.front();
-  const Targets targets(grid);
+  const Targets targets(grid, Metric(surface.model(), surface.points()));
   std::vector<double> errors(std::clamp<std::size_t>(10'000'000 / band.values.size(), 32, 2000));
   parallel_for(errors.size(), 1, 0, [&](std::size_t i, std::size_t) {
     const std::size_t cell = std::mt19937_64(i)() % targets.size();
@@ -99,7 +99,7 @@ void time_job(const std::string& device, const std::string& text) {
   for (std::string field; std::getline(list, field, ',');) fields.push_back(field);
   std::map<std::string, double> options = {{"power", 2},     {"tolerance", 1e-5}, {"bands", 1},
                                            {"clustered", 0}, {"neighbors", 0},    {"radius", 0},
-                                           {"sectors", 0},   {"trouble", 0}};
+                                           {"sectors", 0},   {"trouble", 0},      {"degrees", 0}};
   for (std::size_t i = 3; i < fields.size(); ++i) {
     const std::size_t equals = fields[i].find('=');
     options.at(fields[i].substr(0, equals)) = std::stod(fields[i].substr(equals + 1));
@@ -114,10 +114,16 @@ void time_job(const std::string& device, const std::string& text) {
                  .neighbors = static_cast<std::size_t>(options["neighbors"]),
                  .sectors = static_cast<std::size_t>(options["sectors"])};
   if (options["radius"] > 0) model.radius = options["radius"];
+  Grid grid = Grid::covering({500000, 5400000, 500000 + side, 5400000 + side}, 1);
+  if (const double cell = options["degrees"] / side; cell > 0) {
+    for (double& x : points.x) x = (x - 500000) * cell;
+    for (double& y : points.y) y = 60 - (5400000 + side - y) * cell;
+    points.geographic = true;
+    grid = Grid(0, 60, {cell, cell}, {grid.columns(), grid.rows()});
+  }
   const Interpolator surface(
       std::move(points), model,
       {.tolerance = options["tolerance"], .method = method_named(fields[0]), .device = device});
-  const Grid grid = Grid::covering({500000, 5400000, 500000 + side, 5400000 + side}, 1);
   std::vector<float> cells(grid.whole().cells() * bands);
   Plan plan;
   const double seconds = median_seconds([&] {

@@ -44,6 +44,14 @@ std::vector<Way> all_points_ways() {
   return ways;
 }
 
+Targets targets_for(const Scene& scene, const Grid& grid) {
+  return Targets(grid, Metric(scene.model, scene.points));
+}
+
+Targets targets_for(const Scene& scene, const Places& places) {
+  return Targets(places, Metric(scene.model, scene.points));
+}
+
 Result compute(const Scene& scene, const Targets& targets, const Way& way) {
   const Engine engine = {.tolerance = scene.tolerance,
                          .method = way.method,

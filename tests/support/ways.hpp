@@ -32,6 +32,10 @@ struct Scene {
   std::size_t memory = Engine().memory;
 };
 
+/// With the scene's metric.
+[[nodiscard]] Targets targets_for(const Scene& scene, const Grid& grid);
+[[nodiscard]] Targets targets_for(const Scene& scene, const Places& places);
+
 struct Result {
   Plan plan;
   std::vector<double> values;

@@ -25,6 +25,12 @@ struct Ellipse {
   double angle = 0;
 };
 
+struct Anisotropy {
+  /// Distances in the direction of `angle` count this many times less. From 0.01 to 100.
+  double ratio = 1;
+  double angle = 0;
+};
+
 /// About the points selected for a location, each counting by its share of a place.
 enum class Statistic {
   count,
@@ -77,6 +83,9 @@ struct Model {
   /// A location that lacks a value for too few points still has them.
   std::vector<Statistic> statistics;
   Distance distance = Distance::automatic;
+  /// Changes the distances that weigh and rank points, and that statistics report. Areas, sectors
+  /// and `max_gap` stay as they are on the ground. Not on the sphere.
+  std::optional<Anisotropy> anisotropy;
 };
 
 }  // namespace idwgrid

@@ -28,7 +28,7 @@ struct Arithmetic {
 }
 
 /// The most that rounding in a sum over points moves a value, as a share of the range.
-[[nodiscard]] double rounding_error(const Model& model, bool double_precision);
+[[nodiscard]] double rounding_error(const Job& job, bool double_precision);
 
 [[nodiscard]] Arithmetic arithmetic_in(const Job& job, bool double_precision);
 

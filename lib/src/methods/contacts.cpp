@@ -2,10 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <mutex>
-#include <tuple>
 
+#include "model/quadtree.hpp"
 #include "threads/parallel.hpp"
 
 namespace idwgrid {
@@ -13,15 +12,7 @@ namespace {
 
 constexpr std::size_t grain = 1U << 16U;
 
-/// A source that lies on a cell, or on one of the places' distinct locations.
-struct Touch {
-  std::size_t location;
-  std::size_t source;
-
-  bool operator<(const Touch& other) const {
-    return std::tie(location, source) < std::tie(other.location, other.source);
-  }
-};
+using Touch = Contacts::Touch;
 
 /// Sorted. `find(first, last, touches)` appends those of a run of the sources.
 template <typename Find>
@@ -66,12 +57,14 @@ Contacts::Contacts(const Sources& sources, const Targets& targets, const Model& 
                    unsigned threads)
     : columns_(targets.whole().columns), bands_(sources.bands().size()) {
   const bool apply = model.smoothing * model.smoothing == 0 && model.power > 0;
-  if (targets.grid()) {
+  if (targets.grid() && !targets.metric().is_sphere()) {
     find_on_grid(sources, targets, apply, threads);
   } else if (apply) {
-    find_at_places(sources, targets, threads);
+    targets.grid() ? find_on_sphere(sources, targets, threads)
+                   : find_at_places(sources, targets, threads);
     closest_ = targets.contact_radius();
   }
+  closest_ *= targets.metric().least_stretch();
 }
 
 void Contacts::find_on_grid(const Sources& sources, const Targets& targets, bool apply,
@@ -97,6 +90,39 @@ void Contacts::find_on_grid(const Sources& sources, const Targets& targets, bool
         closest[first / grain] = least;
       });
   closest_ = std::sqrt(std::ranges::min(closest));
+  add_cells(touches, sources);
+}
+
+// One point can lie on several cells: all of a row at a pole, or both ends of one that goes round.
+void Contacts::find_on_sphere(const Sources& sources, const Targets& targets, unsigned threads) {
+  const Grid& grid = *targets.grid();
+  const double contact = std::pow(targets.contact_radius(), 2);
+  const auto touches = collect_touches(
+      sources, threads, [&](std::size_t first, std::size_t last, std::vector<Touch>& found) {
+        for (std::size_t source = first; source < last; ++source) {
+          const Position point = sources.position(source);
+          const std::size_t row = nearest_index(-point.y / grid.cell().height, grid.rows());
+          // That is a tenth of a millimetre.
+          if (std::abs(targets.position(0, row).y - point.y) > 1e-9) continue;
+          const auto touches_at = [&](std::size_t column) {
+            return targets.metric().squared(targets.position(column, row), point) <= contact;
+          };
+          std::size_t next = 0;
+          for (const double turn : {-360, 0, 360}) {
+            std::size_t column =
+                nearest_index((point.x + turn) / grid.cell().width, grid.columns());
+            while (column > next && touches_at(column - 1)) --column;
+            for (column = std::max(column, next); column < columns_ && touches_at(column);
+                 next = ++column) {
+              found.push_back({row * columns_ + column, source});
+            }
+          }
+        }
+      });
+  add_cells(touches, sources);
+}
+
+void Contacts::add_cells(const std::vector<Touch>& touches, const Sources& sources) {
   sum_by_location(touches, sources, [&](std::size_t cell, double count, const auto& sums) {
     targets_.push_back(cell);
     for (const long double sum : sums) means_.push_back(static_cast<double>(sum / count));
@@ -104,34 +130,34 @@ void Contacts::find_on_grid(const Sources& sources, const Targets& targets, bool
 }
 
 void Contacts::find_at_places(const Sources& sources, const Targets& targets, unsigned threads) {
-  std::vector<Position> locations(columns_);
-  for (std::size_t place = 0; place < columns_; ++place)
-    locations[place] = targets.position(place, 0);
-  std::sort(locations.begin(), locations.end());
-  locations.erase(std::unique(locations.begin(), locations.end()), locations.end());
-  const auto first_from = [&](auto from, Position position) {
-    return std::lower_bound(from, locations.end(), position);
-  };
+  Quadtree places = Quadtree::of(
+      columns_, [&](std::size_t place) { return targets.position(place, 0); }, 16, threads);
+  places.sort_leaves(threads);
+  // A location is named by the first of its places.
+  std::vector<std::uint32_t> locations(columns_);
+  const auto entries = places.entries();
+  for (std::size_t i = 0, first = 0; i < columns_; ++i) {
+    if (entries[i].position != entries[first].position) first = i;
+    locations[entries[i].index] = entries[first].index;
+  }
 
-  constexpr double infinity = std::numeric_limits<double>::infinity();
   const double contact = std::pow(targets.contact_radius(), 2);
-  const double reach = std::max(2 * targets.contact_radius(), 1e-160);
+  const Metric ground = targets.metric().is_sphere() ? targets.metric() : Metric();
   const auto touches = collect_touches(
       sources, threads, [&](std::size_t first, std::size_t last, std::vector<Touch>& found) {
         for (std::size_t source = first; source < last; ++source) {
           const Position point = sources.position(source);
-          auto at = first_from(locations.begin(), {point.x - reach, -infinity});
-          // Places on a lattice share their x by the thousand, so y is searched too.
-          while (at != locations.end() && at->x <= point.x + reach) {
-            if (at->y < point.y - reach) {
-              at = first_from(at, {at->x, point.y - reach});
-            } else if (at->y > point.y + reach) {
-              at = first_from(at, {at->x, infinity});
-            } else {
-              const auto location = static_cast<std::size_t>(at - locations.begin());
-              if (squared_distance(*at++, point) <= contact) found.push_back({location, source});
+          places.descend([&](const Quadtree::Node& node) {
+            if (ground.squared_gap(box_at(point), node.box) > contact) return false;
+            if (!node.is_leaf()) return true;
+            const std::uint32_t end = longer_side(node.box) > 0 ? node.last : node.first + 1;
+            for (std::uint32_t i = node.first; i < end; ++i) {
+              if (i > node.first && entries[i].position == entries[i - 1].position) continue;
+              if (ground.squared(entries[i].position, point) <= contact)
+                found.push_back({entries[i].index, source});
             }
-          }
+            return false;
+          });
         }
       });
   if (touches.empty()) return;
@@ -144,11 +170,10 @@ void Contacts::find_at_places(const Sources& sources, const Targets& targets, un
   });
   for (std::size_t place = 0; place < columns_; ++place) {
     const Position position = targets.position(place, 0);
-    const auto location =
-        static_cast<std::size_t>(first_from(locations.begin(), position) - locations.begin());
+    const std::size_t location = locations[place];
     const std::size_t left_out = sources.left_out(place);
     const bool is_here =
-        left_out != no_point && squared_distance(position, sources.position(left_out)) <= contact;
+        left_out != no_point && ground.squared(position, sources.position(left_out)) <= contact;
     const double count = counts[location] - (is_here ? 1 : 0);
     if (count == 0) continue;
     targets_.push_back(place);

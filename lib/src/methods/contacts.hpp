@@ -2,6 +2,7 @@
 // loop the test: whatever a method computes for such a target is replaced afterwards.
 #pragma once
 
+#include <compare>
 #include <cstddef>
 #include <vector>
 
@@ -11,6 +12,14 @@ namespace idwgrid {
 
 class Contacts {
  public:
+  /// A source that lies on a cell, or on one of the places' distinct locations.
+  struct Touch {
+    std::size_t location;
+    std::size_t source;
+
+    auto operator<=>(const Touch&) const = default;
+  };
+
   Contacts(const Sources& sources, const Targets& targets, const Model& model, unsigned threads);
 
   /// No target that keeps its computed value has a point closer than this, smoothing aside.
@@ -22,6 +31,8 @@ class Contacts {
 
  private:
   void find_on_grid(const Sources& sources, const Targets& targets, bool apply, unsigned threads);
+  void find_on_sphere(const Sources& sources, const Targets& targets, unsigned threads);
+  void add_cells(const std::vector<Touch>& touches, const Sources& sources);
   void find_at_places(const Sources& sources, const Targets& targets, unsigned threads);
 
   std::size_t columns_;

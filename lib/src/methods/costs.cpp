@@ -3,7 +3,7 @@
 #include <cmath>
 #include <numbers>
 
-#include "model/boxes.hpp"
+#include "model/plane.hpp"
 #include "threads/parallel.hpp"
 
 // The constants come from whole commands and kernel rates of tests/bench, on two cores of an AMD
@@ -37,6 +37,14 @@ double density(const Job& job) {
   return static_cast<double>(std::max(among, step)) / static_cast<double>(job.targets.size());
 }
 
+Position cell_sides(const Job& job) {
+  if (!job.targets.grid()) return {1, 1};
+  const Position centre = centre_of(job.targets.bounds());
+  const CellSize cell = job.targets.grid()->cell();
+  return job.metric().sides(
+      {0, centre.y - cell.height / 2, cell.width, centre.y + cell.height / 2});
+}
+
 double driver_start() {
   return 0.05;
 }
@@ -57,6 +65,8 @@ double pair(const Job& job, const Processor& processor, const Arithmetic& arithm
                        : std::fmod(power, 2) == 0  ? (costs.power_two + costs.whole_power) / 2
                                                    : costs.whole_power;
   nanoseconds += costs.extra_band * static_cast<double>(job.bands() - 1);
+  if (!job.metric().is_planar())
+    nanoseconds += costs.power_two * (job.metric().is_sphere() ? (processor ? 3 : 12) : 1);
   if (arithmetic.scaled) nanoseconds += 2 * costs.power_two;
   if (!processor) return on_host_threads(job, nanoseconds);
   // Places share no rows or columns.
@@ -86,11 +96,11 @@ double tree_upkeep(const Job& job, std::size_t box_nodes, std::size_t side, doub
 }
 
 double selected(const Job& job) {
-  const Bounds& bounds = job.targets.bounds();
-  const auto& grid = job.targets.grid();
-  const double each =
-      grid ? grid->cell().width * grid->cell().height
-           : std::pow(longer_side(bounds), 2) / static_cast<double>(job.targets.size());
+  const Position size = job.metric().sides(job.targets.bounds());
+  const Position cell = job.targets.grid() ? cell_sides(job) : Position{};
+  const double each = job.targets.grid() ? cell.x * cell.y
+                                         : std::pow(std::max(size.x, size.y), 2) /
+                                               static_cast<double>(job.targets.size());
   const double in_area = std::numbers::pi * job.selection.squared_reach() / each * density(job);
   return std::fmin(in_area,
                    static_cast<double>(std::min(job.selection.most(), job.sources.size())));
@@ -108,7 +118,9 @@ double neighborhood(const Job& job, const Processor& processor, bool double_prec
   const double weighing = pair(job, processor, {.double_precision = double_precision});
   if (!processor) {
     const double listed = std::min(candidates(job), 4 * used + 32);
-    return on_host_threads(job, 100 + listed * (is_ranked ? 6 + used / 5 : 5) + 6 * used) +
+    const double measuring = job.metric().is_sphere() ? 40 : 5;
+    return on_host_threads(job,
+                           100 + listed * (measuring + (is_ranked ? 1 + used / 5 : 0)) + 6 * used) +
            used * weighing;
   }
   const double plain = processor->traits().is_cpu() ? 0.06 : 0.008;

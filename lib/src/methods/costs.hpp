@@ -9,6 +9,9 @@ namespace idwgrid::costs {
 /// Points for each target, judged from a sample of those that lie among the targets.
 [[nodiscard]] double density(const Job& job);
 
+/// By the metric, in the middle of the grid; 1 for places.
+[[nodiscard]] Position cell_sides(const Job& job);
+
 /// Loading the drivers to see what devices there are. A job that the host finishes sooner doesn't.
 [[nodiscard]] double driver_start();
 

@@ -9,14 +9,30 @@
 
 namespace idwgrid {
 
+namespace {
+
+/// The widest angle between a point and a target, in radians; 0 off the sphere.
+double widest_arc(const Job& job) {
+  if (!job.metric().is_sphere()) return 0;
+  const Bounds all = joined(job.sources.bounds(), job.targets.bounds());
+  return std::sqrt(job.metric().squared_span(all, all)) / Metric::earth_radius;
+}
+
+}  // namespace
+
 Offer offer_on(const Job& job, const Processor& processor, const Arithmetic& arithmetic,
                double seconds) {
   if (!processor) return {.seconds = seconds};
   const opencl::Traits& traits = processor->traits();
   if (arithmetic.double_precision && !traits.info.double_precision) {
-    return {.refusal =
-                message("it has no double precision, which ",
-                        job.targets.grid() ? "this tolerance and power need" : "places need")};
+    return {.refusal = message("it has no double precision, which ",
+                               job.metric().is_sphere() ? "the sphere needs"
+                               : job.targets.grid()     ? "this tolerance and power need"
+                                                        : "places need")};
+  }
+  // The kernels' haversine is good to 2e-8 at the antipode, and to the last places elsewhere.
+  if (widest_arc(job) > 3 && 2e-8 * job.model.power > 0.1 * job.tolerance()) {
+    return {.refusal = "this --tolerance is too fine for distances half way round the sphere"};
   }
   const std::size_t bytes =
       job.sources.size() * std::max<std::size_t>(4, job.channels()) * arithmetic.real_bytes();
@@ -61,6 +77,8 @@ opencl::Defines DeviceJob::defines(const PatchShape& shape) const {
   return {{"DOUBLE", arithmetic_.double_precision},
           {"LANES", shape.lanes},
           {"HALVES", whole_halves(job_->model.power / 2)},
+          {"METRIC", static_cast<long>(job_->metric().kind())},
+          {"SHORT_ARCS", job_->metric().is_sphere() && widest_arc(*job_) < 0.2},
           {"BANDS", job_->bands()},
           {"PLACES", !job_->targets.grid()},
           {"LEAVE_OUT", job_->targets.leave_out()},

@@ -70,6 +70,7 @@ void HostPatch::store(const Output& output, const Window& window, std::size_t fi
 HostSums::HostSums(const PointList& points, const Arithmetic& arithmetic)
     : points_(&points),
       scaled_(arithmetic.scaled),
+      unit_(arithmetic.unit),
       packer_(points.job(), arithmetic),
       frame_(packer_.frame()),
       positions_(points.size()),
@@ -92,8 +93,19 @@ void HostSums::find_squares(const HostPatch& patch, std::size_t point,
   const Position from = {(position[0] - patch.centre.x) + position[1],
                          (position[2] - patch.centre.y) + position[3]};
   const double smoothing = frame_.squared_smoothing;
-  for (std::size_t i = 0; i < squares.size(); ++i) {
-    squares[i] = squared_distance({patch.x[i], patch.y[i]}, from) + smoothing;
+  const Metric& metric = points_->job().metric();
+  if (metric.is_planar()) {
+    for (std::size_t i = 0; i < squares.size(); ++i) {
+      squares[i] = squared_distance({patch.x[i], patch.y[i]}, from) + smoothing;
+    }
+  } else {
+    const double per_unit = 1 / unit_;
+    for (std::size_t i = 0; i < squares.size(); ++i) {
+      const double squared = metric.squared(
+          {(from.x - patch.x[i]) * unit_, (from.y - patch.y[i]) * unit_},
+          (patch.centre.y + patch.y[i]) * unit_, (position[2] + position[3]) * unit_);
+      squares[i] = squared * per_unit * per_unit + smoothing;
+    }
   }
   for (std::size_t i = 0; i < patch.left_out.size(); ++i) {
     if (patch.left_out[i] == point) squares[i] = infinity;

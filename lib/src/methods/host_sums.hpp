@@ -49,6 +49,7 @@ class HostSums {
 
   const PointList* points_;
   bool scaled_;
+  double unit_;
   Packer<double> packer_;
   Frame<double> frame_;
   BigVector<PackedPosition<double>> positions_;

@@ -26,6 +26,7 @@ struct Job {
   std::size_t memory;
   Selection selection{model};
 
+  [[nodiscard]] const Metric& metric() const { return targets.metric(); }
   [[nodiscard]] double tolerance() const { return std::max(engine.tolerance, finest_tolerance); }
   [[nodiscard]] std::size_t bands() const { return sources.bands().size(); }
   /// The sums that make a value: the weight's, then one for each band.

@@ -28,6 +28,10 @@ struct Frame {
   Real aspect;
   Real squared_smoothing;
   Real exponent;
+  std::array<Real, 3> stretch;
+  Real degrees;
+  Real north;
+  Real diameter;
 };
 
 /// Turns lengths in the targets' frame into the arithmetic's unit.
@@ -37,7 +41,7 @@ class Packer {
   static constexpr bool counts_cells = sizeof(Real) < sizeof(double);
 
   Packer(const Job& job, const Arithmetic& arithmetic)
-      : model_(job.model),
+      : job_(&job),
         cell_(job.targets.grid() ? job.targets.grid()->cell() : CellSize{1, 1}),
         unit_(arithmetic.unit),
         step_(counts_cells ? cell_.width / unit_ : 1 / unit_),
@@ -45,11 +49,16 @@ class Packer {
                counts_cells ? step_ / cell_.height : step_} {}
 
   [[nodiscard]] Frame<Real> frame() const {
+    const Metric::Stretch map = job_->metric().stretch();
     return {static_cast<Real>(counts_cells ? step_ : cell_.width * step_),
             static_cast<Real>(counts_cells ? step_ : cell_.height * step_),
             static_cast<Real>(counts_cells ? cell_.height / cell_.width : 1),
-            static_cast<Real>(std::pow(model_.smoothing / unit_, 2)),
-            static_cast<Real>(model_.power / 2)};
+            static_cast<Real>(std::pow(job_->model.smoothing / unit_, 2)),
+            static_cast<Real>(job_->model.power / 2),
+            {static_cast<Real>(map.x), static_cast<Real>(map.shear), static_cast<Real>(map.y)},
+            static_cast<Real>(unit_),
+            static_cast<Real>(job_->metric().north()),
+            static_cast<Real>(2 * Metric::earth_radius / unit_)};
   }
 
   /// `offset` is added without rounding it to the position's last place.
@@ -82,7 +91,7 @@ class Packer {
     }
   }
 
-  Model model_;
+  const Job* job_;
   CellSize cell_;
   double unit_;
   /// A power of two: what one whole is in the unit.

@@ -35,9 +35,13 @@ class Sum {
   double lost_ = 0;
 };
 
-std::vector<Term> selected(std::vector<Term> terms, const Selection& selection, Position target) {
+std::vector<Term> selected(std::vector<Term> terms, const Selection& selection,
+                           const Metric& metric, Position target) {
+  const auto offset_to = [&](Position point) {
+    return selection.needs_offsets() ? metric.heading(target, point) : Position{};
+  };
   std::erase_if(terms, [&](const Term& term) {
-    return !selection.in_area(offset_between(target, term.position), term.squared_distance);
+    return !selection.in_area(offset_to(term.position), term.squared_distance);
   });
   if (selection.most() == Selection::unlimited) return terms;
 
@@ -56,7 +60,7 @@ std::vector<Term> selected(std::vector<Term> terms, const Selection& selection, 
       std::ranges::pop_heap(terms, ranks_after);
       here.push_back(terms.back());
     }
-    std::size_t& room = left_in_sector[selection.sector_of(offset_between(target, location))];
+    std::size_t& room = left_in_sector[selection.sector_of(offset_to(location))];
     const std::size_t places = std::min({here.size(), left, room});
     left -= places;
     room -= places;
@@ -125,19 +129,20 @@ std::vector<double> reference_values(const PointSet& points, const Band& band, c
   const double contact = targets.contact_radius() * targets.contact_radius();
   std::vector<Term> terms;
   std::vector<Term> on_target;
+  double gap = HUGE_VAL;
   terms.reserve(points.size());
   for (std::size_t i = 0; i < points.size(); ++i) {
     if (std::isnan(band.values[i]) || i == targets.left_out(column)) continue;
     const Position point = targets.in_frame(points.x[i], points.y[i]);
-    terms.push_back({squared_distance(target, point), point, band.values[i]});
-    if (terms.back().squared_distance <= contact) on_target.push_back(terms.back());
+    terms.push_back({targets.metric().squared(target, point), point, band.values[i]});
+    const double on_ground = targets.metric().squared_on_ground(target, point);
+    if (on_ground <= contact) on_target.push_back(terms.back());
+    gap = std::min(gap, on_ground);
   }
   std::vector<double> results(1 + model.statistics.size(), no_value);
-  if (model.max_gap && (terms.empty() || nearest_of(terms) > *model.max_gap * *model.max_gap)) {
-    return results;
-  }
+  if (model.max_gap && gap > *model.max_gap * *model.max_gap) return results;
 
-  terms = selected(std::move(terms), Selection(model), target);
+  terms = selected(std::move(terms), Selection(model), targets.metric(), target);
   for (std::size_t i = 1; i < results.size(); ++i) {
     results[i] = statistic_of(model.statistics[i - 1], terms);
   }

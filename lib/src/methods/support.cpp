@@ -106,7 +106,8 @@ void Support::apply(const Window& window, const Output& output) const {
   const neighbors::Patches patches(job_, window);
   if (!job_.model.statistics.empty()) store_statistics(patches, output);
   if (!job_.model.max_gap) return;
-  const Selection nearest({.neighbors = 1, .radius = job_.model.max_gap});
+  const Selection nearest(
+      {.neighbors = 1, .radius = job_.model.max_gap, .anisotropy = job_.model.anisotropy});
   for_each_neighborhood(*sites_, nearest, patches, {}, [&] {
     return [&](const neighbors::Target& target, std::span<const Neighbor> selected) {
       if (selected.empty())

@@ -37,7 +37,8 @@ class HostWeights : public Evaluator {
     const Position target = job_.targets.position(column, row);
     const double smoothing = job_.model.smoothing * job_.model.smoothing;
     for (std::size_t i = 0; i < weights.size(); ++i) {
-      weights[i] = std::sqrt(squared_distance(target, sources.position(i)) + smoothing);
+      weights[i] =
+          std::sqrt(job_.targets.metric().squared(target, sources.position(i)) + smoothing);
     }
     if (const std::size_t left_out = sources.left_out(column); left_out != no_point) {
       weights[left_out] = std::numeric_limits<double>::infinity();

@@ -67,6 +67,10 @@ void check(const Model& model) {
   if (!(model.smoothing >= 0 && model.smoothing <= largest_coordinate)) {
     throw UsageError(message("the smoothing must be a length from 0 up, not ", model.smoothing));
   }
+  if (model.anisotropy && !(model.anisotropy->ratio >= 0.01 && model.anisotropy->ratio <= 100 &&
+                            std::isfinite(model.anisotropy->angle))) {
+    throw UsageError("anisotropy takes a ratio from 0.01 to 100, and a finite angle");
+  }
   check_selection(model);
   if (model.max_gap) check_length("the largest gap", *model.max_gap);
 }

@@ -1,6 +1,7 @@
 #include "model/quadtree.hpp"
 
 #include <algorithm>
+#include <array>
 #include <utility>
 #include <vector>
 

@@ -1,12 +1,11 @@
 // An adaptive index of positions. Boxes are tight, so voids and outliers cost nothing.
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <functional>
 #include <span>
 
-#include "model/boxes.hpp"
+#include "model/plane.hpp"
 #include "threads/big_vector.hpp"
 
 namespace idwgrid {
@@ -58,32 +57,16 @@ class Quadtree {
   [[nodiscard]] std::span<const Node> nodes() const { return nodes_; }
   [[nodiscard]] std::span<const Entry> entries() const { return entries_; }
 
-  /// Offers `enter(node, squared gap)` the nodes around `box`, the nearer of siblings first, and
-  /// goes on to the children of those for which it returns true.
+  /// Offers `enter` the root, and the children of each node for which it returns true.
   template <typename Enter>
-  void search(const Bounds& box, const Enter& enter) const {
-    if (enter(nodes_[0], squared_gap(box, nodes_[0].box))) search_below(nodes_[0], box, enter);
+  void descend(const Enter& enter, std::uint32_t from = 0) const {
+    const Node& node = nodes_[from];
+    if (!enter(node)) return;
+    for (std::uint32_t child = node.first_child; child < node.last_child; ++child)
+      descend(enter, child);
   }
 
  private:
-  template <typename Enter>
-  void search_below(const Node& parent, const Bounds& box, const Enter& enter) const {
-    std::array<std::pair<double, const Node*>, 4> children;
-    const std::size_t count = parent.last_child - parent.first_child;
-    for (std::size_t i = 0; i < count; ++i) {
-      const Node& child = nodes_[parent.first_child + i];
-      const double gap = squared_gap(box, child.box);
-      std::size_t place = i;
-      for (; place > 0 && children[place - 1].first > gap; --place) {
-        children[place] = children[place - 1];
-      }
-      children[place] = {gap, &child};
-    }
-    for (const auto& [gap, child] : std::span(children.data(), count)) {
-      if (enter(*child, gap) && !child->is_leaf()) search_below(*child, box, enter);
-    }
-  }
-
   BigVector<Entry> entries_;
   BigVector<Node> nodes_;
 };

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 
 #include "model/checks.hpp"
 
@@ -16,17 +15,6 @@ double side_of(Position ray, Position offset) {
 
 }  // namespace
 
-Position direction_at(double degrees) {
-  const double rest = std::remainder(degrees, 90);
-  const double radians = rest * std::numbers::pi / 180;
-  Position direction = {std::cos(radians), std::sin(radians)};
-  // A diagonal's two parts are equal, so that a lattice's diagonal lies exactly on it.
-  if (std::abs(rest) == 45) direction.y = std::copysign(direction.x, rest);
-  const auto quarters = std::lround(std::fmod(degrees - rest, 360) / 90 + 4) % 4;
-  for (long turn = 0; turn < quarters; ++turn) direction = {-direction.y, direction.x};
-  return direction;
-}
-
 Selection::Selection(const Model& model) {
   if (model.sectors > 0) {
     local_option_ = "--sectors";
@@ -38,18 +26,16 @@ Selection::Selection(const Model& model) {
           direction_at(360 * static_cast<double>(i) / static_cast<double>(model.sectors)));
     }
   }
-  if (model.radius) {
-    local_option_ = "--radius";
-    squared_reach_ = *model.radius * *model.radius;
-  }
-  if (model.ellipse) {
-    local_option_ = "--ellipse";
-    const double major = std::max(model.ellipse->along, model.ellipse->across);
-    squared_reach_ = major * major;
-    if (model.ellipse->along != model.ellipse->across) {
-      ellipse_ = model.ellipse;
-      axis_ = direction_at(model.ellipse->angle);
-      squared_reach_ *= 1 + 1e-14;
+  if (model.radius || model.ellipse) {
+    local_option_ = model.radius ? "--radius" : "--ellipse";
+    const Ellipse area = model.radius ? Ellipse{*model.radius, *model.radius} : *model.ellipse;
+    const double ratio = model.anisotropy ? model.anisotropy->ratio : 1;
+    const double reach = std::max(area.along, area.across) / std::min(ratio, 1.0);
+    squared_reach_ = reach * reach;
+    if (area.along != area.across || ratio != 1) {
+      ellipse_ = area;
+      axis_ = direction_at(area.angle);
+      squared_reach_ *= 1 + 1e-12;
     }
   }
   if (model.neighbors > 0) {
@@ -59,9 +45,10 @@ Selection::Selection(const Model& model) {
 }
 
 bool Selection::in_ellipse(Position offset) const {
+  const double first = ellipse_->along * ellipse_->along;
+  if (ellipse_->along == ellipse_->across) return squared_distance({}, offset) <= first;
   const double along = axis_.x * offset.x + axis_.y * offset.y;
   const double across = side_of(axis_, offset);
-  const double first = ellipse_->along * ellipse_->along;
   const double second = ellipse_->across * ellipse_->across;
   return second * along * along + first * across * across <= first * second;
 }

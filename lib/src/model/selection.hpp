@@ -1,5 +1,5 @@
 // The model's rules for which points a target uses. Every method's choice is defined by this
-// arithmetic. An offset runs from the target to a point.
+// arithmetic. An offset is Metric::heading from the target to a point.
 #pragma once
 
 #include <cstddef>
@@ -11,9 +11,6 @@
 #include "model/targets.hpp"
 
 namespace idwgrid {
-
-/// The unit vector at this many degrees from east. Exact at right angles.
-[[nodiscard]] Position direction_at(double degrees);
 
 class Selection {
  public:
@@ -32,10 +29,13 @@ class Selection {
   /// 1 where there are none.
   [[nodiscard]] std::size_t sectors() const { return rays_.size(); }
 
-  /// No point in the area is farther than this; infinite where there is no area.
+  /// No point in the area is farther than this by the metric; infinite where there is no area.
   [[nodiscard]] double squared_reach() const { return squared_reach_; }
-  /// Never a circle.
+  /// The area, unless it is all that lies within reach.
   [[nodiscard]] const std::optional<Ellipse>& ellipse() const { return ellipse_; }
+
+  /// Otherwise the metric's distance alone decides.
+  [[nodiscard]] bool needs_offsets() const { return ellipse_ || rays_.size() > 1; }
 
   [[nodiscard]] bool in_area(Position offset, double squared) const {
     return ellipse_ ? in_ellipse(offset) : squared <= squared_reach_;

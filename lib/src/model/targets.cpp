@@ -3,33 +3,46 @@
 #include <algorithm>
 #include <cmath>
 
+#include "idwgrid/errors.hpp"
 #include "model/checks.hpp"
 
 namespace idwgrid {
 namespace {
 
-double coordinate_rounding(const Bounds& bounds) {
+double contact_radius_for(const Bounds& bounds, const Metric& metric) {
+  if (metric.is_sphere()) return 1e-6;
   return 1e-15 * std::max({std::abs(bounds.west), std::abs(bounds.east), std::abs(bounds.south),
                            std::abs(bounds.north)});
 }
 
+void check_on_sphere(double south, double north, double width) {
+  if (std::max(-south, north) > 90 + 1e-9 || width > 720) {
+    throw UsageError(
+        message("the locations, from latitude ", south, " to ", north, " and ", width,
+                " degrees wide, don't fit the sphere\nGive them as longitude and latitude."));
+  }
+}
+
 }  // namespace
 
-Targets::Targets(const Grid& grid) : grid_(grid) {
+Targets::Targets(const Grid& grid, const Metric& metric)
+    : metric_(metric.from_latitude(grid.extent().north)), grid_(grid) {
   const Bounds extent = grid.extent();
   origin_ = {extent.west, extent.north};
   const Position first = position(0, 0);
   const Position last = position(grid.columns() - 1, grid.rows() - 1);
   bounds_ = {first.x, last.y, last.x, first.y};
-  contact_radius_ = coordinate_rounding(extent);
+  middle_longitude_ = centre_of(bounds_).x;
+  if (metric.is_sphere()) check_on_sphere(extent.north + last.y, extent.north + first.y, last.x);
+  contact_radius_ = contact_radius_for(extent, metric);
   const double cell = std::min(grid.cell().width, grid.cell().height);
-  if (cell <= 4 * contact_radius_) {
+  if (cell <= (metric.is_sphere() ? 1e-10 : 4 * contact_radius_)) {
     throw UsageError(
         message("cells of ", cell, " are finer than the rounding of their coordinates"));
   }
 }
 
-Targets::Targets(const Places& places) : places_(places) {
+Targets::Targets(const Places& places, const Metric& metric) : metric_(metric), places_(places) {
   const std::size_t count = places.x.size();
   if (places.y.size() != count || (leave_out() && places.leave_out.size() != count)) {
     throw InputError("the places' arrays differ in length");
@@ -43,10 +56,19 @@ Targets::Targets(const Places& places) : places_(places) {
                              "), and a coordinate must be within ", largest_coordinate, " of 0"));
   }
   if (count == 0) return;
-  const auto [west, east] = std::ranges::minmax(places.x);
-  const auto [south, north] = std::ranges::minmax(places.y);
-  bounds_ = {west, south, east, north};
-  contact_radius_ = coordinate_rounding(bounds_);
+  middle_longitude_ = std::remainder(places.x[0], 360);
+  bounds_ = no_box;
+  for (std::size_t i = 0; i < count; ++i) bounds_ = joined(bounds_, box_at(position(i, 0)));
+  if (metric.is_sphere())
+    check_on_sphere(bounds_.south, bounds_.north, bounds_.east - bounds_.west);
+  contact_radius_ = contact_radius_for(bounds_, metric);
+}
+
+double Targets::in_turn(double longitude) const {
+  const double from_middle = longitude - middle_longitude_;
+  if (from_middle >= -180 && from_middle < 180) return longitude;
+  const double turned = std::remainder(longitude, 360);
+  return turned - 360 * std::floor((turned - middle_longitude_ + 180) / 360);
 }
 
 Window Targets::whole() const {

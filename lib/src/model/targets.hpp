@@ -6,53 +6,36 @@
 #include <optional>
 
 #include "idwgrid/interpolator.hpp"
+#include "model/metric.hpp"
 
 namespace idwgrid {
 
 inline constexpr std::size_t no_point = std::numeric_limits<std::size_t>::max();
-
-/// A position in the frame of the targets.
-struct Position {
-  double x = 0;
-  double y = 0;
-
-  friend bool operator==(const Position&, const Position&) = default;
-  /// By x, then y: the order in which equal distances rank.
-  friend bool operator<(const Position& a, const Position& b) {
-    return a.x < b.x || (a.x == b.x && a.y < b.y);
-  }
-};
-
-inline Position offset_between(Position from, Position to) {
-  return {to.x - from.x, to.y - from.y};
-}
-
-/// The metric. Every selection of points is defined on exactly this arithmetic.
-inline double squared_distance(Position from, Position to) {
-  const double dx = to.x - from.x;
-  const double dy = to.y - from.y;
-  return dx * dx + dy * dy;
-}
 
 /// Targets and the frame that distances are measured in. A grid's frame starts at its north-west
 /// corner, with y to the north, so its cells have negative y. Places keep their own coordinates,
 /// and are addressed as the columns of a single row.
 class Targets {
  public:
-  explicit Targets(const Grid& grid);
+  explicit Targets(const Grid& grid, const Metric& metric = {});
   /// The places' arrays must outlive this object.
-  explicit Targets(const Places& places);
+  explicit Targets(const Places& places, const Metric& metric = {});
+
+  [[nodiscard]] const Metric& metric() const { return metric_; }
 
   [[nodiscard]] const std::optional<Grid>& grid() const { return grid_; }
   [[nodiscard]] Window whole() const;
   [[nodiscard]] std::size_t size() const { return whole().cells(); }
 
   [[nodiscard]] Position in_frame(double x, double y) const {
-    return {x - origin_.x, y - origin_.y};
+    return {metric_.is_sphere() ? in_turn(x - origin_.x) : x - origin_.x, y - origin_.y};
   }
 
+  /// On the sphere, in_frame puts every longitude within 180 degrees of this.
+  [[nodiscard]] double middle_longitude() const { return middle_longitude_; }
+
   [[nodiscard]] Position position(std::size_t column, std::size_t row) const {
-    if (!grid_) return {places_.x[column], places_.y[column]};
+    if (!grid_) return in_frame(places_.x[column], places_.y[column]);
     return {(static_cast<double>(column) + 0.5) * grid_->cell().width,
             -(static_cast<double>(row) + 0.5) * grid_->cell().height};
   }
@@ -71,6 +54,10 @@ class Targets {
   [[nodiscard]] double contact_radius() const { return contact_radius_; }
 
  private:
+  [[nodiscard]] double in_turn(double longitude) const;
+
+  Metric metric_;
+  double middle_longitude_ = 0;
   std::optional<Grid> grid_;
   Places places_;
   Position origin_;

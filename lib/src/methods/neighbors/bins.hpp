@@ -6,7 +6,7 @@
 
 namespace idwgrid::neighbors {
 
-/// The arguments that kernels/candidates.cl takes as `Bins`.
+/// The arguments that kernels/bins.cl takes as `Bins`.
 struct Bins {
   /// West, south, and bins for one unit of x and of y.
   opencl::Buffer layout;
@@ -19,7 +19,7 @@ struct Bins {
   opencl::Buffer points;
 };
 
-/// `program` holds the kernels of kernels/candidates.cl.
+/// `program` holds the kernels of kernels/bins.cl.
 [[nodiscard]] Bins bin_points(const PointList& points, const DeviceJob& on_device,
                               const opencl::Program& program, opencl::Scanner& scanner);
 

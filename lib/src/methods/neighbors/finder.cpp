@@ -37,6 +37,7 @@ class Finder {
   Finder(const Sites& sites, const Selection& selection, Visit visit)
       : sites_(sites),
         selection_(selection),
+        metric_(sites.job().metric()),
         visit_(std::move(visit)),
         picker_(sites, selection),
         is_ranked_(selection.most() != Selection::unlimited),
@@ -45,7 +46,8 @@ class Finder {
   void take(std::span<Target> group) {
     Bounds box = no_box;
     for (const Target& target : group) box = joined(box, box_at(target.at));
-    const double side = longer_side(box);
+    const Position sides = metric_.sides(box);
+    const double side = std::max(sides.x, sides.y);
     // Targets that lie farther apart than their neighbours have too few of them in common.
     if (is_ranked_ &&
         (group.size() <= 2 || find_discs(box) * static_cast<double>(group.size()) < side * side)) {
@@ -58,7 +60,7 @@ class Finder {
       for (const Target& target : group) pick(target);
       return;
     }
-    const bool by_x = box.east - box.west == side;
+    const bool by_x = sides.x == side;
     const std::span<Target>::iterator middle = group.begin() + std::ssize(group) / 2;
     std::ranges::nth_element(
         group, middle, {}, [&](const Target& target) { return by_x ? target.at.x : target.at.y; });
@@ -69,8 +71,8 @@ class Finder {
  private:
   /// Sectors and ellipses pass over some of the nearest points.
   static std::size_t depth_for(const Selection& selection) {
-    const bool passes_over = selection.sectors() > 1 || selection.ellipse();
-    return passes_over ? 2 * selection.most() + 4 * selection.sectors() : selection.most();
+    return selection.needs_offsets() ? 2 * selection.most() + 4 * selection.sectors()
+                                     : selection.most();
   }
 
   /// Shows `take` the sites within `reach` of `from`, in the order of their rank, until it returns
@@ -98,12 +100,11 @@ class Finder {
       if (!may_want(node.box)) continue;
       if (node.is_leaf()) {
         sites_.for_each_in(node, [&](std::uint32_t site) {
-          push(
-              {squared_distance(from, sites_.at(site)), sites_.at(site), site, sites_.count(site)});
+          push({metric_.squared(from, sites_.at(site)), sites_.at(site), site, sites_.count(site)});
         });
       }
       for (std::uint32_t child = node.first_child; child < node.last_child; ++child) {
-        push({squared_gap(box_at(from), nodes[child].box), lowest, child, 0});
+        push({metric_.squared_gap(box_at(from), nodes[child].box), lowest, child, 0});
       }
     }
   }
@@ -126,10 +127,10 @@ class Finder {
   /// Any `depth_` points serve as anchors. A point that is farther than all of them from each
   /// corner is farther from everywhere in the box, because a bisector is a straight line.
   double find_discs(const Bounds& box) {
-    discs_ = {{{{box.west, box.south}},
-               {{box.east, box.south}},
-               {{box.west, box.north}},
-               {{box.east, box.north}}}};
+    discs_ = {{{box.west, box.south}},
+              {{box.east, box.south}},
+              {{box.west, box.north}},
+              {{box.east, box.north}}};
     std::size_t anchors = 0;
     double farthest = 0;
     walk(
@@ -137,15 +138,20 @@ class Finder {
         [&](const Candidate& site) {
           for (Disc& disc : discs_) {
             disc.squared =
-                std::max(disc.squared, squared_distance(disc.centre, site.at) * (1 + 1e-12));
+                std::max(disc.squared, metric_.squared(disc.centre, site.at) * (1 + 1e-11));
           }
           farthest = site.squared;
           anchors += site.count;
           return anchors < depth_;
         });
-    if (anchors >= depth_) return farthest;
-    discs_[0].squared = HUGE_VAL;
-    return HUGE_VAL;
+    if (anchors < depth_) farthest = HUGE_VAL;
+    if (anchors < depth_ || metric_.is_sphere()) {
+      // A box on the sphere isn't convex, and has only the triangle inequality.
+      const double spread = std::sqrt(metric_.squared_span(box_at(centre_of(box)), box));
+      discs_.assign(1,
+                    {centre_of(box), std::pow(std::sqrt(farthest) + 2 * spread, 2) * (1 + 1e-7)});
+    }
+    return farthest;
   }
 
   /// Fills list_, and returns false where it would be longer than `longest`.
@@ -153,11 +159,11 @@ class Finder {
     const auto is_wanted = [&](const Bounds& other) {
       bool in_a_disc = !is_ranked_;
       for (const Disc& disc : discs_)
-        in_a_disc |= squared_gap(box_at(disc.centre), other) <= disc.squared;
-      return in_a_disc && squared_gap(box, other) <= selection_.squared_reach();
+        in_a_disc |= metric_.squared_gap(box_at(disc.centre), other) <= disc.squared;
+      return in_a_disc && metric_.squared_gap(box, other) <= selection_.squared_reach();
     };
     list_.clear();
-    sites_.tree().search(box, [&](const Quadtree::Node& node, double /*gap*/) {
+    sites_.tree().descend([&](const Quadtree::Node& node) {
       if (list_.size() > longest || !is_wanted(node.box)) return false;
       if (!node.is_leaf()) return true;
       sites_.for_each_in(node, [&](std::uint32_t site) {
@@ -183,11 +189,12 @@ class Finder {
 
   const Sites& sites_;
   const Selection& selection_;
+  Metric metric_;
   Visit visit_;
   Picker picker_;
   bool is_ranked_;
   std::size_t depth_;
-  std::array<Disc, 4> discs_;
+  std::vector<Disc> discs_;
   std::vector<Candidate> heap_;
   std::vector<std::uint32_t> list_;
   Shortlist shortlist_;

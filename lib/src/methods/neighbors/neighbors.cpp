@@ -13,6 +13,9 @@ Offer offer_neighbors(const Job& job, const Processor& processor) {
     return {.refusal =
                 message("--neighbors above ", neighbors::most_on_device, " runs on the host")};
   }
+  if (processor && job.selection.ellipse() && job.metric().is_sphere()) {
+    return {.refusal = "--ellipse on the sphere runs on the host"};
+  }
   const Arithmetic arithmetic = choose_arithmetic(job, processor);
   const double each = costs::neighborhood(job, processor, arithmetic.double_precision);
   return offer_on(job, processor, arithmetic,

@@ -28,7 +28,8 @@ class DeviceNeighbors : public Evaluator {
     defines["ELLIPSE"] = job.selection.ellipse().has_value();
     defines["SLOTS"] = static_cast<long>(slots_);
     program_ = device.build(
-        {"power", "metric", "accumulator", "selection", "candidates", "neighbors"}, defines);
+        {"power", "metric", "accumulator", "selection", "bins", "candidates", "neighbors"},
+        defines);
     with_real(on_device_.arithmetic(), [&]<typename Real>(Real) { send_rules<Real>(); });
     bins_ = bin_points(sites_, on_device_, program_, scanner_);
   }
@@ -87,14 +88,20 @@ class DeviceNeighbors : public Evaluator {
     const Ellipse ellipse = job_.selection.ellipse().value_or(Ellipse{1, 1, 0});
     const Position axis = direction_at(ellipse.angle);
     const double minor = std::min(ellipse.along, ellipse.across);
-    const std::array wide = {job_.selection.squared_reach() / unit / unit,
-                             std::pow(minor / unit, 2),
-                             std::max(ellipse.along, ellipse.across) / minor,
-                             axis.x,
-                             axis.y,
-                             unit / ellipse.along,
-                             unit / ellipse.across,
-                             static_cast<double>(job_.model.min_points)};
+    const double major = std::max(ellipse.along, ellipse.across);
+    const double middle = job_.targets.middle_longitude();
+    const std::array wide = {
+        (job_.selection.ellipse() ? major * major : job_.selection.squared_reach()) / unit / unit,
+        std::pow(minor * job_.metric().least_stretch() / unit, 2),
+        major / minor,
+        job_.metric().elongation(),
+        axis.x,
+        axis.y,
+        unit / ellipse.along,
+        unit / ellipse.across,
+        (middle - 180) / unit,
+        (middle + 180) / unit,
+        static_cast<double>(job_.model.min_points)};
     std::array<Real, wide.size()> rules{};
     std::ranges::transform(wide, rules.begin(),
                            [](double rule) { return static_cast<Real>(rule); });
@@ -120,7 +127,7 @@ class DeviceNeighbors : public Evaluator {
     device.launch(
         program_, "list_candidates", {patches, group()},
         {on_device_.frame(), rules_, on_device_.positions(), bins_.layout, bins_.size, bins_.starts,
-         bins_.points, padded, on_device_.places(), discs_, starts_, lists_});
+         bins_.table, bins_.points, padded, on_device_.places(), discs_, starts_, lists_});
     return true;
   }
 

@@ -10,7 +10,7 @@ Patches::Patches(const Job& job, const Window& window) : targets_(job.targets), 
       window.columns, [&](std::size_t i) { return targets_.position(window.column + i, 0); },
       place_slots, job.engine.threads);
   places_.reserve(2 * window.columns);
-  tree.search({}, [&](const Quadtree::Node& node, double /*gap*/) {
+  tree.descend([&](const Quadtree::Node& node) {
     if (!node.is_leaf()) return true;
     for (const auto& entry : tree.entries().subspan(node.first, node.size())) {
       places_.push_back(window.column + entry.index);

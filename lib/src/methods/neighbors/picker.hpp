@@ -25,7 +25,8 @@ class Picker {
   [[nodiscard]] std::span<const Neighbor> picked() const { return picked_; }
 
   void offer(std::uint32_t site, Position position, double squared) {
-    const Position offset = offset_between(at_, position);
+    const Position offset =
+        selection_.needs_offsets() ? sites_.job().metric().heading(at_, position) : Position{};
     if (!selection_.in_area(offset, squared)) return;
     std::size_t places =
         std::min<std::size_t>(left_, sites_.count(site) - (sites_.holds(site, left_out_) ? 1 : 0));
@@ -43,8 +44,7 @@ class Picker {
   /// False only where it would take nothing from this box.
   [[nodiscard]] bool may_want(const Bounds& box) const {
     if (selection_.sectors() == 1) return true;
-    const Bounds offsets = {box.west - at_.x, box.south - at_.y, box.east - at_.x,
-                            box.north - at_.y};
+    const Bounds offsets = sites_.job().metric().headings(at_, box);
     for (std::uint64_t open = open_sectors_; open != 0; open &= open - 1) {
       if (selection_.may_meet(std::countr_zero(open), offsets)) return true;
     }

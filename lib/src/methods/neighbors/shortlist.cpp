@@ -7,6 +7,7 @@ namespace idwgrid::neighbors {
 void Shortlist::assign(const Sites& sites, std::span<std::uint32_t> list) {
   std::ranges::sort(list,
                     [&](std::uint32_t a, std::uint32_t b) { return sites.at(a) < sites.at(b); });
+  metric_ = sites.job().metric();
   sites_ = list;
   positions_.clear();
   for (const std::uint32_t site : list) positions_.push_back(sites.at(site));
@@ -17,8 +18,13 @@ void Shortlist::assign(const Sites& sites, std::span<std::uint32_t> list) {
 }
 
 std::span<const std::uint32_t> Shortlist::around(Position target, double reach, std::size_t depth) {
-  for (std::size_t i = 0; i < squares_.size(); ++i)
-    squares_[i] = squared_distance(target, positions_[i]);
+  if (metric_.is_planar()) {
+    std::ranges::transform(positions_, squares_.begin(),
+                           [=](Position at) { return squared_distance(target, at); });
+  } else {
+    std::ranges::transform(positions_, squares_.begin(),
+                           [&](Position at) { return metric_.squared(target, at); });
+  }
   // The last target's nearest sites are nearly this one's, and bound how far those can lie.
   if (depth > 0 && known_ >= depth) {
     double farthest = 0;

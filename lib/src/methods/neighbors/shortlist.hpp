@@ -25,6 +25,7 @@ class Shortlist {
  private:
   void rank(std::size_t count);
 
+  Metric metric_;
   /// By position, so that an entry's index breaks ties.
   std::span<const std::uint32_t> sites_;
   std::vector<Position> positions_;

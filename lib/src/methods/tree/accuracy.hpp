@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "methods/tree/chebyshev.hpp"
+#include "model/metric.hpp"
 
 namespace idwgrid::tree {
 
@@ -20,5 +21,16 @@ struct Separation {
 /// wide to be of use.
 [[nodiscard]] std::optional<Separation> separation_for(const Chebyshev& rule, double power,
                                                        double error);
+
+/// The gap that `ratio` asks of this box; infinite where it is too large a part of the sphere.
+[[nodiscard]] inline double clearance(const Metric& metric, const Bounds& box, double ratio) {
+  const Position sides = metric.sides(box);
+  if (!metric.is_sphere()) return ratio * std::max(sides.x, sides.y);
+  if (longer_side(box) > 30) return HUGE_VAL;
+  // Along a parallel, what counts is the gap on Mercator's map, which near a pole grows only as the
+  // logarithm of that on the ground. A tenth more covers the sphere's curvature.
+  const double turn = 1.1 * ratio * (box.east - box.west) * std::numbers::pi / 180;
+  return 1.1 * ratio * std::max(sides.x * (turn > 0 ? std::expm1(turn) / turn : 1), sides.y);
+}
 
 }  // namespace idwgrid::tree

@@ -6,7 +6,7 @@
 #include <cstddef>
 #include <numbers>
 
-#include "model/boxes.hpp"
+#include "model/plane.hpp"
 
 namespace idwgrid::tree {
 

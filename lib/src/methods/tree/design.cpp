@@ -14,8 +14,8 @@ constexpr double steepest_interpolated = 16;
 /// The pairs that are summed for each target, if the points lie evenly.
 double pairs_per_target(const Job& job, const Design& design, double density) {
   const auto points = static_cast<double>(job.sources.size());
-  const CellSize cell = job.targets.grid() ? job.targets.grid()->cell() : CellSize{1, 1};
-  const double stretch = std::max(cell.width / cell.height, cell.height / cell.width);
+  const Position cell = costs::cell_sides(job);
+  const double stretch = std::max(cell.x / cell.y, cell.y / cell.x);
   const auto leaf = static_cast<double>(design.leaf_side);
   const double gap =
       design.order > 0 ? design.separation.target_gap
@@ -47,7 +47,8 @@ std::optional<Design> interpolating_design(const Job& job, const Arithmetic& ari
     const auto separation = separation_for(Chebyshev(order), power, allowed / (1 + allowed));
     if (!separation) break;
     // An estimate, which tests/methods/tree_test.cpp holds to at least twice the worst it finds.
-    const double rounding = (3 * power + 16) * half_ulp * separation->magnification;
+    const double rounding =
+        (3 * power * job.metric().elongation() + 16) * half_ulp * separation->magnification;
     if (rounding <= (1 - share) * job.tolerance()) {
       return Design{arithmetic, order, *separation, rounding};
     }

@@ -52,8 +52,11 @@ void Regions::add_tiles(std::uint32_t node, std::size_t most) {
 
 Region Regions::of_cells(const Window& cells) const {
   const Position first = job_.targets.position(cells.column, cells.row);
+  // The box leaves out what overhangs the grid, which on the sphere could lie beyond a pole.
+  const Window whole = job_.targets.whole();
   const Position last =
-      job_.targets.position(cells.column + cells.columns - 1, cells.row + cells.rows - 1);
+      job_.targets.position(std::min(cells.column + cells.columns, whole.columns) - 1,
+                            std::min(cells.row + cells.rows, whole.rows) - 1);
   const Bounds box = {first.x, last.y, last.x, first.y};
   return {cells, box, box};
 }
@@ -75,12 +78,14 @@ std::size_t Regions::split(const Region& region, std::array<Region, 4>& children
   const Window& cells = region.targets;
   if (cells.cells() == leaf_side_ * leaf_side_) return 0;
   // Halving only the longer side of an oblong box makes it squarer.
-  const double width = cells.columns > leaf_side_ ? region.box.east - region.box.west : 0;
-  const double height = cells.rows > leaf_side_ ? region.box.north - region.box.south : 0;
+  const Position sides = job_.metric().sides(region.box);
+  const double width = cells.columns > leaf_side_ ? sides.x : 0;
+  const double height = cells.rows > leaf_side_ ? sides.y : 0;
   const auto part = [&](std::size_t side, bool halve) {
     return halve ? round_up(side / 2, leaf_side_) : side;
   };
-  const std::size_t columns = part(cells.columns, 1.5 * width > height);
+  const std::size_t columns =
+      part(cells.columns, cells.columns > leaf_side_ && 1.5 * width >= height);
   const std::size_t rows = part(cells.rows, 1.5 * height > width);
   for (std::size_t row = 0; row < cells.rows; row += rows) {
     for (std::size_t column = 0; column < cells.columns; column += columns) {

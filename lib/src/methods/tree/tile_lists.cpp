@@ -16,8 +16,9 @@ class Lister {
         design_(design),
         regions_(regions),
         lists_(lists),
-        smoothing_(squared(points.job().model.smoothing)),
-        source_gap_(squared(design.separation.source_gap)) {}
+        metric_(points.job().metric()),
+        minds_antipodes_(metric_.is_sphere() && design.order > 0),
+        smoothing_(minds_antipodes_ ? 0 : squared(points.job().model.smoothing)) {}
 
   /// The candidates are near_ from `first` to `last`.
   void visit(const Region& region, std::size_t first, std::size_t last, std::uint32_t parent) {
@@ -26,6 +27,11 @@ class Lister {
     const std::size_t near_start = near_.size();
     run_start_ = lists_.runs.size();
     guard_ = region.guard;
+    const double half_turn =
+        centre_of(guard_).x > points_.job().targets.middle_longitude() ? -180 : 180;
+    const double mirror = -2 * metric_.north();
+    antipodes_ = {guard_.west + half_turn, mirror - guard_.north, guard_.east + half_turn,
+                  mirror - guard_.south};
     far_gap_ = far_gap(region);
     // Halving a crowded node makes four sets of proxies of one. Only a leaf gains enough by that.
     widest_crowd_ = child_count > 0 ? longer_side(region.box) : 0;
@@ -60,7 +66,7 @@ class Lister {
   /// The least squared gap of a far point.
   [[nodiscard]] double far_gap(const Region& region) const {
     const double reach =
-        design_.order > 0 ? squared(design_.separation.target_gap * longer_side(region.box))
+        design_.order > 0 ? squared(clearance(metric_, region.box, design_.separation.target_gap))
                           : squared(design_.dropping_ratio) * (nearest_span(region) + smoothing_);
     // Smoothing acts as a gap. Points on a target or left out by one stay near, and no node comes
     // closer to a point than the arithmetic was chosen for.
@@ -74,33 +80,51 @@ class Lister {
 
   /// Every target in the region can use a point whose squared distance is at most this.
   [[nodiscard]] double nearest_span(const Region& region) const {
-    std::array<double, 2> spans = {HUGE_VAL, HUGE_VAL};
-    const std::size_t rank = points_.job().targets.leave_out() ? 1 : 0;
+    // The bound need not be the least, so the points on the way to the centre will do.
     const Bounds centre = box_at(centre_of(region.box));
-    // The bound need not be the least, so the first leaves on the way to the centre will do.
-    points_.tree().search(centre, [&](const Quadtree::Node& node, double /*gap*/) {
-      if (spans[1] < HUGE_VAL) return false;
-      for (std::size_t i = node.first; node.is_leaf() && i < std::min(node.last, node.first + 32);
-           ++i) {
-        const double span = squared_span(region.box, box_at(points_.tree().entries()[i].position));
-        spans = {std::min(spans[0], span), std::min(spans[1], std::max(spans[0], span))};
-      }
-      return true;
-    });
-    return spans[rank];
+    const std::size_t needed = points_.job().targets.leave_out() ? 2 : 1;
+    const Quadtree::Node* node = nodes_.data();
+    while (!node->is_leaf()) {
+      const auto children = nodes_.subspan(node->first_child, node->last_child - node->first_child);
+      const auto nearest = std::ranges::min_element(children, {}, [&](const Quadtree::Node& child) {
+        return metric_.squared_gap(centre, child.box);
+      });
+      if (nearest->size() < needed) break;
+      node = &*nearest;
+    }
+    std::array<double, 2> spans = {HUGE_VAL, HUGE_VAL};
+    for (const auto& entry :
+         points_.tree().entries().subspan(node->first, std::min(node->size(), 32U))) {
+      const double span = metric_.squared_span(region.box, box_at(entry.position));
+      spans = {std::min(spans[0], span), std::min(spans[1], std::max(spans[0], span))};
+    }
+    return spans[needed - 1];
+  }
+
+  /// To where the weights aren't smooth: the targets, and on the sphere their antipodes too.
+  [[nodiscard]] double gap_to(const Bounds& box) const {
+    const double gap = metric_.squared_gap(guard_, box);
+    return minds_antipodes_ ? std::min(gap, metric_.squared_gap(antipodes_, box)) : gap;
+  }
+
+  /// Only saves looking inside the box, so it need not be exact.
+  [[nodiscard]] bool is_all_near(const Bounds& box, double gap) const {
+    if (metric_.is_planar()) return squared_widest_gap(guard_, box) < far_gap_;
+    const Position sides = metric_.sides(box);
+    return squared(std::sqrt(gap) + std::max(sides.x, sides.y)) < far_gap_;
   }
 
   void sort_out(std::uint32_t index) {
     const Quadtree::Node& node = nodes_[index];
-    const double gap = squared_gap(guard_, node.box);
-    const bool crowded = points_.has_proxies(node);
+    const double gap = gap_to(node.box);
     if (gap >= far_gap_) {
       if (design_.order == 0) return;
-      if (!crowded) return add_far({node.first, node.last}, node);
-      if (gap + smoothing_ >= source_gap_ * squared(longer_side(node.box))) {
+      if (!points_.has_proxies(node)) return add_far({node.first, node.last}, node);
+      if (gap + smoothing_ >=
+          squared(clearance(metric_, node.box, design_.separation.source_gap))) {
         return add_far(points_.proxies(index), node);
       }
-    } else if (node.is_leaf() || squared_widest_gap(guard_, node.box) < far_gap_ ||
+    } else if (node.is_leaf() || is_all_near(node.box, gap) ||
                (node.size() > 4 * design_.box_nodes() && longer_side(node.box) < widest_crowd_)) {
       return near_.push_back(index);
     }
@@ -131,14 +155,16 @@ class Lister {
   const Design& design_;
   const Regions& regions_;
   TileLists& lists_;
+  Metric metric_;
+  bool minds_antipodes_;
   /// Lengths are squared, but for widest_crowd_.
   double smoothing_;
-  double source_gap_;
   /// A stack of each open region's near nodes, on top of the root.
   std::vector<std::uint32_t> near_ = {0};
 
   // Of the region being sorted out.
   Bounds guard_;
+  Bounds antipodes_;
   double far_gap_ = 0;
   double widest_crowd_ = 0;
   std::size_t run_start_ = 0;

@@ -1,12 +1,38 @@
-// Rectangles in the targets' frame.
+// Positions and rectangles in the targets' frame.
 #pragma once
 
 #include <algorithm>
 #include <limits>
 
-#include "model/targets.hpp"
+#include "idwgrid/points.hpp"
 
 namespace idwgrid {
+
+/// A position in the frame of the targets.
+struct Position {
+  double x = 0;
+  double y = 0;
+
+  friend bool operator==(const Position&, const Position&) = default;
+  /// By x, then y: the order in which equal distances rank.
+  friend bool operator<(const Position& a, const Position& b) {
+    return a.x < b.x || (a.x == b.x && a.y < b.y);
+  }
+};
+
+inline Position offset_between(Position from, Position to) {
+  return {to.x - from.x, to.y - from.y};
+}
+
+/// In the plane, every selection of points is defined on exactly this arithmetic.
+inline double squared_distance(Position from, Position to) {
+  const double dx = to.x - from.x;
+  const double dy = to.y - from.y;
+  return dx * dx + dy * dy;
+}
+
+/// The unit vector at this many degrees from east. Exact at right angles.
+[[nodiscard]] Position direction_at(double degrees);
 
 /// Holds nothing, so joining it to a box gives that box.
 inline constexpr Bounds no_box = {
@@ -40,13 +66,6 @@ inline double squared_gap(const Bounds& a, const Bounds& b) {
 /// The greatest squared gap between `box` and any one position in `other`.
 inline double squared_widest_gap(const Bounds& box, const Bounds& other) {
   return squared_gap(box, {other.east, other.north, other.west, other.south});
-}
-
-/// No squared_distance between the boxes is above this.
-inline double squared_span(const Bounds& a, const Bounds& b) {
-  const double dx = std::max(a.east - b.west, b.east - a.west);
-  const double dy = std::max(a.north - b.south, b.north - a.south);
-  return dx * dx + dy * dy;
 }
 
 }  // namespace idwgrid
