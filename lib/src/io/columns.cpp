@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "idwgrid/errors.hpp"
+#include "io/text/numbers.hpp"
 #include "io/text/records.hpp"
 #include "model/checks.hpp"
 
@@ -37,6 +38,18 @@ std::optional<std::size_t> column_named(const std::vector<std::string>& names,
   return found.empty() ? std::nullopt : std::optional(found[0]);
 }
 
+std::size_t column_numbered(const std::vector<std::string>& names, const std::string& choice,
+                            const std::string& file) {
+  std::size_t number = 0;
+  const char* end = choice.data() + choice.size();
+  if (std::from_chars(choice.data(), end, number).ptr != end || number < 1 ||
+      number > names.size()) {
+    refuse_columns(names, file, message("there is no column ", shown(choice)),
+                   "Give a name or a number");
+  }
+  return number - 1;
+}
+
 bool matches_glob(std::string_view name, std::string_view glob) {
   // Only the last star ever needs to take more.
   std::size_t star = std::string_view::npos;
@@ -62,8 +75,16 @@ bool matches_glob(std::string_view name, std::string_view glob) {
 std::vector<std::size_t> columns_in_range(const std::vector<std::string>& names,
                                           const std::string& range, const std::string& file) {
   const std::size_t dots = range.find("..");
-  const std::size_t first = find_column(names, range.substr(0, dots), file);
-  const std::size_t last = find_column(names, range.substr(dots + 2), file);
+  const std::string from = range.substr(0, dots);
+  const std::string to = range.substr(dots + 2);
+  // Where the days are named 1 to 365, 4..368 still counts columns at both ends.
+  const bool counts = text::is_number(from) && text::is_number(to) &&
+                      !(column_named(names, from, file) && column_named(names, to, file));
+  const auto place = [&](const std::string& end) {
+    return counts ? column_numbered(names, end, file) : find_column(names, end, file);
+  };
+  const std::size_t first = place(from);
+  const std::size_t last = place(to);
   if (last < first) {
     refuse_columns(names, file, message("the range ", shown(range), " runs backwards"),
                    "Give the earlier column first");
@@ -78,14 +99,7 @@ std::vector<std::size_t> columns_in_range(const std::vector<std::string>& names,
 std::size_t find_column(const std::vector<std::string>& names, const std::string& choice,
                         const std::string& file) {
   if (const auto named = column_named(names, choice, file)) return *named;
-  std::size_t number = 0;
-  const char* end = choice.data() + choice.size();
-  if (std::from_chars(choice.data(), end, number).ptr != end || number < 1 ||
-      number > names.size()) {
-    refuse_columns(names, file, message("there is no column ", shown(choice)),
-                   "Give a name or a number");
-  }
-  return number - 1;
+  return column_numbered(names, choice, file);
 }
 
 std::vector<std::size_t> find_columns(const std::vector<std::string>& names,

@@ -1,8 +1,8 @@
 #include "io/text/columns.hpp"
 
 #include <algorithm>
-#include <charconv>
 
+#include "io/columns.hpp"
 #include "io/text/records.hpp"
 #include "model/checks.hpp"
 
@@ -16,17 +16,20 @@ struct Axis {
   /// Counts only where there is no usual name, since "n" may as well be a count.
   std::string_view initial;
 };
-constexpr Axis x_axis{
-    "x",
-    " x xcoord xcoordinate coordx pointx utmx utme east easting eastings lon long lng longitude ",
-    " e "};
-constexpr Axis y_axis{
-    "y", " y ycoord ycoordinate coordy pointy utmy utmn north northing northings lat latitude ",
-    " n "};
+constexpr Axis x_axis{"x",
+                      " x xcoord xcoordinate coordx pointx utmx utme east easting eastings lon "
+                      "long lng longitude decimallongitude ",
+                      " e "};
+constexpr Axis y_axis{"y",
+                      " y ycoord ycoordinate coordy pointy utmy utmn north northing northings lat "
+                      "latitude decimallatitude ",
+                      " n "};
+constexpr std::string_view longitude_names = " lon long lng longitude decimallongitude ";
+constexpr std::string_view latitude_names = " lat latitude decimallatitude ";
 constexpr std::string_view value_names = " z value ";
 constexpr std::string_view label_names =
     " id fid oid gid objectid index no nr number p pt point pointid pointno pointnumber name "
-    "station stationid site siteid sampleid code ";
+    "station stationid site siteid sampleid code date ";
 
 /// "X_Coord (m)" as "xcoord".
 std::string bare_name(std::string_view name) {
@@ -45,29 +48,35 @@ bool is_among(std::string_view list, std::string_view name) {
 class Chooser {
  public:
   Chooser(const std::vector<Column>& columns, const std::string& file)
-      : columns_(columns), file_(file) {}
+      : columns_(columns), file_(file) {
+    for (const Column& column : columns) names_.push_back(column.name);
+  }
 
   [[nodiscard]] bool has_names() const {
     return !matching([](const Column& column) { return !column.name.empty(); }).empty();
   }
 
+  [[nodiscard]] const std::vector<std::string>& names() const { return names_; }
+
+  /// Lets options call an unnamed column by what it holds, unless another goes by that name.
+  void call(std::size_t column, const std::string& name) {
+    const auto is_same = [&](const std::string& other) { return lower_case(other) == name; };
+    if (column < names_.size() && names_[column].empty() && std::ranges::none_of(names_, is_same)) {
+      names_[column] = name;
+    }
+  }
+
   [[nodiscard]] std::size_t given(const std::string& choice) const {
-    auto found = matching([&](const Column& column) { return column.name == choice; });
-    if (found.empty()) {
-      found = matching(
-          [&](const Column& column) { return lower_case(column.name) == lower_case(choice); });
-    }
-    if (found.size() == 1) return found[0];
-    if (found.size() > 1) {
-      fail(message("several columns are named ", shown(choice)), "Give the column's number");
-    }
-    std::size_t number = 0;
-    const char* end = choice.data() + choice.size();
-    if (std::from_chars(choice.data(), end, number).ptr != end || number < 1 ||
-        number > columns_.size()) {
-      fail(message("there is no column ", shown(choice)), "Give a name or a number");
-    }
-    return number - 1;
+    return find_column(names_, choice, file_);
+  }
+
+  /// A glob passes over columns of text, and those in `taken`.
+  [[nodiscard]] std::vector<std::size_t> given(const std::vector<std::string>& choices,
+                                               const std::vector<std::size_t>& taken) const {
+    auto unfit =
+        matching([](const Column& column) { return column.numbers == 0 && column.texts > 1; });
+    unfit.insert(unfit.end(), taken.begin(), taken.end());
+    return find_columns(names_, choices, file_, unfit);
   }
 
   [[nodiscard]] std::size_t coordinate(const Axis& axis) const {
@@ -79,7 +88,7 @@ class Chooser {
          "Choose with --x and --y");
   }
 
-  [[nodiscard]] std::size_t value(std::size_t x, std::size_t y) const {
+  [[nodiscard]] std::size_t value(const std::vector<std::size_t>& taken) const {
     const bool with_names = has_names();
     const auto others = [&](auto wanted) {
       auto found = matching([&](const Column& column) {
@@ -87,7 +96,7 @@ class Chooser {
             with_names && (column.name.empty() || is_among(label_names, column.name));
         return !is_label && wanted(column);
       });
-      std::erase_if(found, [&](std::size_t index) { return index == x || index == y; });
+      std::erase_if(found, [&](std::size_t index) { return std::ranges::count(taken, index) > 0; });
       return found;
     };
     auto found = others([](const Column& column) { return is_among(value_names, column.name); });
@@ -100,14 +109,7 @@ class Chooser {
   }
 
   [[noreturn]] void fail(const std::string& cause, std::string_view remedy) const {
-    constexpr std::size_t most_listed = 40;
-    std::string list;
-    for (std::size_t i = 0; i < std::min(columns_.size(), most_listed); ++i) {
-      list += message(i == 0 ? "" : ", ", i + 1);
-      if (!columns_[i].name.empty()) list += ' ' + shown(columns_[i].name);
-    }
-    if (columns_.size() > most_listed) list += message(", and so on to ", columns_.size());
-    throw InputError(message(file_, ": ", cause, "\n", remedy, ". The columns are ", list, "."));
+    refuse_columns(names_, file_, cause, remedy);
   }
 
  private:
@@ -126,7 +128,66 @@ class Chooser {
 
   const std::vector<Column>& columns_;
   const std::string& file_;
+  std::vector<std::string> names_;
 };
+
+/// In lower case, with x for e and y for n.
+std::string column_letters(const ReadOptions& options) {
+  std::string letters = lower_case(options.columns);
+  std::erase_if(letters, [](char c) { return c == ',' || c == ' '; });
+  std::ranges::replace(letters, 'e', 'x');
+  std::ranges::replace(letters, 'n', 'y');
+  if (letters.find_first_not_of("xyzpds") != std::string::npos ||
+      std::ranges::count(letters, 'x') != 1 || std::ranges::count(letters, 'y') != 1) {
+    throw UsageError(message("--columns takes a letter for each column, such as pnezd, not ",
+                             shown(options.columns),
+                             "\nUse x or e once, y or n once, z for a value, p for an id, d for a "
+                             "description and s to skip."));
+  }
+  if (!options.x.empty() || !options.y.empty()) {
+    throw UsageError("--columns goes with neither --x nor --y\nKeep one way to name the columns.");
+  }
+  return letters;
+}
+
+/// x, y and each z.
+std::vector<std::size_t> lettered_columns(Chooser& chooser, const ReadOptions& options) {
+  const std::string letters = column_letters(options);
+  const std::size_t needed = letters.find_last_of("xyz") + 1;
+  if (needed > chooser.names().size()) {
+    chooser.fail(message("--columns ", options.columns, " needs ", needed, " columns"),
+                 "Give a letter for each column");
+  }
+  chooser.call(letters.find('p'), "id");
+  chooser.call(letters.find('d'), "description");
+  std::vector<std::size_t> used{letters.find('x'), letters.find('y')};
+  for (std::size_t i = 0; i < letters.size(); ++i) {
+    if (letters[i] == 'z') used.push_back(i);
+  }
+  if (used.size() == 2 && options.values.empty()) {
+    chooser.fail(message("--columns ", options.columns, " has no z"), "Choose with --value");
+  }
+  return used;
+}
+
+std::vector<std::size_t> coordinate_columns(const Chooser& chooser, const ReadOptions& options) {
+  const bool by_name = chooser.has_names();
+  const std::size_t count = chooser.names().size();
+  if (!by_name && count != 3 && (options.x.empty() || options.y.empty())) {
+    chooser.fail(message("the ", count,
+                         " columns have no names, and easting may come before or after northing"),
+                 "Say what they hold, such as --columns pnezd, penzd or xyz, or give numbers, such "
+                 "as --x 3 --y 2 --value 4");
+  }
+  const auto coordinate = [&](const std::string& choice, const Axis& axis, std::size_t place) {
+    if (!choice.empty()) return chooser.given(choice);
+    return by_name ? chooser.coordinate(axis) : place;
+  };
+  const std::size_t x = coordinate(options.x, x_axis, 0);
+  const std::size_t y = coordinate(options.y, y_axis, 1);
+  if (x == y) chooser.fail(message("x and y are both column ", x + 1), "Choose with --x and --y");
+  return {x, y};
+}
 
 }  // namespace
 
@@ -147,27 +208,36 @@ std::size_t names_recognised(const std::vector<std::string_view>& names,
          (has_axis(x_axis, options.x) ? 1 : 0) + (has_axis(y_axis, options.y) ? 1 : 0);
 }
 
-std::vector<std::size_t> choose_columns(const std::vector<Column>& columns,
-                                        const ReadOptions& options, const std::string& file) {
-  const Chooser chooser(columns, file);
-  const bool by_name = chooser.has_names();
-  if (!by_name && columns.size() != 3 && (options.x.empty() || options.y.empty())) {
-    chooser.fail(message("the ", columns.size(),
-                         " columns have no names, and easting may come before or after northing"),
-                 "Give their numbers, such as --x 3 --y 2 --value 4 for PNEZD");
-  }
-  const auto coordinate = [&](const std::string& choice, const Axis& axis, std::size_t place) {
-    if (!choice.empty()) return chooser.given(choice);
-    return by_name ? chooser.coordinate(axis) : place;
-  };
-  const std::size_t x = coordinate(options.x, x_axis, 0);
-  const std::size_t y = coordinate(options.y, y_axis, 1);
-  if (x == y) chooser.fail(message("x and y are both column ", x + 1), "Choose with --x and --y");
+bool named_as_degrees(std::string_view x, std::string_view y) {
+  return is_among(longitude_names, x) && is_among(latitude_names, y);
+}
 
-  std::vector<std::size_t> chosen{x, y};
-  for (const std::string& choice : options.values) chosen.push_back(chooser.given(choice));
-  if (options.values.empty()) chosen.push_back(chooser.value(x, y));
-  return chosen;
+Choice choose_columns(const std::vector<Column>& columns, const ReadOptions& options,
+                      const std::string& file) {
+  Chooser chooser(columns, file);
+  Choice choice{options.columns.empty() ? coordinate_columns(chooser, options)
+                                        : lettered_columns(chooser, options)};
+  std::vector<std::size_t>& used = choice.used;
+  std::vector<std::size_t> taken{used[0], used[1]};
+  if (used.size() == 3) chooser.call(used[2], "z");
+  if (!options.band_by.empty()) {
+    choice.key = chooser.given(options.band_by);
+    taken.push_back(*choice.key);
+  }
+  if (!options.values.empty()) {
+    const std::vector<std::size_t> values = chooser.given(options.values, taken);
+    used.resize(2);
+    used.insert(used.end(), values.begin(), values.end());
+  } else if (used.size() == 2) {
+    used.push_back(chooser.value(taken));
+  }
+
+  chooser.call(used[0], "x");
+  chooser.call(used[1], "y");
+  if (used.size() == 3) chooser.call(used[2], "z");
+  for (std::size_t i = 0; i < columns.size(); ++i) chooser.call(i, message("column", i + 1));
+  choice.names = chooser.names();
+  return choice;
 }
 
 }  // namespace idwgrid::text

@@ -1,110 +1,20 @@
 #include "io/text/layout.hpp"
 
 #include <algorithm>
-#include <map>
-#include <span>
 #include <utility>
 
+#include "io/text/filter.hpp"
 #include "io/text/records.hpp"
+#include "io/text/sample.hpp"
 #include "model/checks.hpp"
 
 namespace idwgrid::text {
 namespace {
 
-constexpr std::size_t sampled_rows = 500;
-constexpr std::size_t sampled_bytes = std::size_t{1} << 20U;
-
-using Sample = std::span<const Record>;
-
-bool is_comment(const Record& record) {
-  return record.kind == Record::Kind::comment;
-}
-
-std::size_t numbers_in(const Record& record) {
-  if (is_comment(record)) return 0;
-  return static_cast<std::size_t>(std::ranges::count_if(record.fields, is_number));
-}
-
-/// The first records under one separator, and how well it suits them.
-struct Split {
-  char separator = ',';
-  /// Without the empty ones.
-  std::vector<Record> records;
-  /// Numbers count up to three a row, so that splitting descriptions gains nothing.
-  std::size_t numbers = 0;
-  /// The commonest number of fields in rows of numbers, and how many rows have it.
-  std::size_t width = 0;
-  std::size_t regular_rows = 0;
-};
-
-Split split_by(char separator, std::string_view text) {
-  Split split{separator};
-  std::map<std::size_t, std::size_t> rows_of_width;
-  Records cursor(text, separator);
-  Record record;
-  for (std::size_t rows = 0;
-       rows < sampled_rows && cursor.offset() < std::min(text.size(), sampled_bytes);) {
-    cursor.read(record);
-    if (record.filled() == 0) continue;
-    split.records.push_back(record);
-    if (!is_comment(record)) ++rows;
-    const std::size_t numbers = numbers_in(record);
-    if (numbers < 2) continue;
-    split.numbers += std::min<std::size_t>(numbers, 3);
-    if (++rows_of_width[record.fields.size()] > split.regular_rows) {
-      split.width = record.fields.size();
-      ++split.regular_rows;
-    }
-  }
-  return split;
-}
-
-Split best_split(std::string_view text) {
-  Split best;
-  for (const char separator : {';', '\t', ',', '|', whitespace}) {
-    Split split = split_by(separator, text);
-    if (std::pair(split.numbers, split.regular_rows) > std::pair(best.numbers, best.regular_rows)) {
-      best = std::move(split);
-    }
-  }
-  return best;
-}
-
-std::vector<Column> tally(Sample records, std::size_t width) {
-  std::vector<Column> columns(width);
-  for (const Record& record : records) {
-    if (is_comment(record)) continue;
-    for (std::size_t i = 0; i < width; ++i) {
-      if (is_missing(record.at(i))) continue;
-      ++(is_number(record.at(i)) ? columns[i].numbers : columns[i].texts);
-    }
-  }
-  return columns;
-}
-
-/// The first record with numbers in two of the columns that mostly hold numbers.
-std::size_t first_numeric_row(const Split& split) {
-  std::vector<Record> rows;
-  std::ranges::copy_if(split.records, std::back_inserter(rows),
-                       [](const Record& record) { return numbers_in(record) >= 2; });
-  const std::vector<Column> columns = tally(rows, split.width);
-  const auto found = std::ranges::find_if(split.records, [&](const Record& record) {
-    std::size_t numbers = 0;
-    for (std::size_t i = 0; i < columns.size(); ++i) {
-      if (columns[i].numbers >= columns[i].texts && is_number(record.at(i))) ++numbers;
-    }
-    return numbers >= 2 && !is_comment(record);
-  });
-  return static_cast<std::size_t>(found - split.records.begin());
-}
-
 std::vector<std::string> names_in(const Record& header, char separator) {
   std::vector<std::string> names;
   for (const std::string_view field : header.fields) {
-    std::string name(field);
-    for (std::size_t at = 0; (at = name.find("\"\"", at)) != std::string::npos; ++at) {
-      name.erase(at, 1);
-    }
+    std::string name = unquoted(field);
     const bool is_unit = name.starts_with('(') || name.starts_with('[');
     if (separator == whitespace && is_unit && !names.empty()) {
       names.back() += ' ' + name;
@@ -117,8 +27,8 @@ std::vector<std::string> names_in(const Record& header, char separator) {
 
 /// The record that names the columns, or null. It may be a comment, and it may be the first
 /// numeric row itself, as in "x,y,2023,2024".
-const Record* find_header(const Split& split, std::size_t first_numeric,
-                          const ReadOptions& options) {
+const Record* find_header(const Split& split, const ReadOptions& options) {
+  const std::size_t first_numeric = split.first_numeric;
   const Record* header = nullptr;
   std::pair<bool, std::size_t> best{};
   for (std::size_t i = 0; i <= first_numeric && i < split.records.size(); ++i) {
@@ -200,26 +110,42 @@ std::vector<Column> describe_columns(const Split& split, const Record* header, S
   return columns;
 }
 
+/// Under the names that a condition may use, and without what titles and units would add.
+std::vector<Column> filter_columns(Sample rows, const Choice& choice) {
+  std::vector<Record> points;
+  std::ranges::copy_if(rows, std::back_inserter(points),
+                       [&](const Record& row) { return is_number(row.at(choice.used[0])); });
+  std::vector<Column> columns = tally(points, choice.names.size());
+  for (std::size_t i = 0; i < columns.size(); ++i) columns[i].name = choice.names[i];
+  return columns;
+}
+
 }  // namespace
 
+std::string Layout::title(std::size_t column) const {
+  return columns[column].name.empty() ? message("column ", column + 1) : columns[column].name;
+}
+
 Layout find_layout(std::string_view text, const ReadOptions& options, const std::string& file) {
-  const Split split = best_split(text);
-  const std::size_t first_numeric = first_numeric_row(split);
+  const Split split = sample_table(text, options);
+  const std::size_t first_numeric = split.first_numeric;
   if (first_numeric == split.records.size()) {
     throw InputError(
         message(file, ": there are no usable points: ",
                 text.empty() ? "the file is empty" : "no row holds two coordinates as numbers",
                 "\nGive a table in UTF-8 text, separated by commas, semicolons, tabs or spaces."));
   }
-  const Record* header = find_header(split, first_numeric, options);
+  const Record* header = find_header(split, options);
   const Sample records = split.records;
   Sample rows = header == nullptr ? records.subspan(first_numeric)
                                   : Sample(header + 1, records.data() + records.size());
   if (rows.empty()) throw InputError(message(file, ": there are no usable points: only a header"));
 
-  Layout layout{.separator = split.separator};
+  Layout layout{.separator = split.separator, .lines_above = split.lines_above};
   layout.columns = describe_columns(split, header, rows, file);
-  layout.used = choose_columns(layout.columns, options, file);
+  const Choice choice = choose_columns(layout.columns, options, file);
+  layout.used = choice.used;
+  layout.key = choice.key;
   if (header == nullptr) {
     const auto first = std::ranges::find_if(
         records.first(first_numeric),
@@ -227,6 +153,13 @@ Layout find_layout(std::string_view text, const ReadOptions& options, const std:
     rows = Sample(first, records.end());
   }
   while (rows.size() > 1 && is_caption(rows.front(), layout.used)) rows = rows.subspan(1);
+  if (header != nullptr) layout.header = record_key(*header);
+  for (const Record& record : records.first(records.size() - rows.size())) {
+    if (&record != header) layout.captions.push_back(record_key(record));
+  }
+  if (!options.where.empty()) {
+    layout.filtered = typed_for(options.where, filter_columns(rows, choice), file);
+  }
   layout.offset = rows.front().offset;
   layout.line = rows.front().line;
   layout.other_lines = records.size() - rows.size() - (header == nullptr ? 0 : 1);

@@ -2,13 +2,15 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "idwgrid/io.hpp"
+#include "idwgrid/io/read.hpp"
 #include "io/text/columns.hpp"
 #include "io/text/numbers.hpp"
+#include "io/where.hpp"
 
 namespace idwgrid::text {
 
@@ -18,6 +20,13 @@ struct Layout {
   std::vector<Column> columns;
   /// The indices of x, y and each value.
   std::vector<std::size_t> used;
+  /// The column whose entries name the bands.
+  std::optional<std::size_t> key;
+  /// The columns as the condition sees them, where there is one.
+  std::vector<WhereColumn> filtered;
+  /// The record_key of the header, if any, and of each title and row of units.
+  std::string header;
+  std::vector<std::string> captions;
   /// A row with fewer fields may have lost one in the middle.
   std::size_t fewest_fields = 0;
   /// The columns from this one on hold no numbers: descriptions, which may contain the separator.
@@ -27,6 +36,11 @@ struct Layout {
   std::size_t line = 0;
   /// The titles, units and comments among those lines.
   std::size_t other_lines = 0;
+  /// The lines of another table among them.
+  std::size_t lines_above = 0;
+
+  /// A column's name, or "column 3".
+  [[nodiscard]] std::string title(std::size_t column) const;
 };
 
 /// `text` is the start of `file`, in whole lines. Throws InputError.

@@ -1,9 +1,6 @@
 #include "io/text/line_blocks.hpp"
 
-#include <cerrno>
 #include <cstring>
-#include <system_error>
-#include <utility>
 
 #include "idwgrid/errors.hpp"
 #include "model/checks.hpp"
@@ -13,19 +10,13 @@ namespace {
 
 constexpr std::size_t block_bytes = std::size_t{4} << 20U;
 
-[[noreturn]] void fail(const std::filesystem::path& path) {
-  const std::string cause = std::generic_category().message(errno);
-  throw InputError(message(path.string(), ": can't be read: ", cause));
-}
-
 }  // namespace
 
-LineBlocks::LineBlocks(std::filesystem::path path)
-    : path_(std::move(path)),
+LineBlocks::LineBlocks(const std::filesystem::path& path)
+    : name_(path == "-" ? "standard input" : path.string()),
+      read_(open_bytes(path, name_)),
       buffer_(std::make_unique_for_overwrite<char[]>(block_bytes)),
       text_(buffer_.get(), 0) {
-  file_.reset(std::fopen(path_.c_str(), "rb"));
-  if (!file_) fail(path_);
   advance(0);
   if (text_.starts_with("\xEF\xBB\xBF")) text_.remove_prefix(3);
 }
@@ -33,9 +24,7 @@ LineBlocks::LineBlocks(std::filesystem::path path)
 void LineBlocks::advance(std::size_t used) {
   const std::size_t kept = text_.size() - used + unfinished_;
   std::memmove(buffer_.get(), text_.data() + used, kept);
-  const std::size_t size =
-      kept + std::fread(buffer_.get() + kept, 1, block_bytes - kept, file_.get());
-  if (std::ferror(file_.get()) != 0) fail(path_);
+  const std::size_t size = kept + read_(buffer_.get() + kept, block_bytes - kept);
   is_last_ = size < block_bytes;
   text_ = {buffer_.get(), size};
   if (!is_last_) {
@@ -43,7 +32,7 @@ void LineBlocks::advance(std::size_t used) {
     if (text_.ends_with('\r')) text_.remove_suffix(1);
     const std::size_t line_end = text_.find_last_of("\r\n");
     if (line_end == std::string_view::npos) {
-      throw InputError(message(path_.string(), ": a line is over ", block_bytes >> 20U,
+      throw InputError(message(name_, ": a line is over ", block_bytes >> 20U,
                                " MiB long, so this is no table of points"));
     }
     text_ = text_.substr(0, line_end + 1);

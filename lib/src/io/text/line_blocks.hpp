@@ -2,17 +2,22 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdio>
 #include <filesystem>
 #include <memory>
+#include <string>
 #include <string_view>
+
+#include "io/text/byte_source.hpp"
 
 namespace idwgrid::text {
 
 class LineBlocks {
  public:
   /// Reads the first block, less any byte-order mark. Throws InputError.
-  explicit LineBlocks(std::filesystem::path path);
+  explicit LineBlocks(const std::filesystem::path& path);
+
+  /// What messages call the input.
+  [[nodiscard]] const std::string& name() const { return name_; }
 
   [[nodiscard]] std::string_view text() const { return text_; }
 
@@ -23,12 +28,8 @@ class LineBlocks {
   void advance(std::size_t used);
 
  private:
-  struct Close {
-    void operator()(std::FILE* file) const { std::fclose(file); }
-  };
-
-  std::filesystem::path path_;
-  std::unique_ptr<std::FILE, Close> file_;
+  std::string name_;
+  ByteSource read_;
   std::unique_ptr<char[]> buffer_;
   /// What follows text() in the buffer: the start of a line.
   std::size_t unfinished_ = 0;

@@ -12,6 +12,28 @@ std::size_t Record::filled() const {
   return count;
 }
 
+std::string_view Record::from(std::size_t column) const {
+  const std::size_t count = filled();
+  if (column >= count) return {};
+  return {fields[column].data(), fields[count - 1].data() + fields[count - 1].size()};
+}
+
+std::string record_key(const Record& record) {
+  std::string key;
+  for (std::size_t i = 0; i < record.filled(); ++i) key += lower_case(record.fields[i]) + '\n';
+  if (key.starts_with("\xEF\xBB\xBF")) key.erase(0, 3);
+  std::erase(key, '"');
+  return key;
+}
+
+std::string unquoted(std::string_view field) {
+  std::string text(field);
+  for (std::size_t at = 0; (at = text.find("\"\"", at)) != std::string::npos; ++at) {
+    text.erase(at, 1);
+  }
+  return text;
+}
+
 std::array<bool, 256> field_ends(char separator) {
   std::array<bool, 256> ends{};
   for (const char c : {separator, '\n', '\r'}) ends[static_cast<unsigned char>(c)] = true;

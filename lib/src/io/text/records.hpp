@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstddef>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -35,9 +36,24 @@ struct Record {
     return column < fields.size() ? fields[column] : std::string_view{};
   }
 
+  /// The text of the fields from `column` on, with what separates them.
+  [[nodiscard]] std::string_view from(std::size_t column) const;
+
   /// The number of fields, less empty ones at the end.
   [[nodiscard]] std::size_t filled() const;
 };
+
+using Sample = std::span<const Record>;
+
+[[nodiscard]] inline bool is_comment(const Record& record) {
+  return record.kind == Record::Kind::comment;
+}
+
+/// Equal for records that differ only in case, quotes, blanks or a byte-order mark.
+[[nodiscard]] std::string record_key(const Record& record);
+
+/// With each doubled quote made single.
+[[nodiscard]] std::string unquoted(std::string_view field);
 
 /// A cursor over the records of `text`. Lines end in LF, CRLF or CR; comments start with # or //.
 class Records {

@@ -4,8 +4,8 @@
 #include <cmath>
 #include <limits>
 
+#include "io/text/interlude.hpp"
 #include "io/text/plain_rows.hpp"
-#include "io/text/records.hpp"
 #include "model/checks.hpp"
 
 namespace idwgrid::text {
@@ -36,89 +36,134 @@ bool has_right_width(const Record& record, const Layout& layout) {
   return is_text(record.fields[first]);
 }
 
-void add_point(const std::vector<double>& cells, Rows& rows) {
-  for (std::size_t i = 0; i < cells.size(); ++i) rows.columns[i].push_back(cells[i]);
+}  // namespace
+
+RowParser::RowParser(const Layout& layout, const std::string& condition, const std::string& file)
+    : layout_(layout) {
+  if (!condition.empty()) where_.emplace(condition, layout.filtered, file);
+  rows_.columns.resize(layout.used.size());
 }
 
-/// Adds the record to `rows`, or sets their fault. `cells` is scratch space.
-void parse_row(const Record& record, const Layout& layout, std::vector<double>& cells, Rows& rows) {
-  if (!has_right_width(record, layout)) {
-    rows.fault =
-        message("the row has ", record.fields.size(), " fields, and the table ",
-                layout.columns.size(), "\nCorrect the row, or start it with # to leave it out.",
-                layout.separator == ',' && record.fields.size() > layout.columns.size()
-                    ? " A number or text that contains a comma needs quotes."
-                    : "");
-    return;
-  }
-  for (std::size_t i = 0; i < cells.size(); ++i) {
-    const std::string_view field = record.fields[layout.used[i]];
-    if (layout.notation.parse(field, cells[i])) continue;
-    if (!is_missing(field)) {
-      rows.fault = cell_fault(layout, layout.used[i], field);
-      return;
+void RowParser::parse(std::string_view text, std::size_t length) {
+  rows_ = {.columns = std::move(rows_.columns)};
+  for (std::vector<double>& column : rows_.columns) column.clear();
+
+  Records cursor(text, layout_.separator);
+  Record record;
+  PlainRows plain(layout_);
+  std::vector<double> cells(layout_.used.size());
+  const bool only_numbers = !where_ && !layout_.key;
+  const std::string_view lines = text.substr(0, only_numbers ? text.find_last_of("\r\n") + 1 : 0);
+  while (cursor.offset() < length) {
+    const std::size_t plain_length =
+        cursor.offset() < lines.size() ? plain.read(lines.substr(cursor.offset()), cells) : 0;
+    if (plain_length > 0) {
+      cursor.skip_line(plain_length);
+      add_point(cells);
+    } else {
+      cursor.read(record);
+      add_record(record, cells);
     }
-    cells[i] = std::numeric_limits<double>::quiet_NaN();
-  }
-  const auto missing = [](double cell) { return std::isnan(cell); };
-  if (missing(cells[0]) || missing(cells[1]) ||
-      std::all_of(cells.begin() + 2, cells.end(), missing)) {
-    ++rows.skipped;
-  } else if (std::max(std::abs(cells[0]), std::abs(cells[1])) > largest_coordinate) {
-    rows.fault = message("the point lies at (", cells[0], ", ", cells[1],
-                         "), and a coordinate must be within ", largest_coordinate, " of 0");
-  } else {
-    add_point(cells, rows);
+    if (rows_.fault != Fault::none) break;
+    rows_.bytes = cursor.offset();
+    rows_.lines = cursor.line();
   }
 }
 
-void add_record(const Record& record, const Layout& layout, std::vector<double>& cells,
-                Rows& rows) {
+void RowParser::add_record(const Record& record, std::vector<double>& cells) {
   switch (record.kind) {
     case Record::Kind::fields:
-      if (record.filled() > 0) parse_row(record, layout, cells, rows);
+      if (record.filled() > 0) add_row(record, cells);
       break;
     case Record::Kind::comment:
-      ++rows.comments;
+      ++rows_.comments;
       break;
     case Record::Kind::open_quote:
     case Record::Kind::stray_quote:
-      rows.wants_more = record.kind == Record::Kind::open_quote;
-      rows.fault =
+      rows_.fault =
+          record.kind == Record::Kind::open_quote ? Fault::open_quote : Fault::stray_quote;
+      rows_.cause =
           "a field opens with a quote, and doesn't end with one\n"
           "Close the quote, and double any quote inside it.";
       break;
   }
 }
 
-}  // namespace
-
-void parse_rows(std::string_view text, std::size_t length, const Layout& layout, Rows& rows) {
-  // Counting in a local keeps threads off each other's cache lines.
-  Rows found{.columns = std::move(rows.columns)};
-  found.columns.resize(layout.used.size());
-  for (std::vector<double>& column : found.columns) column.clear();
-
-  std::vector<double> cells(layout.used.size());
-  Records cursor(text, layout.separator);
-  Record record;
-  PlainRows plain(layout);
-  const std::string_view lines = text.substr(0, text.find_last_of("\r\n") + 1);
-  while (cursor.offset() < length) {
-    const std::size_t plain_length =
-        cursor.offset() < lines.size() ? plain.read(lines.substr(cursor.offset()), cells) : 0;
-    if (plain_length > 0) {
-      cursor.skip_line(plain_length);
-      add_point(cells, found);
-    } else {
-      cursor.read(record);
-      add_record(record, layout, cells, found);
-    }
-    if (!found.fault.empty()) break;
-    found.bytes = cursor.offset();
-    found.lines = cursor.line();
+void RowParser::add_row(const Record& record, std::vector<double>& cells) {
+  // The filter must not drop a header, or the rows below it would pass for points.
+  const bool words = is_words(record, layout_);
+  bool good = check_width(record) && (words || passes_filter(record));
+  for (std::size_t i = 0; i < cells.size() && good; ++i) {
+    good = read_cell(record, layout_.used[i], cells[i]);
   }
-  rows = std::move(found);
+  if (!good) {
+    if (words) rows_.fault = Fault::words;
+    return;
+  }
+  const auto missing = [](double cell) { return std::isnan(cell); };
+  const std::string_view key = layout_.key ? text_in(record, *layout_.key) : "";
+  if (missing(cells[0]) || missing(cells[1]) || (layout_.key && is_missing(key)) ||
+      std::all_of(cells.begin() + 2, cells.end(), missing)) {
+    ++rows_.skipped;
+  } else if (std::max(std::abs(cells[0]), std::abs(cells[1])) > largest_coordinate) {
+    rows_.fault = Fault::bad_row;
+    rows_.cause =
+        message("the point lies at (", cells[0], ", ", cells[1],
+                "), and a coordinate must be within ", largest_coordinate, " of 0\nCorrect it.");
+  } else {
+    add_point(cells);
+    if (layout_.key) rows_.keys.push_back(key);
+  }
+}
+
+void RowParser::add_point(const std::vector<double>& cells) {
+  for (std::size_t i = 0; i < cells.size(); ++i) rows_.columns[i].push_back(cells[i]);
+}
+
+bool RowParser::check_width(const Record& record) {
+  if (has_right_width(record, layout_)) return true;
+  rows_.fault = Fault::bad_row;
+  rows_.cause =
+      message("the row has ", record.fields.size(), " fields, and the table ",
+              layout_.columns.size(), "\nCorrect the row, or start it with # to leave it out.",
+              layout_.separator == ',' && record.fields.size() > layout_.columns.size()
+                  ? " A number or text that contains a comma needs quotes."
+                  : "");
+  return false;
+}
+
+bool RowParser::passes_filter(const Record& record) {
+  if (!where_) return true;
+  for (const std::size_t column : where_->used()) {
+    if (layout_.filtered[column].is_text) {
+      where_->set(column, unquoted(text_in(record, column)));
+      continue;
+    }
+    double number = 0;
+    if (!read_cell(record, column, number)) {
+      rows_.cause += " If the column holds codes, --where needs them in 'single quotes'.";
+      return false;
+    }
+    where_->set(column, number);
+  }
+  if (where_->holds()) return true;
+  ++rows_.filtered;
+  return false;
+}
+
+bool RowParser::read_cell(const Record& record, std::size_t column, double& value) {
+  const std::string_view field = record.at(column);
+  if (layout_.notation.parse(field, value)) return true;
+  value = std::numeric_limits<double>::quiet_NaN();
+  if (is_missing(field)) return true;
+  rows_.fault = is_number(field) && !layout_.notation.stated ? Fault::decimal_mark : Fault::bad_row;
+  rows_.cause = cell_fault(layout_, column, field);
+  return false;
+}
+
+/// A description in the last column may contain the separator.
+std::string_view RowParser::text_in(const Record& record, std::size_t column) const {
+  return column + 1 == layout_.columns.size() ? record.from(column) : record.at(column);
 }
 
 }  // namespace idwgrid::text

@@ -1,14 +1,17 @@
 #include "io/text/table.hpp"
 
 #include <algorithm>
-#include <cmath>
+#include <optional>
 #include <system_error>
+#include <unordered_map>
 #include <utility>
 
+#include "io/text/interlude.hpp"
 #include "io/text/layout.hpp"
 #include "io/text/line_blocks.hpp"
 #include "io/text/records.hpp"
 #include "io/text/rows.hpp"
+#include "io/values.hpp"
 #include "model/checks.hpp"
 #include "threads/big_vector.hpp"
 #include "threads/parallel.hpp"
@@ -21,11 +24,13 @@ constexpr std::size_t stretch_bytes = std::size_t{128} << 10U;
 /// The rows read so far.
 class Table {
  public:
-  Table(const Layout& layout, std::string file, unsigned threads)
-      : layout_(layout), file_(std::move(file)), threads_(threads) {
-    all_.columns.resize(layout.used.size());
-    all_.lines = layout.line;
-  }
+  Table(const Layout& layout, const ReadOptions& options, std::string file, ReadReport& report)
+      : layout_(layout),
+        options_(options),
+        file_(std::move(file)),
+        report_(report),
+        columns_(layout.used.size()),
+        lines_(layout.line) {}
 
   /// Adds the rows in `text` and returns the bytes used: all, unless a quote runs past its end.
   std::size_t add(std::string_view text, bool is_last) {
@@ -34,23 +39,23 @@ class Table {
       starts.push_back(next_line(text, starts.back() + stretch_bytes));
     }
     const std::size_t count = starts.size() - 1;
-    stretches_.resize(std::max(stretches_.size(), count));
+    while (parsers_.size() < count) parsers_.emplace_back(layout_, options_.where, file_);
     const auto parse = [&](std::size_t i, std::size_t start) {
-      parse_rows(text.substr(start), std::max(starts[i + 1], start) - start, layout_,
-                 stretches_[i]);
+      parsers_[i].parse(text.substr(start), starts[i + 1] - start);
     };
-    parallel_for(count, 1, threads_, [&](std::size_t i, std::size_t) { parse(i, starts[i]); });
+    parallel_for(count, 1, options_.threads,
+                 [&](std::size_t i, std::size_t) { parse(i, starts[i]); });
 
-    std::size_t used = 0;
+    std::size_t used = interlude_ ? pass_interlude(text) : 0;
     for (std::size_t i = 0; i < count; ++i) {
-      // A stretch that began at a line end inside quotes is parsed again from the row's end.
-      if (used != starts[i]) parse(i, used);
-      const Rows& rows = stretches_[i];
-      append(rows);
-      used += rows.bytes;
-      if (rows.wants_more && !is_last && used > 0) break;
-      if (!rows.fault.empty()) {
-        throw InputError(message(file_, ":", all_.lines + 1, ": ", rows.fault));
+      while (used < starts[i + 1]) {
+        // The stretch began inside quotes or an interlude, or goes on after a fault.
+        if (used != starts[i]) parse(i, used);
+        const Rows& rows = parsers_[i].rows();
+        append(rows);
+        used += rows.bytes;
+        if (rows.fault == Fault::open_quote && !is_last && used > 0) return used;
+        if (rows.fault != Fault::none) used += pass_fault(rows, text.substr(used));
       }
     }
     return used;
@@ -58,7 +63,7 @@ class Table {
 
   /// Makes room for `factor` times the rows so far. Pages that stay unused cost no memory.
   void reserve(double factor) {
-    for (std::vector<double>& column : all_.columns) {
+    for (std::vector<double>& column : columns_) {
       std::vector<double> roomy;
       roomy.reserve(static_cast<std::size_t>(static_cast<double>(column.size()) * factor));
       prefer_huge_pages(roomy.data(), roomy.capacity() * sizeof(double));
@@ -67,38 +72,158 @@ class Table {
     }
   }
 
-  [[nodiscard]] Rows& all() { return all_; }
+  [[nodiscard]] PointSet finish() {
+    if (interlude_) end_interlude(true);
+    if (filtered_ > 0) report_.notes.push_back(message("rows left out by --where: ", filtered_));
+    if (bad_rows_ > 0) {
+      report_.skipped += bad_rows_;
+      report_.notes.push_back(message("bad rows skipped: ", bad_rows_, ", from ", first_bad_row_));
+    }
+    if (tables_left_out_ > 1) {
+      report_.warnings.push_back(message(file_, ": other tables are left out ", tables_left_out_,
+                                         " times in all, with ", lines_left_out_, " lines"));
+    }
+    PointSet points{.x = std::move(columns_[0]), .y = std::move(columns_[1])};
+    if (points.size() == 0) throw InputError(file_ + ": there are no usable points: " + why_none());
+    for (std::size_t i = 2; i < columns_.size(); ++i) {
+      points.bands.push_back({layout_.title(layout_.used[i]), std::move(columns_[i])});
+    }
+    if (layout_.key) return bands_by(std::move(points), keys_, key_of_);
+    return points;
+  }
 
  private:
   void append(const Rows& rows) {
-    for (std::size_t i = 0; i < rows.columns.size(); ++i) {
-      all_.columns[i].insert(all_.columns[i].end(), rows.columns[i].begin(), rows.columns[i].end());
+    for (std::size_t i = 0; i < columns_.size(); ++i) {
+      columns_[i].insert(columns_[i].end(), rows.columns[i].begin(), rows.columns[i].end());
     }
-    all_.skipped += rows.skipped;
-    all_.comments += rows.comments;
-    all_.lines += rows.lines;
+    for (const std::string_view key : rows.keys) {
+      const auto [place, is_new] = key_places_.try_emplace(unquoted(key), keys_.size());
+      if (is_new) keys_.push_back(place->first);
+      key_of_.push_back(place->second);
+    }
+    report_.skipped += rows.skipped;
+    report_.other_lines += rows.comments;
+    filtered_ += rows.filtered;
+    lines_ += rows.lines;
+  }
+
+  /// `text` starts at the faulty row. Returns the bytes passed over.
+  std::size_t pass_fault(const Rows& rows, std::string_view text) {
+    fault_line_ = lines_ + 1;
+    fault_cause_ = rows.cause;
+    if (rows.fault == Fault::decimal_mark) throw InputError(place() + fault_cause_);
+    if (rows.fault == Fault::words) {
+      interlude_.emplace(layout_);
+      return pass_interlude(text);
+    }
+    skip_bad_rows(1);
+    Records cursor(text, layout_.separator);
+    if (rows.fault == Fault::bad_row) {
+      Record record;
+      cursor.read(record);
+    } else {
+      // The lines that the quote ran over are rows of their own.
+      cursor.skip_line(next_line(text, 0));
+    }
+    lines_ += cursor.line();
+    return cursor.offset();
+  }
+
+  std::size_t pass_interlude(std::string_view text) {
+    Records cursor(text, layout_.separator);
+    Record record;
+    while (cursor.offset() < text.size()) {
+      cursor.read(record);
+      if (interlude_->take(record)) continue;
+      const bool at_own_header = interlude_->kind() == Interlude::Kind::other_table;
+      end_interlude(false);
+      if (at_own_header && interlude_.emplace(layout_).take(record)) continue;
+      lines_ += record.line;
+      return record.offset;
+    }
+    lines_ += cursor.line();
+    return text.size();
+  }
+
+  void end_interlude(bool at_end) {
+    const std::size_t count = interlude_->records();
+    const Interlude::Kind kind = interlude_->kind();
+    if (kind == Interlude::Kind::other_table) {
+      lines_left_out_ += count;
+      if (tables_left_out_++ == 0) {
+        report_.warnings.push_back(
+            message(place(), "another table starts here, under ", shown(interlude_->header()),
+                    ", and is left out: ", count, count == 1 ? " line" : " lines",
+                    "\nIf that is a note among the points, start its line with #."));
+      }
+    } else if (kind == Interlude::Kind::own_header || (at_end && interlude_->may_be_footer())) {
+      report_.other_lines += count;
+    } else {
+      skip_bad_rows(count);
+    }
+    interlude_.reset();
+  }
+
+  /// Or throws, unless that was asked for.
+  void skip_bad_rows(std::size_t count) {
+    if (!options_.skip_bad_rows) {
+      throw InputError(place() + fault_cause_ + " Or pass --skip-bad-rows.");
+    }
+    if (bad_rows_ == 0) first_bad_row_ = place() + fault_cause_.substr(0, fault_cause_.find('\n'));
+    bad_rows_ += count;
+  }
+
+  [[nodiscard]] std::string place() const { return message(file_, ":", fault_line_, ": "); }
+
+  [[nodiscard]] std::string why_none() const {
+    if (filtered_ > 0) return message("--where left out ", filtered_, " rows");
+    if (bad_rows_ > 0) return message(bad_rows_, " bad rows were skipped, from ", first_bad_row_);
+    return message("every row lacks ", shown(layout_.title(layout_.used[2])),
+                   layout_.key ? ", " + shown(layout_.title(*layout_.key)) : "",
+                   " or a coordinate");
   }
 
   const Layout& layout_;
+  const ReadOptions& options_;
   std::string file_;
-  unsigned threads_;
-  std::vector<Rows> stretches_;
-  Rows all_;
-};
+  ReadReport& report_;
+  /// One for each stretch of a block.
+  std::vector<RowParser> parsers_;
+  std::vector<std::vector<double>> columns_;
+  std::size_t lines_;
 
-std::string used_name(const Layout& layout, std::size_t i) {
-  const std::string& name = layout.columns[layout.used[i]].name;
-  return name.empty() ? message("column ", layout.used[i] + 1) : name;
-}
+  std::vector<std::string> keys_;
+  std::unordered_map<std::string, std::size_t> key_places_;
+  std::vector<std::size_t> key_of_;
+
+  std::optional<Interlude> interlude_;
+  std::size_t fault_line_ = 0;
+  std::string fault_cause_;
+  std::string first_bad_row_;
+  std::size_t bad_rows_ = 0;
+  std::size_t filtered_ = 0;
+  std::size_t tables_left_out_ = 0;
+  std::size_t lines_left_out_ = 0;
+};
 
 }  // namespace
 
 PointSet read_table(const std::filesystem::path& path, const ReadOptions& options,
                     ReadReport& report) {
-  const std::string file = path.string();
   LineBlocks blocks(path);
+  const std::string& file = blocks.name();
   const Layout layout = find_layout(blocks.text(), options, file);
-  Table table(layout, file, options.threads);
+  report.x = layout.title(layout.used[0]);
+  report.y = layout.title(layout.used[1]);
+  report.named_as_degrees = named_as_degrees(report.x, report.y);
+  report.other_lines += layout.other_lines;
+  if (layout.lines_above > 0) {
+    report.warnings.push_back(message(file, ":", layout.lines_above + 1,
+                                      ": the table of points starts here, and the rows of numbers "
+                                      "above it are left out"));
+  }
+  Table table(layout, options, file, report);
 
   std::size_t used =
       layout.offset + table.add(blocks.text().substr(layout.offset), blocks.is_last());
@@ -111,23 +236,7 @@ PointSet read_table(const std::filesystem::path& path, const ReadOptions& option
     blocks.advance(used);
     used = table.add(blocks.text(), blocks.is_last());
   }
-
-  Rows& rows = table.all();
-  PointSet points{.x = std::move(rows.columns[0]), .y = std::move(rows.columns[1])};
-  if (points.size() == 0) {
-    throw InputError(message(file, ": there are no usable points: every row lacks ",
-                             shown(used_name(layout, 2)), " or a coordinate"));
-  }
-  report = {used_name(layout, 0), used_name(layout, 1), rows.skipped,
-            layout.other_lines + rows.comments};
-  for (std::size_t i = 2; i < rows.columns.size(); ++i) {
-    const Band& band =
-        points.bands.emplace_back(Band{used_name(layout, i), std::move(rows.columns[i])});
-    if (std::ranges::all_of(band.values, [](double z) { return std::isnan(z); })) {
-      report.warnings.push_back(message(shown(band.name), " has no values, so its band is empty"));
-    }
-  }
-  return points;
+  return table.finish();
 }
 
 }  // namespace idwgrid::text
