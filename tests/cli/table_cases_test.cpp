@@ -1,0 +1,110 @@
+// Tables that gridding tools are known to misread.
+#include <cmath>
+
+#include "catch.hpp"
+#include "cli/command.hpp"
+
+namespace idwgrid::test {
+
+TEST_CASE("an empty value on the cell is skipped and reported") {
+  const GridJob job("-1,0,10\n1,0,10\n0,0,\n");
+  CHECK(summary(job.run(std::string("--json") + one_cell)).GetInteger("skipped") == 1);
+  CHECK(RasterFile(job.output()).cells() == std::vector<double>{10});
+}
+
+TEST_CASE("a sentinel is left out when declared, and warned of when not") {
+  const std::string table = "-1,0,10\n1,0,20\n0,1,-9999\n";
+  const std::string cell = one_cell;
+  check_cell(table, "--missing=-9999" + cell, 15, 10);
+  check_cell(table, "--missing=-1,-9999 --missing 20" + cell, 10, 10);
+  check_cell(table, "--value-range 0,99 --value-scale=-2 --value-offset 1" + cell, -29, 20);
+  CHECK_THAT(GridJob(table).run(cell).err, mentions("warning") && mentions("--missing=-9999"));
+}
+
+TEST_CASE("northing and easting are never swapped by a guess") {
+  const std::string table = "1,5000000,500000,12.5,GS\n";
+  check_refusal(table, "", 1, "--columns pnezd");
+  const GridJob job(table);
+  const auto transform = job.raster("--columns pnezd").transform();
+  CHECK(std::abs(transform[0] - 500'000) <= 1);
+  CHECK(std::abs(transform[3] - 5'000'000) <= 1);
+}
+
+TEST_CASE("a table with several possible values lists them") {
+  check_refusal("x,y,zinc,lead\n1,2,3,4\n", "", 1, "3 \"zinc\", 4 \"lead\"");
+}
+
+TEST_CASE("an instrument report gives only its points") {
+  const GridJob job(
+      "Job 7\nPoint,East,North,Height\n1,-1,0,10\n2,1,0,20\n\n"
+      "Observations\nPoint,Hz,V,Distance\n1,0.1,0.2,900\n2,0.3,0.1,800\n3,0,0,700\n");
+  const Outcome outcome = job.run(std::string("--json") + one_cell);
+  CHECK(summary(outcome).GetInteger("points") == 2);
+  CHECK_THAT(outcome.err, mentions("points.csv:6: another table"));
+  CHECK(RasterFile(job.output()).cells() == std::vector<double>{15});
+}
+
+TEST_CASE("days are warned of when averaged together, and kept apart as bands") {
+  const std::string table =
+      "station,date,x,y,rain\nA,2024-01-02,-1,0,10\nA,2024-01-01,-1,0,2\nB,2024-01-02,1,0,20\n"
+      "B,2024-01-03,1,0,7\n";
+  CHECK_THAT(GridJob(table).run(one_cell).err, mentions("most locations repeat"));
+  const GridJob job(table);
+  const Outcome outcome = job.run(std::string("--band-by date") + one_cell);
+  REQUIRE(outcome.status == 0);
+  CHECK_THAT(outcome.err, !mentions("warning"));
+  const RasterFile file(job.output());
+  CHECK(std::string(file.band(1).GetDescription()) == "2024-01-01");
+  CHECK(std::vector{file.cells(1)[0], file.cells(2)[0], file.cells(3)[0]} ==
+        std::vector<double>{2, 15, 7});
+}
+
+TEST_CASE("options that leave no point leave no file") {
+  check_refusal("1,2,-9999\n", "--missing=-9999", 1, "no usable points");
+  check_refusal("1,2,3\n", "--where z>3", 1, "no usable points");
+  check_refusal("x,y,z\n1,2,a\n", "--skip-bad-rows", 1, "no usable points");
+  check_refusal("x,y,z\n1,2,3\n", "--band-by dtae", 1, "no column \"dtae\"");
+  check_refusal("1,2,3\n", "--missing none", 2, "--missing takes numbers");
+  check_refusal("1,2,3\n", "--value-range 2,1", 2, "--value-range takes");
+  check_refusal("1,2,3\n", "--value-scale 0", 2, "--value-scale takes");
+  check_refusal("1,2,3\n", "--classes 256", 2, "--classes takes");
+}
+
+TEST_CASE("a table comes through a pipe") {
+  const Scratch folder;
+  const Words pipe{"sh", "-c", R"(printf '1,2,7\n' | "$0" grid - -o "$1")"};
+  REQUIRE(Process(joined(pipe, {idwgrid_program(), folder / "out.tif"})).wait().status == 0);
+  CHECK(RasterFile(folder / "out.tif").cells() == std::vector<double>{7});
+}
+
+TEST_CASE("real tables grid with the options that a user would guess", "[.data]") {
+  struct Table {
+    std::string file;
+    std::string options;
+    int points;
+    /// The first row's location.
+    double x;
+    double y;
+  };
+  const Table table = GENERATE(values<Table>({
+      {"baja_ship_bathymetry.xyz", "", 82'970, 245.00891, 27.49555},
+      {"davis_table_5_11.txt", "", 52, 0.3, 6.1},
+      {"hu_penz_bom.csv", "--columns penz", 161, 667568.278, 271801.865},
+      {"hu_semicolon.csv", "--columns penz", 59, 119.197, 118.827},
+      {"meuse.csv", "--value zinc", 155, 181072, 333611},
+      {"park_pnezd.asc", "--columns pnezd", 1311, 1455644.371, 538542.57},
+      {"sic97_test.csv", "", 367, 23427, 101974},
+      {"sic97_train.csv", "", 100, -140463, -30977},
+      {"texas_weather.csv", "--value air_*", 186, -97.7756, 33.6017},
+  }));
+  CAPTURE(table.file);
+  const GridJob job(contents(data_file("tables/" + table.file)));
+  const Outcome outcome = job.run("--json --device host --size 8,8 " + table.options);
+  CHECK(summary(outcome).GetInteger("points") == table.points);
+  const auto at = RasterFile(job.output()).transform();
+  const auto is_within = [](double cells) { return cells > -1e-6 && cells < 8 + 1e-6; };
+  CHECK(is_within((table.x - at[0]) / at[1]));
+  CHECK(is_within((table.y - at[3]) / at[5]));
+}
+
+}  // namespace idwgrid::test
