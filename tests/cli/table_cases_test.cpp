@@ -3,12 +3,13 @@
 
 #include "catch.hpp"
 #include "cli/command.hpp"
+#include "model/checks.hpp"
 
 namespace idwgrid::test {
 
 TEST_CASE("an empty value on the cell is skipped and reported") {
   const GridJob job("-1,0,10\n1,0,10\n0,0,\n");
-  CHECK(summary(job.run(std::string("--json") + one_cell)).GetInteger("skipped") == 1);
+  CHECK(summary(job.run(message("--json", one_cell))).GetInteger("skipped") == 1);
   CHECK(RasterFile(job.output()).cells() == std::vector<double>{10});
 }
 
@@ -38,7 +39,7 @@ TEST_CASE("an instrument report gives only its points") {
   const GridJob job(
       "Job 7\nPoint,East,North,Height\n1,-1,0,10\n2,1,0,20\n\n"
       "Observations\nPoint,Hz,V,Distance\n1,0.1,0.2,900\n2,0.3,0.1,800\n3,0,0,700\n");
-  const Outcome outcome = job.run(std::string("--json") + one_cell);
+  const Outcome outcome = job.run(message("--json", one_cell));
   CHECK(summary(outcome).GetInteger("points") == 2);
   CHECK_THAT(outcome.err, mentions("points.csv:6: another table"));
   CHECK(RasterFile(job.output()).cells() == std::vector<double>{15});
@@ -50,7 +51,7 @@ TEST_CASE("days are warned of when averaged together, and kept apart as bands") 
       "B,2024-01-03,1,0,7\n";
   CHECK_THAT(GridJob(table).run(one_cell).err, mentions("most locations repeat"));
   const GridJob job(table);
-  const Outcome outcome = job.run(std::string("--band-by date") + one_cell);
+  const Outcome outcome = job.run(message("--band-by date", one_cell));
   REQUIRE(outcome.status == 0);
   CHECK_THAT(outcome.err, !mentions("warning"));
   const RasterFile file(job.output());
