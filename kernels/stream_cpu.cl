@@ -1,9 +1,41 @@
 // Streams runs of points past a patch, on a device with few registers. A block's terms are stored
 // first, and then pass a strip of a few rows at a time, whose sums stay in registers.
 
-#define STRIP (PLACES || CHANNELS > 3 || PATCH_COLUMNS >= 4 ? 1 : 4 / PATCH_COLUMNS)
+// Vectors of targets in a strip, and channels that pass it together: 12 sums at most.
+#define STRIP_VECTORS (PLACES ? 1 : CHANNELS > 3 ? 2 : 4)
+#define STRIP (PATCH_COLUMNS >= STRIP_VECTORS ? 1 : STRIP_VECTORS / PATCH_COLUMNS)
+#define PASSES ((CHANNELS * STRIP_VECTORS + 11) / 12)
+#define PASS_CHANNELS ((CHANNELS + PASSES - 1) / PASSES)
 #define FOR_STRIP UNROLL for (int row = 0; row < STRIP; ++row) FOR_COLUMNS
 
+#if PASSES > 1
+// A product of matrices: the first pass finds the weights, and the others read them.
+INLINE void add_block(Patch* patch, const Terms* block, uint size) {
+  _Pragma("nounroll") for (int top = 0; top < PATCH_ROWS; top += STRIP) {
+    lanes weights[BLOCK][STRIP][PATCH_COLUMNS];
+    UNROLL for (int first = 0; first < CHANNELS; first += PASS_CHANNELS) {
+      lanes sums[STRIP][PATCH_COLUMNS][PASS_CHANNELS];
+#define FOR_PASS UNROLL for (int c = 0; c < PASS_CHANNELS; ++c) if (first + c < CHANNELS) FOR_STRIP
+      FOR_PASS sums[row][column][c] = patch->sums[top + row][column].block[first + c];
+      for (size_t i = 0; i < size; ++i) {
+        if (first == 0) {
+          FOR_STRIP {
+            const lanes squared = squared_at(patch, block + i, top + row, column);
+            weights[i][row][column] =
+                weight_at(&patch->sums[top + row][column], squared, patch->frame.exponent);
+          }
+        }
+        FOR_PASS {
+          sums[row][column][c] = fma(weights[i][row][column], (lanes)block[i].channels[first + c],
+                                     sums[row][column][c]);
+        }
+      }
+      FOR_PASS patch->sums[top + row][column].block[first + c] = sums[row][column][c];
+    }
+    FOR_STRIP close_block(&patch->sums[top + row][column]);
+  }
+}
+#else
 INLINE void add_block(Patch* patch, const Terms* block, uint size) {
 #if SHARING > 1
   const uint shared = size / SHARING * SHARING;
@@ -32,6 +64,7 @@ INLINE void add_block(Patch* patch, const Terms* block, uint size) {
     }
   }
 }
+#endif
 
 INLINE void add_runs(Patch* patch, Points points, global const uint2* runs, uint count) {
   if (SCALED) find_nearest(patch, points, runs, count);

@@ -21,7 +21,7 @@ struct PairCosts {
 
 constexpr PairCosts host_thread = {1.8, 3.8, 18, 0.25};
 /// With vectors of eight floats.
-constexpr PairCosts cpu_single = {0.115, 0.4, 1.25, 0.03};
+constexpr PairCosts cpu_single = {0.115, 0.4, 1.25, 0.027};
 constexpr PairCosts cpu_double = {0.37, 1.4, 4, 0.06};
 constexpr PairCosts gpu_single = {0.038, 0.05, 0.19, 0.016};
 constexpr PairCosts gpu_double = {0.072, 0.12, 0.7, 0.03};

@@ -44,7 +44,7 @@ PatchShape cell_patch_shape(const Job& job, const opencl::Traits& traits,
                             const Arithmetic& arithmetic) {
   const unsigned lanes =
       traits.is_cpu() && arithmetic.double_precision ? traits.lanes / 2 : traits.lanes;
-  if (traits.is_cpu()) return {lanes, job.bands() <= 2 ? 4U : job.bands() <= 6 ? 2U : 1U, 16};
+  if (traits.is_cpu()) return {lanes, job.bands() <= 2 ? 4U : 2U, 16};
   // Each cell of a patch takes two registers for each channel, and a GPU's work-item has 255.
   const std::size_t words = job.channels() * arithmetic.real_bytes() / sizeof(float);
   if (words <= 4) return {1, 4, 4};
