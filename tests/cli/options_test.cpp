@@ -31,7 +31,8 @@ TEST_CASE("a quiet run prints only warnings") {
   const Outcome outcome = job.run("--quiet");
   CHECK(outcome.status == 0);
   CHECK((outcome.out + outcome.err).empty());
-  CHECK_THAT(job.run("--quiet --overwrite --crs EPSG:4326").err, mentions("treated as planar"));
+  CHECK_THAT(GridJob("lon,lat,z\n1,2,3\n").run("--quiet --crs EPSG:32631").err,
+             mentions("seems to hold degrees"));
 }
 
 TEST_CASE("input, model and output options reach the raster") {

@@ -3,7 +3,8 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${sample})
 file(READ ${sample} meuse)
 file(CONFIGURE OUTPUT meuse.inc CONTENT "R\"csv(@meuse@)csv\"\n" @ONLY)
 
-add_library(idwgrid_harness STATIC process.cpp raster_file.cpp scratch.cpp)
+add_library(idwgrid_harness STATIC las_file.cpp process.cpp raster_file.cpp scratch.cpp
+                                   vector_file.cpp)
 target_compile_options(idwgrid_harness PUBLIC -O1)
 target_include_directories(idwgrid_harness
   PUBLIC .. ${CMAKE_CURRENT_BINARY_DIR} ${PROJECT_SOURCE_DIR}/lib/src)

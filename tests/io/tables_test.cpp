@@ -97,13 +97,11 @@ TEST_CASE("a large table keeps its order and its line numbers on any number of t
   CHECK_THAT(refusal(text + "1,2,a,oops"), mentions(message(":", 4 * rows + 2, ": column \"z\"")));
 }
 
-TEST_CASE("a geographic CRS is a warning, and an unknown one an error") {
+TEST_CASE("a geographic CRS marks the points, and an unknown one is an error") {
   ReadReport report;
   CHECK_THAT(read_text("1 2 3", {.crs = "EPSG:28992"}, &report).crs, mentions("Amersfoort"));
   CHECK(report.warnings.empty());
-  read_text("1 2 3", {.crs = "EPSG:4326"}, &report);
-  REQUIRE(report.warnings.size() == 1);
-  CHECK_THAT(report.warnings[0], mentions("treated as planar"));
+  CHECK(read_text("1 2 3", {.crs = "EPSG:4326"}).geographic);
   CHECK_THROWS_AS(read_text("1 2 3", {.crs = "EPSG:1"}), UsageError);
 }
 

@@ -31,6 +31,7 @@ struct ReadOptions {
   /// A band for each. Default: the one column that makes sense, and an error if there are several.
   std::vector<std::string> values;
   /// What the coordinates are in: "EPSG:28992", WKT, a PROJ string or the path of a .prj file.
+  /// Default: what the file says, or EPSG:4326 for columns named as longitude and latitude.
   std::string crs;
   DecimalMark decimal = DecimalMark::automatic;
   /// The most threads to parse with; 0 means all. The result is the same for any number.
@@ -57,7 +58,7 @@ struct ReadOptions {
   std::string layer;
   /// The LAS classes to keep. Default: all but noise.
   std::vector<int> classes;
-  /// Reprojects the points. Default: the first input's CRS.
+  /// Reprojects the points. Default: they stay in the input's CRS.
   std::string to_crs;
 };
 
@@ -78,9 +79,10 @@ struct ReadReport {
   bool named_as_degrees = false;
 };
 
-/// Reads a text table, in the order of its rows. An empty, NA, NaN or spreadsheet error cell is a
-/// missing value. Throws InputError, with the line and column, for anything else that isn't a
-/// number, and where no point is left.
+/// Reads a text table, a spreadsheet, a vector file, LAS or LAZ, in the file's order. A null, and
+/// an empty, NA, NaN or spreadsheet error cell, is a missing value. Throws InputError, with the
+/// line or feature and the column, for anything else that isn't a number, and where no point is
+/// left.
 [[nodiscard]] PointSet read_points(const std::filesystem::path& path,
                                    const ReadOptions& options = {}, ReadReport* report = nullptr);
 

@@ -1,0 +1,69 @@
+// What a LAS or LAZ file says before and after its points.
+#pragma once
+
+#include <array>
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <string>
+
+namespace idwgrid::las {
+
+static_assert(std::endian::native == std::endian::little, "LAS is little-endian");
+
+template <typename Number>
+Number load(const char* bytes) {
+  Number number;
+  std::memcpy(&number, bytes, sizeof number);
+  return number;
+}
+
+/// The bytes in a record of each point format, without extra ones.
+inline constexpr std::array<std::size_t, 11> format_lengths{20, 28, 26, 34, 57, 63,
+                                                            30, 36, 38, 59, 67};
+
+struct Header {
+  std::string file;
+  /// Of version 1.x.
+  unsigned minor = 0;
+  unsigned format = 0;
+  bool compressed = false;
+  /// The points are known to be all there, so that reading may start at any of them.
+  bool seekable = true;
+  std::size_t record_length = 0;
+  std::uint64_t points = 0;
+  /// Whole records after the last one that the header counts.
+  std::uint64_t uncounted = 0;
+  std::uint64_t points_start = 0;
+  std::array<double, 3> scale{};
+  std::array<double, 3> offset{};
+
+  // The contents of variable-length records; empty where the file lacks one.
+  std::string wkt;
+  std::string geo_keys;
+  std::string geo_doubles;
+  std::string geo_text;
+  std::string extra_bytes;
+  std::string compression;
+  std::string copc_index;
+  /// Where the file has both, its CRS is the WKT and not the keys.
+  bool prefers_wkt = false;
+
+  /// Formats 6 to 10, which have wider fields.
+  [[nodiscard]] bool extended() const { return format >= 6; }
+  [[nodiscard]] bool has_time() const { return format != 0 && format != 2; }
+  [[nodiscard]] bool has_colour() const {
+    return format == 2 || format == 3 || format == 5 || format == 7 || has_infrared();
+  }
+  [[nodiscard]] bool has_infrared() const { return format == 8 || format == 10; }
+};
+
+/// Throws InputError for a header that can't be right, such as one that counts more
+/// points than the file holds.
+[[nodiscard]] Header read_header(const std::string& file);
+
+/// Throws InputError: `file` is damaged, as `how` says.
+[[noreturn]] void refuse_damaged(const std::string& file, const std::string& how);
+
+}  // namespace idwgrid::las

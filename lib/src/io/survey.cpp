@@ -1,0 +1,174 @@
+#include "io/survey.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "io/formats.hpp"
+#include "io/join.hpp"
+#include "io/las/cloud.hpp"
+#include "io/longitudes.hpp"
+#include "io/values.hpp"
+#include "model/checks.hpp"
+
+namespace idwgrid {
+namespace {
+
+using FileNames = std::vector<std::string>;
+
+/// An option that no input heeds would be passed over in silence.
+void check_options_apply(const std::vector<InputFormat>& formats, const ReadOptions& options) {
+  const auto has = [&](InputFormat format) { return std::ranges::count(formats, format) > 0; };
+  if (!options.classes.empty() && !has(InputFormat::las)) {
+    throw UsageError("--classes is for LAS files, and no input is one\nFilter with --where.");
+  }
+  if (!options.layer.empty() && !has(InputFormat::vector)) {
+    throw UsageError("--layer is for vector files, and no input is one");
+  }
+  if (!(options.x + options.y + options.columns).empty() && !has(InputFormat::table) &&
+      !has(InputFormat::vector)) {
+    throw UsageError("--x, --y and --columns don't apply to LAS files");
+  }
+}
+
+/// Decides what the input is in, where the user, the file or its columns say so.
+void settle_crs(Input& input, const std::string& file, const Crs& stated) {
+  ReadReport& report = input.report;
+  if (stated.known()) {
+    if (input.crs.known() && !same_on_the_map(input.crs, stated)) {
+      report.warnings.push_back(message(file, " says that it is in ", input.crs.name,
+                                        ", and --crs overrides that\nTo reproject, use --to-crs."));
+    } else if (report.named_as_degrees && !stated.geographic &&
+               std::ranges::all_of(input.points.y, [](double y) { return std::abs(y) <= 90; })) {
+      report.warnings.push_back(message(file,
+                                        " seems to hold degrees, and --crs says that it is in ",
+                                        stated.name, "\nTo reproject, use --to-crs."));
+    }
+    const LengthUnit own_heights = input.crs.height_unit;
+    input.crs = stated;
+    if (stated.height_unit.metres == 0) input.crs.height_unit = own_heights;
+  } else if (!input.crs.known() && report.named_as_degrees) {
+    input.crs = crs_from("EPSG:4326");
+    report.notes.push_back(message(report.x, " and ", report.y,
+                                   " are taken as EPSG:4326; --crs names another system"));
+  }
+}
+
+/// Reprojecting never changes values, so heights must come in one unit.
+void check_height_units(std::vector<Input>& inputs, const FileNames& files) {
+  const auto agree = [](const LengthUnit& one, const LengthUnit& other) {
+    return one.metres == 0 || other.metres == 0 || one.is_about(other.metres);
+  };
+  const auto likely_unit = [](const Crs& crs) {
+    return crs.height_unit.metres > 0 ? crs.height_unit : crs.unit;
+  };
+  std::optional<std::size_t> declared;
+  std::optional<std::size_t> likely;
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    if (!inputs[i].has_heights) continue;
+    const Crs& crs = inputs[i].crs;
+    if (!declared && crs.height_unit.metres > 0) declared = i;
+    if (!likely && likely_unit(crs).metres > 0) likely = i;
+    if (declared && !agree(crs.height_unit, inputs[*declared].crs.height_unit)) {
+      throw InputError(message(
+          "the inputs have different vertical units: ", inputs[*declared].crs.height_unit.name,
+          " in ", files[*declared], " and ", crs.height_unit.name, " in ", files[i],
+          "\nConvert the heights of one, or grid them apart."));
+    }
+    if (likely && !agree(likely_unit(crs), likely_unit(inputs[*likely].crs))) {
+      inputs[i].report.warnings.push_back(
+          message(files[i], " may have its heights in another unit (", likely_unit(crs).name,
+                  ") than ", files[*likely], " (", likely_unit(inputs[*likely].crs).name,
+                  ")\nThey are used as they are."));
+    }
+  }
+}
+
+/// Brings every input to one CRS, and returns it.
+Crs bring_together(std::vector<Input>& inputs, const FileNames& files, const Crs& asked,
+                   const Crs& target, unsigned threads) {
+  const auto first = std::ranges::find_if(inputs, &Crs::known, &Input::crs);
+  const Crs assumed = first == inputs.end() ? target : first->crs;
+  if (asked.known() && !assumed.known()) {
+    throw InputError(files[0] + " has no CRS to reproject from\nSay what it is in with --crs.");
+  }
+  Crs common = target.known() ? target : asked.known() ? asked : assumed;
+  if (common.geographic && !common.in_degrees) {
+    throw InputError(common.name + " doesn't measure its angles in degrees\n" +
+                     "Reproject with --to-crs, such as to EPSG:4326.");
+  }
+  for (std::size_t i = 0; i < inputs.size() && common.known(); ++i) {
+    Input& input = inputs[i];
+    if (!input.crs.known()) {
+      input.crs = assumed;
+      (first == inputs.end() ? input.report.notes : input.report.warnings)
+          .push_back(message(files[i], " has no CRS, and is taken to be in ", assumed.name));
+    }
+    if (input.crs.in_degrees) {
+      check_degrees(input.points, files[i], "Say what they are in with --crs.");
+    }
+    if (same_on_the_map(input.crs, common)) continue;
+    reproject(input.points.x, input.points.y, input.crs, common, files[i], threads);
+    if (i > 0 && input.crs.wkt == inputs[i - 1].crs.wkt) continue;
+    input.report.notes.push_back("reprojected from " + input.crs.name);
+  }
+  return common;
+}
+
+[[noreturn]] void refuse_no_points(const FileNames& files, const Survey& survey) {
+  std::string text =
+      message(files.size() == 1 ? files[0] + ": " : "", "there are no usable points");
+  for (const auto* lines : {&survey.report.notes, &survey.report.warnings}) {
+    for (const std::string& line : *lines) text += '\n' + line;
+  }
+  if (survey.report.skipped > 0) {
+    text += message("\nrows without a location or a value: ", survey.report.skipped);
+  }
+  throw InputError(text + (survey.has_las ? "\nChoose among the classes with --classes." : ""));
+}
+
+}  // namespace
+
+Survey read_survey(const FileNames& files, const ReadOptions& options, const Crs& target) {
+  const Crs stated = options.crs.empty() ? Crs{} : crs_from(options.crs);
+  const Crs asked = options.to_crs.empty() ? Crs{} : crs_from(options.to_crs);
+  std::vector<InputFormat> formats(files.size());
+  std::ranges::transform(files, formats.begin(), format_of_input);
+  check_options_apply(formats, options);
+
+  std::vector<Input> inputs;
+  ClassCounts classes;
+  std::size_t filtered = 0;
+  for (std::size_t i = 0; i < files.size(); ++i) {
+    Input& input = inputs.emplace_back(read_input(files[i], formats[i], options));
+    clean_values(input.points, options, input.report);
+    settle_crs(input, files[i], stated);
+    classes += input.classes;
+    filtered += input.filtered;
+    if (input.points.size() == 0 && files.size() > 1) {
+      input.report.notes.emplace_back("no usable points");
+    }
+  }
+  check_height_units(inputs, files);
+
+  Survey survey{.crs = bring_together(inputs, files, asked, target, options.threads),
+                .report = join_reports(inputs, files),
+                .has_las = std::ranges::count(formats, InputFormat::las) > 0};
+  std::vector<std::string>& notes = survey.report.notes;
+  if (survey.has_las) notes.push_back(las::describe(classes, options));
+  if (filtered > 0) notes.push_back(message("left out by --where: ", filtered));
+
+  PointSet& points = survey.points;
+  points = join_points(inputs, files, !options.band_by.empty());
+  const std::size_t rows = points.size();
+  if (rows == 0) refuse_no_points(files, survey);
+  if (options.duplicates != Duplicates::keep) {
+    points = merge_duplicates(std::move(points), options.duplicates, options.threads);
+  }
+  survey.report.merged = rows - points.size();
+  points.crs = survey.crs.wkt;
+  points.geographic = survey.crs.geographic;
+  warn_about(points, options, survey.report);
+  return survey;
+}
+
+}  // namespace idwgrid

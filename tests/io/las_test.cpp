@@ -1,0 +1,160 @@
+#include <cmath>
+
+#include "catch.hpp"
+#include "harness/las_file.hpp"
+#include "io/crs.hpp"
+#include "io/reading.hpp"
+
+namespace idwgrid::test {
+namespace {
+
+PointSet read_las(const std::string& bytes, const ReadOptions& options = {},
+                  ReadReport* report = nullptr) {
+  const Scratch folder;
+  return read_points(folder.write("cloud.las", bytes), options, report);
+}
+
+std::string las_refusal(const std::string& bytes, const ReadOptions& options = {}) {
+  return failure<InputError>([&] { read_las(bytes, options); });
+}
+
+Numbers heights(const LasFile& file, const ReadOptions& options = {}) {
+  return read_las(file.bytes(), options).bands[0].values;
+}
+
+const std::vector<LasPoint> mixed_classes{{0, 0, 1, 2, 100}, {1, 0, 2, 7, 200},
+                                          {2, 0, 3, 9, 300}, {3, 0, 4, 2, 400, true},
+                                          {4, 0, 5, 18},     {5, 0, 6, 1, 60000}};
+
+}  // namespace
+
+TEST_CASE("every version and point format of LAS gives its points") {
+  const int minor = GENERATE(0, 1, 2, 3, 4);
+  const int last_format = std::array{1, 1, 3, 5, 10}[minor];
+  for (int format = 0; format <= last_format; ++format) {
+    CAPTURE(minor, format);
+    const LasFile file{.points = {{500001, 4999998, -3, 2, 7}, {499996, 5000005, 106, 1, 65535}},
+                       .minor = minor,
+                       .format = format,
+                       .extra_bytes = "abc",
+                       .offset = {500000, 5000000, 100}};
+    const PointSet points = read_las(file.bytes(), {.values = {"Z", "intensity"}});
+    CHECK(points.x == Numbers{500001, 499996});
+    CHECK(points.y == Numbers{4999998, 5000005});
+    CHECK(points.bands[0].values == Numbers{-3, 106});
+    CHECK(points.bands[1].values == Numbers{7, 65535});
+  }
+}
+
+TEST_CASE("noise and withheld points are left out unless they are asked for") {
+  const LasFile file{mixed_classes, 4, GENERATE(1, 6)};
+  ReadReport report;
+  CHECK(read_las(file.bytes(), {}, &report).bands[0].values == Numbers{1, 3, 6});
+  CHECK(report.notes ==
+        std::vector<std::string>{"LAS points kept: class 1: 1, class 2: 1, class 9: 1; "
+                                 "left out: class 7: 1, class 18: 1, withheld: 1"});
+  CHECK(heights(file, {.classes = {2, 7}}) == Numbers{1, 2});
+  CHECK(heights(file, {.where = "withheld = 1"}) == Numbers{4});
+  CHECK(heights(file, {.where = "intensity > 100 AND z < 6"}) == Numbers{3});
+  CHECK_THAT(las_refusal(file.bytes(), {.classes = {6}}),
+             mentions("no usable points") && mentions("class 9: 1"));
+  CHECK_THAT(las_refusal(file.bytes(), {.values = {"red"}}), mentions("gps_time"));
+}
+
+TEST_CASE("a LAS field can divide the points among bands") {
+  const PointSet points = read_las(LasFile{mixed_classes}.bytes(), {.band_by = "classification"});
+  REQUIRE(points.bands.size() == 3);
+  CHECK_THAT(points.bands[2].name, mentions("9"));
+  CHECK(std::ranges::count(points.bands[2].values, 3.0) == 1);
+}
+
+TEST_CASE("described extra bytes are fields, with their scale and their missing value") {
+  std::string description(192, '\0');
+  description.replace(2, 7,
+                      "\x04\x19"
+                      "depth");
+  put<std::int64_t>(description, 40, -1);
+  put(description, 112, 0.5);
+  put(description, 136, 10.0);
+  LasFile file{{{0, 0, 0}}, 4, 6, {{4, description, "LASF_Spec"}}, {}, "\xFC\xFF"};
+  CHECK(heights(file, {.values = {"depth"}}) == Numbers{8});
+  file.extra_bytes = "\xFF\xFF";
+  CHECK_THAT(las_refusal(file.bytes(), {.values = {"depth"}}), mentions("no usable points"));
+}
+
+TEST_CASE("a cloud keeps its order on any number of threads") {
+  LasFile file;
+  Numbers kept;
+  for (int i = 0; i < 450'001; ++i) {
+    file.points.push_back({1.0 * (i % 700), 0.125 * i, 1.0 * i, std::uint8_t(i % 3 == 0 ? 7 : 2)});
+    if (i % 3 != 0) kept.push_back(i);
+  }
+  CHECK((heights(file, {.threads = 1}) == kept));
+  CHECK((heights(file, {.threads = 2}) == kept));
+}
+
+TEST_CASE("a damaged LAS header is refused before any point is read") {
+  const std::string sound = LasFile{mixed_classes, 4, 6, {}, {{1, std::string(99, 'x')}}}.bytes();
+  const auto with = [&](std::size_t place, auto number) {
+    std::string bytes = sound;
+    put(bytes, place, number);
+    return las_refusal(bytes);
+  };
+  CHECK_THAT(with(247, UINT64_MAX), mentions("the file holds 6"));
+  CHECK_THAT(with(247, std::uint64_t{7}), mentions("claims 7 points, and the file holds 6"));
+  CHECK_THAT(with(247, std::uint64_t{0}), mentions("room for 6 more points"));
+  CHECK_THAT(with(105, std::uint16_t{0}), mentions("too short for point format 6"));
+  CHECK_THAT(with(104, std::uint8_t{11}), mentions("no point format 11"));
+  CHECK_THAT(with(139, 0.0), mentions("y a scale of 0"));
+  CHECK_THAT(with(24, std::uint8_t{2}), mentions("is LAS 2.4"));
+  CHECK_THAT(with(243, UINT32_MAX), mentions("variable-length records"));
+  CHECK_THAT(las_refusal(sound.substr(0, 375 + 100)), mentions("the file holds 3"));
+  CHECK_THAT(las_refusal(sound.substr(0, 100)), mentions("end of its header"));
+  CHECK_THAT(with(104, std::uint8_t{0x86}), mentions("how it is compressed"));
+}
+
+TEST_CASE("compressed points that can't be decompressed get the cause") {
+  std::string bytes =
+      LasFile{mixed_classes, 2, 0, {{22204, std::string(16, '\0'), "laszip encoded"}}}.bytes();
+  put<std::uint8_t>(bytes, 104, 0x80);
+#ifdef IDWGRID_HAS_LASZIP
+  CHECK_THAT(las_refusal(bytes), mentions("can't be decompressed"));
+#else
+  CHECK_THAT(las_refusal(bytes), mentions("without LASzip") && mentions("LASzip_ROOT"));
+#endif
+}
+
+TEST_CASE("a cloud's CRS comes from its keys or its WKT") {
+  const auto name_in = [](const LasFile& file) {
+    return crs_from(read_las(file.bytes()).crs).name;
+  };
+  const LasRecord keys = geo_keys({{1024, 1}, {3072, 32631}});
+  const LasRecord wkt{2112, crs_from("EPSG:28992").wkt + '\0'};
+  CHECK_THAT(name_in({mixed_classes, 2, 0, {keys, wkt}}), mentions("EPSG:32631"));
+  CHECK_THAT(name_in({mixed_classes, 2, 0, {wkt}}), mentions("EPSG:28992"));
+  CHECK_THAT(name_in({mixed_classes, 4, 6, {keys}, {wkt}}), mentions("EPSG:28992"));
+  CHECK_THAT(name_in({mixed_classes, 2, 0, {geo_keys({{3072, 26915}, {4096, 5703}})}}),
+             mentions("UTM zone 15N + NAVD88"));
+  // 16031 is the projection of UTM zone 31 north, without a datum.
+  const LasRecord spelt =
+      geo_keys({{1024, 1}, {2048, 4326}, {3072, 32767}, {3074, 16031}, {3076, 9001}});
+  CHECK(same_on_the_map(crs_from(read_las(LasFile{mixed_classes, 2, 0, {spelt}}.bytes()).crs),
+                        crs_from("EPSG:32631")));
+  CHECK(read_las(LasFile{mixed_classes, 2, 0, {geo_keys({{2048, 4326}})}}.bytes()).geographic);
+  CHECK(read_las(LasFile{mixed_classes}.bytes()).crs.empty());
+}
+
+TEST_CASE("a unit key beats the unit of an EPSG code") {
+  // 500,000 m in international feet: zone 31's central meridian, 3 degrees east.
+  const std::string bytes =
+      LasFile{{{1640419.948, 0, 5}}, 2, 0, {geo_keys({{1024, 1}, {3072, 32631}, {3076, 9002}})}}
+          .bytes();
+  ReadReport report;
+  const Crs crs = crs_from(read_las(bytes, {}, &report).crs);
+  CHECK(crs.unit.metres == 0.3048);
+  CHECK_THAT(crs.name, !mentions("EPSG"));
+  CHECK_THAT(report.notes.at(0), mentions("unit key"));
+  CHECK(std::abs(read_las(bytes, {.to_crs = "EPSG:4326"}).x[0] - 3) < 1e-8);
+}
+
+}  // namespace idwgrid::test
