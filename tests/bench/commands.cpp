@@ -25,7 +25,7 @@ Command own_command(const Input& input, GridSize size, const Words& options, con
   Words command{
       test::idwgrid_program(),
       "grid",
-      folder / "points.csv",
+      folder / input.file(),
       "-o",
       folder / name,
       "--json",

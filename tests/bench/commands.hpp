@@ -1,4 +1,4 @@
-// The commands that are timed. Each reads points.csv in a folder, and writes beside it.
+// The commands that are timed. Each reads the input's file in a folder, and writes beside it.
 #pragma once
 
 #include <cpl_json.h>

@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "harness/las_file.hpp"
 #include "harness/meuse.hpp"
 
 namespace idwgrid::bench {
@@ -55,12 +56,13 @@ Bounds Input::extent() const {
 void Input::write(const std::string& path) const {
   std::ofstream file;
   file.exceptions(std::ios::failbit | std::ios::badbit);
-  file.open(path);
+  file.open(path, std::ios::binary);
   if (kind == Kind::meuse) {
     file << test::meuse_table() << std::flush;
     return;
   }
-  file << "x,y,z\n" << std::fixed << std::setprecision(3);
+  test::LasFile cloud{.minor = 4, .format = 6, .offset = {west, south, 0}};
+  if (kind != Kind::las) file << "x,y,z\n" << std::fixed << std::setprecision(3);
   Scatter scatter;
   const std::size_t on_tracks = kind == Kind::clustered ? points / 10 * 9 : 0;
   for (std::size_t i = 0; i < points; ++i) {
@@ -69,8 +71,13 @@ void Input::write(const std::string& path) const {
     const double x = u * side;
     const double y = v * side;
     const double z = 100 + 30 * std::sin(x / 300) * std::cos(y / 400) + scatter.noise();
-    file << west + x << ',' << south + y << ',' << z << '\n';
+    if (kind == Kind::las) {
+      cloud.points.push_back({west + x, south + y, z});
+    } else {
+      file << west + x << ',' << south + y << ',' << z << '\n';
+    }
   }
+  if (kind == Kind::las) file << cloud.bytes();
   file.close();
 }
 

@@ -14,6 +14,8 @@ struct Input {
     /// 90% of the points in 1% of the area, along lines, as ship tracks are.
     clustered,
     meuse,
+    /// Uniform, as LAS 1.4.
+    las,
   };
 
   Kind kind = Kind::uniform;
@@ -25,7 +27,9 @@ struct Input {
   [[nodiscard]] std::string value() const { return kind == Kind::meuse ? "zinc" : "z"; }
   [[nodiscard]] std::string crs() const { return kind == Kind::meuse ? "EPSG:28992" : ""; }
 
-  /// As a CSV with three decimals, the same in every run.
+  [[nodiscard]] std::string file() const { return kind == Kind::las ? "points.las" : "points.csv"; }
+
+  /// With three decimals, the same in every run.
   void write(const std::string& path) const;
 };
 

@@ -71,7 +71,7 @@ double time_peer(const Case& job, const Scratch& folder, const Grid& grid, std::
 
 Result measure(const Case& job, std::size_t runs, const Words& options) {
   const Scratch folder;
-  job.input.write(folder / "points.csv");
+  job.input.write(folder / job.input.file());
   const Grid grid = Grid::fitted({}, {.extent = job.input.extent(), .size = job.size});
   Result result = time_own(job, folder, runs, options);
   if (!job.peer.empty() && has_peer()) result.peer = {time_peer(job, folder, grid, runs)};
@@ -81,8 +81,9 @@ Result measure(const Case& job, std::size_t runs, const Words& options) {
   }
 
   // The points are loaded only now, since a child's peak memory starts at its parent's.
-  const Interpolator surface(read_points(folder / "points.csv", {.values = {job.input.value()}}),
-                             job.model, {.method = Method::reference});
+  const Interpolator surface(
+      read_points(folder / job.input.file(), {.values = {job.input.value()}}), job.model,
+      {.method = Method::reference});
   const Raster reference = surface.on(grid);
   result.own.error = sampled_error(folder / "own.tif", reference, surface.points());
   if (result.peer) {
