@@ -1,10 +1,14 @@
-#include <filesystem>
 #include <iostream>
+#include <tuple>
 #include <utility>
 
 #include "commands.hpp"
+#include "fixed.hpp"
 #include "idwgrid/io.hpp"
+#include "inputs.hpp"
 #include "interrupts.hpp"
+#include "io/longitudes.hpp"
+#include "io/raster_grid.hpp"
 #include "io/stopwatch.hpp"
 #include "io/write_raster.hpp"
 #include "messages.hpp"
@@ -16,20 +20,23 @@ namespace idwgrid::app {
 namespace {
 
 Syntax syntax() {
-  return {"grid",
-          "INPUT -o OUTPUT.tif [options]",
-          R"(Turns a table of points (CSV or XYZ) into a GeoTIFF by inverse distance weighting.
+  return {
+      "grid",
+      "INPUT... -o OUTPUT.tif [options]",
+      R"(Turns points into a raster by inverse distance weighting. An input is a text table, a vector
+file, a spreadsheet, LAS or LAZ; @FILE lists inputs, one a line.
 
 Examples:
   idwgrid grid soundings.xyz -o depth.tif
   idwgrid grid meuse.csv --value zinc --crs EPSG:28992 --cell 40 -o zinc.tif
   idwgrid grid meuse.csv --value zinc --value lead --power 3 --co COMPRESS=DEFLATE -o metals.tif
-  idwgrid grid lidar.xyz --neighbors 12 --max-gap 5 --cell 0.5 -o ground.tif
+  idwgrid grid tiles/*.las --classes 2 --max-gap 5m --cell 50cm -o ground.tif
+  idwgrid grid lake.gpkg --value depth --fixed shore.shp=0 --like dem.tif -o lake.tif
   idwgrid grid wells.csv --radius 400 --min-points 3 --stats count,nearest -o level.tif
   idwgrid grid tracks.xyz --duplicates median --sectors 4 --per-sector 3 -o depth.tif
-  idwgrid grid pnezd.csv --x 3 --y 2 --value 4 --extent=-50,0,450,300 --cell 0.5 -o site.tif)",
-          {input_group(), grid_group(), model_group(), engine_group(), output_group()},
-          1};
+  idwgrid grid pnezd.csv --columns pnezd --extent=-50,0,450,300 --cell 0.5 -o site.tif)",
+      {input_group(), grid_group(), model_group(), engine_group(), output_group()},
+      true};
 }
 
 WriteReport write_with_progress(const std::string& output, const Interpolator& surface,
@@ -43,8 +50,19 @@ WriteReport write_with_progress(const std::string& output, const Interpolator& s
   return write_raster(output, surface, grid, options);
 }
 
-void warn(const std::vector<std::string>& warnings) {
-  for (const std::string& warning : warnings) say("warning: " + warning);
+/// The files that options name, beside the inputs.
+std::vector<std::string> other_inputs(const Arguments& arguments, const FixedShapes& fixed) {
+  std::vector<std::string> files = fixed.files();
+  for (const char* option : {"like", "mask"}) files.push_back(arguments.text(option).value_or(""));
+  return files;
+}
+
+Grid grid_over(const Survey& survey, const FixedShapes& fixed, const Arguments& arguments,
+               Distance distance) {
+  std::vector<const PointSet*> sets = fixed.vertices();
+  sets.push_back(&survey.points);
+  return Grid::fitted(bounds_of_all(sets, is_on_sphere(distance, survey.crs)),
+                      grid_options(arguments, Ruler::on_plane(survey.crs)));
 }
 
 }  // namespace
@@ -56,32 +74,35 @@ void run_grid(const std::vector<std::string>& words) {
   const Arguments& arguments = *parsed;
 
   // Whatever can be refused without the points is, since they may take long to read.
-  const std::string input = arguments.inputs().front();
   const std::string output = output_path(arguments);
-  const GridOptions layout = grid_options(arguments);
-  const Model model = model_options(arguments);
+  std::ignore = grid_options(arguments);
+  std::ignore = model_options(arguments);
   const Engine engine = engine_options(arguments);
   const WriteOptions writing = write_options(arguments);
-  ReadOptions reading = read_options(arguments);
-  reading.threads = engine.threads;
-  if (std::error_code absent; std::filesystem::equivalent(input, output, absent)) {
-    throw UsageError(output + " is the input\nChoose another name for the output.");
+  const InputFiles inputs(arguments);
+  FixedShapes fixed(arguments);
+  for (const std::string& made : {output, arguments.text("preview").value_or("")}) {
+    inputs.refuse_as_output(made, other_inputs(arguments, fixed));
   }
   check_output(output, writing);
 
   const Stopwatch read_time;
-  ReadReport read;
-  PointSet points = read_points(input, reading, &read);
+  std::optional<RasterGrid> like;
+  if (const auto raster = arguments.text("like")) like = grid_of_raster(*raster);
+  Survey survey = inputs.read(engine.threads, like ? like->crs : Crs{});
+  fixed.read(survey.crs);
   const double read_seconds = read_time.seconds();
-  warn(read.warnings);
 
-  const Grid grid = Grid::fitted(points.bounds(), layout);
-  const Interpolator surface(std::move(points), model, engine);
+  const Model model = model_for(arguments, survey);
+  const Grid grid = like ? like->grid : grid_over(survey, fixed, arguments, model.distance);
+  fixed.add_to(survey, grid.cell());
+  const Interpolator surface(std::move(survey.points), model, engine);
   const bool quiet = arguments.has("quiet");
   const WriteReport written = write_with_progress(output, surface, grid, writing, quiet);
   warn(written.warnings);
 
-  const Summary summary{input, output, surface, grid, read, written, read_seconds, total.seconds()};
+  const Summary summary{inputs, output,  surface,      grid,
+                        survey, written, read_seconds, total.seconds()};
   if (!quiet) say(as_text(summary));
   if (!quiet && !written.plan.advice.empty()) say(written.plan.advice);
   if (arguments.has("json")) std::cout << as_json(summary) << '\n';

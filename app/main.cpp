@@ -20,7 +20,7 @@ struct Command {
 };
 
 constexpr std::array commands{
-    Command{"grid", "turn a table of points into a GeoTIFF", run_grid},
+    Command{"grid", "turn points into a raster", run_grid},
     Command{"devices", "list the devices to compute on", run_devices},
 };
 

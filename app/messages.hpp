@@ -1,11 +1,19 @@
 #pragma once
 
+#include <cstddef>
+#include <string>
 #include <string_view>
+#include <vector>
 
 namespace idwgrid::app {
 
 /// Prints `text` on standard error after the program's name, with later lines aligned under the
 /// first. Control characters, which a file's text may bring, show as "?".
 void say(std::string_view text);
+
+void warn(const std::vector<std::string>& warnings);
+
+/// "1 point" or "2 points".
+[[nodiscard]] std::string counted(std::size_t count, const std::string& noun);
 
 }  // namespace idwgrid::app

@@ -7,30 +7,15 @@
 #include <limits>
 #include <utility>
 
-#include "io/crs.hpp"
 #include "io/model_settings.hpp"
+#include "messages.hpp"
 #include "model/checks.hpp"
 
 namespace idwgrid::app {
 namespace {
 
-std::string counted(std::size_t count, const std::string& noun) {
-  return message(count, " ", noun, count == 1 ? "" : "s");
-}
-
 std::string seconds(double time) {
   return message(std::fixed, std::setprecision(2), time, " s");
-}
-
-std::string value_names(const PointSet& points) {
-  constexpr std::size_t most_listed = 6;
-  if (points.bands.size() > most_listed) {
-    return message(points.bands.front().name, " to ", points.bands.back().name, " (",
-                   points.bands.size(), " bands)");
-  }
-  std::string names;
-  for (const Band& band : points.bands) names += (names.empty() ? "" : ", ") + band.name;
-  return names;
 }
 
 const char* precision(const Plan& plan) {
@@ -72,24 +57,11 @@ CPLJSONObject json_model(const Model& model) {
 }  // namespace
 
 std::string as_text(const Summary& run) {
-  const PointSet& points = run.surface.points();
   const Plan& plan = run.written.plan;
   const Bounds extent = run.grid.extent();
   const CellSize cell = run.grid.cell();
 
-  std::string text = message(run.input, ": ", counted(points.size(), "point"));
-  if (run.read.merged > 0) {
-    text += message(", after merging ", run.read.merged, " more at repeated locations");
-  }
-  if (run.read.skipped > 0) {
-    text += message(", ", counted(run.read.skipped, "row"), " skipped for a missing number");
-  }
-  if (run.read.other_lines > 0) {
-    text += message(", ", counted(run.read.other_lines, "line"), " of titles, units or comments");
-  }
-  text +=
-      message("\nx: ", run.read.x, "; y: ", run.read.y, "; value: ", value_names(points),
-              "; CRS: ", points.crs.empty() ? "none (--crs sets one)" : crs_from(points.crs).name);
+  std::string text = run.inputs.describe(run.survey, run.surface.points());
   text += message("\ngrid: ", run.grid.columns(), " x ", run.grid.rows(), " cells of ", cell.width,
                   cell.height == cell.width ? "" : message(" x ", cell.height), ", extent ",
                   extent.west, ",", extent.south, ",", extent.east, ",", extent.north);
@@ -104,6 +76,7 @@ std::string as_text(const Summary& run) {
         message("\nverified ", counted(run.written.verified, "cell"), ": the worst error is ",
                 std::setprecision(2), run.written.worst_error, " of the range, rounding included");
   }
+  for (const std::string& note : run.written.notes) text += '\n' + note;
   return text + message("\nwrote ", run.output, " in ", seconds(run.total_seconds), " (read ",
                         seconds(run.read_seconds), ", compute ",
                         seconds(run.written.compute_seconds), ", write ",
@@ -112,24 +85,26 @@ std::string as_text(const Summary& run) {
 
 std::string as_json(const Summary& run) {
   const PointSet& points = run.surface.points();
+  const ReadReport& read = run.survey.report;
   const Plan& plan = run.written.plan;
   const Bounds extent = run.grid.extent();
 
   CPLJSONObject object;
-  object.Add("input", run.input);
+  object.Add("input", run.inputs.paths().front());
+  object.Add("inputs", json_array(run.inputs.paths()));
   object.Add("output", run.output);
-  object.Add("x", run.read.x);
-  object.Add("y", run.read.y);
+  object.Add("x", read.x);
+  object.Add("y", read.y);
   CPLJSONArray values;
   for (const Band& band : points.bands) values.Add(band.name);
   object.Add("values", values);
   object.Add("points", whole(points.size()));
-  object.Add("skipped", whole(run.read.skipped));
-  object.Add("merged", whole(run.read.merged));
-  if (points.crs.empty()) {
-    object.AddNull("crs");
+  object.Add("skipped", whole(read.skipped));
+  object.Add("merged", whole(read.merged));
+  if (run.survey.crs.known()) {
+    object.Add("crs", run.survey.crs.name);
   } else {
-    object.Add("crs", crs_from(points.crs).name);
+    object.AddNull("crs");
   }
   object.Add("width", whole(run.grid.columns()));
   object.Add("height", whole(run.grid.rows()));
@@ -137,6 +112,8 @@ std::string as_json(const Summary& run) {
   object.Add("extent",
              json_array(std::vector{extent.west, extent.south, extent.east, extent.north}));
   object.Add("model", json_model(run.surface.model()));
+  object.Add("distance",
+             is_on_sphere(run.surface.model().distance, run.survey.crs) ? "sphere" : "planar");
   object.Add("method", std::string(method_name(plan.method)));
   object.Add("device", plan.device);
   object.Add("precision", precision(plan));
@@ -146,9 +123,12 @@ std::string as_json(const Summary& run) {
     verify.Add("cells", whole(run.written.verified));
     verify.Add("worst_error", run.written.worst_error);
   }
-  CPLJSONArray warnings = json_array(run.read.warnings);
+  CPLJSONArray warnings = json_array(read.warnings);
   for (const std::string& warning : run.written.warnings) warnings.Add(warning);
   object.Add("warnings", warnings);
+  CPLJSONArray notes = json_array(read.notes);
+  for (const std::string& note : run.written.notes) notes.Add(note);
+  object.Add("notes", notes);
 
   CPLJSONObject stages("seconds", object);
   stages.Add("read", run.read_seconds);

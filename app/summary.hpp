@@ -4,15 +4,17 @@
 #include <string>
 
 #include "idwgrid/io.hpp"
+#include "inputs.hpp"
 
 namespace idwgrid::app {
 
 struct Summary {
-  const std::string& input;
+  const InputFiles& inputs;
   const std::string& output;
   const Interpolator& surface;
   const Grid& grid;
-  const ReadReport& read;
+  /// Its points have moved into `surface`.
+  const Survey& survey;
   const WriteReport& written;
   double read_seconds;
   double total_seconds;

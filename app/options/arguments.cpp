@@ -65,10 +65,10 @@ std::optional<Arguments> Arguments::parse(const Syntax& syntax,
               << options;
     return std::nullopt;
   }
-  if (arguments.inputs_.size() < syntax.inputs) throw UsageError("no input was given" + way_out);
-  if (arguments.inputs_.size() > syntax.inputs) {
-    throw UsageError(
-        message("\"", arguments.inputs_[syntax.inputs], "\" is one input too many", way_out));
+  if (syntax.takes_inputs && arguments.inputs_.empty())
+    throw UsageError("no input was given" + way_out);
+  if (!syntax.takes_inputs && !arguments.inputs_.empty()) {
+    throw UsageError(message("\"", arguments.inputs_[0], "\" is one input too many", way_out));
   }
   return arguments;
 }

@@ -29,8 +29,8 @@ struct Syntax {
   std::string usage;
   std::string description;
   std::vector<OptionGroup> groups;
-  /// How many words aren't options.
-  std::size_t inputs = 0;
+  /// Whether one word or more must be no option. Otherwise none may be.
+  bool takes_inputs = false;
 };
 
 /// Everything here throws UsageError, which names the option.

@@ -6,6 +6,7 @@
 
 #include "idwgrid/io.hpp"
 #include "options/arguments.hpp"
+#include "options/lengths.hpp"
 
 namespace idwgrid::app {
 
@@ -13,10 +14,10 @@ namespace idwgrid::app {
 [[nodiscard]] ReadOptions read_options(const Arguments& arguments);
 
 [[nodiscard]] OptionGroup grid_group();
-[[nodiscard]] GridOptions grid_options(const Arguments& arguments);
+[[nodiscard]] GridOptions grid_options(const Arguments& arguments, const Ruler& ruler = {});
 
 [[nodiscard]] OptionGroup model_group();
-[[nodiscard]] Model model_options(const Arguments& arguments);
+[[nodiscard]] Model model_options(const Arguments& arguments, const Ruler& ruler = {});
 
 [[nodiscard]] OptionGroup engine_group();
 [[nodiscard]] Engine engine_options(const Arguments& arguments);

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <charconv>
 
 #include "model/checks.hpp"
 #include "options/groups.hpp"
@@ -25,6 +26,18 @@ std::vector<Statistic> statistics_in(const Arguments& arguments) {
   return statistics;
 }
 
+Ellipse ellipse_in(const Arguments& arguments, const Ruler& ruler) {
+  constexpr std::string_view form = "R1,R2,ANGLE";
+  const std::vector<std::string_view> parts = arguments.parts("ellipse");
+  if (parts.size() != 3) arguments.refuse("ellipse", form);
+  Ellipse ellipse{ruler.length(arguments, "ellipse", parts[0], form),
+                  ruler.length(arguments, "ellipse", parts[1], form)};
+  const char* end = parts[2].data() + parts[2].size();
+  const auto [stop, error] = std::from_chars(parts[2].data(), end, ellipse.angle);
+  if (error != std::errc{} || stop != end) arguments.refuse("ellipse", form);
+  return ellipse;
+}
+
 }  // namespace
 
 OptionGroup model_group() {
@@ -33,35 +46,44 @@ OptionGroup model_group() {
               {"power", "P", "from 0 up (default: 2)"},
               {"smoothing", "S", "a length (default: 0)"},
               {"neighbors", "K|all", "use only the K nearest points (default: all)"},
-              {"radius", "R", "use only the points within this distance"},
+              {"radius", "R", "use only the points within this distance, such as 400, 500m or 5km"},
               {"ellipse", "R1,R2,ANGLE",
                "or within this ellipse; R1 lies ANGLE degrees counter-clockwise from east"},
               {"min-points", "N", "a cell with fewer points has no value (default: 1)"},
               {"sectors", "N", "take the nearest points from each of 2 to 64 sectors"},
               {"per-sector", "K", "how many from each (default: an equal share of --neighbors)"},
               {"max-gap", "D", "a cell farther than this from every point has no value"},
+              {"distance", "planar|sphere",
+               "how to measure (default: on the sphere for longitude and latitude)"},
               {"stats", "NAME,...",
                "add bands about the points used: count, nearest, mean-distance, min, max, stddev"},
           }};
 }
 
-Model model_options(const Arguments& arguments) {
+Model model_options(const Arguments& arguments, const Ruler& ruler) {
+  const auto length = [&](const std::string& name) -> std::optional<double> {
+    if (!arguments.has(name)) return std::nullopt;
+    return ruler.length(arguments, name, *arguments.text(name), "a number or a length");
+  };
   constexpr std::string_view whole = "a whole number from 1 up";
   Model model;
   model.power = arguments.number("power").value_or(model.power);
-  model.smoothing = arguments.number("smoothing").value_or(model.smoothing);
+  model.smoothing = length("smoothing").value_or(model.smoothing);
   if (arguments.text("neighbors") != "all") {
     model.neighbors =
         count_above_zero(arguments, "neighbors", message(whole, ", or all")).value_or(0);
   }
-  model.radius = arguments.number("radius");
-  const auto axes = arguments.list<double>("ellipse", 3, 3, "R1,R2,ANGLE");
-  if (!axes.empty()) model.ellipse = {axes[0], axes[1], axes[2]};
+  model.radius = length("radius");
+  if (arguments.has("ellipse")) model.ellipse = ellipse_in(arguments, ruler);
   model.min_points = count_above_zero(arguments, "min-points", whole).value_or(model.min_points);
   model.sectors = count_above_zero(arguments, "sectors", "a whole number from 2 up").value_or(0);
   model.per_sector = count_above_zero(arguments, "per-sector", whole).value_or(0);
-  model.max_gap = arguments.number("max-gap");
+  model.max_gap = length("max-gap");
   model.statistics = statistics_in(arguments);
+  if (const auto name = arguments.text("distance")) {
+    if (name != "planar" && name != "sphere") arguments.refuse("distance", "planar or sphere");
+    model.distance = name == "planar" ? Distance::planar : Distance::sphere;
+  }
   check(model);
   return model;
 }

@@ -53,7 +53,7 @@ void check_refusal(const std::string& table, const std::string& options, int sta
                    const std::string& cause);
 
 /// The options for one cell centred on (0, 0).
-inline constexpr const char* one_cell = " --extent=-0.5,-0.5,0.5,0.5 --cell 1";
+inline const std::string one_cell = " --extent=-0.5,-0.5,0.5,0.5 --cell 1";
 
 /// A table of `count` points within (0, 0) to (1000, 1000).
 [[nodiscard]] std::string scattered_table(int count);

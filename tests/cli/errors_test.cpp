@@ -29,7 +29,7 @@ TEST_CASE("wrong usage exits 2 before the points are read") {
     check_refusal("not a table", options, 2, cause);
   };
   check("--cell 0", "cell size must be a length above 0");
-  check("--cell 5m", "--cell takes a length");
+  check("--cell 5q", "--cell takes a length");
   check("--cell 1 --cell 2", "more than once");
   check("--cell 1 --size 2,2", "goes with neither");
   check("--extent 0,0,1", "--extent takes XMIN,YMIN,XMAX,YMAX");
@@ -61,7 +61,7 @@ TEST_CASE("wrong usage exits 2 before the points are read") {
   check("--stats min,min", "each name once");
   check("--duplicates first", "keep, mean, median, min, max");
   check("--pow 2", "--pow");
-  check("more.csv", "one input too many");
+  check("--distance flat", "planar or sphere");
 }
 
 TEST_CASE("a missing command, input or output is wrong usage") {
