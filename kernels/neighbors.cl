@@ -1,5 +1,6 @@
 // Ranks and weighs a patch's candidates. A work-item takes LANES of the patch's targets. Where
-// rounding could change which points a target selects, it sets that target's bit in `open`.
+// rounding could change which points a target selects, it sets that target's bit in `open`. Where
+// there are `extents`, it stores the squared distance that each target's neighbours lie within.
 
 #define RANKS (NEIGHBORS > 0 ? NEIGHBORS : 1)
 
@@ -33,7 +34,8 @@ INLINE lanes square_if_usable(Frame frame, Rules rules, Targets* targets, real4 
 kernel void weigh_neighbors(global const Frame* shared_frame, global const Rules* shared_rules,
                             global const real4* positions, global const real* channels,
                             uint4 window, global const real* places, global const uint* starts,
-                            global const uint* lists, global real* values, global uint* open) {
+                            global const uint* lists, global real* values, global uint* open,
+                            global real* extents) {
   const uint patch = get_global_id(0) / (SLOTS / LANES);
   const uint slot = get_global_id(0) % (SLOTS / LANES) * LANES;
   if (patch >= patch_count(window)) return;
@@ -65,6 +67,7 @@ kernel void weigh_neighbors(global const Frame* shared_frame, global const Rules
       NEIGHBORS > 0
           ? fma(least[RANKS - 1], (lanes)(1 + MARGIN * rules.metric_elongation), (lanes)REAL_MIN)
           : (lanes)INFINITY;
+  if (extents) store_lanes(limit, extents + patch * SLOTS + slot);
   lanes count = 0;
   for (global const uint* point = first; point < last; close_block(&sums)) {
     for (global const uint* end = point + min((uint)(last - point), (uint)BLOCK); point < end;

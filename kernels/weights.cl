@@ -16,14 +16,14 @@ kernel WHOLE_GROUP void find_distances(global const Frame* shared_frame,
 }
 
 kernel WHOLE_GROUP void apply_weights(global const real* matrix, uint length,
-                                      global const real* channels, uint band,
+                                      global const real* channels, uint channel,
                                       global real* partials) {
   local real scratch[GROUP_SIZE];
   global const real* row = matrix + get_global_id(1) * length;
   real sum = 0;
   UNROLL for (uint step = 0; step < ITEM_ELEMENTS; ++step) {
     const uint point = element_column(step);
-    if (point < length) sum = fma(row[point], channels[(size_t)point * CHANNELS + band + 1], sum);
+    if (point < length) sum = fma(row[point], channels[(size_t)point * CHANNELS + channel], sum);
   }
   store_partial(SUM, sum, scratch, partials);
 }

@@ -1,6 +1,6 @@
 # The tests of idwgrid::core, and the benchmark of its kernels.
 file(GLOB sources CONFIGURE_DEPENDS
-  interpolator_test.cpp methods/*.cpp model/*.cpp opencl/*.cpp support/scenes.cpp support/ways.cpp)
+  *_test.cpp methods/*.cpp model/*.cpp opencl/*.cpp support/scenes.cpp support/ways.cpp)
 add_executable(idwgrid_core_tests ${sources})
 target_link_libraries(idwgrid_core_tests PRIVATE idwgrid_test_main)
 

@@ -6,6 +6,19 @@
 
 namespace idwgrid {
 
+namespace {
+
+void check_use(const PointSet& points, const Model& model, const Engine& engine) {
+  check(model);
+  check(engine);
+  if (!model.band_powers.empty() && model.band_powers.size() != points.bands.size()) {
+    throw UsageError(message("there are ", model.band_powers.size(), " powers for ",
+                             points.bands.size(), " bands"));
+  }
+}
+
+}  // namespace
+
 struct Raster::State : Computation {
   using Computation::Computation;
 };
@@ -38,14 +51,12 @@ std::vector<double> Raster::read(const Progress& progress) const {
 
 Interpolator::Interpolator(PointSet points, const Model& model, const Engine& engine)
     : points_(std::make_shared<const PointSet>(std::move(points))), model_(model), engine_(engine) {
-  check(model);
-  check(engine);
+  check_use(*points_, model, engine);
   check(*points_);
 }
 
 Interpolator Interpolator::with(const Model& model, const Engine& engine) const {
-  check(model);
-  check(engine);
+  check_use(*points_, model, engine);
   Interpolator other = *this;
   other.model_ = model;
   other.engine_ = engine;

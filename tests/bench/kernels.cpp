@@ -4,8 +4,9 @@
 //   idwgrid_kernel_bench DEVICE CASE...
 //
 // A case is METHOD,POINTS,SIDE[,NAME=VALUE...], where the names are power, tolerance, bands,
-// clustered, neighbors, radius, sectors, trouble (see add_trouble) and degrees (the side, on the
-// sphere); `weigh`, the weights kernel's memory traffic; or `scans`, row and column prefix sums.
+// clustered, neighbors, radius, sectors, barriers, trouble (see add_trouble) and degrees (the side,
+// on the sphere); `weigh`, the weights kernel's memory traffic; or `scans`, row and column prefix
+// sums.
 #include <algorithm>
 #include <chrono>
 #include <cmath>
@@ -76,6 +77,21 @@ void add_trouble(PointSet& points, double side, int kind) {
   }
 }
 
+/// Lines of 100 segments, each 20 m long.
+std::vector<Line> wandering_lines(std::size_t segments, double side) {
+  std::mt19937_64 bits(2);
+  std::uniform_real_distribution<double> unit;
+  std::vector<Line> lines(segments / 100);
+  for (Line& line : lines) {
+    line = {{500000 + side * unit(bits)}, {5400000 + side * unit(bits)}};
+    for (double heading = 7 * unit(bits); line.x.size() <= 100; heading += unit(bits) - 0.5) {
+      line.x.push_back(line.x.back() + 20 * std::cos(heading));
+      line.y.push_back(line.y.back() + 20 * std::sin(heading));
+    }
+  }
+  return lines;
+}
+
 /// On sampled cells of the first band, as a share of its range.
 double worst_error(const Interpolator& surface, const Grid& grid, const std::vector<float>& cells) {
   const Band& band = surface.points().bands.front();
@@ -83,7 +99,7 @@ double worst_error(const Interpolator& surface, const Grid& grid, const std::vec
   std::vector<double> errors(std::clamp<std::size_t>(10'000'000 / band.values.size(), 32, 2000));
   parallel_for(errors.size(), 1, 0, [&](std::size_t i, std::size_t) {
     const std::size_t cell = std::mt19937_64(i)() % targets.size();
-    const double exact = reference_values(surface.points(), band, surface.model(), targets,
+    const double exact = reference_values(surface.points(), 0, surface.model(), targets,
                                           cell % grid.columns(), cell / grid.columns())
                              .front();
     const bool both_empty = std::isnan(exact) && std::isnan(cells[cell]);
@@ -97,9 +113,9 @@ void time_job(const std::string& device, const std::string& text) {
   std::vector<std::string> fields;
   std::istringstream list(text);
   for (std::string field; std::getline(list, field, ',');) fields.push_back(field);
-  std::map<std::string, double> options = {{"power", 2},     {"tolerance", 1e-5}, {"bands", 1},
-                                           {"clustered", 0}, {"neighbors", 0},    {"radius", 0},
-                                           {"sectors", 0},   {"trouble", 0},      {"degrees", 0}};
+  std::map<std::string, double> options = {
+      {"power", 2},  {"tolerance", 1e-5}, {"bands", 1},   {"clustered", 0}, {"neighbors", 0},
+      {"radius", 0}, {"sectors", 0},      {"trouble", 0}, {"degrees", 0},   {"barriers", 0}};
   for (std::size_t i = 3; i < fields.size(); ++i) {
     const std::size_t equals = fields[i].find('=');
     options.at(fields[i].substr(0, equals)) = std::stod(fields[i].substr(equals + 1));
@@ -114,6 +130,7 @@ void time_job(const std::string& device, const std::string& text) {
                  .neighbors = static_cast<std::size_t>(options["neighbors"]),
                  .sectors = static_cast<std::size_t>(options["sectors"])};
   if (options["radius"] > 0) model.radius = options["radius"];
+  model.barriers = wandering_lines(static_cast<std::size_t>(options["barriers"]), side);
   Grid grid = Grid::covering({500000, 5400000, 500000 + side, 5400000 + side}, 1);
   if (const double cell = options["degrees"] / side; cell > 0) {
     for (double& x : points.x) x = (x - 500000) * cell;

@@ -95,7 +95,7 @@ TEST_CASE("rounding in single precision stays within half of what the tree sets 
   for (std::uint64_t seed = 0; seed < 12; ++seed) {
     Random random(seed);
     const PointSet points = rival_clusters(random);
-    const Sources sources = Sources::group(points, targets, 0).front();
+    const Sources sources = Sources::group(points, model, targets, 0).front();
     const Job job = {model, engine, targets, sources, {sources, targets, model, 0}, engine.memory};
     const auto values_by = [&](const std::unique_ptr<Evaluator>& evaluator) {
       std::vector<double> values(targets.size());

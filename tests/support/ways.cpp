@@ -68,8 +68,8 @@ std::vector<double> exact_values(const Scene& scene, const Targets& targets) {
   parallel_for(values.size(), 8, 0, [&](std::size_t first, std::size_t last) {
     for (std::size_t i = first; i < last; ++i) {
       const std::size_t target = i % targets.size();
-      values[i] = reference_values(scene.points, scene.points.bands[i / targets.size()],
-                                   scene.model, targets, target % columns, target / columns)
+      values[i] = reference_values(scene.points, i / targets.size(), scene.model, targets,
+                                   target % columns, target / columns)
                       .front();
     }
   });
@@ -85,7 +85,9 @@ double share_of_promise(const Scene& scene, const std::vector<double>& values,
   for (std::size_t band = 0; band < scene.points.bands.size(); ++band) {
     double lowest = infinity;
     double highest = -infinity;
-    for (const double z : scene.points.bands[band].values) {
+    for (std::size_t point = 0; point < scene.points.size(); ++point) {
+      if (!takes_part(scene.points, scene.points.bands[band], point)) continue;
+      const double z = scene.points.bands[band].values[point];
       lowest = std::fmin(lowest, z);
       highest = std::fmax(highest, z);
     }

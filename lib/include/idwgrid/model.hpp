@@ -1,10 +1,10 @@
 // What is computed. At a location, over the points selected for it:
 //
-//   w = (d^2 + smoothing^2)^(-power / 2)        value = sum(w * z) / sum(w)
+//   w = weight * (d^2 + smoothing^2)^(-power / 2)        value = sum(w * z) / sum(w)
 //
-// Without smoothing and above power 0, a location that has points on it takes their mean, whatever
-// the limits on their number. "On" means within 1e-15 of the largest coordinate of the grid or the
-// places.
+// Without smoothing and above power 0, a location that has points on it takes their weighted mean,
+// whatever the limits on their number. "On" means within 1e-15 of the largest coordinate of the
+// grid or the places.
 //
 // Points rank by distance, then by x, then by y. Where a limit falls among points at one location,
 // they share the places left equally, so the order of the points never decides.
@@ -23,12 +23,25 @@ struct Ellipse {
   double across = 0;
   /// Degrees counter-clockwise from east.
   double angle = 0;
+
+  bool operator==(const Ellipse&) const = default;
 };
 
 struct Anisotropy {
   /// Distances in the direction of `angle` count this many times less. From 0.01 to 100.
   double ratio = 1;
   double angle = 0;
+
+  bool operator==(const Anisotropy&) const = default;
+};
+
+/// Straight from each vertex to the next, in the points' coordinates; on the sphere, straight in
+/// longitude and latitude. A ring repeats its first vertex.
+struct Line {
+  std::vector<double> x;
+  std::vector<double> y;
+
+  bool operator==(const Line&) const = default;
 };
 
 /// About the points selected for a location, each counting by its share of a place.
@@ -86,6 +99,14 @@ struct Model {
   /// Changes the distances that weigh and rank points, and that statistics report. Areas, sectors
   /// and `max_gap` stay as they are on the ground. Not on the sphere.
   std::optional<Anisotropy> anisotropy;
+  /// A location uses only the points that it sees: those whose straight line to it neither crosses
+  /// a barrier nor touches one of its vertices. A point or a location that lies on a barrier is
+  /// seen from both sides. Limits count the points seen; `max_gap` counts all.
+  std::vector<Line> barriers;
+  /// Empty, or a power for each band, in place of `power`.
+  std::vector<double> band_powers;
+
+  bool operator==(const Model&) const = default;
 };
 
 }  // namespace idwgrid

@@ -33,6 +33,8 @@ struct PointSet {
   std::string crs;
   /// x is longitude and y is latitude, in degrees.
   bool geographic = false;
+  /// Empty, or a factor in each point's weight: 0, which drops the point, or from 1e-50 to 1e50.
+  std::vector<double> weights;
 
   [[nodiscard]] std::size_t size() const { return x.size(); }
 

@@ -36,14 +36,17 @@ Spread spread_of(const Job& job) {
 double rounding_error(const Job& job, bool double_precision) {
   const double half_ulp = double_precision ? std::numeric_limits<double>::epsilon() / 2
                                            : std::numeric_limits<float>::epsilon() / 2;
-  return (5 * job.model.power * job.metric().elongation() + 80) * half_ulp;
+  return (5 * job.model.power * job.metric().elongation() + 80 +
+          (job.sources.has_weights() ? 2 : 0)) *
+         half_ulp;
 }
 
 Arithmetic arithmetic_in(const Job& job, bool double_precision) {
   const Spread spread = spread_of(job);
-  const double safe = safe_octaves(double_precision);
+  const double weight_octaves = std::log2(job.sources.weight_ratio());
+  const double safe = safe_octaves(double_precision) - weight_octaves;
   // A product of squared distances need only stay normal, as it is divided out before any sum.
-  const double product_octaves = double_precision ? 1020 : 124;
+  const double product_octaves = (double_precision ? 1020 : 124) - weight_octaves * 4 / 3;
   int sharing =
       job.model.power == 2 && job.metric().is_planar() && !job.targets.leave_out() ? 4 : 1;
   while (sharing > 1 && 2 * sharing * spread.reach > product_octaves) sharing /= 2;
@@ -61,7 +64,7 @@ Arithmetic choose_arithmetic(const Job& job, const Processor& processor, double 
   const auto& grid = job.targets.grid();
   const bool single = processor && grid && !job.metric().is_sphere() &&
                       std::max(grid->columns(), grid->rows()) <= longest_side &&
-                      spread_of(job).reach <= 31 &&
+                      spread_of(job).reach <= 31 && job.sources.weight_ratio() <= 1e9 &&
                       rounding_error(job, false) <= share * job.tolerance();
   return arithmetic_in(job, !single);
 }

@@ -65,13 +65,9 @@ Computation::Computation(Interpolator surface, const Targets& targets,
 
   empty_bands_.resize(bands);
   std::iota(empty_bands_.begin(), empty_bands_.end(), 0);
-  std::vector<Sources> groups = Sources::group(surface_.points(), targets_, engine.threads);
-  for (Sources& sources : groups) {
-    for (const SourceBand& band : sources.bands()) std::erase(empty_bands_, band.index);
-    Contacts contacts(sources, targets_, model, engine.threads);
-    // The other half of the memory is for whoever holds the cells.
-    jobs_.push_back({model, engine, targets_, std::move(sources), std::move(contacts),
-                     engine.memory / 2 / groups.size()});
+  jobs_ = jobs_for(surface_, targets_);
+  for (const Job& job : jobs_) {
+    for (const SourceBand& band : job.sources.bands()) std::erase(empty_bands_, band.index);
   }
   prepared_ = plan_and_prepare(jobs_, find_devices);
   for (const Job& job : jobs_) supports_.emplace_back(job, bands);
@@ -93,9 +89,9 @@ void Computation::read(const Window& window, Cells cells, const Progress& progre
   if (plan().method == Method::reference) return read_by_reference(window, cells, progress);
 
   for (const std::size_t band : empty_bands_) {
-    // Such a band has the same values everywhere, and they cost nothing to find.
-    const std::vector<double> parts =
-        reference_values({}, {}, surface_.model(), targets_, window.column, window.row);
+    // Such a band has the same values everywhere.
+    const std::vector<double> parts = reference_values(surface_.points(), band, surface_.model(),
+                                                       targets_, window.column, window.row);
     for (std::size_t part = 0; part < parts.size(); ++part) {
       const std::size_t index =
           output_band(band, part, surface_.points().bands.size(), surface_.model());
@@ -113,7 +109,7 @@ void Computation::read(const Window& window, Cells cells, const Progress& progre
             prepared_.on_host ? std::unique_lock<std::mutex>() : std::unique_lock(device_mutex_);
         evaluator.evaluate(batch, output);
       }
-      jobs_[i].contacts.apply(batch, output, jobs_[i].selection.is_local());
+      jobs_[i].contacts.apply(batch, output, jobs_[i].selection.is_local(), {0, jobs_[i].bands()});
       supports_[i].apply(batch, output);
       report(progress, done += batch.cells(), jobs_.size() * window.cells());
     }
@@ -135,7 +131,7 @@ void Computation::read_by_reference(const Window& window, Cells cells,
     const std::size_t cell = i % window.cells();
     const std::size_t band = i / window.cells();
     const std::vector<double> parts =
-        reference_values(points, points.bands[band], surface_.model(), targets_,
+        reference_values(points, band, surface_.model(), targets_,
                          window.column + cell % window.columns, window.row + cell / window.columns);
     for (std::size_t part = 0; part < parts.size(); ++part) {
       const std::size_t index = output_band(band, part, points.bands.size(), surface_.model());

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <mutex>
 
+#include "methods/pile.hpp"
 #include "model/quadtree.hpp"
 #include "threads/parallel.hpp"
 
@@ -29,21 +30,22 @@ std::vector<Touch> collect_touches(const Sources& sources, unsigned threads, con
   return all;
 }
 
-/// Calls `visit(location, count, sums)` for each location that is touched.
+Pile::Term term_of(const Sources& sources, std::size_t source, std::size_t band) {
+  return {source, sources.weight(source), sources.value(source, band)};
+}
+
+/// Calls `visit(location, band, pile)` for each location that is touched.
 template <typename Visit>
-void sum_by_location(const std::vector<Touch>& touches, const Sources& sources,
-                     const Visit& visit) {
-  std::vector<long double> sums;
-  for (auto first = touches.begin(); first != touches.end();) {
-    sums.assign(sources.bands().size(), 0);
-    auto last = first;
-    for (; last != touches.end() && last->location == first->location; ++last) {
-      for (std::size_t band = 0; band < sums.size(); ++band) {
-        sums[band] += sources.value(last->source, band);
-      }
+void pile_by_location(const std::vector<Touch>& touches, const Sources& sources,
+                      const Visit& visit) {
+  for (std::size_t first = 0, last = 0; first < touches.size(); first = last) {
+    while (last < touches.size() && touches[last].location == touches[first].location) ++last;
+    for (std::size_t band = 0; band < sources.bands().size(); ++band) {
+      const auto term_at = [&](std::size_t i) {
+        return term_of(sources, touches[first + i].source, band);
+      };
+      visit(touches[first].location, band, Pile::of(last - first, term_at));
     }
-    visit(first->location, static_cast<double>(last - first), sums);
-    first = last;
   }
 }
 
@@ -56,7 +58,7 @@ std::size_t nearest_index(double cells, std::size_t count) {
 Contacts::Contacts(const Sources& sources, const Targets& targets, const Model& model,
                    unsigned threads)
     : columns_(targets.whole().columns), bands_(sources.bands().size()) {
-  const bool apply = model.smoothing * model.smoothing == 0 && model.power > 0;
+  const bool apply = count_in(model);
   if (targets.grid() && !targets.metric().is_sphere()) {
     find_on_grid(sources, targets, apply, threads);
   } else if (apply) {
@@ -123,9 +125,9 @@ void Contacts::find_on_sphere(const Sources& sources, const Targets& targets, un
 }
 
 void Contacts::add_cells(const std::vector<Touch>& touches, const Sources& sources) {
-  sum_by_location(touches, sources, [&](std::size_t cell, double count, const auto& sums) {
-    targets_.push_back(cell);
-    for (const long double sum : sums) means_.push_back(static_cast<double>(sum / count));
+  pile_by_location(touches, sources, [&](std::size_t cell, std::size_t band, const Pile& pile) {
+    if (band == 0) targets_.push_back(cell);
+    means_.push_back(pile.total().mean);
   });
 }
 
@@ -162,36 +164,35 @@ void Contacts::find_at_places(const Sources& sources, const Targets& targets, un
       });
   if (touches.empty()) return;
 
-  std::vector<double> counts(locations.size());
-  std::vector<long double> totals(locations.size() * bands_);
-  sum_by_location(touches, sources, [&](std::size_t location, double count, const auto& sums) {
-    counts[location] = count;
-    std::ranges::copy(sums, &totals[location * bands_]);
+  std::vector<Pile> piles(columns_ * bands_);
+  pile_by_location(touches, sources, [&](std::size_t location, std::size_t band, const Pile& pile) {
+    piles[location * bands_ + band] = pile;
   });
   for (std::size_t place = 0; place < columns_; ++place) {
-    const Position position = targets.position(place, 0);
-    const std::size_t location = locations[place];
     const std::size_t left_out = sources.left_out(place);
     const bool is_here =
-        left_out != no_point && ground.squared(position, sources.position(left_out)) <= contact;
-    const double count = counts[location] - (is_here ? 1 : 0);
-    if (count == 0) continue;
-    targets_.push_back(place);
+        left_out != no_point &&
+        ground.squared(targets.position(place, 0), sources.position(left_out)) <= contact;
     for (std::size_t band = 0; band < bands_; ++band) {
-      const double own = is_here ? sources.value(left_out, band) : 0;
-      means_.push_back(static_cast<double>((totals[location * bands_ + band] - own) / count));
+      const Pile& pile = piles[locations[place] * bands_ + band];
+      const Pile::Total total =
+          is_here ? pile.without(term_of(sources, left_out, band)) : pile.total();
+      if (total.weight == 0) break;
+      if (band == 0) targets_.push_back(place);
+      means_.push_back(total.mean);
     }
   }
 }
 
-void Contacts::apply(const Window& window, const Output& output, bool keep_empty) const {
+void Contacts::apply(const Window& window, const Output& output, bool keep_empty,
+                     BandRange bands) const {
   for (std::size_t row = window.row; row < window.row + window.rows; ++row) {
     const std::size_t first = row * columns_ + window.column;
     for (auto target = std::ranges::lower_bound(targets_, first);
          target != targets_.end() && *target < first + window.columns; ++target) {
-      if (keep_empty && !output.has_value(0, *target - row * columns_, row)) continue;
+      if (keep_empty && !output.has_value(bands.first, *target - row * columns_, row)) continue;
       const auto index = static_cast<std::size_t>(target - targets_.begin());
-      for (std::size_t band = 0; band < bands_; ++band) {
+      for (std::size_t band = bands.first; band < bands.last; ++band) {
         output.store(band, *target - row * columns_, row, means_[index * bands_ + band]);
       }
     }

@@ -22,12 +22,17 @@ class Contacts {
 
   Contacts(const Sources& sources, const Targets& targets, const Model& model, unsigned threads);
 
+  /// Otherwise a point on a target weighs like any other.
+  [[nodiscard]] static bool count_in(const Model& model) {
+    return model.smoothing * model.smoothing == 0 && model.power > 0;
+  }
+
   /// No target that keeps its computed value has a point closer than this, smoothing aside.
   [[nodiscard]] double closest() const { return closest_; }
 
   /// Gives each target of the window that has points on it their mean. Where `keep_empty`, a
   /// target without a value lacks it for too few points, and stays so.
-  void apply(const Window& window, const Output& output, bool keep_empty) const;
+  void apply(const Window& window, const Output& output, bool keep_empty, BandRange bands) const;
 
  private:
   void find_on_grid(const Sources& sources, const Targets& targets, bool apply, unsigned threads);

@@ -86,7 +86,7 @@ opencl::Defines DeviceJob::defines(const PatchShape& shape) const {
           {"PATCH_COLUMNS", shape.columns},
           {"PATCH_ROWS", shape.rows},
           {"SHARING", sharing},
-          {"UNIT_WEIGHTS", 1},
+          {"UNIT_WEIGHTS", !job_->sources.has_weights()},
           {"NODES", 0}};
 }
 

@@ -12,6 +12,18 @@ namespace idwgrid {
 /// Replaces each x with x to the power of -exponent.
 void inverse_powers(std::span<double> values, double exponent);
 
+/// Sums `term(i)` by halves, so that rounding doesn't grow with the count.
+template <typename Term>
+double sum_in_pairs(std::size_t first, std::size_t last, const Term& term) {
+  if (last - first > 64) {
+    const std::size_t middle = (first + last) / 2;
+    return sum_in_pairs(first, middle, term) + sum_in_pairs(middle, last, term);
+  }
+  double sum = 0;
+  for (std::size_t i = first; i < last; ++i) sum += term(i);
+  return sum;
+}
+
 /// Some targets, as offsets from a centre in the arithmetic's unit, and their sums.
 struct HostPatch {
   Position centre;

@@ -17,7 +17,8 @@ namespace idwgrid {
 
 /// One group of bands onto all of the targets.
 struct Job {
-  const Model& model;
+  /// With the power of these bands.
+  Model model;
   const Engine& engine;
   const Targets& targets;
   Sources sources;
@@ -32,6 +33,9 @@ struct Job {
   /// The sums that make a value: the weight's, then one for each band.
   [[nodiscard]] std::size_t channels() const { return bands() + 1; }
 };
+
+/// One for each group of the surface's bands. They refer to its points and engine, and the targets.
+[[nodiscard]] std::vector<Job> jobs_for(const Interpolator& surface, const Targets& targets);
 
 /// An OpenCL device, or nothing for the host.
 using Processor = std::optional<opencl::Device>;

@@ -14,6 +14,12 @@ namespace idwgrid {
 
 using Cells = std::variant<std::span<float>, std::span<double>>;
 
+/// Some of a job's bands.
+struct BandRange {
+  std::size_t first = 0;
+  std::size_t last = 0;
+};
+
 /// Columns and rows count from the grid's corner, and bands within `bands`. Threads may store
 /// different cells at once.
 class Output {

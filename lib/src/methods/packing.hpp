@@ -120,9 +120,9 @@ class PointList {
 
   /// The point's weight, then its weight times each band's value.
   virtual void channels(std::size_t point, double* channels) const {
-    channels[0] = 1;
+    channels[0] = job_->sources.weight(point);
     for (std::size_t band = 0; band < job_->bands(); ++band) {
-      channels[band + 1] = job_->sources.value(point, band);
+      channels[band + 1] = channels[0] * job_->sources.value(point, band);
     }
   }
 

@@ -5,7 +5,9 @@
 #include <limits>
 #include <tuple>
 
+#include "model/checks.hpp"
 #include "model/selection.hpp"
+#include "model/sight.hpp"
 
 namespace idwgrid {
 namespace {
@@ -16,6 +18,7 @@ struct Term {
   double squared_distance;
   Position position;
   double value;
+  double weight;
   /// Of one place in the selection.
   double share = 1;
 };
@@ -36,14 +39,23 @@ class Sum {
 };
 
 std::vector<Term> selected(std::vector<Term> terms, const Selection& selection,
-                           const Metric& metric, Position target) {
+                           const Targets& targets, const std::vector<Segment>& barriers,
+                           Position target) {
+  const Metric& metric = targets.metric();
+  const auto is_hidden = [&](Position point) {
+    return std::ranges::any_of(
+        barriers, [&](const Segment& barrier) { return barrier.blocks(target, point); });
+  };
   const auto offset_to = [&](Position point) {
     return selection.needs_offsets() ? metric.heading(target, point) : Position{};
   };
   std::erase_if(terms, [&](const Term& term) {
     return !selection.in_area(offset_to(term.position), term.squared_distance);
   });
-  if (selection.most() == Selection::unlimited) return terms;
+  if (selection.most() == Selection::unlimited) {
+    std::erase_if(terms, [&](const Term& term) { return is_hidden(term.position); });
+    return terms;
+  }
 
   // A heap gives them up nearest first, without the cost of sorting them all.
   const auto ranks_after = [](const Term& a, const Term& b) {
@@ -60,6 +72,7 @@ std::vector<Term> selected(std::vector<Term> terms, const Selection& selection,
       std::ranges::pop_heap(terms, ranks_after);
       here.push_back(terms.back());
     }
+    if (is_hidden(location)) continue;
     std::size_t& room = left_in_sector[selection.sector_of(offset_to(location))];
     const std::size_t places = std::min({here.size(), left, room});
     left -= places;
@@ -122,8 +135,11 @@ double statistic_of(Statistic statistic, const std::vector<Term>& terms) {
 
 }  // namespace
 
-std::vector<double> reference_values(const PointSet& points, const Band& band, const Model& model,
-                                     const Targets& targets, std::size_t column, std::size_t row) {
+std::vector<double> reference_values(const PointSet& points, std::size_t band_index,
+                                     const Model& model, const Targets& targets, std::size_t column,
+                                     std::size_t row) {
+  const Band& band = points.bands[band_index];
+  const double power = power_of(model, band_index);
   const Position target = targets.position(column, row);
   const double smoothing = model.smoothing * model.smoothing;
   const double contact = targets.contact_radius() * targets.contact_radius();
@@ -132,9 +148,10 @@ std::vector<double> reference_values(const PointSet& points, const Band& band, c
   double gap = HUGE_VAL;
   terms.reserve(points.size());
   for (std::size_t i = 0; i < points.size(); ++i) {
-    if (std::isnan(band.values[i]) || i == targets.left_out(column)) continue;
+    if (!takes_part(points, band, i) || i == targets.left_out(column)) continue;
     const Position point = targets.in_frame(points.x[i], points.y[i]);
-    terms.push_back({targets.metric().squared(target, point), point, band.values[i]});
+    terms.push_back({targets.metric().squared(target, point), point, band.values[i],
+                     points.weights.empty() ? 1 : points.weights[i]});
     const double on_ground = targets.metric().squared_on_ground(target, point);
     if (on_ground <= contact) on_target.push_back(terms.back());
     gap = std::min(gap, on_ground);
@@ -142,19 +159,21 @@ std::vector<double> reference_values(const PointSet& points, const Band& band, c
   std::vector<double> results(1 + model.statistics.size(), no_value);
   if (model.max_gap && gap > *model.max_gap * *model.max_gap) return results;
 
-  terms = selected(std::move(terms), Selection(model), targets.metric(), target);
+  terms = selected(std::move(terms), Selection(model), targets,
+                   segments_of(model.barriers, targets), target);
   for (std::size_t i = 1; i < results.size(); ++i) {
     results[i] = statistic_of(model.statistics[i - 1], terms);
   }
   if (statistic_of(Statistic::count, terms) < static_cast<double>(model.min_points)) return results;
-  if (smoothing == 0 && model.power > 0 && !on_target.empty()) {
-    results[0] = mean_value(on_target, evenly);
+  if (smoothing == 0 && power > 0 && !on_target.empty()) {
+    results[0] = mean_value(on_target, [](const Term& term) { return term.weight; });
     return results;
   }
   // Relative to the nearest point's, a weight can't overflow, and underflows only if negligible.
   const double nearest = nearest_of(terms);
   results[0] = mean_value(terms, [&](const Term& term) {
-    return std::pow((nearest + smoothing) / (term.squared_distance + smoothing), model.power / 2);
+    return term.weight *
+           std::pow((nearest + smoothing) / (term.squared_distance + smoothing), power / 2);
   });
   return results;
 }

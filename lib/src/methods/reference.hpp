@@ -10,7 +10,7 @@
 namespace idwgrid {
 
 /// One band's value at one target, then the model's statistics; NaN where there is none.
-[[nodiscard]] std::vector<double> reference_values(const PointSet& points, const Band& band,
+[[nodiscard]] std::vector<double> reference_values(const PointSet& points, std::size_t band,
                                                    const Model& model, const Targets& targets,
                                                    std::size_t column, std::size_t row);
 

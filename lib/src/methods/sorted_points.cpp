@@ -17,6 +17,7 @@ SortedPoints::SortedPoints(const Job& job, Quadtree tree)
       tree_(std::move(tree)),
       bands_(job.bands()),
       values_(job.sources.size() * bands_),
+      weights_(job.sources.has_weights() ? job.sources.size() : 0),
       ranks_(job.targets.leave_out() ? job.sources.size() : 0) {
   const auto entries = tree_.entries();
   parallel_for(entries.size(), 1U << 15U, job.engine.threads,
@@ -25,6 +26,9 @@ SortedPoints::SortedPoints(const Job& job, Quadtree tree)
                    for (std::size_t i = first; i < last; ++i) {
                      values_[i * bands_ + band] = job.sources.value(entries[i].index, band);
                    }
+                 }
+                 for (std::size_t i = first; !weights_.empty() && i < last; ++i) {
+                   weights_[i] = job.sources.weight(entries[i].index);
                  }
                  for (std::size_t i = first; !ranks_.empty() && i < last; ++i) {
                    ranks_[entries[i].index] = static_cast<std::uint32_t>(i);
@@ -43,8 +47,9 @@ std::array<Position, 2> SortedPoints::position(std::size_t point) const {
 }
 
 void SortedPoints::channels(std::size_t point, double* channels) const {
-  channels[0] = 1;
-  for (std::size_t band = 0; band < bands_; ++band) channels[band + 1] = value(point, band);
+  channels[0] = weight(point);
+  for (std::size_t band = 0; band < bands_; ++band)
+    channels[band + 1] = channels[0] * value(point, band);
 }
 
 }  // namespace idwgrid

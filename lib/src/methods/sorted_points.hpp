@@ -15,6 +15,9 @@ class SortedPoints : public PointList {
   SortedPoints(const Job& job, Quadtree tree);
 
   [[nodiscard]] const Quadtree& tree() const { return tree_; }
+  [[nodiscard]] double weight(std::size_t point) const {
+    return weights_.empty() ? 1 : weights_[point];
+  }
   [[nodiscard]] double value(std::size_t point, std::size_t band) const {
     return values_[point * bands_ + band];
   }
@@ -27,6 +30,7 @@ class SortedPoints : public PointList {
   Quadtree tree_;
   std::size_t bands_;
   BigVector<double> values_;
+  BigVector<double> weights_;
   /// Each source's place in the tree, where targets leave points out.
   BigVector<std::uint32_t> ranks_;
 };

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 
+#include "model/checks.hpp"
 #include "threads/parallel.hpp"
 
 namespace idwgrid {
@@ -38,21 +39,24 @@ Extremes find_extremes(std::size_t count, unsigned threads, const ValueAt& value
 
 }  // namespace
 
-std::vector<Sources> Sources::group(const PointSet& points, const Targets& targets,
-                                    unsigned threads) {
+std::vector<Sources> Sources::group(const PointSet& points, const Model& model,
+                                    const Targets& targets, unsigned threads) {
   std::vector<Sources> groups;
   for (std::size_t band = 0; band < points.bands.size(); ++band) {
     const std::vector<double>& values = points.bands[band].values;
-    const Extremes range =
-        find_extremes(values.size(), threads, [&](std::size_t i) { return values[i]; });
+    const Extremes range = find_extremes(values.size(), threads, [&](std::size_t i) {
+      return takes_part(points, points.bands[band], i) ? values[i] : std::nan("");
+    });
     if (range.missing == values.size()) continue;
 
     Sources sources(points, targets);
     for (std::uint32_t i = 0; range.missing > 0 && i < values.size(); ++i) {
-      if (!std::isnan(values[i])) sources.kept_.push_back(i);
+      if (takes_part(points, points.bands[band], i)) sources.kept_.push_back(i);
     }
     auto group = std::ranges::find_if(groups, [&](const Sources& other) {
-      return other.bands_.size() < most_bands && other.kept_ == sources.kept_;
+      return other.bands_.size() < most_bands &&
+             power_of(model, other.bands_[0].index) == power_of(model, band) &&
+             other.kept_ == sources.kept_;
     });
     if (group == groups.end()) {
       const Extremes x = find_extremes(sources.size(), threads,
@@ -60,6 +64,12 @@ std::vector<Sources> Sources::group(const PointSet& points, const Targets& targe
       const Extremes y = find_extremes(sources.size(), threads,
                                        [&](std::size_t i) { return sources.position(i).y; });
       sources.bounds_ = {x.lowest, y.lowest, x.highest, y.highest};
+      if (sources.has_weights()) {
+        const Extremes weights = find_extremes(sources.size(), threads,
+                                               [&](std::size_t i) { return sources.weight(i); });
+        sources.weight_scale_ = 1 / weights.highest;
+        sources.weight_ratio_ = weights.highest / weights.lowest;
+      }
       group = groups.insert(group, std::move(sources));
     }
     group->bands_.push_back({band, range.lowest, range.highest});

@@ -21,15 +21,16 @@ struct SourceBand {
   [[nodiscard]] double half_range() const { return highest / 2 - lowest / 2; }
 };
 
-/// A view of some bands that lack the same points, and so share every distance and weight.
+/// A view of some bands that have one power and lack the same points, and so share every distance
+/// and weight.
 class Sources {
  public:
   /// More would not leave a patch's sums in registers.
   static constexpr std::size_t most_bands = 24;
 
   /// Every band that has a value, in as few groups as can be.
-  [[nodiscard]] static std::vector<Sources> group(const PointSet& points, const Targets& targets,
-                                                  unsigned threads);
+  [[nodiscard]] static std::vector<Sources> group(const PointSet& points, const Model& model,
+                                                  const Targets& targets, unsigned threads);
 
   [[nodiscard]] std::size_t size() const { return kept_.empty() ? points_->size() : kept_.size(); }
   [[nodiscard]] const std::vector<SourceBand>& bands() const { return bands_; }
@@ -38,6 +39,14 @@ class Sources {
 
   [[nodiscard]] Position position(std::size_t source) const {
     return targets_->in_frame(points_->x[point(source)], points_->y[point(source)]);
+  }
+
+  [[nodiscard]] bool has_weights() const { return !points_->weights.empty(); }
+  /// The greatest weight over the least.
+  [[nodiscard]] double weight_ratio() const { return weight_ratio_; }
+  /// Scaled so that the greatest is 1.
+  [[nodiscard]] double weight(std::size_t source) const {
+    return has_weights() ? points_->weights[point(source)] * weight_scale_ : 1;
   }
 
   [[nodiscard]] double given_value(std::size_t source, std::size_t band) const {
@@ -66,6 +75,8 @@ class Sources {
   std::vector<std::uint32_t> kept_;
   std::vector<SourceBand> bands_;
   Bounds bounds_;
+  double weight_scale_ = 1;
+  double weight_ratio_ = 1;
 };
 
 }  // namespace idwgrid

@@ -46,7 +46,7 @@ Support::Figures Support::figures_of(std::span<const Neighbor> selected, std::si
   double highest = -HUGE_VAL;
   double sum = 0;
   for (const Neighbor& neighbor : selected)
-    sum += neighbor.places * sites_->mean(neighbor.site, band, no_point);
+    sum += neighbor.places * sites_->summary(neighbor.site, band).mean;
   double squares = 0;
   for (const Neighbor& neighbor : selected) {
     const neighbors::Sites::Summary site = sites_->summary(neighbor.site, band);

@@ -12,9 +12,9 @@ namespace idwgrid {
 namespace {
 
 /// The nearest distances whose weights, and sums of them, are safely inside the type's range.
-std::array<double, 2> safe_distances(double power, bool double_precision) {
+std::array<double, 2> safe_distances(double power, bool double_precision, double least_factor) {
   if (power == 0) return {0, std::numeric_limits<double>::infinity()};
-  const double octaves = safe_octaves(double_precision);
+  const double octaves = safe_octaves(double_precision) + std::log2(least_factor);
   const double farthest = std::exp2(std::min(octaves, octaves / power));
   return {1 / farthest, farthest};
 }
@@ -31,12 +31,13 @@ opencl::Defines with_power(opencl::Defines defines, double power) {
 
 }  // namespace
 
-RowSummary weigh_row(std::span<double> row, double power, bool double_precision) {
+RowSummary weigh_row(std::span<double> row, double power, bool double_precision,
+                     double least_factor) {
   const double zero =
       double_precision ? std::numeric_limits<double>::min() : std::numeric_limits<float>::min();
   const double nearest = std::ranges::min(row);
   const double least = nearest < zero ? 0 : nearest;
-  const auto [low, high] = safe_distances(power, double_precision);
+  const auto [low, high] = safe_distances(power, double_precision, least_factor);
   const double scale = std::isinf(least) || (least >= low && least <= high) ? 1 : least;
   if (scale == 0) {
     for (double& distance : row) distance = distance < zero ? 1 : 0;
@@ -50,8 +51,9 @@ RowSummary weigh_row(std::span<double> row, double power, bool double_precision)
 }
 
 Weigher::Weigher(const opencl::Device& device, bool double_precision, double power,
-                 std::vector<std::string> files, opencl::Defines defines)
-    : device_(device),
+                 std::vector<std::string> files, opencl::Defines defines, double least_factor)
+    : least_factor_(least_factor),
+      device_(device),
       double_precision_(double_precision),
       power_(power),
       reducer_(device, double_precision, after_weigh(std::move(files)),
@@ -68,7 +70,7 @@ void Weigher::find_nearest(const opencl::Buffer& matrix, std::size_t rows, std::
 
 void Weigher::write_weights(const opencl::Buffer& matrix, std::size_t rows, std::size_t length) {
   with_real({.double_precision = double_precision_}, [&]<typename Real>(Real) {
-    const auto [low, high] = safe_distances(power_, double_precision_);
+    const auto [low, high] = safe_distances(power_, double_precision_, least_factor_);
     device_.reserve(scales_, rows * sizeof(Real));
     device_.launch(reducer_.program(), "weigh", reducer_.range(rows, length),
                    {matrix, static_cast<std::uint32_t>(length), static_cast<Real>(power_),

@@ -16,14 +16,16 @@ struct RowSummary {
 
 /// Writes the weights over one row's distances, on the host. `double_precision` names the type that
 /// they must fit.
-RowSummary weigh_row(std::span<double> row, double power, bool double_precision);
+RowSummary weigh_row(std::span<double> row, double power, bool double_precision,
+                     double least_factor = 1);
 
 /// The same for a matrix on a device: the host's half of kernels/weigh.cl.
 class Weigher {
  public:
   /// `files` and `defines` add kernels that share the reduction.
   Weigher(const opencl::Device& device, bool double_precision, double power,
-          std::vector<std::string> files = {}, opencl::Defines defines = {});
+          std::vector<std::string> files = {}, opencl::Defines defines = {},
+          double least_factor = 1);
 
   /// At most RowReducer::most_rows. Leaves a value for each row in sums() and scales().
   void weigh(const opencl::Buffer& matrix, std::size_t rows, std::size_t length);
@@ -37,6 +39,8 @@ class Weigher {
   [[nodiscard]] opencl::RowReducer& reducer() { return reducer_; }
 
  private:
+  /// The least that the caller will multiply a weight by, which must leave it in range.
+  double least_factor_;
   opencl::Device device_;
   bool double_precision_;
   double power_;

@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <tuple>
 
 #include "methods/costs.hpp"
 #include "methods/device_job.hpp"
+#include "methods/host_sums.hpp"
 #include "methods/weigher.hpp"
 #include "threads/parallel.hpp"
 
@@ -43,12 +45,12 @@ class HostWeights : public Evaluator {
     if (const std::size_t left_out = sources.left_out(column); left_out != no_point) {
       weights[left_out] = std::numeric_limits<double>::infinity();
     }
-    const double sum = weigh_row(weights, job_.model.power, true).sum;
+    std::ignore = weigh_row(weights, job_.model.power, true, 1 / sources.weight_ratio());
+    const double sum = sum_in_pairs(0, weights.size(),
+                                    [&](std::size_t i) { return weights[i] *= sources.weight(i); });
     for (std::size_t band = 0; band < job_.bands(); ++band) {
-      long double weighted = 0;
-      for (std::size_t i = 0; i < weights.size(); ++i)
-        weighted += weights[i] * sources.value(i, band);
-      output.store(band, column, row, static_cast<double>(weighted / sum));
+      const auto term = [&](std::size_t i) { return weights[i] * sources.value(i, band); };
+      output.store(band, column, row, sum_in_pairs(0, weights.size(), term) / sum);
     }
   }
 
@@ -62,7 +64,7 @@ class DeviceWeights : public Evaluator {
         points_(job),
         on_device_(device, points_, choose_arithmetic(job, device)),
         weigher_(device, on_device_.arithmetic().double_precision, job.model.power,
-                 {"metric", "weights"}, on_device_.defines()) {}
+                 {"metric", "weights"}, on_device_.defines(), 1 / job.sources.weight_ratio()) {}
 
   [[nodiscard]] std::size_t batch_size() const override {
     return std::min(on_device_.buffer_budget(2) / row_bytes(), opencl::RowReducer::most_rows);
@@ -80,12 +82,19 @@ class DeviceWeights : public Evaluator {
                   {on_device_.frame(), on_device_.positions(), targets, on_device_.places(),
                    matrix_, length});
     weigher_.weigh(matrix_, rows, length);
+    const auto sum_channel = [&](std::uint32_t channel, opencl::Buffer& sums) {
+      device.launch(
+          reducer.program(), "apply_weights", reducer.range(rows, length),
+          {matrix_, length, on_device_.channels(), channel, reducer.partials(rows, length)});
+      reducer.fold(opencl::Reduction::sum, rows, length, sums);
+    };
+    const bool has_weights = job_.sources.has_weights();
+    if (has_weights) sum_channel(0, weight_sums_);
     for (std::uint32_t band = 0; band < job_.bands(); ++band) {
-      device.launch(reducer.program(), "apply_weights", reducer.range(rows, length),
-                    {matrix_, length, on_device_.channels(), band, reducer.partials(rows, length)});
-      reducer.fold(opencl::Reduction::sum, rows, length, weighted_);
+      sum_channel(band + 1, weighted_);
       device.launch(reducer.program(), "divide_sums", {rows, device.traits().group_size},
-                    {weighted_, weigher_.sums(), static_cast<std::uint32_t>(rows), band, values});
+                    {weighted_, has_weights ? weight_sums_ : weigher_.sums(),
+                     static_cast<std::uint32_t>(rows), band, values});
     }
     on_device_.fetch_values(targets, window, output);
   }
@@ -101,6 +110,8 @@ class DeviceWeights : public Evaluator {
   Weigher weigher_;
   opencl::Buffer matrix_;
   opencl::Buffer weighted_;
+  /// With the points' own weights, where they have any.
+  opencl::Buffer weight_sums_;
 };
 
 Offer offer_weights(const Job& job, const Processor& processor) {

@@ -1,6 +1,7 @@
 // What makes points, a model or an engine usable. Each check throws with the cause.
 #pragma once
 
+#include <cmath>
 #include <sstream>
 #include <string>
 
@@ -18,6 +19,18 @@ inline constexpr std::size_t most_points = 1'000'000'000;
 
 /// What double-precision sums can promise.
 inline constexpr double finest_tolerance = 1e-12;
+
+/// It has a value in the band, and a weight.
+[[nodiscard]] inline bool takes_part(const PointSet& points, const Band& band, std::size_t point) {
+  return !std::isnan(band.values[point]) && (points.weights.empty() || points.weights[point] > 0);
+}
+
+[[nodiscard]] bool has_any_value(const PointSet& points);
+
+/// The band's own, where the model has one for each.
+[[nodiscard]] inline double power_of(const Model& model, std::size_t band) {
+  return model.band_powers.empty() ? model.power : model.band_powers[band];
+}
 
 void check(const PointSet& points);
 void check(const Model& model);

@@ -169,6 +169,18 @@ void drop_repeats(PointSet& points, std::span<const std::uint8_t> is_repeat, uns
 PointSet merge_duplicates(PointSet points, Duplicates rule, unsigned threads) {
   check(points);
   if (rule == Duplicates::keep) return points;
+  if (!points.weights.empty()) {
+    // The weights merge by their mean, as one more band, and a dropped point takes no part.
+    PointSet weights = {points.x, points.y, {{"", points.weights}}};
+    for (std::size_t i = 0; i < points.size(); ++i) {
+      if (points.weights[i] > 0) continue;
+      weights.bands[0].values[i] = std::nan("");
+      for (Band& band : points.bands) band.values[i] = std::nan("");
+    }
+    points.weights =
+        std::move(merge_duplicates(std::move(weights), Duplicates::mean, threads).bands[0].values);
+    for (double& weight : points.weights) weight = std::isnan(weight) ? 0 : weight;
+  }
   const std::vector<std::uint8_t> is_repeat = merge_into_firsts(points, rule, threads);
   drop_repeats(points, is_repeat, threads);
   return points;

@@ -167,6 +167,14 @@ double Metric::squared_span(const Bounds& a, const Bounds& b) const {
                                        squared({east, south}, 0, 0), squared({east, north}, 0, 0)});
 }
 
+double Metric::frame_radius(const Bounds& box, double distance) const {
+  if (!is_sphere()) return distance / least_stretch();
+  const double degrees = distance / metres_per_degree;
+  const double narrowest =
+      degrees < 90 ? least_parallel({0, box.south - degrees, 0, box.north + degrees}) : 0;
+  return narrowest > 0 ? degrees / narrowest : HUGE_VAL;
+}
+
 Position Metric::sides(const Bounds& box) const {
   const Position size = {box.east - box.west, box.north - box.south};
   if (is_planar()) return size;

@@ -64,6 +64,9 @@ class Metric {
   }
   [[nodiscard]] double squared_span(const Bounds& a, const Bounds& b) const;
 
+  /// A plain radius in the frame that holds everything within `distance` of a position in the box.
+  [[nodiscard]] double frame_radius(const Bounds& box, double distance) const;
+
   /// The greatest lengths of the box's lines along x and along y.
   [[nodiscard]] Position sides(const Bounds& box) const;
 

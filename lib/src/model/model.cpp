@@ -1,5 +1,6 @@
 #include "idwgrid/model.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <utility>
@@ -18,6 +19,12 @@ constexpr auto statistic_names = std::to_array<std::pair<Statistic, std::string_
     {Statistic::max, "max"},
     {Statistic::stddev, "stddev"},
 });
+
+void check_power(double power) {
+  if (!std::isfinite(power) || power < 0) {
+    throw UsageError(message("the power must be a finite number from 0 up, not ", power));
+  }
+}
 
 void check_length(std::string_view name, double length) {
   if (!(length >= 1 / largest_coordinate && length <= largest_coordinate)) {
@@ -61,8 +68,14 @@ Statistic statistic_named(std::string_view name) {
 }
 
 void check(const Model& model) {
-  if (!std::isfinite(model.power) || model.power < 0) {
-    throw UsageError(message("the power must be a finite number from 0 up, not ", model.power));
+  check_power(model.power);
+  for (const double power : model.band_powers) check_power(power);
+  for (const Line& line : model.barriers) {
+    const auto is_usable = [](double at) { return std::abs(at) <= largest_coordinate; };
+    if (line.x.size() == line.y.size() && std::ranges::all_of(line.x, is_usable) &&
+        std::ranges::all_of(line.y, is_usable))
+      continue;
+    throw UsageError("a barrier needs a finite x and y for each vertex");
   }
   if (!(model.smoothing >= 0 && model.smoothing <= largest_coordinate)) {
     throw UsageError(message("the smoothing must be a length from 0 up, not ", model.smoothing));

@@ -15,6 +15,15 @@ Bounds PointSet::bounds() const {
   return {west, south, east, north};
 }
 
+bool has_any_value(const PointSet& points) {
+  for (const Band& band : points.bands) {
+    for (std::size_t i = 0; i < points.size(); ++i) {
+      if (takes_part(points, band, i)) return true;
+    }
+  }
+  return false;
+}
+
 void check(const PointSet& points) {
   if (points.size() > most_points) {
     throw InputError(message(points.size(), " points are past the limit of ", most_points));
@@ -30,7 +39,16 @@ void check(const PointSet& points) {
     throw InputError(message("point ", i + 1, " lies at (", points.x[i], ", ", points.y[i],
                              "), and a coordinate must be within ", largest_coordinate, " of 0"));
   }
-  bool any_value = false;
+  if (!points.weights.empty() && points.weights.size() != points.size()) {
+    throw InputError(
+        message("there are ", points.weights.size(), " weights for ", points.size(), " points"));
+  }
+  for (std::size_t i = 0; i < points.weights.size(); ++i) {
+    const double weight = points.weights[i];
+    if (weight == 0 || (weight >= 1e-50 && weight <= 1e50)) continue;
+    throw InputError(message("point ", i + 1, " has the weight ", weight,
+                             ", and a weight must be 0 or from 1e-50 to 1e50"));
+  }
   for (const Band& band : points.bands) {
     if (band.values.size() != points.size()) {
       throw InputError(message("band \"", band.name, "\" has ", band.values.size(), " values for ",
@@ -39,9 +57,10 @@ void check(const PointSet& points) {
     if (std::ranges::any_of(band.values, [](double z) { return std::isinf(z); })) {
       throw InputError(message("band \"", band.name, "\" holds an infinite value"));
     }
-    any_value |= std::ranges::any_of(band.values, [](double z) { return !std::isnan(z); });
   }
-  if (!any_value) throw InputError("there is no point with a value");
+  if (!has_any_value(points))
+    throw InputError(message("there is no point with a value",
+                             points.weights.empty() ? "" : " and a weight above 0"));
 }
 
 }  // namespace idwgrid

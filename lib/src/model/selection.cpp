@@ -4,18 +4,11 @@
 #include <cmath>
 
 #include "model/checks.hpp"
+#include "model/sight.hpp"
 
 namespace idwgrid {
-namespace {
-
-/// Above 0 where the offset is counter-clockwise of the ray.
-double side_of(Position ray, Position offset) {
-  return ray.x * offset.y - ray.y * offset.x;
-}
-
-}  // namespace
-
-Selection::Selection(const Model& model) {
+Selection::Selection(const Model& model) : has_barriers_(!model.barriers.empty()) {
+  if (has_barriers_) local_option_ = "--barriers";
   if (model.sectors > 0) {
     local_option_ = "--sectors";
     const std::size_t shared = (model.neighbors - 1) / model.sectors + 1;
@@ -48,7 +41,7 @@ bool Selection::in_ellipse(Position offset) const {
   const double first = ellipse_->along * ellipse_->along;
   if (ellipse_->along == ellipse_->across) return squared_distance({}, offset) <= first;
   const double along = axis_.x * offset.x + axis_.y * offset.y;
-  const double across = side_of(axis_, offset);
+  const double across = cross(axis_, offset);
   const double second = ellipse_->across * ellipse_->across;
   return second * along * along + first * across * across <= first * second;
 }
@@ -56,7 +49,7 @@ bool Selection::in_ellipse(Position offset) const {
 std::size_t Selection::sector_of(Position offset) const {
   std::size_t sector = 0;
   for (std::size_t i = 1; i < rays_.size(); ++i) {
-    const double side = side_of(rays_[i], offset);
+    const double side = cross(rays_[i], offset);
     const bool is_northern = rays_[i].y > 0;
     const bool is_past = offset.y >= 0 ? is_northern && side > 0 : rays_[i].y >= 0 || side >= 0;
     sector += is_past ? 1 : 0;
@@ -66,7 +59,7 @@ std::size_t Selection::sector_of(Position offset) const {
 
 bool Selection::may_meet(std::size_t sector, const Bounds& offsets) const {
   const auto most_side = [&](Position ray) {
-    return side_of(
+    return cross(
         ray, {ray.y > 0 ? offsets.west : offsets.east, ray.x > 0 ? offsets.north : offsets.south});
   };
   const Position end = rays_[(sector + 1) % rays_.size()];

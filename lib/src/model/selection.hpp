@@ -34,6 +34,8 @@ class Selection {
   /// The area, unless it is all that lies within reach.
   [[nodiscard]] const std::optional<Ellipse>& ellipse() const { return ellipse_; }
 
+  [[nodiscard]] bool has_barriers() const { return has_barriers_; }
+
   /// Otherwise the metric's distance alone decides.
   [[nodiscard]] bool needs_offsets() const { return ellipse_ || rays_.size() > 1; }
 
@@ -49,6 +51,7 @@ class Selection {
  private:
   [[nodiscard]] bool in_ellipse(Position offset) const;
 
+  bool has_barriers_;
   std::string_view local_option_;
   std::size_t most_ = unlimited;
   std::size_t per_sector_ = unlimited;

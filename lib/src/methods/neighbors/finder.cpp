@@ -57,7 +57,8 @@ class Finder {
     const bool is_small = side * side <= (is_ranked_ ? 0 : selection_.squared_reach());
     if (gather(box, is_small ? Selection::unlimited : 6 * depth_ + 64)) {
       shortlist_.assign(sites_, list_);
-      for (const Target& target : group) pick(target);
+      const std::vector<Segment>* nearby = find_barriers(box);
+      for (const Target& target : group) pick(target, nearby);
       return;
     }
     const bool by_x = sides.x == side;
@@ -69,8 +70,9 @@ class Finder {
   }
 
  private:
-  /// Sectors and ellipses pass over some of the nearest points.
+  /// Sectors, ellipses and barriers pass over some of the nearest points.
   static std::size_t depth_for(const Selection& selection) {
+    if (selection.has_barriers()) return 5 * selection.most() / 2 + 4 * selection.sectors();
     return selection.needs_offsets() ? 2 * selection.most() + 4 * selection.sectors()
                                      : selection.most();
   }
@@ -174,8 +176,15 @@ class Finder {
     return list_.size() <= longest;
   }
 
-  void pick(const Target& target) {
-    picker_.start(target);
+  /// The segments among the group and its list; nothing where the index is quicker than they are.
+  const std::vector<Segment>* find_barriers(Bounds box) {
+    if (!selection_.has_barriers()) return nullptr;
+    for (const std::uint32_t site : list_) box = joined(box, box_at(sites_.at(site)));
+    return sites_.barriers()->find_in(box, 48, nearby_) ? &nearby_ : nullptr;
+  }
+
+  void pick(const Target& target, const std::vector<Segment>* nearby) {
+    picker_.start(target, nearby);
     std::size_t passed = 0;
     for (const std::uint32_t entry :
          shortlist_.around(target.at, selection_.squared_reach(), depth_)) {
@@ -198,6 +207,7 @@ class Finder {
   std::vector<Candidate> heap_;
   std::vector<std::uint32_t> list_;
   Shortlist shortlist_;
+  std::vector<Segment> nearby_;
 };
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include "methods/costs.hpp"
 #include "methods/neighbors/bins.hpp"
 #include "methods/neighbors/evaluators.hpp"
+#include "threads/parallel.hpp"
 
 namespace idwgrid::neighbors {
 namespace {
@@ -36,7 +37,7 @@ class DeviceNeighbors : public Evaluator {
 
   [[nodiscard]] std::size_t batch_size() const override {
     const std::size_t real = on_device_.arithmetic().real_bytes();
-    const std::size_t own = job_.bands() * real + (job_.targets.grid() ? 0 : 128);
+    const std::size_t own = job_.channels() * real + (job_.targets.grid() ? 0 : 128);
     const std::size_t patch = slots_ * own + 64 + 8 * static_cast<std::size_t>(expected_);
     // The lists' lengths are summed in 32 bits.
     const std::size_t patches =
@@ -57,12 +58,24 @@ class DeviceNeighbors : public Evaluator {
       return;
     }
     const opencl::Device& device = on_device_.device();
-    device.launch(program_, "weigh_neighbors", {patches.size() * slots_ / lanes_, group()},
-                  {on_device_.frame(), rules_, on_device_.positions(), on_device_.channels(),
-                   padded, on_device_.places(), starts_, lists_, on_device_.values(padded), open_});
+    if (job_.selection.has_barriers()) {
+      device.reserve(extents_, patches.size() * slots_ * on_device_.arithmetic().real_bytes());
+    }
+    device.launch(
+        program_, "weigh_neighbors", {patches.size() * slots_ / lanes_, group()},
+        {on_device_.frame(), rules_, on_device_.positions(), on_device_.channels(), padded,
+         on_device_.places(), starts_, lists_, on_device_.values(padded), open_, extents_});
     is_grid ? on_device_.fetch_values(padded, window, output)
             : on_device_.fetch_values(patches.places(), output);
-    weigh_on_host(sites_, patches, device.download<std::uint64_t>(open_, patches.size()), output);
+    std::vector<std::uint64_t> open = device.download<std::uint64_t>(open_, patches.size());
+    if (job_.selection.has_barriers()) {
+      with_real(on_device_.arithmetic(), [&]<typename Real>(Real) {
+        device.view(extents_, patches.size() * slots_ * sizeof(Real), [&](const void* extents) {
+          open_beside_barriers(patches, static_cast<const Real*>(extents), open);
+        });
+      });
+    }
+    weigh_on_host(sites_, patches, open, output);
   }
 
  private:
@@ -108,6 +121,49 @@ class DeviceNeighbors : public Evaluator {
     on_device_.device().upload(rules_, rules);
   }
 
+  /// The device knows no barriers, so its value stands only where none comes among the neighbours.
+  template <typename Real>
+  void open_beside_barriers(const Patches& patches, const Real* extents,
+                            std::span<std::uint64_t> open) const {
+    const double unit = on_device_.arithmetic().unit;
+    parallel_for(
+        patches.size(), 256, job_.engine.threads, [&](std::size_t first, std::size_t last) {
+          std::vector<Target> group;
+          std::vector<Segment> nearby;
+          for (std::size_t patch = first; patch < last; ++patch) {
+            const std::span own(extents + patch * slots_, slots_);
+            const auto in_frame = [&](double extent, const Bounds& box) {
+              const double squared = std::min(extent * unit * unit, job_.selection.squared_reach());
+              const double radius = job_.metric().frame_radius(box, 1.001 * std::sqrt(squared));
+              // A neighbour across the seam lies at the frame's other end.
+              const double to_seam = 180 -
+                                     std::abs(centre_of(box).x - job_.targets.middle_longitude()) -
+                                     longer_side(box);
+              return job_.metric().is_sphere() && radius >= to_seam ? HUGE_VAL : radius;
+            };
+            patches.list(patch, ~open[patch], group);
+            Bounds box = no_box;
+            for (const Target& target : group) box = joined(box, box_at(target.at));
+            if (group.empty()) continue;
+            const double widest = in_frame(std::ranges::max(own), box);
+            if (!sites_.barriers()->find_in(
+                    {box.west - widest, box.south - widest, box.east + widest, box.north + widest},
+                    48, nearby)) {
+              open[patch] = Patches::every_slot;
+              continue;
+            }
+            for (std::size_t i = 0; !nearby.empty() && i < group.size(); ++i) {
+              const double squared = std::pow(in_frame(own[group[i].slot], box), 2);
+              const auto is_near = [&](const Segment& segment) {
+                return segment.squared_gap(group[i].at) <= squared;
+              };
+              if (std::ranges::any_of(nearby, is_near))
+                open[patch] |= std::uint64_t{1} << group[i].slot;
+            }
+          }
+        });
+  }
+
   /// False where the lists of so many patches don't fit the memory.
   bool list_candidates(const KernelWindow& padded, std::uint32_t patches) {
     if (patches > UINT32_MAX / most_candidates_) return false;
@@ -148,6 +204,7 @@ class DeviceNeighbors : public Evaluator {
   opencl::Buffer starts_;
   opencl::Buffer lists_;
   opencl::Buffer open_;
+  opencl::Buffer extents_;
 };
 
 }  // namespace

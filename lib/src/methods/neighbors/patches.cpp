@@ -28,7 +28,8 @@ std::size_t Patches::size() const {
 void Patches::list(std::size_t patch, std::uint64_t slots, std::vector<Target>& targets) const {
   targets.clear();
   const auto add = [&](std::size_t slot, std::size_t column, std::size_t row) {
-    if ((slots >> slot) % 2 == 1) targets.push_back({column, row, targets_.position(column, row)});
+    if ((slots >> slot) % 2 == 1)
+      targets.push_back({column, row, targets_.position(column, row), slot});
   };
   if (!targets_.grid()) {
     for (std::size_t slot = 0; slot < place_slots; ++slot) {

@@ -12,6 +12,7 @@ struct Target {
   std::size_t column;
   std::size_t row;
   Position at;
+  std::size_t slot;
 };
 
 class Patches {

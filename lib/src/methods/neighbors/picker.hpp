@@ -11,7 +11,10 @@ class Picker {
  public:
   Picker(const Sites& sites, const Selection& selection) : sites_(sites), selection_(selection) {}
 
-  void start(const Target& target) {
+  /// `nearby` holds every segment that could hide a site on offer, where the caller knows them.
+  void start(const Target& target, const std::vector<Segment>* nearby = nullptr) {
+    nearby_ = nearby;
+    hidden_ = 0;
     at_ = target.at;
     left_out_ = sites_.left_out(target.column);
     left_ = selection_.most();
@@ -30,19 +33,21 @@ class Picker {
     if (!selection_.in_area(offset, squared)) return;
     std::size_t places =
         std::min<std::size_t>(left_, sites_.count(site) - (sites_.holds(site, left_out_) ? 1 : 0));
+    const std::size_t sector = selection_.sectors() > 1 ? selection_.sector_of(offset) : 0;
+    if (selection_.sectors() > 1) places = std::min(places, left_in_sector_[sector]);
+    if (places == 0 || (selection_.has_barriers() && is_hidden(position))) return;
     if (selection_.sectors() > 1) {
-      const std::size_t sector = selection_.sector_of(offset);
-      places = std::min(places, left_in_sector_[sector]);
       left_in_sector_[sector] -= places;
       if (left_in_sector_[sector] == 0) open_sectors_ &= ~(std::uint64_t{1} << sector);
     }
-    if (places == 0) return;
     left_ -= places;
     picked_.push_back({squared, site, static_cast<std::uint32_t>(places)});
   }
 
   /// False only where it would take nothing from this box.
   [[nodiscard]] bool may_want(const Bounds& box) const {
+    // Looking for a whole shadow costs as much as trying many points.
+    if (hidden_ > 32 && sites_.barriers()->hides(at_, box)) return false;
     if (selection_.sectors() == 1) return true;
     const Bounds offsets = sites_.job().metric().headings(at_, box);
     for (std::uint64_t open = open_sectors_; open != 0; open &= open - 1) {
@@ -52,9 +57,19 @@ class Picker {
   }
 
  private:
+  bool is_hidden(Position position) {
+    const auto blocks = [&](const Segment& segment) { return segment.blocks(at_, position); };
+    const bool hidden = nearby_ != nullptr ? std::ranges::any_of(*nearby_, blocks)
+                                           : sites_.barriers()->hides(at_, position);
+    hidden_ += hidden ? 1 : 0;
+    return hidden;
+  }
+
   const Sites& sites_;
   const Selection& selection_;
   Position at_;
+  const std::vector<Segment>* nearby_ = nullptr;
+  std::size_t hidden_ = 0;
   std::size_t left_out_ = no_point;
   std::size_t left_ = 0;
   std::vector<std::size_t> left_in_sector_;

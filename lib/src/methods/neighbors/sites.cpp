@@ -16,6 +16,8 @@ Quadtree tree_of_sites(const Job& job) {
 }  // namespace
 
 Sites::Sites(const Job& job) : SortedPoints(job, tree_of_sites(job)), counts_(job.sources.size()) {
+  if (job.selection.has_barriers())
+    barriers_.emplace(job.model.barriers, job.targets, job.engine.threads);
   const auto points = static_cast<std::uint32_t>(counts_.size());
   std::vector<std::uint32_t> crowded;
   std::mutex mutex;
@@ -38,14 +40,17 @@ Sites::Sites(const Job& job) : SortedPoints(job, tree_of_sites(job)), counts_(jo
                  for (std::size_t crowd = first; crowd < last; ++crowd) {
                    counts_[crowded[crowd] + 1] = static_cast<std::uint32_t>(crowd);
                    for (std::size_t band = 0; band < job.bands(); ++band) {
-                     crowds_[crowd * job.bands() + band] = summarise(crowded[crowd], band);
+                     crowds_[crowd * job.bands() + band] = {
+                         Pile::of(counts_[crowded[crowd]],
+                                  [&](std::size_t i) { return term(crowded[crowd] + i, band); }),
+                         summarise(crowded[crowd], band)};
                    }
                  }
                });
 }
 
 Sites::Summary Sites::summary(std::uint32_t site, std::size_t band) const {
-  if (counts_[site] > 1) return crowd(site, band);
+  if (counts_[site] > 1) return crowd(site, band).summary;
   const double given = job().sources.given_value(tree().entries()[site].index, band);
   return {value(site, band), 0, given, given};
 }

@@ -1,6 +1,10 @@
 // The points' distinct locations. A search that meets 100,000 points at one of them takes one step.
 #pragma once
 
+#include <optional>
+
+#include "methods/neighbors/barriers.hpp"
+#include "methods/pile.hpp"
 #include "methods/sorted_points.hpp"
 
 namespace idwgrid::neighbors {
@@ -8,7 +12,7 @@ namespace idwgrid::neighbors {
 /// A site is named by the first of its points, which are consecutive in one leaf.
 class Sites : public SortedPoints {
  public:
-  /// Of the values at a site.
+  /// Of the values at a site, whatever their weights.
   struct Summary {
     /// In [-1, 1], like the values that sums read.
     double mean;
@@ -26,13 +30,18 @@ class Sites : public SortedPoints {
     return point - site < counts_[site];
   }
 
-  /// Of the site's points but `left_out`, where there are any.
-  [[nodiscard]] double mean(std::uint32_t site, std::size_t band, std::size_t left_out) const {
-    if (counts_[site] == 1) return value(site, band);
-    const double mean = crowd(site, band).mean;
-    return holds(site, left_out) ? mean + (mean - value(left_out, band)) / (counts_[site] - 1)
-                                 : mean;
+  /// The mean weight and the weighted mean value of the site's points but `left_out`, where there
+  /// are any.
+  [[nodiscard]] Pile::Total means(std::uint32_t site, std::size_t band,
+                                  std::size_t left_out) const {
+    if (counts_[site] == 1) return {weight(site), value(site, band)};
+    const Pile& pile = crowd(site, band).pile;
+    const bool is_here = holds(site, left_out);
+    const Pile::Total total = is_here ? pile.without(term(left_out, band)) : pile.total();
+    return {total.weight / (counts_[site] - (is_here ? 1 : 0)), total.mean};
   }
+
+  [[nodiscard]] const std::optional<Barriers>& barriers() const { return barriers_; }
 
   [[nodiscard]] Summary summary(std::uint32_t site, std::size_t band) const;
 
@@ -42,14 +51,23 @@ class Sites : public SortedPoints {
   }
 
  private:
+  struct Crowd {
+    Pile pile;
+    Summary summary;
+  };
+
+  [[nodiscard]] Pile::Term term(std::size_t point, std::size_t band) const {
+    return {point, weight(point), value(point, band)};
+  }
   /// Sites of several points keep the index of their summaries in their second point's count.
-  [[nodiscard]] const Summary& crowd(std::uint32_t site, std::size_t band) const {
+  [[nodiscard]] const Crowd& crowd(std::uint32_t site, std::size_t band) const {
     return crowds_[counts_[site + 1] * job().bands() + band];
   }
   [[nodiscard]] Summary summarise(std::uint32_t site, std::size_t band) const;
 
   BigVector<std::uint32_t> counts_;
-  BigVector<Summary> crowds_;
+  BigVector<Crowd> crowds_;
+  std::optional<Barriers> barriers_;
 };
 
 }  // namespace idwgrid::neighbors

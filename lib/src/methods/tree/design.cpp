@@ -59,7 +59,8 @@ std::optional<Design> interpolating_design(const Job& job, const Arithmetic& ari
 Design dropping_design(const Job& job, const Processor& processor) {
   // All the dropped points together weigh at most this share of the nearest one.
   constexpr double share = 0.1;
-  const double ratio = static_cast<double>(job.sources.size()) / (share * job.tolerance());
+  const double ratio = static_cast<double>(job.sources.size()) * job.sources.weight_ratio() /
+                       (share * job.tolerance());
   return {.arithmetic = choose_arithmetic(job, processor, 1 - share),
           .dropping_ratio = std::min(std::pow(ratio, 1 / job.model.power), 1e100)};
 }

@@ -2,6 +2,7 @@
 
 #include <limits>
 
+#include "methods/host_sums.hpp"
 #include "threads/parallel.hpp"
 
 namespace idwgrid::tree {
@@ -73,11 +74,12 @@ void TreePoints::fill_set(std::size_t set) {
       const Position at = box.within(tree().entries()[first].position);
       rule_.shares_at<Order>(at.x, across);
       rule_.shares_at<Order>(at.y, down);
-      spread(static_cast<double>(step), sums.data());
-      for (std::size_t band = 0; band + 1 < count; ++band) {
-        long double total = 0;
-        for (std::size_t i = first; i < first + step; ++i) total += value(i, band);
-        spread(static_cast<double>(total), &sums[(band + 1) * set_size_]);
+      for (std::size_t c = 0; c < count; ++c) {
+        const auto term = [&](std::size_t i) {
+          return c == 0 ? weight(i) : weight(i) * value(i, c - 1);
+        };
+        spread(step == 1 ? term(first) : sum_in_pairs(first, first + step, term),
+               &sums[c * set_size_]);
       }
     }
   };

@@ -1,0 +1,156 @@
+#include "methods/neighbors/barriers.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace idwgrid::neighbors {
+namespace {
+
+std::array<Position, 4> corners_of(const Bounds& box) {
+  return {
+      {{box.west, box.south}, {box.east, box.south}, {box.west, box.north}, {box.east, box.north}}};
+}
+
+/// The directions from a target to a box that nothing is yet known to block. A direction is its
+/// slope from the axis that points at the box's centre.
+class View {
+ public:
+  View(Position target, const Bounds& box)
+      : target_(target), axis_(offset_between(target, centre_of(box))) {
+    Gap all = {HUGE_VAL, -HUGE_VAL};
+    for (const Position corner : corners_of(box)) {
+      is_narrow_ &= ahead(corner) > 0;
+      all = {std::min(all.low, slope(corner)), std::max(all.high, slope(corner))};
+    }
+    const double rounding = 1e-9 * (1 + std::max(-all.low, all.high));
+    gaps_ = {{all.low - rounding, all.high + rounding}};
+  }
+
+  /// The whole box is ahead, so its directions have slopes.
+  [[nodiscard]] bool is_narrow() const { return is_narrow_; }
+  [[nodiscard]] bool is_closed() const { return gaps_.empty(); }
+
+  /// False only where nothing in the box could close a gap.
+  [[nodiscard]] bool may_meet(const Bounds& box) const {
+    if (is_closed()) return false;
+    bool below = false;
+    bool above = false;
+    for (const Position corner : corners_of(box)) {
+      const double across = cross(axis_, offset_between(target_, corner));
+      below |= across <= gaps_.back().high * ahead(corner);
+      above |= across >= gaps_.front().low * ahead(corner);
+    }
+    return below && above;
+  }
+
+  void close(const Segment& segment) {
+    Position first = segment.start;
+    Position second = segment.end;
+    if (cross(offset_between(target_, first), offset_between(target_, second)) < 0)
+      std::swap(first, second);
+    if (ahead(first) <= 0 && ahead(second) <= 0) return;
+    const double low = ahead(first) > 0 ? slope(first) : -HUGE_VAL;
+    const double high = ahead(second) > 0 ? slope(second) : HUGE_VAL;
+    if (low >= high) return;
+    std::vector<Gap> left;
+    for (const Gap& gap : gaps_) {
+      if (gap.low < low) left.push_back({gap.low, std::min(gap.high, low)});
+      if (gap.high > high) left.push_back({std::max(gap.low, high), gap.high});
+    }
+    gaps_ = std::move(left);
+  }
+
+ private:
+  struct Gap {
+    double low;
+    double high;
+  };
+
+  [[nodiscard]] double ahead(Position position) const {
+    const Position offset = offset_between(target_, position);
+    return axis_.x * offset.x + axis_.y * offset.y;
+  }
+  [[nodiscard]] double slope(Position position) const {
+    return cross(axis_, offset_between(target_, position)) / ahead(position);
+  }
+
+  Position target_;
+  Position axis_;
+  bool is_narrow_ = true;
+  /// In order.
+  std::vector<Gap> gaps_;
+};
+
+}  // namespace
+
+Barriers::Barriers(const std::vector<Line>& lines, const Targets& targets, unsigned threads) {
+  const std::vector<Segment> given = segments_of(lines, targets);
+  if (given.empty()) return;
+  tree_ = Quadtree::of(
+      given.size(), [&](std::size_t i) { return centre_of(given[i].box()); }, 4, threads);
+  for (const Quadtree::Entry& entry : tree_->entries()) segments_.push_back(given[entry.index]);
+  boxes_.assign(tree_->nodes().size(), no_box);
+  for (std::size_t index = boxes_.size(); index-- > 0;) {
+    const Quadtree::Node& node = tree_->nodes()[index];
+    Bounds& box = boxes_[index];
+    for (std::uint32_t child = node.first_child; child < node.last_child; ++child)
+      box = joined(box, boxes_[child]);
+    for (std::uint32_t i = node.first; node.is_leaf() && i < node.last; ++i)
+      box = joined(box, segments_[i].box());
+  }
+}
+
+template <typename Test, typename Visit>
+void Barriers::for_segments(const Test& may_matter, const Visit& visit) const {
+  if (!tree_) return;
+  tree_->descend([&](const Quadtree::Node& node) {
+    if (!may_matter(boxes_[&node - tree_->nodes().data()])) return false;
+    for (std::uint32_t i = node.first; node.is_leaf() && i < node.last; ++i) visit(segments_[i]);
+    return true;
+  });
+}
+
+bool Barriers::find_in(const Bounds& box, std::size_t most, std::vector<Segment>& found) const {
+  found.clear();
+  const auto meets = [&](const Bounds& other) {
+    return found.size() <= most && squared_gap(box, other) == 0;
+  };
+  for_segments(meets, [&](const Segment& segment) {
+    if (meets(segment.box())) found.push_back(segment);
+  });
+  return found.size() <= most;
+}
+
+bool Barriers::hides(Position target, Position point) const {
+  const Bounds span = joined(box_at(target), box_at(point));
+  const Position sight = offset_between(target, point);
+  bool is_hidden = false;
+  const auto meets_sight = [&](const Bounds& box) {
+    if (is_hidden || squared_gap(span, box) > 0) return false;
+    const auto side = [&](bool most) {
+      const Position corner = {(sight.y > 0) == most ? box.west : box.east,
+                               (sight.x > 0) == most ? box.north : box.south};
+      return cross(sight, offset_between(target, corner));
+    };
+    return side(true) >= 0 && side(false) <= 0;
+  };
+  for_segments(meets_sight,
+               [&](const Segment& segment) { is_hidden |= segment.blocks(target, point); });
+  return is_hidden;
+}
+
+bool Barriers::hides(Position target, const Bounds& box) const {
+  View view(target, box);
+  if (!view.is_narrow()) return false;
+  const Bounds span = joined(box_at(target), box);
+  for_segments(
+      [&](const Bounds& other) { return squared_gap(span, other) == 0 && view.may_meet(other); },
+      [&](const Segment& segment) {
+        const int side = segment.side_of(target);
+        const auto is_beyond = [&](Position corner) { return segment.side_of(corner) * side < 0; };
+        if (std::ranges::all_of(corners_of(box), is_beyond)) view.close(segment);
+      });
+  return view.is_closed();
+}
+
+}  // namespace idwgrid::neighbors

@@ -1,0 +1,102 @@
+#include "methods/neighbors/kept_search.hpp"
+
+#include <algorithm>
+
+#include "methods/neighbors/evaluators.hpp"
+#include "threads/parallel.hpp"
+
+namespace idwgrid::neighbors {
+namespace {
+
+/// Without what only weighing needs. At this power, jobs find the points on the places.
+Model plain_search(Model model) {
+  model.power = 2;
+  model.smoothing = 0;
+  model.min_points = 1;
+  model.band_powers = {};
+  return model;
+}
+
+}  // namespace
+
+bool KeptSearch::serves(const Model& searched, const Model& model) {
+  Model wider = plain_search(model);
+  wider.neighbors = searched.neighbors;
+  const Selection found(searched);
+  const Selection wanted(model);
+  return wider == plain_search(searched) && !model.max_gap &&
+         found.most() != Selection::unlimited && wanted.most() <= found.most() &&
+         wanted.per_sector() == found.per_sector();
+}
+
+std::unique_ptr<KeptSearch> KeptSearch::make(const Interpolator& surface, const Places& places) {
+  const Engine& engine = surface.engine();
+  const bool is_allowed =
+      (engine.method == Method::automatic || engine.method == Method::neighbors) &&
+      (engine.device == "auto" || engine.device == "host");
+  if (!is_allowed || places.x.empty() || !serves(surface.model(), surface.model())) return nullptr;
+  const Targets targets(places, Metric(surface.model(), surface.points()));
+  const std::size_t groups = Sources::group(surface.points(), {}, targets, engine.threads).size();
+  const std::size_t room = std::min(Selection(surface.model()).most(), surface.points().size());
+  if (room > engine.memory / sizeof(Neighbor) / groups / places.x.size()) return nullptr;
+  return std::make_unique<KeptSearch>(surface, places);
+}
+
+KeptSearch::KeptSearch(const Interpolator& surface, const Places& places)
+    : surface_(surface.with(plain_search(surface.model()), surface.engine())),
+      targets_(places, Metric(surface.model(), surface.points())),
+      jobs_(jobs_for(surface_, targets_)) {
+  for (const Job& job : jobs_) lists_.emplace_back(job);
+}
+
+KeptSearch::Lists::Lists(const Job& job)
+    : sites(job),
+      room(std::min(job.selection.most(), job.sources.size())),
+      neighbors(room * job.targets.size()),
+      counts(job.targets.size()) {
+  for_each_neighborhood(sites, job.selection, Patches(job, job.targets.whole()), {}, [&] {
+    return [&](const Target& target, std::span<const Neighbor> found) {
+      std::ranges::copy(found, &neighbors[target.column * room]);
+      counts[target.column] = static_cast<std::uint32_t>(found.size());
+    };
+  });
+}
+
+std::vector<double> KeptSearch::values(const Model& model) const {
+  const std::size_t places = targets_.size();
+  const std::size_t most = Selection(model).most();
+  std::vector<double> all(places * surface_.points().bands.size(), std::nan(""));
+  for (const Lists& lists : lists_) {
+    const Job& job = lists.sites.job();
+    const Output output(std::span<double>{all}, targets_.whole(), job.sources.bands());
+    const auto power_at = [&](std::size_t band) {
+      return power_of(model, job.sources.bands()[band].index);
+    };
+    for (BandRange bands; bands.last < job.bands();) {
+      bands.first = bands.last;
+      while (bands.last < job.bands() && power_at(bands.last) == power_at(bands.first))
+        ++bands.last;
+      const Model own = {.power = power_at(bands.first),
+                         .smoothing = model.smoothing,
+                         .min_points = model.min_points};
+      parallel_for(places, 4096, job.engine.threads, [&](std::size_t first, std::size_t last) {
+        std::vector<Neighbor> nearest;
+        std::vector<double> weights;
+        for (std::size_t place = first; place < last; ++place) {
+          nearest.clear();
+          for (std::size_t i = 0, left = most; i < lists.counts[place] && left > 0; ++i) {
+            Neighbor& neighbor = nearest.emplace_back(lists.neighbors[place * lists.room + i]);
+            neighbor.places =
+                static_cast<std::uint32_t>(std::min<std::size_t>(neighbor.places, left));
+            left -= neighbor.places;
+          }
+          store_value(lists.sites, own, {place, 0}, nearest, bands, weights, output);
+        }
+      });
+      if (Contacts::count_in(own)) job.contacts.apply(targets_.whole(), output, true, bands);
+    }
+  }
+  return all;
+}
+
+}  // namespace idwgrid::neighbors

@@ -1,0 +1,46 @@
+// Some places' neighbours, found once and kept, to be weighed under many models.
+#pragma once
+
+#include <deque>
+#include <memory>
+#include <vector>
+
+#include "methods/neighbors/finder.hpp"
+
+namespace idwgrid::neighbors {
+
+class KeptSearch {
+ public:
+  /// True where the second model's neighbours are the nearest of the first's.
+  [[nodiscard]] static bool serves(const Model& searched, const Model& model);
+
+  /// Nothing where the engine asks for another method or device, or the lists may not fit its
+  /// memory. The places' arrays outlive the result.
+  [[nodiscard]] static std::unique_ptr<KeptSearch> make(const Interpolator& surface,
+                                                        const Places& places);
+
+  KeptSearch(const Interpolator& surface, const Places& places);
+  KeptSearch(const KeptSearch&) = delete;
+  KeptSearch& operator=(const KeptSearch&) = delete;
+
+  /// As Interpolator::at gives them, for a model that the surface's serves.
+  [[nodiscard]] std::vector<double> values(const Model& model) const;
+
+ private:
+  struct Lists {
+    explicit Lists(const Job& job);
+
+    Sites sites;
+    /// Each place has room for as many as the limit, and its neighbours come in order of rank.
+    std::size_t room;
+    BigVector<Neighbor> neighbors;
+    BigVector<std::uint32_t> counts;
+  };
+
+  Interpolator surface_;
+  Targets targets_;
+  std::vector<Job> jobs_;
+  std::deque<Lists> lists_;
+};
+
+}  // namespace idwgrid::neighbors
