@@ -1,6 +1,5 @@
 #include <limits>
 #include <map>
-#include <unordered_map>
 #include <utility>
 
 #include "io/text/key_order.hpp"
@@ -63,18 +62,6 @@ PointSet bands_by(PointSet readings, const std::vector<std::string>& keys,
     }
   }
   return points;
-}
-
-PointSet bands_by(PointSet readings, const std::vector<std::string>& keys) {
-  std::vector<std::string> distinct;
-  std::unordered_map<std::string_view, std::size_t> places;
-  std::vector<std::size_t> key_of;
-  for (const std::string& key : keys) {
-    const auto [place, is_new] = places.try_emplace(key, distinct.size());
-    if (is_new) distinct.push_back(key);
-    key_of.push_back(place->second);
-  }
-  return bands_by(std::move(readings), distinct, key_of);
 }
 
 }  // namespace idwgrid

@@ -20,9 +20,7 @@ void clean_values(PointSet& points, const ReadOptions& options, ReadReport& repo
 /// Turns readings, each with a key such as its date, into a band for each key, in natural order.
 /// A location appears once, and again only for a second reading under one key. Call it before
 /// clean_values, which drops points. Throws InputError where there are too many keys.
-[[nodiscard]] PointSet bands_by(PointSet readings, const std::vector<std::string>& keys);
-
-/// The same with each key stored once: `key_of` gives each reading's place in `keys`.
+/// `key_of` gives each reading's place in `keys`, which are distinct.
 [[nodiscard]] PointSet bands_by(PointSet readings, const std::vector<std::string>& keys,
                                 const std::vector<std::size_t>& key_of);
 
