@@ -63,9 +63,11 @@ typedef struct {
 // Up to 90 degrees either way.
 INLINE lanes sine(lanes degrees) {
   const lanes x = degrees * (M_PI / 180);
-  lanes series = 1;
-  UNROLL for (int k = 10; k > 0; --k) series =
-      fma(series * (-1.0 / (2 * k * (2 * k + 1))), x * x, (lanes)1);
+  real coefficients[11] = {1};
+  UNROLL for (int k = 1; k < 11; ++k) coefficients[k] =
+      coefficients[k - 1] / (-2 * k * (2 * k + 1));
+  lanes series = coefficients[10];
+  UNROLL for (int k = 9; k >= 0; --k) series = fma(series, x * x, (lanes)coefficients[k]);
   return x * series;
 }
 

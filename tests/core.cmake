@@ -8,7 +8,7 @@ target_link_libraries(idwgrid_core_tests PRIVATE idwgrid_test_main)
 list(FILTER sources INCLUDE REGEX "_test\\.cpp$")
 foreach(source IN LISTS sources)
   get_filename_component(name ${source} NAME_WE)
-  add_test(NAME core.${name} COMMAND idwgrid_core_tests --filenames-as-tags "[#${name}]~[data]")
+  add_test(NAME core.${name} COMMAND idwgrid_core_tests --filenames-as-tags "[#${name}]~[long]")
 endforeach()
 
 # Oclgrind reports races and bad accesses without failing, so any report fails the test.

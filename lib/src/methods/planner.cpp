@@ -120,7 +120,10 @@ Prepared plan_and_prepare(const std::vector<Job>& jobs, const DeviceFinder& find
   const std::string cause = message(
       "the ", method_name(refused.method->method), " method can't run on ", refused.device_name(),
       ": ", refused.offer.refusal, "\nLeave the method and the device on auto.");
-  if (refused.processor) throw DeviceError(cause);
+  // What the host refuses too is the options' fault, not the device's.
+  choices.clear();
+  add_choices(jobs, {}, choices);
+  if (choices.front().offer.refusal.empty()) throw DeviceError(cause);
   throw UsageError(cause);
 }
 

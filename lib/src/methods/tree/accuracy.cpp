@@ -1,5 +1,7 @@
 #include "methods/tree/accuracy.hpp"
 
+#include <map>
+#include <tuple>
 #include <vector>
 
 namespace idwgrid::tree {
@@ -77,9 +79,7 @@ class Probe {
   std::vector<Chebyshev::Values> shares_;
 };
 
-}  // namespace
-
-std::optional<Separation> separation_for(const Chebyshev& rule, double power, double error) {
+std::optional<Separation> measure_separation(const Chebyshev& rule, double power, double error) {
   const Probe probe(rule, power);
   // Each end is interpolated along two sides. Most of the work is on small boxes of targets, whose
   // sources are plain points, so that end gets most of the error.
@@ -88,6 +88,17 @@ std::optional<Separation> separation_for(const Chebyshev& rule, double power, do
   if (source_gap == widest_gap) return std::nullopt;
   return Separation{target_gap, source_gap,
                     probe.at(target_gap).magnification * probe.at(source_gap).magnification};
+}
+
+}  // namespace
+
+std::optional<Separation> separation_for(const Chebyshev& rule, double power, double error) {
+  // A time series asks the same for each of hundreds of bands, at half a millisecond each.
+  thread_local std::map<std::tuple<std::size_t, double, double>, std::optional<Separation>> known;
+  if (known.size() > 64) known.clear();
+  const auto [entry, is_new] = known.try_emplace({rule.order(), power, error});
+  if (is_new) entry->second = measure_separation(rule, power, error);
+  return entry->second;
 }
 
 }  // namespace idwgrid::tree

@@ -1,0 +1,127 @@
+// Points, targets, model, tolerance, method and memory, all drawn together.
+#include <algorithm>
+#include <cmath>
+
+#include "catch.hpp"
+#include "support/scenes.hpp"
+#include "support/ways.hpp"
+
+namespace idwgrid::test {
+namespace {
+
+Grid draw_grid(Random& random, bool is_sphere) {
+  const GridSize size = {1 + random.below(random.pick({4U, 70U})), 1 + random.below(60)};
+  if (is_sphere) {
+    const double cell = random.pick({1e-6, 0.01, 1.5});
+    return {random.pick({-20.0, 179.9, 300.0}),
+            random.pick({90.0, 45.0, 0.0}),
+            {cell * random.pick({1, 3}), cell},
+            size};
+  }
+  const double cell = random.pick({1.0, 0.1, std::pow(10, random.between(-3, 4))});
+  return {random.pick({0.0, 500000.0}),
+          random.pick({0.0, 5400000.0}),
+          {cell, cell * random.pick({1.0, 1.0, 0.3, 8.0})},
+          size};
+}
+
+PointSet draw_points(Random& random, const Grid& grid, bool is_sphere) {
+  PointSet points = survey(random, 1 + random.below(random.pick({10U, 400U})), grid);
+  if (random.below(4) == 0) {
+    // On the cells' centres and edges, where ties are.
+    const Bounds extent = grid.extent();
+    const auto snapped = [](double at, double from, double step) {
+      return from + step * std::round((at - from) / step);
+    };
+    for (double& x : points.x) x = snapped(x, extent.west, 1.5 * grid.cell().width);
+    for (double& y : points.y) y = snapped(y, extent.north, 1.5 * grid.cell().height);
+  }
+  points.geographic = is_sphere;
+  for (double& y : points.y) y = is_sphere ? std::clamp(y, -90.0, 90.0) : y;
+  for (int more = random.pick({0, 0, 0, 1, 4}); more > 0; --more)
+    add_band(points, random, random.pick({0.0, 0.0, 0.5}));
+  const double digits = random.pick({0, 0, 0, 2, 30});
+  while (digits > 0 && points.weights.size() < points.size()) {
+    points.weights.push_back(std::pow(10, random.between(-digits, digits)));
+  }
+  return points;
+}
+
+Model draw_model(Random& random, const Grid& grid, bool is_sphere, bool is_local) {
+  const double cell = grid.cell().height * (is_sphere ? 111e3 : 1);
+  Model model = {.power = random.pick({2.0, 2.0, 0.0, 1.0, 3.0, 40.0, random.between(0, 16)}),
+                 .smoothing = random.pick({0.0, 0.0, 0.0, 1e-6 * cell, 3 * cell})};
+  if (!is_sphere && random.below(4) == 0)
+    model.anisotropy = {random.pick({0.2, 3.0, 50.0}), random.between(-180, 180)};
+  if (random.below(6) == 0) model.max_gap = 5 * cell;
+  if (!is_local) return model;
+
+  model.neighbors = random.pick({0U, 1U, 12U, 12U, 70U});
+  const int area = random.pick({0, 0, 1, 2});
+  if (area == 1) model.radius = cell * random.pick({1.5, 7.5, 200.0});
+  if (area == 2)
+    model.ellipse = {12 * cell, cell * random.pick({3, 12}), random.pick({0.0, 90.0, 17.0})};
+  if (random.below(6) == 0) {
+    model.sectors = random.pick({2U, 4U, 7U});
+    model.per_sector = 2;
+  }
+  model.min_points = std::min<std::size_t>(random.pick({1U, 1U, 3U}), Selection(model).most());
+  for (int lines = random.pick({0, 0, 0, 3}); lines > 0; --lines) {
+    Line& line = model.barriers.emplace_back();
+    for (int vertex = 0; vertex < 4; ++vertex) {
+      const Point at = cell_centre(grid, random.below(grid.columns()), random.below(grid.rows()));
+      line.x.push_back(at.x);
+      line.y.push_back(at.y);
+    }
+  }
+  return model;
+}
+
+/// False where the processor refuses the job.
+bool check_random_job(std::uint64_t seed, const Processor& processor) {
+  CAPTURE(seed);
+  Random random(seed);
+  const bool is_sphere = random.below(5) == 0;
+  const Method method = random.pick({Method::weights, Method::direct, Method::tree, Method::tree,
+                                     Method::neighbors, Method::neighbors, Method::neighbors});
+  const Grid grid = draw_grid(random, is_sphere);
+  const Scene scene = {draw_points(random, grid, is_sphere),
+                       draw_model(random, grid, is_sphere, method == Method::neighbors),
+                       random.pick({1e-2, 1e-5, 1e-5, 1e-9}),
+                       std::size_t{random.pick({16U, 1024U})} << 20U};
+  const auto itself = each_index(scene.points.size());
+  const Targets targets = random.below(4) > 0
+                              ? targets_for(scene, grid)
+                              : targets_for(scene, Places{scene.points.x, scene.points.y, itself});
+  std::vector<double> values;
+  try {
+    values = compute(scene, targets, {method, processor}).values;
+  } catch (const DeviceError& error) {
+    if (std::string(error.what()).find("method can't run on") == std::string::npos) throw;
+    return false;
+  }
+  CAPTURE(method_name(method), is_sphere, scene.model.power, scene.tolerance);
+  CHECK(share_of_promise(scene, values, exact_values(scene, targets)) <= 1);
+  return true;
+}
+
+TEST_CASE("random jobs keep the promise on the host") {
+  for (std::uint64_t seed = 0; seed < 400; ++seed) CHECK(check_random_job(seed, {}));
+}
+
+// Nearly every job compiles kernels of its own, so this runs only when asked for.
+TEST_CASE("random jobs keep the promise on a device", "[.long]") {
+  int taken = 0;
+  for (std::uint64_t job = 0; job < 40; ++job) {
+    taken += check_random_job(Catch::rngSeed() * 40 + job, first_device()) ? 1 : 0;
+  }
+  CHECK(taken > 20);
+}
+
+TEST_CASE("many random jobs keep the promise on the host", "[.long]") {
+  for (std::uint64_t job = 0; job < 1000; ++job)
+    CHECK(check_random_job(Catch::rngSeed() * 1000 + job, {}));
+}
+
+}  // namespace
+}  // namespace idwgrid::test
