@@ -5,6 +5,7 @@
 #include "commands.hpp"
 #include "fixed.hpp"
 #include "idwgrid/io.hpp"
+#include "idwgrid/validation.hpp"
 #include "inputs.hpp"
 #include "interrupts.hpp"
 #include "io/longitudes.hpp"
@@ -12,6 +13,7 @@
 #include "io/stopwatch.hpp"
 #include "io/write_raster.hpp"
 #include "messages.hpp"
+#include "model/checks.hpp"
 #include "options/groups.hpp"
 #include "progress_bar.hpp"
 #include "summary.hpp"
@@ -33,6 +35,7 @@ Examples:
   idwgrid grid tiles/*.las --classes 2 --max-gap 5m --cell 50cm -o ground.tif
   idwgrid grid lake.gpkg --value depth --fixed shore.shp=0 --like dem.tif -o lake.tif
   idwgrid grid wells.csv --radius 400 --min-points 3 --stats count,nearest -o level.tif
+  idwgrid grid wells.csv --power auto --neighbors 12 --barriers faults.shp -o level.tif
   idwgrid grid tracks.xyz --duplicates median --sectors 4 --per-sector 3 -o depth.tif
   idwgrid grid pnezd.csv --columns pnezd --extent=-50,0,450,300 --cell 0.5 -o site.tif)",
       {input_group(), grid_group(), model_group(), engine_group(), output_group()},
@@ -48,6 +51,24 @@ WriteReport write_with_progress(const std::string& output, const Interpolator& s
   };
   defer_interrupts();
   return write_raster(output, surface, grid, options);
+}
+
+/// `surface` with the best power for each band, which it adds to `notes`.
+Interpolator with_best_powers(const Interpolator& surface, bool quiet,
+                              std::vector<std::string>& notes) {
+  ProgressBar bar(!quiet);
+  Model model = surface.model();
+  model.band_powers = best_powers(surface, [&](double done) {
+    bar.show(done);
+    return true;
+  });
+  std::string note = "--power auto chose, by the least leave-one-out RMSE: ";
+  for (std::size_t i = 0; i < model.band_powers.size(); ++i) {
+    note +=
+        message(i == 0 ? "" : ", ", model.band_powers[i], " for ", surface.points().bands[i].name);
+  }
+  notes.push_back(note);
+  return surface.with(model, surface.engine());
 }
 
 /// The files that options name, beside the inputs.
@@ -96,9 +117,14 @@ void run_grid(const std::vector<std::string>& words) {
   const Model model = model_for(arguments, survey);
   const Grid grid = like ? like->grid : grid_over(survey, fixed, arguments, model.distance);
   fixed.add_to(survey, grid.cell());
-  const Interpolator surface(std::move(survey.points), model, engine);
+  Interpolator surface(std::move(survey.points), model, engine);
   const bool quiet = arguments.has("quiet");
-  const WriteReport written = write_with_progress(output, surface, grid, writing, quiet);
+  const Stopwatch fit_time;
+  if (arguments.text("power") == "auto")
+    surface = with_best_powers(surface, quiet, survey.report.notes);
+  const double fit_seconds = fit_time.seconds();
+  WriteReport written = write_with_progress(output, surface, grid, writing, quiet);
+  written.compute_seconds += fit_seconds;
   warn(written.warnings);
 
   const Summary summary{inputs, output,  surface,      grid,

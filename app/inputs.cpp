@@ -4,6 +4,7 @@
 #include <fstream>
 #include <set>
 
+#include "io/vector/shapes.hpp"
 #include "messages.hpp"
 #include "model/checks.hpp"
 #include "options/groups.hpp"
@@ -45,9 +46,20 @@ std::string value_names(const PointSet& points) {
   return names;
 }
 
+std::vector<Line> barriers_in(const std::string& file, Survey& survey) {
+  const ogr::Shapes shapes = ogr::read_shapes(file, survey.crs);
+  std::vector<Line> lines = ogr::lines_in(shapes);
+  if (const std::size_t points = shapes.ends.size() - lines.size(); points > 0) {
+    survey.report.notes.push_back(
+        message(file, ": ", counted(points, "point"), " left out, since barriers are lines"));
+  }
+  return lines;
+}
+
 }  // namespace
 
-InputFiles::InputFiles(const Arguments& arguments) : options_(read_options(arguments)) {
+InputFiles::InputFiles(const Arguments& arguments)
+    : options_(read_options(arguments)), barriers_(arguments.text("barriers").value_or("")) {
   for (const std::string& word : arguments.inputs()) {
     if (std::error_code absent; !word.starts_with('@') || fs::exists(word, absent)) {
       paths_.push_back(word);
@@ -69,7 +81,7 @@ void InputFiles::refuse_as_output(const std::string& output,
                                   std::vector<std::string> others) const {
   others.insert(others.end(), paths_.begin(), paths_.end());
   others.insert(others.end(), lists_.begin(), lists_.end());
-  others.insert(others.end(), {options_.crs, options_.to_crs});
+  others.insert(others.end(), {options_.crs, options_.to_crs, barriers_});
   for (const std::string& input : others) {
     if (std::error_code absent; !fs::equivalent(input, output, absent)) continue;
     throw UsageError(output + " is the input\nChoose another name for the output.");
@@ -98,6 +110,7 @@ std::string InputFiles::describe(const Survey& survey, const PointSet& points) c
     text += message(", ", counted(read.other_lines, "line"), " of titles, units or comments");
   }
   text += message("\nx: ", read.x, "; y: ", read.y, "; value: ", value_names(points),
+                  read.weight.empty() ? "" : "; weight: " + read.weight,
                   "; CRS: ", survey.crs.known() ? survey.crs.name : "none (--crs sets one)");
   for (const std::string& note : read.notes) text += '\n' + note;
   return text;
@@ -119,6 +132,7 @@ Model model_for(const Arguments& arguments, Survey& survey) {
   }
   Model model =
       model_options(arguments, on_sphere ? Ruler::on_sphere() : Ruler::on_plane(survey.crs));
+  if (const auto file = arguments.text("barriers")) model.barriers = barriers_in(*file, survey);
   if (on_sphere) survey.report.notes.emplace_back("distances are great circles, in metres");
 
   // A cloud is so dense that its far points together would outweigh the near ones.

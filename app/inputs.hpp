@@ -22,7 +22,8 @@ class InputFiles {
 
   [[nodiscard]] const std::vector<std::string>& paths() const { return paths_; }
 
-  /// Throws UsageError where `output` is an input, a list of them, or one of `others`.
+  /// Throws UsageError where `output` is an input, a list of them, the barriers, or one of
+  /// `others`.
   void refuse_as_output(const std::string& output, std::vector<std::string> others = {}) const;
 
   /// Prints the warnings. `target` is as read_survey takes it.
@@ -36,10 +37,12 @@ class InputFiles {
   std::vector<std::string> paths_;
   std::vector<std::string> lists_;
   ReadOptions options_;
+  std::string barriers_;
 };
 
 /// The model options, with lengths in the survey's unit and the defaults for its kind of points,
-/// which it notes in the survey's report.
+/// which it notes in the survey's report. It reads the barriers, and leaves `--power auto` to the
+/// caller.
 [[nodiscard]] Model model_for(const Arguments& arguments, Survey& survey);
 
 [[nodiscard]] bool is_on_sphere(Distance distance, const Crs& crs);

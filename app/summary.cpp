@@ -35,7 +35,12 @@ GInt64 whole(std::size_t count) {
 
 CPLJSONObject json_model(const Model& model) {
   CPLJSONObject object;
-  object.Add("power", model.power);
+  if (model.band_powers.size() > 1) {
+    object.AddNull("power");
+  } else {
+    object.Add("power", power_of(model, 0));
+  }
+  if (!model.band_powers.empty()) object.Add("band_powers", json_array(model.band_powers));
   object.Add("smoothing", model.smoothing);
   if (model.neighbors > 0) object.Add("neighbors", whole(model.neighbors));
   if (model.radius) object.Add("radius", *model.radius);
@@ -47,6 +52,10 @@ CPLJSONObject json_model(const Model& model) {
   if (model.sectors > 0) object.Add("sectors", whole(model.sectors));
   if (model.per_sector > 0) object.Add("per_sector", whole(model.per_sector));
   if (model.max_gap) object.Add("max_gap", *model.max_gap);
+  if (model.anisotropy) {
+    object.Add("anisotropy",
+               json_array(std::vector{model.anisotropy->ratio, model.anisotropy->angle}));
+  }
   CPLJSONArray names;
   for (const Statistic statistic : model.statistics)
     names.Add(std::string(statistic_name(statistic)));
@@ -98,6 +107,7 @@ std::string as_json(const Summary& run) {
   CPLJSONArray values;
   for (const Band& band : points.bands) values.Add(band.name);
   object.Add("values", values);
+  if (!read.weight.empty()) object.Add("weight", read.weight);
   object.Add("points", whole(points.size()));
   object.Add("skipped", whole(read.skipped));
   object.Add("merged", whole(read.merged));

@@ -70,6 +70,7 @@ OptionGroup input_group() {
                "what to interpolate; for more bands repeat it, or give a range (4..368) or a glob "
                "('rain_*')",
                true},
+              {"weight", "COL", "a factor in each point's weight, from 0 up (default: 1)"},
               {"band-by", "COL", "a band for each entry of this column, such as each date"},
               {"columns", "LETTERS",
                "what a table's columns hold, such as pnezd: x or e, y or n, z, p (id), d "
@@ -101,7 +102,8 @@ ReadOptions read_options(const Arguments& arguments) {
                       .skip_bad_rows = arguments.has("skip-bad-rows"),
                       .layer = arguments.text("layer").value_or(""),
                       .classes = las_classes(arguments),
-                      .to_crs = arguments.text("to-crs").value_or("")};
+                      .to_crs = arguments.text("to-crs").value_or(""),
+                      .weight = arguments.text("weight").value_or("")};
   set_value_options(arguments, options);
   if (const auto mark = arguments.text("decimal")) {
     if (mark != "point" && mark != "comma") arguments.refuse("decimal", "point or comma");

@@ -41,23 +41,28 @@ Ellipse ellipse_in(const Arguments& arguments, const Ruler& ruler) {
 }  // namespace
 
 OptionGroup model_group() {
-  return {"Model: a point weighs (distance^2 + smoothing^2)^(-power/2)",
-          {
-              {"power", "P", "from 0 up (default: 2)"},
-              {"smoothing", "S", "a length (default: 0)"},
-              {"neighbors", "K|all", "use only the K nearest points (default: all)"},
-              {"radius", "R", "use only the points within this distance, such as 400, 500m or 5km"},
-              {"ellipse", "R1,R2,ANGLE",
-               "or within this ellipse; R1 lies ANGLE degrees counter-clockwise from east"},
-              {"min-points", "N", "a cell with fewer points has no value (default: 1)"},
-              {"sectors", "N", "take the nearest points from each of 2 to 64 sectors"},
-              {"per-sector", "K", "how many from each (default: an equal share of --neighbors)"},
-              {"max-gap", "D", "a cell farther than this from every point has no value"},
-              {"distance", "planar|sphere",
-               "how to measure (default: on the sphere for longitude and latitude)"},
-              {"stats", "NAME,...",
-               "add bands about the points used: count, nearest, mean-distance, min, max, stddev"},
-          }};
+  return {
+      "Model: a point weighs (distance^2 + smoothing^2)^(-power/2)",
+      {
+          {"power", "P|auto", "from 0 up (default: 2); auto takes the least leave-one-out RMSE"},
+          {"smoothing", "S", "a length (default: 0)"},
+          {"neighbors", "K|all", "use only the K nearest points (default: all)"},
+          {"radius", "R", "use only the points within this distance, such as 400, 500m or 5km"},
+          {"ellipse", "R1,R2,ANGLE",
+           "or within this ellipse; R1 lies ANGLE degrees counter-clockwise from east"},
+          {"min-points", "N", "a cell with fewer points has no value (default: 1)"},
+          {"sectors", "N", "take the nearest points from each of 2 to 64 sectors"},
+          {"per-sector", "K", "how many from each (default: an equal share of --neighbors)"},
+          {"max-gap", "D", "a cell farther than this from every point has no value"},
+          {"anisotropy", "RATIO,ANGLE",
+           "distances at ANGLE degrees counter-clockwise from east count RATIO times less"},
+          {"barriers", "LINES",
+           "use no point that lies behind a line or a polygon's edge in this vector file"},
+          {"distance", "planar|sphere",
+           "how to measure (default: on the sphere for longitude and latitude)"},
+          {"stats", "NAME,...",
+           "add bands about the points used: count, nearest, mean-distance, min, max, stddev"},
+      }};
 }
 
 Model model_options(const Arguments& arguments, const Ruler& ruler) {
@@ -67,7 +72,9 @@ Model model_options(const Arguments& arguments, const Ruler& ruler) {
   };
   constexpr std::string_view whole = "a whole number from 1 up";
   Model model;
-  model.power = arguments.number("power").value_or(model.power);
+  if (arguments.has("power") && arguments.text("power") != "auto") {
+    model.power = arguments.list<double>("power", 1, 1, "a number, or auto")[0];
+  }
   model.smoothing = length("smoothing").value_or(model.smoothing);
   if (arguments.text("neighbors") != "all") {
     model.neighbors =
@@ -79,6 +86,10 @@ Model model_options(const Arguments& arguments, const Ruler& ruler) {
   model.sectors = count_above_zero(arguments, "sectors", "a whole number from 2 up").value_or(0);
   model.per_sector = count_above_zero(arguments, "per-sector", whole).value_or(0);
   model.max_gap = length("max-gap");
+  if (const auto given = arguments.list<double>("anisotropy", 2, 2, "RATIO,ANGLE");
+      !given.empty()) {
+    model.anisotropy = {given[0], given[1]};
+  }
   model.statistics = statistics_in(arguments);
   if (const auto name = arguments.text("distance")) {
     if (name != "planar" && name != "sphere") arguments.refuse("distance", "planar or sphere");

@@ -23,6 +23,14 @@ struct Station {
   std::size_t taken = 0;
 };
 
+void check_station_weight(const PointSet& readings, std::size_t i, double first) {
+  if (readings.weights[i] == first) return;
+  throw InputError(message("the readings at (", readings.x[i], ", ", readings.y[i],
+                           ") have the weights ", first, " and ", readings.weights[i],
+                           ", and --band-by needs one weight for each location\nMake them equal, "
+                           "or grid one entry at a time with --where."));
+}
+
 }  // namespace
 
 PointSet bands_by(PointSet readings, const std::vector<std::string>& keys,
@@ -41,7 +49,10 @@ PointSet bands_by(PointSet readings, const std::vector<std::string>& keys,
         station.points.push_back(points.size());
         points.x.push_back(readings.x[i]);
         points.y.push_back(readings.y[i]);
+        if (!readings.weights.empty()) points.weights.push_back(readings.weights[i]);
       }
+      if (!readings.weights.empty())
+        check_station_weight(readings, i, points.weights[station.points[0]]);
       point_of[i] = station.points[station.taken++];
     }
   }

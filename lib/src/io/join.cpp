@@ -71,6 +71,7 @@ PointSet join_points(std::vector<Input>& inputs, const std::vector<std::string>&
     }
     all.x.insert(all.x.end(), part.x.begin(), part.x.end());
     all.y.insert(all.y.end(), part.y.begin(), part.y.end());
+    all.weights.insert(all.weights.end(), part.weights.begin(), part.weights.end());
   }
   for (Band& band : all.bands) band.values.resize(total, std::nan(""));
   if (all.bands.size() > first_bands) sort_bands(all.bands);
@@ -80,6 +81,7 @@ PointSet join_points(std::vector<Input>& inputs, const std::vector<std::string>&
 ReadReport join_reports(const std::vector<Input>& inputs, const std::vector<std::string>& files) {
   if (inputs.size() == 1) return inputs[0].report;
   ReadReport all{inputs[0].report.x, inputs[0].report.y};
+  all.weight = inputs[0].report.weight;
   all.named_as_degrees = inputs[0].report.named_as_degrees;
   for (std::size_t i = 0; i < inputs.size(); ++i) {
     const ReadReport& part = inputs[i].report;

@@ -121,7 +121,8 @@ Crs bring_together(std::vector<Input>& inputs, const FileNames& files, const Crs
     for (const std::string& line : *lines) text += '\n' + line;
   }
   if (survey.report.skipped > 0) {
-    text += message("\nrows without a location or a value: ", survey.report.skipped);
+    text += message("\nrows without a location", survey.report.weight.empty() ? "" : ", a weight",
+                    " or a value: ", survey.report.skipped);
   }
   throw InputError(text + (survey.has_las ? "\nChoose among the classes with --classes." : ""));
 }

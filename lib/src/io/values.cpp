@@ -43,12 +43,14 @@ std::size_t drop_valueless(PointSet& points) {
     if (kept != i) {
       points.x[kept] = points.x[i];
       points.y[kept] = points.y[i];
+      if (!points.weights.empty()) points.weights[kept] = points.weights[i];
       for (Band& band : points.bands) band.values[kept] = band.values[i];
     }
     ++kept;
   }
   points.x.resize(kept);
   points.y.resize(kept);
+  if (!points.weights.empty()) points.weights.resize(kept);
   for (Band& band : points.bands) band.values.resize(kept);
   return count - kept;
 }
@@ -57,6 +59,12 @@ std::size_t drop_valueless(PointSet& points) {
 
 double rescaled(double value, const ReadOptions& options) {
   return std::fma(value, options.value_scale, options.value_offset);
+}
+
+std::string weight_fault(const std::string& column, double number) {
+  return message("the weight in \"", column, "\" is ", number, ", which is ",
+                 number < 0 ? "negative" : "neither 0 nor from 1e-50 to 1e50",
+                 "\nCorrect it, or leave it out with --where.");
 }
 
 void clean_values(PointSet& points, const ReadOptions& options, ReadReport& report) {

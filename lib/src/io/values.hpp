@@ -17,9 +17,13 @@ void clean_values(PointSet& points, const ReadOptions& options, ReadReport& repo
 /// A value after `value_scale` and `value_offset`.
 [[nodiscard]] double rescaled(double value, const ReadOptions& options);
 
+/// The cause and the way out, for a number in `column` that is no weight.
+[[nodiscard]] std::string weight_fault(const std::string& column, double number);
+
 /// Turns readings, each with a key such as its date, into a band for each key, in natural order.
 /// A location appears once, and again only for a second reading under one key. Call it before
-/// clean_values, which drops points. Throws InputError where there are too many keys.
+/// clean_values, which drops points. Throws InputError where there are too many keys, or
+/// the weights at one location differ.
 /// `key_of` gives each reading's place in `keys`, which are distinct.
 [[nodiscard]] PointSet bands_by(PointSet readings, const std::vector<std::string>& keys,
                                 const std::vector<std::size_t>& key_of);

@@ -5,6 +5,7 @@
 
 #include "idwgrid/errors.hpp"
 #include "model/checks.hpp"
+#include "model/point_weight.hpp"
 
 namespace idwgrid {
 
@@ -45,7 +46,7 @@ void check(const PointSet& points) {
   }
   for (std::size_t i = 0; i < points.weights.size(); ++i) {
     const double weight = points.weights[i];
-    if (weight == 0 || (weight >= 1e-50 && weight <= 1e50)) continue;
+    if (is_weight(weight)) continue;
     throw InputError(message("point ", i + 1, " has the weight ", weight,
                              ", and a weight must be 0 or from 1e-50 to 1e50"));
   }

@@ -60,13 +60,16 @@ struct ReadOptions {
   std::vector<int> classes;
   /// Reprojects the points. Default: they stay in the input's CRS.
   std::string to_crs;
+  /// The column for PointSet::weights, which is then no default for the value. A row with a missing
+  /// weight is skipped, and one with a negative weight can't be read.
+  std::string weight;
 };
 
 struct ReadReport {
   /// The columns that the coordinates came from.
   std::string x;
   std::string y;
-  /// Rows without a location, or without a value in any band.
+  /// Rows without a location, a weight, or a value in any band.
   std::size_t skipped = 0;
   /// Titles, units and comments.
   std::size_t other_lines = 0;
@@ -77,6 +80,8 @@ struct ReadReport {
   std::vector<std::string> notes;
   /// The coordinates' columns are named as longitude and latitude.
   bool named_as_degrees = false;
+  /// The column that the weights came from, if any.
+  std::string weight;
 };
 
 /// Reads a text table, a spreadsheet, a vector file, LAS or LAZ, in the file's order. A null, and

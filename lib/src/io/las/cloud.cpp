@@ -14,6 +14,7 @@
 #include "io/values.hpp"
 #include "io/where.hpp"
 #include "model/checks.hpp"
+#include "model/point_weight.hpp"
 #include "threads/big_vector.hpp"
 #include "threads/parallel.hpp"
 
@@ -162,6 +163,25 @@ Columns decode_all(const Header& header, const std::vector<Field>& fields,
   return all;
 }
 
+/// The weights are the last column, called `name`. Returns how many points were dropped.
+std::size_t drop_weightless(Columns& columns, const std::string& name, const ReadOptions& options,
+                            const std::string& file) {
+  const std::size_t count = columns[0].size();
+  std::size_t kept = 0;
+  for (std::size_t i = 0; i < count; ++i) {
+    const double weight = columns.back()[i];
+    if (is_weight(weight)) {
+      for (std::vector<double>& column : columns) column[kept] = column[i];
+      ++kept;
+    } else if (!std::isnan(weight) && !options.skip_bad_rows) {
+      throw InputError(message(file, ": the point at (", columns[0][i], ", ", columns[1][i],
+                               "): ", weight_fault(name, weight)));
+    }
+  }
+  for (std::vector<double>& column : columns) column.resize(kept);
+  return count - kept;
+}
+
 PointSet bands_by_number(PointSet readings, const std::vector<double>& numbers) {
   std::map<std::string, std::size_t> places;
   std::vector<std::string> keys;
@@ -186,17 +206,31 @@ Input read_cloud(const std::string& file, const ReadOptions& options) {
   std::vector<std::string> names;
   for (const Field& field : fields) names.push_back(field.name);
 
+  const bool weighted = !options.weight.empty();
+  const std::size_t weight = weighted ? find_column(names, options.weight, file) : x_field;
+  if (weight == z_field && options.values.empty()) {
+    refuse_columns(names, file, "z is the weight, and so isn't the value", "Choose with --value");
+  }
   const std::vector<std::size_t> values =
-      options.values.empty() ? std::vector<std::size_t>{z_field}
-                             : find_columns(names, options.values, file, {x_field, y_field});
+      options.values.empty()
+          ? std::vector<std::size_t>{z_field}
+          : find_columns(names, options.values, file, {x_field, y_field, weight});
   std::vector<std::size_t> wanted{x_field, y_field};
   wanted.insert(wanted.end(), values.begin(), values.end());
   if (!options.band_by.empty()) wanted.push_back(find_column(names, options.band_by, file));
+  if (weighted) wanted.push_back(weight);
 
   Input input{.report = {"x", "y"}, .has_heights = std::ranges::count(values, z_field) > 0};
   Columns columns = decode_all(header, fields, wanted, options, input);
   input.crs = crs_in(header, input.report.notes);
-  input.points = {.x = std::move(columns[0]), .y = std::move(columns[1])};
+  if (weighted) {
+    input.report.weight = names[weight];
+    input.report.skipped += drop_weightless(columns, names[weight], options, file);
+    input.points.weights = std::move(columns.back());
+    columns.pop_back();
+  }
+  input.points.x = std::move(columns[0]);
+  input.points.y = std::move(columns[1]);
   for (std::size_t i = 0; i < values.size(); ++i) {
     input.points.bands.push_back({names[values[i]], std::move(columns[2 + i])});
   }

@@ -224,6 +224,10 @@ Choice choose_columns(const std::vector<Column>& columns, const ReadOptions& opt
     choice.key = chooser.given(options.band_by);
     taken.push_back(*choice.key);
   }
+  if (!options.weight.empty()) {
+    choice.weight = chooser.given(options.weight);
+    taken.push_back(*choice.weight);
+  }
   if (!options.values.empty()) {
     const std::vector<std::size_t> values = chooser.given(options.values, taken);
     used.resize(2);

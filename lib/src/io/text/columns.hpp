@@ -31,6 +31,7 @@ struct Choice {
   std::vector<std::size_t> used;
   /// The column of `band_by`.
   std::optional<std::size_t> key;
+  std::optional<std::size_t> weight;
   /// A name for every column: its own, or x, y, z, id or description, or else such as column5.
   std::vector<std::string> names;
 };

@@ -145,6 +145,8 @@ Layout find_layout(std::string_view text, const ReadOptions& options, const std:
   layout.columns = describe_columns(split, header, rows, file);
   const Choice choice = choose_columns(layout.columns, options, file);
   layout.used = choice.used;
+  layout.weighted = choice.weight.has_value();
+  if (choice.weight) layout.used.push_back(*choice.weight);
   layout.key = choice.key;
   if (header == nullptr) {
     const auto first = std::ranges::find_if(

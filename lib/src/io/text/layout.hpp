@@ -18,8 +18,9 @@ struct Layout {
   char separator = ',';
   Notation notation;
   std::vector<Column> columns;
-  /// The indices of x, y and each value.
+  /// The indices of x, y, each value, and the weight where there is one.
   std::vector<std::size_t> used;
+  bool weighted = false;
   /// The column whose entries name the bands.
   std::optional<std::size_t> key;
   /// The columns as the condition sees them, where there is one.

@@ -6,7 +6,9 @@
 
 #include "io/text/interlude.hpp"
 #include "io/text/plain_rows.hpp"
+#include "io/values.hpp"
 #include "model/checks.hpp"
+#include "model/point_weight.hpp"
 
 namespace idwgrid::text {
 namespace {
@@ -57,7 +59,7 @@ void RowParser::parse(std::string_view text, std::size_t length) {
   while (cursor.offset() < length) {
     const std::size_t plain_length =
         cursor.offset() < lines.size() ? plain.read(lines.substr(cursor.offset()), cells) : 0;
-    if (plain_length > 0) {
+    if (plain_length > 0 && (!layout_.weighted || is_weight(cells.back()))) {
       cursor.skip_line(plain_length);
       add_point(cells);
     } else {
@@ -103,8 +105,12 @@ void RowParser::add_row(const Record& record, std::vector<double>& cells) {
   const auto missing = [](double cell) { return std::isnan(cell); };
   const std::string_view key = layout_.key ? text_in(record, *layout_.key) : "";
   if (missing(cells[0]) || missing(cells[1]) || (layout_.key && is_missing(key)) ||
-      std::all_of(cells.begin() + 2, cells.end(), missing)) {
+      (layout_.weighted && missing(cells.back())) ||
+      std::all_of(cells.begin() + 2, cells.end() - (layout_.weighted ? 1 : 0), missing)) {
     ++rows_.skipped;
+  } else if (layout_.weighted && !is_weight(cells.back())) {
+    rows_.fault = Fault::bad_row;
+    rows_.cause = weight_fault(layout_.title(layout_.used.back()), cells.back());
   } else if (std::max(std::abs(cells[0]), std::abs(cells[1])) > largest_coordinate) {
     rows_.fault = Fault::bad_row;
     rows_.cause =

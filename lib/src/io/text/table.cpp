@@ -85,6 +85,10 @@ class Table {
     }
     PointSet points{.x = std::move(columns_[0]), .y = std::move(columns_[1])};
     if (points.size() == 0) throw InputError(file_ + ": there are no usable points: " + why_none());
+    if (layout_.weighted) {
+      points.weights = std::move(columns_.back());
+      columns_.pop_back();
+    }
     for (std::size_t i = 2; i < columns_.size(); ++i) {
       points.bands.push_back({layout_.title(layout_.used[i]), std::move(columns_[i])});
     }
@@ -181,6 +185,7 @@ class Table {
     if (bad_rows_ > 0) return message(bad_rows_, " bad rows were skipped, from ", first_bad_row_);
     return message("every row lacks ", shown(layout_.title(layout_.used[2])),
                    layout_.key ? ", " + shown(layout_.title(*layout_.key)) : "",
+                   layout_.weighted ? ", " + shown(layout_.title(layout_.used.back())) : "",
                    " or a coordinate");
   }
 
@@ -216,6 +221,7 @@ PointSet read_table(const std::filesystem::path& path, const ReadOptions& option
   const Layout layout = find_layout(blocks.text(), options, file);
   report.x = layout.title(layout.used[0]);
   report.y = layout.title(layout.used[1]);
+  if (layout.weighted) report.weight = layout.title(layout.used.back());
   report.named_as_degrees = named_as_degrees(report.x, report.y);
   report.other_lines += layout.other_lines;
   if (layout.lines_above > 0) {

@@ -13,6 +13,7 @@
 #include "io/vector/sheet.hpp"
 #include "io/where.hpp"
 #include "model/checks.hpp"
+#include "model/point_weight.hpp"
 
 namespace idwgrid::ogr {
 namespace {
@@ -46,9 +47,10 @@ class Collector {
     is_bad_ = false;
     values_.clear();
     for (const std::size_t column : schema_.values) values_.push_back(number(column));
+    if (schema_.weight) weight_ = weight(*schema_.weight);
     collect_vertices();
     const std::string key = schema_.key ? text_of(feature, static_cast<int>(*schema_.key)) : "";
-    if (is_bad_ || vertices_.empty() || (schema_.key && key.empty())) {
+    if (is_bad_ || vertices_.empty() || std::isnan(weight_) || (schema_.key && key.empty())) {
       ++input_.report.skipped;
       bad_ += is_bad_ ? 1 : 0;
       return;
@@ -100,6 +102,15 @@ class Collector {
                                  : "is not a number\nCorrect it, or pass --skip-bad-rows."));
   }
 
+  double weight(std::size_t column) {
+    const double given = number(column);
+    if (std::isnan(given) || is_weight(given)) return given;
+    is_bad_ = true;
+    if (options_.skip_bad_rows) return given;
+    throw InputError(message(layer_.file(), ": feature ", OGR_F_GetFID(feature_), ": ",
+                             weight_fault(schema_.columns[column].name, given)));
+  }
+
   void collect_vertices() {
     vertices_.clear();
     OGRGeometryH geometry = OGR_F_GetGeometryRef(feature_);
@@ -120,6 +131,7 @@ class Collector {
     PointSet& points = input_.points;
     points.x.push_back(vertex[0]);
     points.y.push_back(vertex[1]);
+    if (schema_.weight) points.weights.push_back(weight_);
     for (std::size_t i = 0; i < values_.size(); ++i) {
       points.bands[i].values.push_back(schema_.values[i] == schema_.z ? vertex[2] : values_[i]);
     }
@@ -153,6 +165,7 @@ class Collector {
   // Of the feature at hand.
   OGRFeatureH feature_ = nullptr;
   std::vector<double> values_;
+  double weight_ = 1;
   std::vector<Vertex> vertices_;
   bool is_bad_ = false;
 };
@@ -179,6 +192,11 @@ Input read_features(const std::string& file, const ReadOptions& options) {
   Input input = is_sheet ? read_sheet(layer, options) : collect(layer, options);
   if (layer.is_one_of_several()) {
     input.report.notes.push_back(message(file, ": layer ", OGR_L_GetName(layer.handle())));
+  }
+  if (const std::string table = layer.table_beneath(); !table.empty()) {
+    input.report.warnings.push_back(
+        message(file, " has GDAL parse ", table,
+                ", which may read an empty value as 0\nGive that table itself as the input."));
   }
   if (!layer.warnings().empty()) {
     const std::size_t more = layer.warnings().size() - 1;

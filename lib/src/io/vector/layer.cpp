@@ -1,6 +1,7 @@
 #include "io/vector/layer.hpp"
 
 #include <cpl_conv.h>
+#include <cpl_string.h>
 
 #include <algorithm>
 #include <cmath>
@@ -102,6 +103,21 @@ void Layer::choose(const std::string& name, std::string_view remedy) {
 
 bool Layer::is_one_of_several() const {
   return GDALDatasetGetLayerCount(dataset_.get()) > 1;
+}
+
+std::string Layer::table_beneath() const {
+  if (driver_ != "OGR_VRT") return "";
+  const GdalMessages unheard;
+  const CPLStringList sources(GDALGetFileList(dataset_.get()));
+  for (int i = 0; i < sources.size(); ++i) {
+    GDALDriverH driver = GDALIdentifyDriverEx(sources[i], GDAL_OF_VECTOR, nullptr, nullptr);
+    // A source written as CSV:points.txt is listed without that prefix.
+    if (driver == nullptr ? has_extension(sources[i], {".txt", ".xyz", ".dat"})
+                          : EQUAL(GDALGetDriverShortName(driver), "CSV")) {
+      return sources[i];
+    }
+  }
+  return "";
 }
 
 void Layer::for_each_feature(const std::function<bool(OGRFeatureH)>& visit) const {

@@ -31,6 +31,8 @@ class Layer {
   [[nodiscard]] const std::string& file() const { return file_; }
   [[nodiscard]] const std::string& driver() const { return driver_; }
   [[nodiscard]] bool is_one_of_several() const;
+  /// The file that a VRT reads through GDAL's CSV driver; empty where there is none.
+  [[nodiscard]] std::string table_beneath() const;
   [[nodiscard]] bool has_geometry() const { return OGR_L_GetGeomType(layer_) != wkbNone; }
   [[nodiscard]] Crs crs() const { return crs_of(OGR_L_GetSpatialRef(layer_)); }
   [[nodiscard]] const std::vector<std::string>& warnings() const { return messages_.warnings; }

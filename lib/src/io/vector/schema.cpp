@@ -56,8 +56,10 @@ std::optional<std::size_t> obvious_value(std::span<const WhereColumn> fields,
                                          const ReadOptions& options) {
   std::vector<text::Column> columns = as_table(fields);
   columns.resize(fields.size() + 2, {"geometry", 1});
-  const ReadOptions coordinates{
-      .x = message(fields.size() + 1), .y = message(fields.size() + 2), .band_by = options.band_by};
+  const ReadOptions coordinates{.x = message(fields.size() + 1),
+                                .y = message(fields.size() + 2),
+                                .band_by = options.band_by,
+                                .weight = options.weight};
   try {
     const std::size_t value = text::choose_columns(columns, coordinates, "").used[2];
     return fields[value].is_text ? std::nullopt : std::optional(value);
@@ -80,9 +82,11 @@ Schema schema_of(const Layer& layer, const ReadOptions& options, ReadReport& rep
   }
   std::vector<std::string> names;
   for (const WhereColumn& column : schema.columns) names.push_back(column.name);
-  if (!options.band_by.empty()) {
-    schema.key =
-        find_column(std::vector(names.data(), names.data() + schema.z), options.band_by, file);
+  const std::vector fields(names.data(), names.data() + schema.z);
+  if (!options.band_by.empty()) schema.key = find_column(fields, options.band_by, file);
+  if (!options.weight.empty()) {
+    schema.weight = find_column(fields, options.weight, file);
+    report.weight = names[*schema.weight];
   }
   // Many writers give flat points a z of 0, which is then no measurement.
   const std::span<const WhereColumn> likely(schema.columns.data(),
@@ -101,7 +105,8 @@ Schema schema_of(const Layer& layer, const ReadOptions& options, ReadReport& rep
 
   report.x = report.y = "geometry";
   if (!options.values.empty()) {
-    schema.values = find_columns(names, options.values, file, {schema.z});
+    schema.values =
+        find_columns(names, options.values, file, {schema.z, schema.weight.value_or(schema.z)});
   } else if (heights == Heights::some) {
     schema.values = {schema.z};
     if (schema.z > 0)

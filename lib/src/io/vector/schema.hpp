@@ -21,6 +21,7 @@ struct Schema {
   std::vector<std::size_t> values;
   /// The field to make bands by.
   std::optional<std::size_t> key;
+  std::optional<std::size_t> weight;
 };
 
 /// Says in `report` where the coordinates come from. Throws InputError, which lists the fields.

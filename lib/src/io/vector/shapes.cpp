@@ -42,6 +42,22 @@ Shapes read_shapes(const std::string& file, const Crs& crs) {
   return shapes;
 }
 
+std::vector<Line> lines_in(const Shapes& shapes) {
+  const double* x = shapes.vertices.x.data();
+  const double* y = shapes.vertices.y.data();
+  std::vector<Line> lines;
+  std::size_t first = 0;
+  for (const std::size_t end : shapes.ends) {
+    if (end - first > 1) lines.push_back({{x + first, x + end}, {y + first, y + end}});
+    first = end;
+  }
+  if (lines.empty()) {
+    throw InputError(shapes.file +
+                     " holds no lines, only points\nGive a file of lines or polygons.");
+  }
+  return lines;
+}
+
 std::size_t add_along(const Shapes& shapes, double spacing, double value, PointSet& points) {
   constexpr double most_added = 1e8;
   const std::vector<double>& x = shapes.vertices.x;
@@ -73,6 +89,7 @@ std::size_t add_along(const Shapes& shapes, double spacing, double value, PointS
     first = end;
   }
   for (Band& band : points.bands) band.values.resize(points.size(), value);
+  if (!points.weights.empty()) points.weights.resize(points.size(), 1);
   return points.size() - before;
 }
 

@@ -1,10 +1,11 @@
-// Lines and points that are held at one value, such as a shore at depth 0.
+// Lines and points without values of their own: a shore to hold at depth 0, or a barrier.
 #pragma once
 
 #include <cstddef>
 #include <string>
 #include <vector>
 
+#include "idwgrid/model.hpp"
 #include "idwgrid/points.hpp"
 #include "io/crs.hpp"
 
@@ -22,8 +23,11 @@ struct Shapes {
 /// InputError.
 [[nodiscard]] Shapes read_shapes(const std::string& file, const Crs& crs);
 
+/// The lines and rings, without the points. Throws InputError where there are none.
+[[nodiscard]] std::vector<Line> lines_in(const Shapes& shapes);
+
 /// Adds the vertices to `points`, and as many between them as leave no step longer than `spacing`,
-/// with `value` in every band. Returns how many it added.
+/// with `value` in every band and a weight of 1. Returns how many it added.
 std::size_t add_along(const Shapes& shapes, double spacing, double value, PointSet& points);
 
 }  // namespace idwgrid::ogr
