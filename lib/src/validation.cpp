@@ -21,6 +21,11 @@ Progress part_of(const Progress& progress, std::size_t step, std::size_t steps) 
   };
 }
 
+Model without_statistics(Model model) {
+  model.statistics.clear();
+  return model;
+}
+
 /// The surface's values at the places under any model that its own serves.
 class Predictor {
  public:
@@ -30,7 +35,7 @@ class Predictor {
         kept_(is_reused ? KeptSearch::make(surface, places) : nullptr) {}
 
   [[nodiscard]] std::vector<double> values(const Model& model, const Progress& progress) const {
-    const Interpolator checked = surface_.with(model, surface_.engine());
+    const Interpolator checked = surface_.with(without_statistics(model), surface_.engine());
     if (!kept_) return checked.at(places_, progress);
     if (progress && !progress(0)) throw Cancelled();
     return kept_->values(model);
@@ -41,11 +46,6 @@ class Predictor {
   Places places_;
   std::unique_ptr<KeptSearch> kept_;
 };
-
-Model without_statistics(Model model) {
-  model.statistics.clear();
-  return model;
-}
 
 std::vector<std::size_t> each_point(const PointSet& points) {
   std::vector<std::size_t> indices(points.size());
@@ -65,11 +65,9 @@ std::vector<std::size_t> dealt(const PointSet& points, const Folds& folds) {
 
 }  // namespace
 
-std::vector<std::vector<double>> predict(const Interpolator& surface, std::span<const Model> given,
+std::vector<std::vector<double>> predict(const Interpolator& surface, std::span<const Model> models,
                                          const Places& places, const Progress& progress) {
-  std::vector<Model> models;
-  for (const Model& model : given)
-    models.push_back(surface.with(without_statistics(model), surface.engine()).model());
+  for (const Model& model : models) check(model);
   std::vector<std::size_t> waiting(models.size());
   std::iota(waiting.begin(), waiting.end(), 0);
   std::ranges::stable_sort(waiting, std::greater(),
@@ -78,10 +76,11 @@ std::vector<std::vector<double>> predict(const Interpolator& surface, std::span<
   std::vector<std::vector<double>> results(models.size());
   for (std::size_t done = 0; done < waiting.size();) {
     const Model& widest = models[waiting[done]];
-    const auto others = std::ranges::stable_partition(
-        std::span(waiting).subspan(done + 1),
-        [&](std::size_t i) { return KeptSearch::serves(widest, models[i]); });
-    const std::size_t end = waiting.size() - others.size();
+    const auto is_served = [&](std::size_t i) { return KeptSearch::serves(widest, models[i]); };
+    const auto end =
+        static_cast<std::size_t>(std::stable_partition(waiting.data() + done + 1,
+                                                       waiting.data() + waiting.size(), is_served) -
+                                 waiting.data());
     const Predictor predictor(surface.with(widest, surface.engine()), places, end > done + 1);
     for (; done < end; ++done) {
       results[waiting[done]] =
@@ -151,7 +150,7 @@ Score score(std::span<const double> observed, std::span<const double> predicted)
 std::vector<double> best_powers(const Interpolator& surface, const Progress& progress) {
   const PointSet& points = surface.points();
   const std::vector<std::size_t> itself = each_point(points);
-  Model model = without_statistics(surface.model());
+  Model model = surface.model();
   const Predictor predictor(surface.with(model, surface.engine()), {points.x, points.y, itself},
                             true);
   std::vector<PowerSearch> searches(points.bands.size());

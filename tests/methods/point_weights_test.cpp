@@ -48,7 +48,7 @@ TEST_CASE("every method keeps the promise with weights, however uneven") {
 
 TEST_CASE("leaving out a point that outweighs the rest at its location leaves their value") {
   Random random(2);
-  Scene scene = {survey(random, 300, utm_grid(50, 50)), {.smoothing = GENERATE(0, 1)}, 1e-11};
+  Scene scene = {survey(random, 300, utm_grid(50, 50)), {.smoothing = GENERATE(0.0, 1.0)}, 1e-11};
   scatter(scene.points, random, 5, {7, 7, 7, 7});
   add_weights(scene.points, random, 40);
   const auto itself = each_index(scene.points.size());

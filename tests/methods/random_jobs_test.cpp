@@ -73,6 +73,8 @@ Model draw_model(Random& random, const Grid& grid, bool is_sphere, bool is_local
       line.x.push_back(at.x);
       line.y.push_back(at.y);
     }
+    const Line closing = {{line.x.front(), line.x.back()}, {line.y.front(), line.y.back()}};
+    if (random.below(3) > 0) model.barriers.push_back(closing);
   }
   return model;
 }

@@ -100,7 +100,7 @@ TEST_CASE("merged values don't depend on the order of the rows") {
     for (const Duplicates rule : merging_rules) {
       const double first = merged_at_one_location(values, rule);
       for (std::size_t turn = 1; turn < values.size(); ++turn) {
-        std::ranges::rotate(values, values.begin() + 1);
+        std::rotate(values.begin(), values.begin() + 1, values.end());
         const double again = merged_at_one_location(values, rule);
         CHECK(again == first);
         CHECK(std::signbit(again) == std::signbit(first));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <random>
 
 namespace idwgrid::neighbors {
 namespace {
@@ -9,6 +10,35 @@ namespace {
 std::array<Position, 4> corners_of(const Bounds& box) {
   return {
       {{box.west, box.south}, {box.east, box.south}, {box.west, box.north}, {box.east, box.north}}};
+}
+
+/// Segments that meet at their ends are closed if an even number meet at each, whichever lines they
+/// came from. Gives each closed set a number of its own, and the others 0.
+std::vector<std::uint64_t> number_rings(const std::vector<Segment>& segments) {
+  std::vector<std::pair<Position, std::size_t>> ends;
+  std::vector<std::size_t> leaders;
+  for (const Segment& segment : segments) {
+    ends.insert(ends.end(), {{segment.start, leaders.size()}, {segment.end, leaders.size()}});
+    leaders.push_back(leaders.size());
+  }
+  std::sort(ends.begin(), ends.end());
+  const auto leader_of = [&](std::size_t i) {
+    while (leaders[i] != i) i = leaders[i] = leaders[leaders[i]];
+    return i;
+  };
+  std::vector<std::size_t> loose;
+  for (std::size_t first = 0, last = 0; first < ends.size(); first = last) {
+    for (; last < ends.size() && ends[last].first == ends[first].first; ++last) {
+      const std::size_t leader = leader_of(ends[first].second);
+      leaders[leader_of(ends[last].second)] = leader;
+    }
+    if ((last - first) % 2 == 1) loose.push_back(ends[first].second);
+  }
+  std::vector<std::uint64_t> numbers(segments.size());
+  std::ranges::generate(numbers, std::mt19937_64(1));
+  for (const std::size_t segment : loose) numbers[leader_of(segment)] = 0;
+  for (std::size_t i = 0; i < numbers.size(); ++i) numbers[i] = numbers[leader_of(i)];
+  return numbers;
 }
 
 /// The directions from a target to a box that nothing is yet known to block. A direction is its
@@ -89,6 +119,11 @@ Barriers::Barriers(const std::vector<Line>& lines, const Targets& targets, unsig
   tree_ = Quadtree::of(
       given.size(), [&](std::size_t i) { return centre_of(given[i].box()); }, 4, threads);
   for (const Quadtree::Entry& entry : tree_->entries()) segments_.push_back(given[entry.index]);
+  rings_ = number_rings(segments_);
+  for (const Segment& segment : segments_) {
+    rounding_ = std::max(
+        rounding_, 2 * segment.slack / std::sqrt(squared_distance(segment.start, segment.end)));
+  }
   boxes_.assign(tree_->nodes().size(), no_box);
   for (std::size_t index = boxes_.size(); index-- > 0;) {
     const Quadtree::Node& node = tree_->nodes()[index];
@@ -119,6 +154,35 @@ bool Barriers::find_in(const Bounds& box, std::size_t most, std::vector<Segment>
     if (meets(segment.box())) found.push_back(segment);
   });
   return found.size() <= most;
+}
+
+// A line between positions that differ in which rings they are in, by the even-odd rule, crosses
+// one.
+std::optional<Enclosure> Barriers::enclosure_of(const Bounds& box) const {
+  const Position from = centre_of(box);
+  const Bounds ray = {from.x, from.y, HUGE_VAL, from.y};
+  const auto is_close = [&](const Bounds& other) {
+    return squared_gap(box, other) <= rounding_ * rounding_;
+  };
+  std::uint64_t around = 0;
+  bool is_clear = true;
+  for_segments(
+      [&](const Bounds& other) {
+        return is_clear && (is_close(other) || squared_gap(ray, other) == 0);
+      },
+      [&](const Segment& segment) {
+        const std::uint64_t ring = rings_[&segment - segments_.data()];
+        if (ring == 0) return;
+        const int side = segment.side_of(from);
+        const auto is_with = [&](Position corner) { return segment.side_of(corner) * side > 0; };
+        is_clear &= !is_close(segment.box()) || std::ranges::all_of(corners_of(box), is_with);
+        const bool rises = segment.end.y > from.y;
+        if ((segment.start.y > from.y) == rises) return;
+        const bool is_east = side != 0 ? (side > 0) == rises : segment.start.x > from.x;
+        around ^= is_east ? ring : 0;
+      });
+  if (!is_clear) return std::nullopt;
+  return Enclosure{1} << around % 32 | Enclosure{1} << (32 + around / 32 % 32);
 }
 
 bool Barriers::hides(Position target, Position point) const {

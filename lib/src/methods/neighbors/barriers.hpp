@@ -9,6 +9,10 @@
 
 namespace idwgrid::neighbors {
 
+/// Two bits that stand for the rings around a position. What lacks them can't be seen from there.
+using Enclosure = std::uint64_t;
+inline constexpr Enclosure any_enclosure = ~Enclosure{0};
+
 class Barriers {
  public:
   Barriers(const std::vector<Line>& lines, const Targets& targets, unsigned threads);
@@ -22,6 +26,9 @@ class Barriers {
   /// enclosure end without trying every point outside.
   [[nodiscard]] bool hides(Position target, const Bounds& box) const;
 
+  /// That of everything in the box; nothing where a ring may pass through it.
+  [[nodiscard]] std::optional<Enclosure> enclosure_of(const Bounds& box) const;
+
  private:
   /// Shows `visit` the segments of the leaves whose boxes, like those above them, pass
   /// `may_matter`.
@@ -32,6 +39,10 @@ class Barriers {
   std::optional<Quadtree> tree_;
   /// In the tree's order.
   std::vector<Segment> segments_;
+  /// For each segment, a random number that its ring shares; 0 where it is part of none.
+  std::vector<std::uint64_t> rings_;
+  /// The farthest that a position on a segment may lie from it.
+  double rounding_ = 0;
   /// Around each node's segments.
   std::vector<Bounds> boxes_;
 };

@@ -46,6 +46,7 @@ class Finder {
   void take(std::span<Target> group) {
     Bounds box = no_box;
     for (const Target& target : group) box = joined(box, box_at(target.at));
+    enclosure_ = selection_.has_barriers() ? sites_.barriers()->enclosure_of(box).value_or(0) : 0;
     const Position sides = metric_.sides(box);
     const double side = std::max(sides.x, sides.y);
     // Targets that lie farther apart than their neighbours have too few of them in common.
@@ -99,7 +100,7 @@ class Finder {
         continue;
       }
       const Quadtree::Node& node = nodes[next.index];
-      if (!may_want(node.box)) continue;
+      if (!is_in_enclosure(node) || !may_want(node.box)) continue;
       if (node.is_leaf()) {
         sites_.for_each_in(node, [&](std::uint32_t site) {
           push({metric_.squared(from, sites_.at(site)), sites_.at(site), site, sites_.count(site)});
@@ -111,7 +112,18 @@ class Finder {
     }
   }
 
+  /// Points that the targets' enclosure hides can be left out of every list, as if they weren't
+  /// there.
+  [[nodiscard]] bool is_in_enclosure(const Quadtree::Node& node) const {
+    const auto index = static_cast<std::uint32_t>(&node - sites_.tree().nodes().data());
+    return enclosure_ == 0 || sites_.may_share(index, enclosure_);
+  }
+
   void search(const Target& target) {
+    const Enclosure of_group = enclosure_;
+    if (selection_.has_barriers() && of_group == 0) {
+      enclosure_ = sites_.barriers()->enclosure_of(box_at(target.at)).value_or(0);
+    }
     picker_.start(target);
     walk(
         target.at, selection_.squared_reach(),
@@ -120,6 +132,7 @@ class Finder {
           picker_.offer(site.index, site.at, site.squared);
           return !picker_.is_full();
         });
+    enclosure_ = of_group;
     visit_(target, picker_.picked());
   }
 
@@ -166,7 +179,7 @@ class Finder {
     };
     list_.clear();
     sites_.tree().descend([&](const Quadtree::Node& node) {
-      if (list_.size() > longest || !is_wanted(node.box)) return false;
+      if (list_.size() > longest || !is_in_enclosure(node) || !is_wanted(node.box)) return false;
       if (!node.is_leaf()) return true;
       sites_.for_each_in(node, [&](std::uint32_t site) {
         if (is_wanted(box_at(sites_.at(site)))) list_.push_back(site);
@@ -203,6 +216,8 @@ class Finder {
   Picker picker_;
   bool is_ranked_;
   std::size_t depth_;
+  /// Of all the targets in hand; 0 where it isn't known.
+  Enclosure enclosure_ = 0;
   std::vector<Disc> discs_;
   std::vector<Candidate> heap_;
   std::vector<std::uint32_t> list_;

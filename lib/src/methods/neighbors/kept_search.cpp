@@ -14,6 +14,7 @@ Model plain_search(Model model) {
   model.smoothing = 0;
   model.min_points = 1;
   model.band_powers = {};
+  model.statistics = {};
   return model;
 }
 

@@ -16,8 +16,6 @@ Quadtree tree_of_sites(const Job& job) {
 }  // namespace
 
 Sites::Sites(const Job& job) : SortedPoints(job, tree_of_sites(job)), counts_(job.sources.size()) {
-  if (job.selection.has_barriers())
-    barriers_.emplace(job.model.barriers, job.targets, job.engine.threads);
   const auto points = static_cast<std::uint32_t>(counts_.size());
   std::vector<std::uint32_t> crowded;
   std::mutex mutex;
@@ -34,6 +32,12 @@ Sites::Sites(const Job& job) : SortedPoints(job, tree_of_sites(job)), counts_(jo
     crowded.insert(crowded.end(), found.begin(), found.end());
   });
 
+  if (job.selection.has_barriers()) {
+    barriers_.emplace(job.model.barriers, job.targets, job.engine.threads);
+    enclosures_.resize(tree().nodes().size());
+    mark_enclosures(0, std::nullopt);
+  }
+
   crowds_.resize(crowded.size() * job.bands());
   parallel_for(crowded.size(), 1U << 12U, job.engine.threads,
                [&](std::size_t first, std::size_t last) {
@@ -47,6 +51,20 @@ Sites::Sites(const Job& job) : SortedPoints(job, tree_of_sites(job)), counts_(jo
                    }
                  }
                });
+}
+
+Enclosure Sites::mark_enclosures(std::uint32_t node, std::optional<Enclosure> known) {
+  const Quadtree::Node& own = tree().nodes()[node];
+  if (!known) known = barriers_->enclosure_of(own.box);
+  Enclosure all = known.value_or(0);
+  for (std::uint32_t child = own.first_child; child < own.last_child; ++child)
+    all |= mark_enclosures(child, known);
+  if (!known && own.is_leaf()) {
+    for_each_in(own, [&](std::uint32_t site) {
+      all |= barriers_->enclosure_of(box_at(at(site))).value_or(any_enclosure);
+    });
+  }
+  return enclosures_[node] = all;
 }
 
 Sites::Summary Sites::summary(std::uint32_t site, std::size_t band) const {

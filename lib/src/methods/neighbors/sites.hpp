@@ -43,6 +43,11 @@ class Sites : public SortedPoints {
 
   [[nodiscard]] const std::optional<Barriers>& barriers() const { return barriers_; }
 
+  /// Where there are barriers: false only if all of the node's sites are in other enclosures.
+  [[nodiscard]] bool may_share(std::uint32_t node, Enclosure enclosure) const {
+    return (enclosures_[node] & enclosure) == enclosure;
+  }
+
   [[nodiscard]] Summary summary(std::uint32_t site, std::size_t band) const;
 
   template <typename Visit>
@@ -65,9 +70,13 @@ class Sites : public SortedPoints {
   }
   [[nodiscard]] Summary summarise(std::uint32_t site, std::size_t band) const;
 
+  Enclosure mark_enclosures(std::uint32_t node, std::optional<Enclosure> known);
+
   BigVector<std::uint32_t> counts_;
   BigVector<Crowd> crowds_;
   std::optional<Barriers> barriers_;
+  /// For each node, those of all its sites.
+  std::vector<Enclosure> enclosures_;
 };
 
 }  // namespace idwgrid::neighbors
