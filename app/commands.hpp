@@ -8,5 +8,7 @@ namespace idwgrid::app {
 
 void run_devices(const std::vector<std::string>& words);
 void run_grid(const std::vector<std::string>& words);
+void run_predict(const std::vector<std::string>& words);
+void run_validate(const std::vector<std::string>& words);
 
 }  // namespace idwgrid::app

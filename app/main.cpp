@@ -21,6 +21,8 @@ struct Command {
 
 constexpr std::array commands{
     Command{"grid", "turn points into a raster", run_grid},
+    Command{"predict", "compute values at given places", run_predict},
+    Command{"validate", "measure how well models predict, and rank them", run_validate},
     Command{"devices", "list the devices to compute on", run_devices},
 };
 

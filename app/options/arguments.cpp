@@ -122,6 +122,13 @@ std::optional<std::size_t> Arguments::count(const std::string& name) const {
   return list<std::size_t>(name, 1, 1, "a whole number from 0 up")[0];
 }
 
+Arguments Arguments::with(const std::string& name, std::optional<std::string_view> value) const {
+  Arguments changed = *this;
+  changed.values_.erase(name);
+  if (value) changed.values_[name].emplace_back(*value);
+  return changed;
+}
+
 void Arguments::refuse(const std::string& name, std::string_view form) const {
   throw UsageError(
       message("--", name, " takes ", form, ", not \"", values_.at(name).front(), "\""));

@@ -57,6 +57,10 @@ class Arguments {
   [[nodiscard]] std::vector<Number> list(const std::string& name, std::size_t fewest,
                                          std::size_t most, std::string_view form) const;
 
+  /// As if the option had been given with this value, or not at all.
+  [[nodiscard]] Arguments with(const std::string& name,
+                               std::optional<std::string_view> value) const;
+
   /// Says that the option takes `form`, and not what was given.
   [[noreturn]] void refuse(const std::string& name, std::string_view form) const;
 

@@ -1,0 +1,58 @@
+#include "validation/trial.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "model/checks.hpp"
+
+namespace idwgrid::app {
+
+void Trial::run(const Progress& progress) {
+  const PointSet& points = scored();
+  const std::size_t count = points.size();
+  predicted = checks ? predict(surface, models, {points.x, points.y}, progress)
+                     : cross_validate(surface, models, folds, progress);
+  rankings.assign(points.bands.size(), {});
+  for (std::size_t band = 0; band < points.bands.size(); ++band) {
+    for (std::size_t model = 0; model < models.size(); ++model) {
+      const std::span values = std::span(predicted[model]).subspan(band * count, count);
+      for (std::size_t i = 0; i < points.weights.size(); ++i) {
+        if (points.weights[i] == 0) values[i] = std::nan("");
+      }
+      rankings[band].push_back({model, score(points.bands[band].values, values)});
+    }
+    std::ranges::stable_sort(rankings[band], {}, [](const Ranked& each) {
+      return each.score.count == 0 ? HUGE_VAL : each.score.rmse;
+    });
+  }
+  if (std::ranges::all_of(rankings, [](const auto& band) { return band[0].score.count == 0; })) {
+    throw InputError(
+        "no point could be predicted from others\nWiden the search, or give more points.");
+  }
+}
+
+std::string Trial::scheme() const {
+  if (checks) return "check points";
+  return folds.count == 0 ? "leave-one-out" : message(folds.count, " folds, seed ", folds.seed);
+}
+
+std::span<const double> Trial::best_values(std::size_t band) const {
+  const std::size_t count = scored().size();
+  return std::span(predicted[rankings[band][0].model]).subspan(band * count, count);
+}
+
+std::vector<std::size_t> Trial::worst_points(std::size_t band) const {
+  constexpr std::size_t most_listed = 5;
+  const std::span<const double> values = best_values(band);
+  const std::vector<double>& observed = scored().bands[band].values;
+  const auto miss = [&](std::size_t i) { return std::abs(values[i] - observed[i]); };
+  std::vector<std::size_t> worst;
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    if (std::isnan(miss(i))) continue;
+    worst.insert(std::ranges::upper_bound(worst, miss(i), std::greater(), miss), i);
+    if (worst.size() > most_listed) worst.pop_back();
+  }
+  return worst;
+}
+
+}  // namespace idwgrid::app

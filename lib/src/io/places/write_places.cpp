@@ -1,0 +1,74 @@
+#include <algorithm>
+
+#include "io/places/writers.hpp"
+#include "io/staged_file.hpp"
+#include "io/text/records.hpp"
+#include "model/checks.hpp"
+
+namespace idwgrid {
+namespace {
+
+/// Null for CSV, which is written without GDAL.
+GDALDriverH vector_driver_for(const std::filesystem::path& path) {
+  const std::string extension = text::lower_case(path.extension().string());
+  if (extension == ".csv") return nullptr;
+  GDALAllRegister();
+  for (int i = 0; i < GDALGetDriverCount() && extension.size() > 1; ++i) {
+    GDALDriverH driver = GDALGetDriver(i);
+    const auto item = [&](const char* key) { return GDALGetMetadataItem(driver, key, nullptr); };
+    if (item(GDAL_DCAP_VECTOR) != nullptr && item(GDAL_DCAP_CREATE) != nullptr &&
+        item(GDAL_DMD_EXTENSIONS) != nullptr && !EQUAL(GDALGetDriverShortName(driver), "CSV") &&
+        message(' ', item(GDAL_DMD_EXTENSIONS), ' ').find(' ' + extension.substr(1) + ' ') !=
+            std::string::npos) {
+      return driver;
+    }
+  }
+  throw UsageError(path.string() + " has no extension of a format for points\n" +
+                   "End it in .csv, .gpkg, .geojson, .shp or another that GDAL writes.");
+}
+
+std::vector<std::string> own_column_names(const PlaceTable& table) {
+  if (table.features.empty()) return table.names;
+  std::vector<std::string> names;
+  if (!table.id_column.empty()) names.push_back(table.id_column);
+  OGRFeatureH first = table.features[0].get();
+  for (int i = 0; i < OGR_F_GetFieldCount(first); ++i) {
+    names.emplace_back(OGR_Fld_GetNameRef(OGR_F_GetFieldDefnRef(first, i)));
+  }
+  return names;
+}
+
+}  // namespace
+
+std::string unused_name(std::string name, const std::vector<std::string>& taken) {
+  const auto is_same = [&](const std::string& other) { return EQUAL(other.c_str(), name.c_str()); };
+  while (std::ranges::any_of(taken, is_same)) name += '_';
+  return name;
+}
+
+void check_places_output(const std::string& path, bool overwrite) {
+  vector_driver_for(path);
+  check_target(path, overwrite);
+}
+
+std::vector<std::string> write_places(const std::string& path, const PlaceTable& table,
+                                      const std::vector<AddedColumn>& added, bool overwrite) {
+  const StagedFile staged(path, overwrite);
+  PlacesToWrite places{table, added, {}, own_column_names(table), staged.path(), path};
+  for (const AddedColumn& column : added) {
+    if (unused_name(column.name, places.own_names) == column.name) continue;
+    throw OutputError(message(path, " would have two columns named ", text::shown(column.name),
+                              "\nRename the one that the places have."));
+  }
+  if (!table.features.empty() && table.report.x == "geometry") {
+    places.coordinates = {{unused_name("x", places.own_names), table.x},
+                          {unused_name("y", places.own_names), table.y}};
+  }
+  GDALDriverH driver = vector_driver_for(path);
+  std::vector<std::string> warnings =
+      driver == nullptr ? write_places_csv(places) : write_places_layer(places, driver);
+  staged.commit();
+  return warnings;
+}
+
+}  // namespace idwgrid
