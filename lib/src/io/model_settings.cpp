@@ -27,6 +27,9 @@ std::vector<std::pair<std::string, std::string>> settings_of(const Model& model)
   if (model.sectors > 0) settings.emplace_back("sectors", message(model.sectors));
   if (model.per_sector > 0) settings.emplace_back("per-sector", message(model.per_sector));
   if (model.max_gap) settings.emplace_back("max-gap", spelled(*model.max_gap));
+  if (model.distance != Distance::automatic) {
+    settings.emplace_back("distance", model.distance == Distance::sphere ? "sphere" : "planar");
+  }
   std::string names;
   for (const Statistic statistic : model.statistics) {
     names += message(names.empty() ? "" : ",", statistic_name(statistic));

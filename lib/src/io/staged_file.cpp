@@ -5,7 +5,6 @@
 #include <cerrno>
 #include <cstdlib>
 #include <system_error>
-#include <vector>
 
 #include "idwgrid/errors.hpp"
 #include "model/checks.hpp"
@@ -21,6 +20,12 @@ namespace {
 
 fs::path folder_of(const fs::path& target) {
   return fs::absolute(target).parent_path();
+}
+
+/// A raster's .prj has the same name as that of a shapefile beside it.
+bool is_of_shapefile(const fs::path& file) {
+  std::error_code absent;
+  return file.extension() == ".prj" && fs::exists(fs::path(file).replace_extension(".shp"), absent);
 }
 
 }  // namespace
@@ -51,21 +56,39 @@ StagedFile::~StagedFile() {
   fs::remove_all(folder_, ignored);
 }
 
-void StagedFile::commit() const {
+std::vector<fs::path> StagedFile::names() const {
   std::vector<fs::path> names;
   for (const auto& entry : fs::directory_iterator(folder_)) {
     if (entry.path() != path()) names.push_back(entry.path().filename());
   }
-  // The target comes last, so that whoever sees it finds its sidecars too.
   names.push_back(target_.filename());
-  for (const fs::path& name : names) check_target(target_.parent_path() / name, overwrite_);
+  return names;
+}
 
-  std::error_code failure;
-  if (fs::exists(target_, failure)) {
-    // A GIS would show the old raster's statistics and overviews as the new one's.
-    for (const char* stale : {".aux.xml", ".ovr"}) fs::remove(target_.string() + stale, failure);
+void StagedFile::check() const {
+  if (std::error_code absent; !fs::exists(path(), absent)) {
+    throw OutputError(message(target_.string(), ": the format gives its file another name",
+                              "\nUse the format's usual extension."));
   }
-  for (const fs::path& name : names) {
+  for (const fs::path& name : names()) {
+    const fs::path file = target_.parent_path() / name;
+    if (is_of_shapefile(file)) {
+      throw OutputError(message(target_.string(), " would share ", name.string(),
+                                " with a shapefile\nChoose another name."));
+    }
+    check_target(file, overwrite_);
+  }
+}
+
+void StagedFile::commit(const std::vector<fs::path>& stale) const {
+  check();
+  std::error_code failure;
+  for (const fs::path& file : stale) {
+    if (is_of_shapefile(file) || fs::exists(folder_ / file.filename(), failure)) continue;
+    fs::remove(file, failure);
+    if (failure) fail(file, failure);
+  }
+  for (const fs::path& name : names()) {
     fs::rename(folder_ / name, target_.parent_path() / name, failure);
     if (failure) fail(target_, failure);
   }

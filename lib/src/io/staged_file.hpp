@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <vector>
 
 namespace idwgrid {
 
@@ -19,10 +20,16 @@ class StagedFile {
 
   [[nodiscard]] std::filesystem::path path() const { return folder_ / target_.filename(); }
 
-  /// Moves the files into place.
-  void commit() const;
+  /// Throws the OutputError that commit() would, for files that may not be replaced.
+  void check() const;
+
+  /// Moves the files into place, and removes those of `stale` that they don't replace.
+  void commit(const std::vector<std::filesystem::path>& stale = {}) const;
 
  private:
+  /// The target's comes last, so that whoever sees it finds its sidecars too.
+  [[nodiscard]] std::vector<std::filesystem::path> names() const;
+
   std::filesystem::path target_;
   std::filesystem::path folder_;
   bool overwrite_;

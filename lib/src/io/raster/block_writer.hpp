@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "idwgrid/errors.hpp"
+#include "io/raster/band_statistics.hpp"
 #include "io/raster/cell_type.hpp"
 #include "io/raster/geotiff.hpp"
 #include "io/raster/windows.hpp"
@@ -20,14 +21,13 @@ class BlockWriter {
  public:
   using Cell = Computed<Stored>;
 
-  /// The bands after the first `value_bands` hold statistics, which any_value() ignores.
-  BlockWriter(GeoTiff& file, const RasterHeader& header, Stored nodata, std::size_t value_bands)
+  BlockWriter(GeoTiff& file, const RasterHeader& header, Stored nodata)
       : file_(file),
         header_(header),
         nodata_(nodata),
-        value_bands_(value_bands),
         size_(file.block_size()),
-        block_(size_.columns * size_.rows) {}
+        block_(size_.columns * size_.rows),
+        statistics_(header.band_names.size()) {}
 
   /// `window` holds whole blocks. Throws OutputError for a value that can't be stored.
   void write(const Window& window, std::span<const Cell> cells) {
@@ -39,18 +39,29 @@ class BlockWriter {
                                    window.column;
         for (std::size_t row = 0; row < block.rows; ++row) {
           const auto line = cells.subspan(corner + row * window.columns, block.columns);
-          const StoredCells stored = store<Stored>(line, nodata_, &block_[row * size_.columns]);
+          const std::span out(&block_[row * size_.columns], block.columns);
+          const StoredCells stored = store<Stored>(line, nodata_, out.data());
           if (stored.faults > 0) refuse(line, band);
-          any_value_ |= band < value_bands_ && stored.values > 0;
+          if (stored.values > 0)
+            statistics_[band].template add<Stored>(stored.values == out.size() ? out
+                                                                               : values_in(out));
         }
         file_.write(band, block, block_.data());
       }
     });
   }
 
-  [[nodiscard]] bool any_value() const { return any_value_; }
+  /// Of the cells as they are stored.
+  [[nodiscard]] std::span<const BandStatistics> statistics() const { return statistics_; }
 
  private:
+  std::span<Stored> values_in(std::span<const Stored> line) {
+    values_.resize(line.size());
+    return {values_.begin(), std::ranges::copy_if(line, values_.begin(), [&](Stored cell) {
+                               return cell != nodata_ && !std::isnan(cell);
+                             }).out};
+  }
+
   void refuse(std::span<const Cell> line, std::size_t band) const {
     for (const Cell cell : line) {
       if (std::isnan(cell)) continue;
@@ -69,10 +80,10 @@ class BlockWriter {
   GeoTiff& file_;
   const RasterHeader& header_;
   Stored nodata_;
-  std::size_t value_bands_;
   GridSize size_;
   std::vector<Stored> block_;
-  bool any_value_ = false;
+  std::vector<Stored> values_;
+  std::vector<BandStatistics> statistics_;
 };
 
 }  // namespace idwgrid

@@ -5,10 +5,6 @@
 namespace idwgrid {
 namespace {
 
-std::string edges(const Bounds& bounds) {
-  return message(bounds.west, ",", bounds.south, ",", bounds.east, ",", bounds.north);
-}
-
 bool meet(const Bounds& a, const Bounds& b) {
   return a.west <= b.east && b.west <= a.east && a.south <= b.north && b.south <= a.north;
 }
@@ -28,12 +24,17 @@ std::string looser(const Model& model) {
 
 }  // namespace
 
-std::string why_empty(const Interpolator& surface, const Grid& grid) {
+std::string edges_of(const Bounds& bounds) {
+  return message(bounds.west, ",", bounds.south, ",", bounds.east, ",", bounds.north);
+}
+
+std::string why_empty(const Interpolator& surface, const Grid& grid, bool masked) {
   const PointSet& points = surface.points();
   const Model& model = surface.model();
   const Bounds bounds = points.bounds();
-  const std::string fact = message("no cell has a value: the grid covers ", edges(grid.extent()),
-                                   " and the points ", edges(bounds));
+  const std::string fact =
+      message("no cell ", masked ? "within the mask " : "", "has a value: the grid covers ",
+              edges_of(grid.extent()), " and the points ", edges_of(bounds));
   if (model.min_points > points.size()) {
     return message(fact, "\nLower --min-points: it is ", model.min_points,
                    ", and the number of points is ", points.size(), ".");

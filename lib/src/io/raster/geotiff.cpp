@@ -1,35 +1,12 @@
 #include "io/raster/geotiff.hpp"
 
-#include <cpl_string.h>
-#include <gdal_frmts.h>
-
-#include <algorithm>
 #include <array>
 
-#include "idwgrid/errors.hpp"
-#include "io/gdal_messages.hpp"
+#include "io/raster/format.hpp"
 #include "model/checks.hpp"
 
 namespace idwgrid {
 namespace {
-
-GDALDriverH driver() {
-  // Registering all of GDAL's drivers would take longer than a small job.
-  static GDALDriverH geotiff = (GDALRegister_GTiff(), GDALGetDriverByName("GTiff"));
-  return geotiff;
-}
-
-CPLStringList listed(const std::vector<std::string>& options) {
-  CPLStringList list;
-  for (const std::string& option : options) {
-    const std::size_t equals = option.find('=');
-    if (equals == std::string::npos) {
-      throw UsageError(message("the creation option \"", option, "\" is not KEY=VALUE"));
-    }
-    list.SetNameValue(option.substr(0, equals).c_str(), option.substr(equals + 1).c_str());
-  }
-  return list;
-}
 
 CPLStringList with_defaults(CPLStringList options, std::size_t tile_side) {
   const auto fill = [&](const char* key, const std::string& value) {
@@ -66,34 +43,14 @@ CPLErr tag_nodata(GDALRasterBandH band, const Nodata& nodata) {
 
 }  // namespace
 
-void check_creation_options(const std::vector<std::string>& options) {
-  const GdalMessages messages;
-  if (options.empty() || GDALValidateCreationOptions(driver(), listed(options).List()) != 0) return;
-  throw UsageError(
-      message(messages.warnings.empty() ? "wrong creation option" : messages.warnings[0],
-              "\n\"gdalinfo --format GTiff\" lists the creation options."));
-}
-
-template <typename Call>
-void GeoTiff::checked(Call call) {
-  const GdalMessages messages;
-  if (!call() || !messages.failures.empty()) {
-    throw OutputError(message(name_, ": can't be written",
-                              messages.failures.empty() ? "" : ": " + messages.failures[0]));
-  }
-  for (const std::string& warning : messages.warnings) {
-    if (std::ranges::find(warnings_, warning) == warnings_.end()) warnings_.push_back(warning);
-  }
-}
-
 GeoTiff::GeoTiff(const std::filesystem::path& path, std::string name, const RasterHeader& header,
-                 const std::vector<std::string>& options, std::size_t tile_side)
+                 const CPLStringList& options, std::size_t tile_side)
     : name_(std::move(name)) {
-  checked([&] {
-    dataset_.reset(GDALCreate(driver(), path.c_str(), static_cast<int>(header.grid.columns()),
-                              static_cast<int>(header.grid.rows()),
-                              static_cast<int>(header.band_names.size()), header.type,
-                              with_defaults(listed(options), tile_side).List()));
+  checked_write(name_, warnings_, [&] {
+    dataset_.reset(
+        GDALCreate(geotiff_driver(), path.c_str(), static_cast<int>(header.grid.columns()),
+                   static_cast<int>(header.grid.rows()), static_cast<int>(header.band_names.size()),
+                   header.type, with_defaults(options, tile_side).List()));
     return dataset_ && describe(header);
   });
   int columns = 0;
@@ -122,24 +79,38 @@ bool GeoTiff::describe(const RasterHeader& header) {
 }
 
 void GeoTiff::write(std::size_t band, const Window& block, void* cells) {
-  checked([&] {
+  checked_write(name_, warnings_, [&] {
     return GDALWriteBlock(GDALGetRasterBand(dataset_.get(), static_cast<int>(band + 1)),
                           static_cast<int>(block.column / block_size_.columns),
                           static_cast<int>(block.row / block_size_.rows), cells) == CE_None;
   });
 }
 
+void GeoTiff::tag(std::span<const BandStatistics> bands) {
+  GDALDatasetH dataset = dataset_.get();
+  const double cells = 1.0 * GDALGetRasterXSize(dataset) * GDALGetRasterYSize(dataset);
+  checked_write(name_, warnings_, [&] {
+    bool fine = true;
+    int number = 0;
+    for (const BandStatistics& found : bands) {
+      GDALRasterBandH band = GDALGetRasterBand(dataset, ++number);
+      const std::string percent = message(100 * static_cast<double>(found.count) / cells);
+      fine &= GDALSetMetadataItem(band, "STATISTICS_VALID_PERCENT", percent.c_str(), nullptr) ==
+              CE_None;
+      if (found.count == 0 || !std::isfinite(found.stddev())) continue;
+      fine &= GDALSetRasterStatistics(band, found.min, found.max, found.mean, found.stddev()) ==
+              CE_None;
+    }
+    return fine;
+  });
+}
+
 std::vector<std::string> GeoTiff::close() {
-  checked([&] {
+  checked_write(name_, warnings_, [&] {
     GDALClose(dataset_.release());
     return true;
   });
   return warnings_;
-}
-
-void GeoTiff::Discard::operator()(GDALDatasetH dataset) const {
-  const GdalMessages unheard;
-  GDALClose(dataset);
 }
 
 }  // namespace idwgrid

@@ -34,9 +34,9 @@ double last_place(double value) {
 
 }  // namespace
 
-Verifier::Verifier(Interpolator surface, const Grid& grid, std::size_t count)
+Verifier::Verifier(Interpolator surface, const Grid& grid, std::size_t count, const Mask* mask)
     : surface_(std::move(surface)), grid_(grid), bands_(surface_.points().bands.size()) {
-  const std::size_t cells = grid.whole().cells();
+  const std::size_t cells = mask != nullptr ? mask->cells() : grid.whole().cells();
   count = std::min(count, cells);
   std::mt19937_64 random(1);
   for (std::size_t i = 0, first = 0; i < count; ++i) {
@@ -44,6 +44,7 @@ Verifier::Verifier(Interpolator surface, const Grid& grid, std::size_t count)
     picks_.push_back(first + random() % share);
     first += share;
   }
+  if (mask != nullptr) mask->locate(picks_);
   captured_.assign(count * bands_, infinity);
 }
 

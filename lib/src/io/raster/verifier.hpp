@@ -6,14 +6,15 @@
 #include <vector>
 
 #include "idwgrid/interpolator.hpp"
+#include "io/mask/mask.hpp"
 
 namespace idwgrid {
 
 class Verifier {
  public:
-  /// Picks `count` cells, or all there are: one from each equal share of the grid, and the same
-  /// ones in every run.
-  Verifier(Interpolator surface, const Grid& grid, std::size_t count);
+  /// Picks `count` cells, or all there are: one from each equal share of the grid or the mask, and
+  /// the same ones in every run.
+  Verifier(Interpolator surface, const Grid& grid, std::size_t count, const Mask* mask = nullptr);
 
   [[nodiscard]] std::size_t size() const { return picks_.size(); }
 

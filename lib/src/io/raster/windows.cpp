@@ -9,9 +9,6 @@
 namespace idwgrid {
 namespace {
 
-/// Windows on multiples of this are the quickest to compute.
-constexpr std::size_t quick_side = 256;
-
 /// TIFF's least.
 constexpr std::size_t smallest_tile = 16;
 

@@ -8,6 +8,9 @@
 
 namespace idwgrid {
 
+/// Windows on multiples of this are the quickest to compute.
+inline constexpr std::size_t quick_side = 256;
+
 /// 256, or less where `most_cells` don't make a tile of that size.
 [[nodiscard]] std::size_t tile_side(std::size_t most_cells);
 

@@ -1,0 +1,62 @@
+// Computes only the tiles that a mask reaches.
+#pragma once
+
+#include <algorithm>
+#include <span>
+#include <vector>
+
+#include "idwgrid/interpolator.hpp"
+#include "io/mask/mask.hpp"
+#include "io/raster/windows.hpp"
+
+namespace idwgrid {
+
+/// The tiles of `window` that have a kept cell, joined along their rows; or the window itself where
+/// all of them have one.
+[[nodiscard]] inline std::vector<Window> parts_to_compute(const Mask& mask, const Window& window) {
+  std::vector<Window> parts;
+  bool all = true;
+  for_each_piece(window, {quick_side, quick_side}, [&](const Window& tile) {
+    if (!mask.keeps_any(tile)) {
+      all = false;
+    } else if (!parts.empty() && parts.back().row == tile.row &&
+               parts.back().column + parts.back().columns == tile.column) {
+      parts.back().columns += tile.columns;
+    } else {
+      parts.push_back(tile);
+    }
+  });
+  return all ? std::vector{window} : parts;
+}
+
+/// Raster::read, with NaN outside the mask. Takes at most one more window of memory.
+template <typename Cell>
+void read_masked(const Raster& raster, const Mask& mask, const Window& window,
+                 std::span<Cell> cells, const Progress& progress) {
+  const std::size_t bands = raster.band_names().size();
+  const std::vector<Window> parts = parts_to_compute(mask, window);
+  std::vector<Cell> computed;
+  for (std::size_t i = 0; i < parts.size(); ++i) {
+    const Window& part = parts[i];
+    const Progress overall = [&](double share) {
+      return !progress ||
+             progress((static_cast<double>(i) + share) / static_cast<double>(parts.size()));
+    };
+    if (part.cells() == window.cells()) {
+      raster.read(window, cells, overall);
+      break;
+    }
+    computed.resize(part.cells() * bands);
+    raster.read(part, std::span(computed), overall);
+    for (std::size_t line = 0; line < part.rows * bands; ++line) {
+      const std::size_t row =
+          line / part.rows * window.rows + line % part.rows + part.row - window.row;
+      std::copy_n(&computed[line * part.columns], part.columns,
+                  &cells[row * window.columns + part.column - window.column]);
+    }
+  }
+  if (parts.empty() && progress && !progress(1)) throw Cancelled();
+  mask.blank(window, cells);
+}
+
+}  // namespace idwgrid

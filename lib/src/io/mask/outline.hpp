@@ -1,0 +1,57 @@
+// Rings in a grid's coordinates, and the cells that they enclose.
+#pragma once
+
+#include <cmath>
+#include <vector>
+
+#include "idwgrid/grid.hpp"
+#include "io/mask/mask.hpp"
+
+namespace idwgrid {
+
+struct Vertex {
+  double x = 0;
+  double y = 0;
+};
+
+/// The last vertex is joined to the first.
+using Ring = std::vector<Vertex>;
+
+[[nodiscard]] Bounds bounds_of(const Ring& ring);
+
+/// `longitude`, written in the turn nearest to `other`.
+[[nodiscard]] inline double turned_towards(double longitude, double other) {
+  return longitude + 360 * std::round((other - longitude) / 360);
+}
+
+/// A copy of `ring` for each turn of longitude in which it meets `area`.
+[[nodiscard]] std::vector<Ring> turns_within(const Ring& ring, const Bounds& area);
+
+/// The union of polygons. A cell belongs where its centre is inside, or within a millionth of a
+/// cell of an edge.
+class Outline {
+ public:
+  /// On a `geographic` grid, rings count in every turn of longitude.
+  Outline(const Grid& grid, bool geographic);
+
+  /// In either direction.
+  void add(const Ring& ring, bool is_hole);
+
+  [[nodiscard]] Mask mask() &&;
+
+ private:
+  struct Crossing {
+    double column;
+    int winding;
+  };
+
+  void add_edge(Vertex from, Vertex to, int winding);
+  void keep(std::size_t row, double from, double to);
+
+  Grid grid_;
+  bool geographic_;
+  std::vector<std::vector<Crossing>> crossings_;
+  std::vector<Mask::Row> rows_;
+};
+
+}  // namespace idwgrid

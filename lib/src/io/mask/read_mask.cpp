@@ -1,0 +1,101 @@
+#include "io/mask/read_mask.hpp"
+
+#include "io/crs.hpp"
+#include "io/gdal_messages.hpp"
+#include "io/mask/sources.hpp"
+#include "io/raster/dataset.hpp"
+#include "io/raster/empty_raster.hpp"
+#include "model/checks.hpp"
+
+namespace idwgrid {
+namespace {
+
+constexpr std::string_view hull_word = "hull";
+
+OwnedDataset open_mask(const std::string& name) {
+  const GdalMessages messages;
+  GDALAllRegister();
+  OwnedDataset dataset(GDALOpenEx(name.c_str(),
+                                  GDAL_OF_RASTER | GDAL_OF_VECTOR | GDAL_OF_VERBOSE_ERROR, nullptr,
+                                  nullptr, nullptr));
+  if (dataset) return dataset;
+  throw InputError(message("the mask ", name, " can't be opened",
+                           messages.failures.empty() ? "" : ": " + messages.failures[0],
+                           "\nGive --mask a file of polygons, a raster, or the word hull."));
+}
+
+Mask file_mask(const MaskRequest& request) {
+  const WriteOptions& options = request.options;
+  const OwnedDataset dataset = open_mask(options.mask);
+  const GdalMessages messages;
+  const bool has_pixels = GDALGetRasterCount(dataset.get()) > 0;
+  if (has_pixels && options.mask_layer.empty()) {
+    if (GDALDatasetGetLayerCount(dataset.get()) > 0) {
+      request.report.warnings.push_back(
+          options.mask +
+          " has a raster and layers; the raster is the mask, unless --mask-layer names a layer");
+    }
+    return raster_mask(dataset.get(), request);
+  }
+  Mask mask = polygon_mask(dataset.get(), request);
+  if (!messages.failures.empty()) {
+    throw InputError(message(options.mask, ": can't be read: ", messages.failures[0]));
+  }
+  return mask;
+}
+
+}  // namespace
+
+OGRSpatialReference MaskRequest::grid_system() const {
+  OGRSpatialReference system(points.crs.c_str());
+  system.SetAxisMappingStrategy(OAMS_TRADITIONAL_GIS_ORDER);
+  return system;
+}
+
+bool MaskRequest::differs_from_grid(OGRSpatialReferenceH system) const {
+  const Crs crs = crs_of(system);
+  if (crs.known() && !points.crs.empty()) return !same_on_the_map(crs, crs_from(points.crs));
+  if (crs.known()) {
+    report.warnings.push_back(message("the points have no CRS, and are taken to be in that of ",
+                                      options.mask, ", ", crs.name, "; --crs sets theirs"));
+  } else if (!points.crs.empty()) {
+    report.notes.push_back(options.mask + " has no CRS, and is taken to be in the output's");
+  }
+  return false;
+}
+
+void MaskRequest::check_overlap(const Mask& mask, const Bounds& bounds,
+                                OGRSpatialReferenceH system) const {
+  if (mask.cells() > 0) return;
+  throw InputError(
+      message(options.mask, " keeps no cell: it covers ", edges_of(bounds),
+              system == nullptr ? "" : message(" in ", OSRGetName(system)), " and the grid ",
+              edges_of(grid.extent()),
+              "\nCheck the CRS of both. A cell is kept where its centre is in a polygon, "
+              "or in a pixel that is neither 0 nor nodata."));
+}
+
+void check_mask(const WriteOptions& options) {
+  if (!options.mask.empty() && options.mask != hull_word) {
+    open_mask(options.mask);
+  } else if (!options.mask_layer.empty()) {
+    throw UsageError("--mask-layer needs a file\nName one with --mask.");
+  }
+}
+
+std::optional<Mask> read_mask(const WriteOptions& options, const PointSet& points, const Grid& grid,
+                              WriteReport& report) {
+  if (options.mask.empty()) return std::nullopt;
+  Mask mask = options.mask == hull_word ? hull_mask(points, grid)
+                                        : file_mask({options, points, grid, report});
+  if (mask.cells() == 0) {
+    throw InputError(message("the points' hull holds no cell's centre: the grid covers ",
+                             edges_of(grid.extent()), " and the points ", edges_of(points.bounds()),
+                             "\nFor points along a line, use --max-gap instead of --mask hull."));
+  }
+  report.notes.push_back(message("mask: ", options.mask, " keeps ", mask.cells(), " of ",
+                                 grid.whole().cells(), " cells"));
+  return mask;
+}
+
+}  // namespace idwgrid

@@ -1,0 +1,18 @@
+// The mask that WriteOptions name.
+#pragma once
+
+#include <optional>
+
+#include "idwgrid/io/write.hpp"
+#include "io/mask/mask.hpp"
+
+namespace idwgrid {
+
+/// Throws for a mask that can't be opened.
+void check_mask(const WriteOptions& options);
+
+/// Nothing where no mask is named. Throws InputError for one that can't be read or keeps no cell.
+[[nodiscard]] std::optional<Mask> read_mask(const WriteOptions& options, const PointSet& points,
+                                            const Grid& grid, WriteReport& report);
+
+}  // namespace idwgrid

@@ -1,0 +1,41 @@
+// What masks are made from.
+#pragma once
+
+#include <gdal.h>
+#include <ogr_spatialref.h>
+
+#include <string>
+
+#include "idwgrid/io/write.hpp"
+#include "io/mask/mask.hpp"
+
+namespace idwgrid {
+
+/// A file's mask in the making.
+struct MaskRequest {
+  const WriteOptions& options;
+  const PointSet& points;
+  const Grid& grid;
+  WriteReport& report;
+
+  /// Whether coordinates in `system`, which may be null, need converting to the grid's. Reports
+  /// where only one of the two has a CRS.
+  [[nodiscard]] bool differs_from_grid(OGRSpatialReferenceH system) const;
+
+  /// With longitude or easting first.
+  [[nodiscard]] OGRSpatialReference grid_system() const;
+
+  /// Throws the InputError for a mask, whose edges are `bounds`, that keeps no cell.
+  void check_overlap(const Mask& mask, const Bounds& bounds, OGRSpatialReferenceH system) const;
+};
+
+/// The convex hull of the points.
+[[nodiscard]] Mask hull_mask(const PointSet& points, const Grid& grid);
+
+/// Of the polygons and closed lines in a layer.
+[[nodiscard]] Mask polygon_mask(GDALDatasetH dataset, const MaskRequest& request);
+
+/// Of the first band's pixels that are neither 0 nor nodata.
+[[nodiscard]] Mask raster_mask(GDALDatasetH dataset, const MaskRequest& request);
+
+}  // namespace idwgrid

@@ -1,0 +1,103 @@
+#include <cmath>
+
+#include "catch.hpp"
+#include "harness/failure.hpp"
+#include "harness/raster_file.hpp"
+#include "harness/scratch.hpp"
+#include "idwgrid/io.hpp"
+#include "io/crs.hpp"
+
+namespace idwgrid::test {
+namespace {
+
+using FileNames = std::vector<std::string>;
+
+/// Three cells in a row: 10.5, none and 20.25.
+struct FormatJob {
+  WriteReport write(const std::string& name, const WriteOptions& options = {}) const {
+    return write_raster(folder / name, Interpolator(points, {.radius = 0.6}, {.device = "host"}),
+                        Grid(0, 2, {1, 1}, {3, 2}), options);
+  }
+
+  Scratch folder;
+  PointSet points{{0.5, 2.5}, {1.5, 1.5}, {{"z", {10.5, 20.25}}}, crs_from("EPSG:32631").wkt};
+};
+
+}  // namespace
+
+TEST_CASE_METHOD(FormatJob, "each format holds the cells, their place, nodata and statistics") {
+  const std::string name =
+      GENERATE("a.tif", "a.asc", "a.img", "a.bil", "a.sdat", "a.gpkg", "A.ASC");
+  CAPTURE(name);
+  CHECK(write(name).warnings == FileNames{});
+  const RasterFile file(folder / name);
+  CHECK(file.transform() == std::array<double, 6>{0, 1, 0, 2, 0, -1});
+  CHECK(file.cells()[0] == 10.5);
+  CHECK(file.cells()[2] == 20.25);
+  int tagged = 0;
+  const double nodata = file.band().GetNoDataValue(&tagged);
+  CHECK(tagged == 1);
+  CHECK((name == "a.tif" ? std::isnan(nodata) && std::isnan(file.cells()[1])
+                         : nodata == -9999 && file.cells()[1] == -9999));
+  CHECK(file.band().GetMinimum() == 10.5);
+  CHECK(file.band().GetMaximum() == 20.25);
+  // GDAL 3.6 has no place for the rest in a GeoPackage.
+  if (name == "a.gpkg") return;
+  std::array<double, 4> found{};
+  CHECK(file.band().GetStatistics(0, 0, &found[0], &found[1], &found[2], &found[3]) == CE_None);
+  CHECK(found == std::array{10.5, 20.25, 15.375, 4.875});
+}
+
+TEST_CASE_METHOD(FormatJob, "overwriting leaves no stale side file") {
+  write("a.asc");
+  CHECK(folder.names() == FileNames{"a.asc", "a.asc.aux.xml", "a.prj"});
+  CHECK_THAT(contents(folder / "a.asc"), mentions("-9999"));
+  folder.write("a.asc.ovr", "old overviews");
+  folder.write("a.csv", "not the raster's");
+  points.crs.clear();
+  write("a.asc", {.overwrite = true});
+  CHECK(folder.names() == FileNames{"a.asc", "a.asc.aux.xml", "a.csv"});
+}
+
+TEST_CASE_METHOD(FormatJob, "a side file of something else is not replaced") {
+  folder.write("a.prj", "precious");
+  CHECK_THAT(failure<OutputError>([&] { write("a.asc"); }), mentions("a.prj already exists"));
+  folder.write("a.shp", "");
+  CHECK_THAT(failure<OutputError>([&] { write("a.asc", {.overwrite = true}); }),
+             mentions("shapefile"));
+  CHECK(contents(folder / "a.prj") == "precious");
+  CHECK(folder.names() == FileNames{"a.prj", "a.shp"});
+}
+
+TEST_CASE_METHOD(FormatJob, "a format that can't hold the raster leaves nothing") {
+  CHECK_THAT(failure<UsageError>([&] { write("a.png"); }), mentions("--preview"));
+  CHECK_THAT(failure<UsageError>([&] { write("a.grd"); }), mentions("GS7BG"));
+  CHECK_THAT(failure<UsageError>([&] { write("a"); }), mentions("--format"));
+  CHECK_THROWS_AS(write("a.vrt", {.format = "VRT"}), UsageError);
+  points.bands.push_back({"w", {1, 2}});
+  CHECK_THROWS_AS(write("a.asc"), OutputError);
+  CHECK(folder.names().empty());
+}
+
+TEST_CASE("TIFFs store the statistics that GDAL computes, and a COG has overviews") {
+  const auto [format, type] = GENERATE(table<std::string, std::string>(
+      {{"GTiff", "Float64"}, {"GTiff", "Int32"}, {"COG", "Float32"}}));
+  CAPTURE(format, type);
+  const Scratch folder;
+  const PointSet points{{100, 400}, {-50, -200}, {{"z", {1e6, 1e6 + 90}}}};
+  write_raster(folder / "a.tif", Interpolator(points, {.radius = 260}, {.device = "host"}),
+               Grid(0, 0, {1, 1}, {603, 301}), {.type = type, .format = format});
+  CHECK(folder.names() == FileNames{"a.tif"});
+  const RasterFile file(folder / "a.tif");
+  CHECK(file.band().GetOverviewCount() == (format == "COG" ? 1 : 0));
+  CHECK(std::string(file.band().GetDescription()) == "z");
+  CHECK(std::string(file.dataset().GetMetadataItem("IDW_DISTANCE")) == "planar");
+  std::array<double, 4> stored{};
+  std::array<double, 4> exact{};
+  REQUIRE(file.band().GetStatistics(0, 0, &stored[0], &stored[1], &stored[2], &stored[3]) ==
+          CE_None);
+  file.band().ComputeStatistics(0, &exact[0], &exact[1], &exact[2], &exact[3], nullptr, nullptr);
+  for (std::size_t i = 0; i < exact.size(); ++i) CHECK(std::abs(stored[i] - exact[i]) < 1e-5);
+}
+
+}  // namespace idwgrid::test
