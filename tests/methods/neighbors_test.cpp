@@ -140,6 +140,14 @@ TEST_CASE("places have neighbours too, and a point left out takes none of their 
   check_selection(scene, Targets(Places{places.x, places.y}));
 }
 
+TEST_CASE("each of very many places takes the value of the point on it") {
+  Random random(10);
+  const PointSet points = scattered(random, 70000, plot.extent());
+  const Scene scene = {points, {.neighbors = 12}};
+  check_promise(scene, Targets(Places{points.x, points.y}), ways_for(scene.model),
+                points.bands[0].values);
+}
+
 TEST_CASE("statistics and the largest gap are the reference's, with any method") {
   Random random(7);
   PointSet points = lattice(random, plot, 3, 0.5);

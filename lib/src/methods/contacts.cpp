@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <mutex>
+#include <optional>
 
 #include "methods/pile.hpp"
 #include "model/quadtree.hpp"
@@ -143,12 +144,19 @@ void Contacts::find_at_places(const Sources& sources, const Targets& targets, un
     locations[entries[i].index] = entries[first].index;
   }
 
+  // In their own order, the sources would miss the cache at every step down a large tree.
+  std::optional<Quadtree> sorted;
+  if (columns_ > grain) {
+    sorted = Quadtree::of(
+        sources.size(), [&](std::size_t i) { return sources.position(i); }, 64, threads);
+  }
   const double contact = std::pow(targets.contact_radius(), 2);
   const Metric ground = targets.metric().is_sphere() ? targets.metric() : Metric();
   const auto touches = collect_touches(
       sources, threads, [&](std::size_t first, std::size_t last, std::vector<Touch>& found) {
-        for (std::size_t source = first; source < last; ++source) {
-          const Position point = sources.position(source);
+        for (std::size_t rank = first; rank < last; ++rank) {
+          const std::size_t source = sorted ? sorted->entries()[rank].index : rank;
+          const Position point = sorted ? sorted->entries()[rank].position : sources.position(rank);
           places.descend([&](const Quadtree::Node& node) {
             if (ground.squared_gap(box_at(point), node.box) > contact) return false;
             if (!node.is_leaf()) return true;

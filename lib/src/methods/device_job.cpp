@@ -5,6 +5,7 @@
 #include <tuple>
 #include <utility>
 
+#include "threads/big_vector.hpp"
 #include "threads/parallel.hpp"
 
 namespace idwgrid {
@@ -122,17 +123,21 @@ KernelWindow DeviceJob::send_window(const Window& window, const PatchShape& shap
 
 KernelWindow DeviceJob::send_places(std::span<const std::size_t> places) {
   const Packer<double> packer(*job_, arithmetic_);
-  std::vector<double> packed(3 * places.size());
-  std::size_t place = 0;
-  for (std::size_t i = 0; i < places.size(); ++i) {
-    // Padding repeats the place before it.
-    if (places[i] != no_point) place = places[i];
-    const auto position = packer.pack(job_->targets.position(place, 0));
-    const std::size_t left_out = points_->left_out(place);
-    packed[i] = position[0];
-    packed[places.size() + i] = position[2];
-    packed[2 * places.size() + i] = left_out == no_point ? -1 : static_cast<double>(left_out);
-  }
+  BigVector<double> packed(3 * places.size());
+  parallel_for(
+      places.size(), 1U << 15U, job_->engine.threads, [&](std::size_t first, std::size_t last) {
+        // Padding repeats the place before it.
+        std::size_t filled = first;
+        while (places[filled] == no_point) --filled;
+        for (std::size_t i = first; i < last; ++i) {
+          if (places[i] != no_point) filled = i;
+          const Position position = packer.scaled(job_->targets.position(places[filled], 0));
+          const std::size_t left_out = points_->left_out(places[filled]);
+          packed[i] = position.x;
+          packed[places.size() + i] = position.y;
+          packed[2 * places.size() + i] = left_out == no_point ? -1 : static_cast<double>(left_out);
+        }
+      });
   device_.upload(places_, packed);
   return {0, 0, static_cast<std::uint32_t>(places.size()), 1};
 }

@@ -240,6 +240,7 @@ void for_each_neighborhood(const Sites& sites, const Selection& selection, const
                  std::vector<Target> group;
                  for (const std::uint32_t patch : std::span(wanted).subspan(first, last - first)) {
                    patches.list(patch, slots.empty() ? Patches::every_slot : slots[patch], group);
+                   for (Target& target : group) target.left_out = sites.left_out(target.column);
                    if (!group.empty()) finder.take(group);
                  }
                });

@@ -18,6 +18,18 @@ Model plain_search(Model model) {
   return model;
 }
 
+std::span<const Neighbor> keep_nearest(std::span<const Neighbor> found, std::size_t places,
+                                       std::vector<Neighbor>& kept) {
+  kept.assign(found.begin(), found.end());
+  std::size_t count = 0;
+  for (; count < kept.size() && places > 0; ++count) {
+    kept[count].places =
+        static_cast<std::uint32_t>(std::min<std::size_t>(kept[count].places, places));
+    places -= kept[count].places;
+  }
+  return {kept.data(), count};
+}
+
 }  // namespace
 
 bool KeptSearch::serves(const Model& searched, const Model& model) {
@@ -52,13 +64,21 @@ KeptSearch::KeptSearch(const Interpolator& surface, const Places& places)
 
 KeptSearch::Lists::Lists(const Job& job)
     : sites(job),
+      places(job.targets.size()),
       room(std::min(job.selection.most(), job.sources.size())),
-      neighbors(room * job.targets.size()),
-      counts(job.targets.size()) {
-  for_each_neighborhood(sites, job.selection, Patches(job, job.targets.whole()), {}, [&] {
+      neighbors(room * places.size()) {
+  const Patches patches(job, job.targets.whole());
+  std::vector<std::uint32_t> ranks(places.size());
+  std::uint32_t next = 0;
+  for (const std::size_t place : patches.places()) {
+    if (place != no_point) ranks[place] = next++;
+  }
+  for_each_neighborhood(sites, job.selection, patches, {}, [&] {
     return [&](const Target& target, std::span<const Neighbor> found) {
-      std::ranges::copy(found, &neighbors[target.column * room]);
-      counts[target.column] = static_cast<std::uint32_t>(found.size());
+      const std::size_t rank = ranks[target.column];
+      std::ranges::copy(found, &neighbors[rank * room]);
+      places[rank] = {static_cast<std::uint32_t>(target.column),
+                      static_cast<std::uint32_t>(found.size()), target.left_out};
     };
   });
 }
@@ -67,9 +87,12 @@ std::vector<double> KeptSearch::values(const Model& model) const {
   const std::size_t places = targets_.size();
   const std::size_t most = Selection(model).most();
   std::vector<double> all(places * surface_.points().bands.size(), std::nan(""));
+  // A store that misses the cache holds up all work behind it, so values are put in place together.
+  BigVector<double> by_rank(all.size());
   for (const Lists& lists : lists_) {
     const Job& job = lists.sites.job();
     const Output output(std::span<double>{all}, targets_.whole(), job.sources.bands());
+    const Output ranked(std::span<double>{by_rank}, targets_.whole(), job.sources.bands());
     const auto power_at = [&](std::size_t band) {
       return power_of(model, job.sources.bands()[band].index);
     };
@@ -84,14 +107,16 @@ std::vector<double> KeptSearch::values(const Model& model) const {
         std::vector<Neighbor> nearest;
         std::vector<double> weights;
         for (std::size_t place = first; place < last; ++place) {
-          nearest.clear();
-          for (std::size_t i = 0, left = most; i < lists.counts[place] && left > 0; ++i) {
-            Neighbor& neighbor = nearest.emplace_back(lists.neighbors[place * lists.room + i]);
-            neighbor.places =
-                static_cast<std::uint32_t>(std::min<std::size_t>(neighbor.places, left));
-            left -= neighbor.places;
+          std::span found(lists.neighbors.data() + place * lists.room, lists.places[place].count);
+          if (most < job.selection.most()) found = keep_nearest(found, most, nearest);
+          store_value(lists.sites, own, {.column = place, .left_out = lists.places[place].left_out},
+                      found, bands, weights, ranked);
+        }
+        for (std::size_t band = bands.first; band < bands.last; ++band) {
+          const std::size_t start = job.sources.bands()[band].index * places;
+          for (std::size_t place = first; place < last; ++place) {
+            all[start + lists.places[place].column] = by_rank[start + place];
           }
-          store_value(lists.sites, own, {place, 0}, nearest, bands, weights, output);
         }
       });
       if (Contacts::count_in(own)) job.contacts.apply(targets_.whole(), output, true, bands);

@@ -31,10 +31,17 @@ class KeptSearch {
     explicit Lists(const Job& job);
 
     Sites sites;
+    struct Place {
+      std::uint32_t column;
+      std::uint32_t count;
+      std::size_t left_out;
+    };
+
+    /// Those that lie together come together, so that they find their neighbours in the cache.
+    BigVector<Place> places;
     /// Each place has room for as many as the limit, and its neighbours come in order of rank.
     std::size_t room;
     BigVector<Neighbor> neighbors;
-    BigVector<std::uint32_t> counts;
   };
 
   Interpolator surface_;

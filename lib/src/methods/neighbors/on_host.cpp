@@ -44,14 +44,14 @@ void store_value(const Sites& sites, const Model& model, const Target& target,
   for (double& weight : weights)
     weight = std::min(weight / nearest, std::numeric_limits<double>::max());
   inverse_powers(weights, model.power / 2);
-  const std::size_t left_out = sites.left_out(target.column);
   const double total = sum_in_pairs(0, weights.size(), [&](std::size_t i) {
-    return weights[i] *= neighbors[i].places * sites.means(neighbors[i].site, 0, left_out).weight;
+    return weights[i] *=
+           neighbors[i].places * sites.means(neighbors[i].site, 0, target.left_out).weight;
   });
 
   for (std::size_t band = bands.first; band < bands.last; ++band) {
     const double weighted = sum_in_pairs(0, weights.size(), [&](std::size_t i) {
-      return weights[i] * sites.means(neighbors[i].site, band, left_out).mean;
+      return weights[i] * sites.means(neighbors[i].site, band, target.left_out).mean;
     });
     output.store(band, target.column, target.row,
                  count < model.min_points ? std::nan("") : weighted / total);

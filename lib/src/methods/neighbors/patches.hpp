@@ -13,6 +13,8 @@ struct Target {
   std::size_t row;
   Position at;
   std::size_t slot;
+  /// Among the sorted points; set by whoever knows them.
+  std::size_t left_out = no_point;
 };
 
 class Patches {

@@ -16,7 +16,7 @@ class Picker {
     nearby_ = nearby;
     hidden_ = 0;
     at_ = target.at;
-    left_out_ = sites_.left_out(target.column);
+    left_out_ = target.left_out;
     left_ = selection_.most();
     picked_.clear();
     if (selection_.sectors() == 1) return;
