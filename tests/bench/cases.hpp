@@ -11,6 +11,8 @@ namespace idwgrid::bench {
 
 /// Each part that isn't 0 applies.
 struct Target {
+  /// At most this long.
+  double seconds = 0;
   /// At least this many times as fast as gdal_grid.
   double speedup = 0;
   /// At least this many times as fast as the nanoflann loop.
@@ -28,9 +30,12 @@ struct Case {
   std::string name;
   Input input;
   GridSize size;
-  /// For `idwgrid grid`, beyond the input and the grid.
+  /// Times `idwgrid validate`, which has no `size`, instead of `idwgrid grid`.
+  bool validates = false;
+  /// Beyond the input, the grid and the barriers.
   std::vector<std::string> options;
-  /// What those options ask for. Errors are measured against it.
+  /// What those options ask for, and the barriers. Errors are measured against it, at the power
+  /// that the command reports.
   Model model;
   /// gdal_grid's algorithm, or empty to leave it out.
   std::string peer;

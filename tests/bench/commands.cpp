@@ -36,6 +36,13 @@ Command own_command(const Input& input, GridSize size, const Words& options, con
   return {joined(command, options), folder / name};
 }
 
+Command validate_command(const Input& input, const Words& options, const Scratch& folder) {
+  return {joined({test::idwgrid_program(), "validate", folder / input.file(), "--json",
+                  "--value=" + input.value()},
+                 options),
+          folder / "residuals.csv"};
+}
+
 CPLJSONObject summary(const Outcome& outcome) {
   CPLJSONDocument document;
   if (!document.LoadMemory(outcome.out)) throw std::runtime_error("idwgrid printed no JSON");

@@ -22,7 +22,11 @@ struct Command {
 [[nodiscard]] Command own_command(const Input& input, GridSize size, const test::Words& options,
                                   const test::Scratch& folder, const std::string& name);
 
-/// What an own_command() printed.
+/// `idwgrid validate`. It writes its output, residuals.csv, only where `options` ask for that.
+[[nodiscard]] Command validate_command(const Input& input, const test::Words& options,
+                                       const test::Scratch& folder);
+
+/// What either printed.
 [[nodiscard]] CPLJSONObject summary(const test::Outcome& outcome);
 
 [[nodiscard]] bool has_peer();

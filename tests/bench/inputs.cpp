@@ -3,12 +3,15 @@
 #include <cmath>
 #include <fstream>
 #include <iomanip>
+#include <numbers>
 #include <random>
 #include <utility>
 #include <vector>
 
 #include "harness/las_file.hpp"
 #include "harness/meuse.hpp"
+#include "harness/vector_file.hpp"
+#include "model/checks.hpp"
 
 namespace idwgrid::bench {
 namespace {
@@ -79,6 +82,43 @@ void Input::write(const std::string& path) const {
   }
   if (kind == Kind::las) file << cloud.bytes();
   file.close();
+}
+
+std::vector<Line> wandering_lines(const Bounds& extent) {
+  constexpr double step = 20;
+  const auto to_millimetres = [](double metres) { return std::round(metres * 1000) / 1000; };
+  std::mt19937_64 random(3);
+  std::uniform_real_distribution<> unit;
+  std::vector<Line> lines(100);
+  for (Line& line : lines) {
+    double x = std::lerp(extent.west, extent.east, unit(random));
+    double y = std::lerp(extent.south, extent.north, unit(random));
+    double heading = 2 * std::numbers::pi * unit(random);
+    while (line.x.size() <= 100) {
+      line.x.push_back(to_millimetres(x));
+      line.y.push_back(to_millimetres(y));
+      heading += unit(random) - 0.5;
+      const double next_x = x + step * std::cos(heading);
+      const double next_y = y + step * std::sin(heading);
+      if (next_x < extent.west || next_x > extent.east) heading = std::numbers::pi - heading;
+      if (next_y < extent.south || next_y > extent.north) heading = -heading;
+      x += step * std::cos(heading);
+      y += step * std::sin(heading);
+    }
+  }
+  return lines;
+}
+
+std::string as_geojson(const std::vector<Line>& lines) {
+  std::vector<test::GeoFeature> features;
+  for (const Line& line : lines) {
+    std::string vertices;
+    for (std::size_t i = 0; i < line.x.size(); ++i) {
+      vertices += message(i == 0 ? "" : ",", line.x[i], " ", line.y[i]);
+    }
+    features.push_back({"LINESTRING (" + vertices + ")"});
+  }
+  return test::geojson(features);
 }
 
 }  // namespace idwgrid::bench

@@ -3,8 +3,10 @@
 
 #include <cstddef>
 #include <string>
+#include <vector>
 
 #include "idwgrid/grid.hpp"
+#include "idwgrid/model.hpp"
 
 namespace idwgrid::bench {
 
@@ -32,5 +34,11 @@ struct Input {
   /// With three decimals, the same in every run.
   void write(const std::string& path) const;
 };
+
+/// 100 lines of 100 segments of 20 m, which stay within `extent`. The same in every run.
+[[nodiscard]] std::vector<Line> wandering_lines(const Bounds& extent);
+
+/// As GeoJSON in EPSG:32631.
+[[nodiscard]] std::string as_geojson(const std::vector<Line>& lines);
 
 }  // namespace idwgrid::bench

@@ -53,6 +53,8 @@ std::string verdict(const Target& target, const Result& result,
     text += message(text.empty() ? "" : "; ", goal, ": ",
                     !measured ? "not measured" : (met ? "met" : "MISSED"));
   };
+  if (target.seconds > 0)
+    add(message(target.seconds, " s"), true, result.own.seconds <= target.seconds);
   if (target.speedup > 0) {
     add(figure(target.speedup) + "x", result.peer.has_value(),
         result.peer && result.peer->seconds >= target.speedup * result.own.seconds);
@@ -93,14 +95,17 @@ void run(const Request& request) {
   for (const Case& job : request.cases) {
     const Result result = measure(job, request.runs, request.options);
     const bool scaled = result.peer && job.peer_rows > 0;
-    print_row({job.name, message(job.input.points), message(job.size.columns, " x ", job.size.rows),
-               figure(result.own.seconds), figure(result.cold_seconds), figure(result.read_seconds),
+    print_row({job.name, message(job.input.points),
+               job.validates ? "-" : message(job.size.columns, " x ", job.size.rows),
+               figure(result.own.seconds), figure(result.cold_seconds),
+               job.validates ? "-" : figure(result.read_seconds),
                message(result.peak_memory >> 20U), error_text(result.own.error),
                result.peer ? figure(result.peer->seconds) + (scaled ? "*" : "") : "-",
                result.peer ? error_text(result.peer->error) : "-",
                result.peer ? figure(result.peer->seconds / result.own.seconds) + "x" : "-",
                verdict(job.target, result, earlier)});
     earlier[job.name] = result.own.seconds;
+    if (result.plan.empty()) continue;
     notes += message("- ", job.name, ": ", result.plan);
     if (scaled) {
       notes += message("; *gdal_grid ran ", job.peer_rows, " rows, and its compute time is scaled");

@@ -34,10 +34,7 @@ double median_seconds(const std::vector<Outcome>& outcomes) {
   return median_of(outcomes, [](const Outcome& outcome) { return outcome.seconds; });
 }
 
-Result time_own(const Case& job, const Scratch& folder, std::size_t runs, const Words& options) {
-  const Command command =
-      own_command(job.input, job.size, joined(job.options, options), folder, "own.tif");
-
+Result time_own(const Command& command, std::size_t runs) {
   const Scratch caches;
   const test::Setting cached{{{"XDG_CACHE_HOME", caches.path()},
                               {"POCL_CACHE_DIR", caches.path()},
@@ -50,7 +47,9 @@ Result time_own(const Case& job, const Scratch& folder, std::size_t runs, const 
       outcomes, [](const Outcome& outcome) { return summary(outcome).GetDouble("seconds/read"); });
   result.peak_memory = std::ranges::max(outcomes, {}, &Outcome::peak_memory).peak_memory;
   const CPLJSONObject last = summary(outcomes.back());
-  result.plan = last.GetString("method") + " on " + last.GetString("device");
+  if (last["method"].IsValid())
+    result.plan = last.GetString("method") + " on " + last.GetString("device");
+  result.power = last.GetDouble("model/power");
   return result;
 }
 
@@ -67,13 +66,37 @@ double time_peer(const Case& job, const Scratch& folder, const Grid& grid, std::
          (strip - fixed) * static_cast<double>(job.size.rows) / static_cast<double>(job.peer_rows);
 }
 
+Interpolator reference_for(const Input& input, const Model& model, const Scratch& folder) {
+  return Interpolator(read_points(folder / input.file(), {.values = {input.value()}}), model,
+                      {.method = Method::reference});
+}
+
+Result measure_validation(const Case& job, const Scratch& folder, std::size_t runs,
+                          const Words& options) {
+  const Command command = validate_command(job.input, options, folder);
+  Result result = time_own(command, runs);
+  validate_command(job.input, joined(options, {"-o", command.output}), folder).run();
+  const PointSet left_out =
+      read_points(command.output, {.values = {job.input.value() + "_predicted"}});
+  result.own.error =
+      sampled_error(left_out.bands[0].values, reference_for(job.input, job.model, folder));
+  return result;
+}
+
 }  // namespace
 
 Result measure(const Case& job, std::size_t runs, const Words& options) {
   const Scratch folder;
   job.input.write(folder / job.input.file());
+  Words all_options = joined(job.options, options);
+  if (!job.model.barriers.empty()) {
+    const std::string lines = folder.write("barriers.json", as_geojson(job.model.barriers));
+    all_options = joined(all_options, {"--crs=EPSG:32631", "--barriers", lines});
+  }
+  if (job.validates) return measure_validation(job, folder, runs, all_options);
+
   const Grid grid = Grid::fitted({}, {.extent = job.input.extent(), .size = job.size});
-  Result result = time_own(job, folder, runs, options);
+  Result result = time_own(own_command(job.input, job.size, all_options, folder, "own.tif"), runs);
   if (!job.peer.empty() && has_peer()) result.peer = {time_peer(job, folder, grid, runs)};
   if (job.loop && has_loop()) {
     result.loop = {median_of(repeat(loop_command(job.model.neighbors, grid, folder), runs),
@@ -81,9 +104,9 @@ Result measure(const Case& job, std::size_t runs, const Words& options) {
   }
 
   // The points are loaded only now, since a child's peak memory starts at its parent's.
-  const Interpolator surface(
-      read_points(folder / job.input.file(), {.values = {job.input.value()}}), job.model,
-      {.method = Method::reference});
+  Model model = job.model;
+  model.power = result.power;
+  const Interpolator surface = reference_for(job.input, model, folder);
   const Raster reference = surface.on(grid);
   result.own.error = sampled_error(folder / "own.tif", reference, surface.points());
   if (result.peer) {

@@ -29,6 +29,8 @@ struct Result {
   std::size_t peak_memory = 0;
   /// The method and the device.
   std::string plan;
+  /// The one that the command used.
+  double power = 0;
 };
 
 /// Each command runs at least `runs` times, and short ones more often. `options` go to idwgrid.

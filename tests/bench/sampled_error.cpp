@@ -32,4 +32,24 @@ double sampled_error(const std::string& path, const Raster& reference, const Poi
   return std::ranges::max(errors) / (highest - lowest);
 }
 
+double sampled_error(std::span<const double> predicted, const Interpolator& reference) {
+  const PointSet& points = reference.points();
+  if (predicted.size() != points.size()) return std::numeric_limits<double>::infinity();
+  std::mt19937_64 random(2);
+  PointSet places;
+  std::vector<std::size_t> drawn(100);
+  for (std::size_t& point : drawn) {
+    point = random() % points.size();
+    places.x.push_back(points.x[point]);
+    places.y.push_back(points.y[point]);
+  }
+  const std::vector<double> exact = reference.at({places.x, places.y, drawn});
+  double worst = 0;
+  for (std::size_t i = 0; i < drawn.size(); ++i) {
+    worst = std::max(worst, std::abs(predicted[drawn[i]] - exact[i]));
+  }
+  const auto [lowest, highest] = std::ranges::minmax(points.bands[0].values);
+  return worst / (highest - lowest);
+}
+
 }  // namespace idwgrid::bench

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string>
 
 #include "idwgrid/interpolator.hpp"
@@ -10,5 +11,9 @@ namespace idwgrid::bench {
 /// the grid of `reference`, or its first rows.
 [[nodiscard]] double sampled_error(const std::string& path, const Raster& reference,
                                    const PointSet& points);
+
+/// The same among points, each of which was `predicted` without itself.
+[[nodiscard]] double sampled_error(std::span<const double> predicted,
+                                   const Interpolator& reference);
 
 }  // namespace idwgrid::bench
