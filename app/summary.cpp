@@ -56,6 +56,7 @@ CPLJSONObject json_model(const Model& model) {
     object.Add("anisotropy",
                json_array(std::vector{model.anisotropy->ratio, model.anisotropy->angle}));
   }
+  if (!model.barriers.empty()) object.Add("barrier_segments", whole(segment_count(model.barriers)));
   CPLJSONArray names;
   for (const Statistic statistic : model.statistics)
     names.Add(std::string(statistic_name(statistic)));

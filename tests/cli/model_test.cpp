@@ -3,6 +3,7 @@
 #include "harness/las_file.hpp"
 #include "harness/meuse.hpp"
 #include "harness/vector_file.hpp"
+#include "model/checks.hpp"
 
 namespace idwgrid::test {
 namespace {
@@ -119,6 +120,29 @@ TEST_CASE("--power auto grids each band at the power that it reports") {
       job.raster(line + "--value elev --power " + std::to_string(powers[1])).cells();
   for (std::size_t i = 0; i < cells.size(); ++i) CHECK(std::abs(cells[i] - alone.at(i)) <= 1e-5);
   job.check_refused(line + "--value zinc --power best", 2, "a number, or auto");
+}
+
+TEST_CASE("the raster and the summary record fitted powers, anisotropy and barriers") {
+  const FilesJob job;
+  job.write("meuse.csv", meuse_table());
+  job.write("dike.json",
+            geojson({{"LINESTRING (179000 331000, 179500 331000, 179600 331200)"}}, 28992));
+  const Outcome outcome = job.run(
+      "./meuse.csv --crs EPSG:28992 --cell 400 --device host --value zinc --value elev --neighbors "
+      "6 "
+      "--power auto --anisotropy 1.5,60 --barriers ./dike.json --json");
+  const CPLJSONObject json = summary(outcome);
+  const std::vector<double> powers = numbers_in(json, "model/band_powers");
+  const std::string listed = message(powers.at(0), ",", powers.at(1));
+  CHECK(json.GetInteger("model/barrier_segments") == 2);
+  CHECK_THAT(outcome.err, mentions("power " + listed) && mentions("barrier-segments 2"));
+  const RasterFile file(job / "out.tif");
+  const auto item = [&](const char* key) {
+    return std::string(CSLFetchNameValueDef(file.dataset().GetMetadata(), key, "absent"));
+  };
+  CHECK(item("IDW_POWER") == listed);
+  CHECK(item("IDW_ANISOTROPY") == "1.5,60");
+  CHECK(item("IDW_BARRIER_SEGMENTS") == "2");
 }
 
 TEST_CASE("a VRT over a text table gets a warning") {

@@ -12,11 +12,28 @@ std::string spelled(double value) {
   return {text.data(), std::to_chars(text.data(), text.data() + text.size(), value).ptr};
 }
 
+std::size_t segment_count(const std::vector<Line>& lines) {
+  std::size_t count = 0;
+  for (const Line& line : lines) count += line.x.empty() ? 0 : line.x.size() - 1;
+  return count;
+}
+
 std::vector<std::pair<std::string, std::string>> settings_of(const Model& model) {
+  std::string powers = spelled(power_of(model, 0));
+  for (std::size_t band = 1; band < model.band_powers.size(); ++band) {
+    powers += ',' + spelled(model.band_powers[band]);
+  }
   std::vector<std::pair<std::string, std::string>> settings{
-      {"power", spelled(model.power)},
+      {"power", powers},
       {"smoothing", spelled(model.smoothing)},
       {"neighbors", model.neighbors > 0 ? message(model.neighbors) : "all"}};
+  if (model.anisotropy) {
+    const auto [ratio, angle] = *model.anisotropy;
+    settings.emplace_back("anisotropy", message(spelled(ratio), ",", spelled(angle)));
+  }
+  if (!model.barriers.empty()) {
+    settings.emplace_back("barrier-segments", message(segment_count(model.barriers)));
+  }
   if (model.radius) settings.emplace_back("radius", spelled(*model.radius));
   if (model.ellipse) {
     const auto [along, across, angle] = *model.ellipse;

@@ -12,8 +12,11 @@ namespace idwgrid {
 /// The shortest text that reads back as `value`.
 [[nodiscard]] std::string spelled(double value);
 
+[[nodiscard]] std::size_t segment_count(const std::vector<Line>& lines);
+
 /// The name and the value of each option that gives `model`, as the command takes them. The power,
-/// the smoothing and the neighbours always appear, and the others where they are set.
+/// the smoothing and the neighbours always appear, and the others where they are set. Powers for
+/// each band come as a list, and barriers as their number of segments.
 [[nodiscard]] std::vector<std::pair<std::string, std::string>> settings_of(const Model& model);
 
 }  // namespace idwgrid
