@@ -6,6 +6,8 @@
 #include "commands.hpp"
 #include "inputs.hpp"
 #include "interrupts.hpp"
+#include "io/staged_file.hpp"
+#include "io/validation_plot.hpp"
 #include "messages.hpp"
 #include "model/checks.hpp"
 #include "options/groups.hpp"
@@ -32,7 +34,7 @@ and --radius take lists, whose combinations are ranked.
 
 Examples:
   idwgrid validate meuse.csv --value zinc --power 1,2,3 --neighbors 8,12,all
-  idwgrid validate meuse.csv --value zinc --power auto -o residuals.csv
+  idwgrid validate meuse.csv --value zinc --power auto -o residuals.csv --plot zinc.png
   idwgrid validate tracks.xyz --duplicates median --neighbors 12 --folds 10
   idwgrid validate ground.las --against checks.csv)",
       {input_group(),
@@ -47,6 +49,7 @@ Examples:
        {"Output",
         {
             {"output,o", "FILE", "the best model's residuals, as .csv or a vector file"},
+            {"plot", "PNG", "draw observed against predicted, and error against power"},
             {"overwrite", "", "replace the outputs if they exist"},
             {"quiet", "", "print only the results, warnings and errors"},
             {"json", "", "print the results as JSON"},
@@ -98,8 +101,15 @@ Folds folds_in(const Arguments& arguments) {
 
 void check_outputs(const Arguments& arguments, const InputFiles& inputs) {
   const auto output = arguments.text("output");
-  inputs.refuse_as_output(output.value_or(""), {arguments.text("against").value_or("")});
+  const auto plot = arguments.text("plot");
+  for (const auto& made : {output, plot}) {
+    inputs.refuse_as_output(made.value_or(""), {arguments.text("against").value_or("")});
+  }
+  if (plot && !plot->ends_with(".png") && !plot->ends_with(".PNG")) {
+    arguments.refuse("plot", "a name that ends in .png");
+  }
   if (output) check_places_output(*output, arguments.has("overwrite"));
+  if (plot) check_target(*plot, arguments.has("overwrite"));
 }
 
 /// What makes the figures mean less than they seem to.
@@ -148,15 +158,50 @@ std::vector<std::string> write_residuals(const std::string& path, const Trial& t
   return write_places(path, {points.x, points.y, crs}, columns, overwrite);
 }
 
+/// Of the first band, with its best model tried again at other powers.
+ValidationPlot plot_of(const Trial& trial) {
+  const Ranked& best = trial.rankings[0][0];
+  if (best.score.count == 0) {
+    throw InputError("the first value has no predictions to plot\nPut another --value first.");
+  }
+  Model model = trial.models[best.model];
+  ValidationPlot plot{trial.surface.points().bands[0].name + ", " + trial.scheme(),
+                      trial.scored().bands[0].values,
+                      trial.best_values(0),
+                      {power_of(model, 0), best.score.rmse}};
+  constexpr int steps = 12;
+  const double highest = std::max(6.0, std::ceil(1.25 * plot.chosen.power));
+  Trial sweep{trial.surface, trial.checks, trial.folds};
+  model.band_powers.clear();
+  for (int step = 0; step <= steps; ++step) {
+    model.power = highest * step / steps;
+    sweep.models.push_back(model);
+  }
+  sweep.run({});
+  for (const auto& [index, score] : sweep.rankings[0]) {
+    plot.curve.push_back({sweep.models[index].power, score.rmse});
+  }
+  plot.curve.push_back(plot.chosen);
+  std::ranges::sort(plot.curve, {}, &PowerError::power);
+  return plot;
+}
+
 /// Returns warnings.
 std::vector<std::string> write_outputs(const Arguments& arguments, const Trial& trial,
                                        const Crs& crs) {
   const bool overwrite = arguments.has("overwrite");
+  std::optional<StagedFile> picture;
+  if (const auto name = arguments.text("plot")) {
+    const ValidationPlot plot = plot_of(trial);
+    defer_interrupts();
+    draw_validation(plot, picture.emplace(*name, overwrite).path(), *name);
+  }
   std::vector<std::string> warnings;
   if (const auto name = arguments.text("output")) {
     defer_interrupts();
     warnings = write_residuals(*name, trial, crs, overwrite);
   }
+  if (picture) picture->commit();
   return warnings;
 }
 
@@ -197,7 +242,7 @@ void run_validate(const std::vector<std::string>& words) {
     warnings.insert(warnings.end(), more.begin(), more.end());
   }
   std::string text = inputs.describe(survey, trial.surface.points());
-  for (const char* option : {"output"}) {
+  for (const char* option : {"output", "plot"}) {
     if (const auto name = arguments.text(option)) text += "\nwrote " + *name;
   }
   if (!arguments.has("quiet")) say(text);

@@ -29,9 +29,11 @@ TEST_CASE("validate ranks the meuse models with gstat's figures") {
   CHECK(text.find("278.273379") < text.find("332.650404"));
   CHECK(job.results(line + "--value lead --power 1,2 --neighbors 8,12,all").Size() == 12);
 
-  const CPLJSONObject best = job.results(line + "--power 3,auto,4 -o ./r.gpkg")[0];
+  const CPLJSONObject best =
+      job.results(line + "--power 3,auto,4 --plot ./plot.png -o ./r.gpkg")[0];
   CHECK(best.GetDouble("power") > 3);
   CHECK(best.GetDouble("power") < 4);
+  CHECK(contents(job / "plot.png").starts_with("\x89PNG"));
 
   const std::string folded = job.table(line + "--folds 5 --seed 7");
   CHECK(folded == job.table(line + "--folds 5 --seed 7"));
