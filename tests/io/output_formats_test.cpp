@@ -29,7 +29,7 @@ TEST_CASE_METHOD(FormatJob, "each format holds the cells, their place, nodata an
   const std::string name =
       GENERATE("a.tif", "a.asc", "a.img", "a.bil", "a.sdat", "a.gpkg", "A.ASC");
   CAPTURE(name);
-  CHECK(write(name).warnings == FileNames{});
+  CHECK(write(name).warnings.empty());
   const RasterFile file(folder / name);
   CHECK(file.transform() == std::array<double, 6>{0, 1, 0, 2, 0, -1});
   CHECK(file.cells()[0] == 10.5);
