@@ -57,7 +57,7 @@ typedef struct {
 } Discs;
 
 INLINE real4 gaps_to(real4 low, real4 high) {
-  return fmax(fmax(low, -high), 0);
+  return fmax(fmax(low, -high), (real4)0);
 }
 
 INLINE bool meets_discs(Frame frame, Map map, real4 box, const Discs* discs) {

@@ -87,7 +87,8 @@ INLINE real4 find_discs(const Search* search, uint most) {
       bins_over(bins, (real4)(centre.x.s0, centre.y.s0, centre.x.s0, centre.y.s0)).s01;
   const real reach = sqrt(search->reach) / (METRIC == SPHERE ? search->map.x : 1);
   const real widest = fmin(reach * bins->layout.s2, (real)max(bins->size.s0, bins->size.s1));
-#define square_of(step) (uint4)(max(bin, (step) + 1) - (step), min(bin + (step), bins->size - 1))
+#define square_of(step) \
+  (uint4)(max(bin, (uint2)((step) + 1)) - (step), min(bin + (step), bins->size - 1))
   uint step = 1;
   while (count_in(bins, square_of(step)) < ANCHORS * 3 / 2 && step <= widest)
     step += (step + 2) / 3;
