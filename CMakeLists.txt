@@ -2,6 +2,11 @@ cmake_minimum_required(VERSION 3.22)
 project(idwgrid VERSION 0.1.0 LANGUAGES CXX
         DESCRIPTION "Inverse distance weighting of survey points onto rasters, on OpenCL")
 
+# A Python wheel holds the core alone, so that it can't clash with another package's GDAL.
+if(SKBUILD)
+  set(IDWGRID_BUILD_IO OFF)
+endif()
+option(IDWGRID_BUILD_IO "Build idwgrid::io and the command, which need GDAL and Boost" ON)
 option(IDWGRID_BUILD_TESTS "Build the tests and the benchmark" ${PROJECT_IS_TOP_LEVEL})
 option(IDWGRID_WERROR "Treat compiler warnings as errors" OFF)
 
@@ -20,13 +25,18 @@ add_compile_options(-ffp-contract=off -fno-math-errno)
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers
                     $<$<BOOL:${IDWGRID_WERROR}>:-Werror>)
 
-find_package(GDAL 3.4 REQUIRED)
-
 add_subdirectory(lib)
-add_subdirectory(lib/src/io)
-add_subdirectory(app)
 
-if(IDWGRID_BUILD_TESTS)
-  enable_testing()
-  add_subdirectory(tests)
+if(SKBUILD)
+  add_subdirectory(lib/python)
+endif()
+
+if(IDWGRID_BUILD_IO)
+  find_package(GDAL 3.4 REQUIRED)
+  add_subdirectory(lib/src/io)
+  add_subdirectory(app)
+  if(IDWGRID_BUILD_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+  endif()
 endif()
