@@ -11,6 +11,7 @@
 #include "interrupts.hpp"
 #include "messages.hpp"
 #include "model/checks.hpp"
+#include "model/names.hpp"
 #include "options/groups.hpp"
 #include "places.hpp"
 #include "progress_bar.hpp"

@@ -10,6 +10,7 @@
 #include "io/model_settings.hpp"
 #include "messages.hpp"
 #include "model/checks.hpp"
+#include "model/names.hpp"
 
 namespace idwgrid::app {
 namespace {

@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "catch.hpp"
+#include "methods/method.hpp"
 #include "support/scenes.hpp"
 
 namespace idwgrid::test {
@@ -48,6 +49,50 @@ TEST_CASE("the number of threads changes no bit") {
   Engine alone = engine;
   alone.threads = 1;
   CHECK(some_surface(alone).on(wide_grid).read() == some_surface(engine).on(wide_grid).read());
+}
+
+TEST_CASE("new values give the bits that a new interpolator gives") {
+  const Engine engine = {.method = GENERATE(Method::tree, Method::neighbors), .device = "host"};
+  const Model model = {.neighbors = engine.method == Method::tree ? 0U : 5U};
+  Random random(2);
+  PointSet points = survey(random, 900, wide_grid);
+  Interpolator surface(points, model, engine);
+  const Grid moved(wide_grid.extent().west + 0.33, wide_grid.extent().north, {1, 1}, {20, 30});
+  for (const double missing : {0.0, 0.0, 0.2, 0.2, 0.0}) {
+    points.bands.resize(random.below(2));
+    add_band(points, random, missing);
+    surface = surface.with_values(points.bands);
+    const Interpolator fresh(points, model, engine);
+    const Grid grid = random.pick({moved, utm_grid(20, 30)});
+    CHECK(surface.on(grid).read() == fresh.on(grid).read());
+    const Places places = {std::span(points.x).first(50), std::span(points.y).last(50)};
+    CHECK(surface.at(places) == fresh.at(places));
+  }
+  CHECK_THROWS_AS(surface.with_values({{"short", {1}}}), InputError);
+}
+
+TEST_CASE("new values share the index of the locations, unless others are missing") {
+  Random random(3);
+  PointSet points = survey(random, 200, wide_grid);
+  const Interpolator first(points, {.neighbors = 4}, {.device = "host"});
+  const Targets targets(wide_grid);
+  const auto index_of = [&](const Interpolator& surface) {
+    const Job job = jobs_for(surface, targets).front();
+    return job.indexes.tree(job.sources, {12, true}, 0);
+  };
+  const std::weak_ptr index = index_of(first);
+  const auto with_band = [&](double missing) {
+    points.bands.clear();
+    add_band(points, random, missing);
+    const Interpolator other = first.with_values(points.bands);
+    std::ignore = other.on(wide_grid);
+    return other;
+  };
+  const Interpolator second = with_band(0);
+  CHECK_FALSE(index.expired());
+  CHECK(index_of(second) == index.lock());
+  with_band(0.1);
+  CHECK(index.expired());
 }
 
 TEST_CASE("floats stay within the values' range") {

@@ -5,6 +5,7 @@
 
 #include "io/text/records.hpp"
 #include "model/checks.hpp"
+#include "model/names.hpp"
 #include "options/groups.hpp"
 
 namespace idwgrid::app {

@@ -2,6 +2,7 @@
 #include <charconv>
 
 #include "model/checks.hpp"
+#include "model/names.hpp"
 #include "options/groups.hpp"
 
 namespace idwgrid::app {

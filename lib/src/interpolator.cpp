@@ -50,7 +50,10 @@ std::vector<double> Raster::read(const Progress& progress) const {
 }
 
 Interpolator::Interpolator(PointSet points, const Model& model, const Engine& engine)
-    : points_(std::make_shared<const PointSet>(std::move(points))), model_(model), engine_(engine) {
+    : points_(std::make_shared<const PointSet>(std::move(points))),
+      indexes_(std::make_shared<Indexes>()),
+      model_(model),
+      engine_(engine) {
   check_use(*points_, model, engine);
   check(*points_);
 }
@@ -60,6 +63,14 @@ Interpolator Interpolator::with(const Model& model, const Engine& engine) const 
   Interpolator other = *this;
   other.model_ = model;
   other.engine_ = engine;
+  return other;
+}
+
+Interpolator Interpolator::with_values(std::vector<Band> bands) const {
+  const PointSet& own = *points_;
+  Interpolator other({own.x, own.y, std::move(bands), own.crs, own.geographic, own.weights}, model_,
+                     engine_);
+  other.indexes_ = indexes_;
   return other;
 }
 

@@ -18,6 +18,7 @@
 #include "methods/planner.hpp"
 #include "methods/reference.hpp"
 #include "methods/weigher.hpp"
+#include "model/names.hpp"
 #include "opencl/scan.hpp"
 #include "threads/parallel.hpp"
 

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "catch.hpp"
+#include "model/names.hpp"
 #include "support/scenes.hpp"
 #include "support/ways.hpp"
 

@@ -5,6 +5,7 @@
 
 #include "catch.hpp"
 #include "methods/reference.hpp"
+#include "model/names.hpp"
 #include "threads/parallel.hpp"
 
 namespace idwgrid::test {

@@ -4,7 +4,6 @@
 #include <cstddef>
 #include <functional>
 #include <string>
-#include <string_view>
 #include <vector>
 
 namespace idwgrid {
@@ -24,12 +23,6 @@ enum class Method {
   /// reference takes those.
   neighbors,
 };
-
-/// The method's name on the command line: "auto", "reference" and so on.
-[[nodiscard]] std::string_view method_name(Method method);
-
-/// Throws UsageError, which lists the names, for an unknown one.
-[[nodiscard]] Method method_named(std::string_view name);
 
 struct Engine {
   /// Every value is within `tolerance * (zmax - zmin)` of the exact one, plus two units in the last

@@ -68,6 +68,11 @@ class Interpolator {
   /// The same points, shared rather than copied, under another model or engine.
   [[nodiscard]] Interpolator with(const Model& model, const Engine& engine) const;
 
+  /// The same locations, weights, model and engine with other values, in any number of bands. The
+  /// two share the index of the locations, which is most of the time that `on` and `at` take to
+  /// start. It is built again only for another grid, or where other values are missing.
+  [[nodiscard]] Interpolator with_values(std::vector<Band> bands) const;
+
   /// Chooses the method and the device for the whole of `grid`, and prepares them.
   [[nodiscard]] Raster on(const Grid& grid) const;
 
@@ -75,7 +80,9 @@ class Interpolator {
   [[nodiscard]] std::vector<double> at(const Places& places, const Progress& progress = {}) const;
 
  private:
+  friend class Indexes;
   std::shared_ptr<const PointSet> points_;
+  std::shared_ptr<class Indexes> indexes_;
   Model model_;
   Engine engine_;
 };

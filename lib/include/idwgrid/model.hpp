@@ -12,7 +12,6 @@
 
 #include <cstddef>
 #include <optional>
-#include <string_view>
 #include <vector>
 
 namespace idwgrid {
@@ -56,12 +55,6 @@ enum class Statistic {
   /// Divided by the count, not by one less.
   stddev,
 };
-
-/// The statistic's name in a band and on the command line: "count", "mean-distance" and so on.
-[[nodiscard]] std::string_view statistic_name(Statistic statistic);
-
-/// Throws UsageError, which lists the names, for an unknown one.
-[[nodiscard]] Statistic statistic_named(std::string_view name);
 
 enum class Distance {
   /// On the sphere for geographic points, and otherwise planar.

@@ -4,6 +4,7 @@
 #include <charconv>
 
 #include "model/checks.hpp"
+#include "model/names.hpp"
 
 namespace idwgrid {
 

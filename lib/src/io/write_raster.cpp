@@ -19,6 +19,7 @@
 #include "io/staged_file.hpp"
 #include "io/stopwatch.hpp"
 #include "model/checks.hpp"
+#include "model/names.hpp"
 #include "threads/big_vector.hpp"
 
 namespace idwgrid {

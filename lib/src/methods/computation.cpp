@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "methods/reference.hpp"
+#include "model/names.hpp"
 
 namespace idwgrid {
 namespace {
@@ -71,6 +72,7 @@ Computation::Computation(Interpolator surface, const Targets& targets,
   }
   prepared_ = plan_and_prepare(jobs_, find_devices);
   for (const Job& job : jobs_) supports_.emplace_back(job, bands);
+  Indexes::of(surface_).drop_unused();
 }
 
 void Computation::read(const Window& window, Cells cells, const Progress& progress) const {

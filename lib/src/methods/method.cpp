@@ -14,8 +14,8 @@ std::vector<Job> jobs_for(const Interpolator& surface, const Targets& targets) {
     model.power = power_of(model, sources.bands().front().index);
     Contacts contacts(sources, targets, model, engine.threads);
     // The other half of the memory is for whoever holds the cells.
-    jobs.push_back({std::move(model), engine, targets, std::move(sources), std::move(contacts),
-                    engine.memory / 2 / groups.size()});
+    jobs.push_back({std::move(model), engine, targets, Indexes::of(surface), std::move(sources),
+                    std::move(contacts), engine.memory / 2 / groups.size()});
   }
   return jobs;
 }

@@ -9,6 +9,7 @@
 #include <string>
 
 #include "methods/contacts.hpp"
+#include "methods/indexes.hpp"
 #include "model/checks.hpp"
 #include "model/selection.hpp"
 #include "opencl/device.hpp"
@@ -21,6 +22,7 @@ struct Job {
   Model model;
   const Engine& engine;
   const Targets& targets;
+  Indexes& indexes;
   Sources sources;
   Contacts contacts;
   /// The bytes of working memory that this job may hold.
@@ -34,7 +36,7 @@ struct Job {
   [[nodiscard]] std::size_t channels() const { return bands() + 1; }
 };
 
-/// One for each group of the surface's bands. They refer to its points and engine, and the targets.
+/// One for each group of the surface's bands. They refer to the surface and the targets.
 [[nodiscard]] std::vector<Job> jobs_for(const Interpolator& surface, const Targets& targets);
 
 /// An OpenCL device, or nothing for the host.

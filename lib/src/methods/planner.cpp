@@ -4,6 +4,7 @@
 #include <array>
 
 #include "methods/costs.hpp"
+#include "model/names.hpp"
 
 namespace idwgrid {
 namespace {

@@ -1,25 +1,17 @@
 #include "methods/sorted_points.hpp"
 
-#include <utility>
-
 #include "threads/parallel.hpp"
 
 namespace idwgrid {
 
-Quadtree quadtree_of(const Job& job, std::size_t capacity) {
-  return Quadtree::of(
-      job.sources.size(), [&](std::size_t i) { return job.sources.position(i); }, capacity,
-      job.engine.threads);
-}
-
-SortedPoints::SortedPoints(const Job& job, Quadtree tree)
+SortedPoints::SortedPoints(const Job& job, Indexes::Kind kind)
     : PointList(job),
-      tree_(std::move(tree)),
+      tree_(job.indexes.tree(job.sources, kind, job.engine.threads)),
       bands_(job.bands()),
       values_(job.sources.size() * bands_),
       weights_(job.sources.has_weights() ? job.sources.size() : 0),
       ranks_(job.targets.leave_out() ? job.sources.size() : 0) {
-  const auto entries = tree_.entries();
+  const auto entries = tree_->entries();
   parallel_for(entries.size(), 1U << 15U, job.engine.threads,
                [&](std::size_t first, std::size_t last) {
                  for (std::size_t band = 0; band < bands_; ++band) {
@@ -43,7 +35,7 @@ std::size_t SortedPoints::left_out(std::size_t column) const {
 }
 
 std::array<Position, 2> SortedPoints::position(std::size_t point) const {
-  return {tree_.entries()[point].position, {}};
+  return {tree_->entries()[point].position, {}};
 }
 
 void SortedPoints::channels(std::size_t point, double* channels) const {

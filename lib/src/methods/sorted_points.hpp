@@ -8,13 +8,11 @@
 
 namespace idwgrid {
 
-[[nodiscard]] Quadtree quadtree_of(const Job& job, std::size_t capacity);
-
 class SortedPoints : public PointList {
  public:
-  SortedPoints(const Job& job, Quadtree tree);
+  SortedPoints(const Job& job, Indexes::Kind kind);
 
-  [[nodiscard]] const Quadtree& tree() const { return tree_; }
+  [[nodiscard]] const Quadtree& tree() const { return *tree_; }
   [[nodiscard]] double weight(std::size_t point) const {
     return weights_.empty() ? 1 : weights_[point];
   }
@@ -27,7 +25,7 @@ class SortedPoints : public PointList {
   void channels(std::size_t point, double* channels) const override;
 
  private:
-  Quadtree tree_;
+  std::shared_ptr<const Quadtree> tree_;
   std::size_t bands_;
   BigVector<double> values_;
   BigVector<double> weights_;

@@ -34,6 +34,9 @@ class Sources {
 
   [[nodiscard]] std::size_t size() const { return kept_.empty() ? points_->size() : kept_.size(); }
   [[nodiscard]] const std::vector<SourceBand>& bands() const { return bands_; }
+  [[nodiscard]] const Targets& targets() const { return *targets_; }
+  /// The points that take part; empty where all do.
+  [[nodiscard]] const std::vector<std::uint32_t>& kept() const { return kept_; }
   /// In the frame.
   [[nodiscard]] const Bounds& bounds() const { return bounds_; }
 
@@ -71,7 +74,6 @@ class Sources {
 
   const PointSet* points_;
   const Targets* targets_;
-  /// Empty where every point is kept.
   std::vector<std::uint32_t> kept_;
   std::vector<SourceBand> bands_;
   Bounds bounds_;

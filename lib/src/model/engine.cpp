@@ -1,22 +1,10 @@
 #include "idwgrid/engine.hpp"
 
-#include <algorithm>
-#include <array>
-#include <utility>
-
-#include "model/names.hpp"
+#include "idwgrid/errors.hpp"
+#include "model/checks.hpp"
 
 namespace idwgrid {
 namespace {
-
-constexpr auto method_names = std::to_array<std::pair<Method, std::string_view>>({
-    {Method::automatic, "auto"},
-    {Method::reference, "reference"},
-    {Method::weights, "weights"},
-    {Method::direct, "direct"},
-    {Method::tree, "tree"},
-    {Method::neighbors, "neighbors"},
-});
 
 bool is_device_choice(const std::string& device) {
   const bool is_index = !device.empty() && device.size() < 6 &&
@@ -25,14 +13,6 @@ bool is_device_choice(const std::string& device) {
 }
 
 }  // namespace
-
-std::string_view method_name(Method method) {
-  return name_in(method_names, "method", method);
-}
-
-Method method_named(std::string_view name) {
-  return named_in(method_names, "method", name);
-}
 
 void check(const Engine& engine) {
   if (!(engine.tolerance >= 0 && engine.tolerance < 1)) {

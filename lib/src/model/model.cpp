@@ -1,24 +1,14 @@
 #include "idwgrid/model.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
-#include <utility>
 
-#include "model/names.hpp"
+#include "idwgrid/errors.hpp"
+#include "model/checks.hpp"
 #include "model/selection.hpp"
 
 namespace idwgrid {
 namespace {
-
-constexpr auto statistic_names = std::to_array<std::pair<Statistic, std::string_view>>({
-    {Statistic::count, "count"},
-    {Statistic::nearest, "nearest"},
-    {Statistic::mean_distance, "mean-distance"},
-    {Statistic::min, "min"},
-    {Statistic::max, "max"},
-    {Statistic::stddev, "stddev"},
-});
 
 void check_power(double power) {
   if (!std::isfinite(power) || power < 0) {
@@ -58,14 +48,6 @@ void check_selection(const Model& model) {
 }
 
 }  // namespace
-
-std::string_view statistic_name(Statistic statistic) {
-  return name_in(statistic_names, "statistic", statistic);
-}
-
-Statistic statistic_named(std::string_view name) {
-  return named_in(statistic_names, "statistic", name);
-}
 
 void check(const Model& model) {
   check_power(model.power);

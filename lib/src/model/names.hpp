@@ -1,31 +1,18 @@
-// Tables that name the values of an enumeration.
+// What methods and statistics are called in options, bands and metadata.
 #pragma once
 
-#include <string>
 #include <string_view>
 
-#include "idwgrid/errors.hpp"
-#include "model/checks.hpp"
+#include "idwgrid/engine.hpp"
+#include "idwgrid/model.hpp"
 
 namespace idwgrid {
 
-/// `table` holds pairs of a value and its name, and `kind` says what they are.
-template <typename Table, typename Value>
-std::string_view name_in(const Table& table, std::string_view kind, Value value) {
-  for (const auto& [known, name] : table) {
-    if (known == value) return name;
-  }
-  throw UsageError(message("there is no ", kind, " number ", static_cast<int>(value)));
-}
+[[nodiscard]] std::string_view method_name(Method method);
+[[nodiscard]] std::string_view statistic_name(Statistic statistic);
 
-template <typename Table>
-auto named_in(const Table& table, std::string_view kind, std::string_view name) {
-  std::string choices;
-  for (const auto& [value, known] : table) {
-    if (known == name) return value;
-    choices += message(choices.empty() ? "" : ", ", known);
-  }
-  throw UsageError(message("there is no ", kind, " \"", name, "\"\nChoose from ", choices, "."));
-}
+/// Each throws UsageError, which lists the names, for an unknown one.
+[[nodiscard]] Method method_named(std::string_view name);
+[[nodiscard]] Statistic statistic_named(std::string_view name);
 
 }  // namespace idwgrid

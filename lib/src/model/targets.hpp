@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <limits>
 #include <optional>
+#include <tuple>
 
 #include "idwgrid/interpolator.hpp"
 #include "model/metric.hpp"
@@ -29,6 +30,13 @@ class Targets {
 
   [[nodiscard]] Position in_frame(double x, double y) const {
     return {metric_.is_sphere() ? in_turn(x - origin_.x) : x - origin_.x, y - origin_.y};
+  }
+
+  /// Equal for targets whose in_frame gives the same positions.
+  using FrameKey = std::tuple<double, double, std::optional<double>>;
+  [[nodiscard]] FrameKey frame_key() const {
+    return {origin_.x, origin_.y,
+            metric_.is_sphere() ? std::optional(middle_longitude_) : std::nullopt};
   }
 
   /// On the sphere, in_frame puts every longitude within 180 degrees of this.

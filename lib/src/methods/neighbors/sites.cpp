@@ -5,17 +5,9 @@
 #include "threads/parallel.hpp"
 
 namespace idwgrid::neighbors {
-namespace {
 
-Quadtree tree_of_sites(const Job& job) {
-  Quadtree tree = quadtree_of(job, 12);
-  tree.sort_leaves(job.engine.threads);
-  return tree;
-}
-
-}  // namespace
-
-Sites::Sites(const Job& job) : SortedPoints(job, tree_of_sites(job)), counts_(job.sources.size()) {
+Sites::Sites(const Job& job)
+    : SortedPoints(job, {.capacity = 12, .sorted_leaves = true}), counts_(job.sources.size()) {
   const auto points = static_cast<std::uint32_t>(counts_.size());
   std::vector<std::uint32_t> crowded;
   std::mutex mutex;

@@ -8,7 +8,7 @@
 namespace idwgrid::tree {
 
 TreePoints::TreePoints(const Job& job, const Design& design)
-    : SortedPoints(job, quadtree_of(job, design.leaf_points)),
+    : SortedPoints(job, {.capacity = design.leaf_points}),
       rule_(design.order),
       points_(job.sources.size()),
       set_size_(design.box_nodes()),
