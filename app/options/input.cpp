@@ -9,14 +9,6 @@
 namespace idwgrid::app {
 namespace {
 
-constexpr auto duplicate_rules = std::to_array<std::pair<Duplicates, std::string_view>>({
-    {Duplicates::keep, "keep"},
-    {Duplicates::mean, "mean"},
-    {Duplicates::median, "median"},
-    {Duplicates::min, "min"},
-    {Duplicates::max, "max"},
-});
-
 /// Every number that --missing gives, whether it repeats or lists them between commas.
 std::vector<double> sentinels(const Arguments& arguments) {
   std::vector<double> numbers;
@@ -110,7 +102,7 @@ ReadOptions read_options(const Arguments& arguments) {
     options.decimal = mark == "point" ? DecimalMark::point : DecimalMark::comma;
   }
   if (const auto rule = arguments.text("duplicates")) {
-    options.duplicates = named_in(duplicate_rules, "--duplicates rule", *rule);
+    options.duplicates = duplicates_named(*rule);
   }
   return options;
 }

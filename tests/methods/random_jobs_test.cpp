@@ -26,6 +26,14 @@ Grid draw_grid(Random& random, bool is_sphere) {
           size};
 }
 
+Window draw_part(Random& random, const Grid& grid) {
+  if (random.below(3) > 0) return grid.whole();
+  const std::size_t column = random.below(grid.columns());
+  const std::size_t row = random.below(grid.rows());
+  return {column, row, 1 + random.below(grid.columns() - column),
+          1 + random.below(grid.rows() - row)};
+}
+
 PointSet draw_points(Random& random, const Grid& grid, bool is_sphere) {
   PointSet points = survey(random, 1 + random.below(random.pick({10U, 400U})), grid);
   if (random.below(4) == 0) {
@@ -93,9 +101,10 @@ bool check_random_job(std::uint64_t seed, const Processor& processor) {
                        random.pick({1e-2, 1e-5, 1e-5, 1e-9}),
                        std::size_t{random.pick({16U, 1024U})} << 20U};
   const auto itself = each_index(scene.points.size());
-  const Targets targets = random.below(4) > 0
-                              ? targets_for(scene, grid)
-                              : targets_for(scene, Places{scene.points.x, scene.points.y, itself});
+  const Targets targets =
+      random.below(4) > 0
+          ? Targets(grid, draw_part(random, grid), Metric(scene.model, scene.points))
+          : targets_for(scene, Places{scene.points.x, scene.points.y, itself});
   std::vector<double> values;
   try {
     values = compute(scene, targets, {method, processor}).values;

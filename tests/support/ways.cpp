@@ -65,12 +65,13 @@ Result compute(const Scene& scene, const Targets& targets, const Way& way) {
 
 std::vector<double> exact_values(const Scene& scene, const Targets& targets) {
   std::vector<double> values(targets.size() * scene.points.bands.size());
-  const std::size_t columns = targets.whole().columns;
+  const Window whole = targets.whole();
   parallel_for(values.size(), 8, 0, [&](std::size_t first, std::size_t last) {
     for (std::size_t i = first; i < last; ++i) {
       const std::size_t target = i % targets.size();
       values[i] = reference_values(scene.points, i / targets.size(), scene.model, targets,
-                                   target % columns, target / columns)
+                                   whole.column + target % whole.columns,
+                                   whole.row + target / whole.columns)
                       .front();
     }
   });

@@ -77,8 +77,7 @@ Computation::Computation(Interpolator surface, const Targets& targets,
 
 void Computation::read(const Window& window, Cells cells, const Progress& progress) const {
   const Window whole = targets_.whole();
-  if (window.columns > whole.columns || window.column > whole.columns - window.columns ||
-      window.rows > whole.rows || window.row > whole.rows - window.rows) {
+  if (!holds(whole, window)) {
     throw UsageError(message("the window reaches outside the grid's ", whole.columns, " x ",
                              whole.rows, " cells"));
   }

@@ -50,15 +50,16 @@ void pile_by_location(const std::vector<Touch>& touches, const Sources& sources,
   }
 }
 
-std::size_t nearest_index(double cells, std::size_t count) {
-  return static_cast<std::size_t>(std::clamp(cells, 0.0, static_cast<double>(count - 1)));
+std::size_t nearest_index(double cells, std::size_t first, std::size_t count) {
+  return static_cast<std::size_t>(
+      std::clamp(cells, static_cast<double>(first), static_cast<double>(first + count - 1)));
 }
 
 }  // namespace
 
 Contacts::Contacts(const Sources& sources, const Targets& targets, const Model& model,
                    unsigned threads)
-    : columns_(targets.whole().columns), bands_(sources.bands().size()) {
+    : columns_(targets.whole().column + targets.whole().columns), bands_(sources.bands().size()) {
   const bool apply = count_in(model);
   if (targets.grid() && !targets.metric().is_sphere()) {
     find_on_grid(sources, targets, apply, threads);
@@ -73,6 +74,7 @@ Contacts::Contacts(const Sources& sources, const Targets& targets, const Model& 
 void Contacts::find_on_grid(const Sources& sources, const Targets& targets, bool apply,
                             unsigned threads) {
   const Grid& grid = *targets.grid();
+  const Window& part = targets.whole();
   const double contact = apply ? std::pow(targets.contact_radius(), 2) : -1;
   const double half_cell = std::min(grid.cell().width, grid.cell().height) / 2;
   std::vector<double> closest(sources.size() / grain + 1, half_cell * half_cell);
@@ -81,8 +83,9 @@ void Contacts::find_on_grid(const Sources& sources, const Targets& targets, bool
         double least = closest[first / grain];
         for (std::size_t source = first; source < last; ++source) {
           const Position point = sources.position(source);
-          const std::size_t column = nearest_index(point.x / grid.cell().width, grid.columns());
-          const std::size_t row = nearest_index(-point.y / grid.cell().height, grid.rows());
+          const std::size_t column =
+              nearest_index(point.x / grid.cell().width, part.column, part.columns);
+          const std::size_t row = nearest_index(-point.y / grid.cell().height, part.row, part.rows);
           const double squared = squared_distance(targets.position(column, row), point);
           if (squared <= contact) {
             found.push_back({row * columns_ + column, source});
@@ -99,12 +102,13 @@ void Contacts::find_on_grid(const Sources& sources, const Targets& targets, bool
 // One point can lie on several cells: all of a row at a pole, or both ends of one that goes round.
 void Contacts::find_on_sphere(const Sources& sources, const Targets& targets, unsigned threads) {
   const Grid& grid = *targets.grid();
+  const Window& part = targets.whole();
   const double contact = std::pow(targets.contact_radius(), 2);
   const auto touches = collect_touches(
       sources, threads, [&](std::size_t first, std::size_t last, std::vector<Touch>& found) {
         for (std::size_t source = first; source < last; ++source) {
           const Position point = sources.position(source);
-          const std::size_t row = nearest_index(-point.y / grid.cell().height, grid.rows());
+          const std::size_t row = nearest_index(-point.y / grid.cell().height, part.row, part.rows);
           // That is a tenth of a millimetre.
           if (std::abs(targets.position(0, row).y - point.y) > 1e-9) continue;
           const auto touches_at = [&](std::size_t column) {
@@ -113,7 +117,7 @@ void Contacts::find_on_sphere(const Sources& sources, const Targets& targets, un
           std::size_t next = 0;
           for (const double turn : {-360, 0, 360}) {
             std::size_t column =
-                nearest_index((point.x + turn) / grid.cell().width, grid.columns());
+                nearest_index((point.x + turn) / grid.cell().width, part.column, part.columns);
             while (column > next && touches_at(column - 1)) --column;
             for (column = std::max(column, next); column < columns_ && touches_at(column);
                  next = ++column) {

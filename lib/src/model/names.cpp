@@ -27,6 +27,14 @@ constexpr auto statistic_names = std::to_array<std::pair<Statistic, std::string_
     {Statistic::stddev, "stddev"},
 });
 
+constexpr auto duplicates_names = std::to_array<std::pair<Duplicates, std::string_view>>({
+    {Duplicates::keep, "keep"},
+    {Duplicates::mean, "mean"},
+    {Duplicates::median, "median"},
+    {Duplicates::min, "min"},
+    {Duplicates::max, "max"},
+});
+
 /// `table` holds pairs of a value and its name, and `kind` says what they are.
 template <typename Table, typename Value>
 std::string_view name_in(const Table& table, std::string_view kind, Value value) {
@@ -62,6 +70,10 @@ std::string_view statistic_name(Statistic statistic) {
 
 Statistic statistic_named(std::string_view name) {
   return named_in(statistic_names, "statistic", name);
+}
+
+Duplicates duplicates_named(std::string_view name) {
+  return named_in(duplicates_names, "--duplicates rule", name);
 }
 
 }  // namespace idwgrid

@@ -1,10 +1,11 @@
-// What methods and statistics are called in options, bands and metadata.
+// What the values of enumerations are called in options, bands and metadata.
 #pragma once
 
 #include <string_view>
 
 #include "idwgrid/engine.hpp"
 #include "idwgrid/model.hpp"
+#include "idwgrid/points.hpp"
 
 namespace idwgrid {
 
@@ -14,5 +15,6 @@ namespace idwgrid {
 /// Each throws UsageError, which lists the names, for an unknown one.
 [[nodiscard]] Method method_named(std::string_view name);
 [[nodiscard]] Statistic statistic_named(std::string_view name);
+[[nodiscard]] Duplicates duplicates_named(std::string_view name);
 
 }  // namespace idwgrid

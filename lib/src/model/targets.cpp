@@ -25,12 +25,12 @@ void check_on_sphere(double south, double north, double width) {
 
 }  // namespace
 
-Targets::Targets(const Grid& grid, const Metric& metric)
-    : metric_(metric.from_latitude(grid.extent().north)), grid_(grid) {
+Targets::Targets(const Grid& grid, const Window& part, const Metric& metric)
+    : metric_(metric.from_latitude(grid.extent().north)), grid_(grid), whole_(part) {
   const Bounds extent = grid.extent();
   origin_ = {extent.west, extent.north};
-  const Position first = position(0, 0);
-  const Position last = position(grid.columns() - 1, grid.rows() - 1);
+  const Position first = position(part.column, part.row);
+  const Position last = position(part.column + part.columns - 1, part.row + part.rows - 1);
   bounds_ = {first.x, last.y, last.x, first.y};
   middle_longitude_ = centre_of(bounds_).x;
   if (metric.is_sphere()) check_on_sphere(extent.north + last.y, extent.north + first.y, last.x);
@@ -42,7 +42,8 @@ Targets::Targets(const Grid& grid, const Metric& metric)
   }
 }
 
-Targets::Targets(const Places& places, const Metric& metric) : metric_(metric), places_(places) {
+Targets::Targets(const Places& places, const Metric& metric)
+    : metric_(metric), places_(places), whole_{0, 0, places.x.size(), 1} {
   const std::size_t count = places.x.size();
   if (places.y.size() != count || (leave_out() && places.leave_out.size() != count)) {
     throw InputError("the places' arrays differ in length");
@@ -69,10 +70,6 @@ double Targets::in_turn(double longitude) const {
   if (from_middle >= -180 && from_middle < 180) return longitude;
   const double turned = std::remainder(longitude, 360);
   return turned - 360 * std::floor((turned - middle_longitude_ + 180) / 360);
-}
-
-Window Targets::whole() const {
-  return grid_ ? grid_->whole() : Window{0, 0, places_.x.size(), 1};
 }
 
 }  // namespace idwgrid

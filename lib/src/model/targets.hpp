@@ -13,19 +13,28 @@ namespace idwgrid {
 
 inline constexpr std::size_t no_point = std::numeric_limits<std::size_t>::max();
 
+[[nodiscard]] inline bool holds(const Window& outer, const Window& inner) {
+  return inner.column >= outer.column && inner.columns <= outer.columns &&
+         inner.column - outer.column <= outer.columns - inner.columns && inner.row >= outer.row &&
+         inner.rows <= outer.rows && inner.row - outer.row <= outer.rows - inner.rows;
+}
+
 /// Targets and the frame that distances are measured in. A grid's frame starts at its north-west
 /// corner, with y to the north, so its cells have negative y. Places keep their own coordinates,
 /// and are addressed as the columns of a single row.
 class Targets {
  public:
-  explicit Targets(const Grid& grid, const Metric& metric = {});
+  explicit Targets(const Grid& grid, const Metric& metric = {})
+      : Targets(grid, grid.whole(), metric) {}
+  /// Only the cells of `part`, measured as in the whole grid and keeping their columns and rows.
+  Targets(const Grid& grid, const Window& part, const Metric& metric);
   /// The places' arrays must outlive this object.
   explicit Targets(const Places& places, const Metric& metric = {});
 
   [[nodiscard]] const Metric& metric() const { return metric_; }
 
   [[nodiscard]] const std::optional<Grid>& grid() const { return grid_; }
-  [[nodiscard]] Window whole() const;
+  [[nodiscard]] const Window& whole() const { return whole_; }
   [[nodiscard]] std::size_t size() const { return whole().cells(); }
 
   [[nodiscard]] Position in_frame(double x, double y) const {
@@ -68,6 +77,7 @@ class Targets {
   double middle_longitude_ = 0;
   std::optional<Grid> grid_;
   Places places_;
+  Window whole_;
   Position origin_;
   Bounds bounds_;
   double contact_radius_ = 0;

@@ -54,9 +54,9 @@ Region Regions::of_cells(const Window& cells) const {
   const Position first = job_.targets.position(cells.column, cells.row);
   // The box leaves out what overhangs the grid, which on the sphere could lie beyond a pole.
   const Window whole = job_.targets.whole();
-  const Position last =
-      job_.targets.position(std::min(cells.column + cells.columns, whole.columns) - 1,
-                            std::min(cells.row + cells.rows, whole.rows) - 1);
+  const Position last = job_.targets.position(
+      std::min(cells.column + cells.columns, whole.column + whole.columns) - 1,
+      std::min(cells.row + cells.rows, whole.row + whole.rows) - 1);
   const Bounds box = {first.x, last.y, last.x, first.y};
   return {cells, box, box};
 }
