@@ -42,7 +42,7 @@ Examples:
       true};
 }
 
-WriteReport write_with_progress(const std::string& output, const Interpolator& surface,
+TimedReport write_with_progress(const std::string& output, const Interpolator& surface,
                                 const Grid& grid, WriteOptions options, bool quiet) {
   ProgressBar bar(!quiet);
   options.progress = [&](double done) {
@@ -50,7 +50,7 @@ WriteReport write_with_progress(const std::string& output, const Interpolator& s
     return !interrupted();
   };
   defer_interrupts();
-  return write_raster(output, surface, grid, options);
+  return write_timed(output, surface, grid, options);
 }
 
 /// `surface` with the best power for each band, which it adds to `notes`.
@@ -123,7 +123,7 @@ void run_grid(const std::vector<std::string>& words) {
   if (arguments.text("power") == "auto")
     surface = with_best_powers(surface, quiet, survey.report.notes);
   const double fit_seconds = fit_time.seconds();
-  WriteReport written = write_with_progress(output, surface, grid, writing, quiet);
+  TimedReport written = write_with_progress(output, surface, grid, writing, quiet);
   written.compute_seconds += fit_seconds;
   warn(written.warnings);
 

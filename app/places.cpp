@@ -5,6 +5,7 @@
 
 #include "io/formats.hpp"
 #include "io/longitudes.hpp"
+#include "io/text/columns.hpp"
 #include "messages.hpp"
 #include "model/checks.hpp"
 #include "options/groups.hpp"
@@ -103,7 +104,7 @@ PlacesRead read_places_for(const Arguments& arguments, Survey& survey) {
                                     ", and --at-crs overrides that"));
       }
       table.crs = stated;
-    } else if (!table.crs.known() && table.report.named_as_degrees) {
+    } else if (!table.crs.known() && text::named_as_degrees(table.report.x, table.report.y)) {
       table.crs = survey.crs.in_degrees ? survey.crs : crs_from("EPSG:4326");
     }
     for (std::size_t row = 0; row < table.x.size(); ++row) {

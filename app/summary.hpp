@@ -3,8 +3,8 @@
 
 #include <string>
 
-#include "idwgrid/io.hpp"
 #include "inputs.hpp"
+#include "io/write_raster.hpp"
 
 namespace idwgrid::app {
 
@@ -15,7 +15,7 @@ struct Summary {
   const Grid& grid;
   /// Its points have moved into `surface`.
   const Survey& survey;
-  const WriteReport& written;
+  const TimedReport& written;
   double read_seconds;
   double total_seconds;
 };

@@ -84,18 +84,18 @@ OptionGroup input_group() {
 }
 
 ReadOptions read_options(const Arguments& arguments) {
-  ReadOptions options{.x = arguments.text("x").value_or(""),
+  ReadOptions options{.layer = arguments.text("layer").value_or(""),
+                      .x = arguments.text("x").value_or(""),
                       .y = arguments.text("y").value_or(""),
                       .values = arguments.texts("value"),
-                      .crs = arguments.text("crs").value_or(""),
-                      .columns = arguments.text("columns").value_or(""),
+                      .weight = arguments.text("weight").value_or(""),
                       .band_by = arguments.text("band-by").value_or(""),
+                      .columns = arguments.text("columns").value_or(""),
+                      .classes = las_classes(arguments),
                       .where = arguments.text("where").value_or(""),
                       .skip_bad_rows = arguments.has("skip-bad-rows"),
-                      .layer = arguments.text("layer").value_or(""),
-                      .classes = las_classes(arguments),
-                      .to_crs = arguments.text("to-crs").value_or(""),
-                      .weight = arguments.text("weight").value_or("")};
+                      .crs = arguments.text("crs").value_or(""),
+                      .to_crs = arguments.text("to-crs").value_or("")};
   set_value_options(arguments, options);
   if (const auto mark = arguments.text("decimal")) {
     if (mark != "point" && mark != "comma") arguments.refuse("decimal", "point or comma");

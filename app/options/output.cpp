@@ -28,14 +28,14 @@ std::string output_path(const Arguments& arguments) {
 }
 
 WriteOptions write_options(const Arguments& arguments) {
-  WriteOptions options{.nodata = arguments.number("nodata"),
+  WriteOptions options{.format = arguments.text("format").value_or(""),
+                       .nodata = arguments.number("nodata"),
                        .creation_options = arguments.texts("co"),
                        .overwrite = arguments.has("overwrite"),
-                       .verify = arguments.count("verify").value_or(0),
-                       .format = arguments.text("format").value_or(""),
                        .mask = arguments.text("mask").value_or(""),
                        .mask_layer = arguments.text("mask-layer").value_or(""),
-                       .preview = arguments.text("preview").value_or("")};
+                       .preview = arguments.text("preview").value_or(""),
+                       .verify = arguments.count("verify").value_or(0)};
   for (const char* name : {"format", "mask", "mask-layer", "preview"}) {
     if (arguments.text(name) == "") arguments.refuse(name, "a name");
   }

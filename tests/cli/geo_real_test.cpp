@@ -6,7 +6,7 @@
 #include <numeric>
 
 #include "cli/geo_job.hpp"
-#include "idwgrid/io/read.hpp"
+#include "idwgrid/io.hpp"
 #include "io/crs.hpp"
 
 namespace idwgrid::test {

@@ -24,7 +24,7 @@ struct MaskedJob {
   /// The rows, each ended by a slash, with # for a cell that has a value.
   [[nodiscard]] std::string kept(const std::string& mask, const Grid& grid) const {
     write_raster(folder / "out.tif", Interpolator(points, {}, {.device = "host"}), grid,
-                 {.overwrite = true, .verify = 20, .mask = mask});
+                 {.overwrite = true, .mask = mask, .verify = 20});
     std::string picture;
     for (const double cell : RasterFile(folder / "out.tif").cells()) {
       picture += std::isnan(cell) ? '.' : '#';
@@ -98,7 +98,7 @@ TEST_CASE_METHOD(MaskedJob, "a mask over several tiles leaves the kept cells of 
   const Grid grid(0, 600, {1, 1}, {900, 600});
   const WriteReport report =
       write_raster(folder / "out.tif", surface, grid,
-                   {.verify = 99, .mask = shapes({"POLYGON((300 0,900 0,900 600,300 0))"})});
+                   {.mask = shapes({"POLYGON((300 0,900 0,900 600,300 0))"}), .verify = 99});
   CHECK(report.verified == 99);
   const std::vector<double> whole = surface.on(grid).read();
   const RasterFile file(folder / "out.tif");
@@ -126,7 +126,7 @@ TEST_CASE("tiles wholly outside a mask are not computed") {
 TEST_CASE_METHOD(MaskedJob, "verification picks only kept cells") {
   const WriteReport report =
       write_raster(folder / "out.tif", Interpolator(points, {}, {.device = "host"}), small,
-                   {.verify = 99, .mask = shapes({"POLYGON((1 0,3 0,3 2,1 2,1 0))"})});
+                   {.mask = shapes({"POLYGON((1 0,3 0,3 2,1 2,1 0))"}), .verify = 99});
   CHECK(report.verified == 4);
 }
 

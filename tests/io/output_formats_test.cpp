@@ -86,7 +86,7 @@ TEST_CASE("TIFFs store the statistics that GDAL computes, and a COG has overview
   const Scratch folder;
   const PointSet points{{100, 400}, {-50, -200}, {{"z", {1e6, 1e6 + 90}}}};
   write_raster(folder / "a.tif", Interpolator(points, {.radius = 260}, {.device = "host"}),
-               Grid(0, 0, {1, 1}, {603, 301}), {.type = type, .format = format});
+               Grid(0, 0, {1, 1}, {603, 301}), {.format = format, .type = type});
   CHECK(folder.names() == FileNames{"a.tif"});
   const RasterFile file(folder / "a.tif");
   CHECK(file.band().GetOverviewCount() == (format == "COG" ? 1 : 0));

@@ -60,12 +60,9 @@ TEST_CASE("a stray point is reported") {
   CHECK_THAT(warnings_of(table + "0,0,1\n"), mentions("1 point lies far from the rest, at (0, 0)"));
 }
 
-TEST_CASE("columns named for degrees are noted") {
-  ReadReport report;
-  read_text("Latitude,Lon (deg),z\n1,2,3\n", {}, &report);
-  CHECK(report.named_as_degrees);
-  read_text("x,y,z\n1,2,3\n", {}, &report);
-  CHECK_FALSE(report.named_as_degrees);
+TEST_CASE("columns named for degrees are taken as degrees") {
+  CHECK(read_text("Latitude,Lon (deg),z\n1,2,3\n").geographic);
+  CHECK_FALSE(read_text("x,y,z\n1,2,3\n").geographic);
 }
 
 }  // namespace idwgrid::test

@@ -4,7 +4,7 @@
 #include <array>
 #include <cstddef>
 
-#include "idwgrid/io/read.hpp"
+#include "idwgrid/io.hpp"
 #include "io/crs.hpp"
 
 namespace idwgrid {

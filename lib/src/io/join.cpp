@@ -80,9 +80,7 @@ PointSet join_points(std::vector<Input>& inputs, const std::vector<std::string>&
 
 ReadReport join_reports(const std::vector<Input>& inputs, const std::vector<std::string>& files) {
   if (inputs.size() == 1) return inputs[0].report;
-  ReadReport all{inputs[0].report.x, inputs[0].report.y};
-  all.weight = inputs[0].report.weight;
-  all.named_as_degrees = inputs[0].report.named_as_degrees;
+  ReadReport all{inputs[0].report.x, inputs[0].report.y, inputs[0].report.weight};
   for (std::size_t i = 0; i < inputs.size(); ++i) {
     const ReadReport& part = inputs[i].report;
     const auto with_file = [&](const std::string& line) {

@@ -1,4 +1,4 @@
-#include "idwgrid/io/read.hpp"
+#include "idwgrid/io.hpp"
 #include "io/survey.hpp"
 
 namespace idwgrid {

@@ -7,6 +7,7 @@
 #include "io/join.hpp"
 #include "io/las/cloud.hpp"
 #include "io/longitudes.hpp"
+#include "io/text/columns.hpp"
 #include "io/values.hpp"
 #include "model/checks.hpp"
 
@@ -33,11 +34,12 @@ void check_options_apply(const std::vector<InputFormat>& formats, const ReadOpti
 /// Decides what the input is in, where the user, the file or its columns say so.
 void settle_crs(Input& input, const std::string& file, const Crs& stated) {
   ReadReport& report = input.report;
+  const bool named_as_degrees = text::named_as_degrees(report.x, report.y);
   if (stated.known()) {
     if (input.crs.known() && !same_on_the_map(input.crs, stated)) {
       report.warnings.push_back(message(file, " says that it is in ", input.crs.name,
                                         ", and --crs overrides that\nTo reproject, use --to-crs."));
-    } else if (report.named_as_degrees && !stated.geographic &&
+    } else if (named_as_degrees && !stated.geographic &&
                std::ranges::all_of(input.points.y, [](double y) { return std::abs(y) <= 90; })) {
       report.warnings.push_back(message(file,
                                         " seems to hold degrees, and --crs says that it is in ",
@@ -46,7 +48,7 @@ void settle_crs(Input& input, const std::string& file, const Crs& stated) {
     const LengthUnit own_heights = input.crs.height_unit;
     input.crs = stated;
     if (stated.height_unit.metres == 0) input.crs.height_unit = own_heights;
-  } else if (!input.crs.known() && report.named_as_degrees) {
+  } else if (!input.crs.known() && named_as_degrees) {
     input.crs = crs_from("EPSG:4326");
     report.notes.push_back(message(report.x, " and ", report.y,
                                    " are taken as EPSG:4326; --crs names another system"));

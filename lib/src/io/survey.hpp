@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "idwgrid/io/read.hpp"
+#include "idwgrid/io.hpp"
 #include "io/crs.hpp"
 
 namespace idwgrid {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "idwgrid/io/read.hpp"
+#include "idwgrid/io.hpp"
 
 namespace idwgrid {
 

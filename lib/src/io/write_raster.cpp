@@ -56,7 +56,7 @@ Stored checked_nodata(const WriteOptions& options, const RasterFormat& format) {
 /// Computes each window on this thread, while another gives the one before to `consume`.
 template <typename Cell, typename Consume>
 void stream(const Raster& raster, const Mask* mask, GridSize size, const Progress& progress,
-            WriteReport& report, Consume consume) {
+            TimedReport& report, Consume consume) {
   const std::size_t bands = raster.band_names().size();
   const auto total = static_cast<double>(raster.grid().whole().cells());
   std::array<std::unique_ptr<Cell[]>, 2> buffers;
@@ -106,7 +106,7 @@ struct Gathered {
 template <typename Stored>
 Gathered write_geotiff(const std::filesystem::path& path, const std::string& name,
                        const RasterFormat& format, const Interpolator& surface,
-                       const Raster& raster, const WriteOptions& options, WriteReport& report) {
+                       const Raster& raster, const WriteOptions& options, TimedReport& report) {
   using Cell = Computed<Stored>;
   const Grid& grid = raster.grid();
   const Stopwatch opening;
@@ -189,14 +189,14 @@ void check_output(const std::filesystem::path& path, const WriteOptions& options
   check_mask(options);
 }
 
-WriteReport write_cells(const std::filesystem::path& path, const Interpolator& surface,
+TimedReport write_cells(const std::filesystem::path& path, const Interpolator& surface,
                         const Raster& raster, const WriteOptions& options) {
   const RasterFormat format(path, options);
   const StagedFile staged(path, options.overwrite);
   std::optional<StagedFile> source;
   if (format.name() != "GTiff") source.emplace(path.parent_path() / "cells.tif", false);
 
-  WriteReport report{.plan = raster.plan()};
+  TimedReport report{{.plan = raster.plan()}};
   Gathered gathered;
   with_stored_type(cell_type_named(options.type), [&](auto zero) {
     gathered = write_geotiff<decltype(zero)>(source ? source->path() : staged.path(), path.string(),
@@ -227,15 +227,20 @@ WriteReport write_cells(const std::filesystem::path& path, const Interpolator& s
   return report;
 }
 
-WriteReport write_raster(const std::filesystem::path& path, const Interpolator& surface,
-                         const Grid& grid, const WriteOptions& options) {
+TimedReport write_timed(const std::filesystem::path& path, const Interpolator& surface,
+                        const Grid& grid, const WriteOptions& options) {
   check_output(path, options);
   const Stopwatch planning;
   const Raster raster = surface.on(grid);
   const double planning_seconds = planning.seconds();
-  WriteReport report = write_cells(path, surface, raster, options);
+  TimedReport report = write_cells(path, surface, raster, options);
   report.compute_seconds += planning_seconds;
   return report;
+}
+
+WriteReport write_raster(const std::filesystem::path& path, const Interpolator& surface,
+                         const Grid& grid, const WriteOptions& options) {
+  return write_timed(path, surface, grid, options);
 }
 
 }  // namespace idwgrid

@@ -7,12 +7,22 @@
 
 namespace idwgrid {
 
+struct TimedReport : WriteReport {
+  /// Computing and writing overlap, so together they may exceed the time taken.
+  double compute_seconds = 0;
+  double write_seconds = 0;
+};
+
 /// Throws whatever write_raster() would for this path and these options, whatever the points.
 void check_output(const std::filesystem::path& path, const WriteOptions& options);
 
 /// Writes the cells of `raster`, described as `surface` and verified against it. The output has
 /// passed check_output().
-WriteReport write_cells(const std::filesystem::path& path, const Interpolator& surface,
+TimedReport write_cells(const std::filesystem::path& path, const Interpolator& surface,
                         const Raster& raster, const WriteOptions& options);
+
+/// write_raster(), with its times.
+TimedReport write_timed(const std::filesystem::path& path, const Interpolator& surface,
+                        const Grid& grid, const WriteOptions& options);
 
 }  // namespace idwgrid

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "idwgrid/io/write.hpp"
+#include "idwgrid/io.hpp"
 #include "io/mask/mask.hpp"
 
 namespace idwgrid {

@@ -6,7 +6,7 @@
 
 #include <string>
 
-#include "idwgrid/io/write.hpp"
+#include "idwgrid/io.hpp"
 #include "io/mask/mask.hpp"
 
 namespace idwgrid {

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "idwgrid/io/read.hpp"
+#include "idwgrid/io.hpp"
 #include "io/crs.hpp"
 #include "io/text/numbers.hpp"
 

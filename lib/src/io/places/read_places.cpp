@@ -187,7 +187,6 @@ PlaceTable read_places(const std::string& file, const ReadOptions& options) {
   PlaceTable table = format == InputFormat::table ? places_in_table(file, options)
                                                   : places_in_layer(file, options);
   if (table.report.skipped == table.x.size()) throw InputError(file + ": no row has a location");
-  table.report.named_as_degrees = text::named_as_degrees(table.report.x, table.report.y);
   return table;
 }
 

@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "idwgrid/io/write.hpp"
+#include "idwgrid/io.hpp"
 
 namespace idwgrid {
 

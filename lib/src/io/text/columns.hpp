@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "idwgrid/io/read.hpp"
+#include "idwgrid/io.hpp"
 
 namespace idwgrid::text {
 

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "idwgrid/io/read.hpp"
+#include "idwgrid/io.hpp"
 #include "io/text/columns.hpp"
 #include "io/text/numbers.hpp"
 #include "io/where.hpp"

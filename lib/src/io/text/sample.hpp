@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "idwgrid/io/read.hpp"
+#include "idwgrid/io.hpp"
 #include "io/text/columns.hpp"
 #include "io/text/records.hpp"
 

@@ -222,7 +222,6 @@ PointSet read_table(const std::filesystem::path& path, const ReadOptions& option
   report.x = layout.title(layout.used[0]);
   report.y = layout.title(layout.used[1]);
   if (layout.weighted) report.weight = layout.title(layout.used.back());
-  report.named_as_degrees = named_as_degrees(report.x, report.y);
   report.other_lines += layout.other_lines;
   if (layout.lines_above > 0) {
     report.warnings.push_back(message(file, ":", layout.lines_above + 1,

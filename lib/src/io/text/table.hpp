@@ -3,7 +3,7 @@
 
 #include <filesystem>
 
-#include "idwgrid/io/read.hpp"
+#include "idwgrid/io.hpp"
 
 namespace idwgrid::text {
 

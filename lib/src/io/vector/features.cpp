@@ -7,6 +7,7 @@
 #include <map>
 #include <optional>
 
+#include "io/text/columns.hpp"
 #include "io/text/numbers.hpp"
 #include "io/values.hpp"
 #include "io/vector/schema.hpp"
@@ -67,7 +68,8 @@ class Collector {
     if (schema_.key) input_.points = bands_by(std::move(input_.points), keys_, key_of_);
     // Fields named as longitude and latitude aren't in the CRS of a projected geometry.
     const Crs crs = layer_.crs();
-    if (crs.geographic || !input_.report.named_as_degrees) input_.crs = crs;
+    if (crs.geographic || !text::named_as_degrees(input_.report.x, input_.report.y))
+      input_.crs = crs;
     return std::move(input_);
   }
 

@@ -58,8 +58,8 @@ std::optional<std::size_t> obvious_value(std::span<const WhereColumn> fields,
   columns.resize(fields.size() + 2, {"geometry", 1});
   const ReadOptions coordinates{.x = message(fields.size() + 1),
                                 .y = message(fields.size() + 2),
-                                .band_by = options.band_by,
-                                .weight = options.weight};
+                                .weight = options.weight,
+                                .band_by = options.band_by};
   try {
     const std::size_t value = text::choose_columns(columns, coordinates, "").used[2];
     return fields[value].is_text ? std::nullopt : std::optional(value);
@@ -99,7 +99,6 @@ Schema schema_of(const Layer& layer, const ReadOptions& options, ReadReport& rep
     schema.values.assign(chosen.begin() + 2, chosen.end());
     report.x = names[chosen[0]];
     report.y = names[chosen[1]];
-    report.named_as_degrees = text::named_as_degrees(report.x, report.y);
     return schema;
   }
 

@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "idwgrid/io/read.hpp"
+#include "idwgrid/io.hpp"
 #include "io/vector/layer.hpp"
 #include "io/where.hpp"
 
