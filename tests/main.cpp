@@ -14,5 +14,7 @@ std::filesystem::path idwgrid::test::data_file(const std::filesystem::path& name
 }
 
 int main(int argc, char** argv) {
+  // Conda lets PROJ download datum grids, which would make results depend on the network.
+  setenv("PROJ_NETWORK", "OFF", 1);
   return Catch::Session().run(argc, argv);
 }
