@@ -7,4 +7,17 @@ target_include_directories(idwgrid PRIVATE . ${PROJECT_SOURCE_DIR}/lib/src)
 # GDAL is here for its JSON writer alone.
 target_link_libraries(idwgrid PRIVATE idwgrid::io Boost::program_options GDAL::GDAL)
 
-install(TARGETS idwgrid)
+if(IDWGRID_INSTALL)
+  install(TARGETS idwgrid COMPONENT command)
+  install(FILES package/completion.bash RENAME idwgrid
+          DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions COMPONENT command)
+  # The manual is made by running the program.
+  if(NOT CMAKE_CROSSCOMPILING)
+    set(script ${CMAKE_CURRENT_SOURCE_DIR}/package/manual.cmake)
+    set(manual ${CMAKE_CURRENT_BINARY_DIR}/idwgrid.1.gz)
+    set_property(TARGET idwgrid APPEND PROPERTY LINK_DEPENDS ${script})
+    add_custom_command(TARGET idwgrid POST_BUILD BYPRODUCTS ${manual} VERBATIM
+      COMMAND ${CMAKE_COMMAND} -DPROGRAM=$<TARGET_FILE:idwgrid> -DOUTPUT=${manual} -P ${script})
+    install(FILES ${manual} DESTINATION ${CMAKE_INSTALL_MANDIR}/man1 COMPONENT command)
+  endif()
+endif()

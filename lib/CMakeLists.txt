@@ -15,11 +15,12 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/lib/src/io/")
 add_library(idwgrid_core STATIC ${sources} ${embedded})
 add_library(idwgrid::core ALIAS idwgrid_core)
+set_target_properties(idwgrid_core PROPERTIES EXPORT_NAME core)
 target_compile_features(idwgrid_core PUBLIC cxx_std_20)
 target_compile_definitions(idwgrid_core PRIVATE
   CL_HPP_TARGET_OPENCL_VERSION=120 CL_HPP_MINIMUM_OPENCL_VERSION=120 CL_HPP_ENABLE_EXCEPTIONS)
 target_include_directories(idwgrid_core
-  PUBLIC include
+  PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
   PRIVATE src ${CMAKE_CURRENT_BINARY_DIR}/embedded)
 target_include_directories(idwgrid_core SYSTEM PRIVATE ${OPENCL_HPP_DIR})
 target_link_libraries(idwgrid_core PUBLIC Eigen3::Eigen PRIVATE OpenCL::OpenCL Threads::Threads)

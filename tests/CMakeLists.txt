@@ -5,7 +5,9 @@ target_include_directories(idwgrid_test_main PUBLIC . ${PROJECT_SOURCE_DIR}/lib/
 target_link_libraries(idwgrid_test_main PUBLIC idwgrid::core Catch2::Catch2)
 # The tests' own code takes far longer to compile than to run.
 target_compile_options(idwgrid_test_main PRIVATE -O0 INTERFACE -O1)
-target_precompile_headers(idwgrid_test_main INTERFACE ${CMAKE_CURRENT_SOURCE_DIR}/catch.hpp)
+if(NOT CMAKE_UNITY_BUILD)
+  target_precompile_headers(idwgrid_test_main INTERFACE ${CMAKE_CURRENT_SOURCE_DIR}/catch.hpp)
+endif()
 
 # Builds the .cpp files in `folder` into idwgrid_FOLDER_tests, with a CTest test for each
 # *_test.cpp. Cases tagged [.data] form FOLDER.real_data, which shows as skipped unless
@@ -20,6 +22,7 @@ function(idwgrid_add_tests folder)
   foreach(source IN LISTS sources)
     get_filename_component(name ${source} NAME_WE)
     add_test(NAME ${folder}.${name} COMMAND ${target} --filenames-as-tags "[#${name}]~[data]")
+    set_tests_properties(${folder}.${name} PROPERTIES FAIL_REGULAR_EXPRESSION "No tests ran")
   endforeach()
   add_test(NAME ${folder}.real_data COMMAND ${target} "[data]")
   set_tests_properties(${folder}.real_data PROPERTIES SKIP_RETURN_CODE 77)
@@ -32,3 +35,9 @@ idwgrid_add_tests(io)
 idwgrid_add_tests(cli)
 add_dependencies(idwgrid_cli_tests idwgrid)
 add_subdirectory(bench)
+
+# These programs belong to projects of their own. This target only shows them to clang-tidy.
+file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/samples/*.cpp package/*.cpp)
+add_library(idwgrid_samples OBJECT EXCLUDE_FROM_ALL ${sources})
+set_target_properties(idwgrid_samples PROPERTIES UNITY_BUILD OFF)
+target_link_libraries(idwgrid_samples PRIVATE idwgrid::io)

@@ -1,0 +1,18 @@
+# Everything that builds and tests idwgrid on Linux, from conda-forge. See docs/install.md.
+name: idwgrid
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - cxx-compiler
+  - cmake>=3.22
+  - ninja
+  - libgdal-core>=3.13
+  - eigen>=5
+  - libboost-devel
+  - laszip
+  - ocl-icd
+  - clhpp
+  - pocl>=7
+  - catch2>=3
+  - nanoflann
