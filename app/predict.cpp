@@ -9,12 +9,14 @@
 #include "idwgrid/validation.hpp"
 #include "inputs.hpp"
 #include "interrupts.hpp"
+#include "io/stopwatch.hpp"
 #include "messages.hpp"
 #include "model/checks.hpp"
 #include "model/names.hpp"
 #include "options/groups.hpp"
 #include "places.hpp"
 #include "progress_bar.hpp"
+#include "summary.hpp"
 
 namespace idwgrid::app {
 namespace {
@@ -71,6 +73,7 @@ std::vector<double> values_at(const Interpolator& surface, const PlacesRead& pla
 }  // namespace
 
 void run_predict(const std::vector<std::string>& words) {
+  const Stopwatch total;
   const std::optional<Arguments> parsed = Arguments::parse(predict_syntax(), words);
   if (!parsed) return;
   const Arguments& arguments = *parsed;
@@ -85,9 +88,13 @@ void run_predict(const std::vector<std::string>& words) {
   inputs.refuse_as_output(output, {at});
   check_places_output(output, arguments.has("overwrite"));
 
+  const Stopwatch reading;
   Survey survey = inputs.read(engine.threads);
   const PlacesRead places = read_places_for(arguments, survey);
   Model model = model_for(arguments, survey);
+  Seconds seconds{.read = reading.seconds()};
+
+  const Stopwatch computing;
   Interpolator surface(std::move(survey.points), model, engine);
   std::vector<double> values;
   {
@@ -101,7 +108,9 @@ void run_predict(const std::vector<std::string>& words) {
       return true;
     });
   }
+  seconds.compute = computing.seconds();
 
+  const Stopwatch writing;
   const std::size_t rows = places.table.x.size();
   std::vector<AddedColumn> added;
   for (const std::string& name : predicted_names(surface)) {
@@ -109,6 +118,7 @@ void run_predict(const std::vector<std::string>& words) {
   }
   defer_interrupts();
   warn(write_places(output, places.table, added, arguments.has("overwrite")));
+  seconds.write = writing.seconds();
 
   const ReadReport& read = places.table.report;
   std::string text = inputs.describe(survey, surface.points());
@@ -136,6 +146,8 @@ void run_predict(const std::vector<std::string>& words) {
     results.Add(result);
   }
   json.Add("results", results);
+  seconds.total = total.seconds();
+  json.Add("seconds", as_json(seconds));
   if (!arguments.has("quiet")) say(text + "\nwrote " + output);
   if (arguments.has("json")) std::cout << json.Format(CPLJSONObject::PrettyFormat::Plain) << '\n';
 }

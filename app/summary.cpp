@@ -67,6 +67,15 @@ CPLJSONObject json_model(const Model& model) {
 
 }  // namespace
 
+CPLJSONObject as_json(const Seconds& seconds) {
+  CPLJSONObject stages;
+  stages.Add("read", seconds.read);
+  stages.Add("compute", seconds.compute);
+  stages.Add("write", seconds.write);
+  stages.Add("total", seconds.total);
+  return stages;
+}
+
 std::string as_text(const Summary& run) {
   const Plan& plan = run.written.plan;
   const Bounds extent = run.grid.extent();
@@ -142,11 +151,8 @@ std::string as_json(const Summary& run) {
   for (const std::string& note : run.written.notes) notes.Add(note);
   object.Add("notes", notes);
 
-  CPLJSONObject stages("seconds", object);
-  stages.Add("read", run.read_seconds);
-  stages.Add("compute", run.written.compute_seconds);
-  stages.Add("write", run.written.write_seconds);
-  stages.Add("total", run.total_seconds);
+  object.Add("seconds", as_json(Seconds{run.read_seconds, run.written.compute_seconds,
+                                        run.written.write_seconds, run.total_seconds}));
   return object.Format(CPLJSONObject::PrettyFormat::Plain);
 }
 

@@ -1,6 +1,8 @@
 // What a run of `grid` decided and did, for people and for programs.
 #pragma once
 
+#include <cpl_json.h>
+
 #include <string>
 
 #include "inputs.hpp"
@@ -19,6 +21,16 @@ struct Summary {
   double read_seconds;
   double total_seconds;
 };
+
+/// By stage. Every command reports them under "seconds".
+struct Seconds {
+  double read = 0;
+  double compute = 0;
+  double write = 0;
+  double total = 0;
+};
+
+[[nodiscard]] CPLJSONObject as_json(const Seconds& seconds);
 
 /// A few lines.
 [[nodiscard]] std::string as_text(const Summary& run);

@@ -7,6 +7,7 @@
 #include "inputs.hpp"
 #include "interrupts.hpp"
 #include "io/staged_file.hpp"
+#include "io/stopwatch.hpp"
 #include "io/validation_plot.hpp"
 #include "messages.hpp"
 #include "model/checks.hpp"
@@ -208,6 +209,7 @@ std::vector<std::string> write_outputs(const Arguments& arguments, const Trial& 
 }  // namespace
 
 void run_validate(const std::vector<std::string>& words) {
+  const Stopwatch total;
   const std::optional<Arguments> parsed = Arguments::parse(validate_syntax(), words);
   if (!parsed) return;
   const Arguments& arguments = *parsed;
@@ -218,10 +220,14 @@ void run_validate(const std::vector<std::string>& words) {
   const InputFiles inputs(arguments);
   check_outputs(arguments, inputs);
 
+  const Stopwatch reading;
   Survey survey = inputs.read(engine.threads);
   std::optional<PointSet> checks;
   if (arguments.has("against")) checks = read_check_points(arguments, survey);
   const std::vector<Model> models = models_for(choices, survey);
+  Seconds seconds{.read = reading.seconds()};
+
+  const Stopwatch computing;
   Trial trial{Interpolator(std::move(survey.points), models[0], engine), std::move(checks), folds,
               models};
   for (std::size_t i = 0; i < models.size(); ++i) {
@@ -235,19 +241,25 @@ void run_validate(const std::vector<std::string>& words) {
       return true;
     });
   }
+  const std::vector<std::string> doubts = caveats(trial);
+  seconds.compute = computing.seconds();
 
+  const Stopwatch writing;
   std::vector<std::string>& warnings = survey.report.warnings;
-  for (const auto& more : {caveats(trial), write_outputs(arguments, trial, survey.crs)}) {
+  for (const auto& more : {doubts, write_outputs(arguments, trial, survey.crs)}) {
     warn(more);
     warnings.insert(warnings.end(), more.begin(), more.end());
   }
+  seconds.write = writing.seconds();
+  seconds.total = total.seconds();
   std::string text = inputs.describe(survey, trial.surface.points());
   for (const char* option : {"output", "plot"}) {
     if (const auto name = arguments.text(option)) text += "\nwrote " + *name;
   }
   if (!arguments.has("quiet")) say(text);
-  std::cout << (arguments.has("json") ? trial_as_json(trial, survey.report.skipped, warnings)
-                                      : trial_as_text(trial));
+  std::cout << (arguments.has("json")
+                    ? trial_as_json(trial, survey.report.skipped, warnings, seconds)
+                    : trial_as_text(trial));
 }
 
 }  // namespace idwgrid::app

@@ -94,7 +94,7 @@ std::string trial_as_text(const Trial& trial) {
 }
 
 std::string trial_as_json(const Trial& trial, std::size_t skipped,
-                          const std::vector<std::string>& warnings) {
+                          const std::vector<std::string>& warnings, const Seconds& seconds) {
   const PointSet& points = trial.scored();
   CPLJSONArray results;
   CPLJSONArray worst;
@@ -124,6 +124,7 @@ std::string trial_as_json(const Trial& trial, std::size_t skipped,
   object.Add("results", results);
   object.Add("worst", worst);
   object.Add("warnings", said);
+  object.Add("seconds", as_json(seconds));
   return object.Format(CPLJSONObject::PrettyFormat::Plain) + '\n';
 }
 

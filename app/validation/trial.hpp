@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "idwgrid/validation.hpp"
+#include "summary.hpp"
 
 namespace idwgrid::app {
 
@@ -42,6 +43,7 @@ struct Trial {
 [[nodiscard]] std::string trial_as_text(const Trial& trial);
 
 [[nodiscard]] std::string trial_as_json(const Trial& trial, std::size_t skipped,
-                                        const std::vector<std::string>& warnings);
+                                        const std::vector<std::string>& warnings,
+                                        const Seconds& seconds);
 
 }  // namespace idwgrid::app
