@@ -71,6 +71,19 @@ Crs crs_of(OGRSpatialReferenceH handle) {
   return crs;
 }
 
+AxisOrder axis_order(OGRSpatialReferenceH handle) {
+  if (handle == nullptr) return AxisOrder::east_first;
+  OGRSpatialReference system = *OGRSpatialReference::FromHandle(handle);
+  const std::vector<int> own =
+      OGRSpatialReference::FromHandle(handle)->GetDataAxisToSRSAxisMapping();
+  system.SetAxisMappingStrategy(OAMS_TRADITIONAL_GIS_ORDER);
+  const std::vector<int>& usual = system.GetDataAxisToSRSAxisMapping();
+  if (own.size() < 2 || usual.size() < 2 || (own[0] == usual[0] && own[1] == usual[1])) {
+    return AxisOrder::east_first;
+  }
+  return own[0] == usual[1] && own[1] == usual[0] ? AxisOrder::north_first : AxisOrder::other;
+}
+
 Crs crs_from(const std::string& definition) {
   const GdalMessages messages;
   OGRSpatialReference system;

@@ -37,6 +37,11 @@ struct Crs {
 /// Unknown for a null system, and for the placeholders that a GeoPackage has for none.
 [[nodiscard]] Crs crs_of(OGRSpatialReferenceH handle);
 
+enum class AxisOrder { east_first, north_first, other };
+
+/// Of the coordinates that go with the system, by its mapping of axes. East first for a null one.
+[[nodiscard]] AxisOrder axis_order(OGRSpatialReferenceH handle);
+
 /// Whether x and y mean the same in both.
 [[nodiscard]] bool same_on_the_map(const Crs& one, const Crs& other);
 

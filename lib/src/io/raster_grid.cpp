@@ -1,8 +1,5 @@
 #include "io/raster_grid.hpp"
 
-#include <gdal.h>
-
-#include <array>
 #include <memory>
 
 #include "idwgrid/errors.hpp"
@@ -10,6 +7,14 @@
 #include "model/checks.hpp"
 
 namespace idwgrid {
+
+std::optional<Grid> north_up_grid(GDALDatasetH raster, const std::array<double, 6>& transform) {
+  const auto [west, width, row_shift, north, column_shift, step_down] = transform;
+  if (row_shift != 0 || column_shift != 0 || width <= 0 || step_down >= 0) return std::nullopt;
+  const GridSize size{static_cast<std::size_t>(GDALGetRasterXSize(raster)),
+                      static_cast<std::size_t>(GDALGetRasterYSize(raster))};
+  return Grid(west, north, {width, -step_down}, size);
+}
 
 RasterGrid grid_of_raster(const std::string& file) {
   GDALAllRegister();
@@ -25,14 +30,11 @@ RasterGrid grid_of_raster(const std::string& file) {
   if (GDALGetGeoTransform(raster.get(), transform.data()) != CE_None) {
     throw InputError(file + " has no position on the map\nGive --extent and --cell instead.");
   }
-  const auto [west, width, row_shift, north, column_shift, step_down] = transform;
-  if (row_shift != 0 || column_shift != 0 || width <= 0 || step_down >= 0) {
-    throw InputError(file + " is rotated or flipped, and idwgrid's rasters are north-up\n" +
-                     "Make a north-up copy with gdalwarp, or give --extent and --cell instead.");
+  if (const auto grid = north_up_grid(raster.get(), transform)) {
+    return {*grid, crs_of(GDALGetSpatialRef(raster.get()))};
   }
-  const GridSize size{static_cast<std::size_t>(GDALGetRasterXSize(raster.get())),
-                      static_cast<std::size_t>(GDALGetRasterYSize(raster.get()))};
-  return {{west, north, {width, -step_down}, size}, crs_of(GDALGetSpatialRef(raster.get()))};
+  throw InputError(file + " is rotated or flipped, and idwgrid's rasters are north-up\n" +
+                   "Make a north-up copy with gdalwarp, or give --extent and --cell instead.");
 }
 
 }  // namespace idwgrid

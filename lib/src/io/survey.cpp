@@ -2,13 +2,16 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 
+#include "io/empty_table.hpp"
 #include "io/formats.hpp"
 #include "io/join.hpp"
 #include "io/las/cloud.hpp"
 #include "io/longitudes.hpp"
 #include "io/text/columns.hpp"
 #include "io/values.hpp"
+#include "io/vector/features.hpp"
 #include "model/checks.hpp"
 
 namespace idwgrid {
@@ -129,33 +132,49 @@ Crs bring_together(std::vector<Input>& inputs, const FileNames& files, const Crs
   throw InputError(text + (survey.has_las ? "\nChoose among the classes with --classes." : ""));
 }
 
-}  // namespace
-
-Survey read_survey(const FileNames& files, const ReadOptions& options, const Crs& target) {
+/// `read` gives the input that has this index in `given` and `formats`.
+Survey survey_of(const FileNames& given, const std::vector<InputFormat>& formats,
+                 const std::function<Input(std::size_t)>& read, const ReadOptions& options,
+                 const Crs& target) {
   const Crs stated = options.crs.empty() ? Crs{} : crs_from(options.crs);
   const Crs asked = options.to_crs.empty() ? Crs{} : crs_from(options.to_crs);
-  std::vector<InputFormat> formats(files.size());
-  std::ranges::transform(files, formats.begin(), format_of_input);
   check_options_apply(formats, options);
 
+  FileNames files;
   std::vector<Input> inputs;
+  std::vector<EmptyTable> empty;
   ClassCounts classes;
   std::size_t filtered = 0;
-  for (std::size_t i = 0; i < files.size(); ++i) {
-    Input& input = inputs.emplace_back(read_input(files[i], formats[i], options));
+  for (std::size_t i = 0; i < given.size(); ++i) {
+    try {
+      inputs.push_back(read(i));
+    } catch (const EmptyTable& table) {
+      empty.push_back(table);
+      continue;
+    }
+    files.push_back(given[i]);
+    Input& input = inputs.back();
     clean_values(input.points, options, input.report);
-    settle_crs(input, files[i], stated);
+    settle_crs(input, given[i], stated);
     classes += input.classes;
     filtered += input.filtered;
-    if (input.points.size() == 0 && files.size() > 1) {
+    if (input.points.size() == 0 && given.size() > 1) {
       input.report.notes.emplace_back("no usable points");
     }
+  }
+  if (inputs.empty()) {
+    throw InputError(
+        message(empty[0].what(), empty.size() > 1 ? "\nNor has any other input." : ""));
   }
   check_height_units(inputs, files);
 
   Survey survey{.crs = bring_together(inputs, files, asked, target, options.threads),
                 .report = join_reports(inputs, files),
                 .has_las = std::ranges::count(formats, InputFormat::las) > 0};
+  for (const EmptyTable& table : empty) {
+    survey.report.warnings.push_back(message(table.what(), "\nThat input is left out."));
+    survey.report.skipped += table.skipped;
+  }
   std::vector<std::string>& notes = survey.report.notes;
   if (survey.has_las) notes.push_back(las::describe(classes, options));
   if (filtered > 0) notes.push_back(message("left out by --where: ", filtered));
@@ -172,6 +191,24 @@ Survey read_survey(const FileNames& files, const ReadOptions& options, const Crs
   points.geographic = survey.crs.geographic;
   warn_about(points, options, survey.report);
   return survey;
+}
+
+}  // namespace
+
+Survey read_survey(const FileNames& files, const ReadOptions& options, const Crs& target) {
+  std::vector<InputFormat> formats(files.size());
+  std::ranges::transform(files, formats.begin(), format_of_input);
+  const auto read = [&](std::size_t i) { return read_input(files[i], formats[i], options); };
+  return survey_of(files, formats, read, options, target);
+}
+
+Survey read_layer_survey(OGRLayerH layer, const ReadOptions& options) {
+  if (!options.layer.empty()) {
+    throw UsageError("ReadOptions::layer chooses among a file's layers\nLeave it empty.");
+  }
+  const ogr::Layer borrowed(layer);
+  const auto read = [&](std::size_t) { return ogr::read_features(borrowed, options); };
+  return survey_of({borrowed.file()}, {InputFormat::vector}, read, options, {});
 }
 
 }  // namespace idwgrid

@@ -29,18 +29,6 @@ CPLStringList with_defaults(CPLStringList options, std::size_t tile_side) {
   return options;
 }
 
-CPLErr tag_nodata(GDALRasterBandH band, const Nodata& nodata) {
-#if GDAL_VERSION_NUM >= GDAL_COMPUTE_VERSION(3, 5, 0)
-  if (const auto* value = std::get_if<std::int64_t>(&nodata)) {
-    return GDALSetRasterNoDataValueAsInt64(band, *value);
-  }
-  if (const auto* value = std::get_if<std::uint64_t>(&nodata)) {
-    return GDALSetRasterNoDataValueAsUInt64(band, *value);
-  }
-#endif
-  return GDALSetRasterNoDataValue(band, std::get<double>(nodata));
-}
-
 }  // namespace
 
 GeoTiff::GeoTiff(const std::filesystem::path& path, std::string name, const RasterHeader& header,

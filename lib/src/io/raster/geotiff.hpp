@@ -5,22 +5,18 @@
 #include <gdal.h>
 
 #include <cstddef>
-#include <cstdint>
 #include <filesystem>
 #include <span>
 #include <string>
 #include <utility>
-#include <variant>
 #include <vector>
 
 #include "idwgrid/grid.hpp"
 #include "io/raster/band_statistics.hpp"
 #include "io/raster/dataset.hpp"
+#include "io/raster/nodata.hpp"
 
 namespace idwgrid {
-
-/// GDAL tags 64-bit integers through calls of their own, since a double can't hold them.
-using Nodata = std::variant<double, std::int64_t, std::uint64_t>;
 
 struct RasterHeader {
   Grid grid;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "io/empty_table.hpp"
 #include "io/text/filter.hpp"
 #include "io/text/records.hpp"
 #include "io/text/sample.hpp"
@@ -129,7 +130,11 @@ std::string Layout::title(std::size_t column) const {
 Layout find_layout(std::string_view text, const ReadOptions& options, const std::string& file) {
   const Split split = sample_table(text, options);
   const std::size_t first_numeric = split.first_numeric;
+  const auto only_a_header = [&] {
+    return EmptyTable(file + ": there are no usable points: only a header");
+  };
   if (first_numeric == split.records.size()) {
+    if (is_lone_header(text, options)) throw only_a_header();
     throw InputError(
         message(file, ": there are no usable points: ",
                 text.empty() ? "the file is empty" : "no row holds two coordinates as numbers",
@@ -139,7 +144,7 @@ Layout find_layout(std::string_view text, const ReadOptions& options, const std:
   const Sample records = split.records;
   Sample rows = header == nullptr ? records.subspan(first_numeric)
                                   : Sample(header + 1, records.data() + records.size());
-  if (rows.empty()) throw InputError(message(file, ": there are no usable points: only a header"));
+  if (rows.empty()) throw only_a_header();
 
   Layout layout{.separator = split.separator, .lines_above = split.lines_above};
   layout.columns = describe_columns(split, header, rows, file);

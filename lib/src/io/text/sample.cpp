@@ -1,6 +1,7 @@
 #include "io/text/sample.hpp"
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <set>
 #include <utility>
@@ -10,6 +11,7 @@
 namespace idwgrid::text {
 namespace {
 
+constexpr std::array separators{';', '\t', ',', '|', whitespace};
 constexpr std::size_t sampled_rows = 500;
 constexpr std::size_t sampled_bytes = std::size_t{1} << 20U;
 
@@ -53,7 +55,7 @@ std::size_t first_numeric_row(const Split& split) {
 /// Of the records from offset `start` on.
 Split best_split(std::string_view text, std::size_t start) {
   Split best;
-  for (const char separator : {';', '\t', ',', '|', whitespace}) {
+  for (const char separator : separators) {
     Split split = split_by(separator, text, start);
     if (std::pair(split.numbers, split.regular_rows) > std::pair(best.numbers, best.regular_rows)) {
       best = std::move(split);
@@ -92,6 +94,20 @@ Split sample_table(std::string_view text, const ReadOptions& options) {
   Split table = best_split(text, is_below ? header->offset : 0);
   table.lines_above = is_below ? header->line : 0;
   return table;
+}
+
+bool is_lone_header(std::string_view text, const ReadOptions& options) {
+  return text.size() < sampled_bytes && std::ranges::any_of(separators, [&](char separator) {
+           std::vector<Record> records = split_by(separator, text, 0).records;
+           const auto names_axes = [&](const Record& record) {
+             return names_recognised(record.fields, options) >= 2;
+           };
+           const bool has_header = std::ranges::any_of(records, names_axes);
+           std::erase_if(records, [](const Record& record) { return is_comment(record); });
+           return records.empty() ? has_header
+                                  : records.size() == 1 &&
+                                        (names_axes(records[0]) || looks_like_header(records[0]));
+         });
 }
 
 std::vector<Column> tally(Sample records, std::size_t width) {

@@ -6,6 +6,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "io/empty_table.hpp"
 #include "io/text/interlude.hpp"
 #include "io/text/layout.hpp"
 #include "io/text/line_blocks.hpp"
@@ -84,7 +85,9 @@ class Table {
                                          " times in all, with ", lines_left_out_, " lines"));
     }
     PointSet points{.x = std::move(columns_[0]), .y = std::move(columns_[1])};
-    if (points.size() == 0) throw InputError(file_ + ": there are no usable points: " + why_none());
+    if (points.size() == 0) {
+      throw EmptyTable(file_ + ": there are no usable points: " + why_none(), report_.skipped);
+    }
     if (layout_.weighted) {
       points.weights = std::move(columns_.back());
       columns_.pop_back();

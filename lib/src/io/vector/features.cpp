@@ -181,17 +181,8 @@ Input collect(const Layer& layer, const ReadOptions& options) {
   return collector.finish();
 }
 
-}  // namespace
-
-Input read_features(const std::string& file, const ReadOptions& options) {
-  // The reader of tables finds a sheet's header, which need not be its first row.
-  const CPLConfigOptionSetter xlsx("OGR_XLSX_HEADERS", "DISABLE", false);
-  const CPLConfigOptionSetter xls("OGR_XLS_HEADERS", "DISABLE", false);
-  const CPLConfigOptionSetter ods("OGR_ODS_HEADERS", "DISABLE", false);
-  const Layer layer(file, options.layer, "Choose one with --layer");
-  const bool is_sheet =
-      layer.driver() == "XLSX" || layer.driver() == "XLS" || layer.driver() == "ODS";
-  Input input = is_sheet ? read_sheet(layer, options) : collect(layer, options);
+void report_on(const Layer& layer, Input& input) {
+  const std::string& file = layer.file();
   if (layer.is_one_of_several()) {
     input.report.notes.push_back(message(file, ": layer ", OGR_L_GetName(layer.handle())));
   }
@@ -205,6 +196,44 @@ Input read_features(const std::string& file, const ReadOptions& options) {
     input.report.warnings.push_back(message(file, ": ", layer.warnings().front(),
                                             more == 0 ? "" : message(" (and ", more, " more)")));
   }
+}
+
+void put_east_first(const Layer& layer, const ReadOptions& options, Input& input) {
+  const AxisOrder order = axis_order(OGR_L_GetSpatialRef(layer.handle()));
+  if (order == AxisOrder::east_first || !input.crs.known()) return;
+  if (order == AxisOrder::other) {
+    throw InputError(layer.file() + " has a CRS whose mapping of axes flips or replaces one\n" +
+                     "Transform it to a CRS with OAMS_TRADITIONAL_GIS_ORDER.");
+  }
+  if (!options.crs.empty() && !same_on_the_map(input.crs, crs_from(options.crs))) {
+    throw InputError(message(layer.file(), " has its northing or latitude first by ",
+                             input.crs.name,
+                             ", which --crs overrides, so the order of its coordinates is unknown",
+                             "\nSet the right CRS on the layer instead."));
+  }
+  std::swap(input.points.x, input.points.y);
+  input.report.notes.push_back(layer.file() + " has its northing or latitude first");
+}
+
+}  // namespace
+
+Input read_features(const std::string& file, const ReadOptions& options) {
+  // The reader of tables finds a sheet's header, which need not be its first row.
+  const CPLConfigOptionSetter xlsx("OGR_XLSX_HEADERS", "DISABLE", false);
+  const CPLConfigOptionSetter xls("OGR_XLS_HEADERS", "DISABLE", false);
+  const CPLConfigOptionSetter ods("OGR_ODS_HEADERS", "DISABLE", false);
+  const Layer layer(file, options.layer, "Choose one with --layer");
+  const bool is_sheet =
+      layer.driver() == "XLSX" || layer.driver() == "XLS" || layer.driver() == "ODS";
+  Input input = is_sheet ? read_sheet(layer, options) : collect(layer, options);
+  report_on(layer, input);
+  return input;
+}
+
+Input read_features(const Layer& layer, const ReadOptions& options) {
+  Input input = collect(layer, options);
+  if (!has_coordinate_fields(layer, options)) put_east_first(layer, options, input);
+  report_on(layer, input);
   return input;
 }
 

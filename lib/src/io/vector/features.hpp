@@ -4,10 +4,14 @@
 #include <string>
 
 #include "io/input.hpp"
+#include "io/vector/layer.hpp"
 
 namespace idwgrid::ogr {
 
 /// Each vertex is a point, but for the one that closes a ring.
 [[nodiscard]] Input read_features(const std::string& file, const ReadOptions& options);
+
+/// The same from the caller's layer, whose geometries may have their northing first.
+[[nodiscard]] Input read_features(const Layer& layer, const ReadOptions& options);
 
 }  // namespace idwgrid::ogr

@@ -74,6 +74,13 @@ Layer::Layer(const std::string& file, const std::string& name, std::string_view 
   choose(name, remedy);
 }
 
+Layer::Layer(OGRLayerH borrowed)
+    : file_(message("layer \"", OGR_L_GetName(borrowed), '"')), layer_(borrowed) {}
+
+Layer::~Layer() {
+  if (!dataset_) OGR_L_ResetReading(layer_);
+}
+
 void Layer::choose(const std::string& name, std::string_view remedy) {
   std::vector<OGRLayerH> all;
   std::vector<OGRLayerH> fitting;
@@ -102,7 +109,7 @@ void Layer::choose(const std::string& name, std::string_view remedy) {
 }
 
 bool Layer::is_one_of_several() const {
-  return GDALDatasetGetLayerCount(dataset_.get()) > 1;
+  return dataset_ && GDALDatasetGetLayerCount(dataset_.get()) > 1;
 }
 
 std::string Layer::table_beneath() const {

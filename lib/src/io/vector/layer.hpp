@@ -1,4 +1,4 @@
-// One layer of a file that GDAL reads as vectors.
+// One layer of a file that GDAL reads as vectors, or the caller's own.
 #pragma once
 
 #include <gdal.h>
@@ -26,6 +26,12 @@ class Layer {
   /// With no `name`, the one layer that has features; layers with geometry go first. `remedy` is
   /// the way out where there are several.
   Layer(const std::string& file, const std::string& name, std::string_view remedy);
+
+  /// The caller's. It has no driver and no dataset here, and its name stands for the file's.
+  explicit Layer(OGRLayerH borrowed);
+
+  /// Rewinds a borrowed layer.
+  ~Layer();
 
   [[nodiscard]] OGRLayerH handle() const { return layer_; }
   [[nodiscard]] const std::string& file() const { return file_; }

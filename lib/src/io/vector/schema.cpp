@@ -70,6 +70,10 @@ std::optional<std::size_t> obvious_value(std::span<const WhereColumn> fields,
 
 }  // namespace
 
+bool has_coordinate_fields(const Layer& layer, const ReadOptions& options) {
+  return !layer.has_geometry() || !options.x.empty() || !options.y.empty();
+}
+
 Schema schema_of(const Layer& layer, const ReadOptions& options, ReadReport& report) {
   const std::string& file = layer.file();
   Schema schema{.columns = fields_in(layer)};
@@ -92,7 +96,7 @@ Schema schema_of(const Layer& layer, const ReadOptions& options, ReadReport& rep
   const std::span<const WhereColumn> likely(schema.columns.data(),
                                             schema.z + (heights == Heights::some ? 1 : 0));
 
-  if (!layer.has_geometry() || !options.x.empty() || !options.y.empty()) {
+  if (has_coordinate_fields(layer, options)) {
     const std::vector<std::size_t> chosen =
         text::choose_columns(as_table(likely), options, file).used;
     schema.coordinates = {chosen[0], chosen[1]};

@@ -27,4 +27,7 @@ struct Schema {
 /// Says in `report` where the coordinates come from. Throws InputError, which lists the fields.
 [[nodiscard]] Schema schema_of(const Layer& layer, const ReadOptions& options, ReadReport& report);
 
+/// Whether x and y come from fields, rather than from the geometry.
+[[nodiscard]] bool has_coordinate_fields(const Layer& layer, const ReadOptions& options);
+
 }  // namespace idwgrid::ogr

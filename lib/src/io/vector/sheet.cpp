@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <memory>
 
+#include "io/empty_table.hpp"
 #include "io/text/table.hpp"
 
 namespace idwgrid::ogr {
@@ -47,6 +48,8 @@ Input read_sheet(const Layer& sheet, const ReadOptions& options) {
   Input input;
   try {
     input.points = text::read_table(path, options, input.report);
+  } catch (const EmptyTable& error) {
+    throw EmptyTable(renamed(error.what()), error.skipped);
   } catch (const InputError& error) {
     throw InputError(renamed(error.what()));
   }
