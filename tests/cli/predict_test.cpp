@@ -68,6 +68,18 @@ TEST_CASE("predict refuses what it would misread or destroy") {
   CHECK(contents(job / "old.csv") == "kept");
 }
 
+TEST_CASE("predict and validate report their stages, which lie within the total") {
+  const PlacesJob job;
+  const std::string line = GENERATE("predict ./in.csv --at ./in.csv", "validate ./in.csv");
+  const CPLJSONObject seconds = summary(job.run(line + " -o ./out.csv --json")).GetObj("seconds");
+  double sum = 0;
+  for (const char* stage : {"read", "compute", "write"}) {
+    CHECK(seconds.GetDouble(stage) > 0);
+    sum += seconds.GetDouble(stage);
+  }
+  CHECK(sum <= seconds.GetDouble("total"));
+}
+
 TEST_CASE("predict gives gstat's zinc on the meuse grid", "[.data]") {
   const PlacesJob job;
   job.write("meuse.csv", meuse_table());

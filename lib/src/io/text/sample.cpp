@@ -104,9 +104,7 @@ bool is_lone_header(std::string_view text, const ReadOptions& options) {
            };
            const bool has_header = std::ranges::any_of(records, names_axes);
            std::erase_if(records, [](const Record& record) { return is_comment(record); });
-           return records.empty() ? has_header
-                                  : records.size() == 1 &&
-                                        (names_axes(records[0]) || looks_like_header(records[0]));
+           return has_header && records.size() <= 1 && std::ranges::all_of(records, names_axes);
          });
 }
 

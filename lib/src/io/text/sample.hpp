@@ -30,7 +30,7 @@ struct Split {
 /// Where `text` starts with several tables, samples the first that names its coordinates.
 [[nodiscard]] Split sample_table(std::string_view text, const ReadOptions& options);
 
-/// Whether `text` holds a header, and nothing else but comments.
+/// Whether `text` holds a header that names its coordinates, and nothing else but comments.
 [[nodiscard]] bool is_lone_header(std::string_view text, const ReadOptions& options);
 
 /// Counts the numbers and texts in each of `width` columns.
