@@ -48,6 +48,19 @@ TEST_CASE_METHOD(FormatJob, "each format holds the cells, their place, nodata an
   CHECK(found == std::array{10.5, 20.25, 15.375, 4.875});
 }
 
+TEST_CASE_METHOD(FormatJob, "no file records the folder that it was staged in") {
+  const auto [format, name] = GENERATE(table<std::string, std::string>(
+      {{"ENVI", "a.dat"}, {"netCDF", "a.nc"}, {"PCIDSK", "a.pix"}}));
+  write(name, {.format = format});
+  for (const std::string& file : folder.names()) {
+    CAPTURE(file);
+    // PCIDSK would keep only the start of the path.
+    CHECK(contents(folder / file).find(folder.path().string().substr(0, 40)) == std::string::npos);
+  }
+  const RasterFile file(folder / name);
+  CHECK(file.cells()[2] == 20.25);
+}
+
 TEST_CASE_METHOD(FormatJob, "overwriting leaves no stale side file") {
   write("a.asc");
   CHECK(folder.names() == FileNames{"a.asc", "a.asc.aux.xml", "a.prj"});

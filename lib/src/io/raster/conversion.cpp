@@ -6,6 +6,7 @@
 #include <exception>
 
 #include "io/raster/dataset.hpp"
+#include "io/raster/recorded_path.hpp"
 #include "model/checks.hpp"
 
 namespace idwgrid {
@@ -129,7 +130,7 @@ void convert_raster(const std::filesystem::path& from, const std::filesystem::pa
                                        StopRequest::go_on, &stop);
     if (copy != nullptr) GDALClose(copy);
     if (stop.cause) std::rethrow_exception(stop.cause);
-    return copy != nullptr;
+    return copy != nullptr && drop_recorded_folder(to, format.name());
   });
   if (!format.is_tiff()) inspect_copy(source.get(), to, conversion, stop, warnings);
   if (stop.cause) std::rethrow_exception(stop.cause);

@@ -137,6 +137,10 @@ CPLStringList RasterFormat::creation_options(unsigned threads) const {
     fill("RESAMPLING", "AVERAGE");
     fill("BIGTIFF", "IF_SAFER");
   }
+#if GDAL_VERSION_NUM >= GDAL_COMPUTE_VERSION(3, 5, 0)
+  // The history would be a time and the temporary path.
+  if (name_ == "netCDF") fill("WRITE_GDAL_HISTORY", "NO");
+#endif
   if (is_tiff() && options.FindName("COMPRESS") >= 0) {
     fill("NUM_THREADS", std::to_string(thread_count(threads)));
   }
