@@ -142,6 +142,7 @@ TEST_CASE_METHOD(OwnDataset, "a dataset that would misplace or alter the cells i
     dataset->SetSpatialRef(&system);
     check_refused("zone 32N (EPSG:32632), and the points are in WGS 84 / UTM zone 31N");
     system.importFromEPSG(4326);
+    system.SetDataAxisToSRSAxisMapping({1, 2});
     dataset->SetSpatialRef(&system);
     check_refused("OAMS_TRADITIONAL_GIS_ORDER");
   }
