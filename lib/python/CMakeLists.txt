@@ -1,0 +1,16 @@
+find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
+find_package(nanobind CONFIG REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS src/*.cpp)
+# The rule for a default extent across the antimeridian is the command's, and needs no GDAL.
+nanobind_add_module(_core NOMINSIZE NB_SUPPRESS_WARNINGS ${sources} ../src/io/longitudes.cpp)
+target_include_directories(_core PRIVATE ../src)
+target_compile_definitions(_core PRIVATE IDWGRID_WHEEL_VERSION="${PROJECT_VERSION}")
+target_link_libraries(_core PRIVATE idwgrid::core)
+
+# nanobind's own sources aren't ours to correct.
+target_compile_options(nanobind-static PRIVATE -w)
+# Another extension in the process may hold its own copy of the core, or of Eigen.
+target_link_options(_core PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:--exclude-libs,ALL>)
+
+install(TARGETS _core LIBRARY DESTINATION idwgrid)

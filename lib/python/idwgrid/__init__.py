@@ -1,0 +1,46 @@
+"""Inverse distance weighting of survey points onto rasters, on OpenCL.
+
+    raster = idwgrid.grid(x, y, depth, cell=2, crs="EPSG:32631")
+    raster.values                       # a NumPy array
+    raster.to_xarray()                  # a DataArray that rioxarray writes
+
+`grid`, `predict` and `validate` do a job in one call, and an `Interpolator` serves many.
+`help(idwgrid.grid)` lists the options.
+"""
+
+try:
+    from ._core import __version__
+except ImportError as error:
+    if "libOpenCL" not in str(error):
+        raise
+    raise ImportError(
+        "idwgrid needs the OpenCL loader, libOpenCL.so.1, though it needs no driver\n"
+        "Install ocl-icd-libopencl1 on Debian or Ubuntu, or ocl-icd on Fedora or conda-forge."
+    ) from error
+
+from ._calls import grid, predict
+from ._devices import Device, devices
+from ._errors import DeviceError, Error, InputError, UsageError
+from ._grid import Grid
+from ._interpolator import Interpolator
+from ._raster import Plan, Raster
+from ._validation import Score, Validation, validate
+
+__all__ = [
+    "Device",
+    "DeviceError",
+    "Error",
+    "Grid",
+    "InputError",
+    "Interpolator",
+    "Plan",
+    "Raster",
+    "Score",
+    "UsageError",
+    "Validation",
+    "__version__",
+    "devices",
+    "grid",
+    "predict",
+    "validate",
+]

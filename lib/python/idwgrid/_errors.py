@@ -1,0 +1,38 @@
+"""The exceptions. A message names the cause on its first line and the way out on the next."""
+
+import re
+import sys
+import warnings
+
+
+class Error(Exception):
+    """The base of idwgrid's exceptions."""
+
+
+class UsageError(Error, ValueError):
+    """An option that can never be right, such as a cell size of 0 or a misspelt name."""
+
+
+class InputError(Error, ValueError):
+    """Points, places or barriers that can't be used."""
+
+
+class DeviceError(Error, RuntimeError):
+    """An OpenCL device that is absent, fails, or can't keep the tolerance."""
+
+
+def reworded(message: str) -> str:
+    """A message of the core's, which names the command's options, in Python's terms."""
+    message = message.replace("with --to-crs", "with GeoPandas' to_crs")
+    message = message.replace('"idwgrid devices"', "idwgrid.devices()")
+    # Quoted text is the user's own, and stays.
+    option = r'"[^"]*"|--([a-z]+(?:-[a-z]+)*)'
+    return re.sub(option, lambda m: m[1].replace("-", "_") if m[1] else m[0], message)
+
+
+def warn(message: str) -> None:
+    """Warns at the line that called into the package."""
+    frame, level = sys._getframe(), 1
+    while frame.f_back and frame.f_globals.get("__package__", "") == __package__:
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, stacklevel=level)

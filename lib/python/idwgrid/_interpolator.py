@@ -1,0 +1,182 @@
+"""The surface through a set of points."""
+
+from __future__ import annotations
+
+import copy
+import os
+import threading
+from typing import TYPE_CHECKING, Any, Unpack
+
+import numpy as np
+
+from . import _core
+from ._arrays import Floats
+from ._checks import count, refuse_unknown
+from ._crs import shared_crs
+from ._devices import usable
+from ._errors import InputError, UsageError
+from ._grid import Grid, core_grid, grid_from, grid_like, window_in
+from ._options import (
+    GridOptions,
+    RasterOptions,
+    SurfaceOptions,
+    band_names,
+    engine_from,
+    is_word,
+    model_from,
+)
+from ._points import bands_from, has_value, is_frame, locations, points_from, shared_index
+from ._raster import Plan, Raster, cell_type
+from ._verify import worst_error
+
+if TYPE_CHECKING:
+    from pyproj import CRS
+
+
+class _LastGrid:
+    """Keeps what was prepared for the last grid, for its other windows. It pickles as empty."""
+
+    def __init__(self) -> None:
+        # By process: a forked child may neither use nor release its parent's device, or its lock.
+        self._locks: dict[int, threading.Lock] = {}
+        self._kept: dict[int, tuple[object, _core.Raster]] = {}
+
+    def __reduce__(self) -> tuple[type[_LastGrid], tuple[()]]:
+        return _LastGrid, ()
+
+    def raster(self, surface: _core.Interpolator, grid: _core.Grid) -> _core.Raster:
+        process, key = os.getpid(), (grid.west, grid.north, grid.cell, grid.size)
+        with self._locks.setdefault(process, threading.Lock()):
+            if process not in self._kept or self._kept[process][0] != key:
+                self._kept.pop(process, None)
+                self._kept[process] = key, usable(surface).on(grid)
+            return self._kept[process][1]
+
+
+class Interpolator:
+    """The surface through a set of points, for any number of grids, windows and places.
+
+        surface = idwgrid.Interpolator(x, y, depth, neighbors=12)
+        tile = surface.grid(cell=2, window=(0, 0, 256, 256)).values
+        wells = surface.predict(well_x, well_y)
+
+    It takes the points and the options for points, model and engine that `idwgrid.grid` does, and
+    copies the points. It never changes, may be used from several threads at once, and pickles.
+    """
+
+    def __init__(
+        self, x: Any, y: Any = None, value: Any = None, **options: Unpack[SurfaceOptions]
+    ) -> None:
+        refuse_unknown(options, SurfaceOptions.__annotations__)
+        points = points_from(x, y, value, options.get("weight"), options.get("crs"))
+        model, bands = model_from(options, points.crs), points.bands
+        self._crs, self._kept, self._index = points.crs, points.kept, points.index
+        self._duplicates = str(options.get("duplicates") or "keep")
+        self._fits_power = is_word(options.get("power"), "auto")
+        self._unmerged = None
+        if self._duplicates != "keep":
+            self._unmerged = points.x.copy(), points.y.copy(), points.weights.copy()
+        engine = engine_from(options)
+        self._adopt(points.core(model, engine, self._duplicates), bands.has_axis)
+        valued = has_value(bands.values)
+        x, y = (points.x, points.y) if valued.all() else (points.x[valued], points.y[valued])
+        self._bounds = _core.bounds(x, y, model.sphere)
+
+    def _adopt(self, surface: _core.Interpolator, has_axis: bool) -> None:
+        model = surface.model
+        self._unfitted = surface
+        if self._fits_power:
+            model.band_powers = usable(surface).best_powers()
+            surface = surface.with_options(model, surface.engine)
+        self._surface, self._last = surface, _LastGrid()
+        self._bands = band_names(surface.names, model)
+        self._powers = tuple(model.band_powers or [model.power] * len(surface.names))
+        self._has_axis = has_axis or len(self._bands) > 1
+
+    @property
+    def crs(self) -> CRS | None:
+        """The points' CRS, where it is known."""
+        return self._crs
+
+    @property
+    def bands(self) -> tuple[str, ...]:
+        """The names of the values, then of their statistics."""
+        return self._bands
+
+    @property
+    def powers(self) -> tuple[float, ...]:
+        """The power for each value, which power="auto" chooses."""
+        return self._powers
+
+    def layout(self, **options: Unpack[GridOptions]) -> Grid:
+        """The grid that `extent`, `cell`, `size`, `snap` or `like` describe. Computes no cells."""
+        refuse_unknown(options, GridOptions.__annotations__)
+        return self._layout(dict(options))
+
+    def _layout(self, options: dict[str, Any]) -> Grid:
+        if self._crs is None and options.get("like") is not None:
+            crs = grid_like(options["like"]).crs
+            if crs is not None and crs.is_geographic != self._surface.model.sphere:
+                raise UsageError(
+                    f"like is in {crs.name}, and the points' distances were chosen without a CRS\n"
+                    "Give the Interpolator that crs."
+                )
+        return grid_from(options, self._crs, lambda: self._bounds)
+
+    def grid(self, **options: Unpack[RasterOptions]) -> Raster:
+        """Computes a grid, or a `window` of it, with the grid options of `idwgrid.grid`.
+
+        What was prepared for the last grid is kept, so its windows cost only their own cells.
+        Those whose edges lie on multiples of 256 cells are the quickest.
+        """
+        refuse_unknown(options, RasterOptions.__annotations__)
+        whole = self._layout(dict(options))
+        window, part = window_in(whole, options.get("window"))
+        dtype, verify = cell_type(options.get("dtype")), options.get("verify")
+        checked = 0 if verify is None else count("verify", verify, 0)
+        grid = core_grid(whole)
+        raster = self._last.raster(self._surface, grid)
+        cells = np.empty((len(self._bands), *part.shape), dtype)
+        raster.read(window, cells)
+        if dtype == np.float32 and any(
+            np.isinf(end.reduce(cells, axis=None)) for end in (np.fmin, np.fmax)
+        ):
+            raise InputError("a value is beyond the range of float32\nUse dtype='float64'.")
+        error = worst_error(self._surface, grid, window, cells, checked) if checked else None
+        values = cells if self._has_axis else cells[0]
+        return Raster(values, part, self._bands, self._powers, Plan(*raster.plan), error)
+
+    def predict(self, x: Any, y: Any = None) -> Floats:
+        """The values at `x` and `y` of one shape, at (x, y) rows, or at a GeoDataFrame.
+
+        The result has the places' shape, and then an axis of bands where there are several. It
+        holds NaN for a place without a location, or without points in reach.
+        """
+        if is_frame(x):
+            shared_crs(self._crs, x.crs, "the places")
+        x, y = locations(x, y)
+        if x.shape != y.shape:
+            raise InputError(f"the places' x has the shape {x.shape}, and their y {y.shape}")
+        located = ~(np.isnan(x) | np.isnan(y))
+        found = usable(self._surface).at(x[located], y[located])
+        values = np.full((*x.shape, len(self._bands)), np.nan)
+        values[located] = found.reshape(len(self._bands), -1).T
+        return values if self._has_axis else values[..., 0]
+
+    def with_values(self, value: Any) -> Interpolator:
+        """The same locations, options and default extent under new values, one for each row given.
+
+        The two share the index of the locations, unless other values are missing. With
+        power="auto" the powers are fitted anew.
+        """
+        shared_index(self._index, value)
+        bands = bands_from(value, self._kept)
+        values, surface = bands.values, self._unfitted
+        if self._unmerged is not None:
+            x, y, weights = self._unmerged
+            values = _core.Interpolator(
+                x, y, bands.names, values, weights, surface.model, surface.engine, self._duplicates
+            ).values
+        other = copy.copy(self)
+        other._adopt(surface.with_values(bands.names, values), bands.has_axis)
+        return other

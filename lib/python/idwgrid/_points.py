@@ -1,0 +1,182 @@
+"""Locations, values and weights, from arrays or a GeoDataFrame."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _core
+from ._arrays import Floats, floats, is_a
+from ._crs import crs_from
+from ._errors import InputError, UsageError, warn
+
+if TYPE_CHECKING:
+    from pyproj import CRS
+
+Mask = NDArray[np.bool_]
+
+
+@dataclass(frozen=True)
+class Bands:
+    names: list[str]
+    values: list[Floats]
+    has_axis: bool
+    """Whether they came as a collection, so that even one band gets an axis in results."""
+
+
+@dataclass(frozen=True)
+class Points:
+    """The rows that have a location and a weight. `kept` marks them among those given."""
+
+    x: Floats
+    y: Floats
+    bands: Bands
+    weights: Floats
+    crs: CRS | None
+    kept: Mask
+    index: Any
+
+    def core(self, model: _core.Model, engine: _core.Engine, duplicates: str) -> _core.Interpolator:
+        names, values = self.bands.names, self.bands.values
+        return _core.Interpolator(
+            self.x, self.y, names, values, self.weights, model, engine, duplicates
+        )
+
+
+def has_value(bands: list[Floats]) -> Mask:
+    """Whether each point has a value in any band."""
+    return np.asarray(~np.all([np.isnan(values) for values in bands], axis=0))
+
+
+def is_frame(given: object) -> bool:
+    return is_a(given, "geopandas", "GeoDataFrame", "GeoSeries")
+
+
+def locations(x: Any, y: Any = None) -> tuple[Floats, Floats]:
+    """From two arrays, or from `x` alone: geometries or (x, y) rows. NaN where there is none."""
+    if y is not None:
+        shared_index(None, x, y)
+        return floats("x", x), floats("y", y)
+    if is_frame(x):
+        geometry = x.geometry
+        kinds = geometry.geom_type
+        others = (kinds != "Point").to_numpy() & ~(kinds.isna() | geometry.is_empty).to_numpy()
+        if others.any():
+            first = int(others.argmax())
+            raise InputError(
+                f"row {geometry.index[first]} is a {kinds.iloc[first]}, not a point\n"
+                "Make points of it with explode, centroid or get_coordinates."
+            )
+        return _coordinate(geometry, "x"), _coordinate(geometry, "y")
+    pairs = floats("the locations", x)
+    if pairs.ndim != 2 or pairs.shape[1] != 2:
+        raise InputError(
+            f"the locations have the shape {pairs.shape}\n"
+            "Give x and y, an array of (x, y) rows, or a GeoDataFrame."
+        )
+    return pairs[:, 0], pairs[:, 1]
+
+
+def _coordinate(geometry: Any, axis: str) -> Floats:
+    import shapely
+
+    present = ~(geometry.isna() | geometry.is_empty).to_numpy()
+    values = np.full(len(geometry), np.nan)
+    values[present] = getattr(shapely, f"get_{axis}")(np.asarray(geometry.array)[present])
+    return values
+
+
+def shared_index(index: Any, *columns: Any) -> Any:
+    """Rows pair up by position, so pandas objects must agree on what each position holds."""
+    for column in columns:
+        if isinstance(column, Mapping):
+            index = shared_index(index, *column.values())
+        elif is_a(column, "pandas", "Series", "DataFrame"):
+            if index is not None and not index.equals(column.index):
+                raise InputError(
+                    "the points' columns have different indexes\n"
+                    "Align them with reindex, or pair them by position with to_numpy()."
+                )
+            index = column.index
+    return index
+
+
+def _named_column(frame: Any, name: str) -> Any:
+    if not is_frame(frame):
+        raise UsageError(f"the name {name!r} needs a GeoDataFrame\nGive the column itself.")
+    names = list(getattr(frame, "columns", ()))
+    if name in names:
+        return frame[name]
+    if name == "z" and frame.geometry.has_z.any():
+        return _coordinate(frame.geometry, "z")
+    raise InputError(f"there is no column {name!r}\nChoose from {', '.join(map(str, names))}.")
+
+
+def _column(name: str, given: Any, rows: int) -> Floats:
+    values = floats(name, given)
+    if values.shape != (rows,):
+        raise InputError(f"{name} has the shape {values.shape}, and there are {rows} points")
+    return values
+
+
+def bands_from(value: Any, kept: Mask, frame: Any = None) -> Bands:
+    """The `kept` rows of what `value` holds, or of the columns of `frame` that it names."""
+    has_axis = True
+    is_sequence = isinstance(value, list | tuple) or is_a(value, "pandas", "Index")
+    if isinstance(value, str):
+        columns, has_axis = [(value, _named_column(frame, value))], False
+    elif is_sequence and len(value) > 0 and all(isinstance(name, str) for name in value):
+        columns = [(name, _named_column(frame, name)) for name in value]
+    elif isinstance(value, Mapping) or is_a(value, "pandas", "DataFrame"):
+        columns = [(str(name), column) for name, column in value.items()]
+    elif (array := floats("value", value)).ndim == 2:
+        # A square list of arrays may as well hold bands as rows.
+        is_unclear = is_sequence and len(value) == array.shape[1] > 1 and hasattr(value[0], "ndim")
+        if len(array) != len(kept) or is_unclear:
+            raise InputError(
+                f"value must be a table with a row for each of the {len(kept)} points\n"
+                "Give several bands as a dict, or join them with numpy.column_stack."
+            )
+        columns = [(f"value_{i + 1}", column) for i, column in enumerate(array.T)]
+    else:
+        name = getattr(value, "name", None)
+        columns, has_axis = [("value" if name is None else str(name), array)], False
+    values = [_rows(_column(name, column, len(kept)), kept) for name, column in columns]
+    return Bands([name for name, _ in columns], values, has_axis)
+
+
+def _rows(column: Floats, kept: Mask) -> Floats:
+    return np.require(column if kept.all() else column[kept], requirements="CA")
+
+
+def points_from(x: Any, y: Any, value: Any, weight: Any = None, crs: Any = None) -> Points:
+    """Where `x` holds both coordinates, the value may stand in `y`'s place."""
+    if value is None:
+        y, value = None, y
+    frame = x if is_frame(x) else None
+    if isinstance(weight, str):
+        weight = _named_column(frame, weight)
+    if value is None and frame is not None and frame.geometry.has_z.any():
+        frame, value = frame.geometry, "z"
+    if value is None:
+        raise UsageError("the points have no values\nGive an array, or a column's name, as value.")
+    index = shared_index(None, x, y, value, weight)
+    x, y = locations(x, y)
+    if x.ndim != 1:
+        raise InputError(f"x has the shape {x.shape}\nGive one row for each point, as ravel does.")
+    kept = ~(np.isnan(x) | np.isnan(_column("y", y, len(x))))
+    weights = np.empty(0)
+    if weight is not None:
+        weights = _column("weight", weight, len(x))
+        kept &= ~np.isnan(weights)
+        weights = _rows(weights, kept)
+    bands = bands_from(value, kept, frame)
+    if not kept.all():
+        lack = "a location" if weight is None else "a location or a weight"
+        warn(f"skipped {len(kept) - kept.sum()} of {len(kept)} points that lack {lack}")
+    crs = crs_from(frame.crs if crs is None and frame is not None else crs)
+    return Points(_rows(x, kept), _rows(y, kept), bands, weights, crs, kept, index)

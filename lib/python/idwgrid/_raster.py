@@ -1,0 +1,60 @@
+"""Computed cells, and where they lie."""
+
+from __future__ import annotations
+
+import contextlib
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from ._checks import refusal
+from ._grid import Grid
+from ._xarray import georeferenced
+
+if TYPE_CHECKING:
+    import xarray
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What computed a raster."""
+
+    method: str
+    device: str
+    """The name of the OpenCL device, or else "host"."""
+    double_precision: bool
+    advice: str
+    """One line on how to make the job faster, or empty."""
+
+
+@dataclass(frozen=True, eq=False)
+class Raster:
+    """Cells on a grid. NumPy and Matplotlib take it as the array `values`."""
+
+    values: NDArray[np.floating] = field(repr=False)
+    """(rows, columns), or (bands, rows, columns); from the north-west, with NaN for no value."""
+    grid: Grid
+    bands: tuple[str, ...]
+    """The names of the values, then of their statistics."""
+    powers: tuple[float, ...]
+    """The power for each value, which power="auto" chooses."""
+    plan: Plan
+    worst_error: float | None = None
+    """With `verify`: the worst error found, as a share of the values' range."""
+
+    def to_xarray(self) -> xarray.DataArray:
+        """The same cells with coordinates, transform and CRS, as rioxarray writes them."""
+        return georeferenced(self.values, self.grid, self.bands)
+
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
+        return np.array(self.values, dtype) if copy else np.asarray(self.values, dtype)
+
+
+def cell_type(given: Any) -> np.dtype[Any]:
+    """The `dtype` option."""
+    with contextlib.suppress(TypeError):
+        if (dtype := np.dtype(np.float64 if given is None else given)) in (np.float32, np.float64):
+            return dtype
+    raise refusal("dtype", given, "float32 or float64")

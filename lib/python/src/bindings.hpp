@@ -1,0 +1,67 @@
+// What the files of the extension module idwgrid._core share.
+#pragma once
+
+#include <nanobind/nanobind.h>
+#include <nanobind/ndarray.h>
+#include <nanobind/stl/array.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
+#include <nanobind/stl/vector.h>
+
+#include <chrono>
+#include <memory>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "idwgrid/engine.hpp"
+
+void bind_options(nanobind::module_& module);
+void bind_interpolator(nanobind::module_& module);
+void bind_dask(nanobind::module_& module);
+
+namespace idwgrid::python {
+
+namespace nb = nanobind;
+
+using Column = nb::ndarray<const double, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
+using NumPyColumn = nb::ndarray<nb::numpy, double, nb::ndim<1>>;
+using WithoutGil = nb::call_guard<nb::gil_scoped_release>;
+
+inline std::span<const double> span_of(const Column& column) {
+  return {column.data(), column.size()};
+}
+
+inline std::vector<double> copy_of(const Column& column) {
+  return {column.data(), column.data() + column.size()};
+}
+
+/// An array that owns `values`. Needs the GIL.
+inline NumPyColumn to_numpy(std::vector<double> values) {
+  auto held = std::make_unique<std::vector<double>>(std::move(values));
+  const nb::capsule owner(
+      held.get(), [](void* kept) noexcept { delete static_cast<std::vector<double>*>(kept); });
+  std::vector<double>& kept = *held.release();
+  return {kept.data(), {kept.size()}, owner};
+}
+
+/// Returns `work(progress)`, run without the GIL. The progress lets Python's signal handlers run,
+/// and throws what they raise, such as KeyboardInterrupt.
+template <typename Work>
+auto interruptibly(const Work& work) {
+  using Clock = std::chrono::steady_clock;
+  // Taking the GIL from a busy thread costs 5 ms, so not at every report.
+  constexpr std::chrono::milliseconds pause{50};
+  const Progress progress = [pause, next = Clock::now() + pause](double) mutable {
+    if (Clock::now() < next) return true;
+    const nb::gil_scoped_acquire held;
+    if (PyErr_CheckSignals() != 0) throw nb::python_error();
+    next = Clock::now() + pause;
+    return true;
+  };
+  const nb::gil_scoped_release released;
+  return work(progress);
+}
+
+}  // namespace idwgrid::python

@@ -1,0 +1,39 @@
+#include <exception>
+
+#include "bindings.hpp"
+#include "idwgrid/errors.hpp"
+
+namespace idwgrid::python {
+namespace {
+
+void set_error(const char* kind, const Error& error) {
+  const nb::module_ errors = nb::module_::import_("idwgrid._errors");
+  PyErr_SetObject(errors.attr(kind).ptr(), errors.attr("reworded")(error.what()).ptr());
+}
+
+void translate_error(const std::exception_ptr& thrown, void* /*payload*/) {
+  try {
+    std::rethrow_exception(thrown);
+  } catch (const UsageError& error) {
+    set_error("UsageError", error);
+  } catch (const InputError& error) {
+    set_error("InputError", error);
+  } catch (const DeviceError& error) {
+    set_error("DeviceError", error);
+  } catch (const Error& error) {
+    set_error("Error", error);
+  }
+}
+
+}  // namespace
+}  // namespace idwgrid::python
+
+NB_MODULE(_core, module) {
+  // Worker threads and caches rightly hold objects until the interpreter ends.
+  nanobind::set_leak_warnings(false);
+  nanobind::register_exception_translator(idwgrid::python::translate_error);
+  module.attr("__version__") = IDWGRID_WHEEL_VERSION;
+  bind_options(module);
+  bind_interpolator(module);
+  bind_dask(module);
+}
