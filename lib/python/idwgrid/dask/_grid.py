@@ -1,0 +1,98 @@
+"""A Dask DataFrame of points to a lazy raster."""
+
+import math
+from typing import Any, Unpack
+
+import dask.dataframe
+import numpy as np
+import xarray
+from numpy.typing import DTypeLike
+
+from .._checks import count, refusal, refuse_unknown
+from .._crs import crs_from
+from .._errors import InputError, UsageError
+from .._grid import core_grid, grid_from, grid_like
+from .._options import (
+    EngineOptions,
+    GridOptions,
+    ModelOptions,
+    PointOptions,
+    band_names,
+    engine_from,
+    is_word,
+    model_from,
+)
+from .._raster import cell_type
+from .._xarray import georeferenced
+from ._blocks import Blocks, shuffled
+from ._graph import raster
+from ._job import Job, check_divisible, summaries_for, surface_of
+from ._survey import survey
+from ._tiles import Tiler
+
+
+class Options(PointOptions, GridOptions, ModelOptions, EngineOptions, total=False):
+    dtype: DTypeLike | None
+    chunks: int
+    task_points: int
+
+
+def grid(
+    points: Any, *, x: str = "x", y: str = "y", value: str = "z", **options: Unpack[Options]
+) -> xarray.DataArray:
+    """A lazy, chunked raster with the values that `idwgrid.grid` promises, and no seams.
+
+    The call reads the points once, for their bounds and a sample. Computing the raster reads them
+    again and shuffles them, so they must be the same both times.
+
+    Args:
+        points: A Dask DataFrame.
+        x, y, value, weight: Names of its columns. A row without a value or a weight takes no part.
+        chunks: Cells on a side of a chunk (default 2048).
+        task_points: About the most points that one task holds, at some 200 bytes each.
+            Default: two million, or 100 times the root of their number if that is more.
+        options: Those of `idwgrid.grid`, but for `window`, `verify`, power="auto" and the sphere.
+            `sectors` and `barriers` need a radius or an ellipse, and `stats` and `min_points` need
+            one of those or `neighbors`.
+    """
+    refuse_unknown(options, Options.__annotations__)
+    if is_word(options.get("power"), "auto"):
+        raise UsageError("idwgrid.dask fits no power\nTry power='auto' on a part of the points.")
+    crs = crs_from(options.get("crs"))
+    if crs is None and options.get("like") is not None:
+        crs = grid_like(options["like"]).crs
+    model, engine = model_from(options, crs), engine_from(options)
+    check_divisible(model, engine)
+    dtype = cell_type(options.get("dtype"))
+    chunk_side = count("chunks", options.get("chunks", 2048))
+    duplicates = options.get("duplicates") or "keep"
+    # A lone point shows up what the core refuses, before the long pass.
+    surface_of(np.zeros((3, 1)), model, engine, duplicates)
+
+    weight = options.get("weight")
+    columns = [x, y, value, *([] if weight is None else [weight])]
+    frame = _only(points, columns)
+    found = survey(frame, columns)
+    usual = max(2_000_000, 100 * math.isqrt(found.count))
+    most_points = count("task_points", options.get("task_points", usual), 1000)
+
+    cells = grid_from(options, crs, lambda: [*found.lowest[:2], *found.highest[:2]])
+    layout = core_grid(cells)
+    summaries = summaries_for(model, engine, found, layout)
+    lowest, highest = float(found.lowest[2]), float(found.highest[2])
+    job = Job(model, engine, layout, duplicates, dtype, lowest, highest, summaries)
+    blocks = Blocks(found, most_points / 2)
+    tiler = Tiler(job, found, blocks, most_points)
+    array = raster(job, shuffled(frame, columns, blocks), tiler, chunk_side, most_points)
+    return georeferenced(array if model.stats else array[0], cells, band_names([str(value)], model))
+
+
+def _only(points: Any, columns: list[str]) -> Any:
+    if not isinstance(points, dask.dataframe.DataFrame):
+        raise refusal("points", type(points), "a Dask DataFrame")
+    known = list(points.columns)
+    for name in columns:
+        if not isinstance(name, str | int) or name not in known:
+            listed = ", ".join(map(repr, known))
+            raise InputError(f"the points have no column {name!r}\nChoose from {listed}.")
+    return points[list(dict.fromkeys(columns))]

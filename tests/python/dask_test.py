@@ -1,0 +1,179 @@
+"""idwgrid.dask on one thread, against the reference method."""
+
+import dask
+import dask.dataframe as dd
+import laspy
+import numpy as np
+import pandas as pd
+import pytest
+
+import idwgrid
+import idwgrid.dask
+from idwgrid.dask import _tasks
+
+WEST, SOUTH = 500_000.0, 5_400_000.0
+GRID = {"extent": (WEST, SOUTH, WEST + 1000, SOUTH + 800), "cell": 25}
+SMALL = {"chunks": 16, "task_points": 6000, "device": "host"}
+
+
+@pytest.fixture(autouse=True)
+def _one_thread():
+    with dask.config.set({"scheduler": "synchronous", "dataframe.shuffle.method": "tasks"}):
+        yield
+
+
+def scene(kind, count=24_000, seed=0):
+    random = np.random.default_rng(seed)
+    x, y = random.uniform(0, 1000, count), random.uniform(0, 800, count)
+    z = 100 + 30 * np.sin(x / 90) * np.cos(y / 70) + random.normal(size=count)
+    if kind == "lake":
+        # Wider than a chunk, which is 400 across.
+        kept = np.hypot(x - 480, y - 420) > 370
+        x, y, z = x[kept], y[kept], z[kept]
+    elif kind == "lattice":
+        # Ties, repeats, and points on the cells' centres.
+        x, y = np.round(x / 12.5) * 12.5, np.round(y / 12.5) * 12.5
+    elif kind == "rivals":
+        # Two heavy clusters at the ends of the range, a track and an outlier.
+        n = count // 6
+        for i, (east, north, value) in enumerate([(391, 395, 0), (820, 30, 200)]):
+            own = slice(i * n, (i + 1) * n)
+            x[own], y[own], z[own] = east + x[own] / 60, north + y[own] / 400, value
+        y[2 * n : -300] = 0.7 * x[2 * n : -300]
+        x[-1] = 1e7
+    return pd.DataFrame({"x": WEST + x, "y": SOUTH + y, "z": z, "w": random.uniform(0, 5, len(x))})
+
+
+def check_promise(table, **options):
+    lazy = idwgrid.dask.grid(dd.from_pandas(table, npartitions=3), **GRID | SMALL | options)
+    own = {k: v for k, v in options.items() if k not in ("chunks", "task_points", "dtype")}
+    own |= {"weight": table.w} if "weight" in own else {}
+    exact = idwgrid.grid(table.x, table.y, table.z, **GRID | own, method="reference").values
+    cells = lazy.to_numpy()
+    allowed = options.get("tolerance", 1e-5) * (table.z.max() - table.z.min())
+    ulps = 2 * np.finfo(cells.dtype).eps
+    np.testing.assert_allclose(cells, exact, rtol=ulps, atol=allowed)
+    values = cells.reshape(-1, *cells.shape[-2:])[0].astype(float)
+    assert table.z.min() <= np.nanmin(values) <= np.nanmax(values) <= table.z.max()
+
+
+@pytest.mark.parametrize("kind", ["lake", "lattice", "rivals"])
+@pytest.mark.parametrize("model", [{}, {"neighbors": 12}, {"radius": 25}], ids=str)
+def test_every_cell_keeps_the_promise(kind, model):
+    check_promise(scene(kind), **model)
+
+
+@pytest.mark.parametrize(
+    ("kind", "options"),
+    [
+        ("rivals", {"power": 5.5, "tolerance": 1e-8}),
+        ("rivals", {"power": 1, "weight": "w", "anisotropy": (4, 30), "smoothing": 20}),
+        ("lattice", {"power": 0.1, "duplicates": "median", "dtype": "float32"}),
+        ("lake", {"max_gap": 60}),
+        ("even", {"power": 120}),
+        ("lattice", {"neighbors": 5, "duplicates": "max", "stats": "count,nearest"}),
+        ("even", {"neighbors": 8, "anisotropy": (0.4, 70), "weight": "w"}),
+        ("lake", {"ellipse": (40, 9, 25), "min_points": 3, "max_gap": 70, "stats": "count"}),
+        ("lake", {"radius": 50, "sectors": 4, "per_sector": 2}),
+        (
+            "even",
+            {
+                "radius": 30,
+                "neighbors": 6,
+                "barriers": [[(WEST, SOUTH), (WEST + 900, SOUTH + 700)]],
+            },
+        ),
+    ],
+    ids=lambda case: ",".join(case) if isinstance(case, dict) else case,
+)
+def test_each_option_keeps_the_promise(kind, options):
+    check_promise(scene(kind, 12_000), **options)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_random_jobs_keep_the_promise(seed):
+    random = np.random.default_rng(seed)
+    table = scene(
+        random.choice(["even", "lake", "lattice", "rivals"]), random.integers(20, 9000), seed
+    )
+    table.loc[random.random(len(table)) < 0.1, "z"] = np.nan
+    models = [{}, {"neighbors": int(random.integers(1, 20))}, {"radius": random.uniform(20, 90)}]
+    check_promise(
+        table,
+        chunks=int(random.integers(11, 50)),
+        task_points=int(random.integers(3000, 9000)),
+        power=random.uniform(0, 6),
+        **models[seed % 3],
+    )
+
+
+@pytest.mark.parametrize("model", [{}, {"neighbors": 12}], ids=str)
+@pytest.mark.parametrize("kind", ["even", "lake"])
+def test_no_task_holds_most_of_the_points(monkeypatch, kind, model):
+    sizes = []
+    read, points_of = _tasks._read, _tasks.points_of
+    monkeypatch.setattr(_tasks, "_read", lambda *a: sizes.append(len(a[1].x)) or read(*a))
+    monkeypatch.setattr(_tasks, "points_of", lambda b: sizes.append(len(b)) or points_of(b))
+    table = scene(kind, 400_000)
+    options = GRID | {"task_points": 40_000, "device": "host", "cell": 10}
+    idwgrid.dask.grid(dd.from_pandas(table, npartitions=3), **options, **model).compute()
+    assert max(sizes) < len(table) / 3
+
+
+def test_the_raster_is_lazy_and_lies_where_the_one_machine_raster_does():
+    table = scene("even", 500)
+    lazy = idwgrid.dask.grid(dd.from_pandas(table, npartitions=2), crs=32631, cell="50m", chunks=8)
+    whole = idwgrid.grid(table.x, table.y, table.z, crs=32631, cell="50m").to_xarray()
+    assert lazy.chunks == ((8, 8), (8, 8, 4))
+    assert lazy.coords.identical(whole.coords)
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"value": "depth"}, "no column 'depth'"),
+        ({"value": "text"}, "column 'text'"),
+        ({"value": "none"}, "no point with a value"),
+        ({"x": "none"}, "column 'none' holds nan"),
+        ({"weight": "negative"}, "column 'negative' holds -1"),
+        ({"neighbours": 3}, "Did you mean neighbors"),
+        ({"power": "auto"}, "fits no power"),
+        ({"crs": 4326}, "on the sphere"),
+        ({"sectors": 4, "per_sector": 1}, "Add a radius"),
+        ({"stats": "count"}, "stats only with"),
+        ({"tolerance": 0}, "no summaries"),
+        ({"duplicates": "first"}, '"first"'),
+        ({"radius": 900, "task_points": 1000}, "a single cell may need"),
+    ],
+)
+def test_what_cannot_be_done_is_refused_by_name(options, cause):
+    table = scene("even", 3000).assign(text="12", none=np.nan, negative=-1)
+    with pytest.raises(idwgrid.Error, match=cause):
+        idwgrid.dask.grid(dd.from_pandas(table, npartitions=2), **options)
+
+
+def write_las(path, z, classification, withheld):
+    cloud = laspy.create(point_format=6, file_version="1.4")
+    cloud.x = cloud.y = cloud.z = np.array(z, float)
+    cloud.classification, cloud.withheld = classification, withheld
+    cloud.write(path)
+    return path
+
+
+def test_las_tiles_are_read_without_noise_and_withheld_points(tmp_path):
+    tiles = [
+        write_las(tmp_path / "a.las", [1.25, 2, 3, 4, 5], [2, 7, 1, 2, 18], [0, 0, 0, 1, 0]),
+        write_las(tmp_path / "b.las", [6], [2], [0]),
+    ]
+    points = idwgrid.dask.read_las(tiles, partition_points=2)
+    assert points.npartitions == 4
+    assert list(points.compute().z) == [1.25, 3, 6]
+    assert list(idwgrid.dask.read_las(tiles, classes=[2, 7]).compute().x) == [1.25, 2, 6]
+
+
+@pytest.mark.parametrize("lost", [30, 41])
+def test_a_las_file_that_is_cut_short_is_an_error(tmp_path, lost):
+    path = write_las(tmp_path / "a.las", [1, 2, 3, 4], [2] * 4, [0] * 4)
+    path.write_bytes(path.read_bytes()[:-lost])
+    with pytest.raises(idwgrid.InputError, match="cut short"):
+        idwgrid.dask.read_las(path).compute()
