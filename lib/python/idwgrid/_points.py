@@ -150,7 +150,7 @@ def bands_from(value: Any, kept: Mask, frame: Any = None) -> Bands:
 
 
 def _rows(column: Floats, kept: Mask) -> Floats:
-    return np.require(column if kept.all() else column[kept], requirements="CA")
+    return np.require(column if kept.all() else column[kept], requirements=["C", "A"])
 
 
 def points_from(x: Any, y: Any, value: Any, weight: Any = None, crs: Any = None) -> Points:
