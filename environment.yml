@@ -8,7 +8,6 @@ dependencies:
   - cmake>=3.22
   - ninja
   - libgdal-core>=3.13
-  - libgdal-netcdf
   - eigen>=5
   - libboost-devel
   - laszip

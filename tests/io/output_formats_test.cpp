@@ -51,6 +51,11 @@ TEST_CASE_METHOD(FormatJob, "each format holds the cells, their place, nodata an
 TEST_CASE_METHOD(FormatJob, "no file records the folder that it was staged in") {
   const auto [format, name] = GENERATE(table<std::string, std::string>(
       {{"ENVI", "a.dat"}, {"netCDF", "a.nc"}, {"PCIDSK", "a.pix"}}));
+  GDALAllRegister();
+  if (format == "netCDF" && GDALGetDriverByName("netCDF") == nullptr) {
+    WARN("netCDF is not tested: this GDAL lacks its driver, which is a plugin in conda-forge's");
+    return;
+  }
   write(name, {.format = format});
   for (const std::string& file : folder.names()) {
     CAPTURE(file);
