@@ -23,6 +23,7 @@ constexpr std::array commands{
     Command{"grid", "turn points into a raster", run_grid},
     Command{"predict", "compute values at given places", run_predict},
     Command{"validate", "measure how well models predict, and rank them", run_validate},
+    Command{"gdal-grid", "grid points with gdal_grid's arguments", run_gdal_grid},
     Command{"devices", "list the devices to compute on", run_devices},
 };
 
@@ -30,7 +31,7 @@ void print_help() {
   std::cout << "idwgrid turns scattered survey points into rasters by inverse distance weighting.\n"
                "\nUsage: idwgrid COMMAND [options]\n\n";
   for (const Command& command : commands) {
-    std::cout << "  " << std::left << std::setw(10) << command.name << command.purpose << '\n';
+    std::cout << "  " << std::left << std::setw(11) << command.name << command.purpose << '\n';
   }
   std::cout << "\nExample:\n"
                "  idwgrid grid survey.csv --value depth --crs EPSG:32631 --cell 0.5 -o depth.tif\n"

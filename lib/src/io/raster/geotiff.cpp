@@ -61,7 +61,7 @@ bool GeoTiff::describe(const RasterHeader& header) {
   for (const std::string& name : header.band_names) {
     GDALRasterBandH band = GDALGetRasterBand(dataset, ++number);
     GDALSetDescription(band, name.c_str());
-    fine &= tag_nodata(band, header.nodata) == CE_None;
+    if (header.tags_nodata) fine &= tag_nodata(band, header.nodata) == CE_None;
   }
   return fine;
 }

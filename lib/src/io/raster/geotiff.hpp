@@ -25,6 +25,7 @@ struct RasterHeader {
   Nodata nodata;
   std::vector<std::string> band_names;
   std::vector<std::pair<std::string, std::string>> metadata;
+  bool tags_nodata = true;
 };
 
 /// Use it from one thread at a time. Failures are OutputErrors that start with `name`.

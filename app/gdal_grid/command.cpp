@@ -1,0 +1,127 @@
+#include <cpl_conv.h>
+
+#include <iostream>
+#include <utility>
+
+#include "commands.hpp"
+#include "gdal_grid/layers.hpp"
+#include "gdal_grid/numbers.hpp"
+#include "gdal_grid/output.hpp"
+#include "interrupts.hpp"
+#include "io/crs.hpp"
+#include "io/stopwatch.hpp"
+#include "messages.hpp"
+#include "model/names.hpp"
+#include "progress_bar.hpp"
+
+namespace idwgrid::app {
+namespace gdal_grid {
+namespace {
+
+constexpr const char* usage = R"(Usage: idwgrid gdal-grid [options] SOURCE OUTPUT
+
+Takes gdal_grid's arguments and defaults, and like it replaces OUTPUT.
+
+Example:
+  idwgrid gdal-grid -a invdistnn:radius=250:nodata=-9999 -zfield depth -l soundings \
+      -txe 85000 89000 -tye 890000 894000 -tr 10 10 -ot Float32 survey.gpkg depth.tif
+
+Algorithm:
+  -a NAME[:PARAMETER=VALUE]...   invdist (the default), invdistnn, nearest, average, minimum,
+                                 maximum, range, count or average_distance
+Grid:
+  -txe XMIN XMAX                 the outer edges (default: the layer's extent)
+  -tye YMIN YMAX                 in either order
+  -outsize COLUMNS ROWS          (default: 256 256)
+  -tr XRES YRES                  the cell size, bent to fill -txe and -tye
+Layers:
+  -l LAYER                       a band for each; may repeat
+  -sql STATEMENT                 a layer to put in the first band
+  -zfield FIELD                  the value (default: the geometry's z)
+  -z_increase A -z_multiply M    values become (z + A) * M
+  -oo NAME=VALUE                 an open option; may repeat
+  -if FORMAT                     a format to try; may repeat
+Filters on the points:
+  -where CONDITION
+  -spat XMIN YMIN XMAX YMAX
+  -clipsrc XMIN YMIN XMAX YMAX | WKT | FILE | spat_extent
+  -clipsrclayer LAYER, -clipsrcwhere CONDITION, -clipsrcsql STATEMENT
+Output:
+  -of FORMAT                     (default: by the extension)
+  -ot TYPE                       (default: Float64)
+  -co NAME=VALUE                 a creation option; may repeat
+  -a_srs CRS                     labels the raster, and reprojects nothing
+  -q                             prints only warnings and errors
+  --config NAME VALUE            a setting of GDAL's; GDAL_NUM_THREADS limits the threads
+)";
+
+Engine configured_engine(const Request& request) {
+  for (const auto& [name, value] : request.configuration) {
+    CPLSetConfigOption(name.c_str(), value.c_str());
+  }
+  const char* threads = CPLGetConfigOption("GDAL_NUM_THREADS", "ALL_CPUS");
+  if (EQUAL(threads, "ALL_CPUS")) return {};
+  return {.threads = static_cast<unsigned>(count_for("GDAL_NUM_THREADS", threads))};
+}
+
+Grid grid_for(const Request& request, const Bounds& layer) {
+  const auto [west, east] = request.x_extent.value_or(std::array{layer.west, layer.east});
+  const auto [south, north] = request.y_extent.value_or(std::array{layer.south, layer.north});
+  if (west == east || south == north) {
+    throw InputError(request.source + ": the points' extent has no area\nGive -txe and -tye.");
+  }
+  return {west,
+          north,
+          {(east - west) / static_cast<double>(request.size.columns),
+           (north - south) / static_cast<double>(request.size.rows)},
+          request.size};
+}
+
+void run_request(const Request& request) {
+  const Stopwatch total;
+  const Engine engine = configured_engine(request);
+  const RasterOutput output(request);
+  const Crs assigned = request.crs.empty() ? Crs{} : crs_from(request.crs);
+  warn(request.algorithm.warnings);
+
+  Layers layers = read_layers(request, engine.threads);
+  warn(layers.warnings);
+  const Grid grid = grid_for(request, layers.extent);
+  std::vector<MeasuredBand> bands;
+  std::string summary;
+  for (PointSet& points : layers.points) {
+    summary += message(counted(points.size(), "point"), " from layer ", points.bands[0].name, ", ");
+    const Plan& plan =
+        bands.emplace_back(std::move(points), request.algorithm, grid, engine).raster().plan();
+    summary += message("by ", method_name(plan.method), " on ", plan.device, '\n');
+  }
+  if (layers.skipped > 0) {
+    summary += message("skipped for want of a location or a value: ", layers.skipped, '\n');
+  }
+
+  std::vector<std::string> warnings;
+  {
+    ProgressBar bar(!request.quiet);
+    defer_interrupts();
+    warnings =
+        output.write(bands, assigned.known() ? assigned.wkt : layers.crs, engine, [&](double done) {
+          bar.show(done);
+          return !interrupted();
+        });
+  }
+  warn(warnings);
+  if (request.quiet) return;
+  say(message(summary, request.output, ": ", request.algorithm.name, " on ", grid.columns(), " x ",
+              grid.rows(), " cells of ", grid.cell().width, " x ", grid.cell().height, ", in ",
+              std::round(total.seconds() * 100) / 100, " s"));
+}
+
+}  // namespace
+}  // namespace gdal_grid
+
+void run_gdal_grid(const std::vector<std::string>& words) {
+  if (const auto request = gdal_grid::parse_request(words)) return gdal_grid::run_request(*request);
+  std::cout << gdal_grid::usage;
+}
+
+}  // namespace idwgrid::app
