@@ -16,3 +16,5 @@ dependencies:
   - pocl>=7
   - catch2>=3
   - nanoflann
+  # An older one would overwrite the library that GDAL needs.
+  - sqlite>=3.37
