@@ -25,6 +25,7 @@ constexpr std::array commands{
     Command{"validate", "measure how well models predict, and rank them", run_validate},
     Command{"gdal-grid", "grid points with gdal_grid's arguments", run_gdal_grid},
     Command{"devices", "list the devices to compute on", run_devices},
+    Command{"tune", "find the quickest kernel shapes for each device", run_tune},
 };
 
 void print_help() {

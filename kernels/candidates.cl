@@ -178,12 +178,13 @@ INLINE uint count_of(const Search* search, uint most) {
 
 // Leaves a patch with more than `most` candidates to the host, by setting all its bits in `open`. A
 // last count of 0 follows the patches', where their scan will leave the total.
-kernel void count_candidates(global const Frame* frame, global const Rules* rules,
-                             global const real4* positions, global const real4* layout, uint2 size,
-                             global const uint* bin_starts, global const uint* table,
-                             global const uint* points, uint4 window, global const real* places,
-                             uint most, global real4* discs, global uint* counts,
-                             global uint2* open) {
+kernel AS_TUNED void count_candidates(global const Frame* frame, global const Rules* rules,
+                                      global const real4* positions, global const real4* layout,
+                                      uint2 size, global const uint* bin_starts,
+                                      global const uint* table, global const uint* points,
+                                      uint4 window, global const real* places, uint most,
+                                      global real4* discs, global uint* counts,
+                                      global uint2* open) {
   const uint patch = get_global_id(0);
   if (patch == patch_count(window)) counts[patch] = 0;
   if (patch >= patch_count(window)) return;
@@ -195,12 +196,13 @@ kernel void count_candidates(global const Frame* frame, global const Rules* rule
   open[patch] = count > most ? UINT_MAX : 0;
 }
 
-kernel void list_candidates(global const Frame* frame, global const Rules* rules,
-                            global const real4* positions, global const real4* layout, uint2 size,
-                            global const uint* bin_starts, global const uint* table,
-                            global const uint* points, uint4 window, global const real* places,
-                            global const real4* discs, global const uint* starts,
-                            global uint* lists) {
+kernel AS_TUNED void list_candidates(global const Frame* frame, global const Rules* rules,
+                                     global const real4* positions, global const real4* layout,
+                                     uint2 size, global const uint* bin_starts,
+                                     global const uint* table, global const uint* points,
+                                     uint4 window, global const real* places,
+                                     global const real4* discs, global const uint* starts,
+                                     global uint* lists) {
   const uint patch = get_global_id(0);
   if (patch >= patch_count(window) || starts[patch] == starts[patch + 1]) return;
   Search search = {*frame, *rules, positions, {*layout, size, bin_starts, table, points}};

@@ -1,8 +1,8 @@
 // A work-item sums one slice of the points onto one patch of the window, whose sides are whole
 // patches. With a single slice it stores values; otherwise sums, for merge_slices.
-kernel void direct_patches(global const Frame* frame, global const real4* positions,
-                           global const real* channels, global const uint2* slices, uint4 window,
-                           global const real* places, global real* results) {
+kernel AS_TUNED void direct_patches(global const Frame* frame, global const real4* positions,
+                                    global const real* channels, global const uint2* slices,
+                                    uint4 window, global const real* places, global real* results) {
   const uint across = window.s2 / PATCH_WIDTH;
   const uint left = get_global_id(0) % across * PATCH_WIDTH;
   const uint top = get_global_id(0) / across * PATCH_ROWS;

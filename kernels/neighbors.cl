@@ -31,11 +31,12 @@ INLINE lanes square_if_usable(Frame frame, Rules rules, Targets* targets, real4 
   return LEAVE_OUT ? (targets->left_out == (real)point ? INFINITY : squared) : squared;
 }
 
-kernel void weigh_neighbors(global const Frame* shared_frame, global const Rules* shared_rules,
-                            global const real4* positions, global const real* channels,
-                            uint4 window, global const real* places, global const uint* starts,
-                            global const uint* lists, global real* values, global uint* open,
-                            global real* extents) {
+kernel AS_TUNED void weigh_neighbors(global const Frame* shared_frame,
+                                     global const Rules* shared_rules,
+                                     global const real4* positions, global const real* channels,
+                                     uint4 window, global const real* places,
+                                     global const uint* starts, global const uint* lists,
+                                     global real* values, global uint* open, global real* extents) {
   const uint patch = get_global_id(0) / (SLOTS / LANES);
   const uint slot = get_global_id(0) % (SLOTS / LANES) * LANES;
   if (patch >= patch_count(window)) return;

@@ -1,8 +1,9 @@
 // Types shared by every program.
 //
-// DOUBLE      1 computes in double precision, 0 in single.
-// LANES       The width of the explicit vectors that CPUs need; 1 on GPUs.
-// GROUP_SIZE  Work-items in a group, for kernels that use local memory.
+// DOUBLE       1 computes in double precision, 0 in single.
+// LANES        The width of the explicit vectors that CPUs need; 1 on GPUs.
+// GROUP_SIZE   Work-items in a group, for kernels that use local memory.
+// TUNED_GROUP  The same for the kernels marked AS_TUNED; 0 leaves it to the launch.
 
 // Distances are defined as unfused arithmetic, so each fused multiply-add is written out.
 #pragma OPENCL FP_CONTRACT OFF
@@ -12,6 +13,11 @@
 #define INLINE static inline __attribute__((always_inline))
 #define UNROLL _Pragma("unroll")
 #define WHOLE_GROUP __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1)))
+#if TUNED_GROUP
+#define AS_TUNED __attribute__((reqd_work_group_size(TUNED_GROUP, 1, 1)))
+#else
+#define AS_TUNED
+#endif
 
 #if DOUBLE
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable

@@ -77,10 +77,11 @@ INLINE void inherit(Patch* patch, Nodes nodes, uint parent) {
 #endif
 
 #if NODES
-kernel void sum_onto_nodes(global const Frame* frame, global const real4* positions,
-                           global const real* channels, global const uint2* runs,
-                           global const Task* tasks, uint first, uint count,
-                           global const real* rule, global const real4* boxes, global real* sums) {
+kernel AS_TUNED void sum_onto_nodes(global const Frame* frame, global const real4* positions,
+                                    global const real* channels, global const uint2* runs,
+                                    global const Task* tasks, uint first, uint count,
+                                    global const real* rule, global const real4* boxes,
+                                    global real* sums) {
   if (get_global_id(0) / TASK_ITEMS >= count) return;
   const Task task = tasks[first + get_global_id(0) / TASK_ITEMS];
   const Points points = {positions, channels};
@@ -104,11 +105,11 @@ kernel void sum_onto_nodes(global const Frame* frame, global const real4* positi
   }
 }
 #else
-kernel void sum_onto_leaves(global const Frame* frame, global const real4* positions,
-                            global const real* channels, global const uint2* runs,
-                            global const Task* tasks, uint count, global const real* rule,
-                            global const real4* boxes, global const real* sums, uint4 window,
-                            global const real* places, global real* values) {
+kernel AS_TUNED void sum_onto_leaves(global const Frame* frame, global const real4* positions,
+                                     global const real* channels, global const uint2* runs,
+                                     global const Task* tasks, uint count, global const real* rule,
+                                     global const real4* boxes, global const real* sums,
+                                     uint4 window, global const real* places, global real* values) {
   if (get_global_id(0) / TASK_ITEMS >= count) return;
   const Task task = tasks[get_global_id(0) / TASK_ITEMS];
   const Points points = {positions, channels};

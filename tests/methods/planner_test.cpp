@@ -77,5 +77,40 @@ TEST_CASE("a device with little memory works in batches") {
                 {{Method::weights, small}, {Method::direct, small}, {Method::tree, small}});
 }
 
+TEST_CASE("a device with small groups and no doubles keeps the promise") {
+  opencl::Traits traits = first_device().traits();
+  traits.lanes = 1;
+  traits.largest_group = traits.group_size = 16;
+  traits.info.double_precision = false;
+  const opencl::Device small = first_device().imitating(traits);
+  Random random(3);
+  const Grid grid = utm_grid(75, 58);
+  const PointSet points = scattered(random, 200, grid.extent());
+  check_promise({points}, Targets(grid), {{Method::weights, small}, {Method::direct, small}});
+  check_promise({points, {.neighbors = 12}}, Targets(grid), {{Method::neighbors, small}});
+}
+
+TEST_CASE("a device that runs out of memory gives the right answer or a DeviceError") {
+  const Method method = GENERATE(Method::direct, Method::tree, Method::neighbors);
+  Random random(4);
+  const Grid grid = utm_grid(75, 58);
+  const Scene scene = {scattered(random, 200, grid.extent()),
+                       {.neighbors = method == Method::neighbors ? 12U : 0U}};
+  const std::vector<double> exact = exact_values(scene, Targets(grid));
+  opencl::Traits traits = first_device().traits();
+  std::array<int, 2> refused_and_done = {};
+  for (traits.largest_buffer = 1000; traits.largest_buffer < 100000; traits.largest_buffer *= 2) {
+    try {
+      const Result result =
+          compute(scene, Targets(grid), {method, first_device().imitating(traits)});
+      CHECK(share_of_promise(scene, result.values, exact) <= 1);
+      ++refused_and_done[1];
+    } catch (const DeviceError&) {
+      ++refused_and_done[0];
+    }
+  }
+  CHECK(std::ranges::min(refused_and_done) > 0);
+}
+
 }  // namespace
 }  // namespace idwgrid::test

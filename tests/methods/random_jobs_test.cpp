@@ -1,4 +1,7 @@
-// Points, targets, model, tolerance, method and memory, all drawn together.
+// Points, targets, model, tolerance, method, memory and tile size, all drawn together.
+//
+// A device compiles kernels for each kind of job, which takes far longer than the job. So what
+// shapes a kernel is drawn from `kind`, which many jobs may share, and the rest from `random`.
 #include <algorithm>
 #include <cmath>
 
@@ -34,7 +37,7 @@ Window draw_part(Random& random, const Grid& grid) {
           1 + random.below(grid.rows() - row)};
 }
 
-PointSet draw_points(Random& random, const Grid& grid, bool is_sphere) {
+PointSet draw_points(Random& kind, Random& random, const Grid& grid, bool is_sphere) {
   PointSet points = survey(random, 1 + random.below(random.pick({10U, 400U})), grid);
   if (random.below(4) == 0) {
     // On the cells' centres and edges, where ties are.
@@ -47,26 +50,26 @@ PointSet draw_points(Random& random, const Grid& grid, bool is_sphere) {
   }
   points.geographic = is_sphere;
   for (double& y : points.y) y = is_sphere ? std::clamp(y, -90.0, 90.0) : y;
-  for (int more = random.pick({0, 0, 0, 1, 4}); more > 0; --more)
-    add_band(points, random, random.pick({0.0, 0.0, 0.5}));
-  const double digits = random.pick({0, 0, 0, 2, 30});
+  for (int more = kind.pick({0, 0, 0, 1, 4}); more > 0; --more)
+    add_band(points, random, kind.pick({0.0, 0.0, 0.5}));
+  const double digits = kind.pick({0, 0, 0, 2, 30});
   while (digits > 0 && points.weights.size() < points.size()) {
     points.weights.push_back(std::pow(10, random.between(-digits, digits)));
   }
   return points;
 }
 
-Model draw_model(Random& random, const Grid& grid, bool is_sphere, bool is_local) {
+Model draw_model(Random& kind, Random& random, const Grid& grid, bool is_sphere, bool is_local) {
   const double cell = grid.cell().height * (is_sphere ? 111e3 : 1);
-  Model model = {.power = random.pick({2.0, 2.0, 0.0, 1.0, 3.0, 40.0, random.between(0, 16)}),
+  Model model = {.power = kind.pick({2.0, 2.0, 0.0, 1.0, 3.0, 40.0, random.between(0, 16)}),
                  .smoothing = random.pick({0.0, 0.0, 0.0, 1e-6 * cell, 3 * cell})};
-  if (!is_sphere && random.below(4) == 0)
+  if (!is_sphere && kind.below(4) == 0)
     model.anisotropy = {random.pick({0.2, 3.0, 50.0}), random.between(-180, 180)};
   if (random.below(6) == 0) model.max_gap = 5 * cell;
   if (!is_local) return model;
 
-  model.neighbors = random.pick({0U, 1U, 12U, 12U, 70U});
-  const int area = random.pick({0, 0, 1, 2});
+  model.neighbors = kind.pick({0U, 1U, 12U, 12U, 70U});
+  const int area = kind.pick({0, 0, 1, 2});
   if (area == 1) model.radius = cell * random.pick({1.5, 7.5, 200.0});
   if (area == 2)
     model.ellipse = {12 * cell, cell * random.pick({3, 12}), random.pick({0.0, 90.0, 17.0})};
@@ -89,22 +92,23 @@ Model draw_model(Random& random, const Grid& grid, bool is_sphere, bool is_local
 }
 
 /// False where the processor refuses the job.
-bool check_random_job(std::uint64_t seed, const Processor& processor) {
-  CAPTURE(seed);
+bool check_random_job(std::uint64_t kind_seed, std::uint64_t seed, const Processor& processor) {
+  CAPTURE(kind_seed, seed);
+  Random kind(~kind_seed);
   Random random(seed);
-  const bool is_sphere = random.below(5) == 0;
-  const Method method = random.pick({Method::weights, Method::direct, Method::tree, Method::tree,
-                                     Method::neighbors, Method::neighbors, Method::neighbors});
+  const bool is_sphere = kind.below(5) == 0;
+  const Method method = kind.pick({Method::weights, Method::direct, Method::tree, Method::tree,
+                                   Method::neighbors, Method::neighbors, Method::neighbors});
   const Grid grid = draw_grid(random, is_sphere);
-  const Scene scene = {draw_points(random, grid, is_sphere),
-                       draw_model(random, grid, is_sphere, method == Method::neighbors),
-                       random.pick({1e-2, 1e-5, 1e-5, 1e-9}),
-                       std::size_t{random.pick({16U, 1024U})} << 20U};
+  const Scene scene = {draw_points(kind, random, grid, is_sphere),
+                       draw_model(kind, random, grid, is_sphere, method == Method::neighbors),
+                       kind.pick({random.pick({1e-2, 1e-5, 1e-5}), 1e-5, 1e-5, 1e-9}),
+                       std::size_t{random.pick({16U, 1024U})} << 20U,
+                       {random.pick({13U, 32U, 256U, 1000U}), random.pick({7U, 32U, 256U})}};
   const auto itself = each_index(scene.points.size());
   const Targets targets =
-      random.below(4) > 0
-          ? Targets(grid, draw_part(random, grid), Metric(scene.model, scene.points))
-          : targets_for(scene, Places{scene.points.x, scene.points.y, itself});
+      kind.below(4) > 0 ? Targets(grid, draw_part(random, grid), Metric(scene.model, scene.points))
+                        : targets_for(scene, Places{scene.points.x, scene.points.y, itself});
   std::vector<double> values;
   try {
     values = compute(scene, targets, {method, processor}).values;
@@ -117,22 +121,33 @@ bool check_random_job(std::uint64_t seed, const Processor& processor) {
   return true;
 }
 
-TEST_CASE("random jobs keep the promise on the host") {
-  for (std::uint64_t seed = 0; seed < 400; ++seed) CHECK(check_random_job(seed, {}));
-}
-
-// Nearly every job compiles kernels of its own, so this runs only when asked for.
-TEST_CASE("random jobs keep the promise on a device", "[.long]") {
-  int taken = 0;
-  for (std::uint64_t job = 0; job < 40; ++job) {
-    taken += check_random_job(Catch::rngSeed() * 40 + job, first_device()) ? 1 : 0;
+/// Checks `count` jobs of the first kind from `kind` on that the device takes.
+void check_jobs_on_device(std::uint64_t kind, std::size_t count) {
+  std::size_t taken = 0;
+  for (std::uint64_t tried = 0; taken < count; ++tried) {
+    REQUIRE(tried < 10 * count + 100);
+    if (taken == 0 && tried % 10 == 9) kind += 1U << 20U;
+    taken += check_random_job(kind, (kind << 16U) + tried, first_device()) ? 1 : 0;
   }
-  CHECK(taken > 20);
 }
 
-TEST_CASE("many random jobs keep the promise on the host", "[.long]") {
-  for (std::uint64_t job = 0; job < 1000; ++job)
-    CHECK(check_random_job(Catch::rngSeed() * 1000 + job, {}));
+TEST_CASE("random jobs keep the promise on the host") {
+  for (std::uint64_t seed = 0; seed < 400; ++seed) CHECK(check_random_job(seed, seed, {}));
+}
+
+TEST_CASE("random jobs keep the promise on a device") {
+  check_jobs_on_device(GENERATE(1, 2), 40);
+}
+
+TEST_CASE("250 random jobs of one kind keep the promise on a device", "[.long]") {
+  check_jobs_on_device(Catch::rngSeed(), 250);
+}
+
+TEST_CASE("1000 random jobs keep the promise on the host", "[.long]") {
+  for (std::uint64_t job = 0; job < 1000; ++job) {
+    const std::uint64_t seed = std::uint64_t{Catch::rngSeed()} * 1000 + job;
+    CHECK(check_random_job(seed, seed, {}));
+  }
 }
 
 }  // namespace

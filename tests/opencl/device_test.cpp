@@ -1,37 +1,15 @@
-#include <cstdlib>
 #include <filesystem>
 #include <fstream>
 
 #include "catch.hpp"
 #include "opencl/program_cache.hpp"
+#include "support/empty_cache.hpp"
 #include "support/ways.hpp"
 
 namespace idwgrid::test {
 namespace {
 
 namespace fs = std::filesystem;
-
-/// Points the cache at an empty folder while it lives.
-class EmptyCache {
- public:
-  EmptyCache() {
-    if (const char* before = std::getenv(variable)) before_ = before;
-    REQUIRE(mkdtemp(folder_.data()) != nullptr);
-    setenv(variable, folder_.c_str(), 1);
-  }
-  ~EmptyCache() {
-    setenv(variable, before_.c_str(), 1);
-    if (before_.empty()) unsetenv(variable);
-    std::error_code ignored;
-    fs::remove_all(folder_, ignored);
-  }
-  [[nodiscard]] fs::path entries() const { return fs::path(folder_) / "idwgrid"; }
-
- private:
-  static constexpr const char* variable = "XDG_CACHE_HOME";
-  std::string before_;
-  std::string folder_ = (fs::temp_directory_path() / "idwgrid-XXXXXX").string();
-};
 
 TEST_CASE("a cached program comes back under its own key, unless it is damaged") {
   const EmptyCache cache;

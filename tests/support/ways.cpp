@@ -60,7 +60,23 @@ Result compute(const Scene& scene, const Targets& targets, const Way& way) {
                          .memory = scene.memory};
   const Computation computation(Interpolator(scene.points, scene.model, engine), targets,
                                 [&](unsigned) { return std::vector{way.processor.value()}; });
-  return {computation.plan(), computation.read_all()};
+  const Window whole = targets.whole();
+  const std::size_t bands = computation.band_names().size();
+  std::vector<double> values(whole.cells() * bands);
+  for (std::size_t top = 0; top < whole.rows; top += scene.tile.rows) {
+    for (std::size_t left = 0; left < whole.columns; left += scene.tile.columns) {
+      const Window tile = {whole.column + left, whole.row + top,
+                           std::min(scene.tile.columns, whole.columns - left),
+                           std::min(scene.tile.rows, whole.rows - top)};
+      std::vector<double> cells(tile.cells() * bands);
+      computation.read(tile, std::span(cells), {});
+      for (std::size_t line = 0; line < bands * tile.rows; ++line) {
+        const std::size_t row = line / tile.rows * whole.rows + top + line % tile.rows;
+        std::copy_n(&cells[line * tile.columns], tile.columns, &values[row * whole.columns + left]);
+      }
+    }
+  }
+  return {computation.plan(), values};
 }
 
 std::vector<double> exact_values(const Scene& scene, const Targets& targets) {

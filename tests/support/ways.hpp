@@ -30,6 +30,8 @@ struct Scene {
   Model model;
   double tolerance = 1e-5;
   std::size_t memory = Engine().memory;
+  /// The targets are read in windows of this size.
+  GridSize tile = {1U << 30U, 1U << 30U};
 };
 
 /// With the scene's metric.

@@ -22,6 +22,9 @@ class Computation {
   [[nodiscard]] const Targets& targets() const { return targets_; }
   [[nodiscard]] const Plan& plan() const { return prepared_.plan; }
   [[nodiscard]] const std::vector<std::string>& band_names() const { return band_names_; }
+  [[nodiscard]] opencl::GroupLimits group_limits() const {
+    return prepared_.evaluators.at(0)->group_limits();
+  }
 
   void read(const Window& window, Cells cells, const Progress& progress) const;
   [[nodiscard]] std::vector<double> read_all(const Progress& progress = {}) const;

@@ -41,24 +41,13 @@ Offer offer_on(const Job& job, const Processor& processor, const Arithmetic& ari
   return {.double_precision = arithmetic.double_precision, .seconds = seconds};
 }
 
-PatchShape cell_patch_shape(const Job& job, const opencl::Traits& traits,
-                            const Arithmetic& arithmetic) {
-  const unsigned lanes =
-      traits.is_cpu() && arithmetic.double_precision ? traits.lanes / 2 : traits.lanes;
-  if (traits.is_cpu()) return {lanes, job.bands() <= 2 ? 4U : 2U, 16};
-  // Each cell of a patch takes two registers for each channel, and a GPU's work-item has 255.
-  const std::size_t words = job.channels() * arithmetic.real_bytes() / sizeof(float);
-  if (words <= 4) return {1, 4, 4};
-  return words <= 8 ? PatchShape{1, 2, 4} : words <= 16 ? PatchShape{1, 2, 2} : PatchShape{1, 1, 2};
-}
-
-PatchShape patch_shape(const Job& job, const opencl::Traits& traits, const Arithmetic& arithmetic) {
-  const PatchShape shape = cell_patch_shape(job, traits, arithmetic);
-  return job.targets.grid() ? shape : PatchShape{shape.lanes, 1, 1};
-}
-
-DeviceJob::DeviceJob(opencl::Device device, const PointList& points, const Arithmetic& arithmetic)
-    : job_(&points.job()), points_(&points), device_(std::move(device)), arithmetic_(arithmetic) {
+DeviceJob::DeviceJob(opencl::Device device, Method method, const PointList& points,
+                     const Arithmetic& arithmetic)
+    : job_(&points.job()),
+      points_(&points),
+      device_(std::move(device)),
+      arithmetic_(arithmetic),
+      shapes_(shapes_for(*job_, device_.traits(), method, arithmetic.double_precision)) {
   with_real(arithmetic, [&]<typename Real>(Real) {
     const Packer<Real> packer(*job_, arithmetic);
     device_.upload(frame_, std::array{packer.frame()});
@@ -88,6 +77,7 @@ opencl::Defines DeviceJob::defines(const PatchShape& shape) const {
           {"PATCH_ROWS", shape.rows},
           {"SHARING", sharing},
           {"UNIT_WEIGHTS", !job_->sources.has_weights()},
+          {"TUNED_GROUP", shapes_.is_group_tuned ? shapes_.group : 0},
           {"NODES", 0}};
 }
 
@@ -96,11 +86,6 @@ opencl::Program DeviceJob::build_for_patches(const std::string& file,
   const char* stream = device_.traits().is_cpu() ? "stream_cpu" : "stream_gpu";
   return device_.build({"power", "metric", "accumulator", "patch", "sharing", stream, file},
                        defines);
-}
-
-std::size_t DeviceJob::patch_group() const {
-  // A CPU runs a group's work-items one after another, and small groups share out evenly.
-  return std::min(device_.traits().is_cpu() ? 1U : 128U, device_.traits().group_size);
 }
 
 std::size_t DeviceJob::buffer_budget(std::size_t buffers) const {

@@ -6,22 +6,12 @@
 #include <span>
 
 #include "methods/packing.hpp"
+#include "methods/shapes.hpp"
 
 namespace idwgrid {
 
 /// The kernels' `uint4 window`: first column, first row, columns, rows.
 using KernelWindow = std::array<std::uint32_t, 4>;
-
-/// The targets that one work-item of kernels/patch.cl owns.
-struct PatchShape {
-  unsigned lanes = 1;
-  /// In vectors of `lanes`.
-  unsigned columns = 1;
-  unsigned rows = 1;
-
-  [[nodiscard]] std::size_t width() const { return std::size_t{lanes} * columns; }
-  [[nodiscard]] std::size_t size() const { return width() * rows; }
-};
 
 /// Calls `use` with a value of the arithmetic's type.
 template <typename Use>
@@ -33,20 +23,15 @@ decltype(auto) with_real(const Arithmetic& arithmetic, const Use& use) {
 [[nodiscard]] Offer offer_on(const Job& job, const Processor& processor,
                              const Arithmetic& arithmetic, double seconds);
 
-/// For targets in rows and columns.
-[[nodiscard]] PatchShape cell_patch_shape(const Job& job, const opencl::Traits& traits,
-                                          const Arithmetic& arithmetic);
-/// For the job's own targets.
-[[nodiscard]] PatchShape patch_shape(const Job& job, const opencl::Traits& traits,
-                                     const Arithmetic& arithmetic);
-
 class DeviceJob {
  public:
   /// `points` outlives this object.
-  DeviceJob(opencl::Device device, const PointList& points, const Arithmetic& arithmetic);
+  DeviceJob(opencl::Device device, Method method, const PointList& points,
+            const Arithmetic& arithmetic);
 
   [[nodiscard]] const opencl::Device& device() const { return device_; }
   [[nodiscard]] const Arithmetic& arithmetic() const { return arithmetic_; }
+  [[nodiscard]] const Shapes& shapes() const { return shapes_; }
   [[nodiscard]] const opencl::Buffer& frame() const { return frame_; }
   [[nodiscard]] const opencl::Buffer& positions() const { return positions_; }
   [[nodiscard]] const opencl::Buffer& channels() const { return channels_; }
@@ -57,8 +42,6 @@ class DeviceJob {
   /// The kernels of `file`, after kernels/patch.cl and what it needs.
   [[nodiscard]] opencl::Program build_for_patches(const std::string& file,
                                                   const opencl::Defines& defines) const;
-  /// Work-items in a group of patches.
-  [[nodiscard]] std::size_t patch_group() const;
   /// The bytes that one buffer of a batch may take, out of `buffers` such.
   [[nodiscard]] std::size_t buffer_budget(std::size_t buffers) const;
 
@@ -79,6 +62,7 @@ class DeviceJob {
   const PointList* points_;
   opencl::Device device_;
   Arithmetic arithmetic_;
+  Shapes shapes_;
   opencl::Buffer frame_;
   opencl::Buffer positions_;
   opencl::Buffer channels_;

@@ -71,8 +71,8 @@ class DeviceDirect : public Evaluator {
   DeviceDirect(const Job& job, const opencl::Device& device)
       : job_(job),
         points_(job),
-        on_device_(device, points_, choose_arithmetic(job, device)),
-        shape_(patch_shape(job, device.traits(), on_device_.arithmetic())) {
+        on_device_(device, Method::direct, points_, choose_arithmetic(job, device)),
+        shape_(on_device_.shapes().of_targets) {
     const std::vector<Run> slices = slices_of(points_.size());
     slice_count_ = slices.size();
     device.upload(slices_, slices);
@@ -104,8 +104,8 @@ class DeviceDirect : public Evaluator {
     const opencl::Buffer& values = on_device_.values(padded);
     if (slice_count_ > 1) device.reserve(partials_, targets * partial_bytes());
 
-    const std::size_t group = by_groups_ ? device.traits().group_size : on_device_.patch_group();
-    device.launch(program_, by_groups_ ? "direct_groups" : "direct_patches",
+    const std::size_t group = by_groups_ ? device.traits().group_size : on_device_.shapes().group;
+    device.launch(program_, kernel(),
                   {by_groups_ ? targets * group : targets / shape_.size(), group, slice_count_},
                   {on_device_.frame(), on_device_.positions(), on_device_.channels(), slices_,
                    padded, on_device_.places(), slice_count_ > 1 ? partials_ : values});
@@ -117,7 +117,15 @@ class DeviceDirect : public Evaluator {
     on_device_.fetch_values(padded, window, output);
   }
 
+  [[nodiscard]] opencl::GroupLimits group_limits() const override {
+    return on_device_.device().group_limits(program_, kernel());
+  }
+
  private:
+  [[nodiscard]] const char* kernel() const {
+    return by_groups_ ? "direct_groups" : "direct_patches";
+  }
+
   [[nodiscard]] std::size_t partial_bytes() const {
     return slice_count_ * (job_.channels() + 1) * on_device_.arithmetic().real_bytes();
   }

@@ -53,6 +53,9 @@ class Evaluator {
 
   /// Stores every band of every target in the window.
   virtual void evaluate(const Window& window, const Output& output) = 0;
+
+  /// Of its main kernel, where it has one.
+  [[nodiscard]] virtual opencl::GroupLimits group_limits() const { return {}; }
 };
 
 /// Whether, and how soon, a method can do a job on a processor.

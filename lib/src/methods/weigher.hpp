@@ -37,6 +37,7 @@ class Weigher {
   [[nodiscard]] const opencl::Buffer& sums() const { return sums_; }
   [[nodiscard]] const opencl::Buffer& scales() const { return scales_; }
   [[nodiscard]] opencl::RowReducer& reducer() { return reducer_; }
+  [[nodiscard]] const opencl::RowReducer& reducer() const { return reducer_; }
 
  private:
   /// The least that the caller will multiply a weight by, which must leave it in range.

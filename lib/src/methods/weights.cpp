@@ -57,14 +57,21 @@ class HostWeights : public Evaluator {
   const Job& job_;
 };
 
+opencl::Device in_groups_of(unsigned size, const opencl::Device& device) {
+  opencl::Traits traits = device.traits();
+  traits.group_size = size;
+  return device.imitating(traits);
+}
+
 class DeviceWeights : public Evaluator {
  public:
   DeviceWeights(const Job& job, const opencl::Device& device)
       : job_(job),
         points_(job),
-        on_device_(device, points_, choose_arithmetic(job, device)),
-        weigher_(device, on_device_.arithmetic().double_precision, job.model.power,
-                 {"metric", "weights"}, on_device_.defines(), 1 / job.sources.weight_ratio()) {}
+        on_device_(device, Method::weights, points_, choose_arithmetic(job, device)),
+        weigher_(in_groups_of(on_device_.shapes().group, device),
+                 on_device_.arithmetic().double_precision, job.model.power, {"metric", "weights"},
+                 on_device_.defines(), 1 / job.sources.weight_ratio()) {}
 
   [[nodiscard]] std::size_t batch_size() const override {
     return std::min(on_device_.buffer_budget(2) / row_bytes(), opencl::RowReducer::most_rows);
@@ -97,6 +104,11 @@ class DeviceWeights : public Evaluator {
                      static_cast<std::uint32_t>(rows), band, values});
     }
     on_device_.fetch_values(targets, window, output);
+  }
+
+  /// Of a kernel whose group is open: one that is compiled for a size reports only that.
+  [[nodiscard]] opencl::GroupLimits group_limits() const override {
+    return on_device_.device().group_limits(weigher_.reducer().program(), "divide_sums");
   }
 
  private:

@@ -3,6 +3,7 @@
 #include <CL/opencl.hpp>
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <list>
 #include <mutex>
 #include <string_view>
@@ -56,10 +57,12 @@ Traits traits_of(const cl::Device& device) {
   traits.info.double_precision = device.getInfo<CL_DEVICE_DOUBLE_FP_CONFIG>() != 0;
   traits.lanes =
       is_cpu ? std::clamp(device.getInfo<CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT>(), 4U, 16U) : 1;
+  traits.largest_group = device.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>();
   traits.group_size = static_cast<unsigned>(
-      std::min<std::size_t>(is_cpu ? 64 : 256, device.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>()));
+      std::bit_floor(std::min<std::size_t>(is_cpu ? 64 : 256, traits.largest_group)));
   traits.largest_buffer = device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>();
   traits.takes_ptx = is_gpu && device.getInfo<CL_DEVICE_VENDOR_ID>() == nvidia;
+  traits.tuning = load_tuning(traits.info);
   return traits;
 }
 
@@ -179,6 +182,15 @@ Program Device::build(const std::vector<std::string>& files, Defines defines) co
     Program& program = connection.programs[key];
     if (!program) program = std::make_shared<cl::Program>(connection.compile(source, options, key));
     return program;
+  });
+}
+
+GroupLimits Device::group_limits(const Program& program, const char* kernel) const {
+  return checked(traits_, [&] {
+    const cl::Kernel built(*program, kernel);
+    const cl::Device& device = connection_->device;
+    return GroupLimits{built.getWorkGroupInfo<CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE>(device),
+                       built.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device)};
   });
 }
 

@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "idwgrid/engine.hpp"
+#include "opencl/tuning.hpp"
 
 namespace cl {
 class Buffer;
@@ -29,9 +30,11 @@ struct Traits {
   unsigned lanes = 1;
   /// Work-items in a group that shares local memory.
   unsigned group_size = 1;
+  std::size_t largest_group = 1;
   std::size_t largest_buffer = 0;
   /// Its compiler accepts NVIDIA's assembly language.
   bool takes_ptx = false;
+  Tuning tuning;
 
   [[nodiscard]] bool is_cpu() const { return lanes > 1; }
 };
@@ -65,6 +68,12 @@ struct Range {
   std::size_t rows = 1;
 };
 
+/// What the driver says of one kernel's work-groups.
+struct GroupLimits {
+  std::size_t preferred_multiple = 1;
+  std::size_t largest = 1;
+};
+
 /// Cheap to copy, and safe to use from several threads. Commands run in the order given.
 class Device {
  public:
@@ -78,6 +87,8 @@ class Device {
   /// Joins kernels/prelude.cl and the named files. A program is compiled once, and then comes from
   /// memory or the user's cache folder.
   [[nodiscard]] Program build(const std::vector<std::string>& files, Defines defines) const;
+
+  [[nodiscard]] GroupLimits group_limits(const Program& program, const char* kernel) const;
 
   [[nodiscard]] Buffer allocate(std::size_t bytes) const;
   /// Keeps `buffer` where it holds `bytes`, and otherwise replaces it with an uninitialised one.

@@ -4,6 +4,7 @@
 #include <atomic>
 #include <exception>
 #include <mutex>
+#include <system_error>
 #include <thread>
 #include <vector>
 
@@ -33,7 +34,11 @@ void parallel_for(std::size_t count, std::size_t grain, unsigned threads,
   {
     std::vector<std::jthread> others;
     const std::size_t team = std::min<std::size_t>(thread_count(threads), runs);
-    for (std::size_t i = 1; i < team; ++i) others.emplace_back(take_runs);
+    try {
+      for (std::size_t i = 1; i < team; ++i) others.emplace_back(take_runs);
+    } catch (const std::system_error&) {
+      // The system allows no more threads, and those that started can do all of the work.
+    }
     take_runs();
   }
   if (failure) std::rethrow_exception(failure);

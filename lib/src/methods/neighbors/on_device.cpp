@@ -13,9 +13,8 @@ class DeviceNeighbors : public Evaluator {
   DeviceNeighbors(const Job& job, const opencl::Device& device)
       : job_(job),
         sites_(job),
-        on_device_(device, sites_, choose_arithmetic(job, device)),
-        lanes_(std::min<unsigned>(patch_shape(job, device.traits(), on_device_.arithmetic()).lanes,
-                                  Patches::side)),
+        on_device_(device, Method::neighbors, sites_, choose_arithmetic(job, device)),
+        lanes_(std::min<unsigned>(on_device_.shapes().of_cells.lanes, Patches::side)),
         slots_(job.targets.grid() ? Patches::side * Patches::side : Patches::place_slots),
         expected_(costs::candidates(job)),
         scanner_(device) {
@@ -78,11 +77,12 @@ class DeviceNeighbors : public Evaluator {
     weigh_on_host(sites_, patches, open, output);
   }
 
- private:
-  [[nodiscard]] std::size_t group() const {
-    const opencl::Traits& traits = on_device_.device().traits();
-    return std::min<std::size_t>(traits.is_cpu() ? 8 : 128, traits.group_size);
+  [[nodiscard]] opencl::GroupLimits group_limits() const override {
+    return on_device_.device().group_limits(program_, "weigh_neighbors");
   }
+
+ private:
+  [[nodiscard]] std::size_t group() const { return on_device_.shapes().group; }
 
   static std::array<Window, 2> halves_of(const Window& window) {
     const bool by_columns = window.columns > window.rows;

@@ -29,13 +29,13 @@ class DeviceTree : public Evaluator {
       : job_(job),
         design_(design),
         points_(job, design),
-        on_device_(device, points_, design.arithmetic) {
+        on_device_(device, Method::tree, points_, design.arithmetic) {
     const opencl::Traits& traits = device.traits();
-    const PatchShape of_cells = cell_patch_shape(job, traits, design.arithmetic);
+    const PatchShape of_cells = on_device_.shapes().of_cells;
     const auto side = static_cast<unsigned>(design.leaf_side);
     leaf_ = job.targets.grid() ? PatchShape{side, 1, side}
                                : PatchShape{traits.is_cpu() ? of_cells.lanes : 32, 1, 1};
-    leaf_patch_ = cut_to(patch_shape(job, traits, design.arithmetic), leaf_.width(), leaf_.rows);
+    leaf_patch_ = cut_to(on_device_.shapes().of_targets, leaf_.width(), leaf_.rows);
     leaf_program_ = build(on_device_.defines(leaf_patch_), leaf_.width(), leaf_.rows);
     if (design.order == 0) return;
 
@@ -74,6 +74,10 @@ class DeviceTree : public Evaluator {
     send_runs();
     with_real(design_.arithmetic, [&]<typename Real>(Real) { sum_onto_nodes<Real>(); });
     sum_onto_leaves(regions, window, output);
+  }
+
+  [[nodiscard]] opencl::GroupLimits group_limits() const override {
+    return on_device_.device().group_limits(leaf_program_, "sum_onto_leaves");
   }
 
  private:
@@ -142,7 +146,7 @@ class DeviceTree : public Evaluator {
     for (const auto& some : generations) {
       const auto count = static_cast<std::uint32_t>(some.size());
       device.launch(node_program_, "sum_onto_nodes",
-                    {count * (design_.box_nodes() / node_patch_.size()), on_device_.patch_group()},
+                    {count * (design_.box_nodes() / node_patch_.size()), on_device_.shapes().group},
                     {on_device_.frame(), on_device_.positions(), on_device_.channels(), runs_,
                      node_tasks_, first, count, rule_, boxes_, node_sums_});
       first += count;
@@ -170,7 +174,7 @@ class DeviceTree : public Evaluator {
     const opencl::Device& device = on_device_.device();
     device.upload(leaf_tasks_, tasks);
     device.launch(leaf_program_, "sum_onto_leaves",
-                  {tasks.size() * (leaf_.size() / leaf_patch_.size()), on_device_.patch_group()},
+                  {tasks.size() * (leaf_.size() / leaf_patch_.size()), on_device_.shapes().group},
                   {on_device_.frame(), on_device_.positions(), on_device_.channels(), runs_,
                    leaf_tasks_, static_cast<std::uint32_t>(tasks.size()), rule_, boxes_, node_sums_,
                    padded, on_device_.places(), on_device_.values(padded)});

@@ -1,0 +1,82 @@
+#include <iomanip>
+#include <iostream>
+
+#include "commands.hpp"
+#include "methods/shapes.hpp"
+#include "methods/tuner/search.hpp"
+#include "methods/tuner/workload.hpp"
+#include "model/names.hpp"
+#include "options/arguments.hpp"
+
+namespace idwgrid::app {
+namespace {
+
+std::string in_words(const opencl::Shape& shape) {
+  if (shape == opencl::Shape()) return "the default";
+  return message(shape.group > 0 ? message("groups of ", shape.group) : "",
+                 shape.group > 0 && shape.columns > 0 ? ", " : "",
+                 shape.columns > 0 ? message("patches of ", shape.columns, " x ", shape.rows) : "");
+}
+
+void print_finding(const std::string& name, const tuner::Finding& finding) {
+  std::cout << "  " << std::left << std::setw(18) << name << std::right << std::fixed
+            << std::setprecision(1) << std::setw(8) << 1000 * finding.default_seconds << " ms"
+            << std::setw(8) << 1000 * finding.best_seconds << " ms" << std::setw(7) << finding.tried
+            << std::setw(10) << finding.rejected << "  " << in_words(finding.best) << std::endl;
+}
+
+void tune(const opencl::Device& device, const std::vector<Method>& methods) {
+  const opencl::Traits& traits = device.traits();
+  opencl::Tuning tuning = traits.tuning;
+  // A folder that can't be written shows before the long part.
+  opencl::store_tuning(traits.info, tuning);
+  std::cout << traits.info.name << ", " << traits.info.driver
+            << "\n  kernels               default      tuned  tried  rejected  winner" << std::endl;
+  for (const Method method : methods) {
+    for (const bool double_precision : {false, true}) {
+      if (double_precision && !traits.info.double_precision) continue;
+      const tuner::Workload workload(device, method, double_precision);
+      const tuner::Finding finding =
+          tuner::search(patch_choices(traits, method), workload.group_limits(),
+                        [&](const opencl::Shape& shape) { return workload.seconds(shape); });
+      const std::string name = tuning_name(method, double_precision);
+      tuning[name] = finding.best;
+      opencl::store_tuning(traits.info, tuning);
+      print_finding(name, finding);
+    }
+  }
+  std::cout << "Stored in " << opencl::tuning_file(traits.info).string()
+            << ". Delete it to go back to the defaults.\n";
+}
+
+}  // namespace
+
+void run_tune(const std::vector<std::string>& words) {
+  const Syntax syntax{
+      "tune",
+      "[options]",
+      "Times kernel shapes on each device, and stores the quickest for later runs. It takes "
+      "minutes.",
+      {{"Options",
+        {{"device", "DEVICE", "gpu, cpu or a number from \"idwgrid devices\" (default: all)"},
+         {"method", "METHOD", "tree, neighbors, direct or weights (default: all)"}}}}};
+  const auto arguments = Arguments::parse(syntax, words);
+  if (!arguments) return;
+
+  const Engine engine = {.method = method_named(arguments->text("method").value_or("auto")),
+                         .device = arguments->text("device").value_or("auto")};
+  if (engine.method == Method::reference || engine.device == "host") {
+    throw UsageError(
+        "only OpenCL kernels are tuned, and neither the host nor the reference has any");
+  }
+  check(engine);
+  std::vector methods = {Method::tree, Method::neighbors, Method::direct, Method::weights};
+  if (engine.method != Method::automatic) methods = {engine.method};
+  const std::vector<opencl::Device> devices = allowed_devices(engine, opencl::Device::all);
+  if (devices.empty())
+    throw DeviceError(
+        "there is no OpenCL device to tune\n\"idwgrid devices\" says how to get one.");
+  for (const opencl::Device& device : devices) tune(device, methods);
+}
+
+}  // namespace idwgrid::app
