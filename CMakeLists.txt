@@ -15,6 +15,7 @@ cmake_dependent_option(IDWGRID_BUILD_TESTS "Build the tests and the benchmark"
                        ${PROJECT_IS_TOP_LEVEL} IDWGRID_BUILD_COMMAND OFF)
 option(IDWGRID_INSTALL "Add the rules that install idwgrid" ${PROJECT_IS_TOP_LEVEL})
 option(IDWGRID_WERROR "Treat compiler warnings as errors" OFF)
+set(IDWGRID_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined or thread")
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -50,6 +51,12 @@ if(PROJECT_IS_TOP_LEVEL)
   endif()
   add_compile_options(-Wall -Wextra -Wpedantic ${shadow} -Wno-missing-field-initializers
                       $<$<BOOL:${IDWGRID_WERROR}>:-Werror>)
+endif()
+
+if(IDWGRID_SANITIZE)
+  add_compile_options(-fsanitize=${IDWGRID_SANITIZE} -fno-sanitize-recover=all -O1 -g1)
+  add_compile_definitions(_GLIBCXX_ASSERTIONS)
+  add_link_options(-fsanitize=${IDWGRID_SANITIZE})
 endif()
 
 if(IDWGRID_INSTALL)

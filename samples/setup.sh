@@ -26,9 +26,11 @@ build_packages=(
   ocl-icd-opencl-dev opencl-clhpp-headers pocl-opencl-icd
 )
 
-# Configures build/ with the given CMake options. A new one compiles files in batches, which is much
+build=${IDWGRID_BUILD:-build}
+
+# Configures $build with the given CMake options. A new one compiles files in batches, which is much
 # quicker from scratch; an existing one keeps its way and its generator.
 configure() {
-  [[ -e build/CMakeCache.txt ]] || set -- -DCMAKE_UNITY_BUILD=ON "$@"
-  CMAKE_GENERATOR=${CMAKE_GENERATOR:-Ninja} cmake -S . -B build --log-level=WARNING "$@"
+  [[ -e $build/CMakeCache.txt ]] || set -- -DCMAKE_UNITY_BUILD=ON "$@"
+  CMAKE_GENERATOR=${CMAKE_GENERATOR:-Ninja} cmake -S . -B "$build" --log-level=WARNING "$@"
 }

@@ -34,7 +34,14 @@ add_subdirectory(harness)
 idwgrid_add_tests(io)
 idwgrid_add_tests(cli)
 add_dependencies(idwgrid_cli_tests idwgrid)
-add_subdirectory(bench)
+add_executable(idwgrid_threads_tests threads/races_test.cpp support/scenes.cpp)
+target_link_libraries(idwgrid_threads_tests PRIVATE idwgrid_test_main idwgrid_harness)
+add_test(NAME threads.races_test COMMAND idwgrid_threads_tests)
+
+# Times mean nothing under a sanitizer.
+if(NOT IDWGRID_SANITIZE)
+  add_subdirectory(bench)
+endif()
 
 # These programs belong to projects of their own. This target only shows them to clang-tidy.
 file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/samples/*.cpp package/*.cpp)

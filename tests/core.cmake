@@ -1,4 +1,4 @@
-# The tests of idwgrid::core, and the benchmark of its kernels.
+# The tests of idwgrid::core.
 file(GLOB sources CONFIGURE_DEPENDS
   *_test.cpp methods/*.cpp model/*.cpp opencl/*.cpp support/scenes.cpp support/ways.cpp)
 add_executable(idwgrid_core_tests ${sources})
@@ -18,7 +18,3 @@ add_test(NAME core.oclgrind
 set_tests_properties(core.oclgrind PROPERTIES
   DISABLED $<NOT:$<BOOL:${OCLGRIND}>>
   FAIL_REGULAR_EXPRESSION "Kernel: ;Oclgrind - ;OCLGRIND FATAL")
-
-add_executable(idwgrid_kernel_bench bench/kernels.cpp)
-target_include_directories(idwgrid_kernel_bench PRIVATE ${PROJECT_SOURCE_DIR}/lib/src)
-target_link_libraries(idwgrid_kernel_bench PRIVATE idwgrid::core)

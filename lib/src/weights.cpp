@@ -22,37 +22,31 @@ Processor processor_for(const Engine& engine, std::size_t elements, bool double_
                             "\" has no double precision\nPass floats, or choose another device."));
 }
 
+}  // namespace
+
 template <typename Real>
-void weigh(Weights<Real>& result, double power, const Engine& engine) {
+void weigh_in_place(std::span<Real> distances, std::span<Real> sums, std::span<Real> scales,
+                    double power, const Engine& engine) {
   check(Model{.power = power});
   check(engine);
-  const auto rows = static_cast<std::size_t>(result.weights.rows());
-  const auto length = static_cast<std::size_t>(result.weights.cols());
+  if (distances.empty()) return;
+  const std::size_t length = distances.size() / sums.size();
   if (length > most_points) {
     throw InputError(message(length, " columns are past the limit of ", most_points));
   }
-  const std::span matrix(result.weights.data(), rows * length);
-  const auto bad = std::ranges::find_if(matrix, [](Real distance) { return !(distance >= 0); });
-  if (bad != matrix.end()) {
-    const auto index = static_cast<std::size_t>(bad - matrix.begin());
+  const auto bad = std::ranges::find_if(distances, [](Real distance) { return !(distance >= 0); });
+  if (bad != distances.end()) {
+    const auto index = static_cast<std::size_t>(bad - distances.begin());
     throw InputError(message("the distance at (", index / length, ", ", index % length, ") is ",
                              *bad, "\nUse infinity for a point that can't be reached."));
   }
-  result.sums.setZero(result.weights.rows());
-  result.scales.setOnes(result.weights.rows());
-  if (matrix.empty()) return;
-  weigh_matrix<Real>(processor_for(engine, matrix.size(), sizeof(Real) == sizeof(double)), matrix,
-                     power, {result.sums.data(), rows}, {result.scales.data(), rows}, engine);
+  weigh_matrix(processor_for(engine, distances.size(), sizeof(Real) == sizeof(double)), distances,
+               power, sums, scales, engine);
 }
 
-}  // namespace
-
-void weigh_in_place(Weights<float>& distances, double power, const Engine& engine) {
-  weigh(distances, power, engine);
-}
-
-void weigh_in_place(Weights<double>& distances, double power, const Engine& engine) {
-  weigh(distances, power, engine);
-}
+template void weigh_in_place(std::span<float>, std::span<float>, std::span<float>, double,
+                             const Engine&);
+template void weigh_in_place(std::span<double>, std::span<double>, std::span<double>, double,
+                             const Engine&);
 
 }  // namespace idwgrid::detail

@@ -8,6 +8,10 @@ foreach(program idwgrid_bench idwgrid_scaling)
   add_dependencies(${program} idwgrid)
 endforeach()
 
+add_executable(idwgrid_kernel_bench kernels.cpp)
+target_include_directories(idwgrid_kernel_bench PRIVATE ${PROJECT_SOURCE_DIR}/lib/src)
+target_link_libraries(idwgrid_kernel_bench PRIVATE idwgrid::core)
+
 # An optional peer. It gets every optimisation that this processor allows, and so can't link the
 # harness, which passes on -O1.
 find_path(NANOFLANN_INCLUDE_DIR nanoflann.hpp)

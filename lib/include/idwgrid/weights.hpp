@@ -16,6 +16,8 @@
 #pragma once
 
 #include <Eigen/Core>
+#include <cstddef>
+#include <span>
 
 #include "idwgrid/engine.hpp"
 #include "idwgrid/errors.hpp"
@@ -32,8 +34,10 @@ struct Weights {
 
 namespace detail {
 
-void weigh_in_place(Weights<float>& distances, double power, const Engine& engine);
-void weigh_in_place(Weights<double>& distances, double power, const Engine& engine);
+// No Eigen type crosses into the library, whose Eigen may be another or align its memory otherwise.
+template <typename Real>
+void weigh_in_place(std::span<Real> distances, std::span<Real> sums, std::span<Real> scales,
+                    double power, const Engine& engine);
 
 }  // namespace detail
 
@@ -44,7 +48,13 @@ template <typename Matrix>
     const Eigen::MatrixBase<Matrix>& distances, double power = 2, const Engine& engine = {}) {
   Weights<typename Matrix::Scalar> result;
   result.weights = distances;
-  detail::weigh_in_place(result, power, engine);
+  result.sums.setZero(distances.rows());
+  result.scales.setOnes(distances.rows());
+  const auto span_of = [](auto& matrix) {
+    return std::span(matrix.data(), static_cast<std::size_t>(matrix.size()));
+  };
+  detail::weigh_in_place(span_of(result.weights), span_of(result.sums), span_of(result.scales),
+                         power, engine);
   return result;
 }
 
