@@ -42,6 +42,7 @@ add_test(NAME threads.races_test COMMAND idwgrid_threads_tests)
 if(NOT IDWGRID_SANITIZE)
   add_subdirectory(bench)
 endif()
+add_subdirectory(fuzz)
 
 # These programs belong to projects of their own. This target only shows them to clang-tidy.
 file(GLOB sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/samples/*.cpp package/*.cpp)

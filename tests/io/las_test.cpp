@@ -106,6 +106,7 @@ TEST_CASE("a damaged LAS header is refused before any point is read") {
   CHECK_THAT(with(105, std::uint16_t{0}), mentions("too short for point format 6"));
   CHECK_THAT(with(104, std::uint8_t{11}), mentions("no point format 11"));
   CHECK_THAT(with(139, 0.0), mentions("y a scale of 0"));
+  CHECK_THAT(with(131, 1e300), mentions("x a scale of 1e+300"));
   CHECK_THAT(with(24, std::uint8_t{2}), mentions("is LAS 2.4"));
   CHECK_THAT(with(243, UINT32_MAX), mentions("variable-length records"));
   CHECK_THAT(las_refusal(sound.substr(0, 375 + 100)), mentions("the file holds 3"));
@@ -122,6 +123,16 @@ TEST_CASE("compressed points that can't be decompressed get the cause") {
 #else
   CHECK_THAT(las_refusal(bytes), mentions("without LASzip") && mentions("LASzip_ROOT"));
 #endif
+}
+
+TEST_CASE("a compressed file that claims too many points or records is refused") {
+  std::string bytes =
+      LasFile{mixed_classes, 4, 0, {{22204, std::string(16, '\0'), "laszip encoded"}}}.bytes();
+  put<std::uint8_t>(bytes, 104, 0x80);
+  put<std::uint64_t>(bytes, 247, 1'000'000'000'000);
+  CHECK_THAT(las_refusal(bytes), mentions("1000000000000 points, which is past the limit"));
+  put<std::uint32_t>(bytes, 100, 1U << 25U);
+  CHECK_THAT(las_refusal(bytes), mentions("variable-length records"));
 }
 
 TEST_CASE("a cloud's CRS comes from its keys or its WKT") {

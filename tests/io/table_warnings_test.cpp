@@ -21,11 +21,22 @@ TEST_CASE("another table is left out and reported, wherever it stands") {
       GENERATE("x,y,z\n1,2,3\n4,5,6\n\nAngles\nhz,v,dist\n7,8,9\n",
                "x,y,z\n1,2,3\n4,5,6\nfrom,to,hz,v\n7,8,9,1\n7,8,9,2\n7,8,9,3\n",
                "setup,hi,hz,v\n7,8,9,1\n7,8,9,2\n7,8,9,3\n\nx,y,z\n1,2,3\n4,5,6\n",
-               "x y z\n1 2 3\nhz v dist\n7 8 9\nx y z\n4 5 6\n", "1,2,3\n4,5,6\ny,q,z\n8,7,9\n");
+               "x y z\n1 2 3\nhz v dist\n7 8 9\nx y z\n4 5 6\n",
+               "x y z\n1 2 3\n4 5 6\nAngles of the first day\nhz (gon) v (gon) dist\n7 8 9\n",
+               "1,2,3\n4,5,6\ny,q,z\n8,7,9\n");
   CAPTURE(text);
   const ReadOptions options{.where = GENERATE("", "z > 0"), .skip_bad_rows = GENERATE(false, true)};
   CHECK(triples(text, options) == Numbers{1, 2, 3, 4, 5, 6});
   CHECK_THAT(warnings_of(text, options), mentions("left out"));
+}
+
+TEST_CASE("a note among the rows is a bad row, and costs no other") {
+  const std::string text = GENERATE("x y z\n1 2 3\nbattery was changed here\n4 5 6\n",
+                                    "x,y,z,code\n1,2,3,a\nrain,wind,fog\n4,5,6,b\n");
+  CAPTURE(text);
+  CHECK_THAT(refusal(text), mentions(":3: ") && mentions("If it is a note"));
+  CHECK(triples(text, {.skip_bad_rows = true}) == Numbers{1, 2, 3, 4, 5, 6});
+  CHECK_THAT(warnings_of(text, {.skip_bad_rows = true}), mentions("taken for a note"));
 }
 
 TEST_CASE("a repeated header and a footer are passed over") {

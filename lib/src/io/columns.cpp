@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 #include <optional>
+#include <set>
 
 #include "idwgrid/errors.hpp"
 #include "io/text/numbers.hpp"
@@ -106,7 +107,7 @@ std::vector<std::size_t> find_columns(const std::vector<std::string>& names,
                                       const std::vector<std::string>& choices,
                                       const std::string& file,
                                       const std::vector<std::size_t>& taken) {
-  const auto is_taken = [&](std::size_t i) { return std::ranges::find(taken, i) != taken.end(); };
+  const std::set<std::size_t> passed_over(taken.begin(), taken.end());
   std::vector<std::size_t> chosen;
   for (const std::string& choice : choices) {
     const bool is_name = column_named(names, choice, file).has_value();
@@ -115,7 +116,7 @@ std::vector<std::size_t> find_columns(const std::vector<std::string>& names,
       found = names_that(names, [&](const std::string& name) {
         return matches_glob(lower_case(name), lower_case(choice));
       });
-      std::erase_if(found, is_taken);
+      std::erase_if(found, [&](std::size_t i) { return passed_over.contains(i); });
       if (found.empty()) {
         refuse_columns(names, file, message("no column of values matches ", shown(choice)),
                        "Use * for any text and ? for one character");

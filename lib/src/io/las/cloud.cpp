@@ -130,19 +130,28 @@ class Decoder {
   bool keeps_withheld_ = false;
 };
 
+void check_count(std::uint64_t points, const Header& header) {
+  if (points <= most_points) return;
+  throw InputError(message(header.file, ": its header claims ", header.points,
+                           " points, which is past the limit of ", most_points,
+                           "\nIf that is true, keep fewer with --classes or --where."));
+}
+
 Columns decode_all(const Header& header, const std::vector<Field>& fields,
                    const std::vector<std::size_t>& wanted, const ReadOptions& options,
                    Input& input) {
+  if (options.classes.empty() && options.where.empty()) check_count(header.points, header);
   const std::size_t threads = std::min<std::uint64_t>(
       header.seekable ? thread_count(options.threads) : 1, header.points / stretch_points + 1);
   std::vector<Decoder> decoders;
   decoders.reserve(threads);
   while (decoders.size() < threads) decoders.emplace_back(header, fields, wanted, options);
 
-  // Pages that stay unused cost no memory.
+  // Pages that stay unused cost no memory. A compressed file's count is only a claim so far, and
+  // few take under a byte a point.
   Columns all(wanted.size());
   for (std::vector<double>& column : all) {
-    column.reserve(std::min<std::uint64_t>(header.points, most_points));
+    column.reserve(std::min<std::uint64_t>({header.points, header.bytes, most_points}));
     prefer_huge_pages(column.data(), column.capacity() * sizeof(double));
   }
   for (std::uint64_t start = 0; start < header.points; start += threads * stretch_points) {
@@ -155,6 +164,7 @@ Columns decode_all(const Header& header, const std::vector<Field>& fields,
         all[i].insert(all[i].end(), decoder.columns[i].begin(), decoder.columns[i].end());
       }
     });
+    check_count(all[0].size(), header);
   }
   for (const Decoder& decoder : decoders) {
     input.classes += decoder.counts;

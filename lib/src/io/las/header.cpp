@@ -87,7 +87,8 @@ void check_layout(const Header& header) {
                                         " bytes are too short for point format ", header.format));
   }
   for (std::size_t axis = 0; axis < 3; ++axis) {
-    if (std::isnormal(header.scale[axis]) && std::isfinite(header.offset[axis])) continue;
+    const double furthest = std::abs(header.offset[axis]) + std::abs(header.scale[axis]) * 0x1p31;
+    if (std::isnormal(header.scale[axis]) && furthest <= largest_coordinate) continue;
     refuse_damaged(header.file,
                    message("the header gives ", "xyz"[axis], " a scale of ", header.scale[axis],
                            " and an offset of ", header.offset[axis]));
@@ -177,9 +178,15 @@ Header read_header(const std::string& file) {
     header.uncounted = held - header.points;
   }
 
-  read_records<std::uint16_t>(bytes, length, header.points_start, load<std::uint32_t>(&block[100]),
-                              header);
+  const auto record_count = load<std::uint32_t>(&block[100]);
+  // LASzip allocates by these two without a check.
+  if (header.compressed &&
+      (header.points_start > bytes.size() || record_count > header.points_start)) {
+    refuse_damaged(file, "it ends before the end of its variable-length records");
+  }
+  read_records<std::uint16_t>(bytes, length, header.points_start, record_count, header);
   read_records<std::uint64_t>(bytes, later_start, UINT64_MAX, later_count, header);
+  header.bytes = bytes.size();
   if (header.compressed && header.points > 0) {
     const std::optional<std::uint64_t> room = room_in_chunks(bytes, header);
     header.seekable = room.has_value();

@@ -25,6 +25,8 @@ inline constexpr std::array<std::size_t, 11> format_lengths{20, 28, 26, 34, 57, 
 
 struct Header {
   std::string file;
+  /// Of the whole file.
+  std::uint64_t bytes = 0;
   /// Of version 1.x.
   unsigned minor = 0;
   unsigned format = 0;

@@ -1,6 +1,7 @@
 #include "io/text/columns.hpp"
 
 #include <algorithm>
+#include <unordered_set>
 
 #include "io/columns.hpp"
 #include "io/text/records.hpp"
@@ -49,7 +50,10 @@ class Chooser {
  public:
   Chooser(const std::vector<Column>& columns, const std::string& file)
       : columns_(columns), file_(file) {
-    for (const Column& column : columns) names_.push_back(column.name);
+    for (const Column& column : columns) {
+      names_.push_back(column.name);
+      if (!column.name.empty()) in_use_.insert(lower_case(column.name));
+    }
   }
 
   [[nodiscard]] bool has_names() const {
@@ -60,8 +64,7 @@ class Chooser {
 
   /// Lets options call an unnamed column by what it holds, unless another goes by that name.
   void call(std::size_t column, const std::string& name) {
-    const auto is_same = [&](const std::string& other) { return lower_case(other) == name; };
-    if (column < names_.size() && names_[column].empty() && std::ranges::none_of(names_, is_same)) {
+    if (column < names_.size() && names_[column].empty() && in_use_.insert(name).second) {
       names_[column] = name;
     }
   }
@@ -129,6 +132,8 @@ class Chooser {
   const std::vector<Column>& columns_;
   const std::string& file_;
   std::vector<std::string> names_;
+  /// The names, in lower case.
+  std::unordered_set<std::string> in_use_;
 };
 
 /// In lower case, with x for e and y for n.

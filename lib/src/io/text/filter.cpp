@@ -1,6 +1,7 @@
 #include "io/text/filter.hpp"
 
 #include "idwgrid/errors.hpp"
+#include "io/text/records.hpp"
 
 namespace idwgrid::text {
 
@@ -25,9 +26,14 @@ std::vector<WhereColumn> typed_for(const std::string& condition, const std::vect
   if (suits(numeric)) return numeric;
 
   // Codes may all be numbers in the first rows. As text, though, 9 would be above 10.
+  const auto may_name = [words = lower_case(condition)](const Column& column) {
+    return words.find(lower_case(column.name.substr(0, column.name.find('"')))) !=
+           std::string::npos;
+  };
   const bool orders = condition.find_first_of("<>") != std::string::npos;
   for (std::size_t i = 0; i < columns.size(); ++i) {
     const bool only_numbers = !textual[i].is_text;
+    if (!may_name(columns[i])) continue;
     if (only_numbers ? orders : columns[i].numbers == 0 && columns[i].texts > 0) continue;
     std::vector<WhereColumn> other = textual;
     other[i].is_text = only_numbers;

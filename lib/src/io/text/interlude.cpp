@@ -29,6 +29,29 @@ bool Interlude::is_own_header(const Record& record) const {
   return !layout_.header.empty() && record_key(record) == layout_.header;
 }
 
+bool Interlude::is_row_under_note(const Record& record) const {
+  const bool has_room =
+      record.filled() <= layout_.columns.size() || layout_.free_text < layout_.columns.size();
+  return has_room && record.fields.size() >= layout_.fewest_fields &&
+         is_number(record.at(layout_.used[0])) && is_number(record.at(layout_.used[1])) &&
+         !header_widths_.contains(record.filled()) &&
+         !header_widths_.contains(record.fields.size());
+}
+
+void Interlude::take_words(const Record& record) {
+  const bool is_units = std::ranges::count(layout_.captions, record_key(record)) > 0;
+  // An instrument without a fix writes the same word for both coordinates.
+  const bool repeats_word = record.at(layout_.used[0]) == record.at(layout_.used[1]);
+  if (looks_like_header(record) && !is_units && !repeats_word) {
+    if (kind_ != Kind::other_table) header_ = record.from(0);
+    kind_ = Kind::other_table;
+    header_widths_.insert(names_in(record, layout_.separator).size());
+  }
+  may_be_footer_ &= record.filled() < layout_.fewest_fields && numbers_in(record) == 0;
+  // A table may have words where this one has its coordinates.
+  has_rows_ = kind_ == Kind::other_table && numbers_in(record) >= 2;
+}
+
 bool Interlude::take(const Record& record) {
   if (record.filled() == 0) return true;
   if (is_own_header(record)) {
@@ -37,16 +60,17 @@ bool Interlude::take(const Record& record) {
     kind_ = Kind::own_header;
   } else if (is_comment(record)) {
     return true;
+  } else if (has_rows_) {
+    // They are the other table's, whatever they hold.
+  } else if (is_words(record, layout_)) {
+    take_words(record);
   } else if (kind_ != Kind::other_table) {
-    if (!is_words(record, layout_)) return false;
-    const bool is_units = std::ranges::count(layout_.captions, record_key(record)) > 0;
-    // An instrument without a fix writes the same word for both coordinates.
-    const bool repeats_word = record.at(layout_.used[0]) == record.at(layout_.used[1]);
-    if (looks_like_header(record) && !is_units && !repeats_word) {
-      kind_ = Kind::other_table;
-      header_ = record.from(0);
-    }
-    may_be_footer_ &= record.filled() < layout_.fewest_fields && numbers_in(record) == 0;
+    return false;
+  } else if (is_row_under_note(record)) {
+    kind_ = Kind::note;
+    return false;
+  } else {
+    has_rows_ = true;
   }
   ++records_;
   return true;

@@ -1,7 +1,8 @@
-// What interrupts a table's rows: its header again, another table, a footer, or plain junk.
+// What interrupts a table's rows: its header again, another table, a note, a footer, or plain junk.
 #pragma once
 
 #include <cstddef>
+#include <set>
 #include <string>
 
 #include "io/text/layout.hpp"
@@ -21,6 +22,9 @@ class Interlude {
     /// The table's own header, with any titles and units, as where files were joined.
     own_header,
     other_table,
+    /// Bad rows that looked like a header, but have another width than the row below them, which
+    /// fits this table.
+    note,
   };
 
   explicit Interlude(const Layout& layout) : layout_(layout) {}
@@ -38,12 +42,18 @@ class Interlude {
 
  private:
   [[nodiscard]] bool is_own_header(const Record& record) const;
+  [[nodiscard]] bool is_row_under_note(const Record& record) const;
+  void take_words(const Record& record);
 
   const Layout& layout_;
   Kind kind_ = Kind::words;
   std::size_t records_ = 0;
   bool may_be_footer_ = true;
   std::string header_;
+  /// Of each record that may be the other table's header.
+  std::set<std::size_t> header_widths_;
+  /// The other table's rows have begun.
+  bool has_rows_ = false;
 };
 
 }  // namespace idwgrid::text

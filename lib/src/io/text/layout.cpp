@@ -12,20 +12,6 @@
 namespace idwgrid::text {
 namespace {
 
-std::vector<std::string> names_in(const Record& header, char separator) {
-  std::vector<std::string> names;
-  for (const std::string_view field : header.fields) {
-    std::string name = unquoted(field);
-    const bool is_unit = name.starts_with('(') || name.starts_with('[');
-    if (separator == whitespace && is_unit && !names.empty()) {
-      names.back() += ' ' + name;
-    } else {
-      names.push_back(std::move(name));
-    }
-  }
-  return names;
-}
-
 /// The record that names the columns, or null. It may be a comment, and it may be the first
 /// numeric row itself, as in "x,y,2023,2024".
 const Record* find_header(const Split& split, const ReadOptions& options) {

@@ -3,17 +3,13 @@
 #include <cstring>
 
 #include "idwgrid/errors.hpp"
+#include "io/text/sizes.hpp"
 #include "model/checks.hpp"
 
 namespace idwgrid::text {
-namespace {
-
-constexpr std::size_t block_bytes = std::size_t{4} << 20U;
-
-}  // namespace
 
 LineBlocks::LineBlocks(const std::filesystem::path& path)
-    : name_(path == "-" ? "standard input" : path.string()),
+    : name_(input_name(path)),
       read_(open_bytes(path, name_)),
       buffer_(std::make_unique_for_overwrite<char[]>(block_bytes)),
       text_(buffer_.get(), 0) {
@@ -32,12 +28,27 @@ void LineBlocks::advance(std::size_t used) {
     if (text_.ends_with('\r')) text_.remove_suffix(1);
     const std::size_t line_end = text_.find_last_of("\r\n");
     if (line_end == std::string_view::npos) {
-      throw InputError(message(name_, ": a line is over ", block_bytes >> 20U,
-                               " MiB long, so this is no table of points"));
+      throw InputError(
+          message(name_, ": a line is over ", block_bytes >> 20U,
+                  " MiB long, so this is no table or list\nGive text with a row on each line."));
     }
     text_ = text_.substr(0, line_end + 1);
   }
   unfinished_ = size - text_.size();
+}
+
+std::string whole_text(const std::filesystem::path& path) {
+  LineBlocks blocks(path);
+  std::string all(blocks.text());
+  while (!blocks.is_last()) {
+    blocks.advance(blocks.text().size());
+    all += blocks.text();
+  }
+  return all;
+}
+
+std::string input_name(const std::filesystem::path& path) {
+  return path == "-" ? "standard input" : path.string();
 }
 
 }  // namespace idwgrid::text

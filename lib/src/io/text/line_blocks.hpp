@@ -37,4 +37,10 @@ class LineBlocks {
   bool is_last_ = false;
 };
 
+/// All the blocks, joined. Throws InputError.
+[[nodiscard]] std::string whole_text(const std::filesystem::path& path);
+
+/// What messages call the input.
+[[nodiscard]] std::string input_name(const std::filesystem::path& path);
+
 }  // namespace idwgrid::text

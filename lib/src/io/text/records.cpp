@@ -1,6 +1,7 @@
 #include "io/text/records.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "io/text/numbers.hpp"
 
@@ -27,11 +28,27 @@ std::string record_key(const Record& record) {
 }
 
 std::string unquoted(std::string_view field) {
-  std::string text(field);
-  for (std::size_t at = 0; (at = text.find("\"\"", at)) != std::string::npos; ++at) {
-    text.erase(at, 1);
+  std::string text;
+  for (std::size_t at = 0; (at = field.find("\"\"")) != std::string_view::npos;) {
+    text += field.substr(0, at + 1);
+    field.remove_prefix(at + 2);
   }
+  text += field;
   return text;
+}
+
+std::vector<std::string> names_in(const Record& header, char separator) {
+  std::vector<std::string> names;
+  for (const std::string_view field : header.fields) {
+    std::string name = unquoted(field);
+    const bool is_unit = name.starts_with('(') || name.starts_with('[');
+    if (separator == whitespace && is_unit && !names.empty()) {
+      names.back() += ' ' + name;
+    } else {
+      names.push_back(std::move(name));
+    }
+  }
+  return names;
 }
 
 std::array<bool, 256> field_ends(char separator) {

@@ -55,6 +55,9 @@ using Sample = std::span<const Record>;
 /// With each doubled quote made single.
 [[nodiscard]] std::string unquoted(std::string_view field);
 
+/// Between spaces, a unit in brackets belongs to the name before it.
+[[nodiscard]] std::vector<std::string> names_in(const Record& header, char separator);
+
 /// A cursor over the records of `text`. Lines end in LF, CRLF or CR; comments start with # or //.
 class Records {
  public:

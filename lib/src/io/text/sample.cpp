@@ -44,7 +44,7 @@ std::size_t first_numeric_row(const Split& split) {
   const std::vector<Column> columns = tally(rows, split.width);
   const auto found = std::ranges::find_if(split.records, [&](const Record& record) {
     std::size_t numbers = 0;
-    for (std::size_t i = 0; i < columns.size(); ++i) {
+    for (std::size_t i = 0; i < std::min(columns.size(), record.fields.size()); ++i) {
       if (columns[i].numbers >= columns[i].texts && is_number(record.at(i))) ++numbers;
     }
     return numbers >= 2 && !is_comment(record);
@@ -112,7 +112,7 @@ std::vector<Column> tally(Sample records, std::size_t width) {
   std::vector<Column> columns(width);
   for (const Record& record : records) {
     if (is_comment(record)) continue;
-    for (std::size_t i = 0; i < width; ++i) {
+    for (std::size_t i = 0; i < std::min(width, record.fields.size()); ++i) {
       if (is_missing(record.at(i))) continue;
       ++(is_number(record.at(i)) ? columns[i].numbers : columns[i].texts);
     }

@@ -12,6 +12,7 @@
 #include "io/text/line_blocks.hpp"
 #include "io/text/records.hpp"
 #include "io/text/rows.hpp"
+#include "io/text/sizes.hpp"
 #include "io/values.hpp"
 #include "model/checks.hpp"
 #include "threads/big_vector.hpp"
@@ -19,8 +20,6 @@
 
 namespace idwgrid::text {
 namespace {
-
-constexpr std::size_t stretch_bytes = std::size_t{128} << 10U;
 
 /// The rows read so far.
 class Table {
@@ -166,6 +165,16 @@ class Table {
       }
     } else if (kind == Interlude::Kind::own_header || (at_end && interlude_->may_be_footer())) {
       report_.other_lines += count;
+    } else if (kind == Interlude::Kind::note) {
+      fault_cause_ = message(shown(interlude_->header()), " stands among the points, and is no row",
+                             "\nIf it is a note, start its line with #. If it heads another table, "
+                             "remove that table.");
+      skip_bad_rows(count);
+      if (!std::exchange(has_note_, true)) {
+        report_.warnings.push_back(
+            message(place(), shown(interlude_->header()),
+                    " is taken for a note, and the rows below it for points"));
+      }
     } else {
       skip_bad_rows(count);
     }
@@ -213,6 +222,7 @@ class Table {
   std::size_t filtered_ = 0;
   std::size_t tables_left_out_ = 0;
   std::size_t lines_left_out_ = 0;
+  bool has_note_ = false;
 };
 
 }  // namespace
