@@ -9,6 +9,8 @@
 #include "inputs.hpp"
 #include "interrupts.hpp"
 #include "io/longitudes.hpp"
+#include "io/mask/read_mask.hpp"
+#include "io/raster/size_check.hpp"
 #include "io/raster_grid.hpp"
 #include "io/stopwatch.hpp"
 #include "io/write_raster.hpp"
@@ -43,14 +45,16 @@ Examples:
 }
 
 TimedReport write_with_progress(const std::string& output, const Interpolator& surface,
-                                const Grid& grid, WriteOptions options, bool quiet) {
+                                const Grid& grid, WriteOptions options, const OutputRules& rules,
+                                bool quiet) {
+  const Stopwatch planning;
+  const Raster raster = surface.on(grid);
+  const double planning_seconds = planning.seconds();
   ProgressBar bar(!quiet);
-  options.progress = [&](double done) {
-    bar.show(done);
-    return !interrupted();
-  };
-  defer_interrupts();
-  return write_timed(output, surface, grid, options);
+  options.progress = interruptible(bar.callback());
+  TimedReport report = write_cells(output, surface, raster, options, rules);
+  report.compute_seconds += planning_seconds;
+  return report;
 }
 
 /// `surface` with the best power for each band, which it adds to `notes`.
@@ -58,10 +62,7 @@ Interpolator with_best_powers(const Interpolator& surface, bool quiet,
                               std::vector<std::string>& notes) {
   ProgressBar bar(!quiet);
   Model model = surface.model();
-  model.band_powers = best_powers(surface, [&](double done) {
-    bar.show(done);
-    return true;
-  });
+  model.band_powers = best_powers(surface, bar.callback());
   std::string note = "--power auto chose, by the least leave-one-out RMSE: ";
   for (std::size_t i = 0; i < model.band_powers.size(); ++i) {
     note +=
@@ -69,13 +70,6 @@ Interpolator with_best_powers(const Interpolator& surface, bool quiet,
   }
   notes.push_back(note);
   return surface.with(model, surface.engine());
-}
-
-/// The files that options name, beside the inputs.
-std::vector<std::string> other_inputs(const Arguments& arguments, const FixedShapes& fixed) {
-  std::vector<std::string> files = fixed.files();
-  for (const char* option : {"like", "mask"}) files.push_back(arguments.text(option).value_or(""));
-  return files;
 }
 
 Grid grid_over(const Survey& survey, const FixedShapes& fixed, const Arguments& arguments,
@@ -102,10 +96,10 @@ void run_grid(const std::vector<std::string>& words) {
   const WriteOptions writing = write_options(arguments);
   const InputFiles inputs(arguments);
   FixedShapes fixed(arguments);
-  for (const std::string& made : {output, arguments.text("preview").value_or("")}) {
-    inputs.refuse_as_output(made, other_inputs(arguments, fixed));
-  }
-  check_output(output, writing);
+  OutputRules rules = inputs.output_rules(arguments);
+  for (const std::string& file : fixed.files()) rules.protect_points(file);
+  protect_mask(writing, rules);
+  check_output(output, writing, rules);
 
   const Stopwatch read_time;
   std::optional<RasterGrid> like;
@@ -116,6 +110,7 @@ void run_grid(const std::vector<std::string>& words) {
 
   const Model model = model_for(arguments, survey);
   const Grid grid = like ? like->grid : grid_over(survey, fixed, arguments, model.distance);
+  check_raster_size(output, grid, band_count(survey.points, model), writing, engine);
   fixed.add_to(survey, grid.cell());
   Interpolator surface(std::move(survey.points), model, engine);
   const bool quiet = arguments.has("quiet");
@@ -123,7 +118,7 @@ void run_grid(const std::vector<std::string>& words) {
   if (arguments.text("power") == "auto")
     surface = with_best_powers(surface, quiet, survey.report.notes);
   const double fit_seconds = fit_time.seconds();
-  TimedReport written = write_with_progress(output, surface, grid, writing, quiet);
+  TimedReport written = write_with_progress(output, surface, grid, writing, rules, quiet);
   written.compute_seconds += fit_seconds;
   warn(written.warnings);
 

@@ -1,9 +1,10 @@
 #include "inputs.hpp"
 
 #include <filesystem>
-#include <fstream>
 #include <set>
 
+#include "io/text/line_blocks.hpp"
+#include "io/text/records.hpp"
 #include "io/vector/shapes.hpp"
 #include "messages.hpp"
 #include "model/checks.hpp"
@@ -14,14 +15,23 @@ namespace {
 
 namespace fs = std::filesystem;
 
+std::vector<std::string> lines_of_list(const std::string& list) {
+  if (std::error_code absent; !fs::exists(list, absent)) {
+    throw InputError("the list of inputs " + list + " can't be read");
+  }
+  const std::string all = text::whole_text(list);
+  std::vector<std::string> lines;
+  for (std::size_t start = 0; start < all.size(); start = text::next_line(all, start)) {
+    lines.push_back(all.substr(start, all.find_first_of("\r\n", start) - start));
+  }
+  return lines;
+}
+
 /// A name a line. One that isn't found from the working folder is looked for beside the list.
 std::vector<std::string> listed_in(const std::string& list) {
-  std::ifstream stream(list);
-  if (!stream) throw InputError("the list of inputs " + list + " can't be read");
   std::vector<std::string> paths;
-  for (std::string line; std::getline(stream, line);) {
-    if (line.starts_with("\xef\xbb\xbf")) line.erase(0, 3);
-    line.erase(line.find_last_not_of(" \t\r") + 1).erase(0, line.find_first_not_of(" \t"));
+  for (std::string& line : lines_of_list(list)) {
+    line.erase(line.find_last_not_of(" \t") + 1).erase(0, line.find_first_not_of(" \t"));
     if (line.empty() || line[0] == '#') continue;
     if (line.size() > 2 && line[0] == '"' && line.back() == '"') {
       line = line.substr(1, line.size() - 2);
@@ -58,8 +68,7 @@ std::vector<Line> barriers_in(const std::string& file, Survey& survey) {
 
 }  // namespace
 
-InputFiles::InputFiles(const Arguments& arguments)
-    : options_(read_options(arguments)), barriers_(arguments.text("barriers").value_or("")) {
+InputFiles::InputFiles(const Arguments& arguments) : options_(read_options(arguments)) {
   for (const std::string& word : arguments.inputs()) {
     if (std::error_code absent; !word.starts_with('@') || fs::exists(word, absent)) {
       paths_.push_back(word);
@@ -77,15 +86,17 @@ InputFiles::InputFiles(const Arguments& arguments)
   }
 }
 
-void InputFiles::refuse_as_output(const std::string& output,
-                                  std::vector<std::string> others) const {
-  others.insert(others.end(), paths_.begin(), paths_.end());
-  others.insert(others.end(), lists_.begin(), lists_.end());
-  others.insert(others.end(), {options_.crs, options_.to_crs, barriers_});
-  for (const std::string& input : others) {
-    if (std::error_code absent; !fs::equivalent(input, output, absent)) continue;
-    throw UsageError(output + " is the input\nChoose another name for the output.");
+OutputRules InputFiles::output_rules(const Arguments& arguments) const {
+  OutputRules rules{arguments.has("overwrite"), lists_};
+  for (const std::string& path : paths_) rules.protect_points(path);
+  for (const char* option : {"at", "against", "barriers"}) {
+    if (const auto file = arguments.text(option)) rules.protect_points(*file);
   }
+  for (const char* option : {"crs", "to-crs", "at-crs"}) {
+    if (const auto file = arguments.text(option)) rules.inputs.push_back(*file);
+  }
+  if (const auto raster = arguments.text("like")) rules.protect_layer_or_raster(*raster);
+  return rules;
 }
 
 Survey InputFiles::read(unsigned threads, const Crs& target) const {

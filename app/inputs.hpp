@@ -1,7 +1,7 @@
 // From a command's inputs and input options to points, and to the words that describe them.
 //
 //   const InputFiles files(arguments);
-//   files.refuse_as_output(output);
+//   files.output_rules(arguments).check(output);
 //   Survey survey = files.read(engine.threads);
 //   const Model model = model_for(arguments, survey);
 #pragma once
@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "idwgrid/model.hpp"
+#include "io/output_rules.hpp"
 #include "io/survey.hpp"
 #include "options/arguments.hpp"
 
@@ -22,9 +23,9 @@ class InputFiles {
 
   [[nodiscard]] const std::vector<std::string>& paths() const { return paths_; }
 
-  /// Throws UsageError where `output` is an input, a list of them, the barriers, or one of
-  /// `others`.
-  void refuse_as_output(const std::string& output, std::vector<std::string> others = {}) const;
+  /// Heeds --overwrite, and protects the inputs, their lists and the files that options name, but
+  /// for those of --fixed and --mask.
+  [[nodiscard]] OutputRules output_rules(const Arguments& arguments) const;
 
   /// Prints the warnings. `target` is as read_survey takes it.
   [[nodiscard]] Survey read(unsigned threads, const Crs& target = {}) const;
@@ -37,7 +38,6 @@ class InputFiles {
   std::vector<std::string> paths_;
   std::vector<std::string> lists_;
   ReadOptions options_;
-  std::string barriers_;
 };
 
 /// The model options, with lengths in the survey's unit and the defaults for its kind of points,

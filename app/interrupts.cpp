@@ -2,6 +2,8 @@
 
 #include <atomic>
 #include <csignal>
+#include <mutex>
+#include <utility>
 
 namespace idwgrid::app {
 namespace {
@@ -12,22 +14,25 @@ extern "C" void note_signal(int number) {
   received = number;
 }
 
-}  // namespace
-
 void defer_interrupts() {
   for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
     // What the caller ignores, as nohup does, stays ignored.
     if (std::signal(number, note_signal) == SIG_IGN) std::signal(number, SIG_IGN);
   }
-  // A limit on file size then fails the write, instead of killing the program.
-  std::signal(SIGXFSZ, SIG_IGN);
 }
 
-bool interrupted() {
-  return received != 0;
+}  // namespace
+
+Progress interruptible(Progress shown) {
+  return [shown = std::move(shown)](double done) {
+    static std::once_flag deferred;
+    std::call_once(deferred, defer_interrupts);
+    return (!shown || done == 0 || shown(done)) && received == 0;
+  };
 }
 
-void end_by_interrupt() {
+void end_if_interrupted() {
+  if (received == 0) return;
   std::signal(received, SIG_DFL);
   std::raise(received);
 }

@@ -1,14 +1,15 @@
-// Ctrl-C and its kin, put off until a half-written output has been removed.
+// Ctrl-C and its kin end the program at once, except while it has a half-written output to remove.
 #pragma once
+
+#include "idwgrid/engine.hpp"
 
 namespace idwgrid::app {
 
-/// From here on, a signal to stop only makes interrupted() true.
-void defer_interrupts();
+/// For a writer, which calls it before making any file. From that call on, a signal to stop only
+/// makes it return false. It passes the rest of the progress on to `shown`, which may be empty.
+[[nodiscard]] Progress interruptible(Progress shown = {});
 
-[[nodiscard]] bool interrupted();
-
-/// Dies of the signal that was put off, so that a calling script stops too.
-void end_by_interrupt();
+/// Dies of any signal that was put off, so that a calling script stops too.
+void end_if_interrupted();
 
 }  // namespace idwgrid::app

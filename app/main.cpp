@@ -1,4 +1,5 @@
 #include <array>
+#include <csignal>
 #include <exception>
 #include <iomanip>
 #include <iostream>
@@ -59,13 +60,16 @@ void run(const std::vector<std::string>& words) {
 
 int main(int argc, char** argv) {
   using namespace idwgrid;
+  // A limit on file size then fails the write, instead of killing the program.
+  std::signal(SIGXFSZ, SIG_IGN);
   try {
     app::run({argv + 1, argv + argc});
-    if (std::cout.flush()) return 0;
+    const bool is_printed = !std::cout.flush().fail();
+    app::end_if_interrupted();
+    if (is_printed) return 0;
     app::say("standard output can't be written");
   } catch (const Cancelled&) {
     app::say("interrupted, and nothing was written");
-    app::end_by_interrupt();
   } catch (const UsageError& error) {
     app::say(error.what());
     return 2;
@@ -74,5 +78,6 @@ int main(int argc, char** argv) {
   } catch (const std::exception& error) {
     app::say(error.what());
   }
+  app::end_if_interrupted();
   return 1;
 }

@@ -85,8 +85,8 @@ void run_predict(const std::vector<std::string>& words) {
   std::ignore = model_options(arguments);
   const Engine engine = engine_options(arguments);
   const InputFiles inputs(arguments);
-  inputs.refuse_as_output(output, {at});
-  check_places_output(output, arguments.has("overwrite"));
+  const OutputRules rules = inputs.output_rules(arguments);
+  check_places_output(output, rules);
 
   const Stopwatch reading;
   Survey survey = inputs.read(engine.threads);
@@ -103,10 +103,7 @@ void run_predict(const std::vector<std::string>& words) {
       model.band_powers = best_powers(surface);
       surface = surface.with(model, engine);
     }
-    values = values_at(surface, places, [&](double done) {
-      bar.show(done);
-      return true;
-    });
+    values = values_at(surface, places, bar.callback());
   }
   seconds.compute = computing.seconds();
 
@@ -116,8 +113,7 @@ void run_predict(const std::vector<std::string>& words) {
   for (const std::string& name : predicted_names(surface)) {
     added.push_back({name, std::span(values).subspan(added.size() * rows, rows)});
   }
-  defer_interrupts();
-  warn(write_places(output, places.table, added, arguments.has("overwrite")));
+  warn(write_places(output, places.table, added, rules, interruptible()));
   seconds.write = writing.seconds();
 
   const ReadReport& read = places.table.report;

@@ -28,6 +28,13 @@ ProgressBar::~ProgressBar() {
   if (drawn_) std::cerr << erase_line;
 }
 
+Progress ProgressBar::callback() {
+  return [this](double done) {
+    show(done);
+    return true;
+  };
+}
+
 void ProgressBar::show(double done) {
   if (!wanted_) return;
   const double now = watch_.seconds();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "idwgrid/engine.hpp"
 #include "io/stopwatch.hpp"
 
 namespace idwgrid::app {
@@ -13,10 +14,12 @@ class ProgressBar {
   ProgressBar& operator=(const ProgressBar&) = delete;
   ~ProgressBar();
 
-  /// `done` goes up to 1.
-  void show(double done);
+  /// Draws the bar, and never stops the work.
+  [[nodiscard]] Progress callback();
 
  private:
+  void show(double done);
+
   bool wanted_;
   bool drawn_ = false;
   Stopwatch watch_;

@@ -1,20 +1,16 @@
 #include <algorithm>
-#include <cmath>
 #include <iostream>
 #include <tuple>
 
 #include "commands.hpp"
 #include "inputs.hpp"
-#include "interrupts.hpp"
-#include "io/staged_file.hpp"
 #include "io/stopwatch.hpp"
-#include "io/validation_plot.hpp"
 #include "messages.hpp"
 #include "model/checks.hpp"
 #include "options/groups.hpp"
 #include "places.hpp"
 #include "progress_bar.hpp"
-#include "validation/trial.hpp"
+#include "validation/outputs.hpp"
 
 namespace idwgrid::app {
 namespace {
@@ -100,19 +96,6 @@ Folds folds_in(const Arguments& arguments) {
   return folds;
 }
 
-void check_outputs(const Arguments& arguments, const InputFiles& inputs) {
-  const auto output = arguments.text("output");
-  const auto plot = arguments.text("plot");
-  for (const auto& made : {output, plot}) {
-    inputs.refuse_as_output(made.value_or(""), {arguments.text("against").value_or("")});
-  }
-  if (plot && !plot->ends_with(".png") && !plot->ends_with(".PNG")) {
-    arguments.refuse("plot", "a name that ends in .png");
-  }
-  if (output) check_places_output(*output, arguments.has("overwrite"));
-  if (plot) check_target(*plot, arguments.has("overwrite"));
-}
-
 /// What makes the figures mean less than they seem to.
 std::vector<std::string> caveats(const Trial& trial) {
   std::vector<std::string> warnings;
@@ -142,70 +125,6 @@ std::vector<std::string> caveats(const Trial& trial) {
   return warnings;
 }
 
-std::vector<std::string> write_residuals(const std::string& path, const Trial& trial,
-                                         const Crs& crs, bool overwrite) {
-  const PointSet& points = trial.scored();
-  std::vector<AddedColumn> columns{{"x", points.x}, {"y", points.y}};
-  std::vector residuals(points.bands.size(), std::vector<double>(points.size()));
-  for (std::size_t band = 0; band < points.bands.size(); ++band) {
-    const std::string& name = trial.surface.points().bands[band].name;
-    const std::vector<double>& observed = points.bands[band].values;
-    std::ranges::transform(observed, trial.best_values(band), residuals[band].begin(),
-                           std::minus());
-    columns.insert(columns.end(), {{name + "_observed", observed},
-                                   {name + "_predicted", trial.best_values(band)},
-                                   {name + "_residual", residuals[band]}});
-  }
-  return write_places(path, {points.x, points.y, crs}, columns, overwrite);
-}
-
-/// Of the first band, with its best model tried again at other powers.
-ValidationPlot plot_of(const Trial& trial) {
-  const Ranked& best = trial.rankings[0][0];
-  if (best.score.count == 0) {
-    throw InputError("the first value has no predictions to plot\nPut another --value first.");
-  }
-  Model model = trial.models[best.model];
-  ValidationPlot plot{trial.surface.points().bands[0].name + ", " + trial.scheme(),
-                      trial.scored().bands[0].values,
-                      trial.best_values(0),
-                      {power_of(model, 0), best.score.rmse}};
-  constexpr int steps = 12;
-  const double highest = std::max(6.0, std::ceil(1.25 * plot.chosen.power));
-  Trial sweep{trial.surface, trial.checks, trial.folds};
-  model.band_powers.clear();
-  for (int step = 0; step <= steps; ++step) {
-    model.power = highest * step / steps;
-    sweep.models.push_back(model);
-  }
-  sweep.run({});
-  for (const auto& [index, score] : sweep.rankings[0]) {
-    plot.curve.push_back({sweep.models[index].power, score.rmse});
-  }
-  plot.curve.push_back(plot.chosen);
-  std::ranges::sort(plot.curve, {}, &PowerError::power);
-  return plot;
-}
-
-/// Returns warnings.
-std::vector<std::string> write_outputs(const Arguments& arguments, const Trial& trial,
-                                       const Crs& crs) {
-  const bool overwrite = arguments.has("overwrite");
-  std::optional<StagedFile> picture;
-  if (const auto name = arguments.text("plot")) {
-    const ValidationPlot plot = plot_of(trial);
-    defer_interrupts();
-    draw_validation(plot, picture.emplace(*name, overwrite).path(), *name);
-  }
-  std::vector<std::string> warnings;
-  if (const auto name = arguments.text("output")) {
-    defer_interrupts();
-    warnings = write_residuals(*name, trial, crs, overwrite);
-  }
-  if (picture) picture->commit();
-  return warnings;
-}
-
 }  // namespace
 
 void run_validate(const std::vector<std::string>& words) {
@@ -218,7 +137,7 @@ void run_validate(const std::vector<std::string>& words) {
   const Folds folds = folds_in(arguments);
   const Engine engine = engine_options(arguments);
   const InputFiles inputs(arguments);
-  check_outputs(arguments, inputs);
+  const TrialOutputs outputs(arguments, inputs.output_rules(arguments));
 
   const Stopwatch reading;
   Survey survey = inputs.read(engine.threads);
@@ -236,17 +155,14 @@ void run_validate(const std::vector<std::string>& words) {
   }
   {
     ProgressBar bar(!arguments.has("quiet"));
-    trial.run([&](double done) {
-      bar.show(done);
-      return true;
-    });
+    trial.run(bar.callback());
   }
   const std::vector<std::string> doubts = caveats(trial);
   seconds.compute = computing.seconds();
 
   const Stopwatch writing;
   std::vector<std::string>& warnings = survey.report.warnings;
-  for (const auto& more : {doubts, write_outputs(arguments, trial, survey.crs)}) {
+  for (const auto& more : {doubts, outputs.write(trial, survey.crs)}) {
     warn(more);
     warnings.insert(warnings.end(), more.begin(), more.end());
   }

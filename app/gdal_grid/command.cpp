@@ -9,6 +9,7 @@
 #include "gdal_grid/output.hpp"
 #include "interrupts.hpp"
 #include "io/crs.hpp"
+#include "io/raster/size_check.hpp"
 #include "io/stopwatch.hpp"
 #include "messages.hpp"
 #include "model/names.hpp"
@@ -87,6 +88,7 @@ void run_request(const Request& request) {
   Layers layers = read_layers(request, engine.threads);
   warn(layers.warnings);
   const Grid grid = grid_for(request, layers.extent);
+  check_raster_size(request.output, grid, layers.points.size(), request.writing, engine);
   std::vector<MeasuredBand> bands;
   std::string summary;
   for (PointSet& points : layers.points) {
@@ -102,12 +104,8 @@ void run_request(const Request& request) {
   std::vector<std::string> warnings;
   {
     ProgressBar bar(!request.quiet);
-    defer_interrupts();
-    warnings =
-        output.write(bands, assigned.known() ? assigned.wkt : layers.crs, engine, [&](double done) {
-          bar.show(done);
-          return !interrupted();
-        });
+    warnings = output.write(bands, assigned.known() ? assigned.wkt : layers.crs, engine,
+                            interruptible(bar.callback()));
   }
   warn(warnings);
   if (request.quiet) return;

@@ -219,22 +219,11 @@ class LayerReader {
   std::size_t skipped_ = 0;
 };
 
-void refuse_source_as_output(const Request& request, const Source& source) {
-  CPLStringList files(GDALGetFileList(source.dataset()));
-  files.AddString(request.source.c_str()).AddString(request.clip.source.c_str());
-  for (int i = 0; i < files.size(); ++i) {
-    if (std::error_code absent; std::filesystem::equivalent(files[i], request.output, absent)) {
-      throw UsageError(request.output + " is also an input\nChoose another name for the output.");
-    }
-  }
-}
-
 }  // namespace
 
 Layers read_layers(const Request& request, unsigned threads) {
   Region region(request);
   Source source(request.source, request.open_options, request.input_formats);
-  refuse_source_as_output(request, source);
   Layers layers;
   std::vector<std::string> names = request.layers;
   if (!request.sql.empty()) {

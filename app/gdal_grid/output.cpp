@@ -5,11 +5,10 @@
 #include <cstddef>
 #include <limits>
 
+#include "io/progress.hpp"
 #include "io/raster/cell_type.hpp"
-#include "io/raster/conversion.hpp"
-#include "io/raster/geotiff.hpp"
+#include "io/raster/staged_raster.hpp"
 #include "io/raster/windows.hpp"
-#include "io/staged_file.hpp"
 #include "messages.hpp"
 #include "model/checks.hpp"
 
@@ -140,15 +139,16 @@ void for_each_window(std::span<MeasuredBand> bands, GridSize size, const Progres
 
 RasterOutput::RasterOutput(const Request& request)
     : request_(request), format_(format_for(request)) {
-  check_target(request.output, true);
+  rules_.protect_points(request.source);
+  rules_.protect_points(request.clip.source);
+  rules_.inputs.push_back(request.crs);
+  rules_.check(request.output);
 }
 
 std::vector<std::string> RasterOutput::write(std::span<MeasuredBand> bands, const std::string& crs,
                                              const Engine& engine, const Progress& progress) const {
-  const std::filesystem::path path = request_.output;
-  const StagedFile staged(path, true);
-  std::optional<StagedFile> copied;
-  if (format_.name() != "GTiff") copied.emplace(path.parent_path() / "cells.tif", false);
+  report_progress(progress, 0);
+  const StagedRaster staged(request_.output, format_, rules_);
 
   RasterHeader header{bands[0].raster().grid(), crs, cell_type_named(request_.writing.type)};
   header.band_names.resize(bands.size());
@@ -159,20 +159,16 @@ std::vector<std::string> RasterOutput::write(std::span<MeasuredBand> bands, cons
     const std::optional<Nodata> tag = tag_for<Stored>(request_.algorithm.nodata);
     header.tags_nodata = tag.has_value();
     if (tag) header.nodata = *tag;
-    GeoTiff file(copied ? copied->path() : staged.path(), path, header,
-                 copied ? CPLStringList() : format_.creation_options(engine.threads),
-                 tile_side(most_cells));
+    GeoTiff file = staged.create(header, tile_side(most_cells), engine.threads);
     SaturatingWriter<Stored> writer(file, request_.algorithm.nodata);
     for_each_window(bands, window_size(header.grid, file.block_size(), most_cells), progress,
                     [&](const Window& window, const auto& cells) { writer.write(window, cells); });
     warnings = file.close();
     writer.add_warnings(GDALGetDataTypeName(header.type), warnings);
   });
-  if (copied) {
-    convert_raster(copied->path(), staged.path(), {format_, path, {}, engine, progress}, warnings);
-  }
-  if (!progress(1)) throw Cancelled();
-  staged.commit(format_.side_files(path));
+  staged.convert({}, engine, progress, warnings);
+  report_progress(progress, 1);
+  staged.commit();
   return warnings;
 }
 

@@ -8,6 +8,7 @@
 
 #include "gdal_grid/measured_band.hpp"
 #include "gdal_grid/request.hpp"
+#include "io/output_rules.hpp"
 #include "io/raster/format.hpp"
 
 namespace idwgrid::app::gdal_grid {
@@ -25,6 +26,7 @@ class RasterOutput {
  private:
   const Request& request_;
   RasterFormat format_;
+  OutputRules rules_{.overwrite = true};
 };
 
 }  // namespace idwgrid::app::gdal_grid

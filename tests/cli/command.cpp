@@ -14,6 +14,14 @@ Words words(const std::string& line) {
   return {std::istream_iterator<std::string>(stream), {}};
 }
 
+Words words_in(const Scratch& folder, const std::string& line) {
+  Words all = words(line);
+  for (std::string& word : all) {
+    if (const auto dot = word.find("./"); dot < 2) word.replace(dot, 1, folder.path().string());
+  }
+  return all;
+}
+
 std::vector<std::string> every_engine() {
   return {"--method auto",
           "--method reference",

@@ -15,6 +15,9 @@ namespace idwgrid::test {
 /// Splits at spaces.
 [[nodiscard]] Words words(const std::string& line);
 
+/// The same, with the folder for a ./ that starts a word or follows its @.
+[[nodiscard]] Words words_in(const Scratch& folder, const std::string& line);
+
 /// The options that force each method onto each kind of device that it runs on.
 [[nodiscard]] std::vector<std::string> every_engine();
 

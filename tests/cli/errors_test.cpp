@@ -1,7 +1,3 @@
-#include <chrono>
-#include <csignal>
-#include <thread>
-
 #include "catch.hpp"
 #include "cli/command.hpp"
 
@@ -68,39 +64,6 @@ TEST_CASE("a missing command, input or output is wrong usage") {
   const std::string line = GENERATE("", "gird", "grid", "grid a.csv", "grid a.csv -o a.png");
   CAPTURE(line);
   CHECK(Process(joined({idwgrid_program()}, words(line))).wait().status == 2);
-}
-
-TEST_CASE("the input is never overwritten") {
-  const Scratch folder;
-  const std::string path = folder.write("points.tif", "1,2,3\n");
-  CHECK(Process({idwgrid_program(), "grid", path, "-o", path, "--overwrite"}).wait().status == 2);
-  CHECK(contents(path) == "1,2,3\n");
-}
-
-TEST_CASE("a full disk is an error, even where it shows only at close") {
-  const std::string options = "--device host --extent 0,0,512,512 --cell 1 --overwrite";
-  const GridJob whole("1,2,3\n");
-  REQUIRE(whole.run(options).status == 0);
-  const std::size_t size = std::filesystem::file_size(whole.output());
-
-  const GridJob job("1,2,3\n");
-  const Outcome outcome = job.run(options, {.file_size_limit = GENERATE_COPY(size / 2, size - 1)});
-  CHECK(outcome.status == 1);
-  CHECK_THAT(outcome.err, mentions("out.tif: can't be written"));
-  CHECK(job.left_nothing());
-}
-
-TEST_CASE("an interrupt leaves no file") {
-  const int signal = GENERATE(SIGINT, SIGTERM);
-  const GridJob job(scattered_table(5000));
-  Process process(job.command("--method reference --size 20000,20000"));
-  for (int tries = 0; tries < 6000 && job.left_nothing(); ++tries) {
-    std::this_thread::sleep_for(std::chrono::milliseconds(10));
-  }
-  REQUIRE_FALSE(job.left_nothing());
-  process.send(signal);
-  CHECK(process.wait().status == 128 + signal);
-  CHECK(job.left_nothing());
 }
 
 }  // namespace idwgrid::test

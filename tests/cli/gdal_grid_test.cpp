@@ -141,7 +141,7 @@ TEST_CASE("gdal-grid keeps the old output where it fails, and never replaces an 
   CHECK(job.folder.names() == Words{"out.tif", "points.csv", "points.vrt"});
 
   job.output = job.folder / "points.csv";
-  CHECK_THAT(job.run("-of GTiff").err, mentions("is also an input"));
+  CHECK_THAT(job.run("-of GTiff").err, mentions("is the input"));
 }
 
 }  // namespace idwgrid::test

@@ -51,18 +51,6 @@ TEST_CASE("long tables with different dates give a band for each date") {
   CHECK(file.cells(3)[0] == 7);
 }
 
-TEST_CASE("no input of any kind can be the output") {
-  const FilesJob job;
-  job.write("a.csv", "1,2,3\n");
-  job.write("out.tif", "4,5,6\n");
-  job.write("list", "out.tif\n");
-  for (const std::string use :
-       {"./out.tif", "@./list", "@./out.tif", "--like ./out.tif", "--fixed ./out.tif=0"}) {
-    job.check_refused("./a.csv " + use, 2, "is the input");
-  }
-  CHECK(contents(job / "out.tif") == "4,5,6\n");
-}
-
 TEST_CASE("heights in different units are refused, and a cloud takes 12 neighbours") {
   const FilesJob job;
   const auto cloud = [&](const std::string& name, double x, std::uint16_t unit) {

@@ -13,12 +13,8 @@ class FilesJob : public Scratch {
  public:
   /// In `line`, ./ stands for the folder.
   [[nodiscard]] Outcome run(const std::string& line) const {
-    Words command = words(line);
-    for (std::string& word : command) {
-      if (const auto dot = word.find("./"); dot < 2) word.replace(dot, 1, path().string());
-    }
-    return Process(
-               joined({idwgrid_program(), "grid", "-o", *this / "out.tif", "--overwrite"}, command))
+    return Process(joined({idwgrid_program(), "grid", "-o", *this / "out.tif", "--overwrite"},
+                          words_in(*this, line)))
         .wait();
   }
 

@@ -1,4 +1,4 @@
-// Runs `idwgrid predict` or `idwgrid validate` in a folder of its own.
+// Runs any command in a folder of its own.
 #pragma once
 
 #include <cpl_string.h>
@@ -17,12 +17,12 @@ class PlacesJob : public Scratch {
   PlacesJob() { write("in.csv", "x,y,z\n0,0,10\n1,0,20\n3,0,40\n"); }
 
   /// In `line`, ./ stands for the folder.
+  [[nodiscard]] Words command(const std::string& line) const {
+    return joined({idwgrid_program()}, words_in(*this, line));
+  }
+
   [[nodiscard]] Outcome run(const std::string& line, const Words& more = {}) const {
-    Words command = words(line);
-    for (std::string& word : command) {
-      if (word.starts_with("./")) word = *this / word.substr(2);
-    }
-    return Process(joined(joined({idwgrid_program()}, command), more)).wait();
+    return Process(joined(command(line), more)).wait();
   }
 
   /// Requires success.
@@ -36,13 +36,14 @@ class PlacesJob : public Scratch {
     return contents(*this / "out.csv");
   }
 
+  /// And that no file is added, removed or changed.
   void check_refused(const std::string& line, int status, const std::string& cause) const {
     CAPTURE(line);
-    const Words before = names();
+    const auto before = snapshot();
     const Outcome outcome = run(line);
     CHECK(outcome.status == status);
     CHECK_THAT(outcome.err, mentions(cause));
-    CHECK(names() == before);
+    CHECK((snapshot() == before));
   }
 };
 

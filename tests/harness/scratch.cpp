@@ -34,6 +34,14 @@ std::vector<std::string> Scratch::names() const {
   return names;
 }
 
+std::map<std::string, std::string> Scratch::snapshot() const {
+  std::map<std::string, std::string> files;
+  for (const std::string& name : names()) {
+    files[name] = std::filesystem::is_regular_file(path_ / name) ? contents(path_ / name) : "";
+  }
+  return files;
+}
+
 std::string contents(const std::filesystem::path& file) {
   std::ostringstream text;
   text << std::ifstream(file, std::ios::binary).rdbuf();

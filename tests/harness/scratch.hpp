@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -23,6 +24,9 @@ class Scratch {
 
   /// Sorted, hidden ones included.
   [[nodiscard]] std::vector<std::string> names() const;
+
+  /// The contents under each name; none for a folder.
+  [[nodiscard]] std::map<std::string, std::string> snapshot() const;
 
  private:
   std::filesystem::path path_;

@@ -58,7 +58,7 @@ TEST_CASE("a raster that fails verification leaves no file") {
   const Grid grid(0, 9, {1, 1}, {9, 9});
   const Interpolator surface = flat(1e-5);
   const Raster other = surface.with({.power = 2}, surface.engine()).on(grid);
-  CHECK_THROWS_AS(write_cells(folder / "out.tif", surface, other, {.verify = 20}), DeviceError);
+  CHECK_THROWS_AS(write_cells(folder / "out.tif", surface, other, {.verify = 20}, {}), DeviceError);
   CHECK(folder.names().empty());
 }
 

@@ -140,8 +140,8 @@ struct WriteReport {
 
 /// Streams `surface` into a raster file, with each band's statistics, within half of its engine's
 /// memory. The file appears whole or not at all. Throws OutputError for a value that doesn't fit
-/// the type or equals nodata, and for a raster with no value at all, Model::statistics aside; and
-/// InputError for a mask that can't be read or keeps no cell.
+/// the type or equals nodata, for a raster with no value at all, Model::statistics aside, and for
+/// one that can't fit the disk; and InputError for a mask that can't be read or keeps no cell.
 WriteReport write_raster(const std::filesystem::path& path, const Interpolator& surface,
                          const Grid& grid, const WriteOptions& options = {});
 

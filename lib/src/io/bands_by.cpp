@@ -2,15 +2,13 @@
 #include <map>
 #include <utility>
 
+#include "io/raster/size_check.hpp"
 #include "io/text/key_order.hpp"
 #include "io/values.hpp"
 #include "model/checks.hpp"
 
 namespace idwgrid {
 namespace {
-
-/// GeoTIFF's limit.
-constexpr std::size_t most_keyed_bands = 65'535;
 
 /// 4 GB, which a column of ids or times would ask for long before the limit on bands.
 constexpr std::size_t most_keyed_values = 500'000'000;
@@ -32,6 +30,13 @@ void check_station_weight(const PointSet& readings, std::size_t i, double first)
 }
 
 }  // namespace
+
+void check_keyed_size(std::size_t bands, std::size_t points) {
+  if (bands <= most_bands && bands * points <= most_keyed_values) return;
+  throw InputError(message("--band-by would make ", bands, " bands of ", points,
+                           " points, which is too many\nName a column whose entries repeat, "
+                           "such as a date, or keep fewer rows with --where."));
+}
 
 PointSet bands_by(PointSet readings, const std::vector<std::string>& keys,
                   const std::vector<std::size_t>& key_of) {
@@ -57,12 +62,7 @@ PointSet bands_by(PointSet readings, const std::vector<std::string>& keys,
     }
   }
 
-  const std::size_t bands = keys.size() * readings.bands.size();
-  if (bands > most_keyed_bands || bands * points.size() > most_keyed_values) {
-    throw InputError(message("--band-by would make ", bands, " bands of ", points.size(),
-                             " points, which is too many\nName a column whose entries repeat, "
-                             "such as a date, or keep fewer rows with --where."));
-  }
+  check_keyed_size(keys.size() * readings.bands.size(), points.size());
   const std::vector<std::size_t> order = text::natural_order(keys);
   for (const Band& source : readings.bands) {
     for (const std::size_t key : order) {

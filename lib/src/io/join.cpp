@@ -1,11 +1,9 @@
 #include "io/join.hpp"
 
-#include <cpl_port.h>
-
 #include <algorithm>
-#include <cmath>
+#include <map>
 
-#include "io/text/key_order.hpp"
+#include "io/text/records.hpp"
 #include "model/checks.hpp"
 
 namespace idwgrid {
@@ -17,12 +15,22 @@ std::string names_of_bands(const PointSet& points) {
   return names;
 }
 
-void sort_bands(std::vector<Band>& bands) {
-  std::vector<std::string> names(bands.size());
-  std::ranges::transform(bands, names.begin(), &Band::name);
-  std::vector<Band> sorted;
-  for (const std::size_t i : text::natural_order(names)) sorted.push_back(std::move(bands[i]));
-  bands = std::move(sorted);
+/// The place in `all` of each band of `part`, by name in any case. None unless both have the same.
+std::vector<std::size_t> matching_bands(const PointSet& all, const PointSet& part) {
+  if (part.bands.size() != all.bands.size()) return {};
+  if (part.bands.size() == 1) return {0};
+  std::multimap<std::string, std::size_t> unmatched;
+  for (std::size_t i = 0; i < all.bands.size(); ++i) {
+    unmatched.emplace(text::lower_case(all.bands[i].name), i);
+  }
+  std::vector<std::size_t> places;
+  for (const Band& band : part.bands) {
+    const auto [first, last] = unmatched.equal_range(text::lower_case(band.name));
+    if (first == last) return {};
+    places.push_back(first->second);
+    unmatched.erase(first);
+  }
+  return places;
 }
 
 std::string columns_of(const Input& input) {
@@ -32,49 +40,29 @@ std::string columns_of(const Input& input) {
 
 }  // namespace
 
-PointSet join_points(std::vector<Input>& inputs, const std::vector<std::string>& files,
-                     bool may_differ) {
+PointSet join_points(std::vector<Input>& inputs, const std::vector<std::string>& files) {
   std::size_t total = 0;
   for (const Input& input : inputs) total += input.points.size();
   PointSet all = std::move(inputs[0].points);
-  const std::size_t first_bands = all.bands.size();
-  all.x.reserve(total);
-  all.y.reserve(total);
+  const auto append = [total](std::vector<double>& column, const std::vector<double>& more) {
+    if (!more.empty()) column.reserve(total);
+    column.insert(column.end(), more.begin(), more.end());
+  };
   for (std::size_t i = 1; i < inputs.size(); ++i) {
     const PointSet part = std::move(inputs[i].points);
-    const auto refuse = [&] {
+    const std::vector<std::size_t> places = matching_bands(all, part);
+    if (places.empty()) {
       throw InputError(message(files[i], " gives the bands ", names_of_bands(part), ", and ",
                                files[0], " gives ", names_of_bands(all),
                                "\nChoose columns with --value that have the same names in both."));
-    };
-    if (!may_differ && part.bands.size() != all.bands.size()) refuse();
-    std::vector<bool> filled(all.bands.size() + part.bands.size());
-    for (const Band& band : part.bands) {
-      const bool is_lone = !may_differ && part.bands.size() == 1;
-      std::size_t place = 0;
-      const auto matches = [&](const std::string& name) {
-        return may_differ ? name == band.name : EQUAL(name.c_str(), band.name.c_str());
-      };
-      while (!is_lone && place < all.bands.size() &&
-             (filled[place] || !matches(all.bands[place].name))) {
-        ++place;
-      }
-      if (place == all.bands.size()) {
-        if (!may_differ) refuse();
-        all.bands.push_back({band.name});
-      }
-      filled[place] = true;
-      std::vector<double>& values = all.bands[place].values;
-      values.reserve(total);
-      values.resize(all.size(), std::nan(""));
-      values.insert(values.end(), band.values.begin(), band.values.end());
     }
-    all.x.insert(all.x.end(), part.x.begin(), part.x.end());
-    all.y.insert(all.y.end(), part.y.begin(), part.y.end());
-    all.weights.insert(all.weights.end(), part.weights.begin(), part.weights.end());
+    for (std::size_t band = 0; band < places.size(); ++band) {
+      append(all.bands[places[band]].values, part.bands[band].values);
+    }
+    append(all.x, part.x);
+    append(all.y, part.y);
+    append(all.weights, part.weights);
   }
-  for (Band& band : all.bands) band.values.resize(total, std::nan(""));
-  if (all.bands.size() > first_bands) sort_bands(all.bands);
   return all;
 }
 

@@ -4,7 +4,9 @@
 
 #include <cerrno>
 #include <cstdlib>
+#include <set>
 #include <system_error>
+#include <utility>
 
 #include "idwgrid/errors.hpp"
 #include "model/checks.hpp"
@@ -13,41 +15,29 @@ namespace idwgrid {
 namespace fs = std::filesystem;
 namespace {
 
-[[noreturn]] void fail(const fs::path& target, const std::error_code& cause) {
-  throw OutputError(message(target.string(), ": can't be written: ", cause.message(),
-                            "\nChoose a folder that exists and that you may write to."));
-}
+struct Rename {
+  fs::path from;
+  fs::path to;
+};
 
-fs::path folder_of(const fs::path& target) {
-  return fs::absolute(target).parent_path();
-}
-
-/// A raster's .prj has the same name as that of a shapefile beside it.
-bool is_of_shapefile(const fs::path& file) {
-  std::error_code absent;
-  return file.extension() == ".prj" && fs::exists(fs::path(file).replace_extension(".shp"), absent);
+void rename_all_or_none(const std::vector<Rename>& renames, const fs::path& target) {
+  for (std::size_t done = 0; done < renames.size(); ++done) {
+    std::error_code failure;
+    fs::rename(renames[done].from, renames[done].to, failure);
+    if (!failure) continue;
+    for (std::error_code ignored; done > 0; --done) {
+      fs::rename(renames[done - 1].to, renames[done - 1].from, ignored);
+    }
+    refuse_unwritable(target, failure);
+  }
 }
 
 }  // namespace
 
-void check_target(const fs::path& target, bool overwrite) {
-  if (access(folder_of(target).c_str(), W_OK) != 0) fail(target, {errno, std::generic_category()});
-  std::error_code absent;
-  const fs::file_status status = fs::status(target, absent);
-  if (!fs::exists(status)) return;
-  if (!fs::is_regular_file(status)) {
-    throw OutputError(message(target.string(), " exists and is not a file\nChoose another name."));
-  }
-  if (!overwrite) {
-    throw OutputError(
-        message(target.string(), " already exists\nChoose another name, or pass --overwrite."));
-  }
-}
-
-StagedFile::StagedFile(const fs::path& target, bool overwrite)
-    : target_(target), overwrite_(overwrite) {
-  std::string name = (folder_of(target) / ".idwgrid-XXXXXX").string();
-  if (mkdtemp(name.data()) == nullptr) fail(target, {errno, std::generic_category()});
+StagedFile::StagedFile(const fs::path& target, OutputRules rules)
+    : target_(target), rules_(std::move(rules)) {
+  std::string name = fs::absolute(target).replace_filename(".idwgrid-XXXXXX").string();
+  if (mkdtemp(name.data()) == nullptr) refuse_unwritable(target, {errno, std::generic_category()});
   folder_ = name;
 }
 
@@ -65,6 +55,12 @@ std::vector<fs::path> StagedFile::names() const {
   return names;
 }
 
+bool StagedFile::is_of_other_shapefile(const fs::path& file) const {
+  std::error_code absent;
+  return file.extension() == ".prj" && target_.extension() != ".shp" &&
+         fs::exists(fs::path(file).replace_extension(".shp"), absent);
+}
+
 void StagedFile::check() const {
   if (std::error_code absent; !fs::exists(path(), absent)) {
     throw OutputError(message(target_.string(), ": the format gives its file another name",
@@ -72,26 +68,44 @@ void StagedFile::check() const {
   }
   for (const fs::path& name : names()) {
     const fs::path file = target_.parent_path() / name;
-    if (is_of_shapefile(file)) {
+    if (is_of_other_shapefile(file)) {
       throw OutputError(message(target_.string(), " would share ", name.string(),
                                 " with a shapefile\nChoose another name."));
     }
-    check_target(file, overwrite_);
+    rules_.check(file);
   }
 }
 
 void StagedFile::commit(const std::vector<fs::path>& stale) const {
   check();
-  std::error_code failure;
-  for (const fs::path& file : stale) {
-    if (is_of_shapefile(file) || fs::exists(folder_ / file.filename(), failure)) continue;
-    fs::remove(file, failure);
-    if (failure) fail(file, failure);
+  const std::vector<fs::path> made = names();
+  std::set<fs::path> old_sidecars(stale.begin(), stale.end());
+  for (const fs::path& name : made) old_sidecars.insert(target_.parent_path() / name);
+  std::erase_if(old_sidecars, [&](const fs::path& file) {
+    std::error_code absent;
+    return file.filename() == target_.filename() || !fs::is_regular_file(file, absent) ||
+           is_of_other_shapefile(file);
+  });
+
+  // A lone file is replaced in one step. Otherwise the old one goes first and the new one comes
+  // last, so that not even a kill leaves either beside the other's sidecars.
+  std::vector<Rename> renames;
+  const fs::path aside = folder_ / ".earlier";
+  const auto set_aside = [&](const fs::path& file) {
+    rules_.refuse_input(file);
+    renames.push_back({file, aside / file.filename()});
+  };
+  if (std::error_code absent;
+      (made.size() > 1 || !old_sidecars.empty()) && fs::exists(target_, absent)) {
+    set_aside(target_);
   }
-  for (const fs::path& name : names()) {
-    fs::rename(folder_ / name, target_.parent_path() / name, failure);
-    if (failure) fail(target_, failure);
+  for (const fs::path& file : old_sidecars) set_aside(file);
+  if (std::error_code failure; !renames.empty() && !fs::create_directory(aside, failure)) {
+    refuse_unwritable(target_, failure);
   }
+  for (const fs::path& name : made)
+    renames.push_back({folder_ / name, target_.parent_path() / name});
+  rename_all_or_none(renames, target_);
 }
 
 }  // namespace idwgrid

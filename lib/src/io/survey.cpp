@@ -180,7 +180,7 @@ Survey survey_of(const FileNames& given, const std::vector<InputFormat>& formats
   if (filtered > 0) notes.push_back(message("left out by --where: ", filtered));
 
   PointSet& points = survey.points;
-  points = join_points(inputs, files, !options.band_by.empty());
+  points = options.band_by.empty() ? join_points(inputs, files) : join_keyed_points(inputs);
   const std::size_t rows = points.size();
   if (rows == 0) refuse_no_points(files, survey);
   if (options.duplicates != Duplicates::keep) {

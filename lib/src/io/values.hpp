@@ -28,6 +28,9 @@ void clean_values(PointSet& points, const ReadOptions& options, ReadReport& repo
 [[nodiscard]] PointSet bands_by(PointSet readings, const std::vector<std::string>& keys,
                                 const std::vector<std::size_t>& key_of);
 
+/// Throws InputError where bands_by may not make so many values.
+void check_keyed_size(std::size_t bands, std::size_t points);
+
 /// Warns of empty bands, undeclared sentinels, stray points and mostly repeated locations, in the
 /// joined and cleaned points. `points.geographic` must be set.
 void warn_about(const PointSet& points, const ReadOptions& options, ReadReport& report);

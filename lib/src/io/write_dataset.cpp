@@ -7,6 +7,7 @@
 #include "io/raster/cell_type.hpp"
 #include "io/raster/dataset.hpp"
 #include "io/raster/pass.hpp"
+#include "io/raster/size_check.hpp"
 #include "io/raster_grid.hpp"
 #include "model/checks.hpp"
 
@@ -60,8 +61,7 @@ class Destination {
   /// `warnings` must outlive the result.
   [[nodiscard]] BlockSink sink(const Interpolator& surface,
                                std::vector<std::string>& warnings) const {
-    const std::size_t needed =
-        surface.points().bands.size() * (1 + surface.model().statistics.size());
+    const std::size_t needed = band_count(surface.points(), surface.model());
     if (bands_.size() != needed) {
       refuse(" has the wrong number of bands: ", bands_.size(), " instead of ", needed,
              "\nGive it one for each value, and one for each statistic of each value.");

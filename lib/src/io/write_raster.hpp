@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "idwgrid/io.hpp"
+#include "io/output_rules.hpp"
 
 namespace idwgrid {
 
@@ -14,15 +15,13 @@ struct TimedReport : WriteReport {
 };
 
 /// Throws whatever write_raster() would for this path and these options, whatever the points.
-void check_output(const std::filesystem::path& path, const WriteOptions& options);
+void check_output(const std::filesystem::path& path, const WriteOptions& options,
+                  const OutputRules& rules);
 
 /// Writes the cells of `raster`, described as `surface` and verified against it. The output has
-/// passed check_output().
+/// passed check_output() and check_raster_size().
 TimedReport write_cells(const std::filesystem::path& path, const Interpolator& surface,
-                        const Raster& raster, const WriteOptions& options);
-
-/// write_raster(), with its times.
-TimedReport write_timed(const std::filesystem::path& path, const Interpolator& surface,
-                        const Grid& grid, const WriteOptions& options);
+                        const Raster& raster, const WriteOptions& options,
+                        const OutputRules& rules);
 
 }  // namespace idwgrid

@@ -12,6 +12,10 @@ namespace {
 
 constexpr std::string_view hull_word = "hull";
 
+bool is_file_mask(const WriteOptions& options) {
+  return !options.mask.empty() && options.mask != hull_word;
+}
+
 OwnedDataset open_mask(const std::string& name) {
   const GdalMessages messages;
   GDALAllRegister();
@@ -75,8 +79,12 @@ void MaskRequest::check_overlap(const Mask& mask, const Bounds& bounds,
               "or in a pixel that is neither 0 nor nodata."));
 }
 
+void protect_mask(const WriteOptions& options, OutputRules& rules) {
+  if (is_file_mask(options)) rules.protect_layer_or_raster(options.mask);
+}
+
 void check_mask(const WriteOptions& options) {
-  if (!options.mask.empty() && options.mask != hull_word) {
+  if (is_file_mask(options)) {
     open_mask(options.mask);
   } else if (!options.mask_layer.empty()) {
     throw UsageError("--mask-layer needs a file\nName one with --mask.");

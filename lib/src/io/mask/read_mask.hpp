@@ -5,8 +5,12 @@
 
 #include "idwgrid/io.hpp"
 #include "io/mask/mask.hpp"
+#include "io/output_rules.hpp"
 
 namespace idwgrid {
+
+/// Keeps the output off the mask's files.
+void protect_mask(const WriteOptions& options, OutputRules& rules);
 
 /// Throws for a mask that can't be opened.
 void check_mask(const WriteOptions& options);

@@ -10,6 +10,7 @@
 
 #include "idwgrid/io.hpp"
 #include "io/crs.hpp"
+#include "io/output_rules.hpp"
 #include "io/text/numbers.hpp"
 
 namespace idwgrid {
@@ -34,7 +35,7 @@ struct PlaceTable {
 };
 
 /// Heeds x, y, columns, decimal and layer. Throws InputError.
-[[nodiscard]] PlaceTable read_places(const std::string& file, const ReadOptions& options);
+[[nodiscard]] PlaceTable read_places(const std::string& file, const ReadOptions& given);
 
 struct AddedColumn {
   std::string name;
@@ -42,13 +43,14 @@ struct AddedColumn {
   std::span<const double> values;
 };
 
-/// Throws where the extension names no format, or as check_target does.
-void check_places_output(const std::string& path, bool overwrite);
+/// Throws where the extension names no format, or as OutputRules::check does.
+void check_places_output(const std::string& path, const OutputRules& rules);
 
 /// Writes CSV or a vector format, by the extension, whole or not at all. Returns warnings.
 [[nodiscard]] std::vector<std::string> write_places(const std::string& path,
                                                     const PlaceTable& table,
                                                     const std::vector<AddedColumn>& added,
-                                                    bool overwrite);
+                                                    const OutputRules& rules,
+                                                    const Progress& progress);
 
 }  // namespace idwgrid

@@ -75,13 +75,9 @@ void add_text_place(PlaceTable& table, const text::Record& record, const text::L
 }
 
 PlaceTable places_in_table(const std::string& path, const ReadOptions& options) {
-  text::LineBlocks blocks(path);
-  std::string all(blocks.text());
-  while (!blocks.is_last()) {
-    blocks.advance(blocks.text().size());
-    all += blocks.text();
-  }
-  const text::Layout layout = layout_of_places(all, options, blocks.name());
+  const std::string all = text::whole_text(path);
+  const std::string name = text::input_name(path);
+  const text::Layout layout = layout_of_places(all, options, name);
   PlaceTable table{.separator = layout.separator == ';' ? ';' : ',', .notation = layout.notation};
   for (std::size_t i = 0; i < layout.columns.size(); ++i) {
     const std::string stand_in = i == layout.used[0]   ? "x"
@@ -105,7 +101,7 @@ PlaceTable places_in_table(const std::string& path, const ReadOptions& options) 
          text::is_missing(record.at(layout.used[0])) &&
          text::is_missing(record.at(layout.used[1])));
     if (is_row && !is_comment(record)) {
-      add_text_place(table, record, layout, blocks.name());
+      add_text_place(table, record, layout, name);
     } else if (!is_under_header && record_key(record) == layout.header) {
       is_under_header = true;
     } else {
@@ -176,7 +172,12 @@ PlaceTable places_in_layer(const std::string& file, const ReadOptions& options) 
 
 }  // namespace
 
-PlaceTable read_places(const std::string& file, const ReadOptions& options) {
+PlaceTable read_places(const std::string& file, const ReadOptions& given) {
+  const ReadOptions options{.layer = given.layer,
+                            .x = given.x,
+                            .y = given.y,
+                            .columns = given.columns,
+                            .decimal = given.decimal};
   const InputFormat format = format_of_input(file);
   if (format == InputFormat::las) {
     throw InputError(file + " is a point cloud\nGive the places as a text table or a vector file.");

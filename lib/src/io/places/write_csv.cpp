@@ -68,10 +68,7 @@ class CsvRows {
 
   std::vector<std::string> finish(const std::string& name) {
     stream_.close();
-    if (!stream_) {
-      throw OutputError(
-          message(name, ": can't be written: ", std::generic_category().message(errno)));
-    }
+    if (!stream_) refuse_unwritable(name, {errno, std::generic_category()});
     if (formulas_ == 0) return {};
     return {message(name, ": texts that would pass for formulas now start with an apostrophe: ",
                     formulas_, "\nA vector format, such as .gpkg, keeps them as they are.")};
@@ -98,12 +95,12 @@ std::vector<std::string> write_places_csv(const PlacesToWrite& places) {
   for (const AddedColumn& column : added) rows.label(column.name);
   rows.end_row();
   const std::size_t width = table.names.size();
-  for (std::size_t row = 0; row < table.x.size(); ++row) {
+  places.for_each_row([&](std::size_t row) {
     if (!table.features.empty()) rows.fields_of(table.features[row].get());
     for (std::size_t i = 0; i < width; ++i) rows.cell(table.cells[row * width + i]);
     for (const AddedColumn& column : added) rows.number(column.values[row]);
     rows.end_row();
-  }
+  });
   return rows.finish(places.name);
 }
 

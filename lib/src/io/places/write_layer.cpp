@@ -5,6 +5,8 @@
 
 #include "io/gdal_messages.hpp"
 #include "io/places/writers.hpp"
+#include "io/raster/dataset.hpp"
+#include "io/unchecked_drivers.hpp"
 #include "model/checks.hpp"
 
 namespace idwgrid {
@@ -33,10 +35,10 @@ OGRFieldType type_of_column(const PlaceTable& table, std::size_t column) {
 
 class LayerWriter {
  public:
-  LayerWriter(const PlacesToWrite& places, GDALDriverH driver)
+  LayerWriter(const PlacesToWrite& places, GDALDriverH driver, const std::filesystem::path& path)
       : places_(places),
         table_(places.table),
-        dataset_(GDALCreate(driver, places.path.c_str(), 0, 0, 0, GDT_Unknown, nullptr)) {
+        dataset_(GDALCreate(driver, path.c_str(), 0, 0, 0, GDT_Unknown, nullptr)) {
     require(dataset_ != nullptr);
     create_layer(GDALGetDriverShortName(driver));
     create_fields();
@@ -45,9 +47,9 @@ class LayerWriter {
   std::vector<std::string> write() {
     const bool in_transaction = GDALDatasetTestCapability(dataset_.get(), ODsCTransactions) != 0 &&
                                 GDALDatasetStartTransaction(dataset_.get(), 0) == OGRERR_NONE;
-    for (std::size_t row = 0; row < table_.x.size(); ++row) write_row(row);
+    places_.for_each_row([&](std::size_t row) { write_row(row); });
     if (in_transaction) require(GDALDatasetCommitTransaction(dataset_.get()) == OGRERR_NONE);
-    dataset_.reset();
+    GDALClose(dataset_.release());
     require(true);
     std::vector<std::string> warnings = messages_.warnings;
     warnings.resize(std::min<std::size_t>(warnings.size(), 5));
@@ -56,10 +58,6 @@ class LayerWriter {
   }
 
  private:
-  struct Close {
-    void operator()(GDALDatasetH dataset) const { GDALClose(dataset); }
-  };
-
   void require(bool done) const {
     if (done && messages_.failures.empty()) return;
     throw OutputError(message(places_.name, ": can't be written",
@@ -170,7 +168,7 @@ class LayerWriter {
   const PlacesToWrite& places_;
   const PlaceTable& table_;
   GdalMessages messages_;
-  std::unique_ptr<void, Close> dataset_;
+  OwnedDataset dataset_;
   OGRLayerH layer_ = nullptr;
   int id_field_ = -1;
   std::vector<int> own_fields_;
@@ -187,7 +185,17 @@ std::vector<std::string> write_places_layer(const PlacesToWrite& places, GDALDri
     throw OutputError(places.name + " would lose the rows without a location\n" +
                       "Choose .csv or .gpkg.");
   }
-  return LayerWriter(places, driver).write();
+  std::vector<std::string> warnings;
+  const auto write = [&](const std::filesystem::path& path) {
+    warnings = LayerWriter(places, driver, path).write();
+  };
+  if (GDALGetMetadataItem(driver, GDAL_DCAP_VIRTUALIO, nullptr) != nullptr) {
+    write_through_memory(places.path, places.name, write);
+  } else {
+    write(places.path);
+    check_not_cut_short(places.path, places.name);
+  }
+  return warnings;
 }
 
 }  // namespace idwgrid

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "io/places/writers.hpp"
+#include "io/progress.hpp"
 #include "io/staged_file.hpp"
 #include "io/text/records.hpp"
 #include "model/checks.hpp"
@@ -38,7 +39,27 @@ std::vector<std::string> own_column_names(const PlaceTable& table) {
   return names;
 }
 
+/// What would describe an earlier shapefile at `path`, and mislead about a new one.
+std::vector<std::filesystem::path> old_side_files(std::filesystem::path path) {
+  std::vector<std::filesystem::path> files;
+  std::error_code absent;
+  if (path.extension() != ".shp" || !std::filesystem::exists(path, absent)) return files;
+  for (const char* extension : {".prj", ".qpj", ".qix", ".sbn", ".sbx"}) {
+    files.push_back(path.replace_extension(extension));
+  }
+  return files;
+}
+
 }  // namespace
+
+void PlacesToWrite::for_each_row(const std::function<void(std::size_t)>& write) const {
+  const std::size_t rows = table.x.size();
+  for (std::size_t row = 0; row < rows; ++row) {
+    if (row % 256 == 0)
+      report_progress(progress, static_cast<double>(row) / static_cast<double>(rows));
+    write(row);
+  }
+}
 
 std::string unused_name(std::string name, const std::vector<std::string>& taken) {
   const auto is_same = [&](const std::string& other) { return EQUAL(other.c_str(), name.c_str()); };
@@ -46,15 +67,18 @@ std::string unused_name(std::string name, const std::vector<std::string>& taken)
   return name;
 }
 
-void check_places_output(const std::string& path, bool overwrite) {
+void check_places_output(const std::string& path, const OutputRules& rules) {
+  rules.refuse_input(path);
   vector_driver_for(path);
-  check_target(path, overwrite);
+  rules.check(path);
 }
 
 std::vector<std::string> write_places(const std::string& path, const PlaceTable& table,
-                                      const std::vector<AddedColumn>& added, bool overwrite) {
-  const StagedFile staged(path, overwrite);
-  PlacesToWrite places{table, added, {}, own_column_names(table), staged.path(), path};
+                                      const std::vector<AddedColumn>& added,
+                                      const OutputRules& rules, const Progress& progress) {
+  report_progress(progress, 0);
+  const StagedFile staged(path, rules);
+  PlacesToWrite places{table, added, {}, own_column_names(table), staged.path(), path, progress};
   for (const AddedColumn& column : added) {
     if (unused_name(column.name, places.own_names) == column.name) continue;
     throw OutputError(message(path, " would have two columns named ", text::shown(column.name),
@@ -67,7 +91,8 @@ std::vector<std::string> write_places(const std::string& path, const PlaceTable&
   GDALDriverH driver = vector_driver_for(path);
   std::vector<std::string> warnings =
       driver == nullptr ? write_places_csv(places) : write_places_layer(places, driver);
-  staged.commit();
+  report_progress(progress, 1);
+  staged.commit(old_side_files(path));
   return warnings;
 }
 

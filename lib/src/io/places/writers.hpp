@@ -19,6 +19,10 @@ struct PlacesToWrite {
   std::filesystem::path path;
   /// What messages call the file.
   std::string name;
+  const Progress& progress;
+
+  /// Throws Cancelled.
+  void for_each_row(const std::function<void(std::size_t)>& write) const;
 };
 
 /// `name`, with underscores added until none of `taken` equals it in any case.

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "io/raster/dataset.hpp"
+#include "io/unchecked_drivers.hpp"
 
 namespace idwgrid {
 namespace {
@@ -86,7 +87,7 @@ void Canvas::write_png(const std::filesystem::path& path, const std::string& nam
   GDALRegister_MEM();
   GDALRegister_PNG();
   std::vector<std::string> unheard;
-  checked_write(name, unheard, [&] {
+  const auto encode = [&](const std::filesystem::path& file) {
     const OwnedDataset picture(
         GDALCreate(GDALGetDriverByName("MEM"), "", width_, height_, 3, GDT_Byte, nullptr));
     constexpr int step = sizeof(Colour);
@@ -95,8 +96,11 @@ void Canvas::write_png(const std::filesystem::path& path, const std::string& nam
                                         GDT_Byte, 3, nullptr, step, step * width_, 1) != CE_None) {
       return false;
     }
-    return OwnedDataset(GDALCreateCopy(GDALGetDriverByName("PNG"), path.c_str(), picture.get(), 1,
+    return OwnedDataset(GDALCreateCopy(GDALGetDriverByName("PNG"), file.c_str(), picture.get(), 1,
                                        nullptr, nullptr, nullptr)) != nullptr;
+  };
+  write_through_memory(path, name, [&](const std::filesystem::path& file) {
+    checked_write(name, unheard, [&] { return encode(file); });
   });
 }
 

@@ -5,8 +5,10 @@
 #include <cmath>
 #include <exception>
 
+#include "io/progress.hpp"
 #include "io/raster/dataset.hpp"
 #include "io/raster/recorded_path.hpp"
+#include "io/unchecked_drivers.hpp"
 #include "model/checks.hpp"
 
 namespace idwgrid {
@@ -34,7 +36,7 @@ struct StopRequest {
   static int CPL_STDCALL go_on(double /*done*/, const char* /*text*/, void* self) {
     auto& request = *static_cast<StopRequest*>(self);
     try {
-      if (request.progress && !request.progress(1)) throw Cancelled();
+      report_progress(request.progress, 1);
     } catch (...) {
       request.cause = std::current_exception();
     }
@@ -132,8 +134,12 @@ void convert_raster(const std::filesystem::path& from, const std::filesystem::pa
     if (stop.cause) std::rethrow_exception(stop.cause);
     return copy != nullptr && drop_recorded_folder(to, format.name());
   });
-  if (!format.is_tiff()) inspect_copy(source.get(), to, conversion, stop, warnings);
+  if (format.is_tiff()) return;
+  check_not_cut_short(to, conversion.name);
+  inspect_copy(source.get(), to, conversion, stop, warnings);
   if (stop.cause) std::rethrow_exception(stop.cause);
+  // Reading it back has stored its statistics.
+  check_not_cut_short(to, conversion.name);
 }
 
 }  // namespace idwgrid

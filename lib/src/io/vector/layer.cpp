@@ -15,12 +15,6 @@
 namespace idwgrid::ogr {
 namespace {
 
-bool has_extension(const std::string& file, std::initializer_list<const char*> extensions) {
-  const std::string own = std::filesystem::path(file).extension().string();
-  return std::ranges::any_of(extensions,
-                             [&](const char* each) { return EQUAL(own.c_str(), each); });
-}
-
 /// The name that GDAL opens the file by, once its drivers are ready.
 std::string for_gdal(const std::string& file) {
   static std::once_flag registered;
@@ -34,6 +28,12 @@ struct DestroyFeature {
 using Feature = std::unique_ptr<void, DestroyFeature>;
 
 }  // namespace
+
+bool has_extension(const std::string& file, std::initializer_list<const char*> extensions) {
+  const std::string own = std::filesystem::path(file).extension().string();
+  return std::ranges::any_of(extensions,
+                             [&](const char* each) { return EQUAL(own.c_str(), each); });
+}
 
 bool is_vector_file(const std::string& file, std::string_view head) {
   const bool is_gzip = head.starts_with("\x1f\x8b");

@@ -16,6 +16,10 @@
 
 namespace idwgrid::ogr {
 
+/// In any case. Each extension has its dot.
+[[nodiscard]] bool has_extension(const std::string& file,
+                                 std::initializer_list<const char*> extensions);
+
 /// Whether a file that starts with `head` is for GDAL rather than a text table. Registers GDAL's
 /// drivers only where its name or those bytes leave that open.
 [[nodiscard]] bool is_vector_file(const std::string& file, std::string_view head);

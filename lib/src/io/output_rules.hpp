@@ -1,0 +1,30 @@
+// Which files an output may replace.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace idwgrid {
+
+struct OutputRules {
+  bool overwrite = false;
+  /// Files that are never replaced or removed, under whatever name they are reached.
+  std::vector<std::string> inputs;
+
+  /// Each adds an input, and the other files that GDAL reads with it: a shapefile's .dbf, a
+  /// raster's header, the sources of a VRT. "-" is standard input.
+  void protect_points(const std::string& name);
+  void protect_layer_or_raster(const std::string& name);
+
+  /// Throws UsageError where `file` is among the inputs.
+  void refuse_input(const std::filesystem::path& file) const;
+
+  /// That, and OutputError where `target` can't be written, or exists and may not be replaced.
+  void check(const std::filesystem::path& target) const;
+};
+
+/// Throws OutputError, with the way out that suits the cause.
+[[noreturn]] void refuse_unwritable(const std::filesystem::path& target, std::error_code cause);
+
+}  // namespace idwgrid

@@ -1,0 +1,44 @@
+// No output replaces or removes a file that the run reads.
+#include "catch.hpp"
+#include "cli/places_job.hpp"
+#include "harness/vector_file.hpp"
+#include "io/crs.hpp"
+
+namespace idwgrid::test {
+
+TEST_CASE("no input of any kind can be the output") {
+  const PlacesJob job;
+  job.write("out.tif", "4,5,6\n");
+  job.write("list", "out.tif\r\n");
+  std::filesystem::create_symlink("out.tif", job / "soft");
+  std::filesystem::create_hard_link(job / "out.tif", job / "hard");
+  for (const std::string use :
+       {"./out.tif", "./soft", "./hard", "@./list", "@./out.tif", "--like ./out.tif",
+        "--fixed ./out.tif=0", "--mask ./hard", "--barriers ./soft"}) {
+    job.check_refused("grid ./in.csv -o ./out.tif --overwrite " + use, 2, "is the input");
+  }
+  job.check_refused("gdal-grid ./soft ./out.tif", 2, "is the input");
+}
+
+TEST_CASE("an input is no sidecar, neither of the new output nor of the old") {
+  const PlacesJob job;
+  const std::string options = " --cell 1 --overwrite -o ";
+  job.write("site.prj", crs_from("EPSG:32631").wkt);
+  job.check_refused("grid ./in.csv --crs ./site.prj" + options + "./site.asc", 2, "is the input");
+  job.write("out.tif", "earlier");
+  job.write("out.tfw", "1,2,3\n");
+  job.check_refused("grid ./out.tfw" + options + "./out.tif", 2, "is the input");
+}
+
+TEST_CASE("the other files of an input's dataset are kept too") {
+  const PlacesJob job;
+  translated(geojson({{"POINT (0 0 1)", R"("n": 1)"}}), job / "wells.shp");
+  job.check_refused("predict ./in.csv --at ./wells.shp -o ./wells.dbf --overwrite", 2,
+                    "is the input");
+
+  REQUIRE(job.run("grid ./in.csv --cell 2 -o ./dem.bil").status == 0);
+  job.check_refused("grid ./in.csv --like ./dem.bil --format ENVI -o ./dem.dat --overwrite", 2,
+                    "is the input");
+}
+
+}  // namespace idwgrid::test
