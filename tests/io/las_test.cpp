@@ -115,8 +115,9 @@ TEST_CASE("a damaged LAS header is refused before any point is read") {
 }
 
 TEST_CASE("compressed points that can't be decompressed get the cause") {
-  std::string bytes =
-      LasFile{mixed_classes, 2, 0, {{22204, std::string(16, '\0'), "laszip encoded"}}}.bytes();
+  // LASzip gives up at the first record, before it has set up the second.
+  const std::vector<LasRecord> records{{22204, std::string(16, '\0'), "laszip encoded"}, {1, "x"}};
+  std::string bytes = LasFile{mixed_classes, 2, 0, records}.bytes();
   put<std::uint8_t>(bytes, 104, 0x80);
 #ifdef IDWGRID_HAS_LASZIP
   CHECK_THAT(las_refusal(bytes), mentions("can't be decompressed"));

@@ -53,9 +53,10 @@ class Decompressor {
   explicit Decompressor(const Header& header) : header_(header) {
     void* handle = nullptr;
     if (zip::laszip_create(&handle) != 0) throw std::bad_alloc();
-    zip_.reset(handle);
     zip::laszip_BOOL compressed = 0;
-    require(zip::laszip_open_reader(handle, header.file.c_str(), &compressed));
+    // LASzip frees wild pointers when it destroys a reader that failed to open, so that one leaks.
+    if (zip::laszip_open_reader(handle, header.file.c_str(), &compressed) != 0) refuse(handle);
+    zip_.reset(handle);
     require(zip::laszip_get_point_pointer(handle, &point_));
     if (format_lengths[header.format] + point_->num_extra_bytes != header.record_length) {
       refuse_damaged(header.file, "its header and its compressed points differ in their format");
@@ -80,9 +81,12 @@ class Decompressor {
   };
 
   void require(int status) const {
-    if (status == 0) return;
+    if (status != 0) refuse(zip_.get());
+  }
+
+  [[noreturn]] void refuse(void* handle) const {
     char* cause = nullptr;
-    zip::laszip_get_error(zip_.get(), &cause);
+    zip::laszip_get_error(handle, &cause);
     refuse_damaged(header_.file, message("its header claims ", header_.points,
                                          " points, and they can't be decompressed (", cause, ")"));
   }

@@ -51,11 +51,11 @@ void check_raster_size(const std::filesystem::path& path, const Grid& grid, std:
   std::error_code unknown;
   const auto disk = std::filesystem::space(std::filesystem::absolute(path).parent_path(), unknown);
   // Some network file systems give no figures.
-  if (unknown || disk.capacity == 0 || bytes <= static_cast<double>(disk.free)) return;
+  if (unknown || disk.capacity == 0 || bytes <= static_cast<double>(disk.available)) return;
   throw OutputError(message(
       path.string(), ": ", grid.columns(), " x ", grid.rows(), " cells of ", grid.cell().width,
       bands > 1 ? message(" in ", bands, " bands") : "", " need at least ", in_units(bytes),
-      ", and the disk has ", in_units(static_cast<double>(disk.free)),
+      ", and the disk has ", in_units(static_cast<double>(disk.available)),
       " free\nChoose larger cells or a smaller extent, make room, or write a compressed GeoTIFF."));
 }
 
