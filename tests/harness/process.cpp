@@ -25,6 +25,8 @@ Process::Process(Words command, const Setting& setting) : id_(fork()) {
   dup2(creat((streams_ / "err").c_str(), S_IRUSR | S_IWUSR), STDERR_FILENO);
   // A shell's background job inherits Ctrl-C as ignored, and nohup's a hang-up.
   for (const int number : {SIGINT, SIGHUP}) std::signal(number, SIG_DFL);
+  // A sanitizer's own exit code, 1, would pass for a refusal.
+  for (const char* name : {"ASAN_OPTIONS", "UBSAN_OPTIONS"}) setenv(name, "exitcode=99", 0);
   for (const auto& [name, value] : setting.environment) setenv(name.c_str(), value.c_str(), 1);
   if (setting.file_size_limit > 0) {
     const rlimit limit{setting.file_size_limit, setting.file_size_limit};
