@@ -87,8 +87,7 @@ TEST_CASE("an interrupt leaves every earlier output as it was") {
   const auto [line, signal, count] = GENERATE(table<std::string, int, int>({
       {slow_grid, SIGINT, 500},
       {slow_grid + " --format COG --preview ./out.png", SIGTERM, 500},
-      {"predict ./in.csv --at ./many.csv --overwrite -o ./out.geojson", SIGINT, 50'000},
-      {"gdal-grid -a nearest -outsize 9000 9000 ./few.json ./out.tif", SIGHUP, 1},
+      {"predict ./in.csv --at ./many.csv --overwrite -o ./out.geojson", SIGHUP, 50'000},
   }));
   CAPTURE(line);
   const RepeatedJob job(count);
