@@ -13,7 +13,6 @@ from . import _core
 from ._arrays import Floats
 from ._checks import count, refuse_unknown
 from ._crs import shared_crs
-from ._devices import usable
 from ._errors import InputError, UsageError
 from ._grid import Grid, core_grid, grid_from, grid_like, window_in
 from ._options import (
@@ -49,7 +48,7 @@ class _LastGrid:
         with self._locks.setdefault(process, threading.Lock()):
             if process not in self._kept or self._kept[process][0] != key:
                 self._kept.pop(process, None)
-                self._kept[process] = key, usable(surface).on(grid)
+                self._kept[process] = key, surface.on(grid)
             return self._kept[process][1]
 
 
@@ -86,7 +85,7 @@ class Interpolator:
         model = surface.model
         self._unfitted = surface
         if self._fits_power:
-            model.band_powers = usable(surface).best_powers()
+            model.band_powers = surface.best_powers()
             surface = surface.with_options(model, surface.engine)
         self._surface, self._last = surface, _LastGrid()
         self._bands = band_names(surface.names, model)
@@ -158,7 +157,7 @@ class Interpolator:
         if x.shape != y.shape:
             raise InputError(f"the places' x has the shape {x.shape}, and their y {y.shape}")
         located = ~(np.isnan(x) | np.isnan(y))
-        found = usable(self._surface).at(x[located], y[located])
+        found = self._surface.at(x[located], y[located])
         values = np.full((*x.shape, len(self._bands)), np.nan)
         values[located] = found.reshape(len(self._bands), -1).T
         return values if self._has_axis else values[..., 0]

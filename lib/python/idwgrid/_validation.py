@@ -11,7 +11,6 @@ from . import _core
 from ._arrays import Floats
 from ._checks import count, is_list, refusal, refuse_unknown
 from ._crs import shared_crs
-from ._devices import usable
 from ._errors import InputError, UsageError, warn
 from ._options import ValidationOptions, engine_from, given_in, is_word, model_from
 from ._points import Points, has_value, is_frame, points_from
@@ -92,7 +91,7 @@ def validate(
     trials = _combinations(given)
     models = [model_from(trial, crs) for trial in trials]
     valued = _with_a_value(points)
-    surface = usable(valued.core(models[0], engine_from(given), duplicates))
+    surface = valued.core(models[0], engine_from(given), duplicates)
     for trial, model in zip(trials, models, strict=True):
         if is_word(trial["power"], "auto"):
             model.band_powers = surface.with_options(model, surface.engine).best_powers()

@@ -1,5 +1,7 @@
 #include "opencl/device.hpp"
 
+#include <unistd.h>
+
 #include <CL/opencl.hpp>
 #include <algorithm>
 #include <array>
@@ -23,9 +25,19 @@ std::string_view kernel_text(const std::string& name) {
   return texts.at(name);
 }
 
+/// A driver's threads don't survive a fork, so its calls would hang in the child.
+void check_not_forked() {
+  static const pid_t owner = getpid();
+  if (getpid() == owner) return;
+  throw DeviceError(
+      "OpenCL can't be used in a process forked from one that had started it\n"
+      "Use the host, or spawn processes instead of forking them.");
+}
+
 /// Runs `call`, and puts what the driver throws into words.
 template <typename Call>
 auto checked(const Traits& traits, const Call& call) {
+  check_not_forked();
   try {
     return call();
   } catch (const cl::BuildError& error) {
@@ -145,6 +157,8 @@ struct Device::Connection {
 };
 
 std::vector<Device> Device::all(unsigned threads) {
+  // The lock may have been held at the fork.
+  check_not_forked();
   static std::mutex mutex;
   // Never destroyed: at exit a driver may be gone before its objects are released.
   static auto& connections = *new std::map<unsigned, std::list<Connection>>;
