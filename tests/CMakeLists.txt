@@ -4,7 +4,7 @@ add_library(idwgrid_test_main STATIC main.cpp)
 target_include_directories(idwgrid_test_main PUBLIC . ${PROJECT_SOURCE_DIR}/lib/src)
 target_link_libraries(idwgrid_test_main PUBLIC idwgrid::core Catch2::Catch2)
 # The tests' own code takes far longer to compile than to run.
-target_compile_options(idwgrid_test_main PRIVATE -O0 INTERFACE -O1)
+target_compile_options(idwgrid_test_main PRIVATE -O0 INTERFACE $<IF:$<BOOL:${IDWGRID_SANITIZE}>,-O0,-O1>)
 if(NOT CMAKE_UNITY_BUILD)
   target_precompile_headers(idwgrid_test_main INTERFACE ${CMAKE_CURRENT_SOURCE_DIR}/catch.hpp)
 endif()

@@ -11,10 +11,11 @@ foreach(source IN LISTS sources)
   add_test(NAME core.${name} COMMAND idwgrid_core_tests --filenames-as-tags "[#${name}]~[long]")
 endforeach()
 
-# Oclgrind reports races and bad accesses without failing, so any report fails the test.
+# Oclgrind reports races and bad accesses without failing, so any report fails the test. It
+# preloads its library, which a sanitizer doesn't allow.
 find_program(OCLGRIND oclgrind)
 add_test(NAME core.oclgrind
   COMMAND ${OCLGRIND} --data-races --uniform-writes --check-api $<TARGET_FILE:idwgrid_core_tests> "[oclgrind]")
 set_tests_properties(core.oclgrind PROPERTIES
-  DISABLED $<NOT:$<BOOL:${OCLGRIND}>>
+  DISABLED $<OR:$<NOT:$<BOOL:${OCLGRIND}>>,$<BOOL:${IDWGRID_SANITIZE}>>
   FAIL_REGULAR_EXPRESSION "Kernel: ;Oclgrind - ;OCLGRIND FATAL")

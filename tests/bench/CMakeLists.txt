@@ -1,5 +1,6 @@
 add_library(idwgrid_timing STATIC commands.cpp inputs.cpp sampled_error.cpp)
 target_link_libraries(idwgrid_timing PUBLIC idwgrid_harness)
+target_compile_options(idwgrid_timing PUBLIC -O1)
 
 add_executable(idwgrid_bench cases.cpp main.cpp measure.cpp)
 add_executable(idwgrid_scaling scaling/main.cpp scaling/plot.cpp scaling/series.cpp)
@@ -12,8 +13,8 @@ add_executable(idwgrid_kernel_bench kernels.cpp)
 target_include_directories(idwgrid_kernel_bench PRIVATE ${PROJECT_SOURCE_DIR}/lib/src)
 target_link_libraries(idwgrid_kernel_bench PRIVATE idwgrid::core)
 
-# An optional peer. It gets every optimisation that this processor allows, and so can't link the
-# harness, which passes on -O1.
+# An optional peer. It gets every optimisation that this processor allows, and so can't link
+# idwgrid_timing, which passes on -O1.
 find_path(NANOFLANN_INCLUDE_DIR nanoflann.hpp)
 if(NANOFLANN_INCLUDE_DIR)
   add_executable(idwgrid_nanoflann nanoflann_loop.cpp)

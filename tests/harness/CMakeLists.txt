@@ -10,7 +10,7 @@ file(CONFIGURE OUTPUT tutorial.inc CONTENT "R\"page(@tutorial@)page\"\n" @ONLY)
 
 add_library(idwgrid_harness STATIC las_file.cpp process.cpp raster_file.cpp scratch.cpp
                                    vector_file.cpp)
-target_compile_options(idwgrid_harness PUBLIC -O1)
+target_compile_options(idwgrid_harness PRIVATE -O1)
 target_include_directories(idwgrid_harness
   PUBLIC .. ${CMAKE_CURRENT_BINARY_DIR} ${PROJECT_SOURCE_DIR}/lib/src)
 target_link_libraries(idwgrid_harness PUBLIC idwgrid::io GDAL::GDAL)
