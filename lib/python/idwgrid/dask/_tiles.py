@@ -98,7 +98,8 @@ class Tiler:
         reach = np.full(len(x), max(area_radius(model), model.max_gap or 0))
         if not model.neighbors or model.ellipse or model.sectors or model.barriers:
             return reach
-        return np.minimum(reach, (self._distance_to(model.neighbors, x, y) + slack) * most / least)
+        farthest = self._distance_to(model.neighbors, x, y) + slack
+        return np.asarray(np.minimum(reach, farthest * most / least))
 
     def _distance_to(self, rank: int, x: Floats, y: Floats) -> Floats:
         """To the sample's point of that rank, or farther."""
