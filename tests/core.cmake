@@ -17,5 +17,7 @@ find_program(OCLGRIND oclgrind)
 add_test(NAME core.oclgrind
   COMMAND ${OCLGRIND} --data-races --uniform-writes --check-api $<TARGET_FILE:idwgrid_core_tests> "[oclgrind]")
 set_tests_properties(core.oclgrind PROPERTIES
-  DISABLED $<OR:$<NOT:$<BOOL:${OCLGRIND}>>,$<BOOL:${IDWGRID_SANITIZE}>>
   FAIL_REGULAR_EXPRESSION "Kernel: ;Oclgrind - ;OCLGRIND FATAL")
+if(NOT OCLGRIND OR IDWGRID_SANITIZE)
+  set_tests_properties(core.oclgrind PROPERTIES DISABLED ON)
+endif()
