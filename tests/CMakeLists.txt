@@ -29,7 +29,8 @@ function(idwgrid_add_tests folder)
     set_tests_properties(${folder}.${name} PROPERTIES FAIL_REGULAR_EXPRESSION "No tests ran")
   endforeach()
   add_test(NAME ${folder}.real_data COMMAND ${target} "[data]")
-  set_tests_properties(${folder}.real_data PROPERTIES SKIP_RETURN_CODE 77)
+  # The cost starts this long test first.
+  set_tests_properties(${folder}.real_data PROPERTIES SKIP_RETURN_CODE 77 COST 1)
 endfunction()
 
 include(core.cmake)
