@@ -116,7 +116,7 @@ TEST_CASE("a damaged LAS header is refused before any point is read") {
 
 TEST_CASE("compressed points that can't be decompressed get the cause") {
   // LASzip gives up at the first record, before it has set up the second.
-  const std::vector<LasRecord> records{{22204, std::string(16, '\0'), "laszip encoded"}, {1, "x"}};
+  const std::vector<LasRecord> records{{22204, std::string(34, '\0'), "laszip encoded"}, {1, "x"}};
   std::string bytes = LasFile{mixed_classes, 2, 0, records}.bytes();
   put<std::uint8_t>(bytes, 104, 0x80);
 #ifdef IDWGRID_HAS_LASZIP
@@ -126,9 +126,22 @@ TEST_CASE("compressed points that can't be decompressed get the cause") {
 #endif
 }
 
+TEST_CASE("a record of compression that LASzip would read differently is refused") {
+  const auto refusal = [](const LasFile& file) {
+    std::string bytes = file.bytes();
+    put<std::uint8_t>(bytes, 104, 0x80);
+    return las_refusal(bytes);
+  };
+  LasRecord record{22204, std::string(34, '\0'), "laszip encoded"};
+  CHECK_THAT(refusal({mixed_classes, 4, 0, {}, {record}}), mentions("how it is compressed"));
+  record.data += "12345";
+  put<std::uint16_t>(record.data, 32, 1);
+  CHECK_THAT(refusal({mixed_classes, 2, 0, {record}}), mentions("how it is compressed"));
+}
+
 TEST_CASE("a compressed file that claims too many points or records is refused") {
   std::string bytes =
-      LasFile{mixed_classes, 4, 0, {{22204, std::string(16, '\0'), "laszip encoded"}}}.bytes();
+      LasFile{mixed_classes, 4, 0, {{22204, std::string(34, '\0'), "laszip encoded"}}}.bytes();
   put<std::uint8_t>(bytes, 104, 0x80);
   put<std::uint64_t>(bytes, 247, 1'000'000'000'000);
   CHECK_THAT(las_refusal(bytes), mentions("1000000000000 points, which is past the limit"));

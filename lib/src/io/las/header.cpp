@@ -51,7 +51,7 @@ class FileBytes {
 
 std::string* place_for(std::string_view user, unsigned id, Header& header) {
   if (user == "LASF_Spec" && id == 4) return &header.extra_bytes;
-  if (user == "laszip encoded" && id == 22204) return &header.compression;
+  if (user == "laszip encoded") return &header.compression;
   if (user == "copc" && id == 1000) return &header.copc_index;
   if (user != "LASF_Projection") return nullptr;
   if (id == 2112) return &header.wkt;
@@ -71,10 +71,12 @@ void read_records(FileBytes& bytes, std::uint64_t start, std::uint64_t end, std:
     const auto length = load<Length>(&record[20]);
     const std::string user(&record[2], strnlen(&record[2], 16));
     bytes.require(start + preamble, length, part);
-    if (std::string* place = place_for(user, load<std::uint16_t>(&record[18]), header)) {
-      *place = bytes.read(start + preamble, length, part);
-    }
-    start += preamble + length;
+    std::string* place = place_for(user, load<std::uint16_t>(&record[18]), header);
+    const std::uint64_t next = start + preamble + length;
+    // LASzip looks for its record before the points and nowhere else.
+    if (place == &header.compression && (sizeof(Length) > 2 || next > end)) place = nullptr;
+    if (place != nullptr) *place = bytes.read(start + preamble, length, part);
+    start = next;
   }
 }
 
@@ -98,8 +100,13 @@ void check_layout(const Header& header) {
 /// The most points that a LAZ file's chunks hold, where that can be told without decompressing
 /// them. LASzip crashes when it is asked to seek beyond them, or in a file that is cut short.
 std::optional<std::uint64_t> room_in_chunks(FileBytes& bytes, const Header& header) {
-  if (header.compression.size() < 16)
+  // The record ends in a counted list of items. LASzip reads on from there, whatever its length.
+  constexpr std::size_t before_items = 34;
+  if (header.compression.size() < before_items ||
+      header.compression.size() !=
+          before_items + std::size_t{6} * load<std::uint16_t>(&header.compression[32])) {
     refuse_damaged(header.file, "it doesn't say how it is compressed");
+  }
   const bool has_chunks = load<std::uint16_t>(header.compression.data()) >= 2;
   if (!has_chunks) return std::nullopt;
   constexpr std::string_view part = "compressed points";
