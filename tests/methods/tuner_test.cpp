@@ -62,10 +62,12 @@ TEST_CASE("tuned shapes are used where the device can take them, and keep the pr
                    Method::direct, false);
     return Shape{shapes.group, shapes.of_targets.columns, shapes.of_targets.rows};
   };
-  CHECK(shape_under({32, 4, 8}) == Shape{32, 4, 8});
-  CHECK(shape_under({48, 3, 5}) == shape_under({}));
+  CHECK(shape_under({8, 4, 8}) == Shape{8, 4, 8});
+  CHECK(shape_under({6, 3, 5}) == shape_under({}));
   CHECK(shape_under({1U << 30U, 64, 64}) == shape_under({}));
-  check_promise(scene, targets, {{Method::direct, tuned_to({32, 4, 8}, Method::direct)}});
+  // Such a group of patches would overflow the stack of a CPU's driver.
+  if (first_device().traits().is_cpu()) CHECK(shape_under({32, 0, 0}) == shape_under({}));
+  check_promise(scene, targets, {{Method::direct, tuned_to({8, 4, 8}, Method::direct)}});
 }
 
 }  // namespace

@@ -18,10 +18,10 @@ PatchShape usual_patch(const Job& job, const opencl::Traits& traits, bool double
 }
 
 unsigned usual_group(const opencl::Traits& traits, Method method) {
-  if (method == Method::weights) return traits.group_size;
   // A CPU runs a group's work-items one after another, and small groups share out evenly.
-  const unsigned on_cpu = method == Method::neighbors ? 8 : 1;
-  return std::min(traits.is_cpu() ? on_cpu : 128, traits.group_size);
+  const unsigned on_cpu = method == Method::direct || method == Method::tree ? 1 : 8;
+  const unsigned on_gpu = method == Method::weights ? 256 : 128;
+  return std::min(traits.is_cpu() ? on_cpu : on_gpu, traits.group_size);
 }
 
 /// The default in place of whatever the kernels or the device can't take.
@@ -31,7 +31,7 @@ opencl::Shape tuned_shape(const opencl::Traits& traits, Method method, bool doub
   const auto [group, columns, rows] = entry->second;
   const bool is_choice =
       std::ranges::count(patch_choices(traits, method), opencl::Shape{0, columns, rows}) > 0;
-  return {std::has_single_bit(group) && group <= traits.largest_group ? group : 0,
+  return {std::has_single_bit(group) && group <= largest_tuned_group(traits, method) ? group : 0,
           is_choice ? columns : 0, is_choice ? rows : 0};
 }
 
@@ -52,6 +52,13 @@ Shapes shapes_for(const Job& job, const opencl::Traits& traits, Method method,
 
 std::string tuning_name(Method method, bool double_precision) {
   return message(method_name(method), double_precision ? "-double" : "-single");
+}
+
+std::size_t largest_tuned_group(const opencl::Traits& traits, Method method) {
+  // A CPU's driver keeps a whole group's private arrays on one thread's stack, which may be 2 MiB,
+  // and crashes beyond it. A patch takes up to 65 KiB. No GPU has been quicker above 512.
+  return std::min<std::size_t>(
+      {traits.largest_group, std::size_t{8} * usual_group(traits, method), 512});
 }
 
 std::vector<opencl::Shape> patch_choices(const opencl::Traits& traits, Method method) {

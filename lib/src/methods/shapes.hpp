@@ -37,6 +37,9 @@ struct Shapes {
 /// The entry's name in a Tuning.
 [[nodiscard]] std::string tuning_name(Method method, bool double_precision);
 
+/// The largest work-group that tuning may choose.
+[[nodiscard]] std::size_t largest_tuned_group(const opencl::Traits& traits, Method method);
+
 /// The patches that tuning may choose from, with the default group; none for a method without.
 [[nodiscard]] std::vector<opencl::Shape> patch_choices(const opencl::Traits& traits, Method method);
 

@@ -9,8 +9,6 @@ namespace idwgrid::tuner {
 
 Finding search(const std::vector<opencl::Shape>& patches, opencl::GroupLimits limits,
                const Measure& measure) {
-  // No device has been quicker in larger groups, whose private memory can overflow a CPU's stack.
-  constexpr std::size_t largest_tried = 512;
   constexpr double least_gain = 0.97;
   const std::optional<double> usual = measure({});
   if (!usual)
@@ -27,8 +25,8 @@ Finding search(const std::vector<opencl::Shape>& patches, opencl::GroupLimits li
     finding.best_seconds = *seconds;
   };
   for (const opencl::Shape& patch : patches) try_shape(patch);
-  for (std::size_t group = std::bit_ceil(limits.preferred_multiple);
-       group <= std::min(limits.largest, largest_tried); group *= 2) {
+  for (std::size_t group = std::bit_ceil(limits.preferred_multiple); group <= limits.largest;
+       group *= 2) {
     try_shape({static_cast<unsigned>(group), finding.best.columns, finding.best.rows});
   }
   if (finding.best == opencl::Shape()) return finding;

@@ -48,6 +48,7 @@ Workload::Workload(opencl::Device device, Method method, bool double_precision)
       surface_(surface_for(device_.traits(), grid_, method, double_precision)) {
   const Computation usual = prepared({});
   limits_ = usual.group_limits();
+  limits_.largest = std::min(limits_.largest, largest_tuned_group(device_.traits(), method));
   expected_ = usual.read_all();
   const Targets targets(grid_);
   // An odd step visits every place in a patch.
