@@ -1,3 +1,6 @@
+#include <sys/resource.h>
+#include <unistd.h>
+
 #include <filesystem>
 #include <fstream>
 
@@ -34,6 +37,21 @@ TEST_CASE("what a device can't do is a DeviceError") {
   CHECK_THROWS_AS(device.allocate(device.traits().largest_buffer + 1), DeviceError);
   CHECK_THROWS_WITH(device.build({"reduce"}, {}),
                     Catch::Matchers::StartsWith(device.traits().info.name + " could not compile"));
+}
+
+TEST_CASE("the driver's compiler isn't started with too little address space") {
+  const opencl::Device device = first_device();
+  // Starting a GPU takes address space too.
+  const opencl::Buffer started = device.allocate(16);
+  rlimit before{};
+  getrlimit(RLIMIT_AS, &before);
+  rlim_t pages = 0;
+  std::ifstream("/proc/self/statm") >> pages;
+  const rlimit tight{pages * static_cast<rlim_t>(getpagesize()) + (200U << 20U), before.rlim_max};
+  REQUIRE(setrlimit(RLIMIT_AS, &tight) == 0);
+  CHECK_THROWS_WITH(device.build({}, {{"NEVER_BUILT", 1}}),
+                    Catch::Matchers::StartsWith("too little address space"));
+  setrlimit(RLIMIT_AS, &before);
 }
 
 }  // namespace

@@ -109,7 +109,10 @@ Program Device::build(const std::vector<std::string>& files, Defines defines) co
     Connection& connection = connection_->started();
     const std::scoped_lock lock(connection.programs_mutex);
     Program& program = connection.programs[key];
-    if (!program) program = std::make_shared<cl::Program>(connection.compile(source, options, key));
+    if (!program) {
+      check_room_to_compile(traits_);
+      program = std::make_shared<cl::Program>(connection.compile(source, options, key));
+    }
     return program;
   });
 }

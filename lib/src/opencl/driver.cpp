@@ -1,5 +1,6 @@
 #include "opencl/driver.hpp"
 
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -14,6 +15,16 @@ void check_not_forked() {
   throw DeviceError(
       "OpenCL can't be used in a process forked from one that had started it\n"
       "Use the host, or spawn processes instead of forking them.");
+}
+
+void check_room_to_compile(const Traits& traits) {
+  constexpr std::size_t bytes = std::size_t{512} << 20U;
+  void* room = mmap(nullptr, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (room == MAP_FAILED) {
+    throw DeviceError(message("too little address space is left to compile for ", traits.info.name,
+                              "\nRaise the limit (ulimit -v), or choose the host."));
+  }
+  munmap(room, bytes);
 }
 
 Traits traits_of(const cl::Device& device) {

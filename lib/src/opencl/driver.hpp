@@ -13,6 +13,9 @@ namespace idwgrid::opencl {
 /// A driver's threads don't survive a fork, so its calls would hang in the child.
 void check_not_forked();
 
+/// PoCL's compiler crashes or hangs when an allocation fails, so it isn't started without room.
+void check_room_to_compile(const Traits& traits);
+
 /// Runs `call`, and puts what the driver throws into words.
 template <typename Call>
 auto checked(const Traits& traits, const Call& call) {
