@@ -137,7 +137,7 @@ TEST_CASE("random jobs keep the promise on the host") {
 
 TEST_CASE("random jobs keep the promise on a device") {
   // These kinds are the tree, a radius, and stored weights.
-  check_jobs_on_device(GENERATE(4, 5, 25), 30);
+  check_jobs_on_device(GENERATE(4, 33, 25), 30);
 }
 
 TEST_CASE("250 random jobs of one kind keep the promise on a device", "[.long]") {
