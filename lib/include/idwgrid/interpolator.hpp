@@ -69,8 +69,9 @@ class Interpolator {
   [[nodiscard]] Interpolator with(const Model& model, const Engine& engine) const;
 
   /// The same locations, weights, model and engine with other values, in any number of bands. The
-  /// two share the index of the locations, which is most of the time that `on` and `at` take to
-  /// start. It is built again only for another grid, or where other values are missing.
+  /// two share the index of the locations, which is built again only for another grid, or where
+  /// other values are missing. Each searches it and sums for itself: values that are known
+  /// together are quicker as bands of one PointSet.
   [[nodiscard]] Interpolator with_values(std::vector<Band> bands) const;
 
   /// Chooses the method and the device for the whole of `grid`, and prepares them.
