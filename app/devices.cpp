@@ -1,10 +1,10 @@
 #include <iomanip>
 #include <iostream>
 
+#include "base/parallel.hpp"
 #include "commands.hpp"
 #include "idwgrid/engine.hpp"
 #include "options/arguments.hpp"
-#include "threads/parallel.hpp"
 
 namespace idwgrid::app {
 

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "idwgrid/grid.hpp"
-#include "io/survey.hpp"
-#include "io/vector/shapes.hpp"
+#include "io/read/survey.hpp"
+#include "io/read/vector/shapes.hpp"
 #include "options/arguments.hpp"
 
 namespace idwgrid::app {

@@ -3,9 +3,9 @@
 #include <filesystem>
 #include <set>
 
-#include "io/text/line_blocks.hpp"
-#include "io/text/records.hpp"
-#include "io/vector/shapes.hpp"
+#include "io/read/text/line_blocks.hpp"
+#include "io/read/text/records.hpp"
+#include "io/read/vector/shapes.hpp"
 #include "messages.hpp"
 #include "model/checks.hpp"
 #include "options/groups.hpp"

@@ -10,8 +10,8 @@
 #include <vector>
 
 #include "idwgrid/model.hpp"
-#include "io/output_rules.hpp"
-#include "io/survey.hpp"
+#include "io/gdal/output_rules.hpp"
+#include "io/read/survey.hpp"
 #include "options/arguments.hpp"
 
 namespace idwgrid::app {

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <cmath>
 
-#include "io/formats.hpp"
-#include "io/longitudes.hpp"
-#include "io/text/columns.hpp"
+#include "io/read/formats.hpp"
+#include "io/read/text/columns.hpp"
 #include "messages.hpp"
 #include "model/checks.hpp"
+#include "model/longitudes.hpp"
 #include "options/groups.hpp"
 
 namespace idwgrid::app {

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "io/places/place_table.hpp"
-#include "io/survey.hpp"
+#include "io/gdal/place_table.hpp"
+#include "io/read/survey.hpp"
 #include "options/arguments.hpp"
 
 namespace idwgrid::app {

@@ -5,11 +5,11 @@
 #include <iostream>
 #include <tuple>
 
+#include "base/stopwatch.hpp"
 #include "commands.hpp"
 #include "idwgrid/validation.hpp"
 #include "inputs.hpp"
 #include "interrupts.hpp"
-#include "io/stopwatch.hpp"
 #include "messages.hpp"
 #include "model/checks.hpp"
 #include "model/names.hpp"

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "base/stopwatch.hpp"
 #include "idwgrid/engine.hpp"
-#include "io/stopwatch.hpp"
 
 namespace idwgrid::app {
 

@@ -7,9 +7,9 @@
 #include <limits>
 #include <utility>
 
-#include "io/model_settings.hpp"
 #include "messages.hpp"
 #include "model/checks.hpp"
+#include "model/model_settings.hpp"
 #include "model/names.hpp"
 
 namespace idwgrid::app {

@@ -6,7 +6,7 @@
 #include <string>
 
 #include "inputs.hpp"
-#include "io/write_raster.hpp"
+#include "jobs/write_raster.hpp"
 
 namespace idwgrid::app {
 

@@ -2,9 +2,9 @@
 #include <iostream>
 
 #include "commands.hpp"
-#include "methods/shapes.hpp"
-#include "methods/tuner/search.hpp"
-#include "methods/tuner/workload.hpp"
+#include "engine/tuner/search.hpp"
+#include "engine/tuner/workload.hpp"
+#include "methods/shared/shapes.hpp"
 #include "model/names.hpp"
 #include "options/arguments.hpp"
 

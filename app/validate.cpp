@@ -2,9 +2,9 @@
 #include <iostream>
 #include <tuple>
 
+#include "base/stopwatch.hpp"
 #include "commands.hpp"
 #include "inputs.hpp"
-#include "io/stopwatch.hpp"
 #include "messages.hpp"
 #include "model/checks.hpp"
 #include "options/groups.hpp"

@@ -12,7 +12,7 @@ add_custom_command(
   COMMENT "Embedding the kernels")
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
-list(FILTER sources EXCLUDE REGEX "/lib/src/io/")
+list(FILTER sources EXCLUDE REGEX "/lib/src/(io|jobs)/")
 add_library(idwgrid_core STATIC ${sources} ${embedded})
 add_library(idwgrid::core ALIAS idwgrid_core)
 set_target_properties(idwgrid_core PROPERTIES EXPORT_NAME core)

@@ -5,7 +5,7 @@
 #include <limits>
 
 #include "catch.hpp"
-#include "methods/method.hpp"
+#include "methods/shared/method.hpp"
 #include "support/scenes.hpp"
 
 namespace idwgrid::test {

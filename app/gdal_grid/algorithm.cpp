@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "gdal_grid/numbers.hpp"
-#include "io/text/records.hpp"
+#include "io/read/text/records.hpp"
 
 namespace idwgrid::app::gdal_grid {
 namespace {

@@ -3,14 +3,14 @@
 #include <iostream>
 #include <utility>
 
+#include "base/stopwatch.hpp"
 #include "commands.hpp"
 #include "gdal_grid/layers.hpp"
 #include "gdal_grid/numbers.hpp"
 #include "gdal_grid/output.hpp"
 #include "interrupts.hpp"
-#include "io/crs.hpp"
-#include "io/raster/size_check.hpp"
-#include "io/stopwatch.hpp"
+#include "io/gdal/crs.hpp"
+#include "io/write/raster/size_check.hpp"
 #include "messages.hpp"
 #include "model/names.hpp"
 #include "progress_bar.hpp"

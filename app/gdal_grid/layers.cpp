@@ -5,10 +5,10 @@
 
 #include "gdal_grid/region.hpp"
 #include "gdal_grid/vrt.hpp"
-#include "io/text/numbers.hpp"
-#include "io/text/records.hpp"
-#include "io/text/table.hpp"
-#include "io/vector/layer.hpp"
+#include "io/read/text/numbers.hpp"
+#include "io/read/text/records.hpp"
+#include "io/read/text/table.hpp"
+#include "io/read/vector/layer.hpp"
 #include "model/checks.hpp"
 
 namespace idwgrid::app::gdal_grid {

@@ -7,7 +7,7 @@
 #include <string_view>
 
 #include "idwgrid/errors.hpp"
-#include "io/text/numbers.hpp"
+#include "io/read/text/numbers.hpp"
 #include "model/checks.hpp"
 
 namespace idwgrid::app::gdal_grid {

@@ -5,10 +5,10 @@
 #include <cstddef>
 #include <limits>
 
-#include "io/progress.hpp"
-#include "io/raster/cell_type.hpp"
-#include "io/raster/staged_raster.hpp"
-#include "io/raster/windows.hpp"
+#include "base/progress.hpp"
+#include "io/write/raster/cell_type.hpp"
+#include "io/write/raster/staged_raster.hpp"
+#include "io/write/raster/windows.hpp"
 #include "messages.hpp"
 #include "model/checks.hpp"
 

@@ -8,8 +8,8 @@
 
 #include "gdal_grid/measured_band.hpp"
 #include "gdal_grid/request.hpp"
-#include "io/output_rules.hpp"
-#include "io/raster/format.hpp"
+#include "io/gdal/output_rules.hpp"
+#include "io/write/raster/format.hpp"
 
 namespace idwgrid::app::gdal_grid {
 

@@ -7,7 +7,7 @@
 #include <optional>
 
 #include "gdal_grid/request.hpp"
-#include "io/crs.hpp"
+#include "io/gdal/crs.hpp"
 
 namespace idwgrid::app::gdal_grid {
 

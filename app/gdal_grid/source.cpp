@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "io/vector/layer.hpp"
+#include "io/read/vector/layer.hpp"
 #include "model/checks.hpp"
 
 namespace idwgrid::app::gdal_grid {

@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "io/gdal_messages.hpp"
-#include "io/raster/dataset.hpp"
+#include "io/gdal/dataset.hpp"
+#include "io/gdal/messages.hpp"
 
 namespace idwgrid::app::gdal_grid {
 

@@ -7,7 +7,7 @@
 #include <filesystem>
 #include <initializer_list>
 
-#include "io/text/records.hpp"
+#include "io/read/text/records.hpp"
 
 namespace idwgrid::app::gdal_grid {
 namespace {

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <limits>
 
-#include "io/text/records.hpp"
+#include "io/read/text/records.hpp"
 #include "model/checks.hpp"
 #include "model/names.hpp"
 #include "options/groups.hpp"

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "io/crs.hpp"
+#include "io/gdal/crs.hpp"
 #include "options/arguments.hpp"
 
 namespace idwgrid::app {

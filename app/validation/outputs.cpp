@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/progress.hpp"
 #include "interrupts.hpp"
-#include "io/places/place_table.hpp"
-#include "io/progress.hpp"
-#include "io/staged_file.hpp"
-#include "io/validation_plot.hpp"
+#include "io/gdal/place_table.hpp"
+#include "io/gdal/staged_file.hpp"
+#include "io/pictures/validation_plot.hpp"
 #include "model/checks.hpp"
 
 namespace idwgrid::app {

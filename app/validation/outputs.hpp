@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "io/crs.hpp"
-#include "io/output_rules.hpp"
+#include "io/gdal/crs.hpp"
+#include "io/gdal/output_rules.hpp"
 #include "options/arguments.hpp"
 #include "validation/trial.hpp"
 

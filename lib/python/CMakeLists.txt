@@ -2,8 +2,7 @@ find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
 find_package(nanobind CONFIG REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS src/*.cpp)
-# The rule for a default extent across the antimeridian is the command's, and needs no GDAL.
-nanobind_add_module(_core NOMINSIZE NB_SUPPRESS_WARNINGS ${sources} ../src/io/longitudes.cpp)
+nanobind_add_module(_core NOMINSIZE NB_SUPPRESS_WARNINGS ${sources})
 target_include_directories(_core PRIVATE ../src)
 target_compile_definitions(_core PRIVATE IDWGRID_WHEEL_VERSION="${PROJECT_VERSION}")
 target_link_libraries(_core PRIVATE idwgrid::core)

@@ -15,12 +15,12 @@
 #include <random>
 #include <sstream>
 
-#include "methods/planner.hpp"
+#include "base/parallel.hpp"
+#include "engine/planner.hpp"
 #include "methods/reference.hpp"
-#include "methods/weigher.hpp"
+#include "methods/shared/weigher.hpp"
 #include "model/names.hpp"
 #include "opencl/scan.hpp"
-#include "threads/parallel.hpp"
 
 namespace idwgrid {
 namespace {

@@ -13,9 +13,9 @@
 #include <nanoflann.hpp>
 #include <stdexcept>
 
+#include "base/parallel.hpp"
+#include "base/stopwatch.hpp"
 #include "idwgrid/io.hpp"
-#include "io/stopwatch.hpp"
-#include "threads/parallel.hpp"
 
 namespace idwgrid::bench {
 namespace {

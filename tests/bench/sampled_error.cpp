@@ -5,8 +5,8 @@
 #include <limits>
 #include <random>
 
+#include "base/parallel.hpp"
 #include "harness/raster_file.hpp"
-#include "threads/parallel.hpp"
 
 namespace idwgrid::bench {
 

@@ -7,7 +7,7 @@
 
 #include "cli/geo_job.hpp"
 #include "idwgrid/io.hpp"
-#include "io/crs.hpp"
+#include "io/gdal/crs.hpp"
 
 namespace idwgrid::test {
 namespace {

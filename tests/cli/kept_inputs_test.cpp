@@ -2,7 +2,7 @@
 #include "catch.hpp"
 #include "cli/places_job.hpp"
 #include "harness/vector_file.hpp"
-#include "io/crs.hpp"
+#include "io/gdal/crs.hpp"
 
 namespace idwgrid::test {
 

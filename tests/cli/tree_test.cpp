@@ -2,10 +2,10 @@
 #include <cmath>
 #include <fstream>
 
+#include "base/parallel.hpp"
 #include "catch.hpp"
 #include "cli/command.hpp"
 #include "model/checks.hpp"
-#include "threads/parallel.hpp"
 
 namespace idwgrid::test {
 namespace {

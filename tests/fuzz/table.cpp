@@ -1,4 +1,4 @@
-#include "io/text/table.hpp"
+#include "io/read/text/table.hpp"
 
 #include <bitset>
 

@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
+#include "base/stopwatch.hpp"
 #include "harness/scratch.hpp"
-#include "io/stopwatch.hpp"
 
 namespace idwgrid::test {
 

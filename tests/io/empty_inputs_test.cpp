@@ -1,6 +1,6 @@
 #include "catch.hpp"
+#include "io/read/survey.hpp"
 #include "io/reading.hpp"
-#include "io/survey.hpp"
 
 namespace idwgrid::test {
 

@@ -2,7 +2,7 @@
 
 #include "catch.hpp"
 #include "harness/las_file.hpp"
-#include "io/crs.hpp"
+#include "io/gdal/crs.hpp"
 #include "io/reading.hpp"
 
 namespace idwgrid::test {

@@ -5,7 +5,7 @@
 #include "harness/raster_file.hpp"
 #include "harness/scratch.hpp"
 #include "idwgrid/io.hpp"
-#include "io/crs.hpp"
+#include "io/gdal/crs.hpp"
 
 namespace idwgrid::test {
 namespace {

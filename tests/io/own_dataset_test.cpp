@@ -3,7 +3,7 @@
 #include "catch.hpp"
 #include "harness/raster_file.hpp"
 #include "idwgrid/gdal.hpp"
-#include "io/crs.hpp"
+#include "io/gdal/crs.hpp"
 #include "io/reading.hpp"
 
 namespace idwgrid::test {

@@ -6,9 +6,9 @@
 #include "harness/raster_file.hpp"
 #include "harness/scratch.hpp"
 #include "idwgrid/io.hpp"
-#include "io/preview/ramp.hpp"
-#include "io/preview/thumbnail.hpp"
-#include "io/preview/ticks.hpp"
+#include "io/pictures/ramp.hpp"
+#include "io/pictures/thumbnail.hpp"
+#include "io/pictures/ticks.hpp"
 
 namespace idwgrid::test {
 

@@ -4,8 +4,8 @@
 #include "catch.hpp"
 #include "harness/failure.hpp"
 #include "harness/scratch.hpp"
-#include "io/raster/verifier.hpp"
-#include "io/write_raster.hpp"
+#include "jobs/verifier.hpp"
+#include "jobs/write_raster.hpp"
 
 namespace idwgrid::test {
 namespace {

@@ -1,6 +1,6 @@
 #include "catch.hpp"
-#include "methods/shapes.hpp"
-#include "methods/tuner/search.hpp"
+#include "engine/tuner/search.hpp"
+#include "methods/shared/shapes.hpp"
 #include "support/scenes.hpp"
 #include "support/ways.hpp"
 

@@ -3,10 +3,10 @@
 #include <cmath>
 #include <limits>
 
+#include "base/parallel.hpp"
 #include "catch.hpp"
 #include "methods/reference.hpp"
 #include "model/names.hpp"
-#include "threads/parallel.hpp"
 
 namespace idwgrid::test {
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "methods/computation.hpp"
+#include "engine/computation.hpp"
 
 namespace idwgrid::test {
 

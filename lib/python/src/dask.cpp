@@ -4,7 +4,7 @@
 #include <numeric>
 
 #include "bindings.hpp"
-#include "methods/computation.hpp"
+#include "engine/computation.hpp"
 #include "methods/tree/tree_points.hpp"
 
 namespace idwgrid::python {

@@ -3,7 +3,7 @@
 
 #include "bindings.hpp"
 #include "idwgrid/validation.hpp"
-#include "io/longitudes.hpp"
+#include "model/longitudes.hpp"
 #include "model/names.hpp"
 
 namespace idwgrid::python {

@@ -1,6 +1,6 @@
 find_package(Threads REQUIRED)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp ../jobs/*.cpp)
 add_library(idwgrid_io STATIC ${sources})
 add_library(idwgrid::io ALIAS idwgrid_io)
 set_target_properties(idwgrid_io PROPERTIES EXPORT_NAME io)

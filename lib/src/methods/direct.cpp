@@ -2,10 +2,10 @@
 #include <algorithm>
 #include <vector>
 
-#include "methods/costs.hpp"
-#include "methods/device_job.hpp"
-#include "methods/host_sums.hpp"
-#include "threads/parallel.hpp"
+#include "base/parallel.hpp"
+#include "methods/shared/costs.hpp"
+#include "methods/shared/device_task.hpp"
+#include "methods/shared/host_sums.hpp"
 
 namespace idwgrid {
 namespace {

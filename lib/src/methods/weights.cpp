@@ -5,11 +5,11 @@
 #include <limits>
 #include <tuple>
 
-#include "methods/costs.hpp"
-#include "methods/device_job.hpp"
-#include "methods/host_sums.hpp"
-#include "methods/weigher.hpp"
-#include "threads/parallel.hpp"
+#include "base/parallel.hpp"
+#include "methods/shared/costs.hpp"
+#include "methods/shared/device_task.hpp"
+#include "methods/shared/host_sums.hpp"
+#include "methods/shared/weigher.hpp"
 
 namespace idwgrid {
 namespace {

@@ -7,10 +7,10 @@
 #include <span>
 #include <vector>
 
+#include "base/parallel.hpp"
 #include "idwgrid/points.hpp"
 #include "model/checks.hpp"
 #include "model/quadtree.hpp"
-#include "threads/parallel.hpp"
 
 namespace idwgrid {
 namespace {

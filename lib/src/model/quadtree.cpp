@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "threads/parallel.hpp"
+#include "base/parallel.hpp"
 
 namespace idwgrid {
 namespace {

@@ -5,8 +5,8 @@
 #include <functional>
 #include <span>
 
+#include "base/big_vector.hpp"
 #include "model/plane.hpp"
-#include "threads/big_vector.hpp"
 
 namespace idwgrid {
 

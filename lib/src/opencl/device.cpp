@@ -5,9 +5,9 @@
 #include <mutex>
 #include <string_view>
 
+#include "base/big_vector.hpp"
 #include "opencl/driver.hpp"
 #include "opencl/program_cache.hpp"
-#include "threads/big_vector.hpp"
 
 namespace idwgrid::opencl {
 namespace {

@@ -7,7 +7,7 @@
 
 #include "idwgrid/interpolator.hpp"
 #include "io/mask/mask.hpp"
-#include "io/raster/windows.hpp"
+#include "io/write/raster/windows.hpp"
 
 namespace idwgrid {
 

@@ -1,10 +1,10 @@
 #include "io/mask/read_mask.hpp"
 
-#include "io/crs.hpp"
-#include "io/gdal_messages.hpp"
+#include "io/gdal/crs.hpp"
+#include "io/gdal/dataset.hpp"
+#include "io/gdal/messages.hpp"
 #include "io/mask/sources.hpp"
-#include "io/raster/dataset.hpp"
-#include "io/raster/empty_raster.hpp"
+#include "io/write/raster/empty_raster.hpp"
 #include "model/checks.hpp"
 
 namespace idwgrid {

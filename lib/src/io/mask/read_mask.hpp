@@ -4,8 +4,8 @@
 #include <optional>
 
 #include "idwgrid/io.hpp"
+#include "io/gdal/output_rules.hpp"
 #include "io/mask/mask.hpp"
-#include "io/output_rules.hpp"
 
 namespace idwgrid {
 

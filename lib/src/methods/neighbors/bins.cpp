@@ -1,6 +1,6 @@
 #include "methods/neighbors/bins.hpp"
 
-#include "methods/costs.hpp"
+#include "methods/shared/costs.hpp"
 
 namespace idwgrid::neighbors {
 

@@ -1,7 +1,7 @@
 // The points in square bins on a device, with a summed-area table of the bins' counts.
 #pragma once
 
-#include "methods/device_job.hpp"
+#include "methods/shared/device_task.hpp"
 #include "opencl/scan.hpp"
 
 namespace idwgrid::neighbors {

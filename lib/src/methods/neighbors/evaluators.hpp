@@ -1,8 +1,8 @@
 // The two places where neighbours are found and weighed.
 #pragma once
 
-#include "methods/arithmetic.hpp"
 #include "methods/neighbors/finder.hpp"
+#include "methods/shared/arithmetic.hpp"
 
 namespace idwgrid::neighbors {
 

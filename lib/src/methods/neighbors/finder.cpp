@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/parallel.hpp"
 #include "methods/neighbors/picker.hpp"
 #include "methods/neighbors/shortlist.hpp"
-#include "threads/parallel.hpp"
 
 namespace idwgrid::neighbors {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "base/parallel.hpp"
 #include "methods/neighbors/evaluators.hpp"
-#include "threads/parallel.hpp"
 
 namespace idwgrid::neighbors {
 namespace {

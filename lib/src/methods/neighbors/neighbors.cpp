@@ -1,8 +1,8 @@
 // Each target uses the points that the model selects for it: the nearest, those in an area, or the
 // nearest in each sector.
-#include "methods/costs.hpp"
-#include "methods/device_job.hpp"
 #include "methods/neighbors/evaluators.hpp"
+#include "methods/shared/costs.hpp"
+#include "methods/shared/device_task.hpp"
 
 namespace idwgrid {
 namespace {

@@ -1,9 +1,9 @@
 // A device lists each patch's candidates, then ranks and weighs them. What it leaves open, such as
 // ties, points on the area's boundary and patches beside a crowd, the host settles.
-#include "methods/costs.hpp"
+#include "base/parallel.hpp"
 #include "methods/neighbors/bins.hpp"
 #include "methods/neighbors/evaluators.hpp"
-#include "threads/parallel.hpp"
+#include "methods/shared/costs.hpp"
 
 namespace idwgrid::neighbors {
 namespace {

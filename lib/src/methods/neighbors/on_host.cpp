@@ -1,8 +1,8 @@
 #include <limits>
 
-#include "methods/costs.hpp"
-#include "methods/host_sums.hpp"
 #include "methods/neighbors/evaluators.hpp"
+#include "methods/shared/costs.hpp"
+#include "methods/shared/host_sums.hpp"
 
 namespace idwgrid::neighbors {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "methods/method.hpp"
+#include "methods/shared/method.hpp"
 
 namespace idwgrid::neighbors {
 

@@ -2,7 +2,7 @@
 
 #include <mutex>
 
-#include "threads/parallel.hpp"
+#include "base/parallel.hpp"
 
 namespace idwgrid::neighbors {
 

@@ -4,8 +4,8 @@
 #include <optional>
 
 #include "methods/neighbors/barriers.hpp"
-#include "methods/pile.hpp"
-#include "methods/sorted_points.hpp"
+#include "methods/shared/location_sums.hpp"
+#include "methods/shared/sorted_points.hpp"
 
 namespace idwgrid::neighbors {
 

@@ -3,7 +3,7 @@
 #include <limits>
 #include <vector>
 
-#include "methods/costs.hpp"
+#include "methods/shared/costs.hpp"
 
 namespace idwgrid::tree {
 namespace {

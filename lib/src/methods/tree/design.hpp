@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "methods/arithmetic.hpp"
+#include "methods/shared/arithmetic.hpp"
 #include "methods/tree/accuracy.hpp"
 
 namespace idwgrid::tree {

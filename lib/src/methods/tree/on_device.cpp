@@ -1,7 +1,7 @@
-#include "methods/device_job.hpp"
+#include "base/parallel.hpp"
+#include "methods/shared/device_task.hpp"
 #include "methods/tree/evaluators.hpp"
 #include "methods/tree/tile_lists.hpp"
-#include "threads/parallel.hpp"
 
 namespace idwgrid::tree {
 namespace {

@@ -1,7 +1,7 @@
-#include "methods/host_sums.hpp"
+#include "base/parallel.hpp"
+#include "methods/shared/host_sums.hpp"
 #include "methods/tree/evaluators.hpp"
 #include "methods/tree/tile_lists.hpp"
-#include "threads/parallel.hpp"
 
 namespace idwgrid::tree {
 namespace {

@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "methods/method.hpp"
+#include "methods/shared/method.hpp"
 #include "model/quadtree.hpp"
 
 namespace idwgrid::tree {

@@ -1,6 +1,6 @@
 // Every point onto every target, at a cost of about points plus targets. Near points are summed
 // directly, and far ones through Chebyshev nodes at both ends.
-#include "methods/device_job.hpp"
+#include "methods/shared/device_task.hpp"
 #include "methods/tree/evaluators.hpp"
 
 namespace idwgrid {

@@ -2,8 +2,8 @@
 
 #include <limits>
 
-#include "methods/host_sums.hpp"
-#include "threads/parallel.hpp"
+#include "base/parallel.hpp"
+#include "methods/shared/host_sums.hpp"
 
 namespace idwgrid::tree {
 

@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "methods/sorted_points.hpp"
+#include "methods/shared/sorted_points.hpp"
 #include "methods/tree/design.hpp"
 
 namespace idwgrid::tree {

@@ -1,0 +1,145 @@
+#include "engine/computation.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <numeric>
+
+#include "methods/reference.hpp"
+#include "model/names.hpp"
+
+namespace idwgrid {
+namespace {
+
+/// Cuts a window into batches of at most `limit` targets, on multiples of 256 where they fit.
+std::vector<Window> batches_of(const Window& window, std::size_t limit, bool is_grid) {
+  limit = std::max<std::size_t>(limit, 1);
+  const std::size_t step = std::min<std::size_t>(
+      256, std::bit_floor(static_cast<std::size_t>(std::sqrt(static_cast<double>(limit)))));
+  const std::size_t widest = is_grid ? limit / step / step * step : limit;
+  const std::size_t columns = std::min(
+      widest, round_up(divide_up(window.columns, divide_up(window.columns, widest)), step));
+  const std::size_t rows = std::max(step, limit / columns / step * step);
+  std::vector<Window> batches;
+  for (std::size_t row = 0; row < window.rows; row += rows) {
+    for (std::size_t column = 0; column < window.columns; column += columns) {
+      batches.push_back({window.column + column, window.row + row,
+                         std::min(columns, window.columns - column),
+                         std::min(rows, window.rows - row)});
+    }
+  }
+  return batches;
+}
+
+void report(const Progress& progress, std::size_t done, std::size_t total) {
+  if (progress && !progress(static_cast<double>(done) / static_cast<double>(total)))
+    throw Cancelled();
+}
+
+void set_cells(Cells cells, std::size_t first, std::size_t count, double value) {
+  std::visit(
+      [&]<typename Cell>(std::span<Cell> all) {
+        std::ranges::fill(all.subspan(first, count), static_cast<Cell>(value));
+      },
+      cells);
+}
+
+}  // namespace
+
+Computation::Computation(Interpolator surface, const Targets& targets,
+                         const DeviceFinder& find_devices)
+    : surface_(std::move(surface)), targets_(targets) {
+  const Model& model = surface_.model();
+  const Engine& engine = surface_.engine();
+  for (const Band& band : surface_.points().bands) band_names_.push_back(band.name);
+  const std::size_t bands = band_names_.size();
+  for (const Band& band : surface_.points().bands) {
+    for (const Statistic statistic : model.statistics) {
+      band_names_.push_back(message(bands > 1 ? band.name + "_" : "", statistic_name(statistic)));
+    }
+  }
+  if (engine.method == Method::reference) {
+    prepared_.plan.method = Method::reference;
+    prepared_.plan.device = "host";
+    return;
+  }
+
+  empty_bands_.resize(bands);
+  std::iota(empty_bands_.begin(), empty_bands_.end(), 0);
+  jobs_ = jobs_for(surface_, targets_);
+  for (const Job& job : jobs_) {
+    for (const SourceBand& band : job.sources.bands()) std::erase(empty_bands_, band.index);
+  }
+  prepared_ = plan_and_prepare(jobs_, find_devices);
+  for (const Job& job : jobs_) supports_.emplace_back(job, bands);
+  Indexes::of(surface_).drop_unused();
+}
+
+void Computation::read(const Window& window, Cells cells, const Progress& progress) const {
+  const Window whole = targets_.whole();
+  if (!holds(whole, window)) {
+    throw UsageError(message("the window reaches outside the grid's ", whole.columns, " x ",
+                             whole.rows, " cells"));
+  }
+  const std::size_t room = std::visit([](auto all) { return all.size(); }, cells);
+  if (room != window.cells() * band_names_.size()) {
+    throw UsageError(message("the window has ", window.cells() * band_names_.size(),
+                             " values, and the buffer holds ", room));
+  }
+  if (room == 0) return;
+  if (plan().method == Method::reference) return read_by_reference(window, cells, progress);
+
+  for (const std::size_t band : empty_bands_) {
+    // Such a band has the same values everywhere.
+    const std::vector<double> parts = reference_values(surface_.points(), band, surface_.model(),
+                                                       targets_, window.column, window.row);
+    for (std::size_t part = 0; part < parts.size(); ++part) {
+      const std::size_t index =
+          output_band(band, part, surface_.points().bands.size(), surface_.model());
+      set_cells(cells, index * window.cells(), window.cells(), parts[part]);
+    }
+  }
+  std::size_t done = 0;
+  for (std::size_t i = 0; i < jobs_.size(); ++i) {
+    const Output output(cells, window, jobs_[i].sources.bands());
+    Evaluator& evaluator = *prepared_.evaluators[i];
+    for (const Window& batch :
+         batches_of(window, evaluator.batch_size(), targets_.grid().has_value())) {
+      {
+        const auto lock =
+            prepared_.on_host ? std::unique_lock<std::mutex>() : std::unique_lock(device_mutex_);
+        evaluator.evaluate(batch, output);
+      }
+      jobs_[i].contacts.apply(batch, output, jobs_[i].selection.is_local(), {0, jobs_[i].bands()});
+      supports_[i].apply(batch, output);
+      report(progress, done += batch.cells(), jobs_.size() * window.cells());
+    }
+  }
+}
+
+std::vector<double> Computation::read_all(const Progress& progress) const {
+  std::vector<double> cells(targets_.size() * band_names_.size());
+  read(targets_.whole(), std::span(cells), progress);
+  return cells;
+}
+
+void Computation::read_by_reference(const Window& window, Cells cells,
+                                    const Progress& progress) const {
+  const PointSet& points = surface_.points();
+  const std::size_t total = window.cells() * points.bands.size();
+  const std::size_t between_reports = divide_up(1U << 20U, points.size());
+  for (std::size_t i = 0; i < total; ++i) {
+    const std::size_t cell = i % window.cells();
+    const std::size_t band = i / window.cells();
+    const std::vector<double> parts =
+        reference_values(points, band, surface_.model(), targets_,
+                         window.column + cell % window.columns, window.row + cell / window.columns);
+    for (std::size_t part = 0; part < parts.size(); ++part) {
+      const std::size_t index = output_band(band, part, points.bands.size(), surface_.model());
+      set_cells(cells, index * window.cells() + cell, 1, parts[part]);
+    }
+    if ((i + 1) % between_reports == 0 || i + 1 == total) report(progress, i + 1, total);
+  }
+}
+
+}  // namespace idwgrid

@@ -1,0 +1,47 @@
+// A surface on its targets: plans once, then takes any window through the chosen method in batches.
+#pragma once
+
+#include <deque>
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "engine/cell_statistics.hpp"
+#include "engine/planner.hpp"
+
+namespace idwgrid {
+
+class Computation {
+ public:
+  Computation(Interpolator surface, const Targets& targets,
+              const DeviceFinder& find_devices = opencl::Device::all);
+  // Jobs refer to the members.
+  Computation(const Computation&) = delete;
+  Computation& operator=(const Computation&) = delete;
+
+  [[nodiscard]] const Targets& targets() const { return targets_; }
+  [[nodiscard]] const Plan& plan() const { return prepared_.plan; }
+  [[nodiscard]] const std::vector<std::string>& band_names() const { return band_names_; }
+  [[nodiscard]] opencl::GroupLimits group_limits() const {
+    return prepared_.evaluators.at(0)->group_limits();
+  }
+
+  void read(const Window& window, Cells cells, const Progress& progress) const;
+  [[nodiscard]] std::vector<double> read_all(const Progress& progress = {}) const;
+
+ private:
+  void read_by_reference(const Window& window, Cells cells, const Progress& progress) const;
+
+  Interpolator surface_;
+  Targets targets_;
+  std::vector<std::string> band_names_;
+  /// Bands without a value, which no job covers.
+  std::vector<std::size_t> empty_bands_;
+  std::vector<Job> jobs_;
+  /// One for each job.
+  std::deque<Support> supports_;
+  Prepared prepared_;
+  mutable std::mutex device_mutex_;
+};
+
+}  // namespace idwgrid

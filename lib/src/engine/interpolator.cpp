@@ -1,0 +1,88 @@
+#include "idwgrid/interpolator.hpp"
+
+#include <utility>
+
+#include "engine/computation.hpp"
+
+namespace idwgrid {
+
+namespace {
+
+void check_use(const PointSet& points, const Model& model, const Engine& engine) {
+  check(model);
+  check(engine);
+  if (!model.band_powers.empty() && model.band_powers.size() != points.bands.size()) {
+    throw UsageError(message("there are ", model.band_powers.size(), " powers for ",
+                             points.bands.size(), " bands"));
+  }
+}
+
+}  // namespace
+
+struct Raster::State : Computation {
+  using Computation::Computation;
+};
+
+Raster::Raster(std::shared_ptr<const State> state) : state_(std::move(state)) {}
+
+const Grid& Raster::grid() const {
+  return *state_->targets().grid();
+}
+
+const Plan& Raster::plan() const {
+  return state_->plan();
+}
+
+const std::vector<std::string>& Raster::band_names() const {
+  return state_->band_names();
+}
+
+void Raster::read(const Window& window, std::span<float> cells, const Progress& progress) const {
+  state_->read(window, cells, progress);
+}
+
+void Raster::read(const Window& window, std::span<double> cells, const Progress& progress) const {
+  state_->read(window, cells, progress);
+}
+
+std::vector<double> Raster::read(const Progress& progress) const {
+  return state_->read_all(progress);
+}
+
+Interpolator::Interpolator(PointSet points, const Model& model, const Engine& engine)
+    : points_(std::make_shared<const PointSet>(std::move(points))),
+      indexes_(std::make_shared<Indexes>()),
+      model_(model),
+      engine_(engine) {
+  check_use(*points_, model, engine);
+  check(*points_);
+}
+
+Interpolator Interpolator::with(const Model& model, const Engine& engine) const {
+  check_use(*points_, model, engine);
+  Interpolator other = *this;
+  other.model_ = model;
+  other.engine_ = engine;
+  return other;
+}
+
+Interpolator Interpolator::with_values(std::vector<Band> bands) const {
+  const PointSet& own = *points_;
+  Interpolator other({own.x, own.y, std::move(bands), own.crs, own.geographic, own.weights}, model_,
+                     engine_);
+  other.indexes_ = indexes_;
+  return other;
+}
+
+Raster Interpolator::on(const Grid& grid) const {
+  return Raster(
+      std::make_shared<const Raster::State>(*this, Targets(grid, Metric(model_, *points_))));
+}
+
+std::vector<double> Interpolator::at(const Places& places, const Progress& progress) const {
+  const Targets targets(places, Metric(model_, *points_));
+  if (targets.size() == 0) return {};
+  return Computation(*this, targets).read_all(progress);
+}
+
+}  // namespace idwgrid

@@ -1,0 +1,31 @@
+// Chooses the method and the processor that finish first, among those that the engine allows.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "methods/shared/method.hpp"
+
+namespace idwgrid {
+
+/// Starts the drivers and lists their devices. Tests put imitations here.
+using DeviceFinder = std::function<std::vector<opencl::Device>(unsigned threads)>;
+
+/// The devices that Engine::device allows: all for "auto", none for "host". Throws DeviceError
+/// where it names one that isn't there.
+[[nodiscard]] std::vector<opencl::Device> allowed_devices(const Engine& engine,
+                                                          const DeviceFinder& find_devices);
+
+struct Prepared {
+  Plan plan;
+  bool on_host = true;
+  /// One for each job.
+  std::vector<std::unique_ptr<Evaluator>> evaluators;
+};
+
+/// Where the best choice fails to start, the next is tried. Throws where none is left.
+[[nodiscard]] Prepared plan_and_prepare(const std::vector<Job>& jobs,
+                                        const DeviceFinder& find_devices);
+
+}  // namespace idwgrid

@@ -1,0 +1,94 @@
+#include "engine/tuner/workload.hpp"
+
+#include <chrono>
+#include <cmath>
+#include <random>
+
+#include "methods/reference.hpp"
+#include "methods/shared/shapes.hpp"
+
+namespace idwgrid::tuner {
+namespace {
+
+Grid grid_for(const opencl::Traits& traits, Method method) {
+  const std::size_t on_cpu = method == Method::weights ? 64 : method == Method::direct ? 256 : 1024;
+  const std::size_t side = traits.is_cpu() ? on_cpu : (method == Method::direct ? 8 : 4) * on_cpu;
+  return {500000, 5400000, {1, 1}, {side, side}};
+}
+
+/// With values from 0 to 1.
+Interpolator surface_for(const opencl::Traits& traits, const Grid& grid, Method method,
+                         bool double_precision) {
+  const std::size_t cells = grid.whole().cells();
+  const double pairs = (traits.is_cpu() ? 6e8 : 2e9) * traits.info.compute_units /
+                       (double_precision ? 2.5 : 1) / (method == Method::weights ? 100 : 1);
+  const bool by_pairs = method == Method::direct || method == Method::weights;
+  const std::size_t count = by_pairs ? 1000 + static_cast<std::size_t>(pairs) / cells : cells / 16;
+
+  PointSet points = {.bands = {{}}};
+  std::mt19937_64 bits(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp): every run times the same job
+  const auto share = [&] { return static_cast<double>(bits() >> 11U) * 0x1p-53; };
+  const Bounds area = grid.extent();
+  while (points.size() < count) {
+    points.x.push_back(std::lerp(area.west, area.east, share()));
+    points.y.push_back(std::lerp(area.south, area.north, share()));
+    points.bands[0].values.push_back(share());
+  }
+  return Interpolator(
+      std::move(points), {.neighbors = method == Method::neighbors ? 12U : 0U},
+      {.tolerance = double_precision ? 1e-7 : Engine().tolerance, .method = method, .device = "0"});
+}
+
+}  // namespace
+
+Workload::Workload(opencl::Device device, Method method, bool double_precision)
+    : device_(std::move(device)),
+      double_precision_(double_precision),
+      grid_(grid_for(device_.traits(), method)),
+      surface_(surface_for(device_.traits(), grid_, method, double_precision)) {
+  const Computation usual = prepared({});
+  limits_ = usual.group_limits();
+  limits_.largest = std::min(limits_.largest, largest_tuned_group(device_.traits(), method));
+  expected_ = usual.read_all();
+  const Targets targets(grid_);
+  // An odd step visits every place in a patch.
+  for (std::size_t cell = 0; cell < expected_.size();
+       cell += expected_.size() / 64 + 1 + grid_.columns()) {
+    expected_[cell] = reference_values(surface_.points(), 0, surface_.model(), targets,
+                                       cell % grid_.columns(), cell / grid_.columns())
+                          .front();
+  }
+}
+
+Computation Workload::prepared(const opencl::Shape& shape) const {
+  opencl::Traits traits = device_.traits();
+  traits.tuning = {{tuning_name(surface_.engine().method, double_precision_), shape}};
+  return {surface_, Targets(grid_),
+          [&](unsigned) { return std::vector{device_.imitating(traits)}; }};
+}
+
+bool Workload::is_right(const std::vector<double>& cells) const {
+  return std::ranges::equal(cells, expected_, [&](double value, double expected) {
+    return std::abs(value - expected) <= surface_.engine().tolerance / 2;
+  });
+}
+
+std::optional<double> Workload::seconds(const opencl::Shape& shape) const try {
+  using Clock = std::chrono::steady_clock;
+  const Computation computation = prepared(shape);
+  std::vector<double> cells(expected_.size());
+  double least = HUGE_VAL;
+  // The first run may compile.
+  for (int run = 0; run < 4; ++run) {
+    std::ranges::fill(cells, std::nan(""));
+    const auto start = Clock::now();
+    computation.read(grid_.whole(), std::span(cells), {});
+    least = std::min(least, std::chrono::duration<double>(Clock::now() - start).count());
+    if (!is_right(cells)) return std::nullopt;
+  }
+  return least;
+} catch (const DeviceError&) {
+  return std::nullopt;
+}
+
+}  // namespace idwgrid::tuner

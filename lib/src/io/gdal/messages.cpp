@@ -1,0 +1,24 @@
+#include "io/gdal/messages.hpp"
+
+#include <cpl_error.h>
+
+namespace idwgrid {
+namespace {
+
+void CPL_STDCALL collect(CPLErr level, CPLErrorNum /*number*/, const char* text) {
+  auto& messages = *static_cast<GdalMessages*>(CPLGetErrorHandlerUserData());
+  if (level == CE_Warning) messages.warnings.emplace_back(text);
+  if (level >= CE_Failure) messages.failures.emplace_back(text);
+}
+
+}  // namespace
+
+GdalMessages::GdalMessages() {
+  CPLPushErrorHandlerEx(collect, this);
+}
+
+GdalMessages::~GdalMessages() {
+  CPLPopErrorHandler();
+}
+
+}  // namespace idwgrid

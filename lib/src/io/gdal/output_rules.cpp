@@ -1,0 +1,85 @@
+#include "io/gdal/output_rules.hpp"
+
+#include <cpl_string.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+
+#include "idwgrid/errors.hpp"
+#include "io/gdal/dataset.hpp"
+#include "io/read/vector/layer.hpp"
+#include "model/checks.hpp"
+
+namespace idwgrid {
+namespace {
+
+/// Other vector formats are one file, and some are read whole when they are opened.
+bool may_be_several_files(const std::string& name) {
+  std::error_code absent;
+  const bool is_gdal_syntax = name.find(':') != std::string::npos;
+  return std::filesystem::is_directory(name, absent) ||
+         (is_gdal_syntax && !std::filesystem::exists(name, absent)) ||
+         ogr::has_extension(name, {".shp", ".shx", ".dbf", ".tab", ".mif", ".vrt"});
+}
+
+void protect(const std::string& name, unsigned kinds, OutputRules& rules) {
+  rules.inputs.push_back(name == "-" ? "/dev/stdin" : name);
+  if (may_be_several_files(name)) kinds |= GDAL_OF_VECTOR;
+  std::error_code absent;
+  // Opening a pipe would use it up.
+  if (!rules.overwrite || kinds == 0 || std::filesystem::is_other(name, absent)) return;
+  const GdalMessages unheard;
+  GDALAllRegister();
+  const OwnedDataset dataset(GDALOpenEx(name.c_str(), kinds, nullptr, nullptr, nullptr));
+  const CPLStringList files(dataset ? GDALGetFileList(dataset.get()) : nullptr);
+  for (int i = 0; i < files.size(); ++i) rules.inputs.emplace_back(files[i]);
+}
+
+}  // namespace
+
+void OutputRules::protect_points(const std::string& name) {
+  protect(name, 0, *this);
+}
+
+void OutputRules::protect_layer_or_raster(const std::string& name) {
+  protect(name, GDAL_OF_RASTER, *this);
+}
+
+void OutputRules::refuse_input(const std::filesystem::path& file) const {
+  std::error_code absent;
+  const auto is_same = [&](const std::string& input) {
+    return std::filesystem::equivalent(input, file, absent);
+  };
+  if (!std::filesystem::exists(file, absent) || std::ranges::none_of(inputs, is_same)) return;
+  throw UsageError(file.string() + " is the input, or a part of one, and would be lost\n" +
+                   "Choose another name for the output.");
+}
+
+void OutputRules::check(const std::filesystem::path& target) const {
+  refuse_input(target);
+  if (access(std::filesystem::absolute(target).parent_path().c_str(), W_OK) != 0) {
+    refuse_unwritable(target, {errno, std::generic_category()});
+  }
+  std::error_code absent;
+  const std::filesystem::file_status status = std::filesystem::status(target, absent);
+  if (!std::filesystem::exists(status)) return;
+  if (!std::filesystem::is_regular_file(status)) {
+    throw OutputError(message(target.string(), " exists and is not a file\nChoose another name."));
+  }
+  if (!overwrite) {
+    throw OutputError(
+        message(target.string(), " already exists\nChoose another name, or pass --overwrite."));
+  }
+}
+
+void refuse_unwritable(const std::filesystem::path& target, std::error_code cause) {
+  const bool lacks_room =
+      cause.value() == ENOSPC || cause.value() == EDQUOT || cause.value() == EFBIG;
+  throw OutputError(message(target.string(), ": can't be written: ", cause.message(),
+                            lacks_room
+                                ? "\nMake room, or choose another disk."
+                                : "\nChoose a folder that exists and that you may write to."));
+}
+
+}  // namespace idwgrid

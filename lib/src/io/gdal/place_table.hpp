@@ -1,0 +1,56 @@
+// The rows of a point file as it has them, to be written again with more columns.
+#pragma once
+
+#include <ogr_api.h>
+
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "idwgrid/io.hpp"
+#include "io/gdal/crs.hpp"
+#include "io/gdal/output_rules.hpp"
+#include "io/read/text/numbers.hpp"
+
+namespace idwgrid {
+
+struct PlaceTable {
+  /// For each row; both are NaN where it has no location.
+  std::vector<double> x;
+  std::vector<double> y;
+  /// By the file's own word.
+  Crs crs;
+  ReadReport report;
+
+  /// A text table's columns, and its cells row after row.
+  std::vector<std::string> names;
+  std::vector<std::string> cells;
+  char separator = ',';
+  text::Notation notation;
+
+  /// Or a vector file's features, and the name of their id where that is a column but no field.
+  std::vector<std::shared_ptr<void>> features;
+  std::string id_column;
+};
+
+/// Heeds x, y, columns, decimal and layer. Throws InputError.
+[[nodiscard]] PlaceTable read_places(const std::string& file, const ReadOptions& given);
+
+struct AddedColumn {
+  std::string name;
+  /// For each row; NaN leaves the cell empty.
+  std::span<const double> values;
+};
+
+/// Throws where the extension names no format, or as OutputRules::check does.
+void check_places_output(const std::string& path, const OutputRules& rules);
+
+/// Writes CSV or a vector format, by the extension, whole or not at all. Returns warnings.
+[[nodiscard]] std::vector<std::string> write_places(const std::string& path,
+                                                    const PlaceTable& table,
+                                                    const std::vector<AddedColumn>& added,
+                                                    const OutputRules& rules,
+                                                    const Progress& progress);
+
+}  // namespace idwgrid

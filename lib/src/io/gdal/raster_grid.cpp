@@ -1,0 +1,40 @@
+#include "io/gdal/raster_grid.hpp"
+
+#include <memory>
+
+#include "idwgrid/errors.hpp"
+#include "io/gdal/messages.hpp"
+#include "model/checks.hpp"
+
+namespace idwgrid {
+
+std::optional<Grid> north_up_grid(GDALDatasetH raster, const std::array<double, 6>& transform) {
+  const auto [west, width, row_shift, north, column_shift, step_down] = transform;
+  if (row_shift != 0 || column_shift != 0 || width <= 0 || step_down >= 0) return std::nullopt;
+  const GridSize size{static_cast<std::size_t>(GDALGetRasterXSize(raster)),
+                      static_cast<std::size_t>(GDALGetRasterYSize(raster))};
+  return Grid(west, north, {width, -step_down}, size);
+}
+
+RasterGrid grid_of_raster(const std::string& file) {
+  GDALAllRegister();
+  const GdalMessages messages;
+  const std::unique_ptr<void, decltype(&GDALClose)> raster(
+      GDALOpenEx(file.c_str(), GDAL_OF_RASTER | GDAL_OF_VERBOSE_ERROR, nullptr, nullptr, nullptr),
+      GDALClose);
+  if (!raster) {
+    throw InputError(message(file, " can't be read as a raster",
+                             messages.failures.empty() ? "" : ": " + messages.failures.front()));
+  }
+  std::array<double, 6> transform{};
+  if (GDALGetGeoTransform(raster.get(), transform.data()) != CE_None) {
+    throw InputError(file + " has no position on the map\nGive --extent and --cell instead.");
+  }
+  if (const auto grid = north_up_grid(raster.get(), transform)) {
+    return {*grid, crs_of(GDALGetSpatialRef(raster.get()))};
+  }
+  throw InputError(file + " is rotated or flipped, and idwgrid's rasters are north-up\n" +
+                   "Make a north-up copy with gdalwarp, or give --extent and --cell instead.");
+}
+
+}  // namespace idwgrid

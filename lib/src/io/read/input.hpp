@@ -1,0 +1,38 @@
+// What a reader makes of one file.
+#pragma once
+
+#include <array>
+#include <cstddef>
+
+#include "idwgrid/io.hpp"
+#include "io/gdal/crs.hpp"
+
+namespace idwgrid {
+
+/// The points of LAS files, before `where` applies.
+struct ClassCounts {
+  std::array<std::size_t, 256> of_class{};
+  /// These count in no class.
+  std::size_t withheld = 0;
+
+  ClassCounts& operator+=(const ClassCounts& other) {
+    for (std::size_t i = 0; i < of_class.size(); ++i) of_class[i] += other.of_class[i];
+    withheld += other.withheld;
+    return *this;
+  }
+};
+
+struct Input {
+  /// With the values as the file has them. There may be none.
+  PointSet points;
+  /// By the file's own word.
+  Crs crs;
+  ReadReport report;
+  /// A band holds z, so the unit of heights matters.
+  bool has_heights = false;
+  /// Rows that `where` left out.
+  std::size_t filtered = 0;
+  ClassCounts classes;
+};
+
+}  // namespace idwgrid

@@ -1,0 +1,214 @@
+#include "io/read/survey.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+
+#include "io/read/empty_table.hpp"
+#include "io/read/formats.hpp"
+#include "io/read/join.hpp"
+#include "io/read/las/cloud.hpp"
+#include "io/read/text/columns.hpp"
+#include "io/read/values.hpp"
+#include "io/read/vector/features.hpp"
+#include "model/checks.hpp"
+#include "model/longitudes.hpp"
+
+namespace idwgrid {
+namespace {
+
+using FileNames = std::vector<std::string>;
+
+/// An option that no input heeds would be passed over in silence.
+void check_options_apply(const std::vector<InputFormat>& formats, const ReadOptions& options) {
+  const auto has = [&](InputFormat format) { return std::ranges::count(formats, format) > 0; };
+  if (!options.classes.empty() && !has(InputFormat::las)) {
+    throw UsageError("--classes is for LAS files, and no input is one\nFilter with --where.");
+  }
+  if (!options.layer.empty() && !has(InputFormat::vector)) {
+    throw UsageError("--layer is for vector files, and no input is one");
+  }
+  if (!(options.x + options.y + options.columns).empty() && !has(InputFormat::table) &&
+      !has(InputFormat::vector)) {
+    throw UsageError("--x, --y and --columns don't apply to LAS files");
+  }
+}
+
+/// Decides what the input is in, where the user, the file or its columns say so.
+void settle_crs(Input& input, const std::string& file, const Crs& stated) {
+  ReadReport& report = input.report;
+  const bool named_as_degrees = text::named_as_degrees(report.x, report.y);
+  if (stated.known()) {
+    if (input.crs.known() && !same_on_the_map(input.crs, stated)) {
+      report.warnings.push_back(message(file, " says that it is in ", input.crs.name,
+                                        ", and --crs overrides that\nTo reproject, use --to-crs."));
+    } else if (named_as_degrees && !stated.geographic &&
+               std::ranges::all_of(input.points.y, [](double y) { return std::abs(y) <= 90; })) {
+      report.warnings.push_back(message(file,
+                                        " seems to hold degrees, and --crs says that it is in ",
+                                        stated.name, "\nTo reproject, use --to-crs."));
+    }
+    const LengthUnit own_heights = input.crs.height_unit;
+    input.crs = stated;
+    if (stated.height_unit.metres == 0) input.crs.height_unit = own_heights;
+  } else if (!input.crs.known() && named_as_degrees) {
+    input.crs = crs_from("EPSG:4326");
+    report.notes.push_back(message(report.x, " and ", report.y,
+                                   " are taken as EPSG:4326; --crs names another system"));
+  }
+}
+
+/// Reprojecting never changes values, so heights must come in one unit.
+void check_height_units(std::vector<Input>& inputs, const FileNames& files) {
+  const auto agree = [](const LengthUnit& one, const LengthUnit& other) {
+    return one.metres == 0 || other.metres == 0 || one.is_about(other.metres);
+  };
+  const auto likely_unit = [](const Crs& crs) {
+    return crs.height_unit.metres > 0 ? crs.height_unit : crs.unit;
+  };
+  std::optional<std::size_t> declared;
+  std::optional<std::size_t> likely;
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    if (!inputs[i].has_heights) continue;
+    const Crs& crs = inputs[i].crs;
+    if (!declared && crs.height_unit.metres > 0) declared = i;
+    if (!likely && likely_unit(crs).metres > 0) likely = i;
+    if (declared && !agree(crs.height_unit, inputs[*declared].crs.height_unit)) {
+      throw InputError(message(
+          "the inputs have different vertical units: ", inputs[*declared].crs.height_unit.name,
+          " in ", files[*declared], " and ", crs.height_unit.name, " in ", files[i],
+          "\nConvert the heights of one, or grid them apart."));
+    }
+    if (likely && !agree(likely_unit(crs), likely_unit(inputs[*likely].crs))) {
+      inputs[i].report.warnings.push_back(
+          message(files[i], " may have its heights in another unit (", likely_unit(crs).name,
+                  ") than ", files[*likely], " (", likely_unit(inputs[*likely].crs).name,
+                  ")\nThey are used as they are."));
+    }
+  }
+}
+
+/// Brings every input to one CRS, and returns it.
+Crs bring_together(std::vector<Input>& inputs, const FileNames& files, const Crs& asked,
+                   const Crs& target, unsigned threads) {
+  const auto first = std::ranges::find_if(inputs, &Crs::known, &Input::crs);
+  const Crs assumed = first == inputs.end() ? target : first->crs;
+  if (asked.known() && !assumed.known()) {
+    throw InputError(files[0] + " has no CRS to reproject from\nSay what it is in with --crs.");
+  }
+  Crs common = target.known() ? target : asked.known() ? asked : assumed;
+  if (common.geographic && !common.in_degrees) {
+    throw InputError(common.name + " doesn't measure its angles in degrees\n" +
+                     "Reproject with --to-crs, such as to EPSG:4326.");
+  }
+  for (std::size_t i = 0; i < inputs.size() && common.known(); ++i) {
+    Input& input = inputs[i];
+    if (!input.crs.known()) {
+      input.crs = assumed;
+      (first == inputs.end() ? input.report.notes : input.report.warnings)
+          .push_back(message(files[i], " has no CRS, and is taken to be in ", assumed.name));
+    }
+    if (input.crs.in_degrees) {
+      check_degrees(input.points, files[i], "Say what they are in with --crs.");
+    }
+    if (same_on_the_map(input.crs, common)) continue;
+    reproject(input.points.x, input.points.y, input.crs, common, files[i], threads);
+    if (i > 0 && input.crs.wkt == inputs[i - 1].crs.wkt) continue;
+    input.report.notes.push_back("reprojected from " + input.crs.name);
+  }
+  return common;
+}
+
+[[noreturn]] void refuse_no_points(const FileNames& files, const Survey& survey) {
+  std::string text =
+      message(files.size() == 1 ? files[0] + ": " : "", "there are no usable points");
+  for (const auto* lines : {&survey.report.notes, &survey.report.warnings}) {
+    for (const std::string& line : *lines) text += '\n' + line;
+  }
+  if (survey.report.skipped > 0) {
+    text += message("\nrows without a location", survey.report.weight.empty() ? "" : ", a weight",
+                    " or a value: ", survey.report.skipped);
+  }
+  throw InputError(text + (survey.has_las ? "\nChoose among the classes with --classes." : ""));
+}
+
+/// `read` gives the input that has this index in `given` and `formats`.
+Survey survey_of(const FileNames& given, const std::vector<InputFormat>& formats,
+                 const std::function<Input(std::size_t)>& read, const ReadOptions& options,
+                 const Crs& target) {
+  const Crs stated = options.crs.empty() ? Crs{} : crs_from(options.crs);
+  const Crs asked = options.to_crs.empty() ? Crs{} : crs_from(options.to_crs);
+  check_options_apply(formats, options);
+
+  FileNames files;
+  std::vector<Input> inputs;
+  std::vector<EmptyTable> empty;
+  ClassCounts classes;
+  std::size_t filtered = 0;
+  for (std::size_t i = 0; i < given.size(); ++i) {
+    try {
+      inputs.push_back(read(i));
+    } catch (const EmptyTable& table) {
+      empty.push_back(table);
+      continue;
+    }
+    files.push_back(given[i]);
+    Input& input = inputs.back();
+    clean_values(input.points, options, input.report);
+    settle_crs(input, given[i], stated);
+    classes += input.classes;
+    filtered += input.filtered;
+    if (input.points.size() == 0 && given.size() > 1) {
+      input.report.notes.emplace_back("no usable points");
+    }
+  }
+  if (inputs.empty()) {
+    throw InputError(
+        message(empty[0].what(), empty.size() > 1 ? "\nNor has any other input." : ""));
+  }
+  check_height_units(inputs, files);
+
+  Survey survey{.crs = bring_together(inputs, files, asked, target, options.threads),
+                .report = join_reports(inputs, files),
+                .has_las = std::ranges::count(formats, InputFormat::las) > 0};
+  for (const EmptyTable& table : empty) {
+    survey.report.warnings.push_back(message(table.what(), "\nThat input is left out."));
+    survey.report.skipped += table.skipped;
+  }
+  std::vector<std::string>& notes = survey.report.notes;
+  if (survey.has_las) notes.push_back(las::describe(classes, options));
+  if (filtered > 0) notes.push_back(message("left out by --where: ", filtered));
+
+  PointSet& points = survey.points;
+  points = options.band_by.empty() ? join_points(inputs, files) : join_keyed_points(inputs);
+  const std::size_t rows = points.size();
+  if (rows == 0) refuse_no_points(files, survey);
+  if (options.duplicates != Duplicates::keep) {
+    points = merge_duplicates(std::move(points), options.duplicates, options.threads);
+  }
+  survey.report.merged = rows - points.size();
+  points.crs = survey.crs.wkt;
+  points.geographic = survey.crs.geographic;
+  warn_about(points, options, survey.report);
+  return survey;
+}
+
+}  // namespace
+
+Survey read_survey(const FileNames& files, const ReadOptions& options, const Crs& target) {
+  std::vector<InputFormat> formats(files.size());
+  std::ranges::transform(files, formats.begin(), format_of_input);
+  const auto read = [&](std::size_t i) { return read_input(files[i], formats[i], options); };
+  return survey_of(files, formats, read, options, target);
+}
+
+Survey read_layer_survey(OGRLayerH layer, const ReadOptions& options) {
+  if (!options.layer.empty()) {
+    throw UsageError("ReadOptions::layer chooses among a file's layers\nLeave it empty.");
+  }
+  const ogr::Layer borrowed(layer);
+  const auto read = [&](std::size_t) { return ogr::read_features(borrowed, options); };
+  return survey_of({borrowed.file()}, {InputFormat::vector}, read, options, {});
+}
+
+}  // namespace idwgrid

@@ -1,0 +1,54 @@
+#include "io/read/text/line_blocks.hpp"
+
+#include <cstring>
+
+#include "idwgrid/errors.hpp"
+#include "io/read/text/sizes.hpp"
+#include "model/checks.hpp"
+
+namespace idwgrid::text {
+
+LineBlocks::LineBlocks(const std::filesystem::path& path)
+    : name_(input_name(path)),
+      read_(open_bytes(path, name_)),
+      buffer_(std::make_unique_for_overwrite<char[]>(block_bytes)),
+      text_(buffer_.get(), 0) {
+  advance(0);
+  if (text_.starts_with("\xEF\xBB\xBF")) text_.remove_prefix(3);
+}
+
+void LineBlocks::advance(std::size_t used) {
+  const std::size_t kept = text_.size() - used + unfinished_;
+  std::memmove(buffer_.get(), text_.data() + used, kept);
+  const std::size_t size = kept + read_(buffer_.get() + kept, block_bytes - kept);
+  is_last_ = size < block_bytes;
+  text_ = {buffer_.get(), size};
+  if (!is_last_) {
+    // A final CR may be half of a CRLF.
+    if (text_.ends_with('\r')) text_.remove_suffix(1);
+    const std::size_t line_end = text_.find_last_of("\r\n");
+    if (line_end == std::string_view::npos) {
+      throw InputError(
+          message(name_, ": a line is over ", block_bytes >> 20U,
+                  " MiB long, so this is no table or list\nGive text with a row on each line."));
+    }
+    text_ = text_.substr(0, line_end + 1);
+  }
+  unfinished_ = size - text_.size();
+}
+
+std::string whole_text(const std::filesystem::path& path) {
+  LineBlocks blocks(path);
+  std::string all(blocks.text());
+  while (!blocks.is_last()) {
+    blocks.advance(blocks.text().size());
+    all += blocks.text();
+  }
+  return all;
+}
+
+std::string input_name(const std::filesystem::path& path) {
+  return path == "-" ? "standard input" : path.string();
+}
+
+}  // namespace idwgrid::text

@@ -1,0 +1,260 @@
+#include "io/read/text/table.hpp"
+
+#include <algorithm>
+#include <optional>
+#include <system_error>
+#include <unordered_map>
+#include <utility>
+
+#include "base/big_vector.hpp"
+#include "base/parallel.hpp"
+#include "io/read/empty_table.hpp"
+#include "io/read/text/layout.hpp"
+#include "io/read/text/line_blocks.hpp"
+#include "io/read/text/non_data_lines.hpp"
+#include "io/read/text/records.hpp"
+#include "io/read/text/rows.hpp"
+#include "io/read/text/sizes.hpp"
+#include "io/read/values.hpp"
+#include "model/checks.hpp"
+
+namespace idwgrid::text {
+namespace {
+
+/// The rows read so far.
+class Table {
+ public:
+  Table(const Layout& layout, const ReadOptions& options, std::string file, ReadReport& report)
+      : layout_(layout),
+        options_(options),
+        file_(std::move(file)),
+        report_(report),
+        columns_(layout.used.size()),
+        lines_(layout.line) {}
+
+  /// Adds the rows in `text` and returns the bytes used: all, unless a quote runs past its end.
+  std::size_t add(std::string_view text, bool is_last) {
+    std::vector<std::size_t> starts{0};
+    while (starts.back() < text.size()) {
+      starts.push_back(next_line(text, starts.back() + stretch_bytes));
+    }
+    const std::size_t count = starts.size() - 1;
+    while (parsers_.size() < count) parsers_.emplace_back(layout_, options_.where, file_);
+    const auto parse = [&](std::size_t i, std::size_t start) {
+      parsers_[i].parse(text.substr(start), starts[i + 1] - start);
+    };
+    parallel_for(count, 1, options_.threads,
+                 [&](std::size_t i, std::size_t) { parse(i, starts[i]); });
+
+    std::size_t used = interlude_ ? pass_interlude(text) : 0;
+    for (std::size_t i = 0; i < count; ++i) {
+      while (used < starts[i + 1]) {
+        // The stretch began inside quotes or an interlude, or goes on after a fault.
+        if (used != starts[i]) parse(i, used);
+        const Rows& rows = parsers_[i].rows();
+        append(rows);
+        used += rows.bytes;
+        if (rows.fault == Fault::open_quote && !is_last && used > 0) return used;
+        if (rows.fault != Fault::none) used += pass_fault(rows, text.substr(used));
+      }
+    }
+    return used;
+  }
+
+  /// Makes room for `factor` times the rows so far. Pages that stay unused cost no memory.
+  void reserve(double factor) {
+    for (std::vector<double>& column : columns_) {
+      std::vector<double> roomy;
+      roomy.reserve(static_cast<std::size_t>(static_cast<double>(column.size()) * factor));
+      prefer_huge_pages(roomy.data(), roomy.capacity() * sizeof(double));
+      roomy.assign(column.begin(), column.end());
+      column = std::move(roomy);
+    }
+  }
+
+  [[nodiscard]] PointSet finish() {
+    if (interlude_) end_interlude(true);
+    if (filtered_ > 0) report_.notes.push_back(message("rows left out by --where: ", filtered_));
+    if (bad_rows_ > 0) {
+      report_.skipped += bad_rows_;
+      report_.notes.push_back(message("bad rows skipped: ", bad_rows_, ", from ", first_bad_row_));
+    }
+    if (tables_left_out_ > 1) {
+      report_.warnings.push_back(message(file_, ": other tables are left out ", tables_left_out_,
+                                         " times in all, with ", lines_left_out_, " lines"));
+    }
+    PointSet points{.x = std::move(columns_[0]), .y = std::move(columns_[1])};
+    if (points.size() == 0) {
+      throw EmptyTable(file_ + ": there are no usable points: " + why_none(), report_.skipped);
+    }
+    if (layout_.weighted) {
+      points.weights = std::move(columns_.back());
+      columns_.pop_back();
+    }
+    for (std::size_t i = 2; i < columns_.size(); ++i) {
+      points.bands.push_back({layout_.title(layout_.used[i]), std::move(columns_[i])});
+    }
+    if (layout_.key) return bands_by(std::move(points), keys_, key_of_);
+    return points;
+  }
+
+ private:
+  void append(const Rows& rows) {
+    for (std::size_t i = 0; i < columns_.size(); ++i) {
+      columns_[i].insert(columns_[i].end(), rows.columns[i].begin(), rows.columns[i].end());
+    }
+    for (const std::string_view key : rows.keys) {
+      const auto [place, is_new] = key_places_.try_emplace(unquoted(key), keys_.size());
+      if (is_new) keys_.push_back(place->first);
+      key_of_.push_back(place->second);
+    }
+    report_.skipped += rows.skipped;
+    report_.other_lines += rows.comments;
+    filtered_ += rows.filtered;
+    lines_ += rows.lines;
+  }
+
+  /// `text` starts at the faulty row. Returns the bytes passed over.
+  std::size_t pass_fault(const Rows& rows, std::string_view text) {
+    fault_line_ = lines_ + 1;
+    fault_cause_ = rows.cause;
+    if (rows.fault == Fault::decimal_mark) throw InputError(place() + fault_cause_);
+    if (rows.fault == Fault::words) {
+      interlude_.emplace(layout_);
+      return pass_interlude(text);
+    }
+    skip_bad_rows(1);
+    Records cursor(text, layout_.separator);
+    if (rows.fault == Fault::bad_row) {
+      Record record;
+      cursor.read(record);
+    } else {
+      // The lines that the quote ran over are rows of their own.
+      cursor.skip_line(next_line(text, 0));
+    }
+    lines_ += cursor.line();
+    return cursor.offset();
+  }
+
+  std::size_t pass_interlude(std::string_view text) {
+    Records cursor(text, layout_.separator);
+    Record record;
+    while (cursor.offset() < text.size()) {
+      cursor.read(record);
+      if (interlude_->take(record)) continue;
+      const bool at_own_header = interlude_->kind() == Interlude::Kind::other_table;
+      end_interlude(false);
+      if (at_own_header && interlude_.emplace(layout_).take(record)) continue;
+      lines_ += record.line;
+      return record.offset;
+    }
+    lines_ += cursor.line();
+    return text.size();
+  }
+
+  void end_interlude(bool at_end) {
+    const std::size_t count = interlude_->records();
+    const Interlude::Kind kind = interlude_->kind();
+    if (kind == Interlude::Kind::other_table) {
+      lines_left_out_ += count;
+      if (tables_left_out_++ == 0) {
+        report_.warnings.push_back(
+            message(place(), "another table starts here, under ", shown(interlude_->header()),
+                    ", and is left out: ", count, count == 1 ? " line" : " lines",
+                    "\nIf that is a note among the points, start its line with #."));
+      }
+    } else if (kind == Interlude::Kind::own_header || (at_end && interlude_->may_be_footer())) {
+      report_.other_lines += count;
+    } else if (kind == Interlude::Kind::note) {
+      fault_cause_ = message(shown(interlude_->header()), " stands among the points, and is no row",
+                             "\nIf it is a note, start its line with #. If it heads another table, "
+                             "remove that table.");
+      skip_bad_rows(count);
+      if (!std::exchange(has_note_, true)) {
+        report_.warnings.push_back(
+            message(place(), shown(interlude_->header()),
+                    " is taken for a note, and the rows below it for points"));
+      }
+    } else {
+      skip_bad_rows(count);
+    }
+    interlude_.reset();
+  }
+
+  /// Or throws, unless that was asked for.
+  void skip_bad_rows(std::size_t count) {
+    if (!options_.skip_bad_rows) {
+      throw InputError(place() + fault_cause_ + " Or pass --skip-bad-rows.");
+    }
+    if (bad_rows_ == 0) first_bad_row_ = place() + fault_cause_.substr(0, fault_cause_.find('\n'));
+    bad_rows_ += count;
+  }
+
+  [[nodiscard]] std::string place() const { return message(file_, ":", fault_line_, ": "); }
+
+  [[nodiscard]] std::string why_none() const {
+    if (filtered_ > 0) return message("--where left out ", filtered_, " rows");
+    if (bad_rows_ > 0) return message(bad_rows_, " bad rows were skipped, from ", first_bad_row_);
+    return message("every row lacks ", shown(layout_.title(layout_.used[2])),
+                   layout_.key ? ", " + shown(layout_.title(*layout_.key)) : "",
+                   layout_.weighted ? ", " + shown(layout_.title(layout_.used.back())) : "",
+                   " or a coordinate");
+  }
+
+  const Layout& layout_;
+  const ReadOptions& options_;
+  std::string file_;
+  ReadReport& report_;
+  /// One for each stretch of a block.
+  std::vector<RowParser> parsers_;
+  std::vector<std::vector<double>> columns_;
+  std::size_t lines_;
+
+  std::vector<std::string> keys_;
+  std::unordered_map<std::string, std::size_t> key_places_;
+  std::vector<std::size_t> key_of_;
+
+  std::optional<Interlude> interlude_;
+  std::size_t fault_line_ = 0;
+  std::string fault_cause_;
+  std::string first_bad_row_;
+  std::size_t bad_rows_ = 0;
+  std::size_t filtered_ = 0;
+  std::size_t tables_left_out_ = 0;
+  std::size_t lines_left_out_ = 0;
+  bool has_note_ = false;
+};
+
+}  // namespace
+
+PointSet read_table(const std::filesystem::path& path, const ReadOptions& options,
+                    ReadReport& report) {
+  LineBlocks blocks(path);
+  const std::string& file = blocks.name();
+  const Layout layout = find_layout(blocks.text(), options, file);
+  report.x = layout.title(layout.used[0]);
+  report.y = layout.title(layout.used[1]);
+  if (layout.weighted) report.weight = layout.title(layout.used.back());
+  report.other_lines += layout.other_lines;
+  if (layout.lines_above > 0) {
+    report.warnings.push_back(message(file, ":", layout.lines_above + 1,
+                                      ": the table of points starts here, and the rows of numbers "
+                                      "above it are left out"));
+  }
+  Table table(layout, options, file, report);
+
+  std::size_t used =
+      layout.offset + table.add(blocks.text().substr(layout.offset), blocks.is_last());
+  std::error_code no_size;
+  const auto file_size = static_cast<double>(std::filesystem::file_size(path, no_size));
+  if (!no_size && !blocks.is_last()) {
+    table.reserve(1.1 * file_size / static_cast<double>(blocks.text().size()));
+  }
+  while (!blocks.is_last()) {
+    blocks.advance(used);
+    used = table.add(blocks.text(), blocks.is_last());
+  }
+  return table.finish();
+}
+
+}  // namespace idwgrid::text

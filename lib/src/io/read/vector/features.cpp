@@ -1,0 +1,240 @@
+#include "io/read/vector/features.hpp"
+
+#include <cpl_conv.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <optional>
+
+#include "io/read/text/columns.hpp"
+#include "io/read/text/numbers.hpp"
+#include "io/read/values.hpp"
+#include "io/read/vector/schema.hpp"
+#include "io/read/vector/sheet.hpp"
+#include "io/read/where.hpp"
+#include "model/checks.hpp"
+#include "model/point_weight.hpp"
+
+namespace idwgrid::ogr {
+namespace {
+
+/// Turns features into points, one after the other.
+class Collector {
+ public:
+  Collector(const Layer& layer, const ReadOptions& options)
+      : layer_(layer), options_(options), schema_(schema_of(layer, options, input_.report)) {
+    for (const std::size_t column : schema_.values) {
+      input_.points.bands.push_back({schema_.columns[column].name});
+      input_.has_heights |= column == schema_.z;
+    }
+    if (!options.where.empty()) where_.emplace(options.where, schema_.columns, layer.file());
+  }
+
+  void add(OGRFeatureH feature) {
+    feature_ = feature;
+    const bool filters_vertices = where_ && std::ranges::count(where_->used(), schema_.z) > 0;
+    if (where_) {
+      for (const std::size_t column : where_->used()) {
+        if (schema_.columns[column].is_text) {
+          where_->set(column, text_of(feature, static_cast<int>(column)));
+        } else {
+          where_->set(column, number(column));
+        }
+      }
+      if (!filters_vertices && !passes()) return;
+    }
+
+    is_bad_ = false;
+    values_.clear();
+    for (const std::size_t column : schema_.values) values_.push_back(number(column));
+    if (schema_.weight) weight_ = weight(*schema_.weight);
+    collect_vertices();
+    const std::string key = schema_.key ? text_of(feature, static_cast<int>(*schema_.key)) : "";
+    if (is_bad_ || vertices_.empty() || std::isnan(weight_) || (schema_.key && key.empty())) {
+      ++input_.report.skipped;
+      bad_ += is_bad_ ? 1 : 0;
+      return;
+    }
+    for (const Vertex& vertex : vertices_) {
+      if (filters_vertices) where_->set(schema_.z, vertex[2]);
+      if (!filters_vertices || passes()) add_point(vertex, key);
+    }
+  }
+
+  Input finish() {
+    if (input_.has_heights && layer_.driver() == "DXF") warn_of_flat_objects();
+    if (bad_ > 0) input_.report.notes.push_back(message("features skipped as bad: ", bad_));
+    if (schema_.key) input_.points = bands_by(std::move(input_.points), keys_, key_of_);
+    // Fields named as longitude and latitude aren't in the CRS of a projected geometry.
+    const Crs crs = layer_.crs();
+    if (crs.geographic || !text::named_as_degrees(input_.report.x, input_.report.y))
+      input_.crs = crs;
+    return std::move(input_);
+  }
+
+ private:
+  bool passes() {
+    const bool holds = where_->holds();
+    input_.filtered += holds ? 0 : 1;
+    return holds;
+  }
+
+  /// NaN for a null, and for the geometry's z.
+  double number(std::size_t column) {
+    const int field = static_cast<int>(column);
+    double value = std::nan("");
+    if (column == schema_.z || OGR_F_IsFieldSetAndNotNull(feature_, field) == 0) return value;
+    if (!schema_.columns[column].is_text) {
+      value = OGR_F_GetFieldAsDouble(feature_, field);
+      if (!std::isinf(value)) return value;
+    }
+    std::string cell = text_of(feature_, field);
+    cell.erase(cell.find_last_not_of(' ') + 1).erase(0, cell.find_first_not_of(' '));
+    if (text::is_missing(cell)) return std::nan("");
+    const text::Notation notation{options_.decimal == DecimalMark::comma,
+                                  options_.decimal != DecimalMark::automatic};
+    if (notation.parse(cell, value)) return value;
+    is_bad_ = true;
+    if (options_.skip_bad_rows) return std::nan("");
+    throw InputError(message(layer_.file(), ": feature ", OGR_F_GetFID(feature_), ": field \"",
+                             schema_.columns[column].name, "\" holds \"", cell, "\", which ",
+                             text::is_number(cell)
+                                 ? "needs its decimal mark named\nPass --decimal point or comma."
+                                 : "is not a number\nCorrect it, or pass --skip-bad-rows."));
+  }
+
+  double weight(std::size_t column) {
+    const double given = number(column);
+    if (std::isnan(given) || is_weight(given)) return given;
+    is_bad_ = true;
+    if (options_.skip_bad_rows) return given;
+    throw InputError(message(layer_.file(), ": feature ", OGR_F_GetFID(feature_), ": ",
+                             weight_fault(schema_.columns[column].name, given)));
+  }
+
+  void collect_vertices() {
+    vertices_.clear();
+    OGRGeometryH geometry = OGR_F_GetGeometryRef(feature_);
+    for_each_part(geometry, [&](std::span<const Vertex> part) {
+      const bool is_closed =
+          part.size() > 1 && part.front()[0] == part.back()[0] && part.front()[1] == part.back()[1];
+      vertices_.insert(vertices_.end(), part.begin(), part.end() - (is_closed ? 1 : 0));
+    });
+    if (schema_.coordinates) {
+      const double z = vertices_.size() == 1 ? vertices_[0][2] : std::nan("");
+      vertices_ = {{number((*schema_.coordinates)[0]), number((*schema_.coordinates)[1]), z}};
+    }
+    std::erase_if(vertices_,
+                  [](const Vertex& vertex) { return std::isnan(vertex[0] + vertex[1]); });
+  }
+
+  void add_point(const Vertex& vertex, const std::string& key) {
+    PointSet& points = input_.points;
+    points.x.push_back(vertex[0]);
+    points.y.push_back(vertex[1]);
+    if (schema_.weight) points.weights.push_back(weight_);
+    for (std::size_t i = 0; i < values_.size(); ++i) {
+      points.bands[i].values.push_back(schema_.values[i] == schema_.z ? vertex[2] : values_[i]);
+    }
+    at_zero_ += vertex[2] == 0 ? 1 : 0;
+    if (!schema_.key) return;
+    const auto [place, is_new] = places_.try_emplace(key, keys_.size());
+    if (is_new) keys_.push_back(key);
+    key_of_.push_back(place->second);
+  }
+
+  void warn_of_flat_objects() {
+    if (at_zero_ == 0 || std::ranges::count(options_.missing, 0.0) > 0) return;
+    input_.report.warnings.push_back(
+        message(layer_.file(), ": z is 0 at ", at_zero_, " of ", input_.points.size(),
+                " points, as on a drawing's frames and labels\nLeave them out with --missing 0, "
+                "or choose a layer with --where \"Layer = 'NAME'\"."));
+  }
+
+  const Layer& layer_;
+  const ReadOptions& options_;
+  Input input_;
+  Schema schema_;
+  std::optional<Where> where_;
+  std::size_t bad_ = 0;
+  std::size_t at_zero_ = 0;
+
+  std::map<std::string, std::size_t> places_;
+  std::vector<std::string> keys_;
+  std::vector<std::size_t> key_of_;
+
+  // Of the feature at hand.
+  OGRFeatureH feature_ = nullptr;
+  std::vector<double> values_;
+  double weight_ = 1;
+  std::vector<Vertex> vertices_;
+  bool is_bad_ = false;
+};
+
+Input collect(const Layer& layer, const ReadOptions& options) {
+  Collector collector(layer, options);
+  layer.for_each_feature([&](OGRFeatureH feature) {
+    collector.add(feature);
+    return true;
+  });
+  return collector.finish();
+}
+
+void report_on(const Layer& layer, Input& input) {
+  const std::string& file = layer.file();
+  if (layer.is_one_of_several()) {
+    input.report.notes.push_back(message(file, ": layer ", OGR_L_GetName(layer.handle())));
+  }
+  if (const std::string table = layer.table_beneath(); !table.empty()) {
+    input.report.warnings.push_back(
+        message(file, " has GDAL parse ", table,
+                ", which may read an empty value as 0\nGive that table itself as the input."));
+  }
+  if (!layer.warnings().empty()) {
+    const std::size_t more = layer.warnings().size() - 1;
+    input.report.warnings.push_back(message(file, ": ", layer.warnings().front(),
+                                            more == 0 ? "" : message(" (and ", more, " more)")));
+  }
+}
+
+void put_east_first(const Layer& layer, const ReadOptions& options, Input& input) {
+  const AxisOrder order = axis_order(OGR_L_GetSpatialRef(layer.handle()));
+  if (order == AxisOrder::east_first || !input.crs.known()) return;
+  if (order == AxisOrder::other) {
+    throw InputError(layer.file() + " has a CRS whose mapping of axes flips or replaces one\n" +
+                     "Transform it to a CRS with OAMS_TRADITIONAL_GIS_ORDER.");
+  }
+  if (!options.crs.empty() && !same_on_the_map(input.crs, crs_from(options.crs))) {
+    throw InputError(message(layer.file(), " has its northing or latitude first by ",
+                             input.crs.name,
+                             ", which --crs overrides, so the order of its coordinates is unknown",
+                             "\nSet the right CRS on the layer instead."));
+  }
+  std::swap(input.points.x, input.points.y);
+  input.report.notes.push_back(layer.file() + " has its northing or latitude first");
+}
+
+}  // namespace
+
+Input read_features(const std::string& file, const ReadOptions& options) {
+  // The reader of tables finds a sheet's header, which need not be its first row.
+  const CPLConfigOptionSetter xlsx("OGR_XLSX_HEADERS", "DISABLE", false);
+  const CPLConfigOptionSetter xls("OGR_XLS_HEADERS", "DISABLE", false);
+  const CPLConfigOptionSetter ods("OGR_ODS_HEADERS", "DISABLE", false);
+  const Layer layer(file, options.layer, "Choose one with --layer");
+  const bool is_sheet =
+      layer.driver() == "XLSX" || layer.driver() == "XLS" || layer.driver() == "ODS";
+  Input input = is_sheet ? read_sheet(layer, options) : collect(layer, options);
+  report_on(layer, input);
+  return input;
+}
+
+Input read_features(const Layer& layer, const ReadOptions& options) {
+  Input input = collect(layer, options);
+  if (!has_coordinate_fields(layer, options)) put_east_first(layer, options, input);
+  report_on(layer, input);
+  return input;
+}
+
+}  // namespace idwgrid::ogr

@@ -1,0 +1,78 @@
+// One layer of a file that GDAL reads as vectors, or the caller's own.
+#pragma once
+
+#include <gdal.h>
+#include <ogr_api.h>
+
+#include <array>
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "io/gdal/crs.hpp"
+#include "io/gdal/messages.hpp"
+
+namespace idwgrid::ogr {
+
+/// In any case. Each extension has its dot.
+[[nodiscard]] bool has_extension(const std::string& file,
+                                 std::initializer_list<const char*> extensions);
+
+/// Whether a file that starts with `head` is for GDAL rather than a text table. Registers GDAL's
+/// drivers only where its name or those bytes leave that open.
+[[nodiscard]] bool is_vector_file(const std::string& file, std::string_view head);
+
+/// Everything here throws InputError.
+class Layer {
+ public:
+  /// With no `name`, the one layer that has features; layers with geometry go first. `remedy` is
+  /// the way out where there are several.
+  Layer(const std::string& file, const std::string& name, std::string_view remedy);
+
+  /// The caller's. It has no driver and no dataset here, and its name stands for the file's.
+  explicit Layer(OGRLayerH borrowed);
+
+  /// Rewinds a borrowed layer.
+  ~Layer();
+
+  [[nodiscard]] OGRLayerH handle() const { return layer_; }
+  [[nodiscard]] const std::string& file() const { return file_; }
+  [[nodiscard]] const std::string& driver() const { return driver_; }
+  [[nodiscard]] bool is_one_of_several() const;
+  /// The file that a VRT reads through GDAL's CSV driver; empty where there is none.
+  [[nodiscard]] std::string table_beneath() const;
+  [[nodiscard]] bool has_geometry() const { return OGR_L_GetGeomType(layer_) != wkbNone; }
+  [[nodiscard]] Crs crs() const { return crs_of(OGR_L_GetSpatialRef(layer_)); }
+  [[nodiscard]] const std::vector<std::string>& warnings() const { return messages_.warnings; }
+
+  /// From the first feature on, while `visit` returns true.
+  void for_each_feature(const std::function<bool(OGRFeatureH)>& visit) const;
+
+ private:
+  struct Close {
+    void operator()(GDALDatasetH dataset) const { GDALClose(dataset); }
+  };
+
+  void choose(const std::string& name, std::string_view remedy);
+
+  std::string file_;
+  /// GDAL adds to it from its handler.
+  mutable GdalMessages messages_;
+  std::unique_ptr<void, Close> dataset_;
+  std::string driver_;
+  OGRLayerH layer_ = nullptr;
+};
+
+/// x, y and z, which is NaN in a flat geometry.
+using Vertex = std::array<double, 3>;
+
+/// Visits each point, line and ring in `geometry`, which may be null.
+void for_each_part(OGRGeometryH geometry,
+                   const std::function<void(std::span<const Vertex>)>& visit);
+
+/// Empty for a null. Dates are written as 2024-03-01.
+[[nodiscard]] std::string text_of(OGRFeatureH feature, int field);
+
+}  // namespace idwgrid::ogr

@@ -1,0 +1,33 @@
+// Which of a layer's fields, or its geometry, give the coordinates and the values.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <vector>
+
+#include "idwgrid/io.hpp"
+#include "io/read/vector/layer.hpp"
+#include "io/read/where.hpp"
+
+namespace idwgrid::ogr {
+
+struct Schema {
+  /// The fields, then the geometry's z where it has one.
+  std::vector<WhereColumn> columns;
+  /// The place after the fields.
+  std::size_t z = 0;
+  /// Unset where the geometry gives them.
+  std::optional<std::array<std::size_t, 2>> coordinates;
+  std::vector<std::size_t> values;
+  /// The field to make bands by.
+  std::optional<std::size_t> key;
+  std::optional<std::size_t> weight;
+};
+
+/// Says in `report` where the coordinates come from. Throws InputError, which lists the fields.
+[[nodiscard]] Schema schema_of(const Layer& layer, const ReadOptions& options, ReadReport& report);
+
+/// Whether x and y come from fields, rather than from the geometry.
+[[nodiscard]] bool has_coordinate_fields(const Layer& layer, const ReadOptions& options);
+
+}  // namespace idwgrid::ogr

@@ -1,0 +1,33 @@
+// Lines and points without values of their own: a shore to hold at depth 0, or a barrier.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "idwgrid/model.hpp"
+#include "idwgrid/points.hpp"
+#include "io/gdal/crs.hpp"
+
+namespace idwgrid::ogr {
+
+struct Shapes {
+  std::string file;
+  /// The vertices, without bands.
+  PointSet vertices;
+  /// For each point, line or ring, the place after its last vertex.
+  std::vector<std::size_t> ends;
+};
+
+/// From the only layer of a vector file, reprojected to `crs` where both have one. Throws
+/// InputError.
+[[nodiscard]] Shapes read_shapes(const std::string& file, const Crs& crs);
+
+/// The lines and rings, without the points. Throws InputError where there are none.
+[[nodiscard]] std::vector<Line> lines_in(const Shapes& shapes);
+
+/// Adds the vertices to `points`, and as many between them as leave no step longer than `spacing`,
+/// with `value` in every band and a weight of 1. Returns how many it added.
+std::size_t add_along(const Shapes& shapes, double spacing, double value, PointSet& points);
+
+}  // namespace idwgrid::ogr

@@ -1,0 +1,36 @@
+// The two kinds of file that write_places makes.
+#pragma once
+
+#include <gdal.h>
+
+#include <filesystem>
+
+#include "io/gdal/place_table.hpp"
+
+namespace idwgrid {
+
+struct PlacesToWrite {
+  const PlaceTable& table;
+  const std::vector<AddedColumn>& added;
+  /// For a format without geometry: the places' coordinates, where no field holds them.
+  std::vector<AddedColumn> coordinates;
+  /// Of the table's columns, or of its id and fields.
+  std::vector<std::string> own_names;
+  std::filesystem::path path;
+  /// What messages call the file.
+  std::string name;
+  const Progress& progress;
+
+  /// Throws Cancelled.
+  void for_each_row(const std::function<void(std::size_t)>& write) const;
+};
+
+/// `name`, with underscores added until none of `taken` equals it in any case.
+[[nodiscard]] std::string unused_name(std::string name, const std::vector<std::string>& taken);
+
+/// Both return warnings, and throw OutputError.
+[[nodiscard]] std::vector<std::string> write_places_csv(const PlacesToWrite& places);
+[[nodiscard]] std::vector<std::string> write_places_layer(const PlacesToWrite& places,
+                                                          GDALDriverH driver);
+
+}  // namespace idwgrid

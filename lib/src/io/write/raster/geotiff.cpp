@@ -1,0 +1,104 @@
+#include "io/write/raster/geotiff.hpp"
+
+#include <array>
+
+#include "io/write/raster/format.hpp"
+#include "model/checks.hpp"
+
+namespace idwgrid {
+namespace {
+
+CPLStringList with_defaults(CPLStringList options, std::size_t tile_side) {
+  const auto fill = [&](const char* key, const std::string& value) {
+    if (options.FindName(key) < 0) options.SetNameValue(key, value.c_str());
+  };
+  fill("TILED", "YES");
+  if (options.FetchBool("TILED", true)) {
+    fill("BLOCKXSIZE", std::to_string(tile_side));
+    fill("BLOCKYSIZE", std::to_string(tile_side));
+  }
+  fill("INTERLEAVE", "BAND");
+  // Three or four bands of bytes would otherwise be taken for colours.
+  fill("PHOTOMETRIC", "MINISBLACK");
+  fill("BIGTIFF", "IF_SAFER");
+  if (!options.FetchBool("SPARSE_OK", false)) {
+    // Every block is written all the same, but closing an abandoned file doesn't fill in the rest.
+    options.SetNameValue("SPARSE_OK", "YES");
+    options.SetNameValue("@WRITE_EMPTY_TILES_SYNCHRONOUSLY", "YES");
+  }
+  return options;
+}
+
+}  // namespace
+
+GeoTiff::GeoTiff(const std::filesystem::path& path, std::string name, const RasterHeader& header,
+                 const CPLStringList& options, std::size_t tile_side)
+    : name_(std::move(name)) {
+  checked_write(name_, warnings_, [&] {
+    dataset_.reset(
+        GDALCreate(geotiff_driver(), path.c_str(), static_cast<int>(header.grid.columns()),
+                   static_cast<int>(header.grid.rows()), static_cast<int>(header.band_names.size()),
+                   header.type, with_defaults(options, tile_side).List()));
+    return dataset_ && describe(header);
+  });
+  int columns = 0;
+  int rows = 0;
+  GDALGetBlockSize(GDALGetRasterBand(dataset_.get(), 1), &columns, &rows);
+  block_size_ = {static_cast<std::size_t>(columns), static_cast<std::size_t>(rows)};
+}
+
+bool GeoTiff::describe(const RasterHeader& header) {
+  GDALDatasetH dataset = dataset_.get();
+  const Bounds extent = header.grid.extent();
+  const CellSize cell = header.grid.cell();
+  std::array<double, 6> transform{extent.west, cell.width, 0, extent.north, 0, -cell.height};
+  bool fine = GDALSetGeoTransform(dataset, transform.data()) == CE_None;
+  if (!header.crs.empty()) fine &= GDALSetProjection(dataset, header.crs.c_str()) == CE_None;
+  for (const auto& [key, value] : header.metadata) {
+    fine &= GDALSetMetadataItem(dataset, key.c_str(), value.c_str(), nullptr) == CE_None;
+  }
+  int number = 0;
+  for (const std::string& name : header.band_names) {
+    GDALRasterBandH band = GDALGetRasterBand(dataset, ++number);
+    GDALSetDescription(band, name.c_str());
+    if (header.tags_nodata) fine &= tag_nodata(band, header.nodata) == CE_None;
+  }
+  return fine;
+}
+
+void GeoTiff::write(std::size_t band, const Window& block, void* cells) {
+  checked_write(name_, warnings_, [&] {
+    return GDALWriteBlock(GDALGetRasterBand(dataset_.get(), static_cast<int>(band + 1)),
+                          static_cast<int>(block.column / block_size_.columns),
+                          static_cast<int>(block.row / block_size_.rows), cells) == CE_None;
+  });
+}
+
+void GeoTiff::tag(std::span<const BandStatistics> bands) {
+  GDALDatasetH dataset = dataset_.get();
+  const double cells = 1.0 * GDALGetRasterXSize(dataset) * GDALGetRasterYSize(dataset);
+  checked_write(name_, warnings_, [&] {
+    bool fine = true;
+    int number = 0;
+    for (const BandStatistics& found : bands) {
+      GDALRasterBandH band = GDALGetRasterBand(dataset, ++number);
+      const std::string percent = message(100 * static_cast<double>(found.count) / cells);
+      fine &= GDALSetMetadataItem(band, "STATISTICS_VALID_PERCENT", percent.c_str(), nullptr) ==
+              CE_None;
+      if (found.count == 0 || !std::isfinite(found.stddev())) continue;
+      fine &= GDALSetRasterStatistics(band, found.min, found.max, found.mean, found.stddev()) ==
+              CE_None;
+    }
+    return fine;
+  });
+}
+
+std::vector<std::string> GeoTiff::close() {
+  checked_write(name_, warnings_, [&] {
+    GDALClose(dataset_.release());
+    return true;
+  });
+  return warnings_;
+}
+
+}  // namespace idwgrid

@@ -1,0 +1,58 @@
+// A GeoTIFF that is written a block at a time, past GDAL's block cache.
+#pragma once
+
+#include <cpl_string.h>
+#include <gdal.h>
+
+#include <cstddef>
+#include <filesystem>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "idwgrid/grid.hpp"
+#include "io/gdal/dataset.hpp"
+#include "io/write/raster/band_statistics.hpp"
+#include "io/write/raster/nodata.hpp"
+
+namespace idwgrid {
+
+struct RasterHeader {
+  Grid grid;
+  std::string crs;
+  GDALDataType type = GDT_Float32;
+  Nodata nodata;
+  std::vector<std::string> band_names;
+  std::vector<std::pair<std::string, std::string>> metadata;
+  bool tags_nodata = true;
+};
+
+/// Use it from one thread at a time. Failures are OutputErrors that start with `name`.
+class GeoTiff {
+ public:
+  /// `options` win over the defaults: square tiles of `tile_side`, one band after another.
+  GeoTiff(const std::filesystem::path& path, std::string name, const RasterHeader& header,
+          const CPLStringList& options, std::size_t tile_side);
+
+  [[nodiscard]] GridSize block_size() const { return block_size_; }
+
+  /// `cells` is a whole block, even where `block` is cut short by the grid's edge.
+  void write(std::size_t band, const Window& block, void* cells);
+
+  /// Stores them in the file, where GDAL finds them without reading the cells.
+  void tag(std::span<const BandStatistics> bands);
+
+  /// Some failures show only here. Returns GDAL's warnings.
+  std::vector<std::string> close();
+
+ private:
+  [[nodiscard]] bool describe(const RasterHeader& header);
+
+  std::string name_;
+  OwnedDataset dataset_;
+  GridSize block_size_;
+  std::vector<std::string> warnings_;
+};
+
+}  // namespace idwgrid

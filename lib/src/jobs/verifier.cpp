@@ -1,0 +1,121 @@
+#include "jobs/verifier.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <random>
+#include <type_traits>
+#include <utility>
+
+#include "base/parallel.hpp"
+#include "model/checks.hpp"
+
+namespace idwgrid {
+namespace {
+
+constexpr double infinity = std::numeric_limits<double>::infinity();
+
+double range_of(const Band& band) {
+  double lowest = infinity;
+  double highest = -infinity;
+  for (const double z : band.values) {
+    if (std::isnan(z)) continue;
+    lowest = std::min(lowest, z);
+    highest = std::max(highest, z);
+  }
+  return std::max(highest - lowest, 0.0);
+}
+
+template <typename Cell>
+double last_place(double value) {
+  const auto size = static_cast<Cell>(std::abs(value));
+  return std::nextafter(size, std::numeric_limits<Cell>::infinity()) - size;
+}
+
+}  // namespace
+
+Verifier::Verifier(Interpolator surface, const Grid& grid, std::size_t count, const Mask* mask)
+    : surface_(std::move(surface)), grid_(grid), bands_(surface_.points().bands.size()) {
+  const std::size_t cells = mask != nullptr ? mask->cells() : grid.whole().cells();
+  count = std::min(count, cells);
+  std::mt19937_64 random(1);
+  for (std::size_t i = 0, first = 0; i < count; ++i) {
+    const std::size_t share = (cells - first) / (count - i);
+    picks_.push_back(first + random() % share);
+    first += share;
+  }
+  if (mask != nullptr) mask->locate(picks_);
+  captured_.assign(count * bands_, infinity);
+}
+
+Window Verifier::window_of(std::size_t pick) const {
+  return {picks_[pick] % grid_.columns(), picks_[pick] / grid_.columns(), 1, 1};
+}
+
+template <typename Cell>
+void Verifier::capture(const Window& window, std::span<const Cell> cells) {
+  single_precision_ = std::is_same_v<Cell, float>;
+  const auto first_from = [&](std::size_t row) {
+    return static_cast<std::size_t>(std::ranges::lower_bound(picks_, row * grid_.columns()) -
+                                    picks_.begin());
+  };
+  const std::size_t last = first_from(window.row + window.rows);
+  for (std::size_t pick = first_from(window.row); pick < last; ++pick) {
+    const Window cell = window_of(pick);
+    if (cell.column < window.column || cell.column >= window.column + window.columns) continue;
+    const std::size_t place =
+        (cell.row - window.row) * window.columns + cell.column - window.column;
+    for (std::size_t band = 0; band < bands_; ++band) {
+      captured_[pick * bands_ + band] = cells[band * window.cells() + place];
+    }
+  }
+}
+
+template void Verifier::capture(const Window&, std::span<const float>);
+template void Verifier::capture(const Window&, std::span<const double>);
+
+std::vector<double> Verifier::exact_values(const Progress& progress) const {
+  Model values_only = surface_.model();
+  values_only.statistics.clear();
+  const Raster reference = surface_.with(values_only, {.method = Method::reference}).on(grid_);
+  const unsigned threads = thread_count(surface_.engine().threads);
+  // About a million distances a thread between chances to cancel.
+  const std::size_t batch = threads * (1 + (std::size_t{1} << 20U) / surface_.points().size());
+  std::vector<double> exact(captured_.size());
+  for (std::size_t start = 0; start < size(); start += batch) {
+    if (progress && !progress(1)) throw Cancelled();
+    parallel_for(std::min(batch, size() - start), 1, threads, [&](std::size_t i, std::size_t) {
+      reference.read(window_of(start + i), std::span(exact).subspan((start + i) * bands_, bands_));
+    });
+  }
+  return exact;
+}
+
+double Verifier::worst_error(const Progress& progress) const {
+  if (picks_.empty()) return 0;
+  const std::vector<double> exact = exact_values(progress);
+  const double tolerance = std::max(surface_.engine().tolerance, finest_tolerance);
+  double worst = 0;
+  for (std::size_t band = 0; band < bands_; ++band) {
+    const double range = range_of(surface_.points().bands[band]);
+    for (std::size_t pick = 0; pick < size(); ++pick) {
+      const double wanted = exact[pick * bands_ + band];
+      const double found = captured_[pick * bands_ + band];
+      if (std::isnan(wanted) && std::isnan(found)) continue;
+      const double error = std::abs(found - wanted);
+      const double allowed =
+          tolerance * range +
+          2 * (single_precision_ ? last_place<float>(wanted) : last_place<double>(wanted));
+      if (!(error <= allowed)) {
+        throw DeviceError(message("verification failed: column ", window_of(pick).column, ", row ",
+                                  window_of(pick).row, " of band ", band + 1, " is ", found,
+                                  " and should be within ", allowed, " of ", wanted,
+                                  "\nTry --device host, and please report this."));
+      }
+      if (range > 0) worst = std::max(worst, error / range);
+    }
+  }
+  return worst;
+}
+
+}  // namespace idwgrid

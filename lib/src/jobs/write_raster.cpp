@@ -1,0 +1,149 @@
+#include "jobs/write_raster.hpp"
+
+#include <functional>
+#include <optional>
+
+#include "base/progress.hpp"
+#include "base/stopwatch.hpp"
+#include "io/mask/read_mask.hpp"
+#include "io/pictures/preview.hpp"
+#include "io/write/raster/cell_type.hpp"
+#include "io/write/raster/size_check.hpp"
+#include "io/write/raster/staged_raster.hpp"
+#include "io/write/raster/windows.hpp"
+#include "jobs/pass.hpp"
+#include "model/checks.hpp"
+#include "model/model_settings.hpp"
+#include "model/names.hpp"
+
+namespace idwgrid {
+namespace {
+
+std::vector<std::pair<std::string, std::string>> metadata(const Interpolator& surface,
+                                                          const Plan& plan) {
+  std::vector<std::pair<std::string, std::string>> items{
+      {"TIFFTAG_SOFTWARE", "idwgrid " IDWGRID_VERSION},
+      {"IDW_TOLERANCE", spelled(surface.engine().tolerance)},
+      {"IDW_METHOD", std::string(method_name(plan.method))}};
+  Model model = surface.model();
+  if (model.distance == Distance::automatic) {
+    model.distance = surface.points().geographic ? Distance::sphere : Distance::planar;
+  }
+  for (const auto& [option, value] : settings_of(model)) {
+    std::string key = "IDW_";
+    for (const char c : option) key += c == '-' ? '_' : static_cast<char>(c - 'a' + 'A');
+    items.emplace_back(key, value);
+  }
+  return items;
+}
+
+Nodata checked_nodata(const WriteOptions& options, const RasterFormat& format) {
+  const GDALDataType type = cell_type_named(options.type);
+  const bool would_be_nan = !options.nodata && GDALDataTypeIsFloating(type) != 0;
+  if (const auto nodata =
+          nodata_in(type, would_be_nan ? format.nodata_for_nan() : options.nodata)) {
+    return *nodata;
+  }
+  throw UsageError(message(options.type, " can't hold the nodata value ",
+                           options.nodata.value_or(0), "\nChoose another --nodata or --type."));
+}
+
+Gathered write_geotiff(const StagedRaster& staged, const RasterFormat& format, const Pass& pass,
+                       TimedReport& report) {
+  const auto& [surface, raster, mask, options] = pass;
+  const Stopwatch opening;
+  const RasterHeader header{raster.grid(),
+                            surface.points().crs,
+                            cell_type_named(options.type),
+                            checked_nodata(options, format),
+                            raster.band_names(),
+                            metadata(surface, raster.plan())};
+  GeoTiff file =
+      staged.create(header, tile_side(pass.most_cells(header.type)), surface.engine().threads);
+  report.write_seconds += opening.seconds();
+
+  Gathered gathered = pass.run({header.type, std::vector(header.band_names.size(), header.nodata),
+                                file.block_size(), std::bind_front(&GeoTiff::write, &file)},
+                               report);
+
+  const Stopwatch closing;
+  if (format.is_exact_tiff()) file.tag(gathered.statistics);
+  std::ranges::move(file.close(), std::back_inserter(report.warnings));
+  report.write_seconds += closing.seconds();
+  return gathered;
+}
+
+void check_preview(const std::filesystem::path& preview, const std::filesystem::path& raster) {
+  if (!EQUAL(preview.extension().c_str(), ".png")) {
+    throw UsageError(message("the preview \"", preview.string(),
+                             "\" is not named as a PNG\nEnd its name in .png."));
+  }
+  const auto resolved = [](const std::filesystem::path& path) {
+    std::error_code unreachable;
+    return std::filesystem::weakly_canonical(std::filesystem::absolute(path), unreachable);
+  };
+  if (resolved(preview) != resolved(raster)) return;
+  throw UsageError(preview.string() + " is also the raster\nChoose another name.");
+}
+
+}  // namespace
+
+void check_output(const std::filesystem::path& path, const WriteOptions& options,
+                  const OutputRules& rules) {
+  rules.refuse_input(path);
+  rules.refuse_input(options.preview);
+  const RasterFormat format(path, options);
+  checked_nodata(options, format);
+  rules.check(path);
+  if (!options.preview.empty()) {
+    check_preview(options.preview, path);
+    rules.check(options.preview);
+  }
+  check_mask(options);
+}
+
+TimedReport write_cells(const std::filesystem::path& path, const Interpolator& surface,
+                        const Raster& raster, const WriteOptions& options,
+                        const OutputRules& rules) {
+  TimedReport report{{.plan = raster.plan()}};
+  const Stopwatch masking;
+  const std::optional<Mask> mask = read_mask(options, surface.points(), raster.grid(), report);
+  report.write_seconds += masking.seconds();
+
+  report_progress(options.progress, 0);
+  const RasterFormat format(path, options);
+  const StagedRaster staged(path, format, rules);
+  const Gathered gathered = write_geotiff(staged, format, {surface, raster, mask, options}, report);
+
+  const Stopwatch finishing;
+  if (staged.convert(gathered.statistics, surface.engine(), options.progress, report.warnings)) {
+    report.notes.push_back(message("format: ", GDALGetDriverLongName(format.driver())));
+  }
+  std::optional<StagedFile> picture;
+  if (gathered.thumbnail) {
+    const std::size_t shown = previewed_band(surface.points());
+    picture.emplace(options.preview, rules);
+    draw_preview(surface, raster.grid(), *gathered.thumbnail, gathered.statistics[shown])
+        .write_png(picture->path(), options.preview.string());
+    picture->check();
+    report.notes.push_back(
+        message("preview: ", options.preview.string(), " shows ", raster.band_names()[shown]));
+  }
+  report_progress(options.progress, 1);
+  staged.commit();
+  if (picture) picture->commit();
+  report.write_seconds += finishing.seconds();
+  return report;
+}
+
+WriteReport write_raster(const std::filesystem::path& path, const Interpolator& surface,
+                         const Grid& grid, const WriteOptions& options) {
+  OutputRules rules{options.overwrite};
+  protect_mask(options, rules);
+  check_output(path, options, rules);
+  check_raster_size(path, grid, band_count(surface.points(), surface.model()), options,
+                    surface.engine());
+  return write_cells(path, surface, surface.on(grid), options, rules);
+}
+
+}  // namespace idwgrid

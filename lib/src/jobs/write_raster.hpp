@@ -1,0 +1,27 @@
+// The steps of write_raster() that are of use alone.
+#pragma once
+
+#include <filesystem>
+
+#include "idwgrid/io.hpp"
+#include "io/gdal/output_rules.hpp"
+
+namespace idwgrid {
+
+struct TimedReport : WriteReport {
+  /// Computing and writing overlap, so together they may exceed the time taken.
+  double compute_seconds = 0;
+  double write_seconds = 0;
+};
+
+/// Throws whatever write_raster() would for this path and these options, whatever the points.
+void check_output(const std::filesystem::path& path, const WriteOptions& options,
+                  const OutputRules& rules);
+
+/// Writes the cells of `raster`, described as `surface` and verified against it. The output has
+/// passed check_output() and check_raster_size().
+TimedReport write_cells(const std::filesystem::path& path, const Interpolator& surface,
+                        const Raster& raster, const WriteOptions& options,
+                        const OutputRules& rules);
+
+}  // namespace idwgrid

@@ -1,0 +1,43 @@
+// The cheapest arithmetic that keeps the promise. It is settled before anything is computed, from
+// the least and the greatest distance in the job, so the inner loops carry no guards.
+// docs/methods.md derives the bounds.
+#pragma once
+
+#include "methods/shared/method.hpp"
+
+namespace idwgrid {
+
+struct Arithmetic {
+  bool double_precision = true;
+  /// Weights would leave the type's range, so each is taken relative to the nearest point's.
+  bool scaled = false;
+  /// How many points may share one reciprocal: 1, or at power 2 up to 4.
+  int sharing = 1;
+  /// A length whose multiples are squared and raised to the power: within a factor of two of the
+  /// middle of the job's distances.
+  double unit = 1;
+
+  [[nodiscard]] std::size_t real_bytes() const {
+    return double_precision ? sizeof(double) : sizeof(float);
+  }
+};
+
+/// The octaves either side of 1 that leave room for 2^30 terms, and for every digit of the least.
+[[nodiscard]] constexpr double safe_octaves(bool double_precision) {
+  return double_precision ? 960 : 96;
+}
+
+/// The most that rounding in a sum over points moves a value, as a share of the range.
+[[nodiscard]] double rounding_error(const Job& job, bool double_precision);
+
+[[nodiscard]] Arithmetic arithmetic_in(const Job& job, bool double_precision);
+
+/// Single precision on a device, where the targets allow it and its rounding stays within `share`
+/// of the tolerance. Otherwise double.
+[[nodiscard]] Arithmetic choose_arithmetic(const Job& job, const Processor& processor,
+                                           double share = 1);
+
+/// Twice the exponent where that is a whole number worth multiplying out; otherwise -1.
+[[nodiscard]] int whole_halves(double exponent);
+
+}  // namespace idwgrid

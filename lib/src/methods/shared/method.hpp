@@ -1,0 +1,91 @@
+// What a method is given, and what it provides. A new method fills in a MethodEntry, and is listed
+// in planner.cpp.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "methods/shared/coincident_points.hpp"
+#include "methods/shared/indexes.hpp"
+#include "model/checks.hpp"
+#include "model/selection.hpp"
+#include "opencl/device.hpp"
+
+namespace idwgrid {
+
+/// One group of bands onto all of the targets.
+struct Job {
+  /// With the power of these bands.
+  Model model;
+  const Engine& engine;
+  const Targets& targets;
+  Indexes& indexes;
+  Sources sources;
+  Contacts contacts;
+  /// The bytes of working memory that this job may hold.
+  std::size_t memory;
+  Selection selection{model};
+
+  [[nodiscard]] const Metric& metric() const { return targets.metric(); }
+  [[nodiscard]] double tolerance() const { return std::max(engine.tolerance, finest_tolerance); }
+  [[nodiscard]] std::size_t bands() const { return sources.bands().size(); }
+  /// The sums that make a value: the weight's, then one for each band.
+  [[nodiscard]] std::size_t channels() const { return bands() + 1; }
+};
+
+/// One for each group of the surface's bands. They refer to the surface and the targets.
+[[nodiscard]] std::vector<Job> jobs_for(const Interpolator& surface, const Targets& targets);
+
+/// An OpenCL device, or nothing for the host.
+using Processor = std::optional<opencl::Device>;
+
+/// A method that is ready for one job on one processor. On the host it may be called from several
+/// threads at once; on a device the calls come one at a time.
+class Evaluator {
+ public:
+  virtual ~Evaluator() = default;
+
+  /// The most targets for one call: they fit the job's memory, and take a fraction of a second.
+  [[nodiscard]] virtual std::size_t batch_size() const = 0;
+
+  /// Stores every band of every target in the window.
+  virtual void evaluate(const Window& window, const Output& output) = 0;
+
+  /// Of its main kernel, where it has one.
+  [[nodiscard]] virtual opencl::GroupLimits group_limits() const { return {}; }
+};
+
+/// Whether, and how soon, a method can do a job on a processor.
+struct Offer {
+  /// Why it can't, naming the option at fault; empty where it can.
+  std::string refusal;
+  bool double_precision = true;
+  double seconds = 0;
+};
+
+struct MethodEntry {
+  Method method;
+  /// It takes a local selection. Every other method sums over all points.
+  bool selects;
+  Offer (*offer)(const Job&, const Processor&);
+  /// The job outlives the evaluator.
+  std::unique_ptr<Evaluator> (*prepare)(const Job&, const Processor&);
+};
+
+extern const MethodEntry weights_method;
+extern const MethodEntry direct_method;
+extern const MethodEntry tree_method;
+extern const MethodEntry neighbors_method;
+
+[[nodiscard]] constexpr std::size_t divide_up(std::size_t count, std::size_t step) {
+  return (count + step - 1) / step;
+}
+
+[[nodiscard]] constexpr std::size_t round_up(std::size_t count, std::size_t step) {
+  return divide_up(count, step) * step;
+}
+
+}  // namespace idwgrid

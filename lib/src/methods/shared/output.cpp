@@ -1,0 +1,51 @@
+#include "methods/shared/output.hpp"
+
+#include <array>
+#include <limits>
+
+namespace idwgrid {
+namespace {
+
+/// Rounding to float could step outside the range. Round inwards wherever that leaves a value.
+template <typename Cell>
+std::array<double, 2> range_within(const SourceBand& band, std::span<Cell> /*cells*/) {
+  const auto lowest = static_cast<Cell>(band.lowest);
+  const auto highest = static_cast<Cell>(band.highest);
+  constexpr Cell infinity = std::numeric_limits<Cell>::infinity();
+  const Cell above = lowest < band.lowest ? std::nextafter(lowest, infinity) : lowest;
+  const Cell below = highest > band.highest ? std::nextafter(highest, -infinity) : highest;
+  if (above <= below && std::isfinite(lowest) && std::isfinite(highest)) return {above, below};
+  return {band.lowest, band.highest};
+}
+
+}  // namespace
+
+Output::Output(Cells cells, const Window& window, const std::vector<SourceBand>& bands)
+    : cells_(cells), window_(window) {
+  for (const SourceBand& band : bands) {
+    const auto range = std::visit([&](auto all) { return range_within(band, all); }, cells);
+    scales_.push_back({band.index, band.centre(), band.half_range(), range[0], range[1]});
+  }
+}
+
+template <typename Real>
+void Output::store(std::size_t band, std::size_t column, std::size_t row,
+                   std::span<const Real> values) const {
+  const Scale scale = scales_[band];
+  std::visit(
+      [&]<typename Cell>(std::span<Cell> all) {
+        Cell* cells = &all[offset(scale.index, column, row)];
+        const auto lowest = static_cast<Cell>(scale.lowest);
+        const auto highest = static_cast<Cell>(scale.highest);
+        for (std::size_t i = 0; i < values.size(); ++i) {
+          const auto value = static_cast<Cell>(scale.centre + scale.half_range * values[i]);
+          cells[i] = std::min(std::max(value, lowest), highest);
+        }
+      },
+      cells_);
+}
+
+template void Output::store(std::size_t, std::size_t, std::size_t, std::span<const float>) const;
+template void Output::store(std::size_t, std::size_t, std::size_t, std::span<const double>) const;
+
+}  // namespace idwgrid

@@ -1,0 +1,74 @@
+// The caller's cells, as a place to put values that were computed in [-1, 1].
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <span>
+#include <variant>
+#include <vector>
+
+#include "methods/shared/sources.hpp"
+
+namespace idwgrid {
+
+using Cells = std::variant<std::span<float>, std::span<double>>;
+
+/// Some of a job's bands.
+struct BandRange {
+  std::size_t first = 0;
+  std::size_t last = 0;
+};
+
+/// Columns and rows count from the grid's corner, and bands within `bands`. Threads may store
+/// different cells at once.
+class Output {
+ public:
+  Output(Cells cells, const Window& window, const std::vector<SourceBand>& bands);
+
+  /// Stores a run of a row. Each value lands within its band's range, and NaN stays NaN.
+  template <typename Real>
+  void store(std::size_t band, std::size_t column, std::size_t row,
+             std::span<const Real> values) const;
+
+  void store(std::size_t band, std::size_t column, std::size_t row, double value) const {
+    const Scale& scale = scales_[band];
+    value = scale.centre + scale.half_range * value;
+    store_as_is(scale.index, column, row, std::min(std::max(value, scale.lowest), scale.highest));
+  }
+
+  /// `index` counts all the caller's bands.
+  void store_as_is(std::size_t index, std::size_t column, std::size_t row, double value) const {
+    std::visit(
+        [&]<typename Cell>(std::span<Cell> cells) {
+          cells[offset(index, column, row)] = static_cast<Cell>(value);
+        },
+        cells_);
+  }
+
+  [[nodiscard]] bool has_value(std::size_t band, std::size_t column, std::size_t row) const {
+    return std::visit(
+        [&](auto cells) { return !std::isnan(cells[offset(scales_[band].index, column, row)]); },
+        cells_);
+  }
+
+ private:
+  struct Scale {
+    std::size_t index;
+    double centre;
+    double half_range;
+    /// As the cells' type holds them.
+    double lowest;
+    double highest;
+  };
+
+  [[nodiscard]] std::size_t offset(std::size_t index, std::size_t column, std::size_t row) const {
+    return (index * window_.rows + row - window_.row) * window_.columns + column - window_.column;
+  }
+
+  Cells cells_;
+  Window window_;
+  std::vector<Scale> scales_;
+};
+
+}  // namespace idwgrid

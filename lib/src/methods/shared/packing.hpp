@@ -1,0 +1,140 @@
+// Points in the layout that sums read, on the host and in kernels/metric.cl.
+#pragma once
+
+#include <array>
+#include <cmath>
+#include <cstdint>
+#include <span>
+
+#include "methods/shared/arithmetic.hpp"
+
+namespace idwgrid {
+
+/// Consecutive packed points.
+struct Run {
+  std::uint32_t first = 0;
+  std::uint32_t last = 0;
+};
+
+/// x whole, x part, y whole, y part.
+template <typename Real>
+using PackedPosition = std::array<Real, 4>;
+
+/// The kernels' struct of the same name.
+template <typename Real>
+struct Frame {
+  Real cell_width;
+  Real cell_height;
+  Real aspect;
+  Real squared_smoothing;
+  Real exponent;
+  std::array<Real, 3> stretch;
+  Real degrees;
+  Real north;
+  Real diameter;
+};
+
+/// Turns lengths in the targets' frame into the arithmetic's unit.
+template <typename Real>
+class Packer {
+ public:
+  static constexpr bool counts_cells = sizeof(Real) < sizeof(double);
+
+  Packer(const Job& job, const Arithmetic& arithmetic)
+      : job_(&job),
+        cell_(job.targets.grid() ? job.targets.grid()->cell() : CellSize{1, 1}),
+        unit_(arithmetic.unit),
+        step_(counts_cells ? cell_.width / unit_ : 1 / unit_),
+        scale_{counts_cells ? step_ / cell_.width : step_,
+               counts_cells ? step_ / cell_.height : step_} {}
+
+  [[nodiscard]] Frame<Real> frame() const {
+    const Metric::Stretch map = job_->metric().stretch();
+    return {static_cast<Real>(counts_cells ? step_ : cell_.width * step_),
+            static_cast<Real>(counts_cells ? step_ : cell_.height * step_),
+            static_cast<Real>(counts_cells ? cell_.height / cell_.width : 1),
+            static_cast<Real>(std::pow(job_->model.smoothing / unit_, 2)),
+            static_cast<Real>(job_->model.power / 2),
+            {static_cast<Real>(map.x), static_cast<Real>(map.shear), static_cast<Real>(map.y)},
+            static_cast<Real>(unit_),
+            static_cast<Real>(job_->metric().north()),
+            static_cast<Real>(2 * Metric::earth_radius / unit_)};
+  }
+
+  /// `offset` is added without rounding it to the position's last place.
+  [[nodiscard]] PackedPosition<Real> pack(Position position, Position offset = {}) const {
+    const auto [x_whole, x_part] = split(position.x, offset.x, cell_.width, scale_.x);
+    const auto [y_whole, y_part] = split(position.y, offset.y, cell_.height, scale_.y);
+    return {x_whole, x_part, y_whole, y_part};
+  }
+
+  /// In the unit of wholes, without splitting.
+  [[nodiscard]] Position scaled(Position position) const {
+    return {position.x * scale_.x, position.y * scale_.y};
+  }
+
+ private:
+  [[nodiscard]] std::array<Real, 2> split(double at, double offset, double cell,
+                                          double scale) const {
+    if constexpr (counts_cells) {
+      const double cells = (at + offset) / cell;
+      // std::floor is a call on a plain x86-64; past 2^24 a float is whole anyway.
+      const double below =
+          std::abs(cells) < 0x1p30
+              ? static_cast<double>(static_cast<std::int64_t>(cells + 0x1p30)) - 0x1p30
+              : cells;
+      const double whole = static_cast<Real>(below + 0.5);
+      return {static_cast<Real>(whole * step_),
+              static_cast<Real>((at - whole * cell + offset) * scale)};
+    } else {
+      return {at * scale, offset * scale};
+    }
+  }
+
+  const Job* job_;
+  CellSize cell_;
+  double unit_;
+  /// A power of two: what one whole is in the unit.
+  double step_;
+  Position scale_;
+};
+
+/// Points in the order that a method wants them. The sources in their own order are the default.
+class PointList {
+ public:
+  explicit PointList(const Job& job) : job_(&job) {}
+  virtual ~PointList() = default;
+
+  [[nodiscard]] const Job& job() const { return *job_; }
+  [[nodiscard]] virtual std::size_t size() const { return job_->sources.size(); }
+
+  /// The index in this list of the point that a target must not use; no_point for none.
+  [[nodiscard]] virtual std::size_t left_out(std::size_t column) const {
+    return job_->sources.left_out(column);
+  }
+
+  /// The point's position, and its offset from that; see Packer::pack.
+  [[nodiscard]] virtual std::array<Position, 2> position(std::size_t point) const {
+    return {job_->sources.position(point), {}};
+  }
+
+  /// The point's weight, then its weight times each band's value.
+  virtual void channels(std::size_t point, double* channels) const {
+    channels[0] = job_->sources.weight(point);
+    for (std::size_t band = 0; band < job_->bands(); ++band) {
+      channels[band + 1] = channels[0] * job_->sources.value(point, band);
+    }
+  }
+
+  /// Each packs as many points as the span holds, starting at `first`.
+  template <typename Real>
+  void pack_positions(const Packer<Real>& packer, std::size_t first,
+                      std::span<PackedPosition<Real>> positions) const;
+  template <typename Real>
+  void pack_channels(std::size_t first, std::span<Real> packed) const;
+
+ private:
+  const Job* job_;
+};
+
+}  // namespace idwgrid

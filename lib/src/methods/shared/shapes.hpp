@@ -1,0 +1,46 @@
+// The shapes that kernels run in: the built-in ones, and those that tuning puts in their place.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "methods/shared/arithmetic.hpp"
+
+namespace idwgrid {
+
+/// The targets that one work-item of kernels/patch.cl owns.
+struct PatchShape {
+  unsigned lanes = 1;
+  /// In vectors of `lanes`.
+  unsigned columns = 1;
+  unsigned rows = 1;
+
+  [[nodiscard]] std::size_t width() const { return std::size_t{lanes} * columns; }
+  [[nodiscard]] std::size_t size() const { return width() * rows; }
+};
+
+/// For one method's kernels in one job.
+struct Shapes {
+  /// For targets in rows and columns.
+  PatchShape of_cells;
+  /// For the job's own targets.
+  PatchShape of_targets;
+  /// Work-items in a group.
+  unsigned group = 1;
+  bool is_group_tuned = false;
+};
+
+/// Tuning counts for one band onto a grid, which is what it timed.
+[[nodiscard]] Shapes shapes_for(const Job& job, const opencl::Traits& traits, Method method,
+                                bool double_precision);
+
+/// The entry's name in a Tuning.
+[[nodiscard]] std::string tuning_name(Method method, bool double_precision);
+
+/// The largest work-group that tuning may choose.
+[[nodiscard]] std::size_t largest_tuned_group(const opencl::Traits& traits, Method method);
+
+/// The patches that tuning may choose from, with the default group; none for a method without.
+[[nodiscard]] std::vector<opencl::Shape> patch_choices(const opencl::Traits& traits, Method method);
+
+}  // namespace idwgrid
