@@ -46,8 +46,8 @@ std::vector<std::string> listed_in(const std::string& list) {
 }
 
 std::string value_names(const PointSet& points) {
-  constexpr std::size_t most_listed = 6;
-  if (points.bands.size() > most_listed) {
+  constexpr std::size_t max_listed = 6;
+  if (points.bands.size() > max_listed) {
     return message(points.bands.front().name, " to ", points.bands.back().name, " (",
                    points.bands.size(), " bands)");
   }

@@ -5,6 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include "base/strings.hpp"
+
 namespace idwgrid::app {
 
 /// Prints `text` on standard error after the program's name, with later lines aligned under the
@@ -12,8 +14,5 @@ namespace idwgrid::app {
 void say(std::string_view text);
 
 void warn(const std::vector<std::string>& warnings);
-
-/// "1 point" or "2 points".
-[[nodiscard]] std::string counted(std::size_t count, const std::string& noun);
 
 }  // namespace idwgrid::app

@@ -59,9 +59,9 @@ INLINE lanes real_power(lanes x, real exponent) {
   // Adding this rounds to a whole number, which then stands in the lowest bits.
   const lanes rounder = (real)((REAL_BITS)3 << (MANTISSA_BITS - 1));
   const lane_bits above = as_lane_bits(x) - as_lane_bits((lanes)LITERAL(0.707106781186547524));
-  const lane_bits octave_bits = above >> MANTISSA_BITS;
-  const lanes octave = as_lanes(as_lane_bits(rounder) + octave_bits) - rounder;
-  const lanes mantissa = as_lanes(as_lane_bits(x) - (octave_bits << MANTISSA_BITS));
+  const lane_bits binary_exponent_bits = above >> MANTISSA_BITS;
+  const lanes binary_exponent = as_lanes(as_lane_bits(rounder) + binary_exponent_bits) - rounder;
+  const lanes mantissa = as_lanes(as_lane_bits(x) - (binary_exponent_bits << MANTISSA_BITS));
 
   // ln m = 2 atanh((m - 1) / (m + 1))
   const lanes s = (mantissa - 1) * reciprocal(mantissa + 1);
@@ -71,9 +71,9 @@ INLINE lanes real_power(lanes x, real exponent) {
   }
   const lanes fraction = -exponent * s * series;
 
-  const lanes rounded = fma((lanes)-exponent, octave, fraction) + rounder;
+  const lanes rounded = fma((lanes)-exponent, binary_exponent, fraction) + rounder;
   const lanes whole = rounded - rounder;
-  const lanes rest = (fma((lanes)-exponent, octave, -whole) + fraction) * LN2;
+  const lanes rest = (fma((lanes)-exponent, binary_exponent, -whole) + fraction) * LN2;
   real coefficient = 1;
   UNROLL for (int k = 2; k < EXP_TERMS; ++k) coefficient /= k;
   lanes result = coefficient;

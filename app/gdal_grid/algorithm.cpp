@@ -185,7 +185,7 @@ std::pair<Measure, std::vector<Statistic>> measure_of(Kind kind) {
 }  // namespace
 
 Algorithm parse_algorithm(std::string_view text) {
-  const std::string lower = text::lower_case(text);
+  const std::string lower = lower_case(text);
   Algorithm algorithm{.name = lower.substr(0, lower.find(':'))};
   const Kind kind = kind_named(algorithm.name);
   Parameters parameters(std::string_view(lower).substr(algorithm.name.size()));

@@ -120,7 +120,7 @@ class LayerReader {
   bool read_table(const VrtTable& table, unsigned threads) {
     std::string z = request_.z_field.empty() ? table.z : request_.z_field;
     if (!request_.z_field.empty() && !table.fields.empty()) {
-      const auto declared = table.fields.find(text::lower_case(z));
+      const auto declared = table.fields.find(lower_case(z));
       if (declared == table.fields.end()) return false;
       z = declared->second;
     }

@@ -153,15 +153,15 @@ std::vector<std::string> RasterOutput::write(std::span<MeasuredBand> bands, cons
   RasterHeader header{bands[0].raster().grid(), crs, cell_type_named(request_.writing.type)};
   header.band_names.resize(bands.size());
   // A band reads its value and at most two statistics.
-  const std::size_t most_cells = engine.memory / 2 / (bands.size() * 3 * sizeof(double));
+  const std::size_t max_cells = engine.memory / 2 / (bands.size() * 3 * sizeof(double));
   std::vector<std::string> warnings;
   with_stored_type(header.type, [&]<typename Stored>(Stored) {
     const std::optional<Nodata> tag = tag_for<Stored>(request_.algorithm.nodata);
     header.tags_nodata = tag.has_value();
     if (tag) header.nodata = *tag;
-    GeoTiff file = staged.create(header, tile_side(most_cells), engine.threads);
+    GeoTiff file = staged.create(header, tile_side(max_cells), engine.threads);
     SaturatingWriter<Stored> writer(file, request_.algorithm.nodata);
-    for_each_window(bands, window_size(header.grid, file.block_size(), most_cells), progress,
+    for_each_window(bands, window_size(header.grid, file.block_size(), max_cells), progress,
                     [&](const Window& window, const auto& cells) { writer.write(window, cells); });
     warnings = file.close();
     writer.add_warnings(GDALGetDataTypeName(header.type), warnings);

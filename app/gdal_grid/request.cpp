@@ -21,7 +21,7 @@ class RequestParser {
     std::vector<std::string> files;
     while (next_ < words_.size()) {
       const std::string& word = words_[next_++];
-      option_ = text::lower_case(word);
+      option_ = lower_case(word);
       if (option_ == "--help" || option_ == "-h" || option_ == "--long-usage") return std::nullopt;
       if (!word.starts_with('-')) {
         files.push_back(word);
@@ -157,7 +157,7 @@ class RequestParser {
       throw UsageError("-where doesn't apply to -sql\nPut the condition in the statement.");
     }
     Clip& clip = request_.clip;
-    if (text::lower_case(clip.source) == "spat_extent") {
+    if (lower_case(clip.source) == "spat_extent") {
       if (!request_.spat) throw UsageError("-clipsrc spat_extent needs -spat");
       clip.source.clear();
     }

@@ -66,7 +66,7 @@ std::optional<VrtTable> table_of(const CPLXMLNode* layer, const std::string& vrt
     };
     if (EQUAL(node->pszValue, "Field")) {
       if (!is_one_of(item("type", "String"), {"String", "Real"})) continue;
-      table.fields.emplace(text::lower_case(item("name")), item("src", item("name")));
+      table.fields.emplace(lower_case(item("name")), item("src", item("name")));
     } else if (EQUAL(node->pszValue, "GeometryField")) {
       if (!table.x.empty() || !EQUAL(item("encoding"), "PointFromColumns") ||
           !holds_only(node, {"encoding", "x", "y", "z"})) {

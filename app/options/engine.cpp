@@ -16,7 +16,7 @@ std::optional<std::size_t> bytes_in(const std::string& size) {
   double number = 0;
   const char* end = size.data() + size.size();
   const char* stop = std::from_chars(size.data(), end, number).ptr;
-  std::string unit = text::lower_case({stop, end});
+  std::string unit = lower_case({stop, end});
   std::erase(unit, ' ');
   const std::size_t prefix = unit.empty() ? std::string::npos : std::string("kmgt").find(unit[0]);
   if (prefix != std::string::npos) {

@@ -42,7 +42,7 @@ std::span<const double> Trial::best_values(std::size_t band) const {
 }
 
 std::vector<std::size_t> Trial::worst_points(std::size_t band) const {
-  constexpr std::size_t most_listed = 5;
+  constexpr std::size_t max_listed = 5;
   const std::span<const double> values = best_values(band);
   const std::vector<double>& observed = scored().bands[band].values;
   const auto miss = [&](std::size_t i) { return std::abs(values[i] - observed[i]); };
@@ -50,7 +50,7 @@ std::vector<std::size_t> Trial::worst_points(std::size_t band) const {
   for (std::size_t i = 0; i < values.size(); ++i) {
     if (std::isnan(miss(i))) continue;
     worst.insert(std::ranges::upper_bound(worst, miss(i), std::greater(), miss), i);
-    if (worst.size() > most_listed) worst.pop_back();
+    if (worst.size() > max_listed) worst.pop_back();
   }
   return worst;
 }

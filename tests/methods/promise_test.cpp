@@ -93,7 +93,7 @@ TEST_CASE("each band has its own range and its own missing values") {
 TEST_CASE("more bands than one pass takes are all computed") {
   Random random(10);
   PointSet points = survey(random, 20, grid);
-  while (points.bands.size() <= Sources::most_bands) add_band(points, random);
+  while (points.bands.size() <= Sources::max_bands) add_band(points, random);
   check_promise({points}, Targets(grid), {{Method::direct, first_device()}, {Method::direct, {}}});
 }
 

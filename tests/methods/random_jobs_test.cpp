@@ -77,7 +77,7 @@ Model draw_model(Random& kind, Random& random, const Grid& grid, bool is_sphere,
     model.sectors = random.pick({2U, 4U, 7U});
     model.per_sector = 2;
   }
-  model.min_points = std::min<std::size_t>(random.pick({1U, 1U, 3U}), Selection(model).most());
+  model.min_points = std::min<std::size_t>(random.pick({1U, 1U, 3U}), Selection(model).limit());
   for (int lines = random.pick({0, 0, 0, 3}); lines > 0; --lines) {
     Line& line = model.barriers.emplace_back();
     for (int vertex = 0; vertex < 4; ++vertex) {

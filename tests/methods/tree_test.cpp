@@ -97,8 +97,8 @@ TEST_CASE("rounding in single precision stays within half of what the tree sets 
     const PointSet points = rival_clusters(random);
     const Sources sources = Sources::group(points, model, targets, 0).front();
     Indexes indexes;
-    const Job job = {model,        engine, targets, indexes, sources, {sources, targets, model, 0},
-                     engine.memory};
+    const Task job = {model,        engine, targets, indexes, sources, {sources, targets, model, 0},
+                      engine.memory};
     const auto values_by = [&](const std::unique_ptr<Evaluator>& evaluator) {
       std::vector<double> values(targets.size());
       evaluator->evaluate(targets.whole(), {std::span(values), targets.whole(), sources.bands()});

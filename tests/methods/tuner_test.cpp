@@ -58,7 +58,7 @@ TEST_CASE("tuned shapes are used where the device can take them, and keep the pr
   const Targets targets(grid);
   const auto shape_under = [&](const Shape& tuned) {
     const Shapes shapes =
-        shapes_for(jobs_for(surface, targets).front(), tuned_to(tuned, Method::direct).traits(),
+        shapes_for(tasks_for(surface, targets).front(), tuned_to(tuned, Method::direct).traits(),
                    Method::direct, false);
     return Shape{shapes.group, shapes.of_targets.columns, shapes.of_targets.rows};
   };

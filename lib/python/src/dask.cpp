@@ -87,7 +87,7 @@ class Summariser {
         targets_(Places{std::span(surface_.points().x).first(1),
                         std::span(surface_.points().y).first(1)},
                  Metric(surface_.model(), surface_.points())),
-        jobs_(jobs_for(surface_, targets_)),
+        jobs_(tasks_for(surface_, targets_)),
         points_(jobs_.front(), {.order = summary_order, .leaf_points = 64}),
         ratio_(ratio),
         least_gap_(least_gap) {}
@@ -131,7 +131,7 @@ class Summariser {
 
   Interpolator surface_;
   Targets targets_;
-  std::vector<Job> jobs_;
+  std::vector<Task> jobs_;
   tree::TreePoints points_;
   double ratio_;
   double least_gap_;

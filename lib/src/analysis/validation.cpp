@@ -71,7 +71,7 @@ std::vector<std::vector<double>> predict(const Interpolator& surface, std::span<
   std::vector<std::size_t> waiting(models.size());
   std::iota(waiting.begin(), waiting.end(), 0);
   std::ranges::stable_sort(waiting, std::greater(),
-                           [&](std::size_t i) { return Selection(models[i]).most(); });
+                           [&](std::size_t i) { return Selection(models[i]).limit(); });
 
   std::vector<std::vector<double>> results(models.size());
   for (std::size_t done = 0; done < waiting.size();) {

@@ -9,15 +9,15 @@ namespace idwgrid {
 
 using neighbors::Neighbor;
 
-Support::Support(const Job& job, std::size_t bands) : job_(job), bands_(bands) {
-  const std::vector<Statistic>& wanted = job.model.statistics;
-  if (!wanted.empty() && job.targets.leave_out()) {
+CellStatistics::CellStatistics(const Task& task, std::size_t bands) : task_(task), bands_(bands) {
+  const std::vector<Statistic>& wanted = task.model.statistics;
+  if (!wanted.empty() && task.targets.leave_out()) {
     throw UsageError("places that leave points out have no statistics");
   }
-  if (wanted.empty() && !job.model.max_gap) return;
-  sites_.emplace(job);
+  if (wanted.empty() && !task.model.max_gap) return;
+  sites_.emplace(task);
   wants_values_ = std::ranges::any_of(wanted, [](Statistic one) { return one >= Statistic::min; });
-  if (wanted.empty() || job.selection.is_local() ||
+  if (wanted.empty() || task.selection.is_local() ||
       std::ranges::count(wanted, Statistic::mean_distance) > 0) {
     return;
   }
@@ -25,20 +25,21 @@ Support::Support(const Job& job, std::size_t bands) : job_(job), bands_(bands) {
   sites_->for_each_in(sites_->tree().nodes()[0], [&](std::uint32_t site) {
     all.push_back({0, site, sites_->count(site)});
   });
-  for (std::size_t band = 0; band < job.bands(); ++band)
+  for (std::size_t band = 0; band < task.bands(); ++band)
     of_all_points_.push_back(figures_of(all, band));
 }
 
-Support::Figures Support::figures_of(std::span<const Neighbor> selected, std::size_t band) const {
+CellStatistics::Figures CellStatistics::figures_of(std::span<const Neighbor> selected,
+                                                   std::size_t band) const {
   const double none = std::nan("");
   if (selected.empty()) return {0, none, none, none, none, none};
   double count = 0;
   double nearest = HUGE_VAL;
   double distances = 0;
   for (const Neighbor& neighbor : selected) {
-    count += neighbor.places;
+    count += neighbor.taken;
     nearest = std::min(nearest, neighbor.squared);
-    distances += neighbor.places * std::sqrt(neighbor.squared);
+    distances += neighbor.taken * std::sqrt(neighbor.squared);
   }
   if (!wants_values_) return {count, std::sqrt(nearest), distances / count, none, none, none};
 
@@ -46,13 +47,13 @@ Support::Figures Support::figures_of(std::span<const Neighbor> selected, std::si
   double highest = -HUGE_VAL;
   double sum = 0;
   for (const Neighbor& neighbor : selected)
-    sum += neighbor.places * sites_->summary(neighbor.site, band).mean;
+    sum += neighbor.taken * sites_->summary(neighbor.site, band).mean;
   double squares = 0;
   for (const Neighbor& neighbor : selected) {
     const neighbors::Sites::Summary site = sites_->summary(neighbor.site, band);
     lowest = std::min(lowest, site.lowest);
     highest = std::max(highest, site.highest);
-    squares += neighbor.places * (site.variance + std::pow(site.mean - sum / count, 2));
+    squares += neighbor.taken * (site.variance + std::pow(site.mean - sum / count, 2));
   }
   const double deviation = lowest < highest ? std::sqrt(squares / count) : 0;
   return {count,
@@ -60,21 +61,23 @@ Support::Figures Support::figures_of(std::span<const Neighbor> selected, std::si
           distances / count,
           lowest,
           highest,
-          deviation * job_.sources.bands()[band].half_range()};
+          deviation * task_.sources.bands()[band].half_range()};
 }
 
-void Support::store_statistics(const neighbors::Patches& patches, const Output& output) const {
-  const Selection selection = of_all_points_.empty() ? job_.selection : Selection({.neighbors = 1});
+void CellStatistics::store_statistics(const neighbors::Patches& patches,
+                                      const Output& output) const {
+  const Selection selection =
+      of_all_points_.empty() ? task_.selection : Selection({.neighbors = 1});
   const auto store = [&](const neighbors::Target& target, std::span<const Neighbor> selected) {
-    for (std::size_t band = 0; band < job_.bands(); ++band) {
+    for (std::size_t band = 0; band < task_.bands(); ++band) {
       Figures figures = of_all_points_.empty() ? figures_of(selected, band) : of_all_points_[band];
       if (!of_all_points_.empty()) {
         figures[static_cast<std::size_t>(Statistic::nearest)] = std::sqrt(selected[0].squared);
       }
       std::size_t part = 0;
-      for (const Statistic statistic : job_.model.statistics) {
+      for (const Statistic statistic : task_.model.statistics) {
         output.store_as_is(
-            output_band(job_.sources.bands()[band].index, ++part, bands_, job_.model),
+            output_band(task_.sources.bands()[band].index, ++part, bands_, task_.model),
             target.column, target.row, figures.at(static_cast<std::size_t>(statistic)));
       }
     }
@@ -82,36 +85,37 @@ void Support::store_statistics(const neighbors::Patches& patches, const Output& 
   for_each_neighborhood(*sites_, selection, patches, {}, [&] { return store; });
 }
 
-void Support::blank(std::size_t column, std::size_t row, std::size_t parts,
-                    const Output& output) const {
-  for (const SourceBand& band : job_.sources.bands()) {
+void CellStatistics::blank(std::size_t column, std::size_t row, std::size_t parts,
+                           const Output& output) const {
+  for (const SourceBand& band : task_.sources.bands()) {
     for (std::size_t part = 0; part < parts; ++part) {
-      output.store_as_is(output_band(band.index, part, bands_, job_.model), column, row,
+      output.store_as_is(output_band(band.index, part, bands_, task_.model), column, row,
                          std::nan(""));
     }
   }
 }
 
-void Support::apply(const Window& window, const Output& output) const {
+void CellStatistics::apply(const Window& window, const Output& output) const {
   // Methods that sum over all points don't count them.
-  const std::size_t points = job_.sources.size();
-  const bool may_lack_points = points - (job_.targets.leave_out() ? 1 : 0) < job_.model.min_points;
+  const std::size_t points = task_.sources.size();
+  const bool may_lack_points =
+      points - (task_.targets.leave_out() ? 1 : 0) < task_.model.min_points;
   for (std::size_t i = 0; may_lack_points && i < window.cells(); ++i) {
     const std::size_t column = window.column + i % window.columns;
-    const std::size_t usable = points - (job_.sources.left_out(column) == no_point ? 0 : 1);
-    if (usable < job_.model.min_points) blank(column, window.row + i / window.columns, 1, output);
+    const std::size_t usable = points - (task_.sources.left_out(column) == no_point ? 0 : 1);
+    if (usable < task_.model.min_points) blank(column, window.row + i / window.columns, 1, output);
   }
   if (!sites_) return;
 
-  const neighbors::Patches patches(job_, window);
-  if (!job_.model.statistics.empty()) store_statistics(patches, output);
-  if (!job_.model.max_gap) return;
+  const neighbors::Patches patches(task_, window);
+  if (!task_.model.statistics.empty()) store_statistics(patches, output);
+  if (!task_.model.max_gap) return;
   const Selection nearest(
-      {.neighbors = 1, .radius = job_.model.max_gap, .anisotropy = job_.model.anisotropy});
+      {.neighbors = 1, .radius = task_.model.max_gap, .anisotropy = task_.model.anisotropy});
   for_each_neighborhood(*sites_, nearest, patches, {}, [&] {
     return [&](const neighbors::Target& target, std::span<const Neighbor> selected) {
       if (selected.empty())
-        blank(target.column, target.row, 1 + job_.model.statistics.size(), output);
+        blank(target.column, target.row, 1 + task_.model.statistics.size(), output);
     };
   });
 }

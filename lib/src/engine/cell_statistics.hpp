@@ -8,10 +8,10 @@
 
 namespace idwgrid {
 
-class Support {
+class CellStatistics {
  public:
-  /// `bands` counts the value bands of all jobs.
-  Support(const Job& job, std::size_t bands);
+  /// `bands` counts the value bands of all tasks.
+  CellStatistics(const Task& task, std::size_t bands);
 
   void apply(const Window& window, const Output& output) const;
 
@@ -24,7 +24,7 @@ class Support {
   void store_statistics(const neighbors::Patches& patches, const Output& output) const;
   void blank(std::size_t column, std::size_t row, std::size_t parts, const Output& output) const;
 
-  const Job& job_;
+  const Task& task_;
   std::size_t bands_;
   std::optional<neighbors::Sites> sites_;
   bool wants_values_ = false;

@@ -66,12 +66,12 @@ Computation::Computation(Interpolator surface, const Targets& targets,
 
   empty_bands_.resize(bands);
   std::iota(empty_bands_.begin(), empty_bands_.end(), 0);
-  jobs_ = jobs_for(surface_, targets_);
-  for (const Job& job : jobs_) {
-    for (const SourceBand& band : job.sources.bands()) std::erase(empty_bands_, band.index);
+  tasks_ = tasks_for(surface_, targets_);
+  for (const Task& task : tasks_) {
+    for (const SourceBand& band : task.sources.bands()) std::erase(empty_bands_, band.index);
   }
-  prepared_ = plan_and_prepare(jobs_, find_devices);
-  for (const Job& job : jobs_) supports_.emplace_back(job, bands);
+  prepared_ = plan_and_prepare(tasks_, find_devices);
+  for (const Task& task : tasks_) statistics_.emplace_back(task, bands);
   Indexes::of(surface_).drop_unused();
 }
 
@@ -100,8 +100,8 @@ void Computation::read(const Window& window, Cells cells, const Progress& progre
     }
   }
   std::size_t done = 0;
-  for (std::size_t i = 0; i < jobs_.size(); ++i) {
-    const Output output(cells, window, jobs_[i].sources.bands());
+  for (std::size_t i = 0; i < tasks_.size(); ++i) {
+    const Output output(cells, window, tasks_[i].sources.bands());
     Evaluator& evaluator = *prepared_.evaluators[i];
     for (const Window& batch :
          batches_of(window, evaluator.batch_size(), targets_.grid().has_value())) {
@@ -110,9 +110,10 @@ void Computation::read(const Window& window, Cells cells, const Progress& progre
             prepared_.on_host ? std::unique_lock<std::mutex>() : std::unique_lock(device_mutex_);
         evaluator.evaluate(batch, output);
       }
-      jobs_[i].contacts.apply(batch, output, jobs_[i].selection.is_local(), {0, jobs_[i].bands()});
-      supports_[i].apply(batch, output);
-      report(progress, done += batch.cells(), jobs_.size() * window.cells());
+      tasks_[i].coincident.apply(batch, output, tasks_[i].selection.is_local(),
+                                 {0, tasks_[i].bands()});
+      statistics_[i].apply(batch, output);
+      report(progress, done += batch.cells(), tasks_.size() * window.cells());
     }
   }
 }

@@ -15,7 +15,7 @@ class Computation {
  public:
   Computation(Interpolator surface, const Targets& targets,
               const DeviceFinder& find_devices = opencl::Device::all);
-  // Jobs refer to the members.
+  // Tasks refer to the members.
   Computation(const Computation&) = delete;
   Computation& operator=(const Computation&) = delete;
 
@@ -35,11 +35,11 @@ class Computation {
   Interpolator surface_;
   Targets targets_;
   std::vector<std::string> band_names_;
-  /// Bands without a value, which no job covers.
+  /// Bands without a value, which no task covers.
   std::vector<std::size_t> empty_bands_;
-  std::vector<Job> jobs_;
-  /// One for each job.
-  std::deque<Support> supports_;
+  std::vector<Task> tasks_;
+  /// One for each task.
+  std::deque<CellStatistics> statistics_;
   Prepared prepared_;
   mutable std::mutex device_mutex_;
 };

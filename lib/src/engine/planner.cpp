@@ -21,20 +21,20 @@ struct Choice {
   }
 };
 
-/// Adds what each allowed method offers for all the jobs on this processor, and keeps the choices
+/// Adds what each allowed method offers for all the tasks on this processor, and keeps the choices
 /// in order: the quickest first, refusals last.
-void add_choices(const std::vector<Job>& jobs, const Processor& processor,
+void add_choices(const std::vector<Task>& tasks, const Processor& processor,
                  std::vector<Choice>& choices) {
-  const Method wanted = jobs.front().engine.method;
+  const Method wanted = tasks.front().engine.method;
   for (const MethodEntry* method : methods) {
-    const bool suits = method->selects == jobs.front().selection.is_local();
+    const bool suits = method->selects == tasks.front().selection.is_local();
     if (wanted == Method::automatic ? !suits : wanted != method->method) continue;
     Offer total = {.double_precision = false, .seconds = costs::device_start(processor)};
-    for (const Job& job : jobs) {
-      const Offer offer = method->selects || !job.selection.is_local()
-                              ? method->offer(job, processor)
+    for (const Task& task : tasks) {
+      const Offer offer = method->selects || !task.selection.is_local()
+                              ? method->offer(task, processor)
                               : Offer{.refusal = message("it uses every point, and so takes no ",
-                                                         job.selection.local_option())};
+                                                         task.selection.local_option())};
       total.seconds += offer.seconds;
       total.double_precision |= offer.double_precision;
       if (total.refusal.empty()) total.refusal = offer.refusal;
@@ -46,14 +46,14 @@ void add_choices(const std::vector<Job>& jobs, const Processor& processor,
   });
 }
 
-Prepared prepare(const std::vector<Job>& jobs, const Choice& choice) {
+Prepared prepare(const std::vector<Task>& tasks, const Choice& choice) {
   Prepared prepared;
   prepared.plan.method = choice.method->method;
   prepared.plan.device = choice.device_name();
   prepared.plan.double_precision = choice.offer.double_precision;
   prepared.on_host = !choice.processor;
-  for (const Job& job : jobs) {
-    prepared.evaluators.push_back(choice.method->prepare(job, choice.processor));
+  for (const Task& task : tasks) {
+    prepared.evaluators.push_back(choice.method->prepare(task, choice.processor));
   }
   return prepared;
 }
@@ -85,17 +85,17 @@ std::vector<opencl::Device> allowed_devices(const Engine& engine,
   return allowed;
 }
 
-Prepared plan_and_prepare(const std::vector<Job>& jobs, const DeviceFinder& find_devices) {
-  const Engine& engine = jobs.front().engine;
+Prepared plan_and_prepare(const std::vector<Task>& tasks, const DeviceFinder& find_devices) {
+  const Engine& engine = tasks.front().engine;
   const bool is_auto = engine.device == "auto";
   std::vector<Choice> choices;
-  if (is_auto || engine.device == "host") add_choices(jobs, {}, choices);
+  if (is_auto || engine.device == "host") add_choices(tasks, {}, choices);
 
   std::string advice;
   if (!is_auto || choices.front().offer.seconds > costs::driver_start()) {
     try {
       const std::vector<opencl::Device> devices = allowed_devices(engine, find_devices);
-      for (const opencl::Device& device : devices) add_choices(jobs, device, choices);
+      for (const opencl::Device& device : devices) add_choices(tasks, device, choices);
       if (is_auto && devices.empty()) {
         advice =
             "no OpenCL driver was found; installing your GPU's, or pocl-opencl-icd for the CPU, "
@@ -109,7 +109,7 @@ Prepared plan_and_prepare(const std::vector<Job>& jobs, const DeviceFinder& find
 
   for (auto choice = choices.begin(); choice->offer.refusal.empty(); ++choice) {
     try {
-      Prepared prepared = prepare(jobs, *choice);
+      Prepared prepared = prepare(tasks, *choice);
       prepared.plan.advice = advice;
       return prepared;
     } catch (const DeviceError& error) {
@@ -123,7 +123,7 @@ Prepared plan_and_prepare(const std::vector<Job>& jobs, const DeviceFinder& find
       ": ", refused.offer.refusal, "\nLeave the method and the device on auto.");
   // What the host refuses too is the options' fault, not the device's.
   choices.clear();
-  add_choices(jobs, {}, choices);
+  add_choices(tasks, {}, choices);
   if (choices.front().offer.refusal.empty()) throw DeviceError(cause);
   throw UsageError(cause);
 }

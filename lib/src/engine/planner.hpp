@@ -20,12 +20,12 @@ using DeviceFinder = std::function<std::vector<opencl::Device>(unsigned threads)
 struct Prepared {
   Plan plan;
   bool on_host = true;
-  /// One for each job.
+  /// One for each task.
   std::vector<std::unique_ptr<Evaluator>> evaluators;
 };
 
 /// Where the best choice fails to start, the next is tried. Throws where none is left.
-[[nodiscard]] Prepared plan_and_prepare(const std::vector<Job>& jobs,
+[[nodiscard]] Prepared plan_and_prepare(const std::vector<Task>& tasks,
                                         const DeviceFinder& find_devices);
 
 }  // namespace idwgrid

@@ -31,8 +31,8 @@ void weigh_in_place(std::span<Real> distances, std::span<Real> sums, std::span<R
   check(engine);
   if (distances.empty()) return;
   const std::size_t length = distances.size() / sums.size();
-  if (length > most_points) {
-    throw InputError(message(length, " columns are past the limit of ", most_points));
+  if (length > max_points) {
+    throw InputError(message(length, " columns are past the limit of ", max_points));
   }
   const auto bad = std::ranges::find_if(distances, [](Real distance) { return !(distance >= 0); });
   if (bad != distances.end()) {

@@ -64,7 +64,7 @@ void stream(const Raster& raster, const Mask* mask, GridSize size, const Progres
 
 }  // namespace
 
-std::size_t Pass::most_cells(GDALDataType type) const {
+std::size_t Pass::max_cells(GDALDataType type) const {
   std::size_t cell_bytes = 0;
   with_stored_type(type, [&]<typename Stored>(Stored) { cell_bytes = sizeof(Computed<Stored>); });
   // The engine has half of the memory. Ours holds two windows, and blocks that are no larger: one
@@ -76,7 +76,7 @@ std::size_t Pass::most_cells(GDALDataType type) const {
 Gathered Pass::run(const BlockSink& sink, TimedReport& report) const {
   const Grid& grid = raster.grid();
   const Mask* kept = mask ? &*mask : nullptr;
-  const GridSize size = window_size(grid, sink.block_size, most_cells(sink.type));
+  const GridSize size = window_size(grid, sink.block_size, max_cells(sink.type));
   Verifier verifier(surface, grid, options.verify, kept);
   Gathered gathered;
   if (!options.preview.empty()) gathered.thumbnail.emplace(grid);

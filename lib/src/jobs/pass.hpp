@@ -28,7 +28,7 @@ struct Pass {
   const WriteOptions& options;
 
   /// The most cells that a window may have, within the engine's memory.
-  [[nodiscard]] std::size_t most_cells(GDALDataType type) const;
+  [[nodiscard]] std::size_t max_cells(GDALDataType type) const;
 
   /// Throws OutputError for a value that can't be stored, and where no cell has a value.
   Gathered run(const BlockSink& sink, TimedReport& report) const;

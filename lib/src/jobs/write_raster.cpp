@@ -59,7 +59,7 @@ Gathered write_geotiff(const StagedRaster& staged, const RasterFormat& format, c
                             raster.band_names(),
                             metadata(surface, raster.plan())};
   GeoTiff file =
-      staged.create(header, tile_side(pass.most_cells(header.type)), surface.engine().threads);
+      staged.create(header, tile_side(pass.max_cells(header.type)), surface.engine().threads);
   report.write_seconds += opening.seconds();
 
   Gathered gathered = pass.run({header.type, std::vector(header.band_names.size(), header.nodata),

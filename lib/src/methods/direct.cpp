@@ -11,29 +11,29 @@ namespace idwgrid {
 namespace {
 
 /// As many targets as take a quarter of a second. Windows ends a launch after two.
-std::size_t targets_for_a_moment(const Job& job, const Processor& processor,
+std::size_t targets_for_a_moment(const Task& task, const Processor& processor,
                                  const Arithmetic& arithmetic) {
   const double each =
-      costs::pair(job, processor, arithmetic) * static_cast<double>(job.sources.size());
+      costs::pair(task, processor, arithmetic) * static_cast<double>(task.sources.size());
   return static_cast<std::size_t>(std::clamp(0.25 / each, 256.0, 0x1p24));
 }
 
 class HostDirect : public Evaluator {
  public:
-  explicit HostDirect(const Job& job)
-      : job_(job),
-        arithmetic_(arithmetic_in(job, true)),
-        points_(job),
+  explicit HostDirect(const Task& task)
+      : task_(task),
+        arithmetic_(arithmetic_in(task, true)),
+        points_(task),
         sums_(points_, arithmetic_) {}
 
   [[nodiscard]] std::size_t batch_size() const override {
-    return std::max(targets_for_a_moment(job_, {}, arithmetic_),
-                    2 * patch_size * thread_count(job_.engine.threads));
+    return std::max(targets_for_a_moment(task_, {}, arithmetic_),
+                    2 * patch_size * thread_count(task_.engine.threads));
   }
 
   void evaluate(const Window& window, const Output& output) override {
     const Run all = {0, static_cast<std::uint32_t>(points_.size())};
-    parallel_for(window.cells(), patch_size, job_.engine.threads,
+    parallel_for(window.cells(), patch_size, task_.engine.threads,
                  [&](std::size_t first, std::size_t last) {
                    HostPatch patch;
                    for (std::size_t cell = first; cell < last; ++cell) {
@@ -48,7 +48,7 @@ class HostDirect : public Evaluator {
  private:
   static constexpr std::size_t patch_size = 128;
 
-  const Job& job_;
+  const Task& task_;
   Arithmetic arithmetic_;
   PointList points_;
   HostSums sums_;
@@ -68,17 +68,17 @@ std::vector<Run> slices_of(std::size_t points) {
 
 class DeviceDirect : public Evaluator {
  public:
-  DeviceDirect(const Job& job, const opencl::Device& device)
-      : job_(job),
-        points_(job),
-        on_device_(device, Method::direct, points_, choose_arithmetic(job, device)),
+  DeviceDirect(const Task& task, const opencl::Device& device)
+      : task_(task),
+        points_(task),
+        on_device_(device, Method::direct, points_, choose_arithmetic(task, device)),
         shape_(on_device_.shapes().of_targets) {
     const std::vector<Run> slices = slices_of(points_.size());
     slice_count_ = slices.size();
     device.upload(slices_, slices);
 
     const opencl::Traits& traits = device.traits();
-    const std::size_t patches = job.targets.size() / shape_.size() * slice_count_;
+    const std::size_t patches = task.targets.size() / shape_.size() * slice_count_;
     by_groups_ = patches < traits.info.compute_units * std::size_t{traits.is_cpu() ? 1U : 128U};
     if (by_groups_) {
       shape_ = {};
@@ -94,7 +94,7 @@ class DeviceDirect : public Evaluator {
   [[nodiscard]] std::size_t batch_size() const override {
     const std::size_t fitting = on_device_.buffer_budget(3) / partial_bytes();
     return std::min(fitting,
-                    targets_for_a_moment(job_, on_device_.device(), on_device_.arithmetic()));
+                    targets_for_a_moment(task_, on_device_.device(), on_device_.arithmetic()));
   }
 
   void evaluate(const Window& window, const Output& output) override {
@@ -127,12 +127,12 @@ class DeviceDirect : public Evaluator {
   }
 
   [[nodiscard]] std::size_t partial_bytes() const {
-    return slice_count_ * (job_.channels() + 1) * on_device_.arithmetic().real_bytes();
+    return slice_count_ * (task_.channels() + 1) * on_device_.arithmetic().real_bytes();
   }
 
-  const Job& job_;
+  const Task& task_;
   PointList points_;
-  DeviceJob on_device_;
+  DeviceTask on_device_;
   PatchShape shape_;
   std::size_t slice_count_ = 1;
   /// Too few targets to fill the device with patches, so each gets work-groups of its own.
@@ -142,18 +142,18 @@ class DeviceDirect : public Evaluator {
   opencl::Buffer partials_;
 };
 
-Offer offer_direct(const Job& job, const Processor& processor) {
-  const Arithmetic arithmetic = choose_arithmetic(job, processor);
+Offer offer_direct(const Task& task, const Processor& processor) {
+  const Arithmetic arithmetic = choose_arithmetic(task, processor);
   const double pairs =
-      static_cast<double>(job.sources.size()) * static_cast<double>(job.targets.size());
+      static_cast<double>(task.sources.size()) * static_cast<double>(task.targets.size());
   return offer_on(
-      job, processor, arithmetic,
-      costs::transfers(job, processor) + pairs * costs::pair(job, processor, arithmetic));
+      task, processor, arithmetic,
+      costs::transfers(task, processor) + pairs * costs::pair(task, processor, arithmetic));
 }
 
-std::unique_ptr<Evaluator> prepare_direct(const Job& job, const Processor& processor) {
-  if (processor) return std::make_unique<DeviceDirect>(job, *processor);
-  return std::make_unique<HostDirect>(job);
+std::unique_ptr<Evaluator> prepare_direct(const Task& task, const Processor& processor) {
+  if (processor) return std::make_unique<DeviceDirect>(task, *processor);
+  return std::make_unique<HostDirect>(task);
 }
 
 }  // namespace

@@ -52,7 +52,7 @@ std::vector<Term> selected(std::vector<Term> terms, const Selection& selection,
   std::erase_if(terms, [&](const Term& term) {
     return !selection.in_area(offset_to(term.position), term.squared_distance);
   });
-  if (selection.most() == Selection::unlimited) {
+  if (selection.limit() == Selection::unlimited) {
     std::erase_if(terms, [&](const Term& term) { return is_hidden(term.position); });
     return terms;
   }
@@ -63,7 +63,7 @@ std::vector<Term> selected(std::vector<Term> terms, const Selection& selection,
   };
   std::ranges::make_heap(terms, ranks_after);
   std::vector<Term> kept;
-  std::size_t left = selection.most();
+  std::size_t left = selection.limit();
   std::vector<std::size_t> left_in_sector(selection.sectors(), selection.per_sector());
   while (left > 0 && !terms.empty()) {
     const Position location = terms.front().position;
@@ -74,12 +74,12 @@ std::vector<Term> selected(std::vector<Term> terms, const Selection& selection,
     }
     if (is_hidden(location)) continue;
     std::size_t& room = left_in_sector[selection.sector_of(offset_to(location))];
-    const std::size_t places = std::min({here.size(), left, room});
-    left -= places;
-    room -= places;
+    const std::size_t taken = std::min({here.size(), left, room});
+    left -= taken;
+    room -= taken;
     for (Term& term : here) {
-      term.share = static_cast<double>(places) / static_cast<double>(here.size());
-      if (places > 0) kept.push_back(term);
+      term.share = static_cast<double>(taken) / static_cast<double>(here.size());
+      if (taken > 0) kept.push_back(term);
     }
   }
   return kept;
@@ -142,7 +142,7 @@ std::vector<double> reference_values(const PointSet& points, std::size_t band_in
   const double power = power_of(model, band_index);
   const Position target = targets.position(column, row);
   const double smoothing = model.smoothing * model.smoothing;
-  const double contact = targets.contact_radius() * targets.contact_radius();
+  const double squared_radius = targets.coincidence_radius() * targets.coincidence_radius();
   std::vector<Term> terms;
   std::vector<Term> on_target;
   double gap = HUGE_VAL;
@@ -153,7 +153,7 @@ std::vector<double> reference_values(const PointSet& points, std::size_t band_in
     terms.push_back({targets.metric().squared(target, point), point, band.values[i],
                      points.weights.empty() ? 1 : points.weights[i]});
     const double on_ground = targets.metric().squared_on_ground(target, point);
-    if (on_ground <= contact) on_target.push_back(terms.back());
+    if (on_ground <= squared_radius) on_target.push_back(terms.back());
     gap = std::min(gap, on_ground);
   }
   std::vector<double> results(1 + model.statistics.size(), no_value);

@@ -16,45 +16,46 @@ namespace {
 
 class HostWeights : public Evaluator {
  public:
-  explicit HostWeights(const Job& job) : job_(job) {}
+  explicit HostWeights(const Task& task) : task_(task) {}
 
   [[nodiscard]] std::size_t batch_size() const override {
-    return std::max<std::size_t>((1U << 26U) / job_.sources.size(), 64);
+    return std::max<std::size_t>((1U << 26U) / task_.sources.size(), 64);
   }
 
   void evaluate(const Window& window, const Output& output) override {
-    parallel_for(window.cells(), 16, job_.engine.threads, [&](std::size_t first, std::size_t last) {
-      std::vector<double> weights(job_.sources.size());
-      for (std::size_t cell = first; cell < last; ++cell) {
-        evaluate(window.column + cell % window.columns, window.row + cell / window.columns, weights,
-                 output);
-      }
-    });
+    parallel_for(window.cells(), 16, task_.engine.threads,
+                 [&](std::size_t first, std::size_t last) {
+                   std::vector<double> weights(task_.sources.size());
+                   for (std::size_t cell = first; cell < last; ++cell) {
+                     evaluate(window.column + cell % window.columns,
+                              window.row + cell / window.columns, weights, output);
+                   }
+                 });
   }
 
  private:
   void evaluate(std::size_t column, std::size_t row, std::vector<double>& weights,
                 const Output& output) const {
-    const Sources& sources = job_.sources;
-    const Position target = job_.targets.position(column, row);
-    const double smoothing = job_.model.smoothing * job_.model.smoothing;
+    const Sources& sources = task_.sources;
+    const Position target = task_.targets.position(column, row);
+    const double smoothing = task_.model.smoothing * task_.model.smoothing;
     for (std::size_t i = 0; i < weights.size(); ++i) {
       weights[i] =
-          std::sqrt(job_.targets.metric().squared(target, sources.position(i)) + smoothing);
+          std::sqrt(task_.targets.metric().squared(target, sources.position(i)) + smoothing);
     }
     if (const std::size_t left_out = sources.left_out(column); left_out != no_point) {
       weights[left_out] = std::numeric_limits<double>::infinity();
     }
-    std::ignore = weigh_row(weights, job_.model.power, true, 1 / sources.weight_ratio());
+    std::ignore = weigh_row(weights, task_.model.power, true, 1 / sources.weight_ratio());
     const double sum = sum_in_pairs(0, weights.size(),
                                     [&](std::size_t i) { return weights[i] *= sources.weight(i); });
-    for (std::size_t band = 0; band < job_.bands(); ++band) {
+    for (std::size_t band = 0; band < task_.bands(); ++band) {
       const auto term = [&](std::size_t i) { return weights[i] * sources.value(i, band); };
       output.store(band, column, row, sum_in_pairs(0, weights.size(), term) / sum);
     }
   }
 
-  const Job& job_;
+  const Task& task_;
 };
 
 opencl::Device in_groups_of(unsigned size, const opencl::Device& device) {
@@ -65,16 +66,16 @@ opencl::Device in_groups_of(unsigned size, const opencl::Device& device) {
 
 class DeviceWeights : public Evaluator {
  public:
-  DeviceWeights(const Job& job, const opencl::Device& device)
-      : job_(job),
-        points_(job),
-        on_device_(device, Method::weights, points_, choose_arithmetic(job, device)),
+  DeviceWeights(const Task& task, const opencl::Device& device)
+      : task_(task),
+        points_(task),
+        on_device_(device, Method::weights, points_, choose_arithmetic(task, device)),
         weigher_(in_groups_of(on_device_.shapes().group, device),
-                 on_device_.arithmetic().double_precision, job.model.power, {"metric", "weights"},
-                 on_device_.defines(), 1 / job.sources.weight_ratio()) {}
+                 on_device_.arithmetic().double_precision, task.model.power, {"metric", "weights"},
+                 on_device_.defines(), 1 / task.sources.weight_ratio()) {}
 
   [[nodiscard]] std::size_t batch_size() const override {
-    return std::min(on_device_.buffer_budget(2) / row_bytes(), opencl::RowReducer::most_rows);
+    return std::min(on_device_.buffer_budget(2) / row_bytes(), opencl::RowReducer::max_rows);
   }
 
   void evaluate(const Window& window, const Output& output) override {
@@ -95,9 +96,9 @@ class DeviceWeights : public Evaluator {
           {matrix_, length, on_device_.channels(), channel, reducer.partials(rows, length)});
       reducer.fold(opencl::Reduction::sum, rows, length, sums);
     };
-    const bool has_weights = job_.sources.has_weights();
+    const bool has_weights = task_.sources.has_weights();
     if (has_weights) sum_channel(0, weight_sums_);
-    for (std::uint32_t band = 0; band < job_.bands(); ++band) {
+    for (std::uint32_t band = 0; band < task_.bands(); ++band) {
       sum_channel(band + 1, weighted_);
       device.launch(reducer.program(), "divide_sums", {rows, device.traits().group_size},
                     {weighted_, has_weights ? weight_sums_ : weigher_.sums(),
@@ -116,9 +117,9 @@ class DeviceWeights : public Evaluator {
     return points_.size() * on_device_.arithmetic().real_bytes();
   }
 
-  const Job& job_;
+  const Task& task_;
   PointList points_;
-  DeviceJob on_device_;
+  DeviceTask on_device_;
   Weigher weigher_;
   opencl::Buffer matrix_;
   opencl::Buffer weighted_;
@@ -126,18 +127,18 @@ class DeviceWeights : public Evaluator {
   opencl::Buffer weight_sums_;
 };
 
-Offer offer_weights(const Job& job, const Processor& processor) {
-  const Arithmetic arithmetic = choose_arithmetic(job, processor);
+Offer offer_weights(const Task& task, const Processor& processor) {
+  const Arithmetic arithmetic = choose_arithmetic(task, processor);
   const double pairs =
-      static_cast<double>(job.sources.size()) * static_cast<double>(job.targets.size());
+      static_cast<double>(task.sources.size()) * static_cast<double>(task.targets.size());
   return offer_on(
-      job, processor, arithmetic,
-      costs::transfers(job, processor) + pairs * costs::stored_pair(job, processor, arithmetic));
+      task, processor, arithmetic,
+      costs::transfers(task, processor) + pairs * costs::stored_pair(task, processor, arithmetic));
 }
 
-std::unique_ptr<Evaluator> prepare_weights(const Job& job, const Processor& processor) {
-  if (processor) return std::make_unique<DeviceWeights>(job, *processor);
-  return std::make_unique<HostWeights>(job);
+std::unique_ptr<Evaluator> prepare_weights(const Task& task, const Processor& processor) {
+  if (processor) return std::make_unique<DeviceWeights>(task, *processor);
+  return std::make_unique<HostWeights>(task);
 }
 
 }  // namespace

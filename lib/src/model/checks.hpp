@@ -2,9 +2,9 @@
 #pragma once
 
 #include <cmath>
-#include <sstream>
 #include <string>
 
+#include "base/message.hpp"
 #include "idwgrid/engine.hpp"
 #include "idwgrid/model.hpp"
 #include "idwgrid/points.hpp"
@@ -15,7 +15,7 @@ namespace idwgrid {
 inline constexpr double largest_coordinate = 1e30;
 
 /// Points, and what a tree adds to them, are indexed in 32 bits.
-inline constexpr std::size_t most_points = 1'000'000'000;
+inline constexpr std::size_t max_points = 1'000'000'000;
 
 /// What double-precision sums can promise.
 inline constexpr double finest_tolerance = 1e-12;
@@ -35,14 +35,5 @@ inline constexpr double finest_tolerance = 1e-12;
 void check(const PointSet& points);
 void check(const Model& model);
 void check(const Engine& engine);
-
-/// Joins words and numbers into a message.
-template <typename... Parts>
-std::string message(const Parts&... parts) {
-  std::ostringstream text;
-  text.precision(12);
-  (text << ... << parts);
-  return text.str();
-}
 
 }  // namespace idwgrid

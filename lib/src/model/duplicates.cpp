@@ -19,7 +19,7 @@ namespace {
 /// order, and can't overflow as doubles would.
 double mean_in_any_order(std::span<const double> values) {
   constexpr double base = 0x1p32;
-  static_assert(most_points * base < 0x1p63);
+  static_assert(max_points * base < 0x1p63);
   const auto [lowest, highest] = std::ranges::minmax(values);
   if (lowest == highest) return lowest;
   // The floor keeps the scale finite, and still resolves the smallest double.

@@ -11,7 +11,7 @@ namespace idwgrid {
 namespace {
 
 constexpr double longest_side = std::numeric_limits<int>::max();
-constexpr double most_cells = 1e12;
+constexpr double max_cells = 1e12;
 
 void check_cell(CellSize cell) {
   for (const double side : {cell.width, cell.height}) {
@@ -23,9 +23,9 @@ void check_cell(CellSize cell) {
 
 GridSize checked_size(double columns, double rows) {
   if (columns < 1 || rows < 1) throw UsageError("a grid needs at least one column and one row");
-  if (!(columns <= longest_side && rows <= longest_side && columns * rows <= most_cells)) {
+  if (!(columns <= longest_side && rows <= longest_side && columns * rows <= max_cells)) {
     throw UsageError(message("a grid of ", columns, " x ", rows, " cells is past the limit of ",
-                             longest_side, " a side and ", most_cells,
+                             longest_side, " a side and ", max_cells,
                              " in all\nChoose larger cells or a smaller extent."));
   }
   return {static_cast<std::size_t>(columns), static_cast<std::size_t>(rows)};

@@ -32,16 +32,16 @@ void check_selection(const Model& model) {
     check_length("a radius of the ellipse", model.ellipse->across);
     if (!std::isfinite(model.ellipse->angle)) throw UsageError("the ellipse's angle isn't finite");
   }
-  if (model.sectors == 1 || model.sectors > Selection::most_sectors) {
+  if (model.sectors == 1 || model.sectors > Selection::max_sectors) {
     throw UsageError(
-        message("there can be 2 to ", Selection::most_sectors, " sectors, not ", model.sectors));
+        message("there can be 2 to ", Selection::max_sectors, " sectors, not ", model.sectors));
   }
   if (model.sectors == 0 && model.per_sector > 0) throw UsageError("--per-sector needs --sectors");
   if (model.sectors > 0 && model.per_sector == 0 && model.neighbors == 0) {
     throw UsageError("--sectors needs --per-sector or --neighbors");
   }
   if (model.min_points == 0) throw UsageError("--min-points must be at least 1");
-  if (const std::size_t most = Selection(model).most(); model.min_points > most) {
+  if (const std::size_t most = Selection(model).limit(); model.min_points > most) {
     throw UsageError(message("no cell could have a value: --min-points is ", model.min_points,
                              " and at most ", most, " points are selected"));
   }

@@ -8,11 +8,6 @@
 
 namespace idwgrid {
 
-std::string spelled(double value) {
-  std::array<char, 32> text{};
-  return {text.data(), std::to_chars(text.data(), text.data() + text.size(), value).ptr};
-}
-
 std::size_t segment_count(const std::vector<Line>& lines) {
   std::size_t count = 0;
   for (const Line& line : lines) count += line.x.empty() ? 0 : line.x.size() - 1;

@@ -9,9 +9,6 @@
 
 namespace idwgrid {
 
-/// The shortest text that reads back as `value`.
-[[nodiscard]] std::string spelled(double value);
-
 [[nodiscard]] std::size_t segment_count(const std::vector<Line>& lines);
 
 /// The name and the value of each option that gives `model`, as the command takes them. The power,

@@ -26,8 +26,8 @@ bool has_any_value(const PointSet& points) {
 }
 
 void check(const PointSet& points) {
-  if (points.size() > most_points) {
-    throw InputError(message(points.size(), " points are past the limit of ", most_points));
+  if (points.size() > max_points) {
+    throw InputError(message(points.size(), " points are past the limit of ", max_points));
   }
   if (points.y.size() != points.size()) {
     throw InputError(message("the points have ", points.size(), " x and ", points.y.size(), " y"));

@@ -14,13 +14,13 @@ using Entry = Quadtree::Entry;
 using Node = Quadtree::Node;
 
 /// One counting sort builds up to this many levels. More bins would overflow the caches.
-constexpr unsigned most_levels = 5;
+constexpr unsigned max_levels = 5;
 /// Entries that one thread sorts. A node with more is divided by all the threads together.
 constexpr std::size_t thread_share = 1U << 16U;
 
 /// A number's bits, moved to the even places.
 constexpr auto spread_bits = [] {
-  std::array<std::uint16_t, 1U << most_levels> table{};
+  std::array<std::uint16_t, 1U << max_levels> table{};
   for (unsigned i = 1; i < table.size(); ++i) {
     table[i] = static_cast<std::uint16_t>(4 * table[i / 2] + i % 2);
   }
@@ -90,7 +90,7 @@ class Builder {
     }
 
     unsigned levels = 1;
-    while (levels < most_levels && 2 * own.size() > capacity_ << (2 * levels)) ++levels;
+    while (levels < max_levels && 2 * own.size() > capacity_ << (2 * levels)) ++levels;
     const int side = 1 << levels;
     const std::size_t bins = std::size_t{1} << (2 * levels);
     const double scale = side / longer_side(box);

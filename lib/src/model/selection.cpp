@@ -12,8 +12,8 @@ Selection::Selection(const Model& model) : has_barriers_(!model.barriers.empty()
   if (model.sectors > 0) {
     local_option_ = "--sectors";
     const std::size_t shared = (model.neighbors - 1) / model.sectors + 1;
-    per_sector_ = std::min(model.per_sector > 0 ? model.per_sector : shared, most_points);
-    most_ = per_sector_ * model.sectors;
+    per_sector_ = std::min(model.per_sector > 0 ? model.per_sector : shared, max_points);
+    limit_ = per_sector_ * model.sectors;
     for (std::size_t i = 1; i < model.sectors; ++i) {
       rays_.push_back(
           direction_at(360 * static_cast<double>(i) / static_cast<double>(model.sectors)));
@@ -33,7 +33,7 @@ Selection::Selection(const Model& model) : has_barriers_(!model.barriers.empty()
   }
   if (model.neighbors > 0) {
     local_option_ = "--neighbors";
-    most_ = std::min({most_, model.neighbors, most_points});
+    limit_ = std::min({limit_, model.neighbors, max_points});
   }
 }
 
@@ -58,12 +58,12 @@ std::size_t Selection::sector_of(Position offset) const {
 }
 
 bool Selection::may_meet(std::size_t sector, const Bounds& offsets) const {
-  const auto most_side = [&](Position ray) {
+  const auto max_side = [&](Position ray) {
     return cross(
         ray, {ray.y > 0 ? offsets.west : offsets.east, ray.x > 0 ? offsets.north : offsets.south});
   };
   const Position end = rays_[(sector + 1) % rays_.size()];
-  return most_side(rays_[sector]) >= 0 && most_side({-end.x, -end.y}) >= 0;
+  return max_side(rays_[sector]) >= 0 && max_side({-end.x, -end.y}) >= 0;
 }
 
 }  // namespace idwgrid

@@ -14,7 +14,7 @@ namespace idwgrid {
 
 class Selection {
  public:
-  static constexpr std::size_t most_sectors = 64;
+  static constexpr std::size_t max_sectors = 64;
   static constexpr std::size_t unlimited = std::numeric_limits<std::size_t>::max();
 
   explicit Selection(const Model& model);
@@ -24,7 +24,7 @@ class Selection {
   [[nodiscard]] bool is_local() const { return !local_option_.empty(); }
 
   /// The most points that a target uses, in all and in one sector.
-  [[nodiscard]] std::size_t most() const { return most_; }
+  [[nodiscard]] std::size_t limit() const { return limit_; }
   [[nodiscard]] std::size_t per_sector() const { return per_sector_; }
   /// 1 where there are none.
   [[nodiscard]] std::size_t sectors() const { return rays_.size(); }
@@ -53,7 +53,7 @@ class Selection {
 
   bool has_barriers_;
   std::string_view local_option_;
-  std::size_t most_ = unlimited;
+  std::size_t limit_ = unlimited;
   std::size_t per_sector_ = unlimited;
   double squared_reach_ = std::numeric_limits<double>::infinity();
   std::optional<Ellipse> ellipse_;

@@ -4,8 +4,8 @@ namespace idwgrid {
 
 std::vector<Segment> segments_of(const std::vector<Line>& lines, const Targets& targets) {
   const bool is_sphere = targets.metric().is_sphere();
-  // Never under the contact radius, so that a target sees the points on it.
-  const double least = is_sphere ? 1e-10 : targets.contact_radius();
+  // Never under the coincidence radius, so that a target sees the points on it.
+  const double least = is_sphere ? 1e-10 : targets.coincidence_radius();
   std::vector<Segment> segments;
   for (const Line& line : lines) {
     for (std::size_t i = 1; i < line.x.size(); ++i) {

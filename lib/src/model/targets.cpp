@@ -9,7 +9,7 @@
 namespace idwgrid {
 namespace {
 
-double contact_radius_for(const Bounds& bounds, const Metric& metric) {
+double coincidence_radius_for(const Bounds& bounds, const Metric& metric) {
   if (metric.is_sphere()) return 1e-6;
   return 1e-15 * std::max({std::abs(bounds.west), std::abs(bounds.east), std::abs(bounds.south),
                            std::abs(bounds.north)});
@@ -34,9 +34,9 @@ Targets::Targets(const Grid& grid, const Window& part, const Metric& metric)
   bounds_ = {first.x, last.y, last.x, first.y};
   middle_longitude_ = centre_of(bounds_).x;
   if (metric.is_sphere()) check_on_sphere(extent.north + last.y, extent.north + first.y, last.x);
-  contact_radius_ = contact_radius_for(extent, metric);
+  coincidence_radius_ = coincidence_radius_for(extent, metric);
   const double cell = std::min(grid.cell().width, grid.cell().height);
-  if (cell <= (metric.is_sphere() ? 1e-10 : 4 * contact_radius_)) {
+  if (cell <= (metric.is_sphere() ? 1e-10 : 4 * coincidence_radius_)) {
     throw UsageError(
         message("cells of ", cell, " are finer than the rounding of their coordinates"));
   }
@@ -62,7 +62,7 @@ Targets::Targets(const Places& places, const Metric& metric)
   for (std::size_t i = 0; i < count; ++i) bounds_ = joined(bounds_, box_at(position(i, 0)));
   if (metric.is_sphere())
     check_on_sphere(bounds_.south, bounds_.north, bounds_.east - bounds_.west);
-  contact_radius_ = contact_radius_for(bounds_, metric);
+  coincidence_radius_ = coincidence_radius_for(bounds_, metric);
 }
 
 double Targets::in_turn(double longitude) const {

@@ -68,7 +68,7 @@ class Targets {
   [[nodiscard]] const Bounds& bounds() const { return bounds_; }
 
   /// A point no farther than this from a target lies on it.
-  [[nodiscard]] double contact_radius() const { return contact_radius_; }
+  [[nodiscard]] double coincidence_radius() const { return coincidence_radius_; }
 
  private:
   [[nodiscard]] double in_turn(double longitude) const;
@@ -80,7 +80,7 @@ class Targets {
   Window whole_;
   Position origin_;
   Bounds bounds_;
-  double contact_radius_ = 0;
+  double coincidence_radius_ = 0;
 };
 
 }  // namespace idwgrid

@@ -16,7 +16,7 @@ class RowReducer {
   /// Enough for a GPU's reads to overlap.
   static constexpr unsigned item_elements = 8;
   /// NVIDIA's limit on a range's second dimension.
-  static constexpr std::size_t most_rows = 65535;
+  static constexpr std::size_t max_rows = 65535;
 
   /// Builds `files` after reduce.cl, for kernels that call its store_partial.
   RowReducer(Device device, bool double_precision, std::vector<std::string> files = {},

@@ -26,7 +26,7 @@ Interpolator surface_for(const opencl::Traits& traits, const Grid& grid, Method 
   const std::size_t count = by_pairs ? 1000 + static_cast<std::size_t>(pairs) / cells : cells / 16;
 
   PointSet points = {.bands = {{}}};
-  std::mt19937_64 bits(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp): every run times the same job
+  std::mt19937_64 bits(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp): every run times the same task
   const auto share = [&] { return static_cast<double>(bits() >> 11U) * 0x1p-53; };
   const Bounds area = grid.extent();
   while (points.size() < count) {

@@ -1,4 +1,4 @@
-// A job of about a tenth of a second that one method's shapes are timed and checked on.
+// A task of about a tenth of a second that one method's shapes are timed and checked on.
 #pragma once
 
 #include <optional>

@@ -117,7 +117,7 @@ void draw_surface(Canvas& canvas, const Panel& map, const Thumbnail& thumbnail,
 /// Dots while they are few, and then single pixels, which fade as they come to cover the map.
 void draw_points(Canvas& canvas, const Panel& map, const Bounds& extent, const PointSet& points,
                  const Band& band) {
-  constexpr std::size_t most_dots = 2000;
+  constexpr std::size_t max_dots = 2000;
   std::vector<bool> taken(static_cast<std::size_t>(map.width) * map.height);
   std::vector<Spot> spots;
   for (std::size_t i = 0; i < points.size(); ++i) {
@@ -132,8 +132,8 @@ void draw_points(Canvas& canvas, const Panel& map, const Bounds& extent, const P
     if (!is_taken) spots.push_back({1.0 * map.left + column, 1.0 * map.top + row});
     is_taken = true;
   }
-  if (spots.size() <= most_dots) {
-    const double radius = spots.size() <= most_dots / 4 ? 1.9 : 1.2;
+  if (spots.size() <= max_dots) {
+    const double radius = spots.size() <= max_dots / 4 ? 1.9 : 1.2;
     for (const Spot spot : spots) canvas.dot(spot, 1.5 * radius, paper);
     for (const Spot spot : spots) canvas.dot(spot, radius, ink);
     return;

@@ -5,14 +5,13 @@
 namespace idwgrid {
 namespace {
 
-constexpr std::size_t most_boxes_a_side = 1200;
+constexpr std::size_t max_boxes_a_side = 1200;
 
 }  // namespace
 
 Thumbnail::Thumbnail(const Grid& grid)
     : cells_{grid.columns(), grid.rows()},
-      step_{1 + (cells_.columns - 1) / most_boxes_a_side,
-            1 + (cells_.rows - 1) / most_boxes_a_side},
+      step_{1 + (cells_.columns - 1) / max_boxes_a_side, 1 + (cells_.rows - 1) / max_boxes_a_side},
       size_{1 + (cells_.columns - 1) / step_.columns, 1 + (cells_.rows - 1) / step_.rows},
       boxes_(size_.columns * size_.rows) {}
 

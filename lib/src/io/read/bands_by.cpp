@@ -11,7 +11,7 @@ namespace idwgrid {
 namespace {
 
 /// 4 GB, which a column of ids or times would ask for long before the limit on bands.
-constexpr std::size_t most_keyed_values = 500'000'000;
+constexpr std::size_t max_keyed_values = 500'000'000;
 
 /// The points at one location.
 struct Station {
@@ -32,7 +32,7 @@ void check_station_weight(const PointSet& readings, std::size_t i, double first)
 }  // namespace
 
 void check_keyed_size(std::size_t bands, std::size_t points) {
-  if (bands <= most_bands && bands * points <= most_keyed_values) return;
+  if (bands <= max_bands && bands * points <= max_keyed_values) return;
   throw InputError(message("--band-by would make ", bands, " bands of ", points,
                            " points, which is too many\nName a column whose entries repeat, "
                            "such as a date, or keep fewer rows with --where."));

@@ -13,9 +13,6 @@
 namespace idwgrid {
 namespace {
 
-using text::lower_case;
-using text::shown;
-
 template <typename Test>
 std::vector<std::size_t> names_that(const std::vector<std::string>& names, Test test) {
   std::vector<std::size_t> found;
@@ -133,13 +130,13 @@ std::vector<std::size_t> find_columns(const std::vector<std::string>& names,
 
 void refuse_columns(const std::vector<std::string>& names, const std::string& file,
                     const std::string& cause, std::string_view remedy) {
-  constexpr std::size_t most_listed = 40;
+  constexpr std::size_t max_listed = 40;
   std::string list;
-  for (std::size_t i = 0; i < std::min(names.size(), most_listed); ++i) {
+  for (std::size_t i = 0; i < std::min(names.size(), max_listed); ++i) {
     list += message(i == 0 ? "" : ", ", i + 1);
     if (!names[i].empty()) list += ' ' + shown(names[i]);
   }
-  if (names.size() > most_listed) list += message(", and so on to ", names.size());
+  if (names.size() > max_listed) list += message(", and so on to ", names.size());
   throw InputError(message(file, ": ", cause, "\n", remedy, ". ",
                            names.empty() ? "There are no columns" : "The columns are ", list, "."));
 }

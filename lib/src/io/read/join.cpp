@@ -21,11 +21,11 @@ std::vector<std::size_t> matching_bands(const PointSet& all, const PointSet& par
   if (part.bands.size() == 1) return {0};
   std::multimap<std::string, std::size_t> unmatched;
   for (std::size_t i = 0; i < all.bands.size(); ++i) {
-    unmatched.emplace(text::lower_case(all.bands[i].name), i);
+    unmatched.emplace(lower_case(all.bands[i].name), i);
   }
   std::vector<std::size_t> places;
   for (const Band& band : part.bands) {
-    const auto [first, last] = unmatched.equal_range(text::lower_case(band.name));
+    const auto [first, last] = unmatched.equal_range(lower_case(band.name));
     if (first == last) return {};
     places.push_back(first->second);
     unmatched.erase(first);

@@ -17,7 +17,7 @@ template <typename Where>
 double coordinate_in(std::string_view cell, const text::Notation& notation, const Where& where) {
   if (text::is_missing(cell)) return std::nan("");
   if (double value = 0; notation.parse(cell, value)) return value;
-  throw InputError(message(where(), ": the coordinate ", text::shown(cell),
+  throw InputError(message(where(), ": the coordinate ", shown(cell),
                            text::is_number(cell)
                                ? " needs its decimal mark named\nPass --decimal point or comma."
                                : " is not a number\nCorrect it, or leave the cell empty."));

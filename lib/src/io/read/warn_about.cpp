@@ -53,7 +53,7 @@ void warn_of_values(const PointSet& points, const ReadOptions& options, ReadRepo
   for (const Band& band : points.bands) {
     const ValueSpan all(band.values, [](double) { return true; });
     if (all.low > all.high) {
-      report.warnings.push_back(text::shown(band.name) + " has no values, so its band is empty");
+      report.warnings.push_back(shown(band.name) + " has no values, so its band is empty");
       continue;
     }
     for (const double end : {all.low, all.high}) {
@@ -65,7 +65,7 @@ void warn_of_values(const PointSet& points, const ReadOptions& options, ReadRepo
       if (gap <= (rest.high - rest.low) / 4) continue;
       reported.push_back(sentinel);
       report.warnings.push_back(message(
-          text::shown(band.name), " holds ", sentinel, " at ", std::ranges::count(band.values, end),
+          shown(band.name), " holds ", sentinel, " at ", std::ranges::count(band.values, end),
           " of ", points.size(), " points, and it is averaged in like any value\n",
           "If it stands for a missing value, pass --missing=", sentinel, "."));
     }

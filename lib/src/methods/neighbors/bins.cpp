@@ -4,18 +4,18 @@
 
 namespace idwgrid::neighbors {
 
-Bins bin_points(const PointList& points, const DeviceJob& on_device, const opencl::Program& program,
-                opencl::Scanner& scanner) {
+Bins bin_points(const PointList& points, const DeviceTask& on_device,
+                const opencl::Program& program, opencl::Scanner& scanner) {
   constexpr double points_per_bin = 3;
   // Enough for the neighbours of a target at the edge, before the crowded outer bins.
   constexpr double margin = 8;
-  const Job& job = points.job();
-  const Bounds& area = job.targets.bounds();
+  const Task& task = points.task();
+  const Bounds& area = task.targets.bounds();
   const double width = area.east - area.west;
   const double height = area.north - area.south;
   const double wanted =
-      costs::density(job) * static_cast<double>(job.targets.size()) / points_per_bin;
-  const double least = job.targets.grid() ? job.targets.grid()->cell().width / 16 : 1e-30;
+      costs::density(task) * static_cast<double>(task.targets.size()) / points_per_bin;
+  const double least = task.targets.grid() ? task.targets.grid()->cell().width / 16 : 1e-30;
   const double side =
       std::max({std::sqrt(width * height / wanted), 16 * (width + height) / wanted, least});
   const Position corner = {area.west - margin * side, area.south - margin * side};
@@ -27,7 +27,7 @@ Bins bin_points(const PointList& points, const DeviceJob& on_device, const openc
 
   const opencl::Device& device = on_device.device();
   with_real(on_device.arithmetic(), [&]<typename Real>(Real) {
-    const Packer<Real> packer(job, on_device.arithmetic());
+    const Packer<Real> packer(task, on_device.arithmetic());
     const Position origin = packer.scaled(corner);
     const Position step = packer.scaled({side, side});
     device.upload(bins.layout,

@@ -20,7 +20,7 @@ struct Bins {
 };
 
 /// `program` holds the kernels of kernels/bins.cl.
-[[nodiscard]] Bins bin_points(const PointList& points, const DeviceJob& on_device,
+[[nodiscard]] Bins bin_points(const PointList& points, const DeviceTask& on_device,
                               const opencl::Program& program, opencl::Scanner& scanner);
 
 }  // namespace idwgrid::neighbors

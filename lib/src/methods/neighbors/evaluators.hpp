@@ -7,7 +7,7 @@
 namespace idwgrid::neighbors {
 
 /// A device ranks them in registers.
-inline constexpr std::size_t most_on_device = 64;
+inline constexpr std::size_t max_on_device = 64;
 
 /// Stores a target's value in these bands. `weights` is room to work in.
 void store_value(const Sites& sites, const Model& model, const Target& target,
@@ -18,8 +18,8 @@ void store_value(const Sites& sites, const Model& model, const Target& target,
 void weigh_on_host(const Sites& sites, const Patches& patches, std::span<const std::uint64_t> slots,
                    const Output& output);
 
-[[nodiscard]] std::unique_ptr<Evaluator> on_host(const Job& job);
+[[nodiscard]] std::unique_ptr<Evaluator> on_host(const Task& task);
 
-[[nodiscard]] std::unique_ptr<Evaluator> on_device(const Job& job, const opencl::Device& device);
+[[nodiscard]] std::unique_ptr<Evaluator> on_device(const Task& task, const opencl::Device& device);
 
 }  // namespace idwgrid::neighbors

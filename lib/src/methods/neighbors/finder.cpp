@@ -37,11 +37,12 @@ class Finder {
   Finder(const Sites& sites, const Selection& selection, Visit visit)
       : sites_(sites),
         selection_(selection),
-        metric_(sites.job().metric()),
+        metric_(sites.task().metric()),
         visit_(std::move(visit)),
         picker_(sites, selection),
-        is_ranked_(selection.most() != Selection::unlimited),
-        depth_(is_ranked_ ? depth_for(selection) + (sites.job().targets.leave_out() ? 1 : 0) : 0) {}
+        is_ranked_(selection.limit() != Selection::unlimited),
+        depth_(is_ranked_ ? depth_for(selection) + (sites.task().targets.leave_out() ? 1 : 0) : 0) {
+  }
 
   void take(std::span<Target> group) {
     Bounds box = no_box;
@@ -73,9 +74,9 @@ class Finder {
  private:
   /// Sectors, ellipses and barriers pass over some of the nearest points.
   static std::size_t depth_for(const Selection& selection) {
-    if (selection.has_barriers()) return 5 * selection.most() / 2 + 4 * selection.sectors();
-    return selection.needs_offsets() ? 2 * selection.most() + 4 * selection.sectors()
-                                     : selection.most();
+    if (selection.has_barriers()) return 5 * selection.limit() / 2 + 4 * selection.sectors();
+    return selection.needs_offsets() ? 2 * selection.limit() + 4 * selection.sectors()
+                                     : selection.limit();
   }
 
   /// Shows `take` the sites within `reach` of `from`, in the order of their rank, until it returns
@@ -234,7 +235,7 @@ void for_each_neighborhood(const Sites& sites, const Selection& selection, const
   for (std::uint32_t patch = 0; patch < patches.size(); ++patch) {
     if (slots.empty() || slots[patch] != 0) wanted.push_back(patch);
   }
-  parallel_for(wanted.size(), 32, sites.job().engine.threads,
+  parallel_for(wanted.size(), 32, sites.task().engine.threads,
                [&](std::size_t first, std::size_t last) {
                  Finder finder(sites, selection, make_visit());
                  std::vector<Target> group;

@@ -13,14 +13,15 @@ namespace idwgrid::neighbors {
 struct Neighbor {
   double squared;
   std::uint32_t site;
-  /// How many of the selection's places its points take.
-  std::uint32_t places;
+  /// How many of its points count towards the limit.
+  std::uint32_t taken;
 };
 
 using Visit = std::function<void(const Target&, std::span<const Neighbor>)>;
 
-/// Shows each target of the patches its neighbours, on the job's threads. `slots` is empty, or says
-/// for each patch which targets to take. Each thread calls `make_visit` for a visit of its own.
+/// Shows each target of the patches its neighbours, on the task's threads. `slots` is empty, or
+/// says for each patch which targets to take. Each thread calls `make_visit` for a visit of its
+/// own.
 void for_each_neighborhood(const Sites& sites, const Selection& selection, const Patches& patches,
                            std::span<const std::uint64_t> slots,
                            const std::function<Visit()>& make_visit);

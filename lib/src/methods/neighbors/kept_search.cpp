@@ -8,7 +8,7 @@
 namespace idwgrid::neighbors {
 namespace {
 
-/// Without what only weighing needs. At this power, jobs find the points on the places.
+/// Without what only weighing needs. At this power, tasks find the points on the places.
 Model plain_search(Model model) {
   model.power = 2;
   model.smoothing = 0;
@@ -18,14 +18,13 @@ Model plain_search(Model model) {
   return model;
 }
 
-std::span<const Neighbor> keep_nearest(std::span<const Neighbor> found, std::size_t places,
+std::span<const Neighbor> keep_nearest(std::span<const Neighbor> found, std::size_t limit,
                                        std::vector<Neighbor>& kept) {
   kept.assign(found.begin(), found.end());
   std::size_t count = 0;
-  for (; count < kept.size() && places > 0; ++count) {
-    kept[count].places =
-        static_cast<std::uint32_t>(std::min<std::size_t>(kept[count].places, places));
-    places -= kept[count].places;
+  for (; count < kept.size() && limit > 0; ++count) {
+    kept[count].taken = static_cast<std::uint32_t>(std::min<std::size_t>(kept[count].taken, limit));
+    limit -= kept[count].taken;
   }
   return {kept.data(), count};
 }
@@ -38,7 +37,7 @@ bool KeptSearch::serves(const Model& searched, const Model& model) {
   const Selection found(searched);
   const Selection wanted(model);
   return wider == plain_search(searched) && !model.max_gap &&
-         found.most() != Selection::unlimited && wanted.most() <= found.most() &&
+         found.limit() != Selection::unlimited && wanted.limit() <= found.limit() &&
          wanted.per_sector() == found.per_sector();
 }
 
@@ -50,7 +49,7 @@ std::unique_ptr<KeptSearch> KeptSearch::make(const Interpolator& surface, const 
   if (!is_allowed || places.x.empty() || !serves(surface.model(), surface.model())) return nullptr;
   const Targets targets(places, Metric(surface.model(), surface.points()));
   const std::size_t groups = Sources::group(surface.points(), {}, targets, engine.threads).size();
-  const std::size_t room = std::min(Selection(surface.model()).most(), surface.points().size());
+  const std::size_t room = std::min(Selection(surface.model()).limit(), surface.points().size());
   if (room > engine.memory / sizeof(Neighbor) / groups / places.x.size()) return nullptr;
   return std::make_unique<KeptSearch>(surface, places);
 }
@@ -58,22 +57,22 @@ std::unique_ptr<KeptSearch> KeptSearch::make(const Interpolator& surface, const 
 KeptSearch::KeptSearch(const Interpolator& surface, const Places& places)
     : surface_(surface.with(plain_search(surface.model()), surface.engine())),
       targets_(places, Metric(surface.model(), surface.points())),
-      jobs_(jobs_for(surface_, targets_)) {
-  for (const Job& job : jobs_) lists_.emplace_back(job);
+      tasks_(tasks_for(surface_, targets_)) {
+  for (const Task& task : tasks_) lists_.emplace_back(task);
 }
 
-KeptSearch::Lists::Lists(const Job& job)
-    : sites(job),
-      places(job.targets.size()),
-      room(std::min(job.selection.most(), job.sources.size())),
+KeptSearch::Lists::Lists(const Task& task)
+    : sites(task),
+      places(task.targets.size()),
+      room(std::min(task.selection.limit(), task.sources.size())),
       neighbors(room * places.size()) {
-  const Patches patches(job, job.targets.whole());
+  const Patches patches(task, task.targets.whole());
   std::vector<std::uint32_t> ranks(places.size());
   std::uint32_t next = 0;
   for (const std::size_t place : patches.places()) {
     if (place != no_point) ranks[place] = next++;
   }
-  for_each_neighborhood(sites, job.selection, patches, {}, [&] {
+  for_each_neighborhood(sites, task.selection, patches, {}, [&] {
     return [&](const Target& target, std::span<const Neighbor> found) {
       const std::size_t rank = ranks[target.column];
       std::ranges::copy(found, &neighbors[rank * room]);
@@ -85,41 +84,42 @@ KeptSearch::Lists::Lists(const Job& job)
 
 std::vector<double> KeptSearch::values(const Model& model) const {
   const std::size_t places = targets_.size();
-  const std::size_t most = Selection(model).most();
+  const std::size_t most = Selection(model).limit();
   std::vector<double> all(places * surface_.points().bands.size(), std::nan(""));
   // A store that misses the cache holds up all work behind it, so values are put in place together.
   BigVector<double> by_rank(all.size());
   for (const Lists& lists : lists_) {
-    const Job& job = lists.sites.job();
-    const Output output(std::span<double>{all}, targets_.whole(), job.sources.bands());
-    const Output ranked(std::span<double>{by_rank}, targets_.whole(), job.sources.bands());
+    const Task& task = lists.sites.task();
+    const Output output(std::span<double>{all}, targets_.whole(), task.sources.bands());
+    const Output ranked(std::span<double>{by_rank}, targets_.whole(), task.sources.bands());
     const auto power_at = [&](std::size_t band) {
-      return power_of(model, job.sources.bands()[band].index);
+      return power_of(model, task.sources.bands()[band].index);
     };
-    for (BandRange bands; bands.last < job.bands();) {
+    for (BandRange bands; bands.last < task.bands();) {
       bands.first = bands.last;
-      while (bands.last < job.bands() && power_at(bands.last) == power_at(bands.first))
+      while (bands.last < task.bands() && power_at(bands.last) == power_at(bands.first))
         ++bands.last;
       const Model own = {.power = power_at(bands.first),
                          .smoothing = model.smoothing,
                          .min_points = model.min_points};
-      parallel_for(places, 4096, job.engine.threads, [&](std::size_t first, std::size_t last) {
+      parallel_for(places, 4096, task.engine.threads, [&](std::size_t first, std::size_t last) {
         std::vector<Neighbor> nearest;
         std::vector<double> weights;
         for (std::size_t place = first; place < last; ++place) {
           std::span found(lists.neighbors.data() + place * lists.room, lists.places[place].count);
-          if (most < job.selection.most()) found = keep_nearest(found, most, nearest);
+          if (most < task.selection.limit()) found = keep_nearest(found, most, nearest);
           store_value(lists.sites, own, {.column = place, .left_out = lists.places[place].left_out},
                       found, bands, weights, ranked);
         }
         for (std::size_t band = bands.first; band < bands.last; ++band) {
-          const std::size_t start = job.sources.bands()[band].index * places;
+          const std::size_t start = task.sources.bands()[band].index * places;
           for (std::size_t place = first; place < last; ++place) {
             all[start + lists.places[place].column] = by_rank[start + place];
           }
         }
       });
-      if (Contacts::count_in(own)) job.contacts.apply(targets_.whole(), output, true, bands);
+      if (CoincidentPoints::count_in(own))
+        task.coincident.apply(targets_.whole(), output, true, bands);
     }
   }
   return all;

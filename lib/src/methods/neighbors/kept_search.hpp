@@ -28,7 +28,7 @@ class KeptSearch {
 
  private:
   struct Lists {
-    explicit Lists(const Job& job);
+    explicit Lists(const Task& task);
 
     Sites sites;
     struct Place {
@@ -46,7 +46,7 @@ class KeptSearch {
 
   Interpolator surface_;
   Targets targets_;
-  std::vector<Job> jobs_;
+  std::vector<Task> tasks_;
   std::deque<Lists> lists_;
 };
 

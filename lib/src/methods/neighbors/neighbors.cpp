@@ -7,24 +7,24 @@
 namespace idwgrid {
 namespace {
 
-Offer offer_neighbors(const Job& job, const Processor& processor) {
-  if (processor && job.selection.sectors() > 1) return {.refusal = "--sectors runs on the host"};
-  if (processor && job.model.neighbors > neighbors::most_on_device) {
+Offer offer_neighbors(const Task& task, const Processor& processor) {
+  if (processor && task.selection.sectors() > 1) return {.refusal = "--sectors runs on the host"};
+  if (processor && task.model.neighbors > neighbors::max_on_device) {
     return {.refusal =
-                message("--neighbors above ", neighbors::most_on_device, " runs on the host")};
+                message("--neighbors above ", neighbors::max_on_device, " runs on the host")};
   }
-  if (processor && job.selection.ellipse() && job.metric().is_sphere()) {
+  if (processor && task.selection.ellipse() && task.metric().is_sphere()) {
     return {.refusal = "--ellipse on the sphere runs on the host"};
   }
-  const Arithmetic arithmetic = choose_arithmetic(job, processor);
-  const double each = costs::neighborhood(job, processor, arithmetic.double_precision);
-  return offer_on(job, processor, arithmetic,
-                  costs::transfers(job, processor) + costs::sorting(job) +
-                      each * static_cast<double>(job.targets.size()));
+  const Arithmetic arithmetic = choose_arithmetic(task, processor);
+  const double each = costs::neighborhood(task, processor, arithmetic.double_precision);
+  return offer_on(task, processor, arithmetic,
+                  costs::transfers(task, processor) + costs::sorting(task) +
+                      each * static_cast<double>(task.targets.size()));
 }
 
-std::unique_ptr<Evaluator> prepare_neighbors(const Job& job, const Processor& processor) {
-  return processor ? neighbors::on_device(job, *processor) : neighbors::on_host(job);
+std::unique_ptr<Evaluator> prepare_neighbors(const Task& task, const Processor& processor) {
+  return processor ? neighbors::on_device(task, *processor) : neighbors::on_host(task);
 }
 
 }  // namespace

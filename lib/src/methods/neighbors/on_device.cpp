@@ -1,5 +1,5 @@
 // A device lists each patch's candidates, then ranks and weighs them. What it leaves open, such as
-// ties, points on the area's boundary and patches beside a crowd, the host settles.
+// ties, points on the area's boundary and patches beside a dense cluster, the host settles.
 #include "base/parallel.hpp"
 #include "methods/neighbors/bins.hpp"
 #include "methods/neighbors/evaluators.hpp"
@@ -10,22 +10,22 @@ namespace {
 
 class DeviceNeighbors : public Evaluator {
  public:
-  DeviceNeighbors(const Job& job, const opencl::Device& device)
-      : job_(job),
-        sites_(job),
-        on_device_(device, Method::neighbors, sites_, choose_arithmetic(job, device)),
+  DeviceNeighbors(const Task& task, const opencl::Device& device)
+      : task_(task),
+        sites_(task),
+        on_device_(device, Method::neighbors, sites_, choose_arithmetic(task, device)),
         lanes_(std::min<unsigned>(on_device_.shapes().of_cells.lanes, Patches::side)),
-        slots_(job.targets.grid() ? Patches::side * Patches::side : Patches::place_slots),
-        expected_(costs::candidates(job)),
+        slots_(task.targets.grid() ? Patches::side * Patches::side : Patches::place_slots),
+        expected_(costs::candidates(task)),
         scanner_(device) {
     // Past this many, the host's index is quicker than reading them all for each target.
-    const double crowd = (device.traits().is_cpu() ? 768 : 8192) + 32 * costs::selected(job);
-    most_candidates_ = static_cast<std::uint32_t>(std::min(crowd, 0x1p20));
+    const double limit = (device.traits().is_cpu() ? 768 : 8192) + 32 * costs::selected(task);
+    max_candidates_ = static_cast<std::uint32_t>(std::min(limit, 0x1p20));
 
     opencl::Defines defines = on_device_.defines({lanes_});
-    defines["NEIGHBORS"] = static_cast<long>(job.model.neighbors);
-    defines["CIRCLE"] = std::isfinite(job.selection.squared_reach()) && !job.selection.ellipse();
-    defines["ELLIPSE"] = job.selection.ellipse().has_value();
+    defines["NEIGHBORS"] = static_cast<long>(task.model.neighbors);
+    defines["CIRCLE"] = std::isfinite(task.selection.squared_reach()) && !task.selection.ellipse();
+    defines["ELLIPSE"] = task.selection.ellipse().has_value();
     defines["SLOTS"] = static_cast<long>(slots_);
     program_ = device.build(
         {"power", "metric", "accumulator", "selection", "bins", "candidates", "neighbors"},
@@ -36,19 +36,19 @@ class DeviceNeighbors : public Evaluator {
 
   [[nodiscard]] std::size_t batch_size() const override {
     const std::size_t real = on_device_.arithmetic().real_bytes();
-    const std::size_t own = job_.channels() * real + (job_.targets.grid() ? 0 : 128);
+    const std::size_t own = task_.channels() * real + (task_.targets.grid() ? 0 : 128);
     const std::size_t patch = slots_ * own + 64 + 8 * static_cast<std::size_t>(expected_);
     // The lists' lengths are summed in 32 bits.
     const std::size_t patches =
-        std::min<std::size_t>(on_device_.buffer_budget(1) / patch, UINT32_MAX / most_candidates_);
-    const double each = costs::neighborhood(job_, on_device_.device(), real == sizeof(double));
-    return std::min(patches * (job_.targets.grid() ? slots_ : slots_ / 2),
+        std::min<std::size_t>(on_device_.buffer_budget(1) / patch, UINT32_MAX / max_candidates_);
+    const double each = costs::neighborhood(task_, on_device_.device(), real == sizeof(double));
+    return std::min(patches * (task_.targets.grid() ? slots_ : slots_ / 2),
                     static_cast<std::size_t>(std::clamp(0.25 / each, 4096.0, 0x1p24)));
   }
 
   void evaluate(const Window& window, const Output& output) override {
-    const Patches patches(job_, window);
-    const bool is_grid = job_.targets.grid().has_value();
+    const Patches patches(task_, window);
+    const bool is_grid = task_.targets.grid().has_value();
     const KernelWindow padded =
         is_grid ? on_device_.send_window(window, {Patches::side, 1, Patches::side})
                 : on_device_.send_places(patches.places());
@@ -57,7 +57,7 @@ class DeviceNeighbors : public Evaluator {
       return;
     }
     const opencl::Device& device = on_device_.device();
-    if (job_.selection.has_barriers()) {
+    if (task_.selection.has_barriers()) {
       device.reserve(extents_, patches.size() * slots_ * on_device_.arithmetic().real_bytes());
     }
     device.launch(
@@ -67,7 +67,7 @@ class DeviceNeighbors : public Evaluator {
     is_grid ? on_device_.fetch_values(padded, window, output)
             : on_device_.fetch_values(patches.places(), output);
     std::vector<std::uint64_t> open = device.download<std::uint64_t>(open_, patches.size());
-    if (job_.selection.has_barriers()) {
+    if (task_.selection.has_barriers()) {
       with_real(on_device_.arithmetic(), [&]<typename Real>(Real) {
         device.view(extents_, patches.size() * slots_ * sizeof(Real), [&](const void* extents) {
           open_beside_barriers(patches, static_cast<const Real*>(extents), open);
@@ -98,23 +98,23 @@ class DeviceNeighbors : public Evaluator {
   template <typename Real>
   void send_rules() {
     const double unit = on_device_.arithmetic().unit;
-    const Ellipse ellipse = job_.selection.ellipse().value_or(Ellipse{1, 1, 0});
+    const Ellipse ellipse = task_.selection.ellipse().value_or(Ellipse{1, 1, 0});
     const Position axis = direction_at(ellipse.angle);
     const double minor = std::min(ellipse.along, ellipse.across);
     const double major = std::max(ellipse.along, ellipse.across);
-    const double middle = job_.targets.middle_longitude();
+    const double middle = task_.targets.middle_longitude();
     const std::array wide = {
-        (job_.selection.ellipse() ? major * major : job_.selection.squared_reach()) / unit / unit,
-        std::pow(minor * job_.metric().least_stretch() / unit, 2),
+        (task_.selection.ellipse() ? major * major : task_.selection.squared_reach()) / unit / unit,
+        std::pow(minor * task_.metric().least_stretch() / unit, 2),
         major / minor,
-        job_.metric().elongation(),
+        task_.metric().elongation(),
         axis.x,
         axis.y,
         unit / ellipse.along,
         unit / ellipse.across,
         (middle - 180) / unit,
         (middle + 180) / unit,
-        static_cast<double>(job_.model.min_points)};
+        static_cast<double>(task_.model.min_points)};
     std::array<Real, wide.size()> rules{};
     std::ranges::transform(wide, rules.begin(),
                            [](double rule) { return static_cast<Real>(rule); });
@@ -127,19 +127,20 @@ class DeviceNeighbors : public Evaluator {
                             std::span<std::uint64_t> open) const {
     const double unit = on_device_.arithmetic().unit;
     parallel_for(
-        patches.size(), 256, job_.engine.threads, [&](std::size_t first, std::size_t last) {
+        patches.size(), 256, task_.engine.threads, [&](std::size_t first, std::size_t last) {
           std::vector<Target> group;
           std::vector<Segment> nearby;
           for (std::size_t patch = first; patch < last; ++patch) {
             const std::span own(extents + patch * slots_, slots_);
             const auto in_frame = [&](double extent, const Bounds& box) {
-              const double squared = std::min(extent * unit * unit, job_.selection.squared_reach());
-              const double radius = job_.metric().frame_radius(box, 1.001 * std::sqrt(squared));
+              const double squared =
+                  std::min(extent * unit * unit, task_.selection.squared_reach());
+              const double radius = task_.metric().frame_radius(box, 1.001 * std::sqrt(squared));
               // A neighbour across the seam lies at the frame's other end.
               const double to_seam = 180 -
-                                     std::abs(centre_of(box).x - job_.targets.middle_longitude()) -
+                                     std::abs(centre_of(box).x - task_.targets.middle_longitude()) -
                                      longer_side(box);
-              return job_.metric().is_sphere() && radius >= to_seam ? HUGE_VAL : radius;
+              return task_.metric().is_sphere() && radius >= to_seam ? HUGE_VAL : radius;
             };
             patches.list(patch, ~open[patch], group);
             Bounds box = no_box;
@@ -166,7 +167,7 @@ class DeviceNeighbors : public Evaluator {
 
   /// False where the lists of so many patches don't fit the memory.
   bool list_candidates(const KernelWindow& padded, std::uint32_t patches) {
-    if (patches > UINT32_MAX / most_candidates_) return false;
+    if (patches > UINT32_MAX / max_candidates_) return false;
     const opencl::Device& device = on_device_.device();
     device.reserve(starts_, (patches + std::size_t{1}) * sizeof(std::uint32_t));
     device.reserve(discs_, patches * 4 * on_device_.arithmetic().real_bytes());
@@ -174,7 +175,7 @@ class DeviceNeighbors : public Evaluator {
     device.launch(program_, "count_candidates", {patches + std::size_t{1}, group()},
                   {on_device_.frame(), rules_, on_device_.positions(), bins_.layout, bins_.size,
                    bins_.starts, bins_.table, bins_.points, padded, on_device_.places(),
-                   most_candidates_, discs_, starts_, open_});
+                   max_candidates_, discs_, starts_, open_});
     scanner_.exclusive(starts_, patches + std::size_t{1});
     std::uint32_t total = 0;
     device.read(starts_, patches * sizeof total, std::as_writable_bytes(std::span(&total, 1)));
@@ -187,13 +188,13 @@ class DeviceNeighbors : public Evaluator {
     return true;
   }
 
-  const Job& job_;
+  const Task& task_;
   Sites sites_;
-  DeviceJob on_device_;
+  DeviceTask on_device_;
   unsigned lanes_;
   std::size_t slots_;
   double expected_;
-  std::uint32_t most_candidates_ = 0;
+  std::uint32_t max_candidates_ = 0;
   opencl::Scanner scanner_;
   opencl::Program program_;
   opencl::Buffer rules_;
@@ -209,8 +210,8 @@ class DeviceNeighbors : public Evaluator {
 
 }  // namespace
 
-std::unique_ptr<Evaluator> on_device(const Job& job, const opencl::Device& device) {
-  return std::make_unique<DeviceNeighbors>(job, device);
+std::unique_ptr<Evaluator> on_device(const Task& task, const opencl::Device& device) {
+  return std::make_unique<DeviceNeighbors>(task, device);
 }
 
 }  // namespace idwgrid::neighbors

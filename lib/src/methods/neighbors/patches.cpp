@@ -4,11 +4,11 @@
 
 namespace idwgrid::neighbors {
 
-Patches::Patches(const Job& job, const Window& window) : targets_(job.targets), window_(window) {
+Patches::Patches(const Task& task, const Window& window) : targets_(task.targets), window_(window) {
   if (targets_.grid()) return;
   const Quadtree tree = Quadtree::of(
       window.columns, [&](std::size_t i) { return targets_.position(window.column + i, 0); },
-      place_slots, job.engine.threads);
+      place_slots, task.engine.threads);
   places_.reserve(2 * window.columns);
   tree.descend([&](const Quadtree::Node& node) {
     if (!node.is_leaf()) return true;

@@ -24,7 +24,7 @@ class Patches {
   static constexpr std::size_t place_slots = 16;
   static constexpr std::uint64_t every_slot = ~std::uint64_t{0};
 
-  Patches(const Job& job, const Window& window);
+  Patches(const Task& task, const Window& window);
 
   [[nodiscard]] std::size_t size() const;
 

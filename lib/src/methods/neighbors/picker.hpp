@@ -17,7 +17,7 @@ class Picker {
     hidden_ = 0;
     at_ = target.at;
     left_out_ = target.left_out;
-    left_ = selection_.most();
+    left_ = selection_.limit();
     picked_.clear();
     if (selection_.sectors() == 1) return;
     left_in_sector_.assign(selection_.sectors(), selection_.per_sector());
@@ -29,19 +29,19 @@ class Picker {
 
   void offer(std::uint32_t site, Position position, double squared) {
     const Position offset =
-        selection_.needs_offsets() ? sites_.job().metric().heading(at_, position) : Position{};
+        selection_.needs_offsets() ? sites_.task().metric().heading(at_, position) : Position{};
     if (!selection_.in_area(offset, squared)) return;
-    std::size_t places =
+    std::size_t taken =
         std::min<std::size_t>(left_, sites_.count(site) - (sites_.holds(site, left_out_) ? 1 : 0));
     const std::size_t sector = selection_.sectors() > 1 ? selection_.sector_of(offset) : 0;
-    if (selection_.sectors() > 1) places = std::min(places, left_in_sector_[sector]);
-    if (places == 0 || (selection_.has_barriers() && is_hidden(position))) return;
+    if (selection_.sectors() > 1) taken = std::min(taken, left_in_sector_[sector]);
+    if (taken == 0 || (selection_.has_barriers() && is_hidden(position))) return;
     if (selection_.sectors() > 1) {
-      left_in_sector_[sector] -= places;
+      left_in_sector_[sector] -= taken;
       if (left_in_sector_[sector] == 0) open_sectors_ &= ~(std::uint64_t{1} << sector);
     }
-    left_ -= places;
-    picked_.push_back({squared, site, static_cast<std::uint32_t>(places)});
+    left_ -= taken;
+    picked_.push_back({squared, site, static_cast<std::uint32_t>(taken)});
   }
 
   /// False only where it would take nothing from this box.
@@ -49,7 +49,7 @@ class Picker {
     // Looking for a whole shadow costs as much as trying many points.
     if (hidden_ > 32 && sites_.barriers()->hides(at_, box)) return false;
     if (selection_.sectors() == 1) return true;
-    const Bounds offsets = sites_.job().metric().headings(at_, box);
+    const Bounds offsets = sites_.task().metric().headings(at_, box);
     for (std::uint64_t open = open_sectors_; open != 0; open &= open - 1) {
       if (selection_.may_meet(std::countr_zero(open), offsets)) return true;
     }

@@ -7,7 +7,7 @@ namespace idwgrid::neighbors {
 void Shortlist::assign(const Sites& sites, std::span<std::uint32_t> list) {
   std::ranges::sort(list,
                     [&](std::uint32_t a, std::uint32_t b) { return sites.at(a) < sites.at(b); });
-  metric_ = sites.job().metric();
+  metric_ = sites.task().metric();
   sites_ = list;
   positions_.clear();
   for (const std::uint32_t site : list) positions_.push_back(sites.at(site));

@@ -6,12 +6,12 @@
 
 namespace idwgrid::neighbors {
 
-Sites::Sites(const Job& job)
-    : SortedPoints(job, {.capacity = 12, .sorted_leaves = true}), counts_(job.sources.size()) {
+Sites::Sites(const Task& task)
+    : SortedPoints(task, {.capacity = 12, .sorted_leaves = true}), counts_(task.sources.size()) {
   const auto points = static_cast<std::uint32_t>(counts_.size());
-  std::vector<std::uint32_t> crowded;
+  std::vector<std::uint32_t> repeated;
   std::mutex mutex;
-  parallel_for(points, 1U << 15U, job.engine.threads, [&](std::size_t first, std::size_t last) {
+  parallel_for(points, 1U << 15U, task.engine.threads, [&](std::size_t first, std::size_t last) {
     std::vector<std::uint32_t> found;
     for (auto site = static_cast<std::uint32_t>(first); site < last; ++site) {
       if (site > 0 && at(site - 1) == at(site)) continue;
@@ -21,28 +21,28 @@ Sites::Sites(const Job& job)
       if (end > site + 1) found.push_back(site);
     }
     const std::scoped_lock lock(mutex);
-    crowded.insert(crowded.end(), found.begin(), found.end());
+    repeated.insert(repeated.end(), found.begin(), found.end());
   });
 
-  if (job.selection.has_barriers()) {
-    barriers_.emplace(job.model.barriers, job.targets, job.engine.threads);
+  if (task.selection.has_barriers()) {
+    barriers_.emplace(task.model.barriers, task.targets, task.engine.threads);
     enclosures_.resize(tree().nodes().size());
     mark_enclosures(0, std::nullopt);
   }
 
-  crowds_.resize(crowded.size() * job.bands());
-  parallel_for(crowded.size(), 1U << 12U, job.engine.threads,
-               [&](std::size_t first, std::size_t last) {
-                 for (std::size_t crowd = first; crowd < last; ++crowd) {
-                   counts_[crowded[crowd] + 1] = static_cast<std::uint32_t>(crowd);
-                   for (std::size_t band = 0; band < job.bands(); ++band) {
-                     crowds_[crowd * job.bands() + band] = {
-                         Pile::of(counts_[crowded[crowd]],
-                                  [&](std::size_t i) { return term(crowded[crowd] + i, band); }),
-                         summarise(crowded[crowd], band)};
-                   }
-                 }
-               });
+  repeats_.resize(repeated.size() * task.bands());
+  parallel_for(
+      repeated.size(), 1U << 12U, task.engine.threads, [&](std::size_t first, std::size_t last) {
+        for (std::size_t index = first; index < last; ++index) {
+          counts_[repeated[index] + 1] = static_cast<std::uint32_t>(index);
+          for (std::size_t band = 0; band < task.bands(); ++band) {
+            repeats_[index * task.bands() + band] = {
+                LocationSums::of(counts_[repeated[index]],
+                                 [&](std::size_t i) { return term(repeated[index] + i, band); }),
+                summarise(repeated[index], band)};
+          }
+        }
+      });
 }
 
 Enclosure Sites::mark_enclosures(std::uint32_t node, std::optional<Enclosure> known) {
@@ -60,8 +60,8 @@ Enclosure Sites::mark_enclosures(std::uint32_t node, std::optional<Enclosure> kn
 }
 
 Sites::Summary Sites::summary(std::uint32_t site, std::size_t band) const {
-  if (counts_[site] > 1) return crowd(site, band).summary;
-  const double given = job().sources.given_value(tree().entries()[site].index, band);
+  if (counts_[site] > 1) return repeats(site, band).summary;
+  const double given = task().sources.given_value(tree().entries()[site].index, band);
   return {value(site, band), 0, given, given};
 }
 
@@ -70,7 +70,7 @@ Sites::Summary Sites::summarise(std::uint32_t site, std::size_t band) const {
   Summary summary = {0, 0, HUGE_VAL, -HUGE_VAL};
   long double sum = 0;
   for (std::uint32_t point = site; point < end; ++point) {
-    const double given = job().sources.given_value(tree().entries()[point].index, band);
+    const double given = task().sources.given_value(tree().entries()[point].index, band);
     summary.lowest = std::min(summary.lowest, given);
     summary.highest = std::max(summary.highest, given);
     sum += value(point, band);

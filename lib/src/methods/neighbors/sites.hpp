@@ -22,7 +22,7 @@ class Sites : public SortedPoints {
     double highest;
   };
 
-  explicit Sites(const Job& job);
+  explicit Sites(const Task& task);
 
   [[nodiscard]] std::uint32_t count(std::uint32_t site) const { return counts_[site]; }
   [[nodiscard]] Position at(std::uint32_t site) const { return tree().entries()[site].position; }
@@ -32,12 +32,12 @@ class Sites : public SortedPoints {
 
   /// The mean weight and the weighted mean value of the site's points but `left_out`, where there
   /// are any.
-  [[nodiscard]] Pile::Total means(std::uint32_t site, std::size_t band,
-                                  std::size_t left_out) const {
+  [[nodiscard]] LocationSums::Total means(std::uint32_t site, std::size_t band,
+                                          std::size_t left_out) const {
     if (counts_[site] == 1) return {weight(site), value(site, band)};
-    const Pile& pile = crowd(site, band).pile;
+    const LocationSums& sums = repeats(site, band).sums;
     const bool is_here = holds(site, left_out);
-    const Pile::Total total = is_here ? pile.without(term(left_out, band)) : pile.total();
+    const LocationSums::Total total = is_here ? sums.without(term(left_out, band)) : sums.total();
     return {total.weight / (counts_[site] - (is_here ? 1 : 0)), total.mean};
   }
 
@@ -56,24 +56,24 @@ class Sites : public SortedPoints {
   }
 
  private:
-  struct Crowd {
-    Pile pile;
+  struct Repeats {
+    LocationSums sums;
     Summary summary;
   };
 
-  [[nodiscard]] Pile::Term term(std::size_t point, std::size_t band) const {
+  [[nodiscard]] LocationSums::Term term(std::size_t point, std::size_t band) const {
     return {point, weight(point), value(point, band)};
   }
   /// Sites of several points keep the index of their summaries in their second point's count.
-  [[nodiscard]] const Crowd& crowd(std::uint32_t site, std::size_t band) const {
-    return crowds_[counts_[site + 1] * job().bands() + band];
+  [[nodiscard]] const Repeats& repeats(std::uint32_t site, std::size_t band) const {
+    return repeats_[counts_[site + 1] * task().bands() + band];
   }
   [[nodiscard]] Summary summarise(std::uint32_t site, std::size_t band) const;
 
   Enclosure mark_enclosures(std::uint32_t node, std::optional<Enclosure> known);
 
   BigVector<std::uint32_t> counts_;
-  BigVector<Crowd> crowds_;
+  BigVector<Repeats> repeats_;
   std::optional<Barriers> barriers_;
   /// For each node, those of all its sites.
   std::vector<Enclosure> enclosures_;

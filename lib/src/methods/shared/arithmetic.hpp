@@ -1,5 +1,5 @@
 // The cheapest arithmetic that keeps the promise. It is settled before anything is computed, from
-// the least and the greatest distance in the job, so the inner loops carry no guards.
+// the least and the greatest distance in the task, so the inner loops carry no guards.
 // docs/methods.md derives the bounds.
 #pragma once
 
@@ -14,7 +14,7 @@ struct Arithmetic {
   /// How many points may share one reciprocal: 1, or at power 2 up to 4.
   int sharing = 1;
   /// A length whose multiples are squared and raised to the power: within a factor of two of the
-  /// middle of the job's distances.
+  /// middle of the task's distances.
   double unit = 1;
 
   [[nodiscard]] std::size_t real_bytes() const {
@@ -22,19 +22,20 @@ struct Arithmetic {
   }
 };
 
-/// The octaves either side of 1 that leave room for 2^30 terms, and for every digit of the least.
-[[nodiscard]] constexpr double safe_octaves(bool double_precision) {
+/// The powers of two either side of 1 that leave room for 2^30 terms, and for every digit of the
+/// least.
+[[nodiscard]] constexpr double safe_log2_range(bool double_precision) {
   return double_precision ? 960 : 96;
 }
 
 /// The most that rounding in a sum over points moves a value, as a share of the range.
-[[nodiscard]] double rounding_error(const Job& job, bool double_precision);
+[[nodiscard]] double rounding_error(const Task& task, bool double_precision);
 
-[[nodiscard]] Arithmetic arithmetic_in(const Job& job, bool double_precision);
+[[nodiscard]] Arithmetic arithmetic_in(const Task& task, bool double_precision);
 
 /// Single precision on a device, where the targets allow it and its rounding stays within `share`
 /// of the tolerance. Otherwise double.
-[[nodiscard]] Arithmetic choose_arithmetic(const Job& job, const Processor& processor,
+[[nodiscard]] Arithmetic choose_arithmetic(const Task& task, const Processor& processor,
                                            double share = 1);
 
 /// Twice the exponent where that is a whole number worth multiplying out; otherwise -1.

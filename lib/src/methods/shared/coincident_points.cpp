@@ -14,38 +14,38 @@ namespace {
 
 constexpr std::size_t grain = 1U << 16U;
 
-using Touch = Contacts::Touch;
+using Match = CoincidentPoints::Match;
 
-/// Sorted. `find(first, last, touches)` appends those of a run of the sources.
+/// Sorted. `find(first, last, matches)` appends those of a run of the sources.
 template <typename Find>
-std::vector<Touch> collect_touches(const Sources& sources, unsigned threads, const Find& find) {
-  std::vector<Touch> all;
+std::vector<Match> collect_touches(const Sources& sources, unsigned threads, const Find& find) {
+  std::vector<Match> all;
   std::mutex mutex;
   parallel_for(sources.size(), grain, threads, [&](std::size_t first, std::size_t last) {
-    std::vector<Touch> touches;
-    find(first, last, touches);
+    std::vector<Match> matches;
+    find(first, last, matches);
     const std::scoped_lock lock(mutex);
-    all.insert(all.end(), touches.begin(), touches.end());
+    all.insert(all.end(), matches.begin(), matches.end());
   });
   std::sort(all.begin(), all.end());
   return all;
 }
 
-Pile::Term term_of(const Sources& sources, std::size_t source, std::size_t band) {
+LocationSums::Term term_of(const Sources& sources, std::size_t source, std::size_t band) {
   return {source, sources.weight(source), sources.value(source, band)};
 }
 
-/// Calls `visit(location, band, pile)` for each location that is touched.
+/// Calls `visit(location, band, sums)` for each location that has sources on it.
 template <typename Visit>
-void pile_by_location(const std::vector<Touch>& touches, const Sources& sources,
-                      const Visit& visit) {
-  for (std::size_t first = 0, last = 0; first < touches.size(); first = last) {
-    while (last < touches.size() && touches[last].location == touches[first].location) ++last;
+void sum_by_location(const std::vector<Match>& matches, const Sources& sources,
+                     const Visit& visit) {
+  for (std::size_t first = 0, last = 0; first < matches.size(); first = last) {
+    while (last < matches.size() && matches[last].location == matches[first].location) ++last;
     for (std::size_t band = 0; band < sources.bands().size(); ++band) {
       const auto term_at = [&](std::size_t i) {
-        return term_of(sources, touches[first + i].source, band);
+        return term_of(sources, matches[first + i].source, band);
       };
-      visit(touches[first].location, band, Pile::of(last - first, term_at));
+      visit(matches[first].location, band, LocationSums::of(last - first, term_at));
     }
   }
 }
@@ -57,8 +57,8 @@ std::size_t nearest_index(double cells, std::size_t first, std::size_t count) {
 
 }  // namespace
 
-Contacts::Contacts(const Sources& sources, const Targets& targets, const Model& model,
-                   unsigned threads)
+CoincidentPoints::CoincidentPoints(const Sources& sources, const Targets& targets,
+                                   const Model& model, unsigned threads)
     : columns_(targets.whole().column + targets.whole().columns), bands_(sources.bands().size()) {
   const bool apply = count_in(model);
   if (targets.grid() && !targets.metric().is_sphere()) {
@@ -66,20 +66,20 @@ Contacts::Contacts(const Sources& sources, const Targets& targets, const Model& 
   } else if (apply) {
     targets.grid() ? find_on_sphere(sources, targets, threads)
                    : find_at_places(sources, targets, threads);
-    closest_ = targets.contact_radius();
+    closest_ = targets.coincidence_radius();
   }
   closest_ *= targets.metric().least_stretch();
 }
 
-void Contacts::find_on_grid(const Sources& sources, const Targets& targets, bool apply,
-                            unsigned threads) {
+void CoincidentPoints::find_on_grid(const Sources& sources, const Targets& targets, bool apply,
+                                    unsigned threads) {
   const Grid& grid = *targets.grid();
   const Window& part = targets.whole();
-  const double contact = apply ? std::pow(targets.contact_radius(), 2) : -1;
+  const double squared_radius = apply ? std::pow(targets.coincidence_radius(), 2) : -1;
   const double half_cell = std::min(grid.cell().width, grid.cell().height) / 2;
   std::vector<double> closest(sources.size() / grain + 1, half_cell * half_cell);
-  const auto touches = collect_touches(
-      sources, threads, [&](std::size_t first, std::size_t last, std::vector<Touch>& found) {
+  const auto matches = collect_touches(
+      sources, threads, [&](std::size_t first, std::size_t last, std::vector<Match>& found) {
         double least = closest[first / grain];
         for (std::size_t source = first; source < last; ++source) {
           const Position point = sources.position(source);
@@ -87,7 +87,7 @@ void Contacts::find_on_grid(const Sources& sources, const Targets& targets, bool
               nearest_index(point.x / grid.cell().width, part.column, part.columns);
           const std::size_t row = nearest_index(-point.y / grid.cell().height, part.row, part.rows);
           const double squared = squared_distance(targets.position(column, row), point);
-          if (squared <= contact) {
+          if (squared <= squared_radius) {
             found.push_back({row * columns_ + column, source});
           } else {
             least = std::min(least, squared);
@@ -96,23 +96,24 @@ void Contacts::find_on_grid(const Sources& sources, const Targets& targets, bool
         closest[first / grain] = least;
       });
   closest_ = std::sqrt(std::ranges::min(closest));
-  add_cells(touches, sources);
+  add_cells(matches, sources);
 }
 
 // One point can lie on several cells: all of a row at a pole, or both ends of one that goes round.
-void Contacts::find_on_sphere(const Sources& sources, const Targets& targets, unsigned threads) {
+void CoincidentPoints::find_on_sphere(const Sources& sources, const Targets& targets,
+                                      unsigned threads) {
   const Grid& grid = *targets.grid();
   const Window& part = targets.whole();
-  const double contact = std::pow(targets.contact_radius(), 2);
-  const auto touches = collect_touches(
-      sources, threads, [&](std::size_t first, std::size_t last, std::vector<Touch>& found) {
+  const double squared_radius = std::pow(targets.coincidence_radius(), 2);
+  const auto matches = collect_touches(
+      sources, threads, [&](std::size_t first, std::size_t last, std::vector<Match>& found) {
         for (std::size_t source = first; source < last; ++source) {
           const Position point = sources.position(source);
           const std::size_t row = nearest_index(-point.y / grid.cell().height, part.row, part.rows);
           // That is a tenth of a millimetre.
           if (std::abs(targets.position(0, row).y - point.y) > 1e-9) continue;
           const auto touches_at = [&](std::size_t column) {
-            return targets.metric().squared(targets.position(column, row), point) <= contact;
+            return targets.metric().squared(targets.position(column, row), point) <= squared_radius;
           };
           std::size_t next = 0;
           for (const double turn : {-360, 0, 360}) {
@@ -126,17 +127,19 @@ void Contacts::find_on_sphere(const Sources& sources, const Targets& targets, un
           }
         }
       });
-  add_cells(touches, sources);
+  add_cells(matches, sources);
 }
 
-void Contacts::add_cells(const std::vector<Touch>& touches, const Sources& sources) {
-  pile_by_location(touches, sources, [&](std::size_t cell, std::size_t band, const Pile& pile) {
-    if (band == 0) targets_.push_back(cell);
-    means_.push_back(pile.total().mean);
-  });
+void CoincidentPoints::add_cells(const std::vector<Match>& matches, const Sources& sources) {
+  sum_by_location(matches, sources,
+                  [&](std::size_t cell, std::size_t band, const LocationSums& sums) {
+                    if (band == 0) targets_.push_back(cell);
+                    means_.push_back(sums.total().mean);
+                  });
 }
 
-void Contacts::find_at_places(const Sources& sources, const Targets& targets, unsigned threads) {
+void CoincidentPoints::find_at_places(const Sources& sources, const Targets& targets,
+                                      unsigned threads) {
   Quadtree places = Quadtree::of(
       columns_, [&](std::size_t place) { return targets.position(place, 0); }, 16, threads);
   places.sort_leaves(threads);
@@ -154,41 +157,42 @@ void Contacts::find_at_places(const Sources& sources, const Targets& targets, un
     sorted = Quadtree::of(
         sources.size(), [&](std::size_t i) { return sources.position(i); }, 64, threads);
   }
-  const double contact = std::pow(targets.contact_radius(), 2);
+  const double squared_radius = std::pow(targets.coincidence_radius(), 2);
   const Metric ground = targets.metric().is_sphere() ? targets.metric() : Metric();
-  const auto touches = collect_touches(
-      sources, threads, [&](std::size_t first, std::size_t last, std::vector<Touch>& found) {
+  const auto matches = collect_touches(
+      sources, threads, [&](std::size_t first, std::size_t last, std::vector<Match>& found) {
         for (std::size_t rank = first; rank < last; ++rank) {
           const std::size_t source = sorted ? sorted->entries()[rank].index : rank;
           const Position point = sorted ? sorted->entries()[rank].position : sources.position(rank);
           places.descend([&](const Quadtree::Node& node) {
-            if (ground.squared_gap(box_at(point), node.box) > contact) return false;
+            if (ground.squared_gap(box_at(point), node.box) > squared_radius) return false;
             if (!node.is_leaf()) return true;
             const std::uint32_t end = longer_side(node.box) > 0 ? node.last : node.first + 1;
             for (std::uint32_t i = node.first; i < end; ++i) {
               if (i > node.first && entries[i].position == entries[i - 1].position) continue;
-              if (ground.squared(entries[i].position, point) <= contact)
+              if (ground.squared(entries[i].position, point) <= squared_radius)
                 found.push_back({entries[i].index, source});
             }
             return false;
           });
         }
       });
-  if (touches.empty()) return;
+  if (matches.empty()) return;
 
-  std::vector<Pile> piles(columns_ * bands_);
-  pile_by_location(touches, sources, [&](std::size_t location, std::size_t band, const Pile& pile) {
-    piles[location * bands_ + band] = pile;
-  });
+  std::vector<LocationSums> all_sums(columns_ * bands_);
+  sum_by_location(matches, sources,
+                  [&](std::size_t location, std::size_t band, const LocationSums& sums) {
+                    all_sums[location * bands_ + band] = sums;
+                  });
   for (std::size_t place = 0; place < columns_; ++place) {
     const std::size_t left_out = sources.left_out(place);
     const bool is_here =
         left_out != no_point &&
-        ground.squared(targets.position(place, 0), sources.position(left_out)) <= contact;
+        ground.squared(targets.position(place, 0), sources.position(left_out)) <= squared_radius;
     for (std::size_t band = 0; band < bands_; ++band) {
-      const Pile& pile = piles[locations[place] * bands_ + band];
-      const Pile::Total total =
-          is_here ? pile.without(term_of(sources, left_out, band)) : pile.total();
+      const LocationSums& sums = all_sums[locations[place] * bands_ + band];
+      const LocationSums::Total total =
+          is_here ? sums.without(term_of(sources, left_out, band)) : sums.total();
       if (total.weight == 0) break;
       if (band == 0) targets_.push_back(place);
       means_.push_back(total.mean);
@@ -196,8 +200,8 @@ void Contacts::find_at_places(const Sources& sources, const Targets& targets, un
   }
 }
 
-void Contacts::apply(const Window& window, const Output& output, bool keep_empty,
-                     BandRange bands) const {
+void CoincidentPoints::apply(const Window& window, const Output& output, bool keep_empty,
+                             BandRange bands) const {
   for (std::size_t row = window.row; row < window.row + window.rows; ++row) {
     const std::size_t first = row * columns_ + window.column;
     for (auto target = std::ranges::lower_bound(targets_, first);

@@ -10,17 +10,18 @@
 
 namespace idwgrid {
 
-class Contacts {
+class CoincidentPoints {
  public:
   /// A source that lies on a cell, or on one of the places' distinct locations.
-  struct Touch {
+  struct Match {
     std::size_t location;
     std::size_t source;
 
-    auto operator<=>(const Touch&) const = default;
+    auto operator<=>(const Match&) const = default;
   };
 
-  Contacts(const Sources& sources, const Targets& targets, const Model& model, unsigned threads);
+  CoincidentPoints(const Sources& sources, const Targets& targets, const Model& model,
+                   unsigned threads);
 
   /// Otherwise a point on a target weighs like any other.
   [[nodiscard]] static bool count_in(const Model& model) {
@@ -37,7 +38,7 @@ class Contacts {
  private:
   void find_on_grid(const Sources& sources, const Targets& targets, bool apply, unsigned threads);
   void find_on_sphere(const Sources& sources, const Targets& targets, unsigned threads);
-  void add_cells(const std::vector<Touch>& touches, const Sources& sources);
+  void add_cells(const std::vector<Match>& matches, const Sources& sources);
   void find_at_places(const Sources& sources, const Targets& targets, unsigned threads);
 
   std::size_t columns_;

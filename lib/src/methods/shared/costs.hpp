@@ -1,5 +1,5 @@
-// The planner's model of how long things take. It depends on the job and the device alone, never on
-// a clock or a cache, so the same command always makes the same choice.
+// The planner's model of how long things take. It depends on the task and the device alone, never
+// on a clock or a cache, so the same command always makes the same choice.
 #pragma once
 
 #include "methods/shared/arithmetic.hpp"
@@ -7,51 +7,52 @@
 namespace idwgrid::costs {
 
 /// Points for each target, judged from a sample of those that lie among the targets.
-[[nodiscard]] double density(const Job& job);
+[[nodiscard]] double density(const Task& task);
 
 /// By the metric, in the middle of the grid; 1 for places.
-[[nodiscard]] Position cell_sides(const Job& job);
+[[nodiscard]] Position cell_sides(const Task& task);
 
-/// Loading the drivers to see what devices there are. A job that the host finishes sooner doesn't.
+/// Loading the drivers to see what devices there are. A task that the host finishes sooner doesn't.
 [[nodiscard]] double driver_start();
 
 /// Opening a device and loading its cached programs; 0 for the host.
 [[nodiscard]] double device_start(const Processor& processor);
 
 /// One point's share of one target's sums, with the whole processor at work on patches.
-[[nodiscard]] double pair(const Job& job, const Processor& processor, const Arithmetic& arithmetic);
+[[nodiscard]] double pair(const Task& task, const Processor& processor,
+                          const Arithmetic& arithmetic);
 
 /// The same where the weight goes through memory.
-[[nodiscard]] double stored_pair(const Job& job, const Processor& processor,
+[[nodiscard]] double stored_pair(const Task& task, const Processor& processor,
                                  const Arithmetic& arithmetic);
 
 /// The same for the tree's leaves, `side` cells a side, whose runs of points are short.
-[[nodiscard]] double leaf_pair(const Job& job, const Processor& processor,
+[[nodiscard]] double leaf_pair(const Task& task, const Processor& processor,
                                const Arithmetic& arithmetic, std::size_t side);
 
 /// How many times as much a pair costs at the tree's nodes.
 inline constexpr double node_pair_ratio = 1.3;
 
 /// Building the tree and its proxies, and listing each leaf's points at this density per target.
-[[nodiscard]] double tree_upkeep(const Job& job, std::size_t box_nodes, std::size_t side,
+[[nodiscard]] double tree_upkeep(const Task& task, std::size_t box_nodes, std::size_t side,
                                  double density);
 
 /// The points that a target selects, and that a patch of targets has to consider, if they lie
 /// evenly.
-[[nodiscard]] double selected(const Job& job);
-[[nodiscard]] double candidates(const Job& job);
+[[nodiscard]] double selected(const Task& task);
+[[nodiscard]] double candidates(const Task& task);
 
 /// Finding and weighing one target's neighbours.
-[[nodiscard]] double neighborhood(const Job& job, const Processor& processor,
+[[nodiscard]] double neighborhood(const Task& task, const Processor& processor,
                                   bool double_precision);
 
 /// Putting the points into a quadtree.
-[[nodiscard]] double sorting(const Job& job);
+[[nodiscard]] double sorting(const Task& task);
 
 /// Packing the points, and storing the values.
-[[nodiscard]] double transfers(const Job& job, const Processor& processor);
+[[nodiscard]] double transfers(const Task& task, const Processor& processor);
 
-/// Work that takes one host thread `nanoseconds`, spread over the job's threads.
-[[nodiscard]] double on_host_threads(const Job& job, double nanoseconds);
+/// Work that takes one host thread `nanoseconds`, spread over the task's threads.
+[[nodiscard]] double on_host_threads(const Task& task, double nanoseconds);
 
 }  // namespace idwgrid::costs

@@ -13,90 +13,90 @@ namespace idwgrid {
 namespace {
 
 /// The widest angle between a point and a target, in radians; 0 off the sphere.
-double widest_arc(const Job& job) {
-  if (!job.metric().is_sphere()) return 0;
-  const Bounds all = joined(job.sources.bounds(), job.targets.bounds());
-  return std::sqrt(job.metric().squared_span(all, all)) / Metric::earth_radius;
+double widest_arc(const Task& task) {
+  if (!task.metric().is_sphere()) return 0;
+  const Bounds all = joined(task.sources.bounds(), task.targets.bounds());
+  return std::sqrt(task.metric().squared_span(all, all)) / Metric::earth_radius;
 }
 
 }  // namespace
 
-Offer offer_on(const Job& job, const Processor& processor, const Arithmetic& arithmetic,
+Offer offer_on(const Task& task, const Processor& processor, const Arithmetic& arithmetic,
                double seconds) {
   if (!processor) return {.seconds = seconds};
   const opencl::Traits& traits = processor->traits();
   if (arithmetic.double_precision && !traits.info.double_precision) {
     return {.refusal = message("it has no double precision, which ",
-                               job.metric().is_sphere() ? "the sphere needs"
-                               : job.targets.grid()     ? "this tolerance and power need"
-                                                        : "places need")};
+                               task.metric().is_sphere() ? "the sphere needs"
+                               : task.targets.grid()     ? "this tolerance and power need"
+                                                         : "places need")};
   }
   // The kernels' haversine is good to 2e-8 at the antipode, and to the last places elsewhere.
-  if (widest_arc(job) > 3 && 2e-8 * job.model.power > 0.1 * job.tolerance()) {
+  if (widest_arc(task) > 3 && 2e-8 * task.model.power > 0.1 * task.tolerance()) {
     return {.refusal = "this --tolerance is too fine for distances half way round the sphere"};
   }
   const std::size_t bytes =
-      job.sources.size() * std::max<std::size_t>(4, job.channels()) * arithmetic.real_bytes();
+      task.sources.size() * std::max<std::size_t>(4, task.channels()) * arithmetic.real_bytes();
   if (bytes > traits.largest_buffer) return {.refusal = "the points don't fit its memory"};
   return {.double_precision = arithmetic.double_precision, .seconds = seconds};
 }
 
-DeviceJob::DeviceJob(opencl::Device device, Method method, const PointList& points,
-                     const Arithmetic& arithmetic)
-    : job_(&points.job()),
+DeviceTask::DeviceTask(opencl::Device device, Method method, const PointList& points,
+                       const Arithmetic& arithmetic)
+    : task_(&points.task()),
       points_(&points),
       device_(std::move(device)),
       arithmetic_(arithmetic),
-      shapes_(shapes_for(*job_, device_.traits(), method, arithmetic.double_precision)) {
+      shapes_(shapes_for(*task_, device_.traits(), method, arithmetic.double_precision)) {
   with_real(arithmetic, [&]<typename Real>(Real) {
-    const Packer<Real> packer(*job_, arithmetic);
+    const Packer<Real> packer(*task_, arithmetic);
     device_.upload(frame_, std::array{packer.frame()});
     device_.refill<PackedPosition<Real>>(
         positions_, points.size(), 1,
         [&](std::size_t first, auto part) { points.pack_positions(packer, first, part); });
-    device_.refill<Real>(channels_, points.size(), job_->channels(),
+    device_.refill<Real>(channels_, points.size(), task_->channels(),
                          [&](std::size_t first, auto part) { points.pack_channels(first, part); });
   });
 }
 
-opencl::Defines DeviceJob::defines(const PatchShape& shape) const {
+opencl::Defines DeviceTask::defines(const PatchShape& shape) const {
   // With many bands, two products for each cost more than the second reciprocal. A GPU's float
   // reciprocals are quick enough that a pair leaves them idle.
   const bool in_pairs = !device_.traits().is_cpu() && !arithmetic_.double_precision;
-  const int sharing = std::min(arithmetic_.sharing, job_->bands() > 2 ? 1 : in_pairs ? 2 : 4);
+  const int sharing = std::min(arithmetic_.sharing, task_->bands() > 2 ? 1 : in_pairs ? 2 : 4);
   return {{"DOUBLE", arithmetic_.double_precision},
           {"LANES", shape.lanes},
-          {"HALVES", whole_halves(job_->model.power / 2)},
-          {"METRIC", static_cast<long>(job_->metric().kind())},
-          {"SHORT_ARCS", job_->metric().is_sphere() && widest_arc(*job_) < 0.2},
-          {"BANDS", job_->bands()},
-          {"PLACES", !job_->targets.grid()},
-          {"LEAVE_OUT", job_->targets.leave_out()},
+          {"HALVES", whole_halves(task_->model.power / 2)},
+          {"METRIC", static_cast<long>(task_->metric().kind())},
+          {"SHORT_ARCS", task_->metric().is_sphere() && widest_arc(*task_) < 0.2},
+          {"BANDS", task_->bands()},
+          {"PLACES", !task_->targets.grid()},
+          {"LEAVE_OUT", task_->targets.leave_out()},
           {"SCALED", arithmetic_.scaled},
           {"PATCH_COLUMNS", shape.columns},
           {"PATCH_ROWS", shape.rows},
           {"SHARING", sharing},
-          {"UNIT_WEIGHTS", !job_->sources.has_weights()},
+          {"UNIT_WEIGHTS", !task_->sources.has_weights()},
           {"TUNED_GROUP", shapes_.is_group_tuned ? shapes_.group : 0},
           {"NODES", 0}};
 }
 
-opencl::Program DeviceJob::build_for_patches(const std::string& file,
-                                             const opencl::Defines& defines) const {
+opencl::Program DeviceTask::build_for_patches(const std::string& file,
+                                              const opencl::Defines& defines) const {
   const char* stream = device_.traits().is_cpu() ? "stream_cpu" : "stream_gpu";
   return device_.build({"power", "metric", "accumulator", "patch", "sharing", stream, file},
                        defines);
 }
 
-std::size_t DeviceJob::buffer_budget(std::size_t buffers) const {
+std::size_t DeviceTask::buffer_budget(std::size_t buffers) const {
   const opencl::Traits& traits = device_.traits();
-  return std::min(std::min(job_->memory, traits.info.memory / 2) / buffers,
+  return std::min(std::min(task_->memory, traits.info.memory / 2) / buffers,
                   traits.largest_buffer / 2);
 }
 
-KernelWindow DeviceJob::send_window(const Window& window, const PatchShape& shape) {
+KernelWindow DeviceTask::send_window(const Window& window, const PatchShape& shape) {
   const std::size_t columns = round_up(window.columns, shape.width());
-  if (!job_->targets.grid()) {
+  if (!task_->targets.grid()) {
     std::vector<std::size_t> places(columns, no_point);
     std::iota(places.data(), places.data() + window.columns, window.column);
     std::ignore = send_places(places);
@@ -106,17 +106,17 @@ KernelWindow DeviceJob::send_window(const Window& window, const PatchShape& shap
           static_cast<std::uint32_t>(round_up(window.rows, shape.rows))};
 }
 
-KernelWindow DeviceJob::send_places(std::span<const std::size_t> places) {
-  const Packer<double> packer(*job_, arithmetic_);
+KernelWindow DeviceTask::send_places(std::span<const std::size_t> places) {
+  const Packer<double> packer(*task_, arithmetic_);
   BigVector<double> packed(3 * places.size());
   parallel_for(
-      places.size(), 1U << 15U, job_->engine.threads, [&](std::size_t first, std::size_t last) {
+      places.size(), 1U << 15U, task_->engine.threads, [&](std::size_t first, std::size_t last) {
         // Padding repeats the place before it.
         std::size_t filled = first;
         while (places[filled] == no_point) --filled;
         for (std::size_t i = first; i < last; ++i) {
           if (places[i] != no_point) filled = i;
-          const Position position = packer.scaled(job_->targets.position(places[filled], 0));
+          const Position position = packer.scaled(task_->targets.position(places[filled], 0));
           const std::size_t left_out = points_->left_out(places[filled]);
           packed[i] = position.x;
           packed[places.size() + i] = position.y;
@@ -127,20 +127,20 @@ KernelWindow DeviceJob::send_places(std::span<const std::size_t> places) {
   return {0, 0, static_cast<std::uint32_t>(places.size()), 1};
 }
 
-const opencl::Buffer& DeviceJob::values(const KernelWindow& padded) {
-  device_.reserve(values_, job_->bands() * padded[2] * padded[3] * arithmetic_.real_bytes());
+const opencl::Buffer& DeviceTask::values(const KernelWindow& padded) {
+  device_.reserve(values_, task_->bands() * padded[2] * padded[3] * arithmetic_.real_bytes());
   return values_;
 }
 
-void DeviceJob::fetch_values(const KernelWindow& padded, const Window& window,
-                             const Output& output) const {
+void DeviceTask::fetch_values(const KernelWindow& padded, const Window& window,
+                              const Output& output) const {
   const std::size_t pitch = padded[2];
   const std::size_t plane = pitch * padded[3];
   const std::size_t corner = (window.row - padded[1]) * pitch + window.column - padded[0];
   with_real(arithmetic_, [&]<typename Real>(Real) {
-    device_.view(values_, job_->bands() * plane * sizeof(Real), [&](const void* memory) {
-      const std::span values(static_cast<const Real*>(memory), job_->bands() * plane);
-      parallel_for(job_->bands() * window.rows, divide_up(1U << 17U, pitch), job_->engine.threads,
+    device_.view(values_, task_->bands() * plane * sizeof(Real), [&](const void* memory) {
+      const std::span values(static_cast<const Real*>(memory), task_->bands() * plane);
+      parallel_for(task_->bands() * window.rows, divide_up(1U << 17U, pitch), task_->engine.threads,
                    [&](std::size_t first, std::size_t last) {
                      for (std::size_t line = first; line < last; ++line) {
                        const std::size_t band = line / window.rows;
@@ -154,8 +154,8 @@ void DeviceJob::fetch_values(const KernelWindow& padded, const Window& window,
   });
 }
 
-void DeviceJob::fetch_values(std::span<const std::size_t> places, const Output& output) const {
-  const auto values = device_.download<double>(values_, job_->bands() * places.size());
+void DeviceTask::fetch_values(std::span<const std::size_t> places, const Output& output) const {
+  const auto values = device_.download<double>(values_, task_->bands() * places.size());
   for (std::size_t i = 0; i < values.size(); ++i) {
     const std::size_t place = places[i % places.size()];
     if (place != no_point) output.store(i / places.size(), place, 0, values[i]);

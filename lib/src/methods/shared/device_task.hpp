@@ -20,14 +20,14 @@ decltype(auto) with_real(const Arithmetic& arithmetic, const Use& use) {
 }
 
 /// An offer, or the refusal that a device without doubles or room for the points gives.
-[[nodiscard]] Offer offer_on(const Job& job, const Processor& processor,
+[[nodiscard]] Offer offer_on(const Task& task, const Processor& processor,
                              const Arithmetic& arithmetic, double seconds);
 
-class DeviceJob {
+class DeviceTask {
  public:
   /// `points` outlives this object.
-  DeviceJob(opencl::Device device, Method method, const PointList& points,
-            const Arithmetic& arithmetic);
+  DeviceTask(opencl::Device device, Method method, const PointList& points,
+             const Arithmetic& arithmetic);
 
   [[nodiscard]] const opencl::Device& device() const { return device_; }
   [[nodiscard]] const Arithmetic& arithmetic() const { return arithmetic_; }
@@ -58,7 +58,7 @@ class DeviceJob {
   void fetch_values(std::span<const std::size_t> places, const Output& output) const;
 
  private:
-  const Job* job_;
+  const Task* task_;
   const PointList* points_;
   opencl::Device device_;
   Arithmetic arithmetic_;

@@ -71,16 +71,16 @@ HostSums::HostSums(const PointList& points, const Arithmetic& arithmetic)
     : points_(&points),
       scaled_(arithmetic.scaled),
       unit_(arithmetic.unit),
-      packer_(points.job(), arithmetic),
+      packer_(points.task(), arithmetic),
       frame_(packer_.frame()),
       positions_(points.size()),
-      channels_(points.size() * points.job().channels()) {
+      channels_(points.size() * points.task().channels()) {
   points.pack_positions<double>(packer_, 0, positions_);
   points.pack_channels<double>(0, channels_);
 }
 
 void HostSums::add_target(HostPatch& patch, std::size_t column, std::size_t row) const {
-  const Targets& targets = points_->job().targets;
+  const Targets& targets = points_->task().targets;
   const auto position = packer_.pack(targets.position(column, row));
   patch.x.push_back(position[0]);
   patch.y.push_back(position[2]);
@@ -93,7 +93,7 @@ void HostSums::find_squares(const HostPatch& patch, std::size_t point,
   const Position from = {(position[0] - patch.centre.x) + position[1],
                          (position[2] - patch.centre.y) + position[3]};
   const double smoothing = frame_.squared_smoothing;
-  const Metric& metric = points_->job().metric();
+  const Metric& metric = points_->task().metric();
   if (metric.is_planar()) {
     for (std::size_t i = 0; i < squares.size(); ++i) {
       squares[i] = squared_distance({patch.x[i], patch.y[i]}, from) + smoothing;
@@ -114,7 +114,7 @@ void HostSums::find_squares(const HostPatch& patch, std::size_t point,
 
 void HostSums::sum(HostPatch& patch, std::span<const Run> runs) const {
   const std::size_t size = patch.size();
-  const std::size_t channels = points_->job().channels();
+  const std::size_t channels = points_->task().channels();
   std::vector<double> weights(size);
   std::vector<double> nearest(scaled_ ? size : 0, infinity);
   for (const Run& run : scaled_ ? runs : runs.first(0)) {

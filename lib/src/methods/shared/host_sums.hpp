@@ -50,7 +50,7 @@ class HostSums {
 
   [[nodiscard]] const Packer<double>& packer() const { return packer_; }
 
-  /// Appends the job's target at this column and row.
+  /// Appends the task's target at this column and row.
   void add_target(HostPatch& patch, std::size_t column, std::size_t row) const;
 
   /// Sets the patch's sums to those over the runs.

@@ -8,7 +8,7 @@ namespace idwgrid {
 
 /// Of one band. The heaviest point stays apart: taking it back out of a sum would leave only
 /// rounding, and taking out any other leaves at least half.
-class Pile {
+class LocationSums {
  public:
   struct Term {
     std::size_t point;
@@ -23,7 +23,7 @@ class Pile {
 
   /// `term(i)` for i below `count`, which is at least 1.
   template <typename TermAt>
-  static Pile of(std::size_t count, const TermAt& term_at) {
+  static LocationSums of(std::size_t count, const TermAt& term_at) {
     Term heaviest = term_at(0);
     long double weight = 0;
     long double sum = 0;
@@ -33,11 +33,11 @@ class Pile {
       weight += term.weight;
       sum += term.weight * term.value;
     }
-    Pile pile;
-    pile.heaviest_ = heaviest;
-    pile.other_weight_ = static_cast<double>(weight);
-    pile.other_sum_ = static_cast<double>(sum);
-    return pile;
+    LocationSums sums;
+    sums.heaviest_ = heaviest;
+    sums.other_weight_ = static_cast<double>(weight);
+    sums.other_sum_ = static_cast<double>(sum);
+    return sums;
   }
 
   [[nodiscard]] Total total() const { return without({~std::size_t{0}, 0, 0}); }

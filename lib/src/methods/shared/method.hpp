@@ -17,15 +17,15 @@
 namespace idwgrid {
 
 /// One group of bands onto all of the targets.
-struct Job {
+struct Task {
   /// With the power of these bands.
   Model model;
   const Engine& engine;
   const Targets& targets;
   Indexes& indexes;
   Sources sources;
-  Contacts contacts;
-  /// The bytes of working memory that this job may hold.
+  CoincidentPoints coincident;
+  /// The bytes of working memory that this task may hold.
   std::size_t memory;
   Selection selection{model};
 
@@ -37,18 +37,18 @@ struct Job {
 };
 
 /// One for each group of the surface's bands. They refer to the surface and the targets.
-[[nodiscard]] std::vector<Job> jobs_for(const Interpolator& surface, const Targets& targets);
+[[nodiscard]] std::vector<Task> tasks_for(const Interpolator& surface, const Targets& targets);
 
 /// An OpenCL device, or nothing for the host.
 using Processor = std::optional<opencl::Device>;
 
-/// A method that is ready for one job on one processor. On the host it may be called from several
+/// A method that is ready for one task on one processor. On the host it may be called from several
 /// threads at once; on a device the calls come one at a time.
 class Evaluator {
  public:
   virtual ~Evaluator() = default;
 
-  /// The most targets for one call: they fit the job's memory, and take a fraction of a second.
+  /// The most targets for one call: they fit the task's memory, and take a fraction of a second.
   [[nodiscard]] virtual std::size_t batch_size() const = 0;
 
   /// Stores every band of every target in the window.
@@ -58,7 +58,7 @@ class Evaluator {
   [[nodiscard]] virtual opencl::GroupLimits group_limits() const { return {}; }
 };
 
-/// Whether, and how soon, a method can do a job on a processor.
+/// Whether, and how soon, a method can do a task on a processor.
 struct Offer {
   /// Why it can't, naming the option at fault; empty where it can.
   std::string refusal;
@@ -70,9 +70,9 @@ struct MethodEntry {
   Method method;
   /// It takes a local selection. Every other method sums over all points.
   bool selects;
-  Offer (*offer)(const Job&, const Processor&);
-  /// The job outlives the evaluator.
-  std::unique_ptr<Evaluator> (*prepare)(const Job&, const Processor&);
+  Offer (*offer)(const Task&, const Processor&);
+  /// The task outlives the evaluator.
+  std::unique_ptr<Evaluator> (*prepare)(const Task&, const Processor&);
 };
 
 extern const MethodEntry weights_method;

@@ -14,7 +14,7 @@ namespace idwgrid {
 
 using Cells = std::variant<std::span<float>, std::span<double>>;
 
-/// Some of a job's bands.
+/// Some of a task's bands.
 struct BandRange {
   std::size_t first = 0;
   std::size_t last = 0;

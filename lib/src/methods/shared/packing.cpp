@@ -12,7 +12,7 @@ constexpr std::size_t packing_grain = 1U << 14U;
 template <typename Real>
 void PointList::pack_positions(const Packer<Real>& packer, std::size_t first,
                                std::span<PackedPosition<Real>> positions) const {
-  parallel_for(positions.size(), packing_grain, job_->engine.threads,
+  parallel_for(positions.size(), packing_grain, task_->engine.threads,
                [&](std::size_t from, std::size_t to) {
                  for (std::size_t i = from; i < to; ++i) {
                    const auto [at, offset] = position(first + i);
@@ -23,10 +23,10 @@ void PointList::pack_positions(const Packer<Real>& packer, std::size_t first,
 
 template <typename Real>
 void PointList::pack_channels(std::size_t first, std::span<Real> packed) const {
-  const std::size_t count = job_->channels();
-  parallel_for(packed.size() / count, packing_grain, job_->engine.threads,
+  const std::size_t count = task_->channels();
+  parallel_for(packed.size() / count, packing_grain, task_->engine.threads,
                [&](std::size_t from, std::size_t to) {
-                 std::array<double, Sources::most_bands + 1> own{};
+                 std::array<double, Sources::max_bands + 1> own{};
                  for (std::size_t i = from; i < to; ++i) {
                    channels(first + i, own.data());
                    for (std::size_t c = 0; c < count; ++c) {

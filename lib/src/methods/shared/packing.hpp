@@ -40,24 +40,24 @@ class Packer {
  public:
   static constexpr bool counts_cells = sizeof(Real) < sizeof(double);
 
-  Packer(const Job& job, const Arithmetic& arithmetic)
-      : job_(&job),
-        cell_(job.targets.grid() ? job.targets.grid()->cell() : CellSize{1, 1}),
+  Packer(const Task& task, const Arithmetic& arithmetic)
+      : task_(&task),
+        cell_(task.targets.grid() ? task.targets.grid()->cell() : CellSize{1, 1}),
         unit_(arithmetic.unit),
         step_(counts_cells ? cell_.width / unit_ : 1 / unit_),
         scale_{counts_cells ? step_ / cell_.width : step_,
                counts_cells ? step_ / cell_.height : step_} {}
 
   [[nodiscard]] Frame<Real> frame() const {
-    const Metric::Stretch map = job_->metric().stretch();
+    const Metric::Stretch map = task_->metric().stretch();
     return {static_cast<Real>(counts_cells ? step_ : cell_.width * step_),
             static_cast<Real>(counts_cells ? step_ : cell_.height * step_),
             static_cast<Real>(counts_cells ? cell_.height / cell_.width : 1),
-            static_cast<Real>(std::pow(job_->model.smoothing / unit_, 2)),
-            static_cast<Real>(job_->model.power / 2),
+            static_cast<Real>(std::pow(task_->model.smoothing / unit_, 2)),
+            static_cast<Real>(task_->model.power / 2),
             {static_cast<Real>(map.x), static_cast<Real>(map.shear), static_cast<Real>(map.y)},
             static_cast<Real>(unit_),
-            static_cast<Real>(job_->metric().north()),
+            static_cast<Real>(task_->metric().north()),
             static_cast<Real>(2 * Metric::earth_radius / unit_)};
   }
 
@@ -91,7 +91,7 @@ class Packer {
     }
   }
 
-  const Job* job_;
+  const Task* task_;
   CellSize cell_;
   double unit_;
   /// A power of two: what one whole is in the unit.
@@ -102,27 +102,27 @@ class Packer {
 /// Points in the order that a method wants them. The sources in their own order are the default.
 class PointList {
  public:
-  explicit PointList(const Job& job) : job_(&job) {}
+  explicit PointList(const Task& task) : task_(&task) {}
   virtual ~PointList() = default;
 
-  [[nodiscard]] const Job& job() const { return *job_; }
-  [[nodiscard]] virtual std::size_t size() const { return job_->sources.size(); }
+  [[nodiscard]] const Task& task() const { return *task_; }
+  [[nodiscard]] virtual std::size_t size() const { return task_->sources.size(); }
 
   /// The index in this list of the point that a target must not use; no_point for none.
   [[nodiscard]] virtual std::size_t left_out(std::size_t column) const {
-    return job_->sources.left_out(column);
+    return task_->sources.left_out(column);
   }
 
   /// The point's position, and its offset from that; see Packer::pack.
   [[nodiscard]] virtual std::array<Position, 2> position(std::size_t point) const {
-    return {job_->sources.position(point), {}};
+    return {task_->sources.position(point), {}};
   }
 
   /// The point's weight, then its weight times each band's value.
   virtual void channels(std::size_t point, double* channels) const {
-    channels[0] = job_->sources.weight(point);
-    for (std::size_t band = 0; band < job_->bands(); ++band) {
-      channels[band + 1] = channels[0] * job_->sources.value(point, band);
+    channels[0] = task_->sources.weight(point);
+    for (std::size_t band = 0; band < task_->bands(); ++band) {
+      channels[band + 1] = channels[0] * task_->sources.value(point, band);
     }
   }
 
@@ -134,7 +134,7 @@ class PointList {
   void pack_channels(std::size_t first, std::span<Real> packed) const;
 
  private:
-  const Job* job_;
+  const Task* task_;
 };
 
 }  // namespace idwgrid

@@ -7,12 +7,12 @@
 namespace idwgrid {
 namespace {
 
-PatchShape usual_patch(const Job& job, const opencl::Traits& traits, bool double_precision) {
+PatchShape usual_patch(const Task& task, const opencl::Traits& traits, bool double_precision) {
   if (traits.is_cpu()) {
-    return {double_precision ? traits.lanes / 2 : traits.lanes, job.bands() <= 2 ? 4U : 2U, 16};
+    return {double_precision ? traits.lanes / 2 : traits.lanes, task.bands() <= 2 ? 4U : 2U, 16};
   }
   // Each cell of a patch takes two registers for each channel, and a GPU's work-item has 255.
-  const std::size_t words = job.channels() * (double_precision ? 2 : 1);
+  const std::size_t words = task.channels() * (double_precision ? 2 : 1);
   if (words <= 4) return {1, 4, 4};
   return words <= 8 ? PatchShape{1, 2, 4} : words <= 16 ? PatchShape{1, 2, 2} : PatchShape{1, 1, 2};
 }
@@ -37,12 +37,13 @@ opencl::Shape tuned_shape(const opencl::Traits& traits, Method method, bool doub
 
 }  // namespace
 
-Shapes shapes_for(const Job& job, const opencl::Traits& traits, Method method,
+Shapes shapes_for(const Task& task, const opencl::Traits& traits, Method method,
                   bool double_precision) {
-  const bool is_grid = job.targets.grid().has_value();
-  const opencl::Shape tuned =
-      is_grid && job.bands() == 1 ? tuned_shape(traits, method, double_precision) : opencl::Shape();
-  PatchShape patch = usual_patch(job, traits, double_precision);
+  const bool is_grid = task.targets.grid().has_value();
+  const opencl::Shape tuned = is_grid && task.bands() == 1
+                                  ? tuned_shape(traits, method, double_precision)
+                                  : opencl::Shape();
+  PatchShape patch = usual_patch(task, traits, double_precision);
   if (tuned.columns > 0) patch = {patch.lanes, tuned.columns, tuned.rows};
   return {.of_cells = patch,
           .of_targets = is_grid ? patch : PatchShape{patch.lanes, 1, 1},

@@ -19,11 +19,11 @@ struct PatchShape {
   [[nodiscard]] std::size_t size() const { return width() * rows; }
 };
 
-/// For one method's kernels in one job.
+/// For one method's kernels in one task.
 struct Shapes {
   /// For targets in rows and columns.
   PatchShape of_cells;
-  /// For the job's own targets.
+  /// For the task's own targets.
   PatchShape of_targets;
   /// Work-items in a group.
   unsigned group = 1;
@@ -31,7 +31,7 @@ struct Shapes {
 };
 
 /// Tuning counts for one band onto a grid, which is what it timed.
-[[nodiscard]] Shapes shapes_for(const Job& job, const opencl::Traits& traits, Method method,
+[[nodiscard]] Shapes shapes_for(const Task& task, const opencl::Traits& traits, Method method,
                                 bool double_precision);
 
 /// The entry's name in a Tuning.

@@ -4,23 +4,23 @@
 
 namespace idwgrid {
 
-SortedPoints::SortedPoints(const Job& job, Indexes::Kind kind)
-    : PointList(job),
-      tree_(job.indexes.tree(job.sources, kind, job.engine.threads)),
-      bands_(job.bands()),
-      values_(job.sources.size() * bands_),
-      weights_(job.sources.has_weights() ? job.sources.size() : 0),
-      ranks_(job.targets.leave_out() ? job.sources.size() : 0) {
+SortedPoints::SortedPoints(const Task& task, Indexes::Kind kind)
+    : PointList(task),
+      tree_(task.indexes.tree(task.sources, kind, task.engine.threads)),
+      bands_(task.bands()),
+      values_(task.sources.size() * bands_),
+      weights_(task.sources.has_weights() ? task.sources.size() : 0),
+      ranks_(task.targets.leave_out() ? task.sources.size() : 0) {
   const auto entries = tree_->entries();
-  parallel_for(entries.size(), 1U << 15U, job.engine.threads,
+  parallel_for(entries.size(), 1U << 15U, task.engine.threads,
                [&](std::size_t first, std::size_t last) {
                  for (std::size_t band = 0; band < bands_; ++band) {
                    for (std::size_t i = first; i < last; ++i) {
-                     values_[i * bands_ + band] = job.sources.value(entries[i].index, band);
+                     values_[i * bands_ + band] = task.sources.value(entries[i].index, band);
                    }
                  }
                  for (std::size_t i = first; !weights_.empty() && i < last; ++i) {
-                   weights_[i] = job.sources.weight(entries[i].index);
+                   weights_[i] = task.sources.weight(entries[i].index);
                  }
                  for (std::size_t i = first; !ranks_.empty() && i < last; ++i) {
                    ranks_[entries[i].index] = static_cast<std::uint32_t>(i);

@@ -10,7 +10,7 @@ namespace idwgrid {
 
 class SortedPoints : public PointList {
  public:
-  SortedPoints(const Job& job, Indexes::Kind kind);
+  SortedPoints(const Task& task, Indexes::Kind kind);
 
   [[nodiscard]] const Quadtree& tree() const { return *tree_; }
   [[nodiscard]] double weight(std::size_t point) const {

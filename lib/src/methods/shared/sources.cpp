@@ -54,7 +54,7 @@ std::vector<Sources> Sources::group(const PointSet& points, const Model& model,
       if (takes_part(points, points.bands[band], i)) sources.kept_.push_back(i);
     }
     auto group = std::ranges::find_if(groups, [&](const Sources& other) {
-      return other.bands_.size() < most_bands &&
+      return other.bands_.size() < max_bands &&
              power_of(model, other.bands_[0].index) == power_of(model, band) &&
              other.kept_ == sources.kept_;
     });

@@ -26,7 +26,7 @@ struct SourceBand {
 class Sources {
  public:
   /// More would not leave a patch's sums in registers.
-  static constexpr std::size_t most_bands = 24;
+  static constexpr std::size_t max_bands = 24;
 
   /// Every band that has a value, in as few groups as can be.
   [[nodiscard]] static std::vector<Sources> group(const PointSet& points, const Model& model,

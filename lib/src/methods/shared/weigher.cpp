@@ -14,8 +14,8 @@ namespace {
 /// The nearest distances whose weights, and sums of them, are safely inside the type's range.
 std::array<double, 2> safe_distances(double power, bool double_precision, double least_factor) {
   if (power == 0) return {0, std::numeric_limits<double>::infinity()};
-  const double octaves = safe_octaves(double_precision) + std::log2(least_factor);
-  const double farthest = std::exp2(std::min(octaves, octaves / power));
+  const double log2_range = safe_log2_range(double_precision) + std::log2(least_factor);
+  const double farthest = std::exp2(std::min(log2_range, log2_range / power));
   return {1 / farthest, farthest};
 }
 
@@ -103,7 +103,7 @@ void weigh_matrix(const Processor& processor, std::span<Real> matrix, double pow
   }
   const std::size_t bytes = std::min(engine.memory, processor->traits().largest_buffer) / 2;
   const std::size_t batch =
-      std::clamp<std::size_t>(bytes / (length * sizeof(Real)), 1, opencl::RowReducer::most_rows);
+      std::clamp<std::size_t>(bytes / (length * sizeof(Real)), 1, opencl::RowReducer::max_rows);
   Weigher weigher(*processor, double_precision, power);
   opencl::Buffer buffer;
   for (std::size_t first = 0; first < sums.size(); first += batch) {

@@ -27,7 +27,7 @@ class Weigher {
           std::vector<std::string> files = {}, opencl::Defines defines = {},
           double least_factor = 1);
 
-  /// At most RowReducer::most_rows. Leaves a value for each row in sums() and scales().
+  /// At most RowReducer::max_rows. Leaves a value for each row in sums() and scales().
   void weigh(const opencl::Buffer& matrix, std::size_t rows, std::size_t length);
 
   /// Its two steps. The second is the one launch of the weights kernel, and the folds after it.

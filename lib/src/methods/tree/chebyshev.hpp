@@ -12,8 +12,8 @@ namespace idwgrid::tree {
 
 class Chebyshev {
  public:
-  static constexpr std::size_t most_nodes = 16;
-  using Values = std::array<double, most_nodes>;
+  static constexpr std::size_t max_nodes = 16;
+  using Values = std::array<double, max_nodes>;
 
   explicit Chebyshev(std::size_t order) : order_(order) {
     for (std::size_t i = 0; i < order; ++i) {

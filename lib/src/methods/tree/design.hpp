@@ -1,4 +1,4 @@
-// The tree's parameters: the quickest that keep the tolerance, for one job on one processor.
+// The tree's parameters: the quickest that keep the tolerance, for one task on one processor.
 #pragma once
 
 #include <optional>
@@ -30,6 +30,6 @@ struct Design {
 };
 
 /// Nothing where the tolerance allows no approximation.
-[[nodiscard]] std::optional<Design> design_for(const Job& job, const Processor& processor);
+[[nodiscard]] std::optional<Design> design_for(const Task& task, const Processor& processor);
 
 }  // namespace idwgrid::tree

@@ -5,9 +5,9 @@
 
 namespace idwgrid::tree {
 
-[[nodiscard]] std::unique_ptr<Evaluator> on_host(const Job& job, const Design& design);
+[[nodiscard]] std::unique_ptr<Evaluator> on_host(const Task& task, const Design& design);
 
-[[nodiscard]] std::unique_ptr<Evaluator> on_device(const Job& job, const Design& design,
+[[nodiscard]] std::unique_ptr<Evaluator> on_device(const Task& task, const Design& design,
                                                    const opencl::Device& device);
 
 }  // namespace idwgrid::tree

@@ -25,16 +25,16 @@ PatchShape cut_to(PatchShape shape, std::size_t columns, std::size_t rows) {
 
 class DeviceTree : public Evaluator {
  public:
-  DeviceTree(const Job& job, const Design& design, const opencl::Device& device)
-      : job_(job),
+  DeviceTree(const Task& task, const Design& design, const opencl::Device& device)
+      : task_(task),
         design_(design),
-        points_(job, design),
+        points_(task, design),
         on_device_(device, Method::tree, points_, design.arithmetic) {
     const opencl::Traits& traits = device.traits();
     const PatchShape of_cells = on_device_.shapes().of_cells;
     const auto side = static_cast<unsigned>(design.leaf_side);
-    leaf_ = job.targets.grid() ? PatchShape{side, 1, side}
-                               : PatchShape{traits.is_cpu() ? of_cells.lanes : 32, 1, 1};
+    leaf_ = task.targets.grid() ? PatchShape{side, 1, side}
+                                : PatchShape{traits.is_cpu() ? of_cells.lanes : 32, 1, 1};
     leaf_patch_ = cut_to(on_device_.shapes().of_targets, leaf_.width(), leaf_.rows);
     leaf_program_ = build(on_device_.defines(leaf_patch_), leaf_.width(), leaf_.rows);
     if (design.order == 0) return;
@@ -57,18 +57,18 @@ class DeviceTree : public Evaluator {
 
   [[nodiscard]] std::size_t batch_size() const override {
     // Beside its values, a target has a share in the sums at nodes and in the lists.
-    const std::size_t leaf = design_.leaf_side * design_.leaf_side / (job_.targets.grid() ? 1 : 4);
-    const std::size_t values = job_.channels() * design_.arithmetic.real_bytes();
+    const std::size_t leaf = design_.leaf_side * design_.leaf_side / (task_.targets.grid() ? 1 : 4);
+    const std::size_t values = task_.channels() * design_.arithmetic.real_bytes();
     const std::size_t lists = 4096 + 2 * design_.box_nodes() * values;
     const std::size_t fitting = on_device_.buffer_budget(1) / (values + divide_up(lists, leaf));
-    const double each = design_.seconds / static_cast<double>(job_.targets.size());
+    const double each = design_.seconds / static_cast<double>(task_.targets.size());
     return std::min(fitting, static_cast<std::size_t>(std::clamp(0.5 / each, 0x1p20, 0x1p24)));
   }
 
   void evaluate(const Window& window, const Output& output) override {
-    const Regions regions(job_, window, design_.leaf_side, tile_cells);
+    const Regions regions(task_, window, design_.leaf_side, tile_cells);
     tiles_.resize(regions.tiles().size());
-    parallel_for(tiles_.size(), 1, job_.engine.threads, [&](std::size_t tile, std::size_t) {
+    parallel_for(tiles_.size(), 1, task_.engine.threads, [&](std::size_t tile, std::size_t) {
       list_tile(points_, design_, regions, regions.tiles()[tile], tiles_[tile]);
     });
     send_runs();
@@ -99,7 +99,7 @@ class DeviceTree : public Evaluator {
     on_device_.device().refill<Run>(
         runs_, first_runs_.back(), 1, [&](std::size_t first, std::span<Run> part) {
           parallel_for(
-              tiles_.size(), 32, job_.engine.threads, [&](std::size_t from, std::size_t to) {
+              tiles_.size(), 32, task_.engine.threads, [&](std::size_t from, std::size_t to) {
                 for (std::size_t tile = from; tile < to; ++tile) {
                   const std::size_t start = std::max(first, first_runs_[tile]);
                   const std::size_t end = std::min(first + part.size(), first_runs_[tile + 1]);
@@ -111,24 +111,25 @@ class DeviceTree : public Evaluator {
         });
   }
 
-  [[nodiscard]] KernelTask numbered(std::size_t tile, const Task& task, std::size_t left,
-                                    std::size_t top) const {
+  [[nodiscard]] KernelTask numbered(std::size_t tile, const Interactions& interactions,
+                                    std::size_t left, std::size_t top) const {
     const auto narrow = [](std::size_t index) { return static_cast<std::uint32_t>(index); };
-    return {narrow(first_runs_[tile] + task.first_run), task.run_count,
-            task.parent == no_parent ? no_parent : narrow(first_boxes_[tile] + task.parent),
+    return {narrow(first_runs_[tile] + interactions.first_run), interactions.run_count,
+            interactions.parent == no_parent ? no_parent
+                                             : narrow(first_boxes_[tile] + interactions.parent),
             narrow(left), narrow(top)};
   }
 
   /// A launch for each generation, since a box starts from its parent's sums.
   template <typename Real>
   void sum_onto_nodes() {
-    const Packer<Real> packer(job_, design_.arithmetic);
+    const Packer<Real> packer(task_, design_.arithmetic);
     std::vector<std::array<Real, 4>> boxes;
     std::vector<std::vector<KernelTask>> generations;
     for (std::size_t tile = 0; tile < tiles_.size(); ++tile) {
       for (const TileLists::Box& box : tiles_[tile].boxes) {
         if (box.generation == generations.size()) generations.emplace_back();
-        generations[box.generation].push_back(numbered(tile, box.task, boxes.size(), 0));
+        generations[box.generation].push_back(numbered(tile, box.interactions, boxes.size(), 0));
         const Position centre = packer.scaled(box.nodes.centre);
         const Position half = packer.scaled(box.nodes.half);
         boxes.push_back({static_cast<Real>(centre.x), static_cast<Real>(centre.y),
@@ -141,7 +142,8 @@ class DeviceTree : public Evaluator {
     const opencl::Device& device = on_device_.device();
     device.upload(boxes_, boxes);
     device.upload(node_tasks_, tasks);
-    device.reserve(node_sums_, boxes.size() * design_.box_nodes() * job_.channels() * sizeof(Real));
+    device.reserve(node_sums_,
+                   boxes.size() * design_.box_nodes() * task_.channels() * sizeof(Real));
     std::uint32_t first = 0;
     for (const auto& some : generations) {
       const auto count = static_cast<std::uint32_t>(some.size());
@@ -154,17 +156,19 @@ class DeviceTree : public Evaluator {
   }
 
   void sum_onto_leaves(const Regions& regions, const Window& window, const Output& output) {
-    const bool is_grid = job_.targets.grid().has_value();
+    const bool is_grid = task_.targets.grid().has_value();
     std::vector<KernelTask> tasks;
     std::vector<std::size_t> places;
     for (std::size_t tile = 0; tile < tiles_.size(); ++tile) {
-      for (const auto& [task, own] : tiles_[tile].leaves) {
+      for (const auto& [interactions, own] : tiles_[tile].leaves) {
         if (is_grid) {
-          tasks.push_back(numbered(tile, task, own.column - window.column, own.row - window.row));
+          tasks.push_back(
+              numbered(tile, interactions, own.column - window.column, own.row - window.row));
           continue;
         }
         for (std::size_t i = 0; i < round_up(own.columns, leaf_.width()); ++i) {
-          if (i % leaf_.width() == 0) tasks.push_back(numbered(tile, task, places.size(), 0));
+          if (i % leaf_.width() == 0)
+            tasks.push_back(numbered(tile, interactions, places.size(), 0));
           places.push_back(i < own.columns ? regions.place(own.column + i) : no_point);
         }
       }
@@ -182,11 +186,11 @@ class DeviceTree : public Evaluator {
             : on_device_.fetch_values(places, output);
   }
 
-  const Job& job_;
+  const Task& task_;
   Design design_;
   TreePoints points_;
-  DeviceJob on_device_;
-  /// The targets of one task, and of one of its work-items.
+  DeviceTask on_device_;
+  /// The targets of one leaf, and of one of its work-items.
   PatchShape leaf_;
   PatchShape leaf_patch_;
   PatchShape node_patch_;
@@ -207,9 +211,9 @@ class DeviceTree : public Evaluator {
 
 }  // namespace
 
-std::unique_ptr<Evaluator> on_device(const Job& job, const Design& design,
+std::unique_ptr<Evaluator> on_device(const Task& task, const Design& design,
                                      const opencl::Device& device) {
-  return std::make_unique<DeviceTree>(job, design, device);
+  return std::make_unique<DeviceTree>(task, design, device);
 }
 
 }  // namespace idwgrid::tree

@@ -8,16 +8,16 @@ namespace {
 
 class HostTree : public Evaluator {
  public:
-  HostTree(const Job& job, const Design& design)
-      : job_(job), design_(design), points_(job, design), sums_(points_, design.arithmetic) {}
+  HostTree(const Task& task, const Design& design)
+      : task_(task), design_(design), points_(task, design), sums_(points_, design.arithmetic) {}
 
   [[nodiscard]] std::size_t batch_size() const override {
-    return 8 * tile_cells * tile_cells * thread_count(job_.engine.threads);
+    return 8 * tile_cells * tile_cells * thread_count(task_.engine.threads);
   }
 
   void evaluate(const Window& window, const Output& output) override {
-    const Regions regions(job_, window, design_.leaf_side, tile_cells);
-    parallel_for(regions.tiles().size(), 1, job_.engine.threads,
+    const Regions regions(task_, window, design_.leaf_side, tile_cells);
+    parallel_for(regions.tiles().size(), 1, task_.engine.threads,
                  [&](std::size_t tile, std::size_t) {
                    TileLists lists;
                    list_tile(points_, design_, regions, regions.tiles()[tile], lists);
@@ -25,7 +25,7 @@ class HostTree : public Evaluator {
                    // ever held.
                    std::vector<Summed> ancestors;
                    for (const TileLists::Leaf& leaf : lists.leaves) {
-                     sum_ancestors(lists, leaf.task.parent, ancestors);
+                     sum_ancestors(lists, leaf.interactions.parent, ancestors);
                      sum_leaf(regions, lists, leaf, ancestors, window, output);
                    }
                  });
@@ -47,7 +47,7 @@ class HostTree : public Evaluator {
     if (box.generation < ancestors.size() && ancestors[box.generation].index == index) {
       return ancestors.resize(box.generation + 1);
     }
-    sum_ancestors(lists, box.task.parent, ancestors);
+    sum_ancestors(lists, box.interactions.parent, ancestors);
     const NodeBox nodes = {sums_.packer().scaled(box.nodes.centre),
                            sums_.packer().scaled(box.nodes.half)};
     HostPatch patch = {.centre = nodes.centre};
@@ -56,7 +56,7 @@ class HostTree : public Evaluator {
       patch.x.push_back(offset.x);
       patch.y.push_back(offset.y);
     }
-    sum(patch, lists.runs_of(box.task), ancestors);
+    sum(patch, lists.runs_of(box.interactions), ancestors);
     ancestors.push_back({index, nodes, std::move(patch.sums)});
   }
 
@@ -65,20 +65,20 @@ class HostTree : public Evaluator {
                 const Output& output) const {
     HostPatch patch;
     Window own = leaf.targets;
-    if (job_.targets.grid()) {
+    if (task_.targets.grid()) {
       own.columns = std::min(own.columns, window.column + window.columns - own.column);
       own.rows = std::min(own.rows, window.row + window.rows - own.row);
       for (std::size_t i = 0; i < own.cells(); ++i) {
         sums_.add_target(patch, own.column + i % own.columns, own.row + i / own.columns);
       }
-      sum(patch, lists.runs_of(leaf.task), ancestors);
+      sum(patch, lists.runs_of(leaf.interactions), ancestors);
       return patch.store(output, own, 0);
     }
     for (std::size_t i = 0; i < own.columns; ++i) {
       sums_.add_target(patch, regions.place(own.column + i), 0);
     }
-    sum(patch, lists.runs_of(leaf.task), ancestors);
-    for (std::size_t band = 0; band < job_.bands(); ++band) {
+    sum(patch, lists.runs_of(leaf.interactions), ancestors);
+    for (std::size_t band = 0; band < task_.bands(); ++band) {
       for (std::size_t i = 0; i < own.columns; ++i) {
         output.store(band, regions.place(own.column + i), 0, patch.value(band, i));
       }
@@ -94,7 +94,7 @@ class HostTree : public Evaluator {
     const std::size_t order = design_.order;
     Chebyshev::Values shares{};
     // The parent's sums along the target's row, which the next target usually shares.
-    std::vector<Chebyshev::Values> along(job_.channels());
+    std::vector<Chebyshev::Values> along(task_.channels());
     for (std::size_t target = 0; target < patch.size(); ++target) {
       const Position at = parent.box.within(patch.centre, {patch.x[target], patch.y[target]});
       if (target == 0 || patch.y[target] != patch.y[target - 1]) {
@@ -115,7 +115,7 @@ class HostTree : public Evaluator {
     }
   }
 
-  const Job& job_;
+  const Task& task_;
   Design design_;
   TreePoints points_;
   HostSums sums_;
@@ -123,8 +123,8 @@ class HostTree : public Evaluator {
 
 }  // namespace
 
-std::unique_ptr<Evaluator> on_host(const Job& job, const Design& design) {
-  return std::make_unique<HostTree>(job, design);
+std::unique_ptr<Evaluator> on_host(const Task& task, const Design& design) {
+  return std::make_unique<HostTree>(task, design);
 }
 
 }  // namespace idwgrid::tree

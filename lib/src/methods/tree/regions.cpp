@@ -2,12 +2,13 @@
 
 namespace idwgrid::tree {
 
-Regions::Regions(const Job& job, const Window& window, std::size_t leaf_side, std::size_t tile_side)
-    : job_(job), window_(window), leaf_side_(leaf_side) {
-  if (!job.targets.grid()) {
+Regions::Regions(const Task& task, const Window& window, std::size_t leaf_side,
+                 std::size_t tile_side)
+    : task_(task), window_(window), leaf_side_(leaf_side) {
+  if (!task.targets.grid()) {
     places_ = Quadtree::of(
-        window.columns, [&](std::size_t i) { return job.targets.position(window.column + i, 0); },
-        leaf_side * leaf_side, job.engine.threads);
+        window.columns, [&](std::size_t i) { return task.targets.position(window.column + i, 0); },
+        leaf_side * leaf_side, task.engine.threads);
     find_guards();
     // A place costs many times what a cell does, and threads share out tiles.
     add_tiles(0, tile_side * tile_side / 16);
@@ -33,10 +34,10 @@ void Regions::find_guards() {
     for (std::uint32_t child = node.first_child; child < node.last_child; ++child) {
       guard = joined(guard, guards_[child]);
     }
-    const bool has_own = node.is_leaf() && job_.targets.leave_out();
+    const bool has_own = node.is_leaf() && task_.targets.leave_out();
     for (std::uint32_t rank = node.first; has_own && rank < node.last; ++rank) {
-      const std::size_t source = job_.sources.left_out(place(rank));
-      if (source != no_point) guard = joined(guard, box_at(job_.sources.position(source)));
+      const std::size_t source = task_.sources.left_out(place(rank));
+      if (source != no_point) guard = joined(guard, box_at(task_.sources.position(source)));
     }
     guards_[index] = guard;
   }
@@ -51,10 +52,10 @@ void Regions::add_tiles(std::uint32_t node, std::size_t most) {
 }
 
 Region Regions::of_cells(const Window& cells) const {
-  const Position first = job_.targets.position(cells.column, cells.row);
+  const Position first = task_.targets.position(cells.column, cells.row);
   // The box leaves out what overhangs the grid, which on the sphere could lie beyond a pole.
-  const Window whole = job_.targets.whole();
-  const Position last = job_.targets.position(
+  const Window whole = task_.targets.whole();
+  const Position last = task_.targets.position(
       std::min(cells.column + cells.columns, whole.column + whole.columns) - 1,
       std::min(cells.row + cells.rows, whole.row + whole.rows) - 1);
   const Bounds box = {first.x, last.y, last.x, first.y};
@@ -78,7 +79,7 @@ std::size_t Regions::split(const Region& region, std::array<Region, 4>& children
   const Window& cells = region.targets;
   if (cells.cells() == leaf_side_ * leaf_side_) return 0;
   // Halving only the longer side of an oblong box makes it squarer.
-  const Position sides = job_.metric().sides(region.box);
+  const Position sides = task_.metric().sides(region.box);
   const double width = cells.columns > leaf_side_ ? sides.x : 0;
   const double height = cells.rows > leaf_side_ ? sides.y : 0;
   const auto part = [&](std::size_t side, bool halve) {

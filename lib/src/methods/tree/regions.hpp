@@ -22,7 +22,7 @@ struct Region {
 class Regions {
  public:
   /// A leaf is a square of `leaf_side` cells, or has at most as many places; likewise a tile.
-  Regions(const Job& job, const Window& window, std::size_t leaf_side, std::size_t tile_side);
+  Regions(const Task& task, const Window& window, std::size_t leaf_side, std::size_t tile_side);
 
   [[nodiscard]] const std::vector<Region>& tiles() const { return tiles_; }
 
@@ -40,7 +40,7 @@ class Regions {
   void find_guards();
   void add_tiles(std::uint32_t node, std::size_t most);
 
-  const Job& job_;
+  const Task& task_;
   Window window_;
   std::size_t leaf_side_;
   std::optional<Quadtree> places_;

@@ -16,9 +16,9 @@ class Lister {
         design_(design),
         regions_(regions),
         lists_(lists),
-        metric_(points.job().metric()),
+        metric_(points.task().metric()),
         minds_antipodes_(metric_.is_sphere() && design.order > 0),
-        smoothing_(minds_antipodes_ ? 0 : squared(points.job().model.smoothing)) {}
+        smoothing_(minds_antipodes_ ? 0 : squared(points.task().model.smoothing)) {}
 
   /// The candidates are near_ from `first` to `last`.
   void visit(const Region& region, std::size_t first, std::size_t last, std::uint32_t parent) {
@@ -28,7 +28,7 @@ class Lister {
     run_start_ = lists_.runs.size();
     guard_ = region.guard;
     const double half_turn =
-        centre_of(guard_).x > points_.job().targets.middle_longitude() ? -180 : 180;
+        centre_of(guard_).x > points_.task().targets.middle_longitude() ? -180 : 180;
     const double mirror = -2 * metric_.north();
     antipodes_ = {guard_.west + half_turn, mirror - guard_.north, guard_.east + half_turn,
                   mirror - guard_.south};
@@ -42,7 +42,7 @@ class Lister {
     if (gains) {
       const std::uint32_t generation =
           parent == no_parent ? 0 : lists_.boxes[parent].generation + 1;
-      lists_.boxes.push_back({close_task(parent), NodeBox::around(region.box), generation});
+      lists_.boxes.push_back({close_list(parent), NodeBox::around(region.box), generation});
       parent = static_cast<std::uint32_t>(lists_.boxes.size() - 1);
     }
     if (gains || far_points_ == 0) {
@@ -56,7 +56,7 @@ class Lister {
       run_start_ = lists_.runs.size();
       for (std::size_t i = first; i < last; ++i)
         add_run({nodes_[near_[i]].first, nodes_[near_[i]].last});
-      lists_.leaves.push_back({close_task(parent), region.targets});
+      lists_.leaves.push_back({close_list(parent), region.targets});
     }
     for (std::size_t i = 0; i < child_count; ++i) visit(children[i], first, last, parent);
     near_.resize(near_start);
@@ -70,11 +70,11 @@ class Lister {
                           : squared(design_.dropping_ratio) * (nearest_span(region) + smoothing_);
     // Smoothing acts as a gap. Points on a target or left out by one stay near, and no node comes
     // closer to a point than the arithmetic was chosen for.
-    const Job& job = points_.job();
+    const Task& task = points_.task();
     const bool keeps_a_gap =
-        smoothing_ < squared(job.contacts.closest()) || job.targets.leave_out();
+        smoothing_ < squared(task.coincident.closest()) || task.targets.leave_out();
     const double least =
-        std::max(squared(job.contacts.closest()), std::numeric_limits<double>::min());
+        std::max(squared(task.coincident.closest()), std::numeric_limits<double>::min());
     return std::max(reach - smoothing_, keeps_a_gap ? least : 0);
   }
 
@@ -82,7 +82,7 @@ class Lister {
   [[nodiscard]] double nearest_span(const Region& region) const {
     // The bound need not be the least, so the points on the way to the centre will do.
     const Bounds centre = box_at(centre_of(region.box));
-    const std::size_t needed = points_.job().targets.leave_out() ? 2 : 1;
+    const std::size_t needed = points_.task().targets.leave_out() ? 2 : 1;
     const Quadtree::Node* node = nodes_.data();
     while (!node->is_leaf()) {
       const auto children = nodes_.subspan(node->first_child, node->last_child - node->first_child);
@@ -145,7 +145,7 @@ class Lister {
     }
   }
 
-  [[nodiscard]] Task close_task(std::uint32_t parent) const {
+  [[nodiscard]] Interactions close_list(std::uint32_t parent) const {
     return {static_cast<std::uint32_t>(run_start_),
             static_cast<std::uint32_t>(lists_.runs.size() - run_start_), parent};
   }

@@ -12,7 +12,7 @@ namespace idwgrid::tree {
 
 inline constexpr std::uint32_t no_parent = std::numeric_limits<std::uint32_t>::max();
 
-struct Task {
+struct Interactions {
   /// A range of the tile's runs.
   std::uint32_t first_run = 0;
   std::uint32_t run_count = 0;
@@ -23,7 +23,7 @@ struct Task {
 struct TileLists {
   /// Sums far points onto its nodes.
   struct Box {
-    Task task;
+    Interactions interactions;
     NodeBox nodes;
     /// How many parents it has above it.
     std::uint32_t generation = 0;
@@ -31,7 +31,7 @@ struct TileLists {
 
   /// Sums near points, never proxies, onto its targets.
   struct Leaf {
-    Task task;
+    Interactions interactions;
     Window targets;
   };
 
@@ -40,8 +40,8 @@ struct TileLists {
   std::vector<Leaf> leaves;
   std::vector<Run> runs;
 
-  [[nodiscard]] std::span<const Run> runs_of(const Task& task) const {
-    return std::span(runs).subspan(task.first_run, task.run_count);
+  [[nodiscard]] std::span<const Run> runs_of(const Interactions& interactions) const {
+    return std::span(runs).subspan(interactions.first_run, interactions.run_count);
   }
 };
 

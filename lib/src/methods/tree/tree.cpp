@@ -6,15 +6,15 @@
 namespace idwgrid {
 namespace {
 
-Offer offer_tree(const Job& job, const Processor& processor) {
-  const auto design = tree::design_for(job, processor);
+Offer offer_tree(const Task& task, const Processor& processor) {
+  const auto design = tree::design_for(task, processor);
   if (!design) return {.refusal = "a --tolerance under 1e-12 allows no approximation"};
-  return offer_on(job, processor, design->arithmetic, design->seconds);
+  return offer_on(task, processor, design->arithmetic, design->seconds);
 }
 
-std::unique_ptr<Evaluator> prepare_tree(const Job& job, const Processor& processor) {
-  const tree::Design design = tree::design_for(job, processor).value();
-  return processor ? tree::on_device(job, design, *processor) : tree::on_host(job, design);
+std::unique_ptr<Evaluator> prepare_tree(const Task& task, const Processor& processor) {
+  const tree::Design design = tree::design_for(task, processor).value();
+  return processor ? tree::on_device(task, design, *processor) : tree::on_host(task, design);
 }
 
 }  // namespace

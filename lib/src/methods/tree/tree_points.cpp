@@ -7,12 +7,12 @@
 
 namespace idwgrid::tree {
 
-TreePoints::TreePoints(const Job& job, const Design& design)
-    : SortedPoints(job, {.capacity = design.leaf_points}),
+TreePoints::TreePoints(const Task& task, const Design& design)
+    : SortedPoints(task, {.capacity = design.leaf_points}),
       rule_(design.order),
-      points_(job.sources.size()),
+      points_(task.sources.size()),
       set_size_(design.box_nodes()),
-      most_without_proxies_(design.order > 0 ? set_size_ * 5 / 4 : most_points) {
+      max_without_proxies_(design.order > 0 ? set_size_ * 5 / 4 : max_points) {
   add_proxies();
 }
 
@@ -38,9 +38,9 @@ void TreePoints::add_proxies() {
     throw InputError(message("the tree of ", points_, " points is too large\nGrid them in parts."));
   }
 
-  proxy_channels_.resize(sets_.size() * set_size_ * job().channels());
+  proxy_channels_.resize(sets_.size() * set_size_ * task().channels());
   for (std::size_t level = levels.size() - 1; level-- > 0;) {
-    parallel_for(levels[level + 1] - levels[level], 32, job().engine.threads,
+    parallel_for(levels[level + 1] - levels[level], 32, task().engine.threads,
                  [&](std::size_t first, std::size_t last) {
                    for (std::size_t set = levels[level] + first; set < levels[level] + last;
                         ++set) {
@@ -54,7 +54,7 @@ void TreePoints::add_proxies() {
 // adds no error, however deep the tree.
 template <std::size_t Order>
 void TreePoints::fill_set(std::size_t set) {
-  const std::size_t count = job().channels();
+  const std::size_t count = task().channels();
   const std::span sums(&proxy_channels_[set * count * set_size_], count * set_size_);
   std::ranges::fill(sums, 0);
   const NodeBox box = sets_[set].box;
@@ -118,7 +118,7 @@ std::array<Position, 2> TreePoints::position(std::size_t point) const {
 }
 
 void TreePoints::channels(std::size_t point, double* channels) const {
-  const std::size_t count = job().channels();
+  const std::size_t count = task().channels();
   if (point < points_) return SortedPoints::channels(point, channels);
   const std::size_t set = (point - points_) / set_size_;
   for (std::size_t c = 0; c < count; ++c) {

@@ -11,12 +11,12 @@ namespace idwgrid::tree {
 
 class TreePoints : public SortedPoints {
  public:
-  TreePoints(const Job& job, const Design& design);
+  TreePoints(const Task& task, const Design& design);
 
   [[nodiscard]] const Chebyshev& rule() const { return rule_; }
 
   [[nodiscard]] bool has_proxies(const Quadtree::Node& node) const {
-    return node.size() > most_without_proxies_;
+    return node.size() > max_without_proxies_;
   }
   [[nodiscard]] Run proxies(std::uint32_t node) const {
     const auto first = static_cast<std::uint32_t>(points_ + set_of_node_[node] * set_size_);
@@ -40,7 +40,7 @@ class TreePoints : public SortedPoints {
   Chebyshev rule_;
   std::size_t points_;
   std::size_t set_size_;
-  std::size_t most_without_proxies_;
+  std::size_t max_without_proxies_;
   /// Set only for nodes that have proxies.
   BigVector<std::uint32_t> set_of_node_;
   std::vector<ProxySet> sets_;

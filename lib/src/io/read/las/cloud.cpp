@@ -131,9 +131,9 @@ class Decoder {
 };
 
 void check_count(std::uint64_t points, const Header& header) {
-  if (points <= most_points) return;
+  if (points <= max_points) return;
   throw InputError(message(header.file, ": its header claims ", header.points,
-                           " points, which is past the limit of ", most_points,
+                           " points, which is past the limit of ", max_points,
                            "\nIf that is true, keep fewer with --classes or --where."));
 }
 
@@ -151,7 +151,7 @@ Columns decode_all(const Header& header, const std::vector<Field>& fields,
   // few take under a byte a point.
   Columns all(wanted.size());
   for (std::vector<double>& column : all) {
-    column.reserve(std::min<std::uint64_t>({header.points, header.bytes, most_points}));
+    column.reserve(std::min<std::uint64_t>({header.points, header.bytes, max_points}));
     prefer_huge_pages(column.data(), column.capacity() * sizeof(double));
   }
   for (std::uint64_t start = 0; start < header.points; start += threads * stretch_points) {

@@ -25,11 +25,11 @@ bool is_words(const Record& record, const Layout& layout) {
   return !starts_as_number(x) && !starts_as_number(y) && (is_text(x) || is_text(y));
 }
 
-bool Interlude::is_own_header(const Record& record) const {
+bool NonDataLines::is_own_header(const Record& record) const {
   return !layout_.header.empty() && record_key(record) == layout_.header;
 }
 
-bool Interlude::is_row_under_note(const Record& record) const {
+bool NonDataLines::is_row_under_note(const Record& record) const {
   const bool has_room =
       record.filled() <= layout_.columns.size() || layout_.free_text < layout_.columns.size();
   return has_room && record.fields.size() >= layout_.fewest_fields &&
@@ -38,7 +38,7 @@ bool Interlude::is_row_under_note(const Record& record) const {
          !header_widths_.contains(record.fields.size());
 }
 
-void Interlude::take_words(const Record& record) {
+void NonDataLines::take_words(const Record& record) {
   const bool is_units = std::ranges::count(layout_.captions, record_key(record)) > 0;
   // An instrument without a fix writes the same word for both coordinates.
   const bool repeats_word = record.at(layout_.used[0]) == record.at(layout_.used[1]);
@@ -52,10 +52,10 @@ void Interlude::take_words(const Record& record) {
   has_rows_ = kind_ == Kind::other_table && numbers_in(record) >= 2;
 }
 
-bool Interlude::take(const Record& record) {
+bool NonDataLines::take(const Record& record) {
   if (record.filled() == 0) return true;
   if (is_own_header(record)) {
-    // The other table is reported before this header starts an interlude of its own.
+    // The other table is reported before this header starts a run of its own.
     if (kind_ == Kind::other_table) return false;
     kind_ = Kind::own_header;
   } else if (is_comment(record)) {

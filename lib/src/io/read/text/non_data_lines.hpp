@@ -14,7 +14,7 @@ namespace idwgrid::text {
 [[nodiscard]] bool is_words(const Record& record, const Layout& layout);
 
 /// Starts at a record of words, and takes records until the table's own rows go on.
-class Interlude {
+class NonDataLines {
  public:
   enum class Kind {
     /// Bad rows, unless a header or the end of the file follows.
@@ -27,9 +27,9 @@ class Interlude {
     note,
   };
 
-  explicit Interlude(const Layout& layout) : layout_(layout) {}
+  explicit NonDataLines(const Layout& layout) : layout_(layout) {}
 
-  /// False for the first record past the interlude.
+  /// False for the first record past them.
   [[nodiscard]] bool take(const Record& record);
 
   [[nodiscard]] Kind kind() const { return kind_; }

@@ -8,13 +8,13 @@ namespace idwgrid::text {
 namespace {
 
 /// So many digits can't overflow 64 bits.
-constexpr std::ptrdiff_t most_digits = 19;
+constexpr std::ptrdiff_t max_digits = 19;
 
 /// Integers up to this and these powers are exact doubles, so their quotient is rounded only once.
 constexpr std::uint64_t largest_exact = std::uint64_t{1} << 53U;
-constexpr std::array<double, most_digits> powers_of_ten{1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,
-                                                        1e7,  1e8,  1e9,  1e10, 1e11, 1e12, 1e13,
-                                                        1e14, 1e15, 1e16, 1e17, 1e18};
+constexpr std::array<double, max_digits> powers_of_ten{1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,
+                                                       1e7,  1e8,  1e9,  1e10, 1e11, 1e12, 1e13,
+                                                       1e14, 1e15, 1e16, 1e17, 1e18};
 
 /// Appends the digits at `next` to `number`, and returns how many there were.
 std::ptrdiff_t take_digits(const char*& next, std::uint64_t& number) {
@@ -50,7 +50,7 @@ inline const char* PlainRows::past_number(const char* next, double& value) const
     decimals = take_digits(++next, number);
     if (decimals == 0) return nullptr;
   }
-  if (whole == 0 || whole + decimals > most_digits || number > largest_exact) return nullptr;
+  if (whole == 0 || whole + decimals > max_digits || number > largest_exact) return nullptr;
   const double size =
       static_cast<double>(number) / powers_of_ten[static_cast<std::size_t>(decimals)];
   value = negative ? -size : size;

@@ -137,24 +137,4 @@ std::size_t next_line(std::string_view text, std::size_t offset) {
   return end + (text.substr(end).starts_with("\r\n") ? 2 : 1);
 }
 
-std::string shown(std::string_view field) {
-  const auto continues_character = [](char c) {
-    return (static_cast<unsigned char>(c) & 0xC0U) == 0x80U;
-  };
-  std::size_t length = std::min<std::size_t>(field.size(), 48);
-  while (length < field.size() && length > 0 && continues_character(field[length])) --length;
-  std::string text(field.substr(0, length));
-  std::ranges::replace_if(
-      text, [](unsigned char c) { return c < ' ' || c == 0x7F; }, '?');
-  return '"' + text + (length < field.size() ? "...\"" : "\"");
-}
-
-std::string lower_case(std::string_view text) {
-  std::string lower(text);
-  for (char& c : lower) {
-    if (c >= 'A' && c <= 'Z') c = static_cast<char>(c - 'A' + 'a');
-  }
-  return lower;
-}
-
 }  // namespace idwgrid::text

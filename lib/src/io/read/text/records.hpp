@@ -8,6 +8,8 @@
 #include <string_view>
 #include <vector>
 
+#include "base/strings.hpp"
+
 namespace idwgrid::text {
 
 /// As a separator: any run of spaces and tabs.
@@ -95,11 +97,5 @@ class Records {
 
 /// The offset of the first line that starts after `offset`, or the text's size.
 [[nodiscard]] std::size_t next_line(std::string_view text, std::size_t offset);
-
-/// A field in quotes for a message: shortened, and with nothing that a terminal would act on.
-[[nodiscard]] std::string shown(std::string_view field);
-
-/// With its ASCII letters in lower case.
-[[nodiscard]] std::string lower_case(std::string_view text);
 
 }  // namespace idwgrid::text

@@ -46,10 +46,10 @@ class Table {
     parallel_for(count, 1, options_.threads,
                  [&](std::size_t i, std::size_t) { parse(i, starts[i]); });
 
-    std::size_t used = interlude_ ? pass_interlude(text) : 0;
+    std::size_t used = non_data_ ? pass_non_data(text) : 0;
     for (std::size_t i = 0; i < count; ++i) {
       while (used < starts[i + 1]) {
-        // The stretch began inside quotes or an interlude, or goes on after a fault.
+        // The stretch began inside quotes or non-data lines, or goes on after a fault.
         if (used != starts[i]) parse(i, used);
         const Rows& rows = parsers_[i].rows();
         append(rows);
@@ -73,7 +73,7 @@ class Table {
   }
 
   [[nodiscard]] PointSet finish() {
-    if (interlude_) end_interlude(true);
+    if (non_data_) end_non_data(true);
     if (filtered_ > 0) report_.notes.push_back(message("rows left out by --where: ", filtered_));
     if (bad_rows_ > 0) {
       report_.skipped += bad_rows_;
@@ -120,8 +120,8 @@ class Table {
     fault_cause_ = rows.cause;
     if (rows.fault == Fault::decimal_mark) throw InputError(place() + fault_cause_);
     if (rows.fault == Fault::words) {
-      interlude_.emplace(layout_);
-      return pass_interlude(text);
+      non_data_.emplace(layout_);
+      return pass_non_data(text);
     }
     skip_bad_rows(1);
     Records cursor(text, layout_.separator);
@@ -136,15 +136,15 @@ class Table {
     return cursor.offset();
   }
 
-  std::size_t pass_interlude(std::string_view text) {
+  std::size_t pass_non_data(std::string_view text) {
     Records cursor(text, layout_.separator);
     Record record;
     while (cursor.offset() < text.size()) {
       cursor.read(record);
-      if (interlude_->take(record)) continue;
-      const bool at_own_header = interlude_->kind() == Interlude::Kind::other_table;
-      end_interlude(false);
-      if (at_own_header && interlude_.emplace(layout_).take(record)) continue;
+      if (non_data_->take(record)) continue;
+      const bool at_own_header = non_data_->kind() == NonDataLines::Kind::other_table;
+      end_non_data(false);
+      if (at_own_header && non_data_.emplace(layout_).take(record)) continue;
       lines_ += record.line;
       return record.offset;
     }
@@ -152,33 +152,33 @@ class Table {
     return text.size();
   }
 
-  void end_interlude(bool at_end) {
-    const std::size_t count = interlude_->records();
-    const Interlude::Kind kind = interlude_->kind();
-    if (kind == Interlude::Kind::other_table) {
+  void end_non_data(bool at_end) {
+    const std::size_t count = non_data_->records();
+    const NonDataLines::Kind kind = non_data_->kind();
+    if (kind == NonDataLines::Kind::other_table) {
       lines_left_out_ += count;
       if (tables_left_out_++ == 0) {
         report_.warnings.push_back(
-            message(place(), "another table starts here, under ", shown(interlude_->header()),
+            message(place(), "another table starts here, under ", shown(non_data_->header()),
                     ", and is left out: ", count, count == 1 ? " line" : " lines",
                     "\nIf that is a note among the points, start its line with #."));
       }
-    } else if (kind == Interlude::Kind::own_header || (at_end && interlude_->may_be_footer())) {
+    } else if (kind == NonDataLines::Kind::own_header || (at_end && non_data_->may_be_footer())) {
       report_.other_lines += count;
-    } else if (kind == Interlude::Kind::note) {
-      fault_cause_ = message(shown(interlude_->header()), " stands among the points, and is no row",
+    } else if (kind == NonDataLines::Kind::note) {
+      fault_cause_ = message(shown(non_data_->header()), " stands among the points, and is no row",
                              "\nIf it is a note, start its line with #. If it heads another table, "
                              "remove that table.");
       skip_bad_rows(count);
       if (!std::exchange(has_note_, true)) {
         report_.warnings.push_back(
-            message(place(), shown(interlude_->header()),
+            message(place(), shown(non_data_->header()),
                     " is taken for a note, and the rows below it for points"));
       }
     } else {
       skip_bad_rows(count);
     }
-    interlude_.reset();
+    non_data_.reset();
   }
 
   /// Or throws, unless that was asked for.
@@ -214,7 +214,7 @@ class Table {
   std::unordered_map<std::string, std::size_t> key_places_;
   std::vector<std::size_t> key_of_;
 
-  std::optional<Interlude> interlude_;
+  std::optional<NonDataLines> non_data_;
   std::size_t fault_line_ = 0;
   std::string fault_cause_;
   std::string first_bad_row_;

@@ -59,7 +59,7 @@ std::vector<Line> lines_in(const Shapes& shapes) {
 }
 
 std::size_t add_along(const Shapes& shapes, double spacing, double value, PointSet& points) {
-  constexpr double most_added = 1e8;
+  constexpr double max_added = 1e8;
   const std::vector<double>& x = shapes.vertices.x;
   const std::vector<double>& y = shapes.vertices.y;
   const std::size_t before = points.size();
@@ -75,9 +75,9 @@ std::size_t add_along(const Shapes& shapes, double spacing, double value, PointS
       const double dx = points.geographic ? std::remainder(x[i + 1] - x[i], 360) : x[i + 1] - x[i];
       const double dy = y[i + 1] - y[i];
       const double steps = std::ceil(std::hypot(dx, dy) / spacing);
-      if (!(static_cast<double>(points.size() - before) + steps <= most_added)) {
-        throw InputError(message(shapes.file, ": its lines would make over ", most_added,
-                                 " points ", spacing, " apart\nClip them, or use larger cells."));
+      if (!(static_cast<double>(points.size() - before) + steps <= max_added)) {
+        throw InputError(message(shapes.file, ": its lines would make over ", max_added, " points ",
+                                 spacing, " apart\nClip them, or use larger cells."));
       }
       for (std::size_t step = 0; step < static_cast<std::size_t>(steps); ++step) {
         const auto along = static_cast<double>(step);

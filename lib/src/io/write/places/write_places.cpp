@@ -11,7 +11,7 @@ namespace {
 
 /// Null for CSV, which is written without GDAL.
 GDALDriverH vector_driver_for(const std::filesystem::path& path) {
-  const std::string extension = text::lower_case(path.extension().string());
+  const std::string extension = lower_case(path.extension().string());
   if (extension == ".csv") return nullptr;
   GDALAllRegister();
   for (int i = 0; i < GDALGetDriverCount() && extension.size() > 1; ++i) {
@@ -81,7 +81,7 @@ std::vector<std::string> write_places(const std::string& path, const PlaceTable&
   PlacesToWrite places{table, added, {}, own_column_names(table), staged.path(), path, progress};
   for (const AddedColumn& column : added) {
     if (unused_name(column.name, places.own_names) == column.name) continue;
-    throw OutputError(message(path, " would have two columns named ", text::shown(column.name),
+    throw OutputError(message(path, " would have two columns named ", shown(column.name),
                               "\nRename the one that the places have."));
   }
   if (!table.features.empty() && table.report.x == "geometry") {

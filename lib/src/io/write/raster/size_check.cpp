@@ -14,7 +14,7 @@ namespace {
 constexpr double best_compression = 1000;
 
 /// No writer keeps more than this for a cell of a band, so none has smaller tiles than it allows.
-constexpr std::size_t most_working_bytes = 80;
+constexpr std::size_t max_working_bytes = 80;
 
 std::string in_units(double bytes) {
   const char* unit = "kMGTPE";
@@ -26,9 +26,9 @@ std::string in_units(double bytes) {
 
 void check_raster_size(const std::filesystem::path& path, const Grid& grid, std::size_t bands,
                        const WriteOptions& options, const Engine& engine) {
-  if (bands > most_bands) {
+  if (bands > max_bands) {
     throw OutputError(message(path.string(), ": ", bands, " bands are past the limit of ",
-                              most_bands, "\nChoose fewer values or statistics."));
+                              max_bands, "\nChoose fewer values or statistics."));
   }
   // Other formats are copied from a GeoTIFF with the default options.
   const RasterFormat format(path, options);
@@ -39,7 +39,7 @@ void check_raster_size(const std::filesystem::path& path, const Grid& grid, std:
                           has("SPARSE_OK") || has("NBITS");
   const std::size_t tile = has("TILED") || has("BLOCKXSIZE") || has("BLOCKYSIZE")
                                ? 1
-                               : tile_side(engine.memory / most_working_bytes / bands);
+                               : tile_side(engine.memory / max_working_bytes / bands);
   const auto padded = [&](std::size_t side) {
     const std::size_t tiles = (side + tile - 1) / tile;
     return static_cast<double>(tiles * tile);

@@ -9,7 +9,7 @@
 namespace idwgrid {
 
 /// GeoTIFF's limit.
-inline constexpr std::size_t most_bands = 65'535;
+inline constexpr std::size_t max_bands = 65'535;
 
 /// One for each value, and one for each statistic of each value.
 [[nodiscard]] inline std::size_t band_count(const PointSet& points, const Model& model) {

@@ -19,21 +19,21 @@ std::size_t ideal_cells(const Grid& grid) {
 
 }  // namespace
 
-std::size_t tile_side(std::size_t most_cells) {
+std::size_t tile_side(std::size_t max_cells) {
   std::size_t side = quick_side;
-  while (side > smallest_tile && side * side > most_cells) side /= 2;
+  while (side > smallest_tile && side * side > max_cells) side /= 2;
   return side;
 }
 
-GridSize window_size(const Grid& grid, GridSize block, std::size_t most_cells) {
-  if (block.columns * block.rows > most_cells) {
+GridSize window_size(const Grid& grid, GridSize block, std::size_t max_cells) {
+  if (block.columns * block.rows > max_cells) {
     throw UsageError(message("the working memory doesn't hold every band of a block of ",
                              block.columns, " x ", block.rows, " cells\nRaise --memory."));
   }
   GridSize step{std::min(std::lcm(block.columns, quick_side), grid.columns()),
                 std::min(std::lcm(block.rows, quick_side), grid.rows())};
-  if (step.columns * step.rows > most_cells) step = block;
-  const std::size_t cells = std::min(ideal_cells(grid), most_cells);
+  if (step.columns * step.rows > max_cells) step = block;
+  const std::size_t cells = std::min(ideal_cells(grid), max_cells);
 
   // The most whole steps within `room`, at least one; or the whole side where that fits.
   const auto fit = [](std::size_t side, std::size_t unit, std::size_t room) {

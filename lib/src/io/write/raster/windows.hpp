@@ -11,12 +11,12 @@ namespace idwgrid {
 /// Windows on multiples of this are the quickest to compute.
 inline constexpr std::size_t quick_side = 256;
 
-/// 256, or less where `most_cells` don't make a tile of that size.
-[[nodiscard]] std::size_t tile_side(std::size_t most_cells);
+/// 256, or less where `max_cells` don't make a tile of that size.
+[[nodiscard]] std::size_t tile_side(std::size_t max_cells);
 
-/// The size of the windows: whole `block`s of the file, at most `most_cells`, and multiples of 256
+/// The size of the windows: whole `block`s of the file, at most `max_cells`, and multiples of 256
 /// cells where those fit. Throws UsageError where one block is already too large.
-[[nodiscard]] GridSize window_size(const Grid& grid, GridSize block, std::size_t most_cells);
+[[nodiscard]] GridSize window_size(const Grid& grid, GridSize block, std::size_t max_cells);
 
 /// Calls `visit` for each piece of `area`, row after row. Pieces at its edges are smaller.
 template <typename Visit>
