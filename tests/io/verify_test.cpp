@@ -1,10 +1,10 @@
 #include <cmath>
 #include <limits>
 
+#include "analysis/verifier.hpp"
 #include "catch.hpp"
 #include "harness/failure.hpp"
 #include "harness/scratch.hpp"
-#include "jobs/verifier.hpp"
 #include "jobs/write_raster.hpp"
 
 namespace idwgrid::test {
@@ -20,9 +20,7 @@ template <typename Cell>
 double worst_error(double tolerance, Cell last_cell) {
   const Grid grid(0, 2, {1, 1}, {2, 2});
   const std::vector<Cell> cells{1050, 1050, 1050, last_cell};
-  Verifier verifier(flat(tolerance), grid, 100);
-  verifier.capture<Cell>(grid.whole(), cells);
-  return verifier.worst_error({});
+  return verify_window<Cell>(flat(tolerance), grid, grid.whole(), cells, 100);
 }
 
 }  // namespace
@@ -44,7 +42,7 @@ TEST_CASE("verification allows two units in the last place, and no more") {
 TEST_CASE("the verified cells reach every quarter of the grid") {
   const Grid grid(0, 0, {1, 1}, {512, 512});
   const std::size_t wrong = GENERATE(0U, 1U, 2U, 3U);
-  Verifier verifier(flat(1e-5), grid, 64);
+  Verifier verifier(flat(1e-5), grid, spread_sample(grid.whole().cells(), 64));
   for (std::size_t quarter = 0; quarter < 4; ++quarter) {
     const Window window{quarter % 2 * 256, quarter / 2 * 256, 256, 256};
     const std::vector<double> cells(window.cells(), quarter == wrong ? 1051 : 1050);

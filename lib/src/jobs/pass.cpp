@@ -4,6 +4,7 @@
 #include <future>
 #include <memory>
 
+#include "analysis/verifier.hpp"
 #include "base/big_vector.hpp"
 #include "base/stopwatch.hpp"
 #include "io/mask/masked_read.hpp"
@@ -11,7 +12,6 @@
 #include "io/write/raster/block_writer.hpp"
 #include "io/write/raster/empty_raster.hpp"
 #include "io/write/raster/windows.hpp"
-#include "jobs/verifier.hpp"
 
 namespace idwgrid {
 namespace {
@@ -77,7 +77,9 @@ Gathered Pass::run(const BlockSink& sink, TimedReport& report) const {
   const Grid& grid = raster.grid();
   const Mask* kept = mask ? &*mask : nullptr;
   const GridSize size = window_size(grid, sink.block_size, max_cells(sink.type));
-  Verifier verifier(surface, grid, options.verify, kept);
+  auto picks = spread_sample(mask ? mask->cells() : grid.whole().cells(), options.verify);
+  if (mask) mask->locate(picks);
+  Verifier verifier(surface, grid, picks);
   Gathered gathered;
   if (!options.preview.empty()) gathered.thumbnail.emplace(grid);
   const std::size_t shown = previewed_band(surface.points());

@@ -1,4 +1,4 @@
-#include "jobs/verifier.hpp"
+#include "analysis/verifier.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "base/parallel.hpp"
+#include "base/progress.hpp"
 #include "model/checks.hpp"
 
 namespace idwgrid {
@@ -34,19 +35,24 @@ double last_place(double value) {
 
 }  // namespace
 
-Verifier::Verifier(Interpolator surface, const Grid& grid, std::size_t count, const Mask* mask)
-    : surface_(std::move(surface)), grid_(grid), bands_(surface_.points().bands.size()) {
-  const std::size_t cells = mask != nullptr ? mask->cells() : grid.whole().cells();
-  count = std::min(count, cells);
+std::vector<std::size_t> spread_sample(std::size_t total, std::size_t count) {
+  count = std::min(count, total);
+  std::vector<std::size_t> picks;
   std::mt19937_64 random(1);
   for (std::size_t i = 0, first = 0; i < count; ++i) {
-    const std::size_t share = (cells - first) / (count - i);
-    picks_.push_back(first + random() % share);
+    const std::size_t share = (total - first) / (count - i);
+    picks.push_back(first + random() % share);
     first += share;
   }
-  if (mask != nullptr) mask->locate(picks_);
-  captured_.assign(count * bands_, infinity);
+  return picks;
 }
+
+Verifier::Verifier(Interpolator surface, const Grid& grid, std::vector<std::size_t> picks)
+    : surface_(std::move(surface)),
+      grid_(grid),
+      bands_(surface_.points().bands.size()),
+      picks_(std::move(picks)),
+      captured_(picks_.size() * bands_, infinity) {}
 
 Window Verifier::window_of(std::size_t pick) const {
   return {picks_[pick] % grid_.columns(), picks_[pick] / grid_.columns(), 1, 1};
@@ -83,7 +89,7 @@ std::vector<double> Verifier::exact_values(const Progress& progress) const {
   const std::size_t batch = threads * (1 + (std::size_t{1} << 20U) / surface_.points().size());
   std::vector<double> exact(captured_.size());
   for (std::size_t start = 0; start < size(); start += batch) {
-    if (progress && !progress(1)) throw Cancelled();
+    report_progress(progress, 1);
     parallel_for(std::min(batch, size() - start), 1, threads, [&](std::size_t i, std::size_t) {
       reference.read(window_of(start + i), std::span(exact).subspan((start + i) * bands_, bands_));
     });
@@ -107,10 +113,10 @@ double Verifier::worst_error(const Progress& progress) const {
           tolerance * range +
           2 * (single_precision_ ? last_place<float>(wanted) : last_place<double>(wanted));
       if (!(error <= allowed)) {
-        throw DeviceError(message("verification failed: column ", window_of(pick).column, ", row ",
-                                  window_of(pick).row, " of band ", band + 1, " is ", found,
-                                  " and should be within ", allowed, " of ", wanted,
-                                  "\nTry --device host, and please report this."));
+        throw DeviceError(prose("verification failed: column ", window_of(pick).column, ", row ",
+                                window_of(pick).row, " of band ", band + 1, " is ", found,
+                                " and should be within ", allowed, " of ", wanted, "\nTry ",
+                                "device"_option, " host, and please report this."));
       }
       if (range > 0) worst = std::max(worst, error / range);
     }
