@@ -30,8 +30,8 @@ std::optional<std::size_t> column_named(const std::vector<std::string>& names,
         names, [&](const std::string& name) { return lower_case(name) == lower_case(choice); });
   }
   if (found.size() > 1) {
-    refuse_columns(names, file, message("several columns are named ", shown(choice)),
-                   "Give the column's number");
+    refuse_columns(names, file, prose("several columns are named ", shown(choice)),
+                   prose("Give the column's number"));
   }
   return found.empty() ? std::nullopt : std::optional(found[0]);
 }
@@ -42,8 +42,8 @@ std::size_t column_numbered(const std::vector<std::string>& names, const std::st
   const char* end = choice.data() + choice.size();
   if (std::from_chars(choice.data(), end, number).ptr != end || number < 1 ||
       number > names.size()) {
-    refuse_columns(names, file, message("there is no column ", shown(choice)),
-                   "Give a name or a number");
+    refuse_columns(names, file, prose("there is no column ", shown(choice)),
+                   prose("Give a name or a number"));
   }
   return number - 1;
 }
@@ -84,8 +84,8 @@ std::vector<std::size_t> columns_in_range(const std::vector<std::string>& names,
   const std::size_t first = place(from);
   const std::size_t last = place(to);
   if (last < first) {
-    refuse_columns(names, file, message("the range ", shown(range), " runs backwards"),
-                   "Give the earlier column first");
+    refuse_columns(names, file, prose("the range ", shown(range), " runs backwards"),
+                   prose("Give the earlier column first"));
   }
   std::vector<std::size_t> found;
   for (std::size_t i = first; i <= last; ++i) found.push_back(i);
@@ -115,8 +115,8 @@ std::vector<std::size_t> find_columns(const std::vector<std::string>& names,
       });
       std::erase_if(found, [&](std::size_t i) { return passed_over.contains(i); });
       if (found.empty()) {
-        refuse_columns(names, file, message("no column of values matches ", shown(choice)),
-                       "Use * for any text and ? for one character");
+        refuse_columns(names, file, prose("no column of values matches ", shown(choice)),
+                       prose("Use * for any text and ? for one character"));
       }
     } else if (!is_name && choice.find("..") != std::string::npos) {
       found = columns_in_range(names, choice, file);
@@ -129,7 +129,7 @@ std::vector<std::size_t> find_columns(const std::vector<std::string>& names,
 }
 
 void refuse_columns(const std::vector<std::string>& names, const std::string& file,
-                    const std::string& cause, std::string_view remedy) {
+                    const Prose& cause, const Prose& remedy) {
   constexpr std::size_t max_listed = 40;
   std::string list;
   for (std::size_t i = 0; i < std::min(names.size(), max_listed); ++i) {
@@ -137,8 +137,8 @@ void refuse_columns(const std::vector<std::string>& names, const std::string& fi
     if (!names[i].empty()) list += ' ' + shown(names[i]);
   }
   if (names.size() > max_listed) list += message(", and so on to ", names.size());
-  throw InputError(message(file, ": ", cause, "\n", remedy, ". ",
-                           names.empty() ? "There are no columns" : "The columns are ", list, "."));
+  throw InputError(prose(Location{file}, cause, "\n", remedy, ". ",
+                         names.empty() ? "There are no columns" : "The columns are ", list, "."));
 }
 
 }  // namespace idwgrid

@@ -3,8 +3,9 @@
 
 #include <cstddef>
 #include <string>
-#include <string_view>
 #include <vector>
+
+#include "base/message.hpp"
 
 namespace idwgrid {
 
@@ -22,6 +23,6 @@ namespace idwgrid {
 /// Throws InputError with the file, the cause, the remedy and a list of the columns, as the
 /// functions above do.
 [[noreturn]] void refuse_columns(const std::vector<std::string>& names, const std::string& file,
-                                 const std::string& cause, std::string_view remedy);
+                                 const Prose& cause, const Prose& remedy);
 
 }  // namespace idwgrid

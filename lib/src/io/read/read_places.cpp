@@ -17,10 +17,11 @@ template <typename Where>
 double coordinate_in(std::string_view cell, const text::Notation& notation, const Where& where) {
   if (text::is_missing(cell)) return std::nan("");
   if (double value = 0; notation.parse(cell, value)) return value;
-  throw InputError(message(where(), ": the coordinate ", shown(cell),
-                           text::is_number(cell)
-                               ? " needs its decimal mark named\nPass --decimal point or comma."
-                               : " is not a number\nCorrect it, or leave the cell empty."));
+  throw InputError(prose(
+      where(), "the coordinate ", shown(cell),
+      text::is_number(cell)
+          ? prose(" needs its decimal mark named\nPass ", "decimal"_option, " point or comma.")
+          : prose(" is not a number\nCorrect it, or leave the cell empty.")));
 }
 
 void add_place(PlaceTable& table, double x, double y) {
@@ -40,8 +41,9 @@ text::Layout layout_of_places(std::string_view all, ReadOptions options, const s
           });
   if (is_bare && split.width > 2 &&
       text::names_recognised(split.records.at(split.first_numeric).fields, options) < 2) {
-    throw InputError(message(file, ": the ", split.width, " columns have no names\n",
-                             "Say what they hold, such as with --columns xyz, pen or pnezd."));
+    throw InputError(prose(Location{file}, "the ", split.width, " columns have no names\n",
+                           "Say what they hold, such as with ", "columns"_option,
+                           " xyz, pen or pnezd."));
   }
   if (is_bare && split.width == 2) options.columns = std::string("xy");
   // A layout needs a value. With x as that, no other column has a say in what counts as a row.
@@ -52,19 +54,18 @@ text::Layout layout_of_places(std::string_view all, ReadOptions options, const s
 
 void add_text_place(PlaceTable& table, const text::Record& record, const text::Layout& layout,
                     const std::string& file) {
-  const auto where = [&] { return message(file, ":", record.line + 1); };
+  const auto where = [&] { return Location{file, record.line + 1}; };
   if (record.kind != text::Record::Kind::fields) {
-    throw InputError(where() + ": a field opens with a quote, and doesn't end with one\n" +
-                     "Close the quote, and double any quote inside it.");
+    throw InputError(prose(where(), "a field opens with a quote, and doesn't end with one\n",
+                           "Close the quote, and double any quote inside it."));
   }
   const std::size_t width = layout.columns.size();
   const bool runs_on = record.filled() > width;
   const bool ends_in_words = layout.free_text < width && text::is_text(record.at(width - 1));
   if ((runs_on && !ends_in_words) ||
       (layout.separator == text::whitespace && record.fields.size() < layout.fewest_fields)) {
-    throw InputError(message(where(), ": the row has ", record.fields.size(),
-                             " fields, and the table ", width,
-                             "\nCorrect the row, or start it with # to leave it out."));
+    throw InputError(prose(where(), "the row has ", record.fields.size(), " fields, and the table ",
+                           width, "\nCorrect the row, or start it with # to leave it out."));
   }
   add_place(table, coordinate_in(record.at(layout.used[0]), layout.notation, where),
             coordinate_in(record.at(layout.used[1]), layout.notation, where));
@@ -142,7 +143,9 @@ PlaceTable places_in_layer(const std::string& file, const ReadOptions& options) 
   const text::Notation notation{options.decimal == DecimalMark::comma,
                                 options.decimal != DecimalMark::automatic};
   layer.for_each_feature([&](OGRFeatureH feature) {
-    const auto where = [&] { return message(file, ": feature ", OGR_F_GetFID(feature)); };
+    const auto where = [&] {
+      return prose(Location{file}, "feature ", OGR_F_GetFID(feature), ": ");
+    };
     const auto number = [&](std::size_t column) {
       const int field = static_cast<int>(column);
       const bool is_real = OGR_Fld_GetType(OGR_F_GetFieldDefnRef(feature, field)) == OFTReal &&
@@ -159,8 +162,10 @@ PlaceTable places_in_layer(const std::string& file, const ReadOptions& options) 
       vertices.push_back({number(fields[0]), number(fields[1])});
     }
     if (vertices.size() > 1) {
-      throw InputError(message(where(), " has ", vertices.size(), " vertices, and a place has one",
-                               "\nGive points, or name the coordinates with --x and --y."));
+      throw InputError(prose(Location{file}, "feature ", OGR_F_GetFID(feature), " has ",
+                             vertices.size(), " vertices, and a place has one",
+                             "\nGive points, or name the coordinates with ", "x"_option, " and ",
+                             "y"_option, "."));
     }
     vertices.resize(1, {std::nan(""), std::nan("")});
     add_place(table, vertices[0][0], vertices[0][1]);
@@ -183,11 +188,12 @@ PlaceTable read_places(const std::string& file, const ReadOptions& given) {
     throw InputError(file + " is a point cloud\nGive the places as a text table or a vector file.");
   }
   if (format == InputFormat::table && !options.layer.empty()) {
-    throw UsageError("--layer is for vector files, and " + file + " isn't one");
+    throw UsageError(prose("layer"_option, " is for vector files, and ", file, " isn't one"));
   }
   PlaceTable table = format == InputFormat::table ? places_in_table(file, options)
                                                   : places_in_layer(file, options);
-  if (table.report.skipped == table.x.size()) throw InputError(file + ": no row has a location");
+  if (table.report.skipped == table.x.size())
+    throw InputError(prose(Location{file}, "no row has a location"));
   return table;
 }
 

@@ -32,8 +32,9 @@ Where::Where(const std::string& condition, const std::vector<WhereColumn>& colum
   query_->row.reset(OGRFeature::CreateFeature(definition));
 
   const auto refuse = [&](const std::string& cause) {
-    refuse_columns(names, file, "--where can't be used: " + cause,
-                   "Put text in 'single quotes', and a name with spaces in \"double quotes\"");
+    refuse_columns(
+        names, file, prose("where"_option, " can't be used: ", cause),
+        prose("Put text in 'single quotes', and a name with spaces in \"double quotes\""));
   };
   const GdalMessages messages;
   const OGRErr error = query_->condition.Compile(definition, condition.c_str());

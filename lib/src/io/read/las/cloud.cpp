@@ -219,7 +219,8 @@ Input read_cloud(const std::string& file, const ReadOptions& options) {
   const bool weighted = !options.weight.empty();
   const std::size_t weight = weighted ? find_column(names, options.weight, file) : x_field;
   if (weight == z_field && options.values.empty()) {
-    refuse_columns(names, file, "z is the weight, and so isn't the value", "Choose with --value");
+    refuse_columns(names, file, prose("z is the weight, and so isn't the value"),
+                   prose("Choose with ", "value"_option));
   }
   const std::vector<std::size_t> values =
       options.values.empty()

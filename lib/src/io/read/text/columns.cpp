@@ -46,6 +46,10 @@ bool is_among(std::string_view list, std::string_view name) {
   return list.find(' ' + bare_name(name) + ' ') != std::string_view::npos;
 }
 
+Prose choose_coordinates() {
+  return prose("Choose with ", "x"_option, " and ", "y"_option);
+}
+
 class Chooser {
  public:
   Chooser(const std::vector<Column>& columns, const std::string& file)
@@ -86,9 +90,9 @@ class Chooser {
     auto found = named(axis.usual);
     if (found.empty()) found = named(axis.initial);
     if (found.size() == 1) return found[0];
-    fail(message(found.empty() ? "no column has" : "several columns have", " a usual name for ",
-                 axis.letter),
-         "Choose with --x and --y");
+    fail(prose(found.empty() ? "no column has" : "several columns have", " a usual name for ",
+               axis.letter),
+         choose_coordinates());
   }
 
   [[nodiscard]] std::size_t value(const std::vector<std::size_t>& taken) const {
@@ -107,11 +111,12 @@ class Chooser {
     // A lone column without numbers is still the one meant, and reading it says what is wrong.
     if (found.empty()) found = others([](const Column&) { return true; });
     if (found.size() == 1) return found[0];
-    fail(found.empty() ? "no column looks like the value" : "several columns could be the value",
-         "Choose with --value");
+    fail(prose(found.empty() ? "no column looks like the value"
+                             : "several columns could be the value"),
+         prose("Choose with ", "value"_option));
   }
 
-  [[noreturn]] void fail(const std::string& cause, std::string_view remedy) const {
+  [[noreturn]] void fail(const Prose& cause, const Prose& remedy) const {
     refuse_columns(names_, file_, cause, remedy);
   }
 
@@ -144,13 +149,14 @@ std::string column_letters(const ReadOptions& options) {
   std::ranges::replace(letters, 'n', 'y');
   if (letters.find_first_not_of("xyzpds") != std::string::npos ||
       std::ranges::count(letters, 'x') != 1 || std::ranges::count(letters, 'y') != 1) {
-    throw UsageError(message("--columns takes a letter for each column, such as pnezd, not ",
-                             shown(options.columns),
-                             "\nUse x or e once, y or n once, z for a value, p for an id, d for a "
-                             "description and s to skip."));
+    throw UsageError(prose("columns"_option, " takes a letter for each column, such as pnezd, not ",
+                           shown(options.columns),
+                           "\nUse x or e once, y or n once, z for a value, p for an id, d for a "
+                           "description and s to skip."));
   }
   if (!options.x.empty() || !options.y.empty()) {
-    throw UsageError("--columns goes with neither --x nor --y\nKeep one way to name the columns.");
+    throw UsageError(prose("columns"_option, " goes with neither ", "x"_option, " nor ", "y"_option,
+                           "\nKeep one way to name the columns."));
   }
   return letters;
 }
@@ -160,8 +166,8 @@ std::vector<std::size_t> lettered_columns(Chooser& chooser, const ReadOptions& o
   const std::string letters = column_letters(options);
   const std::size_t needed = letters.find_last_of("xyz") + 1;
   if (needed > chooser.names().size()) {
-    chooser.fail(message("--columns ", options.columns, " needs ", needed, " columns"),
-                 "Give a letter for each column");
+    chooser.fail(prose("columns"_option, " ", options.columns, " needs ", needed, " columns"),
+                 prose("Give a letter for each column"));
   }
   chooser.call(letters.find('p'), "id");
   chooser.call(letters.find('d'), "description");
@@ -170,7 +176,8 @@ std::vector<std::size_t> lettered_columns(Chooser& chooser, const ReadOptions& o
     if (letters[i] == 'z') used.push_back(i);
   }
   if (used.size() == 2 && options.values.empty()) {
-    chooser.fail(message("--columns ", options.columns, " has no z"), "Choose with --value");
+    chooser.fail(prose("columns"_option, " ", options.columns, " has no z"),
+                 prose("Choose with ", "value"_option));
   }
   return used;
 }
@@ -179,10 +186,11 @@ std::vector<std::size_t> coordinate_columns(const Chooser& chooser, const ReadOp
   const bool by_name = chooser.has_names();
   const std::size_t count = chooser.names().size();
   if (!by_name && count != 3 && (options.x.empty() || options.y.empty())) {
-    chooser.fail(message("the ", count,
-                         " columns have no names, and easting may come before or after northing"),
-                 "Say what they hold, such as --columns pnezd, penzd or xyz, or give numbers, such "
-                 "as --x 3 --y 2 --value 4");
+    chooser.fail(prose("the ", count,
+                       " columns have no names, and easting may come before or after northing"),
+                 prose("Say what they hold, such as ", "columns"_option,
+                       " pnezd, penzd or xyz, or give numbers, such as ", "x"_option, " 3 ",
+                       "y"_option, " 2 ", "value"_option, " 4"));
   }
   const auto coordinate = [&](const std::string& choice, const Axis& axis, std::size_t place) {
     if (!choice.empty()) return chooser.given(choice);
@@ -190,7 +198,7 @@ std::vector<std::size_t> coordinate_columns(const Chooser& chooser, const ReadOp
   };
   const std::size_t x = coordinate(options.x, x_axis, 0);
   const std::size_t y = coordinate(options.y, y_axis, 1);
-  if (x == y) chooser.fail(message("x and y are both column ", x + 1), "Choose with --x and --y");
+  if (x == y) chooser.fail(prose("x and y are both column ", x + 1), choose_coordinates());
   return {x, y};
 }
 

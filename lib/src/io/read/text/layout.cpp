@@ -84,9 +84,9 @@ std::vector<Column> describe_columns(const Split& split, const Record* header, S
   };
   if (header != nullptr && split.separator == whitespace &&
       std::ranges::none_of(rows, fills_header)) {
-    throw InputError(message(file, ":", header->line + 1, ": the header has ", names.size(),
-                             " names, and the rows have ", split.width,
-                             " fields\nPut names that contain spaces in quotes."));
+    throw InputError(prose(Location{file, header->line + 1}, "the header has ", names.size(),
+                           " names, and the rows have ", split.width,
+                           " fields\nPut names that contain spaces in quotes."));
   }
   std::vector<Column> columns = tally(rows, names.size());
   for (std::size_t i = 0; i < names.size(); ++i) columns[i].name = names[i];
@@ -117,14 +117,14 @@ Layout find_layout(std::string_view text, const ReadOptions& options, const std:
   const Split split = sample_table(text, options);
   const std::size_t first_numeric = split.first_numeric;
   const auto only_a_header = [&] {
-    return EmptyTable(file + ": there are no usable points: only a header");
+    return EmptyTable(prose(Location{file}, "there are no usable points: only a header"));
   };
   if (first_numeric == split.records.size()) {
     if (is_lone_header(text, options)) throw only_a_header();
     throw InputError(
-        message(file, ": there are no usable points: ",
-                text.empty() ? "the file is empty" : "no row holds two coordinates as numbers",
-                "\nGive a table in UTF-8 text, separated by commas, semicolons, tabs or spaces."));
+        prose(Location{file}, "there are no usable points: ",
+              text.empty() ? "the file is empty" : "no row holds two coordinates as numbers",
+              "\nGive a table in UTF-8 text, separated by commas, semicolons, tabs or spaces."));
   }
   const Record* header = find_header(split, options);
   const Sample records = split.records;

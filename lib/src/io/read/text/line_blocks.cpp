@@ -1,6 +1,7 @@
 #include "io/read/text/line_blocks.hpp"
 
 #include <cstring>
+#include <utility>
 
 #include "idwgrid/errors.hpp"
 #include "io/read/text/sizes.hpp"
@@ -9,8 +10,11 @@
 namespace idwgrid::text {
 
 LineBlocks::LineBlocks(const std::filesystem::path& path)
-    : name_(input_name(path)),
-      read_(open_bytes(path, name_)),
+    : LineBlocks(input_name(path), open_bytes(path, input_name(path))) {}
+
+LineBlocks::LineBlocks(std::string name, ByteSource read)
+    : name_(std::move(name)),
+      read_(std::move(read)),
       buffer_(std::make_unique_for_overwrite<char[]>(block_bytes)),
       text_(buffer_.get(), 0) {
   advance(0);
@@ -29,8 +33,8 @@ void LineBlocks::advance(std::size_t used) {
     const std::size_t line_end = text_.find_last_of("\r\n");
     if (line_end == std::string_view::npos) {
       throw InputError(
-          message(name_, ": a line is over ", block_bytes >> 20U,
-                  " MiB long, so this is no table or list\nGive text with a row on each line."));
+          prose(Location{name_}, "a line is over ", block_bytes >> 20U,
+                " MiB long, so this is no table or list\nGive text with a row on each line."));
     }
     text_ = text_.substr(0, line_end + 1);
   }

@@ -15,6 +15,7 @@ class LineBlocks {
  public:
   /// Reads the first block, less any byte-order mark. Throws InputError.
   explicit LineBlocks(const std::filesystem::path& path);
+  LineBlocks(std::string name, ByteSource read);
 
   /// What messages call the input.
   [[nodiscard]] const std::string& name() const { return name_; }

@@ -13,20 +13,21 @@
 namespace idwgrid::text {
 namespace {
 
-std::string cell_fault(const Layout& layout, std::size_t column, std::string_view field) {
+Prose cell_fault(const Layout& layout, std::size_t column, std::string_view field) {
   const std::string& name = layout.columns[column].name;
   const std::string cell =
       message("column ", name.empty() ? std::to_string(column + 1) : shown(name), " holds ",
               shown(field), ", which ");
   const Readings number = readings(field);
-  if (!number.any()) return cell + "is not a number\nCorrect it, or leave the cell empty.";
+  if (!number.any()) return prose(cell, "is not a number\nCorrect it, or leave the cell empty.");
   if (number.differ()) {
-    return message(cell, "may be ", number.point.value_or(0), " or ", number.comma.value_or(0),
-                   "\nSay which with --decimal point or --decimal comma.");
+    return prose(cell, "may be ", number.point.value_or(0), " or ", number.comma.value_or(0),
+                 "\nSay which with ", "decimal"_option, " point or ", "decimal"_option, " comma.");
   }
-  return message(cell, "doesn't go with a decimal ",
-                 layout.notation.decimal_comma ? "comma" : "point",
-                 "\nCorrect it, or set the mark with --decimal point or --decimal comma.");
+  return prose(cell, "doesn't go with a decimal ",
+               layout.notation.decimal_comma ? "comma" : "point",
+               "\nCorrect it, or set the mark with ", "decimal"_option, " point or ",
+               "decimal"_option, " comma.");
 }
 
 /// Too many fields are harmless only where they come from a description after the numbers.
@@ -84,9 +85,9 @@ void RowParser::add_record(const Record& record, std::vector<double>& cells) {
     case Record::Kind::stray_quote:
       rows_.fault =
           record.kind == Record::Kind::open_quote ? Fault::open_quote : Fault::stray_quote;
-      rows_.cause =
+      rows_.cause = prose(
           "a field opens with a quote, and doesn't end with one\n"
-          "Close the quote, and double any quote inside it.";
+          "Close the quote, and double any quote inside it.");
       break;
   }
 }
@@ -110,12 +111,12 @@ void RowParser::add_row(const Record& record, std::vector<double>& cells) {
     ++rows_.skipped;
   } else if (layout_.weighted && !is_weight(cells.back())) {
     rows_.fault = Fault::bad_row;
-    rows_.cause = weight_fault(layout_.title(layout_.used.back()), cells.back());
+    rows_.cause = prose(weight_fault(layout_.title(layout_.used.back()), cells.back()));
   } else if (std::max(std::abs(cells[0]), std::abs(cells[1])) > largest_coordinate) {
     rows_.fault = Fault::bad_row;
     rows_.cause =
-        message("the point lies at (", cells[0], ", ", cells[1],
-                "), and a coordinate must be within ", largest_coordinate, " of 0\nCorrect it.");
+        prose("the point lies at (", cells[0], ", ", cells[1],
+              "), and a coordinate must be within ", largest_coordinate, " of 0\nCorrect it.");
   } else {
     add_point(cells);
     if (layout_.key) rows_.keys.push_back(key);
@@ -130,11 +131,11 @@ bool RowParser::check_width(const Record& record) {
   if (has_right_width(record, layout_)) return true;
   rows_.fault = Fault::bad_row;
   rows_.cause =
-      message("the row has ", record.fields.size(), " fields, and the table ",
-              layout_.columns.size(), "\nCorrect the row, or start it with # to leave it out.",
-              layout_.separator == ',' && record.fields.size() > layout_.columns.size()
-                  ? " A number or text that contains a comma needs quotes."
-                  : "");
+      prose("the row has ", record.fields.size(), " fields, and the table ", layout_.columns.size(),
+            "\nCorrect the row, or start it with # to leave it out.",
+            layout_.separator == ',' && record.fields.size() > layout_.columns.size()
+                ? " A number or text that contains a comma needs quotes."
+                : "");
   return false;
 }
 
@@ -147,7 +148,8 @@ bool RowParser::passes_filter(const Record& record) {
     }
     double number = 0;
     if (!read_cell(record, column, number)) {
-      rows_.cause += " If the column holds codes, --where needs them in 'single quotes'.";
+      rows_.cause.add(
+          prose(" If the column holds codes, ", "where"_option, " needs them in 'single quotes'."));
       return false;
     }
     where_->set(column, number);

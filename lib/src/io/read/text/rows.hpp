@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/message.hpp"
 #include "io/read/text/layout.hpp"
 #include "io/read/text/records.hpp"
 #include "io/read/where.hpp"
@@ -38,7 +39,7 @@ struct Rows {
   std::size_t lines = 0;
   /// What is wrong with the row that parsing stopped at, and the way out.
   Fault fault = Fault::none;
-  std::string cause;
+  Prose cause;
 };
 
 /// For one thread at a time. The alignment keeps threads off each other's cache lines.

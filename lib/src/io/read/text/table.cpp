@@ -1,6 +1,7 @@
 #include "io/read/text/table.hpp"
 
 #include <algorithm>
+#include <cstdint>
 #include <optional>
 #include <system_error>
 #include <unordered_map>
@@ -20,6 +21,16 @@
 
 namespace idwgrid::text {
 namespace {
+
+/// The cause without the way out.
+Prose first_line(Prose fault) {
+  const auto last = std::ranges::find_if(
+      fault.parts, [](const std::string& part) { return part.find('\n') != std::string::npos; });
+  if (last == fault.parts.end()) return fault;
+  last->resize(last->find('\n'));
+  fault.parts.erase(last + 1, fault.parts.end());
+  return fault;
+}
 
 /// The rows read so far.
 class Table {
@@ -77,7 +88,8 @@ class Table {
     if (filtered_ > 0) report_.notes.push_back(message("rows left out by --where: ", filtered_));
     if (bad_rows_ > 0) {
       report_.skipped += bad_rows_;
-      report_.notes.push_back(message("bad rows skipped: ", bad_rows_, ", from ", first_bad_row_));
+      report_.notes.push_back(
+          message("bad rows skipped: ", bad_rows_, ", from ", first_bad_row_.text()));
     }
     if (tables_left_out_ > 1) {
       report_.warnings.push_back(message(file_, ": other tables are left out ", tables_left_out_,
@@ -85,7 +97,8 @@ class Table {
     }
     PointSet points{.x = std::move(columns_[0]), .y = std::move(columns_[1])};
     if (points.size() == 0) {
-      throw EmptyTable(file_ + ": there are no usable points: " + why_none(), report_.skipped);
+      throw EmptyTable(prose(Location{file_}, "there are no usable points: ", why_none()),
+                       report_.skipped);
     }
     if (layout_.weighted) {
       points.weights = std::move(columns_.back());
@@ -118,7 +131,7 @@ class Table {
   std::size_t pass_fault(const Rows& rows, std::string_view text) {
     fault_line_ = lines_ + 1;
     fault_cause_ = rows.cause;
-    if (rows.fault == Fault::decimal_mark) throw InputError(place() + fault_cause_);
+    if (rows.fault == Fault::decimal_mark) throw InputError(prose(place(), fault_cause_));
     if (rows.fault == Fault::words) {
       non_data_.emplace(layout_);
       return pass_non_data(text);
@@ -159,21 +172,22 @@ class Table {
       lines_left_out_ += count;
       if (tables_left_out_++ == 0) {
         report_.warnings.push_back(
-            message(place(), "another table starts here, under ", shown(non_data_->header()),
-                    ", and is left out: ", count, count == 1 ? " line" : " lines",
-                    "\nIf that is a note among the points, start its line with #."));
+            prose(place(), "another table starts here, under ", shown(non_data_->header()),
+                  ", and is left out: ", count, count == 1 ? " line" : " lines",
+                  "\nIf that is a note among the points, start its line with #.")
+                .text());
       }
     } else if (kind == NonDataLines::Kind::own_header || (at_end && non_data_->may_be_footer())) {
       report_.other_lines += count;
     } else if (kind == NonDataLines::Kind::note) {
-      fault_cause_ = message(shown(non_data_->header()), " stands among the points, and is no row",
-                             "\nIf it is a note, start its line with #. If it heads another table, "
-                             "remove that table.");
+      fault_cause_ = prose(shown(non_data_->header()), " stands among the points, and is no row",
+                           "\nIf it is a note, start its line with #. If it heads another table, "
+                           "remove that table.");
       skip_bad_rows(count);
       if (!std::exchange(has_note_, true)) {
-        report_.warnings.push_back(
-            message(place(), shown(non_data_->header()),
-                    " is taken for a note, and the rows below it for points"));
+        report_.warnings.push_back(prose(place(), shown(non_data_->header()),
+                                         " is taken for a note, and the rows below it for points")
+                                       .text());
       }
     } else {
       skip_bad_rows(count);
@@ -184,21 +198,21 @@ class Table {
   /// Or throws, unless that was asked for.
   void skip_bad_rows(std::size_t count) {
     if (!options_.skip_bad_rows) {
-      throw InputError(place() + fault_cause_ + " Or pass --skip-bad-rows.");
+      throw InputError(prose(place(), fault_cause_, " Or pass ", "skip-bad-rows"_option, "."));
     }
-    if (bad_rows_ == 0) first_bad_row_ = place() + fault_cause_.substr(0, fault_cause_.find('\n'));
+    if (bad_rows_ == 0) first_bad_row_ = prose(place(), first_line(fault_cause_));
     bad_rows_ += count;
   }
 
-  [[nodiscard]] std::string place() const { return message(file_, ":", fault_line_, ": "); }
+  [[nodiscard]] Location place() const { return {file_, fault_line_}; }
 
-  [[nodiscard]] std::string why_none() const {
-    if (filtered_ > 0) return message("--where left out ", filtered_, " rows");
-    if (bad_rows_ > 0) return message(bad_rows_, " bad rows were skipped, from ", first_bad_row_);
-    return message("every row lacks ", shown(layout_.title(layout_.used[2])),
-                   layout_.key ? ", " + shown(layout_.title(*layout_.key)) : "",
-                   layout_.weighted ? ", " + shown(layout_.title(layout_.used.back())) : "",
-                   " or a coordinate");
+  [[nodiscard]] Prose why_none() const {
+    if (filtered_ > 0) return prose("where"_option, " left out ", filtered_, " rows");
+    if (bad_rows_ > 0) return prose(bad_rows_, " bad rows were skipped, from ", first_bad_row_);
+    return prose("every row lacks ", shown(layout_.title(layout_.used[2])),
+                 layout_.key ? ", " + shown(layout_.title(*layout_.key)) : "",
+                 layout_.weighted ? ", " + shown(layout_.title(layout_.used.back())) : "",
+                 " or a coordinate");
   }
 
   const Layout& layout_;
@@ -216,8 +230,8 @@ class Table {
 
   std::optional<NonDataLines> non_data_;
   std::size_t fault_line_ = 0;
-  std::string fault_cause_;
-  std::string first_bad_row_;
+  Prose fault_cause_;
+  Prose first_bad_row_;
   std::size_t bad_rows_ = 0;
   std::size_t filtered_ = 0;
   std::size_t tables_left_out_ = 0;
@@ -225,11 +239,9 @@ class Table {
   bool has_note_ = false;
 };
 
-}  // namespace
-
-PointSet read_table(const std::filesystem::path& path, const ReadOptions& options,
-                    ReadReport& report) {
-  LineBlocks blocks(path);
+/// `bytes` is the size of the whole text, or 0 where that is unknown.
+PointSet read_blocks(LineBlocks blocks, std::uintmax_t bytes, const ReadOptions& options,
+                     ReadReport& report) {
   const std::string& file = blocks.name();
   const Layout layout = find_layout(blocks.text(), options, file);
   report.x = layout.title(layout.used[0]);
@@ -245,16 +257,33 @@ PointSet read_table(const std::filesystem::path& path, const ReadOptions& option
 
   std::size_t used =
       layout.offset + table.add(blocks.text().substr(layout.offset), blocks.is_last());
-  std::error_code no_size;
-  const auto file_size = static_cast<double>(std::filesystem::file_size(path, no_size));
-  if (!no_size && !blocks.is_last()) {
-    table.reserve(1.1 * file_size / static_cast<double>(blocks.text().size()));
+  if (bytes > 0 && !blocks.is_last()) {
+    table.reserve(1.1 * static_cast<double>(bytes) / static_cast<double>(blocks.text().size()));
   }
   while (!blocks.is_last()) {
     blocks.advance(used);
     used = table.add(blocks.text(), blocks.is_last());
   }
   return table.finish();
+}
+
+}  // namespace
+
+PointSet read_table(const std::filesystem::path& path, const ReadOptions& options,
+                    ReadReport& report) {
+  std::error_code no_size;
+  const std::uintmax_t bytes = std::filesystem::file_size(path, no_size);
+  return read_blocks(LineBlocks(path), no_size ? 0 : bytes, options, report);
+}
+
+PointSet read_rows(std::string_view rows, const std::string& name, const ReadOptions& options,
+                   ReadReport& report) {
+  const auto read = [rest = rows](char* buffer, std::size_t size) mutable {
+    const std::size_t count = rest.copy(buffer, size);
+    rest.remove_prefix(count);
+    return count;
+  };
+  return read_blocks(LineBlocks(name, read), rows.size(), options, report);
 }
 
 }  // namespace idwgrid::text

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <filesystem>
+#include <string>
+#include <string_view>
 
 #include "idwgrid/io.hpp"
 
@@ -11,5 +13,9 @@ namespace idwgrid::text {
 /// `where` and `band_by`, and leaves the values as they are written. "-" is standard input.
 [[nodiscard]] PointSet read_table(const std::filesystem::path& path, const ReadOptions& options,
                                   ReadReport& report);
+
+/// The same for a table in memory, which messages call `name`.
+[[nodiscard]] PointSet read_rows(std::string_view rows, const std::string& name,
+                                 const ReadOptions& options, ReadReport& report);
 
 }  // namespace idwgrid::text

@@ -117,9 +117,11 @@ Schema schema_of(const Layer& layer, const ReadOptions& options, ReadReport& rep
   } else if (const auto value = obvious_value(likely, options)) {
     schema.values = {*value};
   } else if (names.empty()) {
-    throw InputError(file + ": its features have neither fields nor a z to take values from");
+    throw InputError(
+        prose(Location{file}, "its features have neither fields nor a z to take values from"));
   } else {
-    refuse_columns(names, file, "no one field stands out as the value", "Choose with --value");
+    refuse_columns(names, file, prose("no one field stands out as the value"),
+                   prose("Choose with ", "value"_option));
   }
   return schema;
 }

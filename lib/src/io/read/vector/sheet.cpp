@@ -1,10 +1,7 @@
 #include "io/read/vector/sheet.hpp"
 
-#include <algorithm>
-#include <cstdio>
-#include <memory>
+#include <string>
 
-#include "io/read/empty_table.hpp"
 #include "io/read/text/table.hpp"
 
 namespace idwgrid::ogr {
@@ -33,29 +30,8 @@ Input read_sheet(const Layer& sheet, const ReadOptions& options) {
     rows += '\n';
     return true;
   });
-  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> table(std::tmpfile(), std::fclose);
-  if (!table || std::fwrite(rows.data(), 1, rows.size(), table.get()) != rows.size() ||
-      std::fseek(table.get(), 0, SEEK_SET) != 0) {
-    throw InputError(sheet.file() + ": its cells can't be put in a temporary file\n" +
-                     "Make room in the folder for those, or save the sheet as CSV.");
-  }
-  const std::string path = "/dev/fd/" + std::to_string(fileno(table.get()));
-  const auto renamed = [&](std::string said) {
-    const std::size_t name = said.find(path);
-    return name == std::string::npos ? said : said.replace(name, path.size(), sheet.file());
-  };
-
   Input input;
-  try {
-    input.points = text::read_table(path, options, input.report);
-  } catch (const EmptyTable& error) {
-    throw EmptyTable(renamed(error.what()), error.skipped);
-  } catch (const InputError& error) {
-    throw InputError(renamed(error.what()));
-  }
-  for (auto* lines : {&input.report.notes, &input.report.warnings}) {
-    std::ranges::transform(*lines, lines->begin(), renamed);
-  }
+  input.points = text::read_rows(rows, sheet.file(), options, input.report);
   return input;
 }
 
