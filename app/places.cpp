@@ -55,7 +55,7 @@ void bring_to_survey(PointSet& points, const Crs& crs, const std::string& file,
                      "Say which with --crs.");
   }
   if ((crs.known() ? crs : survey.crs).in_degrees) {
-    check_degrees(points, file, "Say what they are in with --crs.");
+    check_degrees(points, file, prose("Say what they are in with ", "crs"_option, "."));
   }
   if (crs.known() && !survey.crs.known()) {
     add_warning(survey, message("the inputs have no CRS, and are taken to be in that of ", file,

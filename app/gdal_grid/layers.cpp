@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/numbers.hpp"
 #include "gdal_grid/region.hpp"
 #include "gdal_grid/vrt.hpp"
-#include "io/read/text/numbers.hpp"
 #include "io/read/text/records.hpp"
 #include "io/read/text/table.hpp"
 #include "io/read/vector/layer.hpp"

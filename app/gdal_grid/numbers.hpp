@@ -6,8 +6,8 @@
 #include <limits>
 #include <string_view>
 
+#include "base/numbers.hpp"
 #include "idwgrid/errors.hpp"
-#include "io/read/text/numbers.hpp"
 #include "model/checks.hpp"
 
 namespace idwgrid::app::gdal_grid {

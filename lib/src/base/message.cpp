@@ -15,6 +15,11 @@ void Prose::add(const Location& where) {
   parts.back() += where.file + (where.line > 0 ? message(':', where.line) : "") + ": ";
 }
 
+void Prose::add(const FileName& name) {
+  if (location.file.empty()) location = {name.file};
+  parts.back() += name.file;
+}
+
 void Prose::add(const Prose& more) {
   if (location.file.empty()) location = more.location;
   parts.back() += more.parts.front();

@@ -38,6 +38,11 @@ struct Location {
   std::size_t line = 0;
 };
 
+/// Reads "file", for a sentence about it.
+struct FileName {
+  std::string file;
+};
+
 /// Text in which the options stand apart, for each front end to word in its own way.
 struct detail::Prose {
   using Wording = std::function<std::string(const std::string& option)>;
@@ -50,6 +55,7 @@ struct detail::Prose {
 
   void add(const OptionName& option);
   void add(const Location& where);
+  void add(const FileName& name);
   void add(const Prose& more);
   template <typename Part>
   void add(const Part& part) {

@@ -17,6 +17,9 @@ inline constexpr double largest_coordinate = 1e30;
 /// Points, and what a tree adds to them, are indexed in 32 bits.
 inline constexpr std::size_t max_points = 1'000'000'000;
 
+/// GeoTIFF's limit.
+inline constexpr std::size_t max_bands = 65'535;
+
 /// What double-precision sums can promise.
 inline constexpr double finest_tolerance = 1e-12;
 

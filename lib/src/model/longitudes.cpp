@@ -11,24 +11,25 @@
 
 namespace idwgrid {
 
-void check_degrees(const PointSet& points, const std::string& file, std::string_view remedy) {
+void check_degrees(const PointSet& points, const std::string& file, const Prose& remedy) {
   const auto fit = [](double longitude, double latitude) {
     return std::abs(longitude) <= 720 && std::abs(latitude) <= 90;
   };
   for (std::size_t i = 0; i < points.size(); ++i) {
     if (fit(points.x[i], points.y[i])) continue;
-    const std::string fault =
-        message(file, ": the point (", points.x[i], ", ", points.y[i], ") has ",
-                std::abs(points.y[i]) > 90 ? "a latitude beyond 90" : "a longitude beyond 720");
+    const Prose fault =
+        prose(Location{file}, "the point (", points.x[i], ", ", points.y[i], ") has ",
+              std::abs(points.y[i]) > 90 ? "a latitude beyond 90" : "a longitude beyond 720");
     if (std::ranges::equal(points.y, points.x, fit)) {
-      throw InputError(fault + "\nLongitude and latitude seem swapped: x must be the longitude. " +
-                       "Name the columns with --x and --y.");
+      throw InputError(prose(fault,
+                             "\nLongitude and latitude seem swapped: x must be the longitude. ",
+                             "Name the columns with ", "x"_option, " and ", "y"_option, "."));
     }
     if (std::ranges::equal(points.x, points.y, std::not_fn(fit))) {
-      throw InputError(message(fault, "\nThe coordinates seem projected, not degrees. ", remedy));
+      throw InputError(prose(fault, "\nThe coordinates seem projected, not degrees. ", remedy));
     }
-    throw InputError(fault + "\nOther points are in range, so this one may be mistyped. " +
-                     "Correct it, or leave it out with --where.");
+    throw InputError(prose(fault, "\nOther points are in range, so this one may be mistyped. ",
+                           "Correct it, or leave it out with ", "where"_option, "."));
   }
 }
 

@@ -2,16 +2,16 @@
 #pragma once
 
 #include <string>
-#include <string_view>
 #include <vector>
 
+#include "base/message.hpp"
 #include "idwgrid/points.hpp"
 
 namespace idwgrid {
 
 /// Throws InputError for a point that is no longitude and latitude, with `file`, the likely cause,
 /// and `remedy` where that is a wrong CRS.
-void check_degrees(const PointSet& points, const std::string& file, std::string_view remedy);
+void check_degrees(const PointSet& points, const std::string& file, const Prose& remedy);
 
 /// The bounds of all the sets together. On the sphere they go the short way round where the
 /// longitudes as written enclose a wide gap: 179 and -179 give 179 to 181, and 1 and 359 give -1

@@ -92,9 +92,9 @@ Crs crs_from(const std::string& definition) {
     Crs crs = crs_of(OGRSpatialReference::ToHandle(&system));
     if (crs.known()) return crs;
   }
-  throw UsageError(message("\"", definition, "\" is not a known CRS",
-                           messages.failures.empty() ? "" : " (" + messages.failures[0] + ")",
-                           "\nGive a code such as EPSG:28992, WKT, a PROJ string or a .prj file."));
+  throw UsageError(prose("\"", definition, "\" is not a known CRS",
+                         messages.failures.empty() ? "" : " (" + messages.failures[0] + ")",
+                         "\nGive a code such as EPSG:28992, WKT, a PROJ string or a .prj file."));
 }
 
 bool same_on_the_map(const Crs& one, const Crs& other) {
@@ -117,8 +117,9 @@ void reproject(std::span<double> x, std::span<double> y, const Crs& from, const 
     const std::unique_ptr<OGRCoordinateTransformation> transformation(
         OGRCreateCoordinateTransformation(&source, &target));
     if (!transformation) {
-      throw InputError(message(file, ": there is no way from ", from.name, " to ", to.name,
-                               "\nIf the first is wrong, say what the input is in with --crs."));
+      throw InputError(prose(Location{file}, "there is no way from ", from.name, " to ", to.name,
+                             "\nIf the first is wrong, say what the input is in with ",
+                             "crs"_option, "."));
     }
     constexpr std::size_t batch = 4096;
     std::vector<int> moved(batch);
@@ -131,9 +132,9 @@ void reproject(std::span<double> x, std::span<double> y, const Crs& from, const 
                                 moved.data());
       for (std::size_t i = 0; i < count; ++i) {
         if (moved[i] != 0 && std::isfinite(x[start + i] + y[start + i])) continue;
-        throw InputError(message(file, ": the point (", old_x[i], ", ", old_y[i], ") in ",
-                                 from.name, " has no place in ", to.name,
-                                 "\nCheck both systems, and that x is the easting or longitude."));
+        throw InputError(prose(Location{file}, "the point (", old_x[i], ", ", old_y[i], ") in ",
+                               from.name, " has no place in ", to.name,
+                               "\nCheck both systems, and that x is the easting or longitude."));
       }
     }
   });

@@ -8,7 +8,7 @@
 
 #include "idwgrid/errors.hpp"
 #include "io/gdal/dataset.hpp"
-#include "io/read/vector/layer.hpp"
+#include "io/gdal/paths.hpp"
 #include "model/checks.hpp"
 
 namespace idwgrid {
@@ -20,7 +20,7 @@ bool may_be_several_files(const std::string& name) {
   const bool is_gdal_syntax = name.find(':') != std::string::npos;
   return std::filesystem::is_directory(name, absent) ||
          (is_gdal_syntax && !std::filesystem::exists(name, absent)) ||
-         ogr::has_extension(name, {".shp", ".shx", ".dbf", ".tab", ".mif", ".vrt"});
+         has_extension(name, {".shp", ".shx", ".dbf", ".tab", ".mif", ".vrt"});
 }
 
 void protect(const std::string& name, unsigned kinds, OutputRules& rules) {

@@ -8,10 +8,10 @@
 #include <string>
 #include <vector>
 
+#include "base/numbers.hpp"
 #include "idwgrid/io.hpp"
 #include "io/gdal/crs.hpp"
 #include "io/gdal/output_rules.hpp"
-#include "io/read/text/numbers.hpp"
 
 namespace idwgrid {
 

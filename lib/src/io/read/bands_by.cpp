@@ -4,7 +4,6 @@
 
 #include "io/read/text/key_order.hpp"
 #include "io/read/values.hpp"
-#include "io/write/raster/size_check.hpp"
 #include "model/checks.hpp"
 
 namespace idwgrid {
@@ -23,19 +22,22 @@ struct Station {
 
 void check_station_weight(const PointSet& readings, std::size_t i, double first) {
   if (readings.weights[i] == first) return;
-  throw InputError(message("the readings at (", readings.x[i], ", ", readings.y[i],
-                           ") have the weights ", first, " and ", readings.weights[i],
-                           ", and --band-by needs one weight for each location\nMake them equal, "
-                           "or grid one entry at a time with --where."));
+  throw InputError(prose("the readings at (", readings.x[i], ", ", readings.y[i],
+                         ") have the weights ", first, " and ", readings.weights[i], ", and ",
+                         "band-by"_option,
+                         " needs one weight for each location\nMake them equal, "
+                         "or grid one entry at a time with ",
+                         "where"_option, "."));
 }
 
 }  // namespace
 
 void check_keyed_size(std::size_t bands, std::size_t points) {
   if (bands <= max_bands && bands * points <= max_keyed_values) return;
-  throw InputError(message("--band-by would make ", bands, " bands of ", points,
-                           " points, which is too many\nName a column whose entries repeat, "
-                           "such as a date, or keep fewer rows with --where."));
+  throw InputError(prose("band-by"_option, " would make ", bands, " bands of ", points,
+                         " points, which is too many\nName a column whose entries repeat, "
+                         "such as a date, or keep fewer rows with ",
+                         "where"_option, "."));
 }
 
 PointSet bands_by(PointSet readings, const std::vector<std::string>& keys,

@@ -5,8 +5,8 @@
 #include <optional>
 #include <set>
 
+#include "base/numbers.hpp"
 #include "idwgrid/errors.hpp"
-#include "io/read/text/numbers.hpp"
 #include "io/read/text/records.hpp"
 #include "model/checks.hpp"
 

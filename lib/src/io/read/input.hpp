@@ -3,7 +3,9 @@
 
 #include <array>
 #include <cstddef>
+#include <vector>
 
+#include "base/message.hpp"
 #include "idwgrid/io.hpp"
 #include "io/gdal/crs.hpp"
 
@@ -28,6 +30,8 @@ struct Input {
   /// By the file's own word.
   Crs crs;
   ReadReport report;
+  /// With their options marked. They follow those in `report`, which are plain text.
+  std::vector<Prose> warnings;
   /// A band holds z, so the unit of heights matters.
   bool has_heights = false;
   /// Rows that `where` left out.

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <map>
 
-#include "io/read/text/records.hpp"
 #include "model/checks.hpp"
 
 namespace idwgrid {
@@ -52,9 +51,10 @@ PointSet join_points(std::vector<Input>& inputs, const std::vector<std::string>&
     const PointSet part = std::move(inputs[i].points);
     const std::vector<std::size_t> places = matching_bands(all, part);
     if (places.empty()) {
-      throw InputError(message(files[i], " gives the bands ", names_of_bands(part), ", and ",
-                               files[0], " gives ", names_of_bands(all),
-                               "\nChoose columns with --value that have the same names in both."));
+      throw InputError(prose(FileName{files[i]}, " gives the bands ", names_of_bands(part),
+                             ", and ", files[0], " gives ", names_of_bands(all),
+                             "\nChoose columns with ", "value"_option,
+                             " that have the same names in both."));
     }
     for (std::size_t band = 0; band < places.size(); ++band) {
       append(all.bands[places[band]].values, part.bands[band].values);
@@ -66,13 +66,26 @@ PointSet join_points(std::vector<Input>& inputs, const std::vector<std::string>&
   return all;
 }
 
+std::vector<Prose> join_warnings(const std::vector<Input>& inputs,
+                                 const std::vector<std::string>& files) {
+  std::vector<Prose> all;
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    const auto add = [&](const Prose& warning) {
+      const bool is_placed = inputs.size() == 1 || warning.parts[0].starts_with(files[i]);
+      all.push_back(is_placed ? warning : prose(Location{files[i]}, warning));
+    };
+    for (const std::string& plain : inputs[i].report.warnings) add(prose(plain));
+    std::ranges::for_each(inputs[i].warnings, add);
+  }
+  return all;
+}
+
 ReadReport join_reports(const std::vector<Input>& inputs, const std::vector<std::string>& files) {
-  if (inputs.size() == 1) return inputs[0].report;
   ReadReport all{inputs[0].report.x, inputs[0].report.y, inputs[0].report.weight};
   for (std::size_t i = 0; i < inputs.size(); ++i) {
     const ReadReport& part = inputs[i].report;
     const auto with_file = [&](const std::string& line) {
-      return line.starts_with(files[i]) ? line : files[i] + ": " + line;
+      return inputs.size() == 1 || line.starts_with(files[i]) ? line : files[i] + ": " + line;
     };
     all.skipped += part.skipped;
     all.other_lines += part.other_lines;
@@ -80,7 +93,6 @@ ReadReport join_reports(const std::vector<Input>& inputs, const std::vector<std:
       all.notes.push_back(files[i] + ": " + columns_of(inputs[i]));
     }
     std::ranges::transform(part.notes, std::back_inserter(all.notes), with_file);
-    std::ranges::transform(part.warnings, std::back_inserter(all.warnings), with_file);
   }
   return all;
 }

@@ -17,6 +17,11 @@ namespace idwgrid {
 /// only for a second reading in one band, or under another weight.
 [[nodiscard]] PointSet join_keyed_points(std::vector<Input>& inputs);
 
+/// Each starts with its file's name, where there are several.
+[[nodiscard]] std::vector<Prose> join_warnings(const std::vector<Input>& inputs,
+                                               const std::vector<std::string>& files);
+
+/// Without the warnings.
 [[nodiscard]] ReadReport join_reports(const std::vector<Input>& inputs,
                                       const std::vector<std::string>& files);
 

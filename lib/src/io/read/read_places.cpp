@@ -130,7 +130,7 @@ std::vector<std::size_t> coordinate_fields(const ogr::Layer& layer, ReadOptions 
 }
 
 PlaceTable places_in_layer(const std::string& file, const ReadOptions& options) {
-  const ogr::Layer layer(file, options.layer, "Choose one with --layer");
+  const ogr::Layer layer(file, options.layer);
   PlaceTable table{.id_column = OGR_L_GetFIDColumn(layer.handle())};
   if (OGR_FD_GetFieldIndex(OGR_L_GetLayerDefn(layer.handle()), table.id_column.c_str()) >= 0) {
     table.id_column.clear();

@@ -23,14 +23,16 @@ using FileNames = std::vector<std::string>;
 void check_options_apply(const std::vector<InputFormat>& formats, const ReadOptions& options) {
   const auto has = [&](InputFormat format) { return std::ranges::count(formats, format) > 0; };
   if (!options.classes.empty() && !has(InputFormat::las)) {
-    throw UsageError("--classes is for LAS files, and no input is one\nFilter with --where.");
+    throw UsageError(prose("classes"_option, " is for LAS files, and no input is one\nFilter with ",
+                           "where"_option, "."));
   }
   if (!options.layer.empty() && !has(InputFormat::vector)) {
-    throw UsageError("--layer is for vector files, and no input is one");
+    throw UsageError(prose("layer"_option, " is for vector files, and no input is one"));
   }
   if (!(options.x + options.y + options.columns).empty() && !has(InputFormat::table) &&
       !has(InputFormat::vector)) {
-    throw UsageError("--x, --y and --columns don't apply to LAS files");
+    throw UsageError(prose("x"_option, ", ", "y"_option, " and ", "columns"_option,
+                           " don't apply to LAS files"));
   }
 }
 
@@ -40,13 +42,14 @@ void settle_crs(Input& input, const std::string& file, const Crs& stated) {
   const bool named_as_degrees = text::named_as_degrees(report.x, report.y);
   if (stated.known()) {
     if (input.crs.known() && !same_on_the_map(input.crs, stated)) {
-      report.warnings.push_back(message(file, " says that it is in ", input.crs.name,
-                                        ", and --crs overrides that\nTo reproject, use --to-crs."));
+      input.warnings.push_back(prose(FileName{file}, " says that it is in ", input.crs.name,
+                                     ", and ", "crs"_option, " overrides that\nTo reproject, use ",
+                                     "to-crs"_option, "."));
     } else if (named_as_degrees && !stated.geographic &&
                std::ranges::all_of(input.points.y, [](double y) { return std::abs(y) <= 90; })) {
-      report.warnings.push_back(message(file,
-                                        " seems to hold degrees, and --crs says that it is in ",
-                                        stated.name, "\nTo reproject, use --to-crs."));
+      input.warnings.push_back(prose(FileName{file}, " seems to hold degrees, and ", "crs"_option,
+                                     " says that it is in ", stated.name, "\nTo reproject, use ",
+                                     "to-crs"_option, "."));
     }
     const LengthUnit own_heights = input.crs.height_unit;
     input.crs = stated;
@@ -74,16 +77,16 @@ void check_height_units(std::vector<Input>& inputs, const FileNames& files) {
     if (!declared && crs.height_unit.metres > 0) declared = i;
     if (!likely && likely_unit(crs).metres > 0) likely = i;
     if (declared && !agree(crs.height_unit, inputs[*declared].crs.height_unit)) {
-      throw InputError(message(
+      throw InputError(prose(
           "the inputs have different vertical units: ", inputs[*declared].crs.height_unit.name,
           " in ", files[*declared], " and ", crs.height_unit.name, " in ", files[i],
           "\nConvert the heights of one, or grid them apart."));
     }
     if (likely && !agree(likely_unit(crs), likely_unit(inputs[*likely].crs))) {
-      inputs[i].report.warnings.push_back(
-          message(files[i], " may have its heights in another unit (", likely_unit(crs).name,
-                  ") than ", files[*likely], " (", likely_unit(inputs[*likely].crs).name,
-                  ")\nThey are used as they are."));
+      inputs[i].warnings.push_back(
+          prose(FileName{files[i]}, " may have its heights in another unit (",
+                likely_unit(crs).name, ") than ", files[*likely], " (",
+                likely_unit(inputs[*likely].crs).name, ")\nThey are used as they are."));
     }
   }
 }
@@ -94,22 +97,29 @@ Crs bring_together(std::vector<Input>& inputs, const FileNames& files, const Crs
   const auto first = std::ranges::find_if(inputs, &Crs::known, &Input::crs);
   const Crs assumed = first == inputs.end() ? target : first->crs;
   if (asked.known() && !assumed.known()) {
-    throw InputError(files[0] + " has no CRS to reproject from\nSay what it is in with --crs.");
+    throw InputError(prose(FileName{files[0]},
+                           " has no CRS to reproject from\nSay what it is in with ", "crs"_option,
+                           "."));
   }
   Crs common = target.known() ? target : asked.known() ? asked : assumed;
   if (common.geographic && !common.in_degrees) {
-    throw InputError(common.name + " doesn't measure its angles in degrees\n" +
-                     "Reproject with --to-crs, such as to EPSG:4326.");
+    throw InputError(prose(common.name, " doesn't measure its angles in degrees\n",
+                           "Reproject with ", "to-crs"_option, ", such as to EPSG:4326."));
   }
   for (std::size_t i = 0; i < inputs.size() && common.known(); ++i) {
     Input& input = inputs[i];
     if (!input.crs.known()) {
       input.crs = assumed;
-      (first == inputs.end() ? input.report.notes : input.report.warnings)
-          .push_back(message(files[i], " has no CRS, and is taken to be in ", assumed.name));
+      const Prose taken =
+          prose(FileName{files[i]}, " has no CRS, and is taken to be in ", assumed.name);
+      if (first == inputs.end()) {
+        input.report.notes.push_back(taken.text());
+      } else {
+        input.warnings.push_back(taken);
+      }
     }
     if (input.crs.in_degrees) {
-      check_degrees(input.points, files[i], "Say what they are in with --crs.");
+      check_degrees(input.points, files[i], prose("Say what they are in with ", "crs"_option, "."));
     }
     if (same_on_the_map(input.crs, common)) continue;
     reproject(input.points.x, input.points.y, input.crs, common, files[i], threads);
@@ -120,16 +130,16 @@ Crs bring_together(std::vector<Input>& inputs, const FileNames& files, const Crs
 }
 
 [[noreturn]] void refuse_no_points(const FileNames& files, const Survey& survey) {
-  std::string text =
-      message(files.size() == 1 ? files[0] + ": " : "", "there are no usable points");
-  for (const auto* lines : {&survey.report.notes, &survey.report.warnings}) {
-    for (const std::string& line : *lines) text += '\n' + line;
-  }
+  Prose text =
+      prose(files.size() == 1 ? prose(Location{files[0]}) : Prose{}, "there are no usable points");
+  for (const std::string& note : survey.report.notes) text.add('\n' + note);
+  for (const Prose& warning : survey.warnings) text.add(prose('\n', warning));
   if (survey.report.skipped > 0) {
-    text += message("\nrows without a location", survey.report.weight.empty() ? "" : ", a weight",
-                    " or a value: ", survey.report.skipped);
+    text.add(message("\nrows without a location", survey.report.weight.empty() ? "" : ", a weight",
+                     " or a value: ", survey.report.skipped));
   }
-  throw InputError(text + (survey.has_las ? "\nChoose among the classes with --classes." : ""));
+  if (survey.has_las) text.add(prose("\nChoose among the classes with ", "classes"_option, "."));
+  throw InputError(text);
 }
 
 /// `read` gives the input that has this index in `given` and `formats`.
@@ -164,15 +174,16 @@ Survey survey_of(const FileNames& given, const std::vector<InputFormat>& formats
   }
   if (inputs.empty()) {
     throw InputError(
-        message(empty[0].what(), empty.size() > 1 ? "\nNor has any other input." : ""));
+        prose(Prose::of(empty[0]), empty.size() > 1 ? "\nNor has any other input." : ""));
   }
   check_height_units(inputs, files);
 
   Survey survey{.crs = bring_together(inputs, files, asked, target, options.threads),
                 .report = join_reports(inputs, files),
+                .warnings = join_warnings(inputs, files),
                 .has_las = std::ranges::count(formats, InputFormat::las) > 0};
   for (const EmptyTable& table : empty) {
-    survey.report.warnings.push_back(message(table.what(), "\nThat input is left out."));
+    survey.warnings.push_back(prose(Prose::of(table), "\nThat input is left out."));
     survey.report.skipped += table.skipped;
   }
   std::vector<std::string>& notes = survey.report.notes;
@@ -189,7 +200,8 @@ Survey survey_of(const FileNames& given, const std::vector<InputFormat>& formats
   survey.report.merged = rows - points.size();
   points.crs = survey.crs.wkt;
   points.geographic = survey.crs.geographic;
-  warn_about(points, options, survey.report);
+  warn_about(points, options, survey.warnings);
+  for (const Prose& warning : survey.warnings) survey.report.warnings.push_back(warning.text());
   return survey;
 }
 

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "base/message.hpp"
 #include "idwgrid/io.hpp"
 #include "io/gdal/crs.hpp"
 
@@ -16,6 +17,8 @@ struct Survey {
   Crs crs;
   /// Its columns are the first file's.
   ReadReport report;
+  /// Those of `report`, with their options marked.
+  std::vector<Prose> warnings;
   bool has_las = false;
 };
 

@@ -61,10 +61,10 @@ double rescaled(double value, const ReadOptions& options) {
   return std::fma(value, options.value_scale, options.value_offset);
 }
 
-std::string weight_fault(const std::string& column, double number) {
-  return message("the weight in \"", column, "\" is ", number, ", which is ",
-                 number < 0 ? "negative" : "neither 0 nor from 1e-50 to 1e50",
-                 "\nCorrect it, or leave it out with --where.");
+Prose weight_fault(const std::string& column, double number) {
+  return prose("the weight in \"", column, "\" is ", number, ", which is ",
+               number < 0 ? "negative" : "neither 0 nor from 1e-50 to 1e50",
+               "\nCorrect it, or leave it out with ", "where"_option, ".");
 }
 
 void clean_values(PointSet& points, const ReadOptions& options, ReadReport& report) {

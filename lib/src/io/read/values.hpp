@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "base/message.hpp"
 #include "idwgrid/io.hpp"
 
 namespace idwgrid {
@@ -18,7 +19,7 @@ void clean_values(PointSet& points, const ReadOptions& options, ReadReport& repo
 [[nodiscard]] double rescaled(double value, const ReadOptions& options);
 
 /// The cause and the way out, for a number in `column` that is no weight.
-[[nodiscard]] std::string weight_fault(const std::string& column, double number);
+[[nodiscard]] Prose weight_fault(const std::string& column, double number);
 
 /// Turns readings, each with a key such as its date, into a band for each key, in natural order.
 /// A location appears once, and again only for a second reading under one key. Call it before
@@ -33,6 +34,6 @@ void check_keyed_size(std::size_t bands, std::size_t points);
 
 /// Warns of empty bands, undeclared sentinels, stray points and mostly repeated locations, in the
 /// joined and cleaned points. `points.geographic` must be set.
-void warn_about(const PointSet& points, const ReadOptions& options, ReadReport& report);
+void warn_about(const PointSet& points, const ReadOptions& options, std::vector<Prose>& warnings);
 
 }  // namespace idwgrid

@@ -7,7 +7,6 @@
 #include <map>
 #include <utility>
 
-#include "io/read/text/records.hpp"
 #include "io/read/values.hpp"
 #include "model/checks.hpp"
 
@@ -48,12 +47,13 @@ double sentinel_behind(double value, const ReadOptions& options) {
 }
 
 /// A depth of -999 may be real, so a sentinel must also stand well clear of the other values.
-void warn_of_values(const PointSet& points, const ReadOptions& options, ReadReport& report) {
+void warn_of_values(const PointSet& points, const ReadOptions& options,
+                    std::vector<Prose>& warnings) {
   std::vector<double> reported;
   for (const Band& band : points.bands) {
     const ValueSpan all(band.values, [](double) { return true; });
     if (all.low > all.high) {
-      report.warnings.push_back(shown(band.name) + " has no values, so its band is empty");
+      warnings.push_back(prose(shown(band.name), " has no values, so its band is empty"));
       continue;
     }
     for (const double end : {all.low, all.high}) {
@@ -64,10 +64,10 @@ void warn_of_values(const PointSet& points, const ReadOptions& options, ReadRepo
       const double gap = std::max(rest.low - end, end - rest.high);
       if (gap <= (rest.high - rest.low) / 4) continue;
       reported.push_back(sentinel);
-      report.warnings.push_back(message(
-          shown(band.name), " holds ", sentinel, " at ", std::ranges::count(band.values, end),
-          " of ", points.size(), " points, and it is averaged in like any value\n",
-          "If it stands for a missing value, pass --missing=", sentinel, "."));
+      warnings.push_back(
+          prose(shown(band.name), " holds ", sentinel, " at ", std::ranges::count(band.values, end),
+                " of ", points.size(), " points, and it is averaged in like any value\n",
+                "If it stands for a missing value, pass ", "missing"_option, "=", sentinel, "."));
     }
   }
 }
@@ -84,7 +84,7 @@ std::vector<std::size_t> spread_indices(std::size_t size, std::size_t count) {
 }
 
 /// A stray lies far outside the box that holds the middle 80% of the points on each axis.
-void warn_of_strays(const PointSet& points, ReadReport& report) {
+void warn_of_strays(const PointSet& points, std::vector<Prose>& warnings) {
   constexpr double boxes_away = 20;
   if (points.size() < 10) return;
   const std::vector<std::size_t> sample = spread_indices(points.size(), 1000);
@@ -110,15 +110,15 @@ void warn_of_strays(const PointSet& points, ReadReport& report) {
     if (strays++ == 0) first = i;
   }
   if (strays == 0) return;
-  report.warnings.push_back(message(
-      strays, strays == 1 ? " point lies" : " points lie", " far from the rest, ",
-      strays == 1 ? "at (" : "such as (", points.x[first], ", ", points.y[first],
-      "), while most are near (", x, ", ", y,
-      ")\nThe default extent covers them all. Leave strays out with --where, or give --extent."));
+  warnings.push_back(prose(strays, strays == 1 ? " point lies" : " points lie",
+                           " far from the rest, ", strays == 1 ? "at (" : "such as (",
+                           points.x[first], ", ", points.y[first], "), while most are near (", x,
+                           ", ", y, ")\nThe default extent covers them all. Leave strays out with ",
+                           "where"_option, ", or give ", "extent"_option, "."));
 }
 
 /// Looks for the locations of a sample among all the points.
-void warn_of_repeats(const PointSet& points, ReadReport& report) {
+void warn_of_repeats(const PointSet& points, std::vector<Prose>& warnings) {
   if (points.size() < 4) return;
   constexpr unsigned slot_bits = 15;
   const auto slot = [&](std::size_t i) {
@@ -141,18 +141,19 @@ void warn_of_repeats(const PointSet& points, ReadReport& report) {
   const auto repeats = [](const auto& location) { return location.second > 1; };
   if (2 * std::ranges::count_if(counts, repeats) <= std::ssize(counts)) return;
   const auto& [location, count] = *std::ranges::find_if(counts, repeats);
-  report.warnings.push_back(message(
+  warnings.push_back(prose(
       "most locations repeat, such as (", location.first, ", ", location.second, ") with ", count,
       " points, and their values are averaged together\n"
-      "For a band for each date pass --band-by COL; to merge repeats pass --duplicates."));
+      "For a band for each date pass ",
+      "band-by"_option, " COL; to merge repeats pass ", "duplicates"_option, "."));
 }
 
 }  // namespace
 
-void warn_about(const PointSet& points, const ReadOptions& options, ReadReport& report) {
-  warn_of_values(points, options, report);
-  warn_of_strays(points, report);
-  if (options.duplicates == Duplicates::keep) warn_of_repeats(points, report);
+void warn_about(const PointSet& points, const ReadOptions& options, std::vector<Prose>& warnings) {
+  warn_of_values(points, options, warnings);
+  warn_of_strays(points, warnings);
+  if (options.duplicates == Duplicates::keep) warn_of_repeats(points, warnings);
 }
 
 }  // namespace idwgrid

@@ -132,9 +132,10 @@ class Decoder {
 
 void check_count(std::uint64_t points, const Header& header) {
   if (points <= max_points) return;
-  throw InputError(message(header.file, ": its header claims ", header.points,
-                           " points, which is past the limit of ", max_points,
-                           "\nIf that is true, keep fewer with --classes or --where."));
+  throw InputError(prose(Location{header.file}, "its header claims ", header.points,
+                         " points, which is past the limit of ", max_points,
+                         "\nIf that is true, keep fewer with ", "classes"_option, " or ",
+                         "where"_option, "."));
 }
 
 Columns decode_all(const Header& header, const std::vector<Field>& fields,
@@ -184,8 +185,8 @@ std::size_t drop_weightless(Columns& columns, const std::string& name, const Rea
       for (std::vector<double>& column : columns) column[kept] = column[i];
       ++kept;
     } else if (!std::isnan(weight) && !options.skip_bad_rows) {
-      throw InputError(message(file, ": the point at (", columns[0][i], ", ", columns[1][i],
-                               "): ", weight_fault(name, weight)));
+      throw InputError(prose(Location{file}, "the point at (", columns[0][i], ", ", columns[1][i],
+                             "): ", weight_fault(name, weight)));
     }
   }
   for (std::vector<double>& column : columns) column.resize(kept);
@@ -249,10 +250,10 @@ Input read_cloud(const std::string& file, const ReadOptions& options) {
     input.points = bands_by_number(std::move(input.points), columns.back());
   }
   if (header.uncounted > 0) {
-    input.report.warnings.push_back(
-        message(file, " has room for ", header.uncounted, " more points than the ", header.points,
-                " that its header counts, and they are left out\nExport the file again if they "
-                "are missed."));
+    input.warnings.push_back(prose(
+        FileName{file}, " has room for ", header.uncounted, " more points than the ", header.points,
+        " that its header counts, and they are left out\nExport the file again if they "
+        "are missed."));
   }
   return input;
 }

@@ -21,7 +21,7 @@ class FileBytes {
  public:
   explicit FileBytes(const std::string& file)
       : file_(file), stream_(file, std::ios::binary | std::ios::ate) {
-    if (!stream_) throw InputError(message(file, " can't be read: ", std::strerror(errno)));
+    if (!stream_) throw InputError(prose(FileName{file}, " can't be read: ", std::strerror(errno)));
     size_ = static_cast<std::uint64_t>(stream_.tellg());
   }
 
@@ -135,7 +135,7 @@ std::optional<std::uint64_t> room_in_chunks(FileBytes& bytes, const Header& head
 }  // namespace
 
 void refuse_damaged(const std::string& file, const std::string& how) {
-  throw InputError(message(file, " is damaged: ", how, "\nCopy or export the file again."));
+  throw InputError(prose(FileName{file}, " is damaged: ", how, "\nCopy or export the file again."));
 }
 
 Header read_header(const std::string& file) {
@@ -144,8 +144,8 @@ Header read_header(const std::string& file) {
   const unsigned major = load<std::uint8_t>(&block[24]);
   Header header{.file = file, .minor = load<std::uint8_t>(&block[25])};
   if (major != 1 || header.minor > 4) {
-    throw InputError(message(file, " is LAS ", major, ".", header.minor,
-                             "\nExport it as one of the versions 1.0 to 1.4."));
+    throw InputError(prose(FileName{file}, " is LAS ", major, ".", header.minor,
+                           "\nExport it as one of the versions 1.0 to 1.4."));
   }
   const auto length = load<std::uint16_t>(&block[94]);
   header.points_start = load<std::uint32_t>(&block[96]);

@@ -108,10 +108,10 @@ RecordReader decompressing_reader(const Header& header) {
 #else
 
 idwgrid::las::RecordReader idwgrid::las::decompressing_reader(const Header& header) {
-  throw InputError(header.file +
-                   " is compressed (LAZ), and this idwgrid was built without LASzip\n"
-                   "Install LASzip (conda-forge calls it laszip) and build with "
-                   "-DLASzip_ROOT=ITS_PREFIX, or unpack the file to LAS.");
+  throw InputError(prose(FileName{header.file},
+                         " is compressed (LAZ), and this idwgrid was built without LASzip\n"
+                         "Install LASzip (conda-forge calls it laszip) and build with "
+                         "-DLASzip_ROOT=ITS_PREFIX, or unpack the file to LAS."));
 }
 
 #endif

@@ -7,22 +7,22 @@
 #include <memory>
 #include <system_error>
 
+#include "base/message.hpp"
 #include "idwgrid/errors.hpp"
 #include "io/gdal/messages.hpp"
-#include "io/read/text/records.hpp"
 
 namespace idwgrid::text {
 namespace {
 
 [[noreturn]] void fail_with_errno(const std::string& name) {
   const std::string cause = std::generic_category().message(errno);
-  throw InputError(name + ": can't be read: " + cause);
+  throw InputError(prose(Location{name}, "can't be read: ", cause));
 }
 
 ByteSource gzip_bytes(const std::filesystem::path& path, const std::string& name) {
-  const std::string damaged = name +
-                              ": can't be read: it is damaged, cut short or no gzip file\n"
-                              "Check it with gzip --test.";
+  const Prose damaged = prose(Location{name},
+                              "can't be read: it is damaged, cut short or no gzip file\n"
+                              "Check it with gzip --test.");
   const GdalMessages quiet;
   VSILFILE* opened = VSIFOpenL(("/vsigzip/" + path.string()).c_str(), "rb");
   if (opened == nullptr) throw InputError(damaged);

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <utility>
 
-#include "io/read/text/numbers.hpp"
+#include "base/numbers.hpp"
 #include "io/read/text/records.hpp"
 
 namespace idwgrid::text {

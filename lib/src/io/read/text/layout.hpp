@@ -7,9 +7,9 @@
 #include <string_view>
 #include <vector>
 
+#include "base/numbers.hpp"
 #include "idwgrid/io.hpp"
 #include "io/read/text/columns.hpp"
-#include "io/read/text/numbers.hpp"
 #include "io/read/where.hpp"
 
 namespace idwgrid::text {

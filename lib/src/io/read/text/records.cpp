@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "io/read/text/numbers.hpp"
+#include "base/numbers.hpp"
 
 namespace idwgrid::text {
 

@@ -6,7 +6,7 @@
 #include <set>
 #include <utility>
 
-#include "io/read/text/numbers.hpp"
+#include "base/numbers.hpp"
 
 namespace idwgrid::text {
 namespace {

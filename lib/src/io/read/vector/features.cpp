@@ -7,8 +7,8 @@
 #include <map>
 #include <optional>
 
+#include "base/numbers.hpp"
 #include "io/read/text/columns.hpp"
-#include "io/read/text/numbers.hpp"
 #include "io/read/values.hpp"
 #include "io/read/vector/schema.hpp"
 #include "io/read/vector/sheet.hpp"
@@ -97,11 +97,12 @@ class Collector {
     if (notation.parse(cell, value)) return value;
     is_bad_ = true;
     if (options_.skip_bad_rows) return std::nan("");
-    throw InputError(message(layer_.file(), ": feature ", OGR_F_GetFID(feature_), ": field \"",
-                             schema_.columns[column].name, "\" holds \"", cell, "\", which ",
-                             text::is_number(cell)
-                                 ? "needs its decimal mark named\nPass --decimal point or comma."
-                                 : "is not a number\nCorrect it, or pass --skip-bad-rows."));
+    throw InputError(prose(
+        Location{layer_.file()}, "feature ", OGR_F_GetFID(feature_), ": field \"",
+        schema_.columns[column].name, "\" holds \"", cell, "\", which ",
+        text::is_number(cell)
+            ? prose("needs its decimal mark named\nPass ", "decimal"_option, " point or comma.")
+            : prose("is not a number\nCorrect it, or pass ", "skip-bad-rows"_option, ".")));
   }
 
   double weight(std::size_t column) {
@@ -109,8 +110,8 @@ class Collector {
     if (std::isnan(given) || is_weight(given)) return given;
     is_bad_ = true;
     if (options_.skip_bad_rows) return given;
-    throw InputError(message(layer_.file(), ": feature ", OGR_F_GetFID(feature_), ": ",
-                             weight_fault(schema_.columns[column].name, given)));
+    throw InputError(prose(Location{layer_.file()}, "feature ", OGR_F_GetFID(feature_), ": ",
+                           weight_fault(schema_.columns[column].name, given)));
   }
 
   void collect_vertices() {
@@ -146,10 +147,12 @@ class Collector {
 
   void warn_of_flat_objects() {
     if (at_zero_ == 0 || std::ranges::count(options_.missing, 0.0) > 0) return;
-    input_.report.warnings.push_back(
-        message(layer_.file(), ": z is 0 at ", at_zero_, " of ", input_.points.size(),
-                " points, as on a drawing's frames and labels\nLeave them out with --missing 0, "
-                "or choose a layer with --where \"Layer = 'NAME'\"."));
+    input_.warnings.push_back(prose(
+        Location{layer_.file()}, "z is 0 at ", at_zero_, " of ", input_.points.size(),
+        " points, as on a drawing's frames and labels\nLeave them out with ", "missing"_option,
+        " 0, "
+        "or choose a layer with ",
+        "where"_option, " \"Layer = 'NAME'\"."));
   }
 
   const Layer& layer_;
@@ -187,14 +190,14 @@ void report_on(const Layer& layer, Input& input) {
     input.report.notes.push_back(message(file, ": layer ", OGR_L_GetName(layer.handle())));
   }
   if (const std::string table = layer.table_beneath(); !table.empty()) {
-    input.report.warnings.push_back(
-        message(file, " has GDAL parse ", table,
-                ", which may read an empty value as 0\nGive that table itself as the input."));
+    input.warnings.push_back(
+        prose(FileName{file}, " has GDAL parse ", table,
+              ", which may read an empty value as 0\nGive that table itself as the input."));
   }
   if (!layer.warnings().empty()) {
     const std::size_t more = layer.warnings().size() - 1;
-    input.report.warnings.push_back(message(file, ": ", layer.warnings().front(),
-                                            more == 0 ? "" : message(" (and ", more, " more)")));
+    input.warnings.push_back(prose(Location{file}, layer.warnings().front(),
+                                   more == 0 ? "" : message(" (and ", more, " more)")));
   }
 }
 
@@ -202,14 +205,15 @@ void put_east_first(const Layer& layer, const ReadOptions& options, Input& input
   const AxisOrder order = axis_order(OGR_L_GetSpatialRef(layer.handle()));
   if (order == AxisOrder::east_first || !input.crs.known()) return;
   if (order == AxisOrder::other) {
-    throw InputError(layer.file() + " has a CRS whose mapping of axes flips or replaces one\n" +
-                     "Transform it to a CRS with OAMS_TRADITIONAL_GIS_ORDER.");
+    throw InputError(prose(FileName{layer.file()},
+                           " has a CRS whose mapping of axes flips or replaces one\n",
+                           "Transform it to a CRS with OAMS_TRADITIONAL_GIS_ORDER."));
   }
   if (!options.crs.empty() && !same_on_the_map(input.crs, crs_from(options.crs))) {
-    throw InputError(message(layer.file(), " has its northing or latitude first by ",
-                             input.crs.name,
-                             ", which --crs overrides, so the order of its coordinates is unknown",
-                             "\nSet the right CRS on the layer instead."));
+    throw InputError(prose(FileName{layer.file()}, " has its northing or latitude first by ",
+                           input.crs.name, ", which ", "crs"_option,
+                           " overrides, so the order of its coordinates is unknown",
+                           "\nSet the right CRS on the layer instead."));
   }
   std::swap(input.points.x, input.points.y);
   input.report.notes.push_back(layer.file() + " has its northing or latitude first");
@@ -222,7 +226,7 @@ Input read_features(const std::string& file, const ReadOptions& options) {
   const CPLConfigOptionSetter xlsx("OGR_XLSX_HEADERS", "DISABLE", false);
   const CPLConfigOptionSetter xls("OGR_XLS_HEADERS", "DISABLE", false);
   const CPLConfigOptionSetter ods("OGR_ODS_HEADERS", "DISABLE", false);
-  const Layer layer(file, options.layer, "Choose one with --layer");
+  const Layer layer(file, options.layer);
   const bool is_sheet =
       layer.driver() == "XLSX" || layer.driver() == "XLS" || layer.driver() == "ODS";
   Input input = is_sheet ? read_sheet(layer, options) : collect(layer, options);

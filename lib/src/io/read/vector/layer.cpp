@@ -5,12 +5,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdio>
 #include <filesystem>
 #include <mutex>
 
 #include "idwgrid/errors.hpp"
-#include "model/checks.hpp"
+#include "io/gdal/paths.hpp"
 
 namespace idwgrid::ogr {
 namespace {
@@ -28,12 +27,6 @@ struct DestroyFeature {
 using Feature = std::unique_ptr<void, DestroyFeature>;
 
 }  // namespace
-
-bool has_extension(const std::string& file, std::initializer_list<const char*> extensions) {
-  const std::string own = std::filesystem::path(file).extension().string();
-  return std::ranges::any_of(extensions,
-                             [&](const char* each) { return EQUAL(own.c_str(), each); });
-}
 
 bool is_vector_file(const std::string& file, std::string_view head) {
   const bool is_gzip = head.starts_with("\x1f\x8b");
@@ -56,20 +49,20 @@ bool is_vector_file(const std::string& file, std::string_view head) {
   return driver != nullptr && !EQUAL(GDALGetDriverShortName(driver), "CSV");
 }
 
-Layer::Layer(const std::string& file, const std::string& name, std::string_view remedy)
+Layer::Layer(const std::string& file, const std::string& name, const Prose& remedy)
     : file_(file),
       dataset_(GDALOpenEx(for_gdal(file).c_str(), GDAL_OF_VECTOR | GDAL_OF_VERBOSE_ERROR, nullptr,
                           nullptr, nullptr)) {
   if (!dataset_) {
-    throw InputError(message(file, " can't be read as a vector file",
-                             messages_.failures.empty() ? "" : ": " + messages_.failures.front(),
-                             "\nCheck that it is whole, with the files that belong to it."));
+    throw InputError(prose(FileName{file}, " can't be read as a vector file",
+                           messages_.failures.empty() ? "" : ": " + messages_.failures.front(),
+                           "\nCheck that it is whole, with the files that belong to it."));
   }
   driver_ = GDALGetDriverShortName(GDALGetDatasetDriver(dataset_.get()));
   // That driver reads NA as 0 and 3,5 as 3.
   if (driver_ == "CSV") {
-    throw InputError(file + " holds text tables, where a vector file is needed\n" +
-                     "Unpack or convert it. A table can be an input by its own name.");
+    throw InputError(prose(FileName{file}, " holds text tables, where a vector file is needed\n",
+                           "Unpack or convert it. A table can be an input by its own name."));
   }
   choose(name, remedy);
 }
@@ -81,7 +74,7 @@ Layer::~Layer() {
   if (!dataset_) OGR_L_ResetReading(layer_);
 }
 
-void Layer::choose(const std::string& name, std::string_view remedy) {
+void Layer::choose(const std::string& name, const Prose& remedy) {
   std::vector<OGRLayerH> all;
   std::vector<OGRLayerH> fitting;
   for (int i = 0; i < GDALDatasetGetLayerCount(dataset_.get()); ++i) {
@@ -97,15 +90,15 @@ void Layer::choose(const std::string& name, std::string_view remedy) {
     });
     const auto is_table = [](OGRLayerH layer) { return OGR_L_GetGeomType(layer) == wkbNone; };
     if (!std::ranges::all_of(fitting, is_table)) std::erase_if(fitting, is_table);
-    if (fitting.empty()) throw InputError(file_ + " holds no features");
+    if (fitting.empty()) throw InputError(prose(FileName{file_}, " holds no features"));
     if (fitting.size() == 1) layer_ = fitting[0];
   }
   if (layer_ != nullptr) return;
   std::string names;
   for (OGRLayerH layer : all) names += message(names.empty() ? "" : ", ", OGR_L_GetName(layer));
-  throw InputError(message(file_,
-                           name.empty() ? " has several layers" : " has no layer \"" + name + '"',
-                           "\n", remedy, ": ", names, "."));
+  throw InputError(prose(FileName{file_},
+                         name.empty() ? " has several layers" : " has no layer \"" + name + '"',
+                         "\n", remedy, ": ", names, "."));
 }
 
 bool Layer::is_one_of_several() const {
@@ -132,8 +125,8 @@ void Layer::for_each_feature(const std::function<bool(OGRFeatureH)>& visit) cons
   while (true) {
     const Feature feature(OGR_L_GetNextFeature(layer_));
     if (!messages_.failures.empty()) {
-      throw InputError(message(file_, " is damaged: ", messages_.failures.front(),
-                               "\nCopy or export the file again."));
+      throw InputError(prose(FileName{file_}, " is damaged: ", messages_.failures.front(),
+                             "\nCopy or export the file again."));
     }
     if (!feature || !visit(feature.get())) return;
   }
@@ -151,15 +144,6 @@ void for_each_part(OGRGeometryH geometry,
   OGR_G_GetPoints(geometry, first, sizeof(Vertex), first + 1, sizeof(Vertex),
                   OGR_G_Is3D(geometry) != 0 ? first + 2 : nullptr, sizeof(Vertex));
   visit(vertices);
-}
-
-std::string text_of(OGRFeatureH feature, int field) {
-  std::string text = OGR_F_GetFieldAsString(feature, field);
-  // GDAL writes 2024/03/01, also where a spreadsheet's column mixes dates and text.
-  int length = 0;
-  std::sscanf(text.c_str(), "%*4[0-9]/%*2[0-9]/%*2[0-9]%n", &length);
-  if (length == 10) text[4] = text[7] = '-';
-  return text;
 }
 
 }  // namespace idwgrid::ogr

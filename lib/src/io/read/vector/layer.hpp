@@ -11,14 +11,12 @@
 #include <string>
 #include <vector>
 
+#include "base/message.hpp"
 #include "io/gdal/crs.hpp"
+#include "io/gdal/field_text.hpp"
 #include "io/gdal/messages.hpp"
 
 namespace idwgrid::ogr {
-
-/// In any case. Each extension has its dot.
-[[nodiscard]] bool has_extension(const std::string& file,
-                                 std::initializer_list<const char*> extensions);
 
 /// Whether a file that starts with `head` is for GDAL rather than a text table. Registers GDAL's
 /// drivers only where its name or those bytes leave that open.
@@ -29,7 +27,8 @@ class Layer {
  public:
   /// With no `name`, the one layer that has features; layers with geometry go first. `remedy` is
   /// the way out where there are several.
-  Layer(const std::string& file, const std::string& name, std::string_view remedy);
+  Layer(const std::string& file, const std::string& name,
+        const Prose& remedy = prose("Choose one with ", "layer"_option));
 
   /// The caller's. It has no driver and no dataset here, and its name stands for the file's.
   explicit Layer(OGRLayerH borrowed);
@@ -55,7 +54,7 @@ class Layer {
     void operator()(GDALDatasetH dataset) const { GDALClose(dataset); }
   };
 
-  void choose(const std::string& name, std::string_view remedy);
+  void choose(const std::string& name, const Prose& remedy);
 
   std::string file_;
   /// GDAL adds to it from its handler.
@@ -71,8 +70,5 @@ using Vertex = std::array<double, 3>;
 /// Visits each point, line and ring in `geometry`, which may be null.
 void for_each_part(OGRGeometryH geometry,
                    const std::function<void(std::span<const Vertex>)>& visit);
-
-/// Empty for a null. Dates are written as 2024-03-01.
-[[nodiscard]] std::string text_of(OGRFeatureH feature, int field);
 
 }  // namespace idwgrid::ogr

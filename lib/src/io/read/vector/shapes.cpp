@@ -11,7 +11,7 @@
 namespace idwgrid::ogr {
 
 Shapes read_shapes(const std::string& file, const Crs& crs) {
-  const Layer layer(file, "", "Save one of them as a file of its own");
+  const Layer layer(file, "", prose("Save one of them as a file of its own"));
   Shapes shapes{file};
   PointSet& vertices = shapes.vertices;
   layer.for_each_feature([&](OGRFeatureH feature) {
@@ -28,15 +28,15 @@ Shapes read_shapes(const std::string& file, const Crs& crs) {
     });
     return true;
   });
-  if (shapes.ends.empty()) throw InputError(file + " holds no lines or points");
+  if (shapes.ends.empty()) throw InputError(prose(FileName{file}, " holds no lines or points"));
 
   const Crs own = layer.crs();
   if (own.known() && !crs.known()) {
-    throw InputError(message(file, " is in ", own.name, ", and the points have no CRS\n",
-                             "Say what they are in with --crs."));
+    throw InputError(prose(FileName{file}, " is in ", own.name, ", and the points have no CRS\n",
+                           "Say what they are in with ", "crs"_option, "."));
   }
   if ((own.known() ? own : crs).in_degrees) {
-    check_degrees(vertices, file, "Give the file the CRS that it is in.");
+    check_degrees(vertices, file, prose("Give the file the CRS that it is in."));
   }
   if (own.known()) reproject(vertices.x, vertices.y, own, crs, file, 1);
   return shapes;
@@ -52,8 +52,8 @@ std::vector<Line> lines_in(const Shapes& shapes) {
     first = end;
   }
   if (lines.empty()) {
-    throw InputError(shapes.file +
-                     " holds no lines, only points\nGive a file of lines or polygons.");
+    throw InputError(prose(FileName{shapes.file},
+                           " holds no lines, only points\nGive a file of lines or polygons."));
   }
   return lines;
 }
@@ -76,8 +76,8 @@ std::size_t add_along(const Shapes& shapes, double spacing, double value, PointS
       const double dy = y[i + 1] - y[i];
       const double steps = std::ceil(std::hypot(dx, dy) / spacing);
       if (!(static_cast<double>(points.size() - before) + steps <= max_added)) {
-        throw InputError(message(shapes.file, ": its lines would make over ", max_added, " points ",
-                                 spacing, " apart\nClip them, or use larger cells."));
+        throw InputError(prose(Location{shapes.file}, "its lines would make over ", max_added,
+                               " points ", spacing, " apart\nClip them, or use larger cells."));
       }
       for (std::size_t step = 0; step < static_cast<std::size_t>(steps); ++step) {
         const auto along = static_cast<double>(step);

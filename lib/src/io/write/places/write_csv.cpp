@@ -5,7 +5,7 @@
 #include <cmath>
 #include <fstream>
 
-#include "io/read/vector/layer.hpp"
+#include "io/gdal/field_text.hpp"
 #include "io/write/places/writers.hpp"
 #include "model/checks.hpp"
 

@@ -8,9 +8,6 @@
 
 namespace idwgrid {
 
-/// GeoTIFF's limit.
-inline constexpr std::size_t max_bands = 65'535;
-
 /// One for each value, and one for each statistic of each value.
 [[nodiscard]] inline std::size_t band_count(const PointSet& points, const Model& model) {
   return points.bands.size() * (1 + model.statistics.size());

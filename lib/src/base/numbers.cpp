@@ -1,4 +1,4 @@
-#include "io/read/text/numbers.hpp"
+#include "base/numbers.hpp"
 
 #include <algorithm>
 #include <array>
@@ -6,7 +6,7 @@
 #include <cmath>
 #include <string>
 
-#include "io/read/text/records.hpp"
+#include "base/strings.hpp"
 
 namespace idwgrid::text {
 namespace {
