@@ -111,8 +111,15 @@ def test_random_jobs_keep_the_promise(seed):
 @pytest.mark.parametrize("kind", ["even", "lake"])
 def test_no_task_holds_most_of_the_points(monkeypatch, kind, model):
     sizes = []
-    read, points_of = _tasks._read, _tasks.points_of
-    monkeypatch.setattr(_tasks, "_read", lambda *a: sizes.append(len(a[1].x)) or read(*a))
+    joined, points_of = _tasks._joined, _tasks.points_of
+
+    def measured_join(pieces):
+        points, proxies = joined(pieces)
+        # A proxy is four doubles.
+        sizes.append(points.shape[1] + len(proxies) // 32)
+        return points, proxies
+
+    monkeypatch.setattr(_tasks, "_joined", measured_join)
     monkeypatch.setattr(_tasks, "points_of", lambda b: sizes.append(len(b)) or points_of(b))
     table = scene(kind, 400_000)
     options = GRID | {"task_points": 40_000, "device": "host", "cell": 10}

@@ -16,6 +16,7 @@
 #include <vector>
 
 #include "idwgrid/engine.hpp"
+#include "idwgrid/grid.hpp"
 
 void bind_options(nanobind::module_& module);
 void bind_interpolator(nanobind::module_& module);
@@ -27,7 +28,13 @@ namespace nb = nanobind;
 
 using Column = nb::ndarray<const double, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
 using NumPyColumn = nb::ndarray<nb::numpy, double, nb::ndim<1>>;
+template <typename Cell>
+using CellArray = nb::ndarray<Cell, nb::c_contig, nb::device::cpu>;
 using WithoutGil = nb::call_guard<nb::gil_scoped_release>;
+
+inline Window window_of(const std::array<std::size_t, 4>& parts) {
+  return {parts[0], parts[1], parts[2], parts[3]};
+}
 
 inline std::span<const double> span_of(const Column& column) {
   return {column.data(), column.size()};

@@ -31,10 +31,9 @@ std::vector<NumPyColumn> each_to_numpy(std::vector<std::vector<double>> results)
 
 template <typename Cell>
 void read_window(const Raster& raster, const std::array<std::size_t, 4>& window,
-                 const nb::ndarray<Cell, nb::c_contig, nb::device::cpu>& cells) {
+                 const CellArray<Cell>& cells) {
   interruptibly([&](const Progress& progress) {
-    raster.read({window[0], window[1], window[2], window[3]}, std::span(cells.data(), cells.size()),
-                progress);
+    raster.read(window_of(window), std::span(cells.data(), cells.size()), progress);
   });
 }
 

@@ -11,9 +11,12 @@ from dask.highlevelgraph import HighLevelGraph
 from dask.task_spec import DataNode, List, Task, TaskRef
 from dask.tokenize import tokenize
 
+from .. import _core
 from . import _tasks
-from ._job import Job
-from ._tiles import Tile, Tiler
+from ._tasks import Job, Window
+
+Tile = tuple[Window, bytes, list[int]]
+"""Its window, its discs, and the blocks that cut a piece for it."""
 
 
 class _Layer:
@@ -37,73 +40,50 @@ class _Layer:
 
 
 def _add_tiles(
-    layer: _Layer, job: Job, shared: Any, blocks: list[Any], tiles: list[Tile]
+    layer: _Layer, shared: Any, has_proxies: bool, blocks: list[Any], tiles: list[Tile]
 ) -> list[Any]:
     served = defaultdict(list)
-    for number, tile in enumerate(tiles):
-        for block in tile.blocks:
+    for number, (_, _, senders) in enumerate(tiles):
+        for block in senders:
             served[block].append(number)
 
-    pieces: list[dict[int, Any]] = [{} for _ in tiles]
+    pieces: list[list[Any]] = [[] for _ in tiles]
     wholes = []
     for block, points in enumerate(blocks):
-        if job.summaries:
-            windows = [tiles[number].window for number in served[block]]
-            arguments = (job.summaries, TaskRef(points.key), windows)
-            cut = layer.add("cut", (block,), _tasks.cut_summarised, shared, *arguments)
+        windows = [tiles[n][0] for n in served[block]]
+        discs = List(*(layer.constant("discs", n, tiles[n][1]) for n in served[block]))
+        cut = layer.add("cut", (block,), _tasks.cut, shared, TaskRef(points.key), windows, discs)
+        if has_proxies:
             wholes.append(layer.add("summary", (block,), operator.getitem, cut, -1))
-        else:
-            discs = List(*(layer.constant("discs", n, tiles[n].discs) for n in served[block]))
-            cut = layer.add("cut", (block,), _tasks.cut_near, shared, TaskRef(points.key), discs)
         # Each piece is a task's result, so that it alone travels to its tile.
-        for place, number in enumerate(served[block]):
-            pieces[number][block] = layer.add(
-                "piece", (block, number), operator.getitem, cut, place
-            )
+        for place, n in enumerate(served[block]):
+            pieces[n].append(layer.add("piece", (block, n), operator.getitem, cut, place))
 
-    if not job.summaries:
-        return [
-            layer.add(
-                "tile", (n,), _tasks.near_cells, shared, tile.window, List(*pieces[n].values())
-            )
-            for n, tile in enumerate(tiles)
-        ]
-    far = layer.add("summaries", (0,), list, List(*wholes))
+    far = layer.add("summaries", (0,), list, List(*wholes)) if has_proxies else ()
     return [
-        layer.add(
-            "tile",
-            (n,),
-            _tasks.summarised_cells,
-            shared,
-            tile.window,
-            tile.blocks,
-            List(*pieces[n].values()),
-            far,
-        )
-        for n, tile in enumerate(tiles)
+        layer.add("tile", (n,), _tasks.tile_of, shared, window, senders, List(*pieces[n]), far)
+        for n, (window, _, senders) in enumerate(tiles)
     ]
 
 
-def raster(job: Job, blocks: Any, tiler: Tiler, chunk_side: int, most_points: int) -> Any:
+def raster(job: Job, blocks: Any, tiler: _core.Tiler, size: tuple[int, int], side: int) -> Any:
     """A Dask array of bands, rows and columns. `blocks` is the shuffled DataFrame."""
-    columns, rows = (
-        [(first, min(chunk_side, size - first)) for first in range(0, size, chunk_side)]
-        for size in job.grid.size
-    )
+    columns, rows = ([(i, min(side, cells - i)) for i in range(0, cells, side)] for cells in size)
     windows = {
         (0, i, j): (column, row, width, height)
         for (i, (row, height)), (j, (column, width)) in itertools.product(
             enumerate(rows), enumerate(columns)
         )
     }
-    tiles = {index: list(tiler.tiles(window)) for index, window in windows.items()}
+    tiles = {index: tiler.tiles(window) for index, window in windows.items()}
 
-    layer = _Layer(tokenize(blocks, pickle.dumps(job), chunk_side, most_points))
+    layer = _Layer(tokenize(blocks, pickle.dumps((job, tiles))))
     shared = layer.constant("job", 0, job)
     partitions = blocks.to_delayed()
-    cells = iter(_add_tiles(layer, job, shared, partitions, [*itertools.chain(*tiles.values())]))
+    every = [*itertools.chain(*tiles.values())]
+    cells = iter(_add_tiles(layer, shared, job.core().has_proxies, partitions, every))
     for index, own in tiles.items():
-        parts = [tile.window for tile in own], List(*itertools.islice(cells, len(own)))
+        parts = [tile[0] for tile in own], List(*itertools.islice(cells, len(own)))
         layer.add("raster", index, _tasks.chunk_of, shared, windows[index], *parts)
 
     name = layer.name("raster")

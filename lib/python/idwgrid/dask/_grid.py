@@ -4,10 +4,10 @@ import math
 from typing import Any, Unpack
 
 import dask.dataframe
-import numpy as np
 import xarray
 from numpy.typing import DTypeLike
 
+from .. import _core
 from .._checks import count, refusal, refuse_unknown
 from .._crs import crs_from
 from .._errors import InputError, UsageError
@@ -24,11 +24,10 @@ from .._options import (
 )
 from .._raster import cell_type
 from .._xarray import georeferenced
-from ._blocks import Blocks, shuffled
+from ._blocks import shuffled
 from ._graph import raster
-from ._job import Job, check_divisible, summaries_for, surface_of
 from ._survey import survey
-from ._tiles import Tiler
+from ._tasks import Job
 
 
 class Options(PointOptions, GridOptions, ModelOptions, EngineOptions, total=False):
@@ -62,12 +61,10 @@ def grid(
     if crs is None and options.get("like") is not None:
         crs = grid_like(options["like"]).crs
     model, engine = model_from(options, crs), engine_from(options)
-    check_divisible(model, engine)
+    _core.TileJob.check_divisible(model, engine)
     dtype = cell_type(options.get("dtype"))
     chunk_side = count("chunks", options.get("chunks", 2048))
     duplicates = options.get("duplicates") or "keep"
-    # A lone point shows up what the core refuses, before the long pass.
-    surface_of(np.zeros((3, 1)), model, engine, duplicates)
 
     weight = options.get("weight")
     columns = [x, y, value, *([] if weight is None else [weight])]
@@ -77,13 +74,10 @@ def grid(
     most_points = count("task_points", options.get("task_points", usual), 1000)
 
     cells = grid_from(options, crs, lambda: [*found.lowest[:2], *found.highest[:2]])
-    layout = core_grid(cells)
-    summaries = summaries_for(model, engine, found, layout)
-    lowest, highest = float(found.lowest[2]), float(found.highest[2])
-    job = Job(model, engine, layout, duplicates, dtype, lowest, highest, summaries)
-    blocks = Blocks(found, most_points / 2)
-    tiler = Tiler(job, found, blocks, most_points)
-    array = raster(job, shuffled(frame, columns, blocks), tiler, chunk_side, most_points)
+    summary = found.count, found.lowest.tolist(), found.highest.tolist()
+    job = Job((model, engine, duplicates, core_grid(cells), *summary), 1 + len(model.stats), dtype)
+    tiler = _core.Tiler(job.core(), found.sample, most_points)
+    array = raster(job, shuffled(frame, columns, tiler), tiler, cells.size, chunk_side)
     return georeferenced(array if model.stats else array[0], cells, band_names([str(value)], model))
 
 

@@ -23,9 +23,7 @@ class Survey:
     """Of each row of `points_in`."""
     highest: Floats
     sample: Floats
-    """Rows of x and y."""
-    shares: Floats
-    """How many points each one of the sample stands for."""
+    """Rows of x, y, value, and how many points each stands for."""
 
 
 def points_in(frame: Any, columns: Sequence[str]) -> Floats:
@@ -56,8 +54,8 @@ def _survey_one(frame: Any, columns: Sequence[str], seed: int, quota: int) -> Su
         return None
     size = min(-(-count // _ONE_IN), quota)
     chosen: NDArray[np.intp] = np.random.default_rng(seed).choice(count, size, replace=False)
-    shares = np.full(size, count / size)
-    return Survey(count, points.min(axis=1), points.max(axis=1), points[:2, chosen], shares)
+    sample = np.vstack([points[:3, chosen], np.full(size, count / size)])
+    return Survey(count, points.min(axis=1), points.max(axis=1), sample)
 
 
 def survey(frame: Any, columns: Sequence[str]) -> Survey:
@@ -73,5 +71,4 @@ def survey(frame: Any, columns: Sequence[str]) -> Survey:
         np.min([part.lowest for part in parts], axis=0),
         np.max([part.highest for part in parts], axis=0),
         np.concatenate([part.sample for part in parts], axis=1),
-        np.concatenate([part.shares for part in parts]),
     )

@@ -1,0 +1,61 @@
+// Plans a TileJob from a sample of its points: blocks that hold about as many points each, and
+// tiles that each need few enough.
+//
+// The sample's points are real, so the distance to a place's k-th nearest among them bounds that to
+// its k-th nearest among all, however wide a void is.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "engine/tile_job.hpp"
+
+namespace idwgrid {
+
+/// A node of the k-d tree whose leaves are the blocks. The root comes first.
+struct BlockCut {
+  double at = 0;
+  /// 0 for x and 1 for y.
+  std::uint32_t axis = 0;
+  /// The nodes below `at` and from it on; 0 in a leaf.
+  std::array<std::uint32_t, 2> sides{};
+  std::uint32_t block = 0;
+};
+
+[[nodiscard]] std::uint32_t block_holding(std::span<const BlockCut> cuts, Position position);
+
+class Tiler {
+ public:
+  /// A weight in the `sample` is the number of points that one stands for. A tile needs about
+  /// `tile_points` at most, and a block holds half as many.
+  Tiler(TileJob job, PointSet sample, std::size_t tile_points);
+
+  [[nodiscard]] const std::vector<BlockCut>& cuts() const { return cuts_; }
+  [[nodiscard]] std::size_t blocks() const { return boxes_.size(); }
+
+  /// They cover the window. Throws UsageError where a single cell needs too many points.
+  [[nodiscard]] std::vector<RasterTile> tiles(const Window& window) const;
+
+ private:
+  std::uint32_t add_blocks(std::span<Quadtree::Entry> entries, const Bounds& box);
+  [[nodiscard]] std::vector<Disc> discs_over(const Window& window) const;
+  /// How far the cells within `slack` of the place may look.
+  [[nodiscard]] double reach(Position place, double slack) const;
+  /// To the sample's point of that rank; infinite where it has too few.
+  [[nodiscard]] double distance_to(std::size_t rank, Position place) const;
+  [[nodiscard]] double points_in(std::span<const Disc> discs) const;
+  [[nodiscard]] bool is_worth_halving(const Window& window, std::span<const Disc> discs) const;
+  [[nodiscard]] bool serves(const Bounds& block, const Bounds& centres,
+                            std::span<const Disc> discs) const;
+
+  TileJob job_;
+  PointSet sample_;
+  double tile_points_;
+  Quadtree index_;
+  std::vector<BlockCut> cuts_;
+  std::vector<Bounds> boxes_;
+};
+
+}  // namespace idwgrid
