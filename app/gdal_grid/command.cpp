@@ -1,18 +1,21 @@
 #include <cpl_conv.h>
 
+#include <algorithm>
 #include <iostream>
 #include <utility>
 
+#include "base/progress.hpp"
 #include "base/stopwatch.hpp"
 #include "commands.hpp"
 #include "gdal_grid/layers.hpp"
+#include "gdal_grid/measures.hpp"
 #include "gdal_grid/numbers.hpp"
-#include "gdal_grid/output.hpp"
 #include "interrupts.hpp"
 #include "io/gdal/crs.hpp"
+#include "io/write/raster/cell_type.hpp"
 #include "io/write/raster/size_check.hpp"
+#include "io/write/raster/staged_raster.hpp"
 #include "messages.hpp"
-#include "model/names.hpp"
 #include "progress_bar.hpp"
 
 namespace idwgrid::app {
@@ -78,10 +81,64 @@ Grid grid_for(const Request& request, const Bounds& layer) {
           request.size};
 }
 
+/// Its errors name gdal_grid's options.
+RasterFormat format_for(const Request& request) {
+  try {
+    return {request.output, request.writing};
+  } catch (const UsageError& error) {
+    throw UsageError(error.worded([](const std::string& option) {
+      return option == "format" ? "-of" : option == "type" ? "-ot" : "idwgrid grid --" + option;
+    }));
+  }
+}
+
+/// By gdal_grid's rules: integers saturate, a value may equal nodata, nodata is tagged only where
+/// it was given, and every cell may be empty. Returns warnings.
+std::vector<std::string> write_output(const Request& request, const RasterFormat& format,
+                                      const OutputRules& rules, const CellSource& source,
+                                      const std::string& crs, const Streaming& how) {
+  RasterHeader header{crs, cell_type_named(request.writing.type)};
+  const std::string type = GDALGetDataTypeName(header.type);
+  const std::optional<double> nodata = request.algorithm.nodata;
+  const std::optional<Nodata> fitted = nodata ? nodata_in(header.type, nodata) : std::nullopt;
+  std::vector<std::string> warnings;
+  with_stored_type(header.type, [&]<typename Stored>(Stored) {
+    const auto blank = saturated<Stored>(nodata.value_or(0));
+    header.nodata = static_cast<Tagged<Stored>>(blank);
+    header.tag = nodata && std::is_same_v<Tagged<Stored>, double> ? Nodata(*nodata) : fitted;
+    if (!nodata || fitted) return;
+    warnings.push_back(message(type, " can't hold nodata=", *nodata, ", so empty cells are ",
+                               +blank, " and pass for values\nChoose another nodata or -ot."));
+  });
+
+  report_progress(how.progress, 0);
+  const StagedRaster staged(request.output, format, rules, warnings);
+  const WrittenCells written = staged.write(source, header, how);
+  if (std::ranges::none_of(written.statistics, &BandStatistics::count)) {
+    warnings.emplace_back("no cell has a value\nCheck the extent and the radius.");
+  }
+  if (written.saturated > 0) {
+    warnings.push_back(message(type, " can't hold the value of ",
+                               counted(written.saturated, "cell"), "\nChoose a wider -ot."));
+  }
+  if (fitted && written.equal_to_nodata > 0) {
+    warnings.push_back(message("the value of ", counted(written.equal_to_nodata, "cell"),
+                               " equals nodata=", *nodata, "\nChoose another nodata."));
+  }
+  staged.convert({}, how);
+  report_progress(how.progress, 1);
+  staged.commit();
+  return warnings;
+}
+
 void run_request(const Request& request) {
   const Stopwatch total;
   const Engine engine = configured_engine(request);
-  const RasterOutput output(request);
+  const RasterFormat format = format_for(request);
+  OutputRules rules{.overwrite = true, .inputs = {request.crs}};
+  rules.protect_points(request.source);
+  rules.protect_points(request.clip.source);
+  rules.check(request.output);
   const Crs assigned = request.crs.empty() ? Crs{} : crs_from(request.crs);
   warn(request.algorithm.warnings);
 
@@ -89,14 +146,9 @@ void run_request(const Request& request) {
   warn(layers.warnings);
   const Grid grid = grid_for(request, layers.extent);
   check_raster_size(request.output, grid, layers.points.size(), request.writing, engine);
-  std::vector<MeasuredBand> bands;
   std::string summary;
-  for (PointSet& points : layers.points) {
-    summary += message(counted(points.size(), "point"), " from layer ", points.bands[0].name, ", ");
-    const Plan& plan =
-        bands.emplace_back(std::move(points), request.algorithm, grid, engine).raster().plan();
-    summary += message("by ", method_name(plan.method), " on ", plan.device, '\n');
-  }
+  const CellSource source =
+      measured(std::move(layers.points), request.algorithm, grid, engine, summary);
   if (layers.skipped > 0) {
     summary += message("skipped for want of a location or a value: ", layers.skipped, '\n');
   }
@@ -104,8 +156,9 @@ void run_request(const Request& request) {
   std::vector<std::string> warnings;
   {
     ProgressBar bar(!request.quiet);
-    warnings = output.write(bands, assigned.known() ? assigned.wkt : layers.crs, engine,
-                            interruptible(bar.callback()));
+    warnings = write_output(
+        request, format, rules, source, assigned.known() ? assigned.wkt : layers.crs,
+        {.engine = engine, .progress = interruptible(bar.callback()), .saturates = true});
   }
   warn(warnings);
   if (request.quiet) return;

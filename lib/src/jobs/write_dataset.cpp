@@ -8,7 +8,7 @@
 #include "io/mask/read_mask.hpp"
 #include "io/write/raster/cell_type.hpp"
 #include "io/write/raster/size_check.hpp"
-#include "jobs/pass.hpp"
+#include "jobs/surface_cells.hpp"
 #include "model/checks.hpp"
 
 namespace idwgrid {
@@ -67,8 +67,8 @@ class Destination {
              "\nGive it one for each value, and one for each statistic of each value.");
     }
     BlockSink sink{.type = GDALGetRasterDataType(bands_[0]),
-                   .other_nodata = "Give the band another nodata value.",
-                   .wider_type = "Create the dataset with a wider type."};
+                   .other_nodata = prose("Give the band another nodata value."),
+                   .wider_type = prose("Create the dataset with a wider type.")};
     for (GDALRasterBandH band : bands_) {
       check_storage(band, sink.type);
       sink.nodata.push_back(nodata_for(band, sink.type));
@@ -188,12 +188,10 @@ WriteReport write_raster(GDALDataset& dataset, const Interpolator& surface,
   const Grid grid = destination.grid();
   destination.check_crs(surface.points(), report.warnings);
   check_mask(writing);
-  const std::optional<Mask> mask = read_mask(writing, surface.points(), grid, report);
-  const Raster raster = surface.on(grid);
-  report.plan = raster.plan();
+  SurfaceCells cells(surface, surface.on(grid), writing, report);
 
   destination.prepare(sink, report.warnings);
-  Pass{surface, raster, mask, writing}.run(sink, report);
+  cells.check(write_blocks(cells.source(), sink, {surface.engine(), options.progress}));
   destination.finish(report.warnings);
   return report;
 }

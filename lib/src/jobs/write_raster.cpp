@@ -10,8 +10,7 @@
 #include "io/write/raster/cell_type.hpp"
 #include "io/write/raster/size_check.hpp"
 #include "io/write/raster/staged_raster.hpp"
-#include "io/write/raster/windows.hpp"
-#include "jobs/pass.hpp"
+#include "jobs/surface_cells.hpp"
 #include "model/checks.hpp"
 #include "model/model_settings.hpp"
 #include "model/names.hpp"
@@ -44,33 +43,8 @@ Nodata checked_nodata(const WriteOptions& options, const RasterFormat& format) {
           nodata_in(type, would_be_nan ? format.nodata_for_nan() : options.nodata)) {
     return *nodata;
   }
-  throw UsageError(message(options.type, " can't hold the nodata value ",
-                           options.nodata.value_or(0), "\nChoose another --nodata or --type."));
-}
-
-Gathered write_geotiff(const StagedRaster& staged, const RasterFormat& format, const Pass& pass,
-                       TimedReport& report) {
-  const auto& [surface, raster, mask, options] = pass;
-  const Stopwatch opening;
-  const RasterHeader header{raster.grid(),
-                            surface.points().crs,
-                            cell_type_named(options.type),
-                            checked_nodata(options, format),
-                            raster.band_names(),
-                            metadata(surface, raster.plan())};
-  GeoTiff file =
-      staged.create(header, tile_side(pass.max_cells(header.type)), surface.engine().threads);
-  report.write_seconds += opening.seconds();
-
-  Gathered gathered = pass.run({header.type, std::vector(header.band_names.size(), header.nodata),
-                                file.block_size(), std::bind_front(&GeoTiff::write, &file)},
-                               report);
-
-  const Stopwatch closing;
-  if (format.is_exact_tiff()) file.tag(gathered.statistics);
-  std::ranges::move(file.close(), std::back_inserter(report.warnings));
-  report.write_seconds += closing.seconds();
-  return gathered;
+  throw UsageError(prose(options.type, " can't hold the nodata value ", options.nodata.value_or(0),
+                         "\nChoose another ", "nodata"_option, " or ", "type"_option, "."));
 }
 
 void check_preview(const std::filesystem::path& preview, const std::filesystem::path& raster) {
@@ -105,29 +79,37 @@ void check_output(const std::filesystem::path& path, const WriteOptions& options
 TimedReport write_cells(const std::filesystem::path& path, const Interpolator& surface,
                         const Raster& raster, const WriteOptions& options,
                         const OutputRules& rules) {
-  TimedReport report{{.plan = raster.plan()}};
+  TimedReport report;
   const Stopwatch masking;
-  const std::optional<Mask> mask = read_mask(options, surface.points(), raster.grid(), report);
+  SurfaceCells cells(surface, raster, options, report);
   report.write_seconds += masking.seconds();
 
+  Streaming how{surface.engine(), options.progress};
+  std::optional<Preview> preview;
+  if (!options.preview.empty()) {
+    how.watch = std::bind_front(&Preview::add, &preview.emplace(surface.points(), raster.grid()));
+  }
   report_progress(options.progress, 0);
   const RasterFormat format(path, options);
-  const StagedRaster staged(path, format, rules);
-  const Gathered gathered = write_geotiff(staged, format, {surface, raster, mask, options}, report);
+  const Nodata nodata = checked_nodata(options, format);
+  const StagedRaster staged(path, format, rules, report.warnings);
+  const WrittenCells written = staged.write(cells.source(),
+                                            {surface.points().crs, cell_type_named(options.type),
+                                             nodata, nodata, metadata(surface, raster.plan())},
+                                            how);
+  cells.check(written);
 
   const Stopwatch finishing;
-  if (staged.convert(gathered.statistics, surface.engine(), options.progress, report.warnings)) {
+  if (staged.convert(written.statistics, how)) {
     report.notes.push_back(message("format: ", GDALGetDriverLongName(format.driver())));
   }
   std::optional<StagedFile> picture;
-  if (gathered.thumbnail) {
-    const std::size_t shown = previewed_band(surface.points());
+  if (preview) {
     picture.emplace(options.preview, rules);
-    draw_preview(surface, raster.grid(), *gathered.thumbnail, gathered.statistics[shown])
-        .write_png(picture->path(), options.preview.string());
+    preview->draw(written.statistics).write_png(picture->path(), options.preview.string());
     picture->check();
     report.notes.push_back(
-        message("preview: ", options.preview.string(), " shows ", raster.band_names()[shown]));
+        message("preview: ", options.preview.string(), " shows ", preview->band().name));
   }
   report_progress(options.progress, 1);
   staged.commit();

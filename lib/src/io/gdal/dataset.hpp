@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "idwgrid/errors.hpp"
+#include "base/message.hpp"
 #include "io/gdal/messages.hpp"
 
 namespace idwgrid {
@@ -29,8 +29,8 @@ template <typename Call>
 void checked_write(const std::string& name, std::vector<std::string>& warnings, Call call) {
   const GdalMessages messages;
   if (!call() || !messages.failures.empty()) {
-    throw OutputError(name + ": can't be written" +
-                      (messages.failures.empty() ? "" : ": " + messages.failures[0]));
+    throw OutputError(prose(Location{name}, "can't be written",
+                            messages.failures.empty() ? "" : ": " + messages.failures[0]));
   }
   for (const std::string& warning : messages.warnings) {
     if (std::ranges::find(warnings, warning) == warnings.end()) warnings.push_back(warning);

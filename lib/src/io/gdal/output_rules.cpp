@@ -68,18 +68,17 @@ void OutputRules::check(const std::filesystem::path& target) const {
     throw OutputError(message(target.string(), " exists and is not a file\nChoose another name."));
   }
   if (!overwrite) {
-    throw OutputError(
-        message(target.string(), " already exists\nChoose another name, or pass --overwrite."));
+    throw OutputError(prose(target.string(), " already exists\nChoose another name, or pass ",
+                            "overwrite"_option, "."));
   }
 }
 
 void refuse_unwritable(const std::filesystem::path& target, std::error_code cause) {
   const bool lacks_room =
       cause.value() == ENOSPC || cause.value() == EDQUOT || cause.value() == EFBIG;
-  throw OutputError(message(target.string(), ": can't be written: ", cause.message(),
-                            lacks_room
-                                ? "\nMake room, or choose another disk."
-                                : "\nChoose a folder that exists and that you may write to."));
+  throw OutputError(prose(Location{target}, "can't be written: ", cause.message(),
+                          lacks_room ? "\nMake room, or choose another disk."
+                                     : "\nChoose a folder that exists and that you may write to."));
 }
 
 }  // namespace idwgrid

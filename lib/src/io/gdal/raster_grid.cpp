@@ -1,12 +1,14 @@
 #include "io/gdal/raster_grid.hpp"
 
-#include <memory>
-
 #include "idwgrid/errors.hpp"
-#include "io/gdal/messages.hpp"
+#include "io/gdal/dataset.hpp"
 #include "model/checks.hpp"
 
 namespace idwgrid {
+
+std::string edges_of(const Bounds& bounds) {
+  return message(bounds.west, ",", bounds.south, ",", bounds.east, ",", bounds.north);
+}
 
 std::optional<Grid> north_up_grid(GDALDatasetH raster, const std::array<double, 6>& transform) {
   const auto [west, width, row_shift, north, column_shift, step_down] = transform;
@@ -19,22 +21,22 @@ std::optional<Grid> north_up_grid(GDALDatasetH raster, const std::array<double, 
 RasterGrid grid_of_raster(const std::string& file) {
   GDALAllRegister();
   const GdalMessages messages;
-  const std::unique_ptr<void, decltype(&GDALClose)> raster(
-      GDALOpenEx(file.c_str(), GDAL_OF_RASTER | GDAL_OF_VERBOSE_ERROR, nullptr, nullptr, nullptr),
-      GDALClose);
+  const OwnedDataset raster(
+      GDALOpenEx(file.c_str(), GDAL_OF_RASTER | GDAL_OF_VERBOSE_ERROR, nullptr, nullptr, nullptr));
   if (!raster) {
     throw InputError(message(file, " can't be read as a raster",
                              messages.failures.empty() ? "" : ": " + messages.failures.front()));
   }
+  const Prose by_hand = prose("extent"_option, " and ", "cell"_option, " instead.");
   std::array<double, 6> transform{};
   if (GDALGetGeoTransform(raster.get(), transform.data()) != CE_None) {
-    throw InputError(file + " has no position on the map\nGive --extent and --cell instead.");
+    throw InputError(prose(file, " has no position on the map\nGive ", by_hand));
   }
   if (const auto grid = north_up_grid(raster.get(), transform)) {
     return {*grid, crs_of(GDALGetSpatialRef(raster.get()))};
   }
-  throw InputError(file + " is rotated or flipped, and idwgrid's rasters are north-up\n" +
-                   "Make a north-up copy with gdalwarp, or give --extent and --cell instead.");
+  throw InputError(prose(file, " is rotated or flipped, and idwgrid's rasters are north-up\n",
+                         "Make a north-up copy with gdalwarp, or give ", by_hand));
 }
 
 }  // namespace idwgrid

@@ -17,6 +17,9 @@ struct RasterGrid {
   Crs crs;
 };
 
+/// For messages, as the option "extent" takes them.
+[[nodiscard]] std::string edges_of(const Bounds& bounds);
+
 /// Nothing where `transform` is rotated or flipped.
 [[nodiscard]] std::optional<Grid> north_up_grid(GDALDatasetH raster,
                                                 const std::array<double, 6>& transform);

@@ -78,15 +78,15 @@ MaskLayer chosen_mask_layer(GDALDatasetH dataset, const WriteOptions& options) {
   }
   if (found.size() == 1) return std::move(found.front());
   if (!found.empty()) {
-    throw InputError(message(options.mask, ": several layers have polygons",
-                             "\nChoose one with --mask-layer: ", names, "."));
+    throw InputError(prose(Location{options.mask}, "several layers have polygons",
+                           "\nChoose one with ", "mask-layer"_option, ": ", names, "."));
   }
   if (!options.mask_layer.empty()) {
-    throw InputError(message(options.mask, ": no layer \"", options.mask_layer,
-                             "\" has polygons\nThe layers are: ", names, "."));
+    throw InputError(prose(Location{options.mask}, "no layer \"", options.mask_layer,
+                           "\" has polygons\nThe layers are: ", names, "."));
   }
-  throw InputError(message(options.mask, " has no polygons or closed lines",
-                           "\nTo keep the area among the points, pass --mask hull."));
+  throw InputError(prose(options.mask, " has no polygons or closed lines",
+                         "\nTo keep the area among the points, pass ", "mask"_option, " hull."));
 }
 
 }  // namespace

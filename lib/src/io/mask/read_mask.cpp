@@ -3,8 +3,8 @@
 #include "io/gdal/crs.hpp"
 #include "io/gdal/dataset.hpp"
 #include "io/gdal/messages.hpp"
+#include "io/gdal/raster_grid.hpp"
 #include "io/mask/sources.hpp"
-#include "io/write/raster/empty_raster.hpp"
 #include "model/checks.hpp"
 
 namespace idwgrid {
@@ -23,9 +23,9 @@ OwnedDataset open_mask(const std::string& name) {
                                   GDAL_OF_RASTER | GDAL_OF_VECTOR | GDAL_OF_VERBOSE_ERROR, nullptr,
                                   nullptr, nullptr));
   if (dataset) return dataset;
-  throw InputError(message("the mask ", name, " can't be opened",
-                           messages.failures.empty() ? "" : ": " + messages.failures[0],
-                           "\nGive --mask a file of polygons, a raster, or the word hull."));
+  throw InputError(prose("the mask ", name, " can't be opened",
+                         messages.failures.empty() ? "" : ": " + messages.failures[0], "\nGive ",
+                         "mask"_option, " a file of polygons, a raster, or the word hull."));
 }
 
 Mask file_mask(const MaskRequest& request) {
@@ -43,7 +43,7 @@ Mask file_mask(const MaskRequest& request) {
   }
   Mask mask = polygon_mask(dataset.get(), request);
   if (!messages.failures.empty()) {
-    throw InputError(message(options.mask, ": can't be read: ", messages.failures[0]));
+    throw InputError(prose(Location{options.mask}, "can't be read: ", messages.failures[0]));
   }
   return mask;
 }
@@ -87,7 +87,8 @@ void check_mask(const WriteOptions& options) {
   if (is_file_mask(options)) {
     open_mask(options.mask);
   } else if (!options.mask_layer.empty()) {
-    throw UsageError("--mask-layer needs a file\nName one with --mask.");
+    throw UsageError(
+        prose("mask-layer"_option, " needs a file\nName one with ", "mask"_option, "."));
   }
 }
 
@@ -97,9 +98,10 @@ std::optional<Mask> read_mask(const WriteOptions& options, const PointSet& point
   Mask mask = options.mask == hull_word ? hull_mask(points, grid)
                                         : file_mask({options, points, grid, report});
   if (mask.cells() == 0) {
-    throw InputError(message("the points' hull holds no cell's centre: the grid covers ",
-                             edges_of(grid.extent()), " and the points ", edges_of(points.bounds()),
-                             "\nFor points along a line, use --max-gap instead of --mask hull."));
+    throw InputError(prose("the points' hull holds no cell's centre: the grid covers ",
+                           edges_of(grid.extent()), " and the points ", edges_of(points.bounds()),
+                           "\nFor points along a line, use ", "max-gap"_option, " instead of ",
+                           "mask"_option, " hull."));
   }
   report.notes.push_back(message("mask: ", options.mask, " keeps ", mask.cells(), " of ",
                                  grid.whole().cells(), " cells"));

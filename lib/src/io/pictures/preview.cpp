@@ -189,25 +189,27 @@ std::string preview_caption(const Band& band, const Grid& grid) {
 
 }  // namespace
 
-std::size_t previewed_band(const PointSet& points) {
-  return std::ranges::find_if(points.bands,
-                              [](const Band& band) {
-                                return std::ranges::any_of(band.values,
-                                                           [](double z) { return !std::isnan(z); });
-                              }) -
-         points.bands.begin();
+Preview::Preview(const PointSet& points, const Grid& grid)
+    : points_(points), grid_(grid), thumbnail_(grid) {
+  while (std::ranges::all_of(band().values, [](double z) { return std::isnan(z); })) ++band_;
 }
 
-Canvas draw_preview(const Interpolator& surface, const Grid& grid, const Thumbnail& thumbnail,
-                    const BandStatistics& statistics) {
-  const PointSet& points = surface.points();
-  const Band& band = points.bands[previewed_band(points)];
-  const Bounds extent = grid.extent();
-  const std::string title = band.name.substr(0, 60);
-  const std::string caption = preview_caption(band, grid);
+void Preview::add(const Window& window, CellSpan cells) {
+  std::visit(
+      [&]<typename Cell>(std::span<Cell> all) {
+        thumbnail_.add<Cell>(window, all.subspan(band_ * window.cells()));
+      },
+      cells);
+}
+
+Canvas Preview::draw(std::span<const BandStatistics> bands) const {
+  const BandStatistics& statistics = bands[band_];
+  const Bounds extent = grid_.extent();
+  const std::string title = band().name.substr(0, 60);
+  const std::string caption = preview_caption(band(), grid_);
   const std::vector<Tick> values = legend_ticks(statistics);
 
-  Panel map = map_panel(extent, points.geographic);
+  Panel map = map_panel(extent, points_.geographic);
   const std::vector<Tick> northings = round_ticks(extent.south, extent.north, map.height / 80.0);
   map.left = std::max(widest_label(northings) + 26, 40);
   const Panel legend{map.left + map.width + 22, map.top, legend_width,
@@ -220,9 +222,9 @@ Canvas draw_preview(const Interpolator& surface, const Grid& grid, const Thumbna
   canvas.text({1.0 * map.left, 53}, caption, faint_ink, label_size);
 
   const Ramp ramp;
-  draw_surface(canvas, map, thumbnail, statistics, ramp);
+  draw_surface(canvas, map, thumbnail_, statistics, ramp);
   draw_frame(canvas, map);
-  draw_points(canvas, map, extent, points, band);
+  draw_points(canvas, map, extent, points_, band());
   draw_side_ticks(canvas, map, map.before().x, -1, northings, faint_ink);
   draw_bottom_ticks(canvas, map, extent);
 

@@ -2,19 +2,32 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 
-#include "idwgrid/interpolator.hpp"
 #include "io/pictures/canvas.hpp"
 #include "io/pictures/thumbnail.hpp"
 #include "io/write/raster/band_statistics.hpp"
+#include "model/cell_source.hpp"
 
 namespace idwgrid {
 
-/// The first band in which a point has a value.
-[[nodiscard]] std::size_t previewed_band(const PointSet& points);
+/// Shows the first band in which a point has a value. `points` must outlive it.
+class Preview {
+ public:
+  Preview(const PointSet& points, const Grid& grid);
 
-/// `thumbnail` and `statistics` are those of previewed_band().
-[[nodiscard]] Canvas draw_preview(const Interpolator& surface, const Grid& grid,
-                                  const Thumbnail& thumbnail, const BandStatistics& statistics);
+  [[nodiscard]] const Band& band() const { return points_.bands[band_]; }
+
+  void add(const Window& window, CellSpan cells);
+
+  /// Takes the statistics of every band.
+  [[nodiscard]] Canvas draw(std::span<const BandStatistics> bands) const;
+
+ private:
+  const PointSet& points_;
+  Grid grid_;
+  std::size_t band_ = 0;
+  Thumbnail thumbnail_;
+};
 
 }  // namespace idwgrid

@@ -60,9 +60,9 @@ class LayerWriter {
  private:
   void require(bool done) const {
     if (done && messages_.failures.empty()) return;
-    throw OutputError(message(places_.name, ": can't be written",
-                              messages_.failures.empty() ? "" : ": " + messages_.failures[0],
-                              "\nIf the format can't hold these columns, choose .csv or .gpkg."));
+    throw OutputError(prose(Location{places_.name}, "can't be written",
+                            messages_.failures.empty() ? "" : ": " + messages_.failures[0],
+                            "\nIf the format can't hold these columns, choose .csv or .gpkg."));
   }
 
   void create_layer(const std::string& driver) {

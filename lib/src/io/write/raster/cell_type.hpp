@@ -53,6 +53,18 @@ template <typename Stored>
   }
 }
 
+/// As narrowed(), with the nearest end of an integer type or an infinity where it doesn't fit.
+template <typename Stored>
+[[nodiscard]] Stored saturated(double value) {
+  using Limits = std::numeric_limits<Stored>;
+  if constexpr (Limits::is_integer) {
+    if (std::isnan(value)) return 0;
+    return narrowed<Stored>(value).value_or(value < 0 ? Limits::min() : Limits::max());
+  } else {
+    return static_cast<Stored>(value);
+  }
+}
+
 /// `wanted` as stored, or the type's default. Nothing where the type can't hold it.
 template <typename Stored>
 [[nodiscard]] std::optional<Stored> stored_nodata(std::optional<double> wanted) {

@@ -90,29 +90,30 @@ void inspect_copy(GDALDatasetH source, const std::filesystem::path& path, const 
                   StopRequest& stop, std::vector<std::string>& warnings) {
   const GdalMessages unheard;
   const OwnedDataset copy(GDALOpen(path.c_str(), GA_ReadOnly));
-  const std::string subject = message(job.name, ": ", job.format.name());
+  const Prose subject = prose(Location{job.name}, job.format.name());
   if (!copy)
-    throw OutputError(subject + " wrote a file that it can't read\nChoose another format.");
+    throw OutputError(prose(subject, " wrote a file that it can't read\nChoose another format."));
   const int bands = GDALGetRasterCount(copy.get());
   // Such a format makes a dataset of each band.
   if (bands == 0 && GDALGetMetadata(copy.get(), "SUBDATASETS") != nullptr) return;
   if (bands < GDALGetRasterCount(source)) {
-    throw OutputError(message(subject, " keeps only ", bands, " of ", GDALGetRasterCount(source),
-                              " bands\nWrite a file for each value, or a GeoTIFF."));
+    throw OutputError(prose(subject, " keeps only ", bands, " of ", GDALGetRasterCount(source),
+                            " bands\nWrite a file for each value, or a GeoTIFF."));
   }
   if (!lies_alike(source, copy.get())) {
-    throw OutputError(subject +
-                      " doesn't keep the place and size of these cells\nChoose another format.");
+    throw OutputError(
+        prose(subject, " doesn't keep the place and size of these cells\nChoose another format."));
   }
   if (GDALGetSpatialRef(source) != nullptr && GDALGetSpatialRef(copy.get()) == nullptr) {
-    warnings.push_back(subject + " doesn't keep the CRS");
+    warnings.push_back(subject.text() + " doesn't keep the CRS");
   }
   bool exact = true;
   int number = 0;
   for (const BandStatistics& written : job.statistics) {
     exact &= reads_back(GDALGetRasterBand(copy.get(), ++number), written, stop);
   }
-  if (!exact) warnings.push_back(subject + " doesn't keep the values or their nodata exactly");
+  if (!exact)
+    warnings.push_back(subject.text() + " doesn't keep the values or their nodata exactly");
 }
 
 }  // namespace

@@ -65,11 +65,11 @@ GDALDriverH driver_for_name(const std::filesystem::path& path) {
   }
   if (drivers.size() == 1) return drivers.front();
   if (drivers.empty()) {
-    throw UsageError(message("the name \"", path.string(), "\" doesn't show a raster format",
-                             "\nEnd it in .tif, or name a format with --format."));
+    throw UsageError(prose("the name \"", path.string(), "\" doesn't show a raster format",
+                           "\nEnd it in .tif, or name a format with ", "format"_option, "."));
   }
-  throw UsageError(
-      message("several formats end in .", extension, "\nChoose one with --format:", names));
+  throw UsageError(prose("several formats end in .", extension, "\nChoose one with ",
+                         "format"_option, ":", names));
 }
 
 CPLStringList key_value_list(const std::vector<std::string>& options) {
@@ -98,8 +98,9 @@ RasterFormat::RasterFormat(const std::filesystem::path& path, const WriteOptions
   const char* type = GDALGetDataTypeName(cell_type_named(options.type));
   const std::string types = driver_item(driver_, GDAL_DMD_CREATIONDATATYPES);
   if (!is_tiff() && !types.empty() && !lists_word(types, type)) {
-    throw UsageError(message(name_, " can't hold ", type, " cells\nChoose a --type from: ", types,
-                             ".", name_ == "PNG" ? " For a picture, use --preview." : ""));
+    throw UsageError(prose(
+        name_, " can't hold ", type, " cells\nChoose a ", "type"_option, " from: ", types, ".",
+        name_ == "PNG" ? prose(" For a picture, use ", "preview"_option, ".") : prose()));
   }
   const GdalMessages messages;
   if (!options_.empty() && GDALValidateCreationOptions(driver_, options_.List()) == 0) {

@@ -31,15 +31,15 @@ CPLStringList with_defaults(CPLStringList options, std::size_t tile_side) {
 
 }  // namespace
 
-GeoTiff::GeoTiff(const std::filesystem::path& path, std::string name, const RasterHeader& header,
-                 const CPLStringList& options, std::size_t tile_side)
+GeoTiff::GeoTiff(const std::filesystem::path& path, std::string name, const CellSource& source,
+                 const RasterHeader& header, const CPLStringList& options, std::size_t tile_side)
     : name_(std::move(name)) {
   checked_write(name_, warnings_, [&] {
     dataset_.reset(
-        GDALCreate(geotiff_driver(), path.c_str(), static_cast<int>(header.grid.columns()),
-                   static_cast<int>(header.grid.rows()), static_cast<int>(header.band_names.size()),
+        GDALCreate(geotiff_driver(), path.c_str(), static_cast<int>(source.grid.columns()),
+                   static_cast<int>(source.grid.rows()), static_cast<int>(source.band_names.size()),
                    header.type, with_defaults(options, tile_side).List()));
-    return dataset_ && describe(header);
+    return dataset_ && describe(source, header);
   });
   int columns = 0;
   int rows = 0;
@@ -47,10 +47,10 @@ GeoTiff::GeoTiff(const std::filesystem::path& path, std::string name, const Rast
   block_size_ = {static_cast<std::size_t>(columns), static_cast<std::size_t>(rows)};
 }
 
-bool GeoTiff::describe(const RasterHeader& header) {
+bool GeoTiff::describe(const CellSource& source, const RasterHeader& header) {
   GDALDatasetH dataset = dataset_.get();
-  const Bounds extent = header.grid.extent();
-  const CellSize cell = header.grid.cell();
+  const Bounds extent = source.grid.extent();
+  const CellSize cell = source.grid.cell();
   std::array<double, 6> transform{extent.west, cell.width, 0, extent.north, 0, -cell.height};
   bool fine = GDALSetGeoTransform(dataset, transform.data()) == CE_None;
   if (!header.crs.empty()) fine &= GDALSetProjection(dataset, header.crs.c_str()) == CE_None;
@@ -58,10 +58,10 @@ bool GeoTiff::describe(const RasterHeader& header) {
     fine &= GDALSetMetadataItem(dataset, key.c_str(), value.c_str(), nullptr) == CE_None;
   }
   int number = 0;
-  for (const std::string& name : header.band_names) {
+  for (const std::string& name : source.band_names) {
     GDALRasterBandH band = GDALGetRasterBand(dataset, ++number);
     GDALSetDescription(band, name.c_str());
-    if (header.tags_nodata) fine &= tag_nodata(band, header.nodata) == CE_None;
+    if (header.tag) fine &= tag_nodata(band, *header.tag) == CE_None;
   }
   return fine;
 }

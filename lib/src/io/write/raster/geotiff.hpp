@@ -6,34 +6,34 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <optional>
 #include <span>
 #include <string>
 #include <utility>
 #include <vector>
 
-#include "idwgrid/grid.hpp"
 #include "io/gdal/dataset.hpp"
 #include "io/write/raster/band_statistics.hpp"
 #include "io/write/raster/nodata.hpp"
+#include "model/cell_source.hpp"
 
 namespace idwgrid {
 
 struct RasterHeader {
-  Grid grid;
   std::string crs;
   GDALDataType type = GDT_Float32;
+  /// What a cell without a value holds, and what the file says that it holds.
   Nodata nodata;
-  std::vector<std::string> band_names;
+  std::optional<Nodata> tag;
   std::vector<std::pair<std::string, std::string>> metadata;
-  bool tags_nodata = true;
 };
 
 /// Use it from one thread at a time. Failures are OutputErrors that start with `name`.
 class GeoTiff {
  public:
   /// `options` win over the defaults: square tiles of `tile_side`, one band after another.
-  GeoTiff(const std::filesystem::path& path, std::string name, const RasterHeader& header,
-          const CPLStringList& options, std::size_t tile_side);
+  GeoTiff(const std::filesystem::path& path, std::string name, const CellSource& source,
+          const RasterHeader& header, const CPLStringList& options, std::size_t tile_side);
 
   [[nodiscard]] GridSize block_size() const { return block_size_; }
 
@@ -47,7 +47,7 @@ class GeoTiff {
   std::vector<std::string> close();
 
  private:
-  [[nodiscard]] bool describe(const RasterHeader& header);
+  [[nodiscard]] bool describe(const CellSource& source, const RasterHeader& header);
 
   std::string name_;
   OwnedDataset dataset_;

@@ -7,8 +7,8 @@ namespace idwgrid {
 std::optional<Nodata> nodata_in(GDALDataType type, std::optional<double> wanted) {
   std::optional<Nodata> nodata;
   with_stored_type(type, [&]<typename Stored>(Stored) {
-    using Tagged = std::conditional_t<sizeof(Stored) == 8, Stored, double>;
-    if (const auto stored = stored_nodata<Stored>(wanted)) nodata = static_cast<Tagged>(*stored);
+    if (const auto stored = stored_nodata<Stored>(wanted))
+      nodata = static_cast<Tagged<Stored>>(*stored);
   });
   return nodata;
 }

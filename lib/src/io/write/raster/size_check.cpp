@@ -27,8 +27,8 @@ std::string in_units(double bytes) {
 void check_raster_size(const std::filesystem::path& path, const Grid& grid, std::size_t bands,
                        const WriteOptions& options, const Engine& engine) {
   if (bands > max_bands) {
-    throw OutputError(message(path.string(), ": ", bands, " bands are past the limit of ",
-                              max_bands, "\nChoose fewer values or statistics."));
+    throw OutputError(prose(Location{path}, bands, " bands are past the limit of ", max_bands,
+                            "\nChoose fewer values or statistics."));
   }
   // Other formats are copied from a GeoTIFF with the default options.
   const RasterFormat format(path, options);
@@ -52,8 +52,8 @@ void check_raster_size(const std::filesystem::path& path, const Grid& grid, std:
   const auto disk = std::filesystem::space(std::filesystem::absolute(path).parent_path(), unknown);
   // Some network file systems give no figures.
   if (unknown || disk.capacity == 0 || bytes <= static_cast<double>(disk.available)) return;
-  throw OutputError(message(
-      path.string(), ": ", grid.columns(), " x ", grid.rows(), " cells of ", grid.cell().width,
+  throw OutputError(prose(
+      Location{path}, grid.columns(), " x ", grid.rows(), " cells of ", grid.cell().width,
       bands > 1 ? message(" in ", bands, " bands") : "", " need at least ", in_units(bytes),
       ", and the disk has ", in_units(static_cast<double>(disk.available)),
       " free\nChoose larger cells or a smaller extent, make room, or write a compressed GeoTIFF."));

@@ -1,8 +1,8 @@
-// A raster in any format, on its way from blocks of cells to its place.
+// A raster in any format, on its way from a source of cells to its place.
 //
-//   const StagedRaster staged(path, format, rules);
-//   GeoTiff file = staged.create(header, side, threads);   // Write and close it.
-//   staged.convert(statistics, engine, progress, warnings);
+//   StagedRaster staged(path, format, rules, warnings);
+//   const WrittenCells written = staged.write(source, header, how);
+//   staged.convert(written.statistics, how);
 //   staged.commit();
 #pragma once
 
@@ -11,30 +11,31 @@
 #include "io/gdal/staged_file.hpp"
 #include "io/write/raster/format.hpp"
 #include "io/write/raster/geotiff.hpp"
+#include "io/write/raster/write_blocks.hpp"
 
 namespace idwgrid {
 
 class StagedRaster {
  public:
-  /// `format` must outlive this.
+  /// `format` and `warnings`, which it adds to, must outlive this.
   StagedRaster(const std::filesystem::path& path, const RasterFormat& format,
-               const OutputRules& rules);
+               const OutputRules& rules, std::vector<std::string>& warnings);
 
-  /// The output itself under a temporary name, or a GeoTIFF to copy it from.
-  [[nodiscard]] GeoTiff create(const RasterHeader& header, std::size_t tile_side,
-                               unsigned threads) const;
+  /// Into the output itself under a temporary name, or into a GeoTIFF to copy it from.
+  [[nodiscard]] WrittenCells write(const CellSource& source, const RasterHeader& header,
+                                   const Streaming& how) const;
 
   /// Makes that copy, as convert_raster does. False where the format needs none.
-  bool convert(std::span<const BandStatistics> statistics, const Engine& engine,
-               const Progress& progress, std::vector<std::string>& warnings) const;
+  bool convert(std::span<const BandStatistics> statistics, const Streaming& how) const;
 
   void commit() const { output_.commit(format_.side_files(path_)); }
 
  private:
   std::filesystem::path path_;
   const RasterFormat& format_;
+  std::vector<std::string>& warnings_;
   StagedFile output_;
-  std::optional<StagedFile> source_;
+  std::optional<StagedFile> geotiff_;
 };
 
 }  // namespace idwgrid

@@ -1,5 +1,6 @@
 #include "io/write/raster/windows.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <numeric>
 
@@ -27,8 +28,9 @@ std::size_t tile_side(std::size_t max_cells) {
 
 GridSize window_size(const Grid& grid, GridSize block, std::size_t max_cells) {
   if (block.columns * block.rows > max_cells) {
-    throw UsageError(message("the working memory doesn't hold every band of a block of ",
-                             block.columns, " x ", block.rows, " cells\nRaise --memory."));
+    throw UsageError(prose("the working memory doesn't hold every band of a block of ",
+                           block.columns, " x ", block.rows, " cells\nRaise ", "memory"_option,
+                           "."));
   }
   GridSize step{std::min(std::lcm(block.columns, quick_side), grid.columns()),
                 std::min(std::lcm(block.rows, quick_side), grid.rows())};

@@ -5,9 +5,9 @@
 #include <span>
 #include <vector>
 
-#include "idwgrid/interpolator.hpp"
+#include "base/progress.hpp"
 #include "io/mask/mask.hpp"
-#include "io/write/raster/windows.hpp"
+#include "model/cell_source.hpp"
 
 namespace idwgrid {
 
@@ -29,25 +29,21 @@ namespace idwgrid {
   return all ? std::vector{window} : parts;
 }
 
-/// Raster::read, with NaN outside the mask. Takes at most one more window of memory.
 template <typename Cell>
-void read_masked(const Raster& raster, const Mask& mask, const Window& window,
+void read_masked(const CellSource& source, const Mask& mask, const Window& window,
                  std::span<Cell> cells, const Progress& progress) {
-  const std::size_t bands = raster.band_names().size();
+  const std::size_t bands = source.band_names.size();
   const std::vector<Window> parts = parts_to_compute(mask, window);
   std::vector<Cell> computed;
   for (std::size_t i = 0; i < parts.size(); ++i) {
     const Window& part = parts[i];
-    const Progress overall = [&](double share) {
-      return !progress ||
-             progress((static_cast<double>(i) + share) / static_cast<double>(parts.size()));
-    };
+    const Progress overall = part_of(progress, i, 1, parts.size());
     if (part.cells() == window.cells()) {
-      raster.read(window, cells, overall);
+      source.read(window, cells, overall);
       break;
     }
     computed.resize(part.cells() * bands);
-    raster.read(part, std::span(computed), overall);
+    source.read(part, std::span(computed), overall);
     for (std::size_t line = 0; line < part.rows * bands; ++line) {
       const std::size_t row =
           line / part.rows * window.rows + line % part.rows + part.row - window.row;
@@ -55,8 +51,18 @@ void read_masked(const Raster& raster, const Mask& mask, const Window& window,
                   &cells[row * window.columns + part.column - window.column]);
     }
   }
-  if (parts.empty() && progress && !progress(1)) throw Cancelled();
+  if (parts.empty()) report_progress(progress, 1);
   mask.blank(window, cells);
+}
+
+/// `source` with NaN outside `mask`, which must outlive it.
+[[nodiscard]] inline CellSource masked(const CellSource& source, const Mask& mask) {
+  return {source.grid, source.band_names,
+          [source, &mask](const Window& window, CellSpan cells, const Progress& progress) {
+            std::visit([&](auto typed) { read_masked(source, mask, window, typed, progress); },
+                       cells);
+          },
+          source.scratch_bands + source.band_names.size()};
 }
 
 }  // namespace idwgrid

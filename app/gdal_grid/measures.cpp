@@ -1,0 +1,72 @@
+#include "gdal_grid/measures.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "idwgrid/interpolator.hpp"
+#include "model/checks.hpp"
+#include "model/names.hpp"
+
+namespace idwgrid::app::gdal_grid {
+namespace {
+
+struct MeasuredLayer {
+  /// How far a plain mean may be from the exact one.
+  double slack;
+  Raster raster;
+};
+
+/// Of cell `i`, from the `count` values and then the statistics that the engine gives.
+double measure(const Algorithm& algorithm, const double* bands, std::size_t i, std::size_t count,
+               double slack) {
+  const double value = bands[i];
+  if (algorithm.measure == Measure::weighted_mean) return value;
+  if (algorithm.measure == Measure::mean) {
+    // Means of whole numbers often end in exactly a half, which decides how they round.
+    const double half = std::round(2 * value) / 2;
+    return std::abs(value - half) <= slack ? half : value;
+  }
+  // The value is NaN where there are too few points, but the statistics are not.
+  if (std::isnan(value) && !algorithm.counts_none) return value;
+  return algorithm.measure == Measure::range ? bands[2 * count + i] - bands[count + i]
+                                             : bands[count + i];
+}
+
+}  // namespace
+
+CellSource measured(std::vector<PointSet> layers, const Algorithm& algorithm, const Grid& grid,
+                    Engine engine, std::string& summary) {
+  if (algorithm.measure == Measure::mean) engine.tolerance = finest_tolerance;
+  std::vector<MeasuredLayer> bands;
+  for (PointSet& points : layers) {
+    summary += message(counted(points.size(), "point"), " from layer ", points.bands[0].name, ", ");
+    const auto [lowest, highest] = std::ranges::minmax(points.bands[0].values);
+    bands.push_back({finest_tolerance * (highest - lowest),
+                     Interpolator(std::move(points), algorithm.model, engine).on(grid)});
+    const Plan& plan = bands.back().raster.plan();
+    summary += message("by ", method_name(plan.method), " on ", plan.device, '\n');
+  }
+  const std::size_t computed_bands = bands[0].raster.band_names().size();
+  auto read = [bands, algorithm, computed_bands, computed = std::vector<double>()](
+                  const Window& window, CellSpan cells, const Progress& progress) mutable {
+    const std::size_t count = window.cells();
+    computed.resize(count * computed_bands);
+    for (std::size_t band = 0; band < bands.size(); ++band) {
+      bands[band].raster.read(window, std::span(computed),
+                              part_of(progress, band, 1, bands.size()));
+      std::visit(
+          [&]<typename Cell>(std::span<Cell> out) {
+            for (std::size_t i = 0; i < count; ++i) {
+              out[band * count + i] = static_cast<Cell>(
+                  measure(algorithm, computed.data(), i, count, bands[band].slack));
+            }
+          },
+          cells);
+    }
+  };
+  // The computed bands are doubles, also where the cells are floats.
+  return {grid, std::vector<std::string>(bands.size()), read, 2 * computed_bands};
+}
+
+}  // namespace idwgrid::app::gdal_grid

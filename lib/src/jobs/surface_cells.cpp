@@ -1,0 +1,57 @@
+#include "jobs/surface_cells.hpp"
+
+#include <algorithm>
+
+#include "io/mask/masked_cells.hpp"
+#include "io/mask/read_mask.hpp"
+#include "jobs/empty_raster.hpp"
+
+namespace idwgrid {
+namespace {
+
+CellSource cells_of(const Raster& raster) {
+  return {raster.grid(), raster.band_names(),
+          [raster](const Window& window, CellSpan cells, const Progress& progress) {
+            std::visit([&](auto typed) { raster.read(window, typed, progress); }, cells);
+          }};
+}
+
+std::vector<std::size_t> cells_to_verify(const Grid& grid, const std::optional<Mask>& mask,
+                                         std::size_t count) {
+  auto picks = spread_sample(mask ? mask->cells() : grid.whole().cells(), count);
+  if (mask) mask->locate(picks);
+  return picks;
+}
+
+}  // namespace
+
+SurfaceCells::SurfaceCells(const Interpolator& surface, const Raster& raster,
+                           const WriteOptions& options, TimedReport& report)
+    : surface_(surface),
+      options_(options),
+      report_(report),
+      mask_(read_mask(options, surface.points(), raster.grid(), report)),
+      verifier_(surface, raster.grid(), cells_to_verify(raster.grid(), mask_, options.verify)),
+      source_(cells_of(raster)) {
+  report.plan = raster.plan();
+  // Each step wraps those before it. Verification comes first, since the bounds hold for what is
+  // interpolated, and the mask last, since it spares the others the tiles outside it.
+  source_ =
+      followed_by(source_, [this]<typename Cell>(const Window& window, std::span<Cell> cells) {
+        verifier_.capture<Cell>(window, cells);
+      });
+  if (mask_) source_ = masked(source_, *mask_);
+}
+
+void SurfaceCells::check(const WrittenCells& written) const {
+  if (std::ranges::none_of(std::span(written.statistics).first(surface_.points().bands.size()),
+                           &BandStatistics::count)) {
+    throw OutputError(why_empty(surface_, source_.grid, mask_.has_value()));
+  }
+  report_.compute_seconds += written.compute_seconds;
+  report_.write_seconds += written.write_seconds;
+  report_.verified = verifier_.size();
+  report_.worst_error = verifier_.worst_error(options_.progress);
+}
+
+}  // namespace idwgrid

@@ -1,0 +1,65 @@
+// The cells of a raster, computed when they are asked for. A step that changes or watches cells is
+// a source around another, so that one writer takes them all.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <functional>
+#include <span>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "idwgrid/engine.hpp"
+#include "idwgrid/grid.hpp"
+
+namespace idwgrid {
+
+/// Of a window: band after band, each row after row, with NaN where there is no value.
+using CellSpan = std::variant<std::span<float>, std::span<double>>;
+
+struct CellSource {
+  Grid grid;
+  std::vector<std::string> band_names;
+  /// Called from one thread at a time.
+  std::function<void(const Window&, CellSpan, const Progress&)> read;
+  /// The memory that reading takes besides, in bands of the window.
+  std::size_t scratch_bands = 0;
+};
+
+/// `source`, with `step(window, cells)` called on each window that it has read.
+template <typename Step>
+[[nodiscard]] CellSource followed_by(CellSource source, Step step) {
+  source.read = [read = source.read, step](const Window& window, CellSpan cells,
+                                           const Progress& progress) {
+    read(window, cells, progress);
+    std::visit([&](auto typed) { step(window, typed); }, cells);
+  };
+  return source;
+}
+
+/// For the piece of work that takes `size` of `total`, after `done`. `whole` must outlive it.
+[[nodiscard]] inline Progress part_of(const Progress& whole, std::size_t done, std::size_t size,
+                                      std::size_t total) {
+  return [&whole, done, size, total](double share) {
+    return !whole || whole((static_cast<double>(done) + share * static_cast<double>(size)) /
+                           static_cast<double>(total));
+  };
+}
+
+/// Windows on multiples of this are the quickest to compute.
+inline constexpr std::size_t quick_side = 256;
+
+/// Calls `visit` for each piece of `area`, row after row. Pieces at its edges are smaller.
+template <typename Visit>
+void for_each_piece(const Window& area, GridSize size, Visit visit) {
+  for (std::size_t row = 0; row < area.rows; row += size.rows) {
+    for (std::size_t column = 0; column < area.columns; column += size.columns) {
+      visit(Window{area.column + column, area.row + row,
+                   std::min(size.columns, area.columns - column),
+                   std::min(size.rows, area.rows - row)});
+    }
+  }
+}
+
+}  // namespace idwgrid
