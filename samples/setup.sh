@@ -23,7 +23,7 @@ install_missing() {
 # What configuring, building and running need. PoCL is the OpenCL driver for the CPU.
 build_packages=(
   g++ cmake ninja-build catch2 libboost-program-options-dev libeigen3-dev libgdal-dev
-  ocl-icd-opencl-dev opencl-clhpp-headers pocl-opencl-icd
+  libcairo2-dev fonts-dejavu-core ocl-icd-opencl-dev opencl-clhpp-headers pocl-opencl-icd
 )
 
 build=${IDWGRID_BUILD:-build}

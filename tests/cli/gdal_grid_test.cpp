@@ -53,7 +53,7 @@ TEST_CASE("gdal-grid refuses by name what it can't do, and writes nothing") {
       {"-tr 1 1", 2, "-tr needs -txe and -tye"},
       {"-sql x -where y", 2, "-where doesn't apply to -sql"},
       {"-ot CFloat32", 2, "CFloat32"},
-      {"-of PNG", 2, "Choose a -ot from"},
+      {"-of PNG", 2, "Choose -ot from"},
       {"-clipsrcwhere id=1", 2, "need a file in -clipsrc"},
       {"-oo HEADERS=NO", 2, "takes no open options"},
       {"-if GPKG", 1, "can't be read as vectors"},

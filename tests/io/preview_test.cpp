@@ -23,6 +23,18 @@ TEST_CASE("a preview shows high values light and north at the top") {
   CHECK(picture.cells({450, 820, 1, 1}, 2)[0] < 90);
 }
 
+TEST_CASE("a preview draws each letter of a name, and outlives a name that isn't UTF-8") {
+  const auto picture = [](const std::string& name) {
+    const Scratch folder;
+    write_raster(folder / "a.tif", Interpolator({{0}, {0}, {{name, {1}}}}, {}, {.device = "host"}),
+                 Grid(0, 1, {1, 1}, {9, 1}), {.preview = folder / "a.png"});
+    return contents(folder / "a.png");
+  };
+  // A font without these letters would draw the same box for both.
+  CHECK(bool{picture("Höhe") != picture("Hµhe")});
+  CHECK(bool{picture("H\xF6he") == picture("H?he")});
+}
+
 TEST_CASE("a preview follows the rules of an output") {
   const Scratch folder;
   const auto write = [&](const WriteOptions& options) {

@@ -1,107 +1,119 @@
 #include "io/pictures/canvas.hpp"
 
-#include <gdal_frmts.h>
+#include <cairo/cairo.h>
 
 #include <algorithm>
-#include <array>
+#include <cerrno>
 #include <cmath>
-#include <map>
-#include <utility>
+#include <fstream>
 
-#include "io/gdal/dataset.hpp"
-#include "io/gdal/unchecked_drivers.hpp"
+#include "base/message.hpp"
+#include "io/gdal/output_rules.hpp"
 
 namespace idwgrid {
 namespace {
 
-double distance_to(const Stroke& stroke, Spot spot) {
-  const Spot along{stroke.to.x - stroke.from.x, stroke.to.y - stroke.from.y};
-  const Spot offset{spot.x - stroke.from.x, spot.y - stroke.from.y};
-  const double square = along.x * along.x + along.y * along.y;
-  const double share =
-      square == 0 ? 0 : std::clamp((offset.x * along.x + offset.y * along.y) / square, 0.0, 1.0);
-  return std::hypot(offset.x - share * along.x, offset.y - share * along.y);
+/// A sans-serif font's size over the height of its capitals.
+constexpr double size_per_capital = 1.35;
+
+std::shared_ptr<cairo_t> new_context(int width, int height) {
+  cairo_surface_t* image = cairo_image_surface_create(CAIRO_FORMAT_RGB24, width, height);
+  std::shared_ptr<cairo_t> context(cairo_create(image), cairo_destroy);
+  cairo_surface_destroy(image);
+  return context;
 }
 
-/// The first pixel, and one past the last, within `reach` of the span from `a` to `b`.
-std::pair<int, int> pixels_near(double a, double b, double reach, int count) {
-  const auto limited = [&](double place) {
-    return static_cast<int>(std::clamp<double>(std::ceil(place), 0, count));
-  };
-  return {limited(std::min(a, b) - reach), limited(std::max(a, b) + reach)};
+void use_colour(cairo_t* context, Colour colour) {
+  cairo_set_source_rgb(context, colour.red / 255.0, colour.green / 255.0, colour.blue / 255.0);
+}
+
+/// Chooses the font, and returns the width of `words` in it.
+double use_font(cairo_t* context, const std::string& words, double size) {
+  cairo_select_font_face(context, "sans-serif", CAIRO_FONT_SLANT_NORMAL, CAIRO_FONT_WEIGHT_NORMAL);
+  cairo_set_font_size(context, size * size_per_capital);
+  // Coloured fringes suit only one kind of screen.
+  cairo_font_options_t* options = cairo_font_options_create();
+  cairo_font_options_set_antialias(options, CAIRO_ANTIALIAS_GRAY);
+  cairo_set_font_options(context, options);
+  cairo_font_options_destroy(options);
+  cairo_text_extents_t extents;
+  cairo_text_extents(context, words.c_str(), &extents);
+  return extents.x_advance;
+}
+
+/// Text that isn't UTF-8 would stop all drawing, so it keeps only its ASCII.
+std::string drawable(std::string words) {
+  const auto trial = new_context(1, 1);
+  cairo_show_text(trial.get(), words.c_str());
+  if (cairo_status(trial.get()) == CAIRO_STATUS_INVALID_STRING) {
+    std::ranges::replace_if(
+        words, [](unsigned char c) { return c > 127; }, '?');
+  }
+  return words;
 }
 
 }  // namespace
 
-Canvas::Canvas(int width, int height, Colour background)
-    : width_(width),
-      height_(height),
-      pixels_(static_cast<std::size_t>(width) * height, background) {}
-
-void Canvas::pixel(int x, int y, Colour colour, double opacity) {
-  if (x < 0 || x >= width_ || y < 0 || y >= height_) return;
-  Colour& under = pixels_[static_cast<std::size_t>(y) * width_ + x];
-  for (const auto channel : {&Colour::red, &Colour::green, &Colour::blue}) {
-    under.*channel = static_cast<std::uint8_t>(
-        std::lround(under.*channel + opacity * (colour.*channel - under.*channel)));
-  }
+int text_width(const std::string& words, double size) {
+  return static_cast<int>(std::ceil(use_font(new_context(1, 1).get(), drawable(words), size)));
 }
 
-void Canvas::stroke(std::span<const Stroke> strokes, Colour colour, double width) {
-  const double reach = (width + 1) / 2;
-  // Each pixel is painted once, so that joints are no darker than the rest.
-  std::map<std::pair<int, int>, double> covered;
-  for (const Stroke& stroke : strokes) {
-    const auto [left, right] = pixels_near(stroke.from.x, stroke.to.x, reach, width_);
-    const auto [top, bottom] = pixels_near(stroke.from.y, stroke.to.y, reach, height_);
-    for (int y = top; y < bottom; ++y) {
-      for (int x = left; x < right; ++x) {
-        const double share = reach - distance_to(stroke, {1.0 * x, 1.0 * y});
-        if (share > 0) covered[{x, y}] = std::max(covered[{x, y}], std::min(share, 1.0));
-      }
-    }
-  }
-  for (const auto& [place, share] : covered) pixel(place.first, place.second, colour, share);
+Canvas::Canvas(int width, int height, Colour background) : context_(new_context(width, height)) {
+  use_colour(context_.get(), background);
+  cairo_paint(context_.get());
+  cairo_translate(context_.get(), 0.5, 0.5);
+  cairo_set_line_cap(context_.get(), CAIRO_LINE_CAP_ROUND);
+  if (cairo_status(context_.get()) != CAIRO_STATUS_SUCCESS) throw std::bad_alloc();
+}
+
+void Canvas::pixel(int x, int y, Colour colour, double opacity) {
+  // Filling a square for each of a map's pixels would take many times longer.
+  cairo_surface_t* image = cairo_get_target(context_.get());
+  const int width = cairo_image_surface_get_width(image);
+  if (x < 0 || x >= width || y < 0 || y >= cairo_image_surface_get_height(image)) return;
+  cairo_surface_flush(image);
+  auto& under =
+      reinterpret_cast<std::uint32_t*>(cairo_image_surface_get_data(image))[y * width + x];
+  const auto mixed = [&](unsigned shift, double over) {
+    const double share = std::lerp(static_cast<double>((under >> shift) & 255U), over, opacity);
+    return static_cast<std::uint32_t>(std::lround(share)) << shift;
+  };
+  under = mixed(24, 255) | mixed(16, colour.red) | mixed(8, colour.green) | mixed(0, colour.blue);
+  cairo_surface_mark_dirty(image);
 }
 
 void Canvas::line(Spot from, Spot to, Colour colour, double width) {
-  stroke(std::array{Stroke{from, to}}, colour, width);
+  use_colour(context_.get(), colour);
+  cairo_set_line_width(context_.get(), width);
+  cairo_move_to(context_.get(), from.x, from.y);
+  cairo_line_to(context_.get(), to.x, to.y);
+  cairo_stroke(context_.get());
 }
 
-void Canvas::dot(Spot centre, double radius, Colour colour) {
-  line(centre, centre, colour, 2 * radius);
-}
-
-void Canvas::text(Spot at, std::string_view words, Colour colour, double size, Align align) {
-  Lettering letters = lettered(words, size);
-  if (align != Align::left) at.x -= letters.width / (align == Align::centre ? 2 : 1);
-  for (Stroke& stroke : letters.strokes) {
-    for (Spot* end : {&stroke.from, &stroke.to}) {
-      *end = {end->x + std::round(at.x), end->y + std::round(at.y)};
-    }
-  }
-  stroke(letters.strokes, colour, size / 8);
+void Canvas::text(Spot at, const std::string& words, Colour colour, double size, Align align) {
+  const std::string letters = drawable(words);
+  const double width = use_font(context_.get(), letters, size);
+  if (align != Align::left) at.x -= width / (align == Align::centre ? 2 : 1);
+  use_colour(context_.get(), colour);
+  cairo_move_to(context_.get(), std::round(at.x) - 0.5, std::round(at.y) + 0.5);
+  cairo_show_text(context_.get(), letters.c_str());
 }
 
 void Canvas::write_png(const std::filesystem::path& path, const std::string& name) const {
-  GDALRegister_MEM();
-  GDALRegister_PNG();
-  std::vector<std::string> unheard;
-  const auto encode = [&](const std::filesystem::path& file) {
-    const OwnedDataset picture(
-        GDALCreate(GDALGetDriverByName("MEM"), "", width_, height_, 3, GDT_Byte, nullptr));
-    constexpr int step = sizeof(Colour);
-    if (!picture || GDALDatasetRasterIO(picture.get(), GF_Write, 0, 0, width_, height_,
-                                        const_cast<Colour*>(pixels_.data()), width_, height_,
-                                        GDT_Byte, 3, nullptr, step, step * width_, 1) != CE_None) {
-      return false;
-    }
-    return OwnedDataset(GDALCreateCopy(GDALGetDriverByName("PNG"), file.c_str(), picture.get(), 1,
-                                       nullptr, nullptr, nullptr)) != nullptr;
+  // Cairo's own files overlook a failure to close.
+  std::ofstream file(path, std::ios::binary);
+  const auto append = [](void* stream, const unsigned char* bytes, unsigned size) {
+    static_cast<std::ofstream*>(stream)->write(reinterpret_cast<const char*>(bytes), size);
+    return CAIRO_STATUS_SUCCESS;
   };
-  write_through_memory(path, name, [&](const std::filesystem::path& file) {
-    checked_write(name, unheard, [&] { return encode(file); });
-  });
+  cairo_status_t status = cairo_status(context_.get());
+  if (status == CAIRO_STATUS_SUCCESS) {
+    status = cairo_surface_write_to_png_stream(cairo_get_target(context_.get()), append, &file);
+  }
+  file.close();
+  if (!file) refuse_unwritable(name, {errno, std::generic_category()});
+  if (status == CAIRO_STATUS_SUCCESS) return;
+  throw OutputError(prose(Location{name}, "can't be drawn: ", cairo_status_to_string(status)));
 }
 
 }  // namespace idwgrid

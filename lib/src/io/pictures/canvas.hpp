@@ -1,14 +1,12 @@
-// A picture to draw on, with smooth edges.
+// A picture to draw on, with Cairo.
 #pragma once
 
 #include <cstdint>
 #include <filesystem>
-#include <span>
+#include <memory>
 #include <string>
-#include <string_view>
-#include <vector>
 
-#include "io/pictures/font.hpp"
+struct _cairo;  // NOLINT(bugprone-reserved-identifier,readability-identifier-naming)
 
 namespace idwgrid {
 
@@ -19,6 +17,15 @@ struct Colour {
   std::uint8_t blue = 0;
 };
 
+/// In pixels, right and down. Whole numbers are the pixels' centres.
+struct Spot {
+  double x = 0;
+  double y = 0;
+};
+
+/// As Canvas::text draws it.
+[[nodiscard]] int text_width(const std::string& words, double size);
+
 /// Lengths are in pixels, and whatever falls outside the picture is dropped.
 class Canvas {
  public:
@@ -28,20 +35,17 @@ class Canvas {
 
   void pixel(int x, int y, Colour colour, double opacity = 1);
   void line(Spot from, Spot to, Colour colour, double width = 1);
-  void dot(Spot centre, double radius, Colour colour);
+  void dot(Spot centre, double radius, Colour colour) { line(centre, centre, colour, 2 * radius); }
 
   /// `at` is on the baseline, and `size` is the height of a capital.
-  void text(Spot at, std::string_view words, Colour colour, double size, Align align = Align::left);
+  void text(Spot at, const std::string& words, Colour colour, double size,
+            Align align = Align::left);
 
   /// Throws an OutputError that starts with `name`.
   void write_png(const std::filesystem::path& path, const std::string& name) const;
 
  private:
-  void stroke(std::span<const Stroke> strokes, Colour colour, double width);
-
-  int width_;
-  int height_;
-  std::vector<Colour> pixels_;
+  std::shared_ptr<_cairo> context_;
 };
 
 }  // namespace idwgrid

@@ -36,13 +36,17 @@ struct Panel {
   [[nodiscard]] double y_at(double share) const { return top - 0.5 + (1 - share) * height; }
 };
 
-int text_width(std::string_view words, double size = label_size) {
-  return static_cast<int>(std::ceil(lettered(words, size).width));
+/// At most 60 characters, of however many bytes.
+std::string shortened(const std::string& words) {
+  int characters = 0;
+  return {words.begin(), std::ranges::find_if(words, [&](unsigned char byte) {
+            return (byte & 0xC0U) != 0x80U && ++characters > 60;
+          })};
 }
 
 int widest_label(const std::vector<Tick>& ticks) {
   int widest = 0;
-  for (const Tick& tick : ticks) widest = std::max(widest, text_width(tick.label));
+  for (const Tick& tick : ticks) widest = std::max(widest, text_width(tick.label, label_size));
   return widest;
 }
 
@@ -157,7 +161,7 @@ void draw_side_ticks(Canvas& canvas, const Panel& panel, double x, int side,
 }
 
 void draw_bottom_ticks(Canvas& canvas, const Panel& map, const Bounds& extent) {
-  const int room = text_width(tick_label(extent.east, extent.east - extent.west)) + 36;
+  const int room = text_width(tick_label(extent.east, extent.east - extent.west), label_size) + 36;
   for (const Tick& tick :
        round_ticks(extent.west, extent.east, 1.0 * map.width / std::max(room, 80))) {
     const Spot at{std::round(map.x_at(tick.share)), map.after().y};
@@ -205,7 +209,7 @@ void Preview::add(const Window& window, CellSpan cells) {
 Canvas Preview::draw(std::span<const BandStatistics> bands) const {
   const BandStatistics& statistics = bands[band_];
   const Bounds extent = grid_.extent();
-  const std::string title = band().name.substr(0, 60);
+  const std::string title = shortened(band().name);
   const std::string caption = preview_caption(band(), grid_);
   const std::vector<Tick> values = legend_ticks(statistics);
 
@@ -214,9 +218,9 @@ Canvas Preview::draw(std::span<const BandStatistics> bands) const {
   map.left = std::max(widest_label(northings) + 26, 40);
   const Panel legend{map.left + map.width + 22, map.top, legend_width,
                      std::clamp(map.height, 260, 420)};
-  const int right =
-      std::max({legend.left + legend.width + 9 + widest_label(values),
-                map.left + text_width(title, title_size), map.left + text_width(caption)});
+  const int right = std::max({legend.left + legend.width + 9 + widest_label(values),
+                              map.left + text_width(title, title_size),
+                              map.left + text_width(caption, label_size)});
   Canvas canvas(right + 18, map.top + std::max(map.height, legend.height) + 36, paper);
   canvas.text({1.0 * map.left, 31}, title, ink, title_size);
   canvas.text({1.0 * map.left, 53}, caption, faint_ink, label_size);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <iomanip>
+#include <set>
 
 #include "io/pictures/canvas.hpp"
 #include "io/pictures/ticks.hpp"
@@ -75,9 +76,12 @@ void draw_pairs(Canvas& canvas, const ValidationPlot& plot) {
   }
   const Chart chart{90, values.padded("predicted"), values.padded("observed")};
   chart.draw_axes(canvas);
+  // One dot a pixel is enough, however many the pairs.
+  std::set<std::pair<long, long>> taken;
   for (const std::size_t i : pairs) {
-    canvas.dot(chart.at(plot.predicted[i], plot.observed[i]), pairs.size() > 2000 ? 1 : 2.5,
-               Chart::blue);
+    const Spot spot = chart.at(plot.predicted[i], plot.observed[i]);
+    if (!taken.insert({std::lround(spot.x), std::lround(spot.y)}).second) continue;
+    canvas.dot(spot, pairs.size() > 2000 ? 1 : 2.5, Chart::blue);
   }
   canvas.line(chart.at(chart.up.low, chart.up.low), chart.at(chart.up.high, chart.up.high),
               Chart::red);

@@ -98,9 +98,9 @@ RasterFormat::RasterFormat(const std::filesystem::path& path, const WriteOptions
   const char* type = GDALGetDataTypeName(cell_type_named(options.type));
   const std::string types = driver_item(driver_, GDAL_DMD_CREATIONDATATYPES);
   if (!is_tiff() && !types.empty() && !lists_word(types, type)) {
-    throw UsageError(prose(
-        name_, " can't hold ", type, " cells\nChoose a ", "type"_option, " from: ", types, ".",
-        name_ == "PNG" ? prose(" For a picture, use ", "preview"_option, ".") : prose()));
+    throw UsageError(
+        prose(name_, " can't hold ", type, " cells\nChoose ", "type"_option, " from: ", types, ".",
+              name_ == "PNG" ? prose(" For a picture, use ", "preview"_option, ".") : prose()));
   }
   const GdalMessages messages;
   if (!options_.empty() && GDALValidateCreationOptions(driver_, options_.List()) == 0) {
