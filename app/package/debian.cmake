@@ -9,7 +9,9 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 
 set(CPACK_DEBIAN_COMMAND_PACKAGE_NAME idwgrid)
 set(CPACK_DEBIAN_COMMAND_PACKAGE_SECTION science)
-set(CPACK_DEBIAN_COMMAND_PACKAGE_RECOMMENDS "pocl-opencl-icd | opencl-icd")
+set(CPACK_DEBIAN_COMMAND_PACKAGE_RECOMMENDS "pocl-opencl-icd | opencl-icd, fonts-dejavu-core")
+# It is loaded only for a picture, so dpkg-shlibdeps can't see it.
+set(CPACK_DEBIAN_COMMAND_PACKAGE_DEPENDS libcairo2)
 set(CPACK_DEBIAN_COMMAND_PACKAGE_SUGGESTS bash-completion)
 set(CPACK_DEBIAN_COMMAND_DESCRIPTION
     "The command, which reads tables, vector files and LAS, and writes GeoTIFF.")
@@ -17,7 +19,7 @@ set(CPACK_DEBIAN_COMMAND_DESCRIPTION
 # The static library holds calls into one minor version of GDAL.
 string(REGEX MATCH "^([0-9]+)\\.([0-9]+)" gdal_minor ${GDAL_VERSION})
 math(EXPR next "${CMAKE_MATCH_2} + 1")
-set(needs "idwgrid (= ${PROJECT_VERSION})" libcairo2-dev libeigen3-dev ocl-icd-opencl-dev
+set(needs "idwgrid (= ${PROJECT_VERSION})" libeigen3-dev ocl-icd-opencl-dev
           "libgdal-dev (>= ${gdal_minor})" "libgdal-dev (<< ${CMAKE_MATCH_1}.${next})")
 if(IDWGRID_HAS_LASZIP AND NOT copied_libraries)
   list(APPEND needs liblaszip-dev)

@@ -28,7 +28,6 @@ write_basic_package_version_file(package/idwgrid-config-version.cmake
                                  COMPATIBILITY SameMajorVersion)
 install(FILES ${PROJECT_BINARY_DIR}/package/idwgrid-config.cmake
               ${PROJECT_BINARY_DIR}/package/idwgrid-config-version.cmake
-              lib/cmake/idwgrid-cairo.cmake
         DESTINATION ${package_folder} COMPONENT library)
 
 # A LASzip that the linker wouldn't find by itself, such as one in a build folder, is copied along.

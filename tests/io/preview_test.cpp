@@ -18,6 +18,7 @@ TEST_CASE("a preview shows high values light and north at the top") {
   write_raster(folder / "a.tif", surface, Grid(0, 10, {1, 1}, {10, 10}),
                {.preview = folder / "a.png"});
   CHECK(folder.names() == std::vector<std::string>{"a.png", "a.tif"});
+  GDALAllRegister();
   const RasterFile picture(folder / "a.png");
   CHECK(picture.cells({450, 120, 1, 1}, 2)[0] > 190);
   CHECK(picture.cells({450, 820, 1, 1}, 2)[0] < 90);

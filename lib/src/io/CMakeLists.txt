@@ -1,8 +1,6 @@
 find_package(Threads REQUIRED)
-include(../../cmake/idwgrid-cairo.cmake)
-if(NOT TARGET idwgrid::cairo)
-  message(FATAL_ERROR "Cairo was not found. Install it (Debian: libcairo2-dev), or add its prefix to CMAKE_PREFIX_PATH")
-endif()
+# Only Cairo's header: the library is loaded when a picture is drawn.
+find_path(Cairo_INCLUDE_DIR cairo/cairo.h REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp ../jobs/*.cpp)
 add_library(idwgrid_io STATIC ${sources})
@@ -10,7 +8,8 @@ add_library(idwgrid::io ALIAS idwgrid_io)
 set_target_properties(idwgrid_io PROPERTIES EXPORT_NAME io)
 target_compile_definitions(idwgrid_io PRIVATE IDWGRID_VERSION="${PROJECT_VERSION}")
 target_include_directories(idwgrid_io PRIVATE ..)
-target_link_libraries(idwgrid_io PUBLIC idwgrid::core GDAL::GDAL PRIVATE idwgrid::cairo Threads::Threads)
+target_include_directories(idwgrid_io SYSTEM PRIVATE ${Cairo_INCLUDE_DIR})
+target_link_libraries(idwgrid_io PUBLIC idwgrid::core GDAL::GDAL PRIVATE Threads::Threads)
 
 # LASzip is optional, and has no CMake package. LASzip_ROOT, here or in the environment, is its prefix.
 if(NOT LASzip_ROOT)

@@ -72,6 +72,7 @@ void check_output(const std::filesystem::path& path, const WriteOptions& options
   if (!options.preview.empty()) {
     check_preview(options.preview, path);
     rules.check(options.preview);
+    check_drawing();
   }
   check_mask(options);
 }

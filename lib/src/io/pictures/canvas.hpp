@@ -23,6 +23,9 @@ struct Spot {
   double y = 0;
 };
 
+/// Throws OutputError where Cairo is not installed.
+void check_drawing();
+
 /// As Canvas::text draws it.
 [[nodiscard]] int text_width(const std::string& words, double size);
 

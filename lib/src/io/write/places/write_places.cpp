@@ -2,7 +2,6 @@
 
 #include "base/progress.hpp"
 #include "io/gdal/staged_file.hpp"
-#include "io/read/text/records.hpp"
 #include "io/write/places/writers.hpp"
 #include "model/checks.hpp"
 
