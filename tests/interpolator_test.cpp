@@ -77,8 +77,8 @@ TEST_CASE("new values share the index of the locations, unless others are missin
   const Interpolator first(points, {.neighbors = 4}, {.device = "host"});
   const Targets targets(wide_grid);
   const auto index_of = [&](const Interpolator& surface) {
-    const Job job = tasks_for(surface, targets).front();
-    return job.indexes.tree(job.sources, {12, true}, 0);
+    const Task task = tasks_for(surface, targets).front();
+    return task.indexes.tree(task.sources, {12, true}, 0);
   };
   const std::weak_ptr index = index_of(first);
   const auto with_band = [&](double missing) {

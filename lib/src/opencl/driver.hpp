@@ -4,8 +4,8 @@
 #include <CL/opencl.hpp>
 #include <vector>
 
+#include "base/message.hpp"
 #include "idwgrid/errors.hpp"
-#include "model/checks.hpp"
 #include "opencl/device.hpp"
 
 namespace idwgrid::opencl {

@@ -4,8 +4,8 @@
 #include <fstream>
 #include <sstream>
 
+#include "base/message.hpp"
 #include "idwgrid/errors.hpp"
-#include "model/checks.hpp"
 #include "opencl/cache_folder.hpp"
 
 namespace idwgrid::opencl {
