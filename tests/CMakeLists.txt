@@ -13,24 +13,33 @@ if(NOT CMAKE_UNITY_BUILD)
   target_precompile_headers(idwgrid_test_main INTERFACE ${CMAKE_CURRENT_SOURCE_DIR}/catch.hpp)
 endif()
 
-# Builds the .cpp files in `folder` into idwgrid_FOLDER_tests, with a CTest test for each
-# *_test.cpp. Cases tagged [.data] form FOLDER.real_data, which shows as skipped unless
-# IDWGRID_TEST_DATA names the folder of real data.
+# Adds a test that runs the command in the further arguments. Catch2 2 passes when it ran no case.
+function(idwgrid_add_cases name)
+  add_test(NAME ${name} COMMAND ${ARGN})
+  set_tests_properties(${name} PROPERTIES FAIL_REGULAR_EXPRESSION "No tests ran" SKIP_RETURN_CODE 77)
+endfunction()
+
+# Adds a test for each *_test.cpp among the further arguments, so that the files run side by side.
+# Under Catch2 2 a filter selects hidden cases too, such as [.long] ones, unless it has ~[.].
+function(idwgrid_add_file_tests group)
+  list(FILTER ARGN INCLUDE REGEX "_test\\.cpp$")
+  foreach(source IN LISTS ARGN)
+    get_filename_component(name ${source} NAME_WE)
+    idwgrid_add_cases(${group}.${name} idwgrid_${group}_tests --filenames-as-tags "[#${name}]~[.]")
+  endforeach()
+endfunction()
+
+# Builds the .cpp files in `folder` into idwgrid_FOLDER_tests. Cases tagged [.data] form
+# FOLDER.real_data, which shows as skipped unless IDWGRID_TEST_DATA names the folder of real data.
 function(idwgrid_add_tests folder)
   set(target idwgrid_${folder}_tests)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   add_executable(${target} ${sources})
   target_link_libraries(${target} PRIVATE idwgrid_test_main idwgrid_harness)
-
-  list(FILTER sources INCLUDE REGEX "_test\\.cpp$")
-  foreach(source IN LISTS sources)
-    get_filename_component(name ${source} NAME_WE)
-    add_test(NAME ${folder}.${name} COMMAND ${target} --filenames-as-tags "[#${name}]~[data]")
-    set_tests_properties(${folder}.${name} PROPERTIES FAIL_REGULAR_EXPRESSION "No tests ran")
-  endforeach()
-  add_test(NAME ${folder}.real_data COMMAND ${target} "[data]")
+  idwgrid_add_file_tests(${folder} ${sources})
+  idwgrid_add_cases(${folder}.real_data ${target} "[data]~[long]")
   # The cost starts this long test first.
-  set_tests_properties(${folder}.real_data PROPERTIES SKIP_RETURN_CODE 77 COST 1)
+  set_tests_properties(${folder}.real_data PROPERTIES COST 1)
 endfunction()
 
 include(core.cmake)
@@ -39,9 +48,19 @@ add_subdirectory(harness)
 idwgrid_add_tests(io)
 idwgrid_add_tests(cli)
 add_dependencies(idwgrid_cli_tests idwgrid)
+if(IDWGRID_HAS_LASZIP)
+  idwgrid_add_cases(cli.laz idwgrid_cli_tests "[laz]")
+else()
+  idwgrid_add_cases(cli.laz sh -c "echo skipped: built without LASzip && exit 77")
+endif()
+
+add_test(NAME release.commands
+  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/release/replay.py $<TARGET_FILE:idwgrid>)
+set_tests_properties(release.commands PROPERTIES COST 1)
+
 add_executable(idwgrid_threads_tests threads/races_test.cpp support/scenes.cpp)
 target_link_libraries(idwgrid_threads_tests PRIVATE idwgrid_test_main idwgrid_harness)
-add_test(NAME threads.races_test COMMAND idwgrid_threads_tests)
+idwgrid_add_cases(threads.races_test idwgrid_threads_tests)
 
 # Times mean nothing under a sanitizer.
 if(NOT IDWGRID_SANITIZE)

@@ -1,23 +1,19 @@
 # The tests of idwgrid::core.
-file(GLOB sources CONFIGURE_DEPENDS
-  *_test.cpp methods/*.cpp model/*.cpp opencl/*.cpp support/scenes.cpp support/ways.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *_test.cpp analysis/*.cpp base/*.cpp engine/*.cpp methods/*.cpp
+  model/*.cpp opencl/*.cpp release/*.cpp support/scenes.cpp support/ways.cpp)
 add_executable(idwgrid_core_tests ${sources})
 target_link_libraries(idwgrid_core_tests PRIVATE idwgrid_test_main)
-
-# Much of the time goes to compiling kernels, on one core, so the files run side by side.
-list(FILTER sources INCLUDE REGEX "_test\\.cpp$")
-foreach(source IN LISTS sources)
-  get_filename_component(name ${source} NAME_WE)
-  add_test(NAME core.${name} COMMAND idwgrid_core_tests --filenames-as-tags "[#${name}]~[long]")
-endforeach()
+target_compile_definitions(idwgrid_core_tests
+  PRIVATE IDWGRID_RELEASED_CACHE="${CMAKE_CURRENT_SOURCE_DIR}/release/cache")
+idwgrid_add_file_tests(core ${sources})
 
 # Oclgrind reports races and bad accesses without failing, so any report fails the test. It
 # preloads its library, which a sanitizer doesn't allow.
 find_program(OCLGRIND oclgrind)
-add_test(NAME core.oclgrind
-  COMMAND ${OCLGRIND} --data-races --uniform-writes --check-api $<TARGET_FILE:idwgrid_core_tests> "[oclgrind]")
-set_tests_properties(core.oclgrind PROPERTIES
-  FAIL_REGULAR_EXPRESSION "Kernel: ;Oclgrind - ;OCLGRIND FATAL")
+idwgrid_add_cases(core.oclgrind
+  ${OCLGRIND} --data-races --uniform-writes --check-api $<TARGET_FILE:idwgrid_core_tests> "[oclgrind]")
+set_property(TEST core.oclgrind APPEND PROPERTY
+  FAIL_REGULAR_EXPRESSION "Kernel: " "Oclgrind - " "OCLGRIND FATAL")
 if(NOT OCLGRIND OR IDWGRID_SANITIZE)
   set_tests_properties(core.oclgrind PROPERTIES DISABLED ON)
 endif()

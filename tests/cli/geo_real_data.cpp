@@ -83,8 +83,7 @@ TEST_CASE("a real cloud in feet under a code in metres lands in Mississippi", "[
   job.check_refused(data_file("las/epsg_4326.las").string() + " --classes 2", 1, "class 0: 5380");
 }
 
-#ifdef IDWGRID_HAS_LASZIP
-TEST_CASE("each real LAZ file gives the raster of its LAS", "[.data]") {
+TEST_CASE("each real LAZ file gives the raster of its LAS", "[.laz]") {
   for (const Facts& facts : cloud_facts(".laz")) check_cloud(facts);
   CHECK(crs_from(read_points(data_file("las/autzen_trim.laz")).crs).unit.metres == 0.3048);
   for (const auto& [laz, las] : {std::pair("simple.laz", "simple.las"),
@@ -102,7 +101,7 @@ TEST_CASE("each real LAZ file gives the raster of its LAS", "[.data]") {
   }
 }
 
-TEST_CASE("a LAZ file that lacks points is refused", "[.data]") {
+TEST_CASE("a LAZ file that lacks points is refused", "[.laz]") {
   const FilesJob job;
   std::string bytes = contents(data_file("las/autzen_trim.laz"));
   job.write("short.laz", bytes.substr(0, bytes.size() / 2));
@@ -114,7 +113,6 @@ TEST_CASE("a LAZ file that lacks points is refused", "[.data]") {
   job.check_refused("./short.laz", 1, "is damaged");
   job.check_refused("./boastful.laz", 1, "claims 2147483647 points");
 }
-#endif
 
 TEST_CASE("a real GeoPackage needs no options", "[.data]") {
   const CPLJSONObject json =

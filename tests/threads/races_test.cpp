@@ -35,27 +35,41 @@ void check_alike_on_any_threads(const Work& work) {
   CHECK(is_alike);
 }
 
-TEST_CASE("threads change no bit of what is read, reprojected and merged") {
+std::vector<double> all_numbers(const PointSet& points) {
+  std::vector<double> numbers = points.bands[0].values;
+  numbers.insert(numbers.end(), points.x.begin(), points.x.end());
+  numbers.insert(numbers.end(), points.y.begin(), points.y.end());
+  return numbers;
+}
+
+TEST_CASE("threads change no bit of a table that is read and merged") {
   const Scratch scratch;
   const PointSet points = many_points(62000);
   std::string table = "x,y,z\n";
-  LasFile cloud = {.offset = {points.x[0], points.y[0], 0}};
-  for (std::size_t i = 0; i < points.size(); ++i) {
-    cloud.points.push_back({points.x[i], points.y[i], points.bands[0].values[i]});
+  for (std::size_t i = 0; i < points.size(); ++i)
     table += message(points.x[i], ',', points.y[i], ',', points.bands[0].values[i], '\n');
-  }
-  for (const std::string& path :
-       {scratch.write("a.csv", table), scratch.write("a.las", cloud.bytes())}) {
-    check_alike_on_any_threads([&](unsigned threads) {
-      PointSet read = read_points(path, {.where = "z > 0.001",
-                                         .crs = "EPSG:32631",
-                                         .to_crs = "EPSG:3857",
-                                         .duplicates = Duplicates::median,
-                                         .threads = threads});
-      read.x.insert(read.x.end(), read.bands[0].values.begin(), read.bands[0].values.end());
-      return read.x;
-    });
-  }
+  const std::string path = scratch.write("a.csv", table);
+  check_alike_on_any_threads([&](unsigned threads) {
+    return all_numbers(read_points(
+        path, {.where = "z > 0.001", .duplicates = Duplicates::median, .threads = threads}));
+  });
+}
+
+TEST_CASE("threads change no bit of a cloud that is decoded and reprojected") {
+  const Scratch scratch;
+  const PointSet points = many_points(200'000);
+  LasFile cloud = {.offset = {points.x[0], points.y[0], 0}};
+  for (std::size_t i = 0; i < points.size(); ++i)
+    cloud.points.push_back({points.x[i], points.y[i], points.bands[0].values[i]});
+  const std::string path = scratch.write("a.las", cloud.bytes());
+  check_alike_on_any_threads([&](unsigned threads) {
+    const PointSet read = read_points(
+        path,
+        {.where = "z > 0.001", .crs = "EPSG:32631", .to_crs = "EPSG:3857", .threads = threads});
+    // A second decoder starts after 200,000 points, and a second transformation after 100,000.
+    REQUIRE(read.size() > 200'000);
+    return all_numbers(read);
+  });
 }
 
 TEST_CASE("threads change no bit of any method's cells") {
