@@ -1,11 +1,17 @@
 find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS program_options)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+# Only these two commands see the library's private headers.
+file(GLOB sources CONFIGURE_DEPENDS tune.cpp gdal_grid/*.cpp)
+add_library(idwgrid_private_commands OBJECT ${sources})
+target_include_directories(idwgrid_private_commands PRIVATE . ${PROJECT_SOURCE_DIR}/lib/src)
+target_compile_definitions(idwgrid_private_commands PRIVATE IDWGRID_VERSION="${PROJECT_VERSION}")
+target_link_libraries(idwgrid_private_commands PRIVATE idwgrid::io)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "/tune\\.cpp$")
 add_executable(idwgrid ${sources})
 target_compile_definitions(idwgrid PRIVATE IDWGRID_VERSION="${PROJECT_VERSION}")
-target_include_directories(idwgrid PRIVATE . ${PROJECT_SOURCE_DIR}/lib/src)
-# GDAL is here for its JSON writer alone.
-target_link_libraries(idwgrid PRIVATE idwgrid::io Boost::program_options GDAL::GDAL)
+target_link_libraries(idwgrid PRIVATE idwgrid_private_commands idwgrid::io Boost::program_options)
 
 if(IDWGRID_INSTALL)
   install(TARGETS idwgrid COMPONENT command)

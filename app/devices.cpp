@@ -1,16 +1,16 @@
 #include <iomanip>
 #include <iostream>
+#include <thread>
 
-#include "base/parallel.hpp"
+#include "arguments.hpp"
 #include "commands.hpp"
 #include "idwgrid/engine.hpp"
-#include "options/arguments.hpp"
 
 namespace idwgrid::app {
 
 void run_devices(const std::vector<std::string>& words) {
   const Syntax syntax{"devices", "", "Lists the devices. The first column is what --device takes."};
-  if (!Arguments::parse(syntax, words)) return;
+  if (!parse(syntax, words)) return;
 
   const std::vector<DeviceInfo> found = devices();
   for (std::size_t i = 0; i < found.size(); ++i) {
@@ -20,7 +20,7 @@ void run_devices(const std::vector<std::string>& words) {
               << (device.double_precision ? "single and double" : "single") << " precision\n      "
               << device.driver << '\n';
   }
-  std::cout << "host  C++ without OpenCL\n      " << thread_count(0)
+  std::cout << "host  C++ without OpenCL\n      " << std::thread::hardware_concurrency()
             << " threads, double precision\n";
   if (found.empty()) {
     std::cout << "\nThere is no OpenCL device. Install your GPU's driver, or PoCL "

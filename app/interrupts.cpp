@@ -2,7 +2,6 @@
 
 #include <atomic>
 #include <csignal>
-#include <mutex>
 #include <utility>
 
 namespace idwgrid::app {
@@ -14,6 +13,8 @@ extern "C" void note_signal(int number) {
   received = number;
 }
 
+}  // namespace
+
 void defer_interrupts() {
   for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
     // What the caller ignores, as nohup does, stays ignored.
@@ -21,13 +22,14 @@ void defer_interrupts() {
   }
 }
 
-}  // namespace
+bool is_interrupted() {
+  return received != 0;
+}
 
 Progress interruptible(Progress shown) {
   return [shown = std::move(shown)](double done) {
-    static std::once_flag deferred;
-    std::call_once(deferred, defer_interrupts);
-    return (!shown || done == 0 || shown(done)) && received == 0;
+    if (done == 0) defer_interrupts();
+    return shown(done) && !is_interrupted();
   };
 }
 

@@ -5,9 +5,12 @@
 
 namespace idwgrid::app {
 
-/// For a writer, which calls it before making any file. From that call on, a signal to stop only
-/// makes it return false. It passes the rest of the progress on to `shown`, which may be empty.
-[[nodiscard]] Progress interruptible(Progress shown = {});
+/// From this call on, a signal to stop only sets is_interrupted().
+void defer_interrupts();
+[[nodiscard]] bool is_interrupted();
+
+/// Does both for a writer, which reports 0 before it makes a file.
+[[nodiscard]] Progress interruptible(Progress shown);
 
 /// Dies of any signal that was put off, so that a calling script stops too.
 void end_if_interrupted();

@@ -5,8 +5,6 @@
 #include <string_view>
 #include <vector>
 
-#include "base/strings.hpp"
-
 namespace idwgrid::app {
 
 /// Prints `text` on standard error after the program's name, with later lines aligned under the

@@ -5,8 +5,7 @@
 #include <cmath>
 #include <iostream>
 #include <string>
-
-#include "model/checks.hpp"
+#include <utility>
 
 namespace idwgrid::app {
 namespace {
@@ -15,17 +14,17 @@ constexpr std::size_t width = 30;
 constexpr const char* erase_line = "\r\033[K";
 
 std::string duration(double seconds) {
-  if (seconds < 100) return message(std::ceil(seconds), " s");
-  if (seconds < 6000) return message(std::round(seconds / 60), " min");
-  return message(std::round(seconds / 360) / 10, " h");
+  if (seconds < 100) return std::to_string(std::lround(std::ceil(seconds))) + " s";
+  if (seconds < 12000) return std::to_string(std::lround(seconds / 60)) + " min";
+  return std::to_string(std::lround(seconds / 3600)) + " h";
 }
 
 }  // namespace
 
 ProgressBar::ProgressBar(bool wanted) : wanted_(wanted && isatty(STDERR_FILENO) != 0) {}
 
-ProgressBar::~ProgressBar() {
-  if (drawn_) std::cerr << erase_line;
+void ProgressBar::erase() {
+  if (std::exchange(drawn_, false)) std::cerr << erase_line;
 }
 
 Progress ProgressBar::callback() {
@@ -37,8 +36,9 @@ Progress ProgressBar::callback() {
 
 void ProgressBar::show(double done) {
   if (!wanted_) return;
-  const double now = watch_.seconds();
-  if (first_done_ < 0) {
+  const double now =
+      std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
+  if (done < std::exchange(last_done_, done) || first_done_ == 0) {
     first_done_ = done;
     first_seconds_ = now;
   }
@@ -49,8 +49,8 @@ void ProgressBar::show(double done) {
   std::string bar(static_cast<std::size_t>(done * width), '#');
   bar.resize(width, '.');
   const double left = (now - first_seconds_) * (1 - done) / (done - first_done_);
-  std::cerr << message(erase_line, "[", bar, "] ", std::floor(100 * done), "%, ",
-                       done < 1 ? duration(left) + " left" : "finishing");
+  std::cerr << erase_line + ("[" + bar + "] ") + std::to_string(static_cast<int>(100 * done)) +
+                   "%, " + (done < 1 ? duration(left) + " left" : "finishing");
 }
 
 }  // namespace idwgrid::app

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "base/stopwatch.hpp"
+#include <chrono>
+
 #include "idwgrid/engine.hpp"
 
 namespace idwgrid::app {
@@ -12,20 +13,22 @@ class ProgressBar {
   explicit ProgressBar(bool wanted);
   ProgressBar(const ProgressBar&) = delete;
   ProgressBar& operator=(const ProgressBar&) = delete;
-  ~ProgressBar();
+  ~ProgressBar() { erase(); }
 
+  /// A share below the last one starts another stage.
+  void show(double done);
+  void erase();
   /// Draws the bar, and never stops the work.
   [[nodiscard]] Progress callback();
 
  private:
-  void show(double done);
-
   bool wanted_;
   bool drawn_ = false;
-  Stopwatch watch_;
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  double last_done_ = 2;
   double next_drawing_ = 0.3;
   /// The rate counts from the first report, which leaves out starting the device.
-  double first_done_ = -1;
+  double first_done_ = 0;
   double first_seconds_ = 0;
 };
 

@@ -1,12 +1,12 @@
 #include <iomanip>
 #include <iostream>
 
+#include "arguments.hpp"
 #include "commands.hpp"
 #include "engine/tuner/search.hpp"
 #include "engine/tuner/workload.hpp"
 #include "methods/shared/shapes.hpp"
-#include "model/names.hpp"
-#include "options/arguments.hpp"
+#include "model/options/settings.hpp"
 
 namespace idwgrid::app {
 namespace {
@@ -57,19 +57,17 @@ void run_tune(const std::vector<std::string>& words) {
       "[options]",
       "Times kernel shapes on each device, and stores the quickest for later runs. It takes "
       "minutes.",
-      {{"Options",
-        {{"device", "DEVICE", "gpu, cpu or a number from \"idwgrid devices\" (default: all)"},
-         {"method", "METHOD", "tree, neighbors, direct or weights (default: all)"}}}}};
-  const auto arguments = Arguments::parse(syntax, words);
-  if (!arguments) return;
-
-  const Engine engine = {.method = method_named(arguments->text("method").value_or("auto")),
-                         .device = arguments->text("device").value_or("auto")};
+      {{"device", "DEVICE", "gpu", "gpu, cpu or a number from \"idwgrid devices\" (default: all)",
+        "Options"},
+       {"method", "METHOD", "tree", "tree, neighbors, direct or weights (default: all)",
+        "Options"}}};
+  const auto request = parse(syntax, words);
+  if (!request) return;
+  const Engine engine = settings_from(request->options, Job::grid).engine;
   if (engine.method == Method::reference || engine.device == "host") {
     throw UsageError(
         "only OpenCL kernels are tuned, and neither the host nor the reference has any");
   }
-  check(engine);
   std::vector methods = {Method::tree, Method::neighbors, Method::direct, Method::weights};
   if (engine.method != Method::automatic) methods = {engine.method};
   const std::vector<opencl::Device> devices = allowed_devices(engine, opencl::Device::all);

@@ -4,7 +4,7 @@ include(CMakePackageConfigHelpers)
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/idwgrid)
 
 set(parts core)
-set(unused_headers REGEX "/include/idwgrid/(io|io\\.hpp|gdal\\.hpp)$" EXCLUDE)
+set(unused_headers REGEX "/include/idwgrid/(io|gdal|jobs)\\.hpp$" EXCLUDE)
 if(IDWGRID_BUILD_IO)
   list(APPEND parts io)
   set(unused_headers "")

@@ -27,6 +27,7 @@ class Error : public std::runtime_error {
   [[nodiscard]] std::size_t line() const;
 
   /// The message, with each option worded by the caller. Users' text in it stays as it is.
+  /// A command that the message points to is worded too, and comes as "idwgrid devices".
   [[nodiscard]] std::string worded(
       const std::function<std::string(const std::string& option)>& wording) const;
 

@@ -82,7 +82,7 @@ void bind_model(nb::module_& module) {
           "stats",
           [](const Model& model) {
             std::vector<std::string_view> names;
-            for (const Statistic each : model.statistics) names.push_back(statistic_name(each));
+            for (const Statistic each : model.statistics) names.push_back(name_of(each));
             return names;
           },
           [](Model& model, const std::vector<std::string>& names) {

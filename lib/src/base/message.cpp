@@ -29,7 +29,9 @@ void Prose::add(const Prose& more) {
 std::string Prose::text(const Wording& wording) const {
   std::string all;
   for (std::size_t i = 0; i < parts.size(); ++i) {
-    all += i % 2 == 0 ? parts[i] : wording ? wording(parts[i]) : "--" + parts[i];
+    const std::string& part = parts[i];
+    const std::string usual = part.starts_with("idwgrid ") ? '"' + part + '"' : "--" + part;
+    all += i % 2 == 0 ? part : wording ? wording(part) : usual;
   }
   return all;
 }
@@ -44,7 +46,8 @@ Error::Error(const Prose& prose)
     : std::runtime_error(prose.text()), prose_(std::make_shared<const Prose>(prose)) {}
 
 std::string Error::option() const {
-  return prose_ && prose_->parts.size() > 1 ? prose_->parts[1] : "";
+  const std::string first = prose_ && prose_->parts.size() > 1 ? prose_->parts[1] : "";
+  return first.starts_with("idwgrid ") ? "" : first;
 }
 
 std::string Error::file() const {

@@ -32,6 +32,11 @@ inline OptionName operator""_option(const char* name, std::size_t /*length*/) {
   return {name};
 }
 
+/// Another of the product's commands. A front end's wording is given "idwgrid NAME" for it.
+struct CommandName {
+  std::string name;
+};
+
 /// Reads "file:line: ", or "file: " without a line.
 struct Location {
   std::string file;
@@ -54,6 +59,7 @@ struct detail::Prose {
   [[nodiscard]] static Prose of(const Error& error);
 
   void add(const OptionName& option);
+  void add(const CommandName& command) { add(OptionName{"idwgrid " + command.name}); }
   void add(const Location& where);
   void add(const FileName& name);
   void add(const Prose& more);

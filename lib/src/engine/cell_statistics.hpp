@@ -10,6 +10,9 @@ namespace idwgrid {
 
 class CellStatistics {
  public:
+  /// The model options that it acts on, for every method.
+  static inline const OptionNames options = {"max-gap", "stats"};
+
   /// `bands` counts the value bands of all tasks.
   CellStatistics(const Task& task, std::size_t bands);
 

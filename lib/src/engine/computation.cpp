@@ -55,10 +55,13 @@ Computation::Computation(Interpolator surface, const Targets& targets,
   const std::size_t bands = band_names_.size();
   for (const Band& band : surface_.points().bands) {
     for (const Statistic statistic : model.statistics) {
-      band_names_.push_back(message(bands > 1 ? band.name + "_" : "", statistic_name(statistic)));
+      band_names_.push_back(message(bands > 1 ? band.name + "_" : "", name_of(statistic)));
     }
   }
   if (engine.method == Method::reference) {
+    if (const auto unknown = undeclared(model, reference_options)) {
+      throw UsageError(prose("the reference method takes no ", *unknown));
+    }
     prepared_.plan.method = Method::reference;
     prepared_.plan.device = "host";
     return;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "engine/cell_statistics.hpp"
 #include "methods/shared/costs.hpp"
 #include "model/names.hpp"
 
@@ -28,13 +29,12 @@ void add_choices(const std::vector<Task>& tasks, const Processor& processor,
   const Method wanted = tasks.front().engine.method;
   for (const MethodEntry* method : methods) {
     const bool suits = method->selects == tasks.front().selection.is_local();
+    const auto unknown = undeclared(tasks.front().model, method->options, CellStatistics::options);
     if (wanted == Method::automatic ? !suits : wanted != method->method) continue;
     Offer total = {.double_precision = false, .seconds = costs::device_start(processor)};
     for (const Task& task : tasks) {
-      const Offer offer = method->selects || !task.selection.is_local()
-                              ? method->offer(task, processor)
-                              : Offer{.refusal = message("it uses every point, and so takes no ",
-                                                         task.selection.local_option())};
+      const Offer offer = unknown ? Offer{.refusal = prose("it takes no ", *unknown)}
+                                  : method->offer(task, processor);
       total.seconds += offer.seconds;
       total.double_precision |= offer.double_precision;
       if (total.refusal.empty()) total.refusal = offer.refusal;
@@ -78,9 +78,9 @@ std::vector<opencl::Device> allowed_devices(const Engine& engine,
     }
   }
   if (allowed.empty()) {
-    throw DeviceError(
-        message("there is no OpenCL device \"", engine.device, "\" among the ", all.size(),
-                " installed\n\"idwgrid devices\" lists them; \"auto\" and \"host\" need none."));
+    throw DeviceError(prose("there is no OpenCL device \"", engine.device, "\" among the ",
+                            all.size(), " installed\n", CommandName{"devices"},
+                            " lists them; \"auto\" and \"host\" need none."));
   }
   return allowed;
 }
@@ -118,9 +118,9 @@ Prepared plan_and_prepare(const std::vector<Task>& tasks, const DeviceFinder& fi
     }
   }
   const Choice& refused = choices.front();
-  const std::string cause = message(
-      "the ", method_name(refused.method->method), " method can't run on ", refused.device_name(),
-      ": ", refused.offer.refusal, "\nLeave the method and the device on auto.");
+  const Prose cause = prose("the ", method_name(refused.method->method), " method can't run on ",
+                            refused.device_name(), ": ", refused.offer.refusal,
+                            "\nLeave the method and the device on auto.");
   // What the host refuses too is the options' fault, not the device's.
   choices.clear();
   add_choices(tasks, {}, choices);

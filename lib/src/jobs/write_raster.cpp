@@ -12,8 +12,8 @@
 #include "io/write/raster/staged_raster.hpp"
 #include "jobs/surface_cells.hpp"
 #include "model/checks.hpp"
-#include "model/model_settings.hpp"
 #include "model/names.hpp"
+#include "model/options/settings.hpp"
 
 namespace idwgrid {
 namespace {

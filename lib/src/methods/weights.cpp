@@ -143,6 +143,10 @@ std::unique_ptr<Evaluator> prepare_weights(const Task& task, const Processor& pr
 
 }  // namespace
 
-const MethodEntry weights_method = {Method::weights, false, offer_weights, prepare_weights};
+const MethodEntry weights_method = {Method::weights,
+                                    false,
+                                    {"power", "smoothing", "distance", "anisotropy", "min-points"},
+                                    offer_weights,
+                                    prepare_weights};
 
 }  // namespace idwgrid

@@ -63,7 +63,9 @@ Metric::Metric(const Model& model, const PointSet& points) {
       (model.distance == Distance::automatic && points.geographic)) {
     kind_ = Kind::sphere;
     if (model.anisotropy) {
-      throw UsageError("anisotropy needs planar distances\nProject the points with --to-crs.");
+      throw UsageError(prose("anisotropy"_option,
+                             " needs planar distances\nProject the points with ", "to-crs"_option,
+                             "."));
     }
     const auto beyond = std::ranges::find_if(points.y, [](double y) { return std::abs(y) > 90; });
     if (beyond != points.y.end()) {

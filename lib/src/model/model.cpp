@@ -24,7 +24,8 @@ void check_length(std::string_view name, double length) {
 
 void check_selection(const Model& model) {
   if (model.radius && model.ellipse) {
-    throw UsageError("--radius and --ellipse both give the area\nKeep one of them.");
+    throw UsageError(prose("radius"_option, " and ", "ellipse"_option,
+                           " both give the area\nKeep one of them."));
   }
   if (model.radius) check_length("the radius", *model.radius);
   if (model.ellipse) {
@@ -36,14 +37,16 @@ void check_selection(const Model& model) {
     throw UsageError(
         message("there can be 2 to ", Selection::max_sectors, " sectors, not ", model.sectors));
   }
-  if (model.sectors == 0 && model.per_sector > 0) throw UsageError("--per-sector needs --sectors");
+  if (model.sectors == 0 && model.per_sector > 0)
+    throw UsageError(prose("per-sector"_option, " needs ", "sectors"_option));
   if (model.sectors > 0 && model.per_sector == 0 && model.neighbors == 0) {
-    throw UsageError("--sectors needs --per-sector or --neighbors");
+    throw UsageError(
+        prose("sectors"_option, " needs ", "per-sector"_option, " or ", "neighbors"_option));
   }
-  if (model.min_points == 0) throw UsageError("--min-points must be at least 1");
+  if (model.min_points == 0) throw UsageError(prose("min-points"_option, " must be at least 1"));
   if (const std::size_t most = Selection(model).limit(); model.min_points > most) {
-    throw UsageError(message("no cell could have a value: --min-points is ", model.min_points,
-                             " and at most ", most, " points are selected"));
+    throw UsageError(prose("no cell could have a value: ", "min-points"_option, " is ",
+                           model.min_points, " and at most ", most, " points are selected"));
   }
 }
 

@@ -64,7 +64,13 @@ Method method_named(std::string_view name) {
   return named_in(method_names, "method", name);
 }
 
-std::string_view statistic_name(Statistic statistic) {
+std::string_view name_of(Distance distance) {
+  return distance == Distance::automatic ? "auto"
+         : distance == Distance::planar  ? "planar"
+                                         : "sphere";
+}
+
+std::string_view name_of(Statistic statistic) {
   return name_in(statistic_names, "statistic", statistic);
 }
 
@@ -73,7 +79,7 @@ Statistic statistic_named(std::string_view name) {
 }
 
 Duplicates duplicates_named(std::string_view name) {
-  return named_in(duplicates_names, "--duplicates rule", name);
+  return named_in(duplicates_names, "rule for duplicates", name);
 }
 
 }  // namespace idwgrid

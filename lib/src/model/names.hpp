@@ -10,7 +10,8 @@
 namespace idwgrid {
 
 [[nodiscard]] std::string_view method_name(Method method);
-[[nodiscard]] std::string_view statistic_name(Statistic statistic);
+[[nodiscard]] std::string_view name_of(Statistic statistic);
+[[nodiscard]] std::string_view name_of(Distance distance);
 
 /// Each throws UsageError, which lists the names, for an unknown one.
 [[nodiscard]] Method method_named(std::string_view name);

@@ -8,9 +8,7 @@
 
 namespace idwgrid {
 Selection::Selection(const Model& model) : has_barriers_(!model.barriers.empty()) {
-  if (has_barriers_) local_option_ = "--barriers";
   if (model.sectors > 0) {
-    local_option_ = "--sectors";
     const std::size_t shared = (model.neighbors - 1) / model.sectors + 1;
     per_sector_ = std::min(model.per_sector > 0 ? model.per_sector : shared, max_points);
     limit_ = per_sector_ * model.sectors;
@@ -20,7 +18,6 @@ Selection::Selection(const Model& model) : has_barriers_(!model.barriers.empty()
     }
   }
   if (model.radius || model.ellipse) {
-    local_option_ = model.radius ? "--radius" : "--ellipse";
     const Ellipse area = model.radius ? Ellipse{*model.radius, *model.radius} : *model.ellipse;
     const double ratio = model.anisotropy ? model.anisotropy->ratio : 1;
     const double reach = std::max(area.along, area.across) / std::min(ratio, 1.0);
@@ -32,7 +29,6 @@ Selection::Selection(const Model& model) : has_barriers_(!model.barriers.empty()
     }
   }
   if (model.neighbors > 0) {
-    local_option_ = "--neighbors";
     limit_ = std::min({limit_, model.neighbors, max_points});
   }
 }

@@ -2,10 +2,10 @@
 // arithmetic. An offset is Metric::heading from the target to a point.
 #pragma once
 
+#include <cmath>
 #include <cstddef>
 #include <limits>
 #include <optional>
-#include <string_view>
 #include <vector>
 
 #include "model/targets.hpp"
@@ -19,9 +19,10 @@ class Selection {
 
   explicit Selection(const Model& model);
 
-  /// An option that keeps a target from using every point; empty where there is none.
-  [[nodiscard]] std::string_view local_option() const { return local_option_; }
-  [[nodiscard]] bool is_local() const { return !local_option_.empty(); }
+  /// Something keeps a target from using every point.
+  [[nodiscard]] bool is_local() const {
+    return limit_ != unlimited || std::isfinite(squared_reach_) || has_barriers_;
+  }
 
   /// The most points that a target uses, in all and in one sector.
   [[nodiscard]] std::size_t limit() const { return limit_; }
@@ -52,7 +53,6 @@ class Selection {
   [[nodiscard]] bool in_ellipse(Position offset) const;
 
   bool has_barriers_;
-  std::string_view local_option_;
   std::size_t limit_ = unlimited;
   std::size_t per_sector_ = unlimited;
   double squared_reach_ = std::numeric_limits<double>::infinity();

@@ -36,7 +36,8 @@ bool KeptSearch::serves(const Model& searched, const Model& model) {
   wider.neighbors = searched.neighbors;
   const Selection found(searched);
   const Selection wanted(model);
-  return wider == plain_search(searched) && !model.max_gap &&
+  return wider == plain_search(searched) &&
+         !undeclared(model, neighbors_method.options, {"stats"}) &&
          found.limit() != Selection::unlimited && wanted.limit() <= found.limit() &&
          wanted.per_sector() == found.per_sector();
 }
@@ -88,6 +89,7 @@ std::vector<double> KeptSearch::values(const Model& model) const {
   std::vector<double> all(places * surface_.points().bands.size(), std::nan(""));
   // A store that misses the cache holds up all work behind it, so values are put in place together.
   BigVector<double> by_rank(all.size());
+  Model own = model;
   for (const Lists& lists : lists_) {
     const Task& task = lists.sites.task();
     const Output output(std::span<double>{all}, targets_.whole(), task.sources.bands());
@@ -99,9 +101,7 @@ std::vector<double> KeptSearch::values(const Model& model) const {
       bands.first = bands.last;
       while (bands.last < task.bands() && power_at(bands.last) == power_at(bands.first))
         ++bands.last;
-      const Model own = {.power = power_at(bands.first),
-                         .smoothing = model.smoothing,
-                         .min_points = model.min_points};
+      own.power = power_at(bands.first);
       parallel_for(places, 4096, task.engine.threads, [&](std::size_t first, std::size_t last) {
         std::vector<Neighbor> nearest;
         std::vector<double> weights;

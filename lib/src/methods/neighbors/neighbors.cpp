@@ -8,13 +8,14 @@ namespace idwgrid {
 namespace {
 
 Offer offer_neighbors(const Task& task, const Processor& processor) {
-  if (processor && task.selection.sectors() > 1) return {.refusal = "--sectors runs on the host"};
+  if (processor && task.selection.sectors() > 1)
+    return {.refusal = prose("sectors"_option, " runs on the host")};
   if (processor && task.model.neighbors > neighbors::max_on_device) {
-    return {.refusal =
-                message("--neighbors above ", neighbors::max_on_device, " runs on the host")};
+    return {.refusal = prose("neighbors"_option, " above ", neighbors::max_on_device,
+                             " runs on the host")};
   }
   if (processor && task.selection.ellipse() && task.metric().is_sphere()) {
-    return {.refusal = "--ellipse on the sphere runs on the host"};
+    return {.refusal = prose("ellipse"_option, " on the sphere runs on the host")};
   }
   const Arithmetic arithmetic = choose_arithmetic(task, processor);
   const double each = costs::neighborhood(task, processor, arithmetic.double_precision);
@@ -29,6 +30,12 @@ std::unique_ptr<Evaluator> prepare_neighbors(const Task& task, const Processor& 
 
 }  // namespace
 
-const MethodEntry neighbors_method = {Method::neighbors, true, offer_neighbors, prepare_neighbors};
+const MethodEntry neighbors_method = {
+    Method::neighbors,
+    true,
+    {"power", "smoothing", "distance", "anisotropy", "min-points", "neighbors", "radius", "ellipse",
+     "sectors", "per-sector", "barriers"},
+    offer_neighbors,
+    prepare_neighbors};
 
 }  // namespace idwgrid

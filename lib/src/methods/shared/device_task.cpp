@@ -26,18 +26,19 @@ Offer offer_on(const Task& task, const Processor& processor, const Arithmetic& a
   if (!processor) return {.seconds = seconds};
   const opencl::Traits& traits = processor->traits();
   if (arithmetic.double_precision && !traits.info.double_precision) {
-    return {.refusal = message("it has no double precision, which ",
-                               task.metric().is_sphere() ? "the sphere needs"
-                               : task.targets.grid()     ? "this tolerance and power need"
-                                                         : "places need")};
+    return {.refusal = prose("it has no double precision, which ",
+                             task.metric().is_sphere() ? "the sphere needs"
+                             : task.targets.grid()     ? "this tolerance and power need"
+                                                       : "places need")};
   }
   // The kernels' haversine is good to 2e-8 at the antipode, and to the last places elsewhere.
   if (widest_arc(task) > 3 && 2e-8 * task.model.power > 0.1 * task.tolerance()) {
-    return {.refusal = "this --tolerance is too fine for distances half way round the sphere"};
+    return {.refusal = prose("this ", "tolerance"_option,
+                             " is too fine for distances half way round the sphere")};
   }
   const std::size_t bytes =
       task.sources.size() * std::max<std::size_t>(4, task.channels()) * arithmetic.real_bytes();
-  if (bytes > traits.largest_buffer) return {.refusal = "the points don't fit its memory"};
+  if (bytes > traits.largest_buffer) return {.refusal = prose("the points don't fit its memory")};
   return {.double_precision = arithmetic.double_precision, .seconds = seconds};
 }
 

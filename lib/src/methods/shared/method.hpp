@@ -11,6 +11,7 @@
 #include "methods/shared/coincident_points.hpp"
 #include "methods/shared/indexes.hpp"
 #include "model/checks.hpp"
+#include "model/options/settings.hpp"
 #include "model/selection.hpp"
 #include "opencl/device.hpp"
 
@@ -61,15 +62,17 @@ class Evaluator {
 /// Whether, and how soon, a method can do a task on a processor.
 struct Offer {
   /// Why it can't, naming the option at fault; empty where it can.
-  std::string refusal;
+  Prose refusal;
   bool double_precision = true;
   double seconds = 0;
 };
 
 struct MethodEntry {
   Method method;
-  /// It takes a local selection. Every other method sums over all points.
+  /// It searches for neighbours, so "auto" leaves it out where every point is used.
   bool selects;
+  /// The model options that it acts on. The planner refuses it any other.
+  OptionNames options;
   Offer (*offer)(const Task&, const Processor&);
   /// The task outlives the evaluator.
   std::unique_ptr<Evaluator> (*prepare)(const Task&, const Processor&);

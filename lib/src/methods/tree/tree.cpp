@@ -8,7 +8,8 @@ namespace {
 
 Offer offer_tree(const Task& task, const Processor& processor) {
   const auto design = tree::design_for(task, processor);
-  if (!design) return {.refusal = "a --tolerance under 1e-12 allows no approximation"};
+  if (!design)
+    return {.refusal = prose("a ", "tolerance"_option, " under 1e-12 allows no approximation")};
   return offer_on(task, processor, design->arithmetic, design->seconds);
 }
 
@@ -19,6 +20,10 @@ std::unique_ptr<Evaluator> prepare_tree(const Task& task, const Processor& proce
 
 }  // namespace
 
-const MethodEntry tree_method = {Method::tree, false, offer_tree, prepare_tree};
+const MethodEntry tree_method = {Method::tree,
+                                 false,
+                                 {"power", "smoothing", "distance", "anisotropy", "min-points"},
+                                 offer_tree,
+                                 prepare_tree};
 
 }  // namespace idwgrid

@@ -1,20 +1,18 @@
-#include "validation/outputs.hpp"
-
 #include <algorithm>
 #include <cmath>
+#include <functional>
 
 #include "base/progress.hpp"
-#include "interrupts.hpp"
 #include "io/gdal/place_table.hpp"
 #include "io/gdal/staged_file.hpp"
 #include "io/pictures/validation_plot.hpp"
+#include "jobs/validation_outputs.hpp"
 #include "model/checks.hpp"
 
-namespace idwgrid::app {
+namespace idwgrid {
 namespace {
 
-std::vector<std::string> write_residuals(const std::string& path, const Trial& trial,
-                                         const Crs& crs, const OutputRules& rules) {
+void write_residuals(const Trial& trial, JobRun& run) {
   const PointSet& points = trial.scored();
   std::vector<AddedColumn> columns{{"x", points.x}, {"y", points.y}};
   std::vector residuals(points.bands.size(), std::vector<double>(points.size()));
@@ -27,14 +25,18 @@ std::vector<std::string> write_residuals(const std::string& path, const Trial& t
                                    {name + "_predicted", trial.best_values(band)},
                                    {name + "_residual", residuals[band]}});
   }
-  return write_places(path, {points.x, points.y, crs}, columns, rules, interruptible());
+  for (const std::string& warning :
+       write_places(run.settings().output, {points.x, points.y, run.survey.crs}, columns, run.rules,
+                    run.writing_progress()))
+    run.warn(warning);
 }
 
 /// Of the first band, with its best model tried again at other powers.
 ValidationPlot plot_of(const Trial& trial) {
   const Ranked& best = trial.rankings[0][0];
   if (best.score.count == 0) {
-    throw InputError("the first value has no predictions to plot\nPut another --value first.");
+    throw InputError(prose("the first value has no predictions to plot\nPut another ",
+                           "value"_option, " first."));
   }
   Model model = trial.models[best.model];
   ValidationPlot plot{trial.surface.points().bands[0].name + ", " + trial.scheme(),
@@ -60,30 +62,17 @@ ValidationPlot plot_of(const Trial& trial) {
 
 }  // namespace
 
-TrialOutputs::TrialOutputs(const Arguments& arguments, OutputRules rules)
-    : residuals_(arguments.text("output")),
-      plot_(arguments.text("plot")),
-      rules_(std::move(rules)) {
-  if (plot_ && !plot_->ends_with(".png") && !plot_->ends_with(".PNG")) {
-    arguments.refuse("plot", "a name that ends in .png");
-  }
-  if (residuals_) check_places_output(*residuals_, rules_);
-  if (plot_) rules_.check(*plot_);
-}
-
-std::vector<std::string> TrialOutputs::write(const Trial& trial, const Crs& crs) const {
+void write_trial(const Trial& trial, JobRun& run) {
   std::optional<StagedFile> picture;
-  if (plot_) {
+  if (const std::string& name = run.settings().plot; !name.empty()) {
     const ValidationPlot plot = plot_of(trial);
-    report_progress(interruptible(), 0);
-    draw_validation(plot, picture.emplace(*plot_, rules_).path(), *plot_);
+    report_progress(run.writing_progress(), 0);
+    draw_validation(plot, picture.emplace(name, run.rules).path(), name);
     picture->check();
-    report_progress(interruptible(), 1);
+    report_progress(run.writing_progress(), 1);
   }
-  std::vector<std::string> warnings;
-  if (residuals_) warnings = write_residuals(*residuals_, trial, crs, rules_);
+  if (!run.settings().output.empty()) write_residuals(trial, run);
   if (picture) picture->commit();
-  return warnings;
 }
 
-}  // namespace idwgrid::app
+}  // namespace idwgrid

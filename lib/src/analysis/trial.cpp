@@ -1,11 +1,11 @@
-#include "validation/trial.hpp"
+#include "analysis/trial.hpp"
 
 #include <algorithm>
 #include <cmath>
 
 #include "model/checks.hpp"
 
-namespace idwgrid::app {
+namespace idwgrid {
 
 void Trial::run(const Progress& progress) {
   const PointSet& points = scored();
@@ -55,4 +55,38 @@ std::vector<std::size_t> Trial::worst_points(std::size_t band) const {
   return worst;
 }
 
-}  // namespace idwgrid::app
+std::vector<Prose> Trial::caveats() const {
+  std::vector<Prose> warnings;
+  const PointSet& points = scored();
+  if (!checks) {
+    const PointSet locations = merge_duplicates({points.x, points.y, {{"x", points.x}}},
+                                                Duplicates::min, surface.engine().threads);
+    const std::size_t repeats = points.size() - locations.size();
+    if (repeats * 100 >= points.size()) {
+      warnings.push_back(prose(
+          repeats, " of ", points.size(), " points repeat a location, and are predicted from ",
+          "their duplicates\nPass ", "duplicates"_option, " mean to leave out whole locations."));
+    }
+  }
+  for (std::size_t band = 0; band < points.bands.size(); ++band) {
+    std::size_t all = 0;
+    for (std::size_t i = 0; i < points.size(); ++i) {
+      all += takes_part(points, points.bands[band], i) ? 1 : 0;
+    }
+    std::size_t fewest = all;
+    for (const Ranked& each : rankings[band]) fewest = std::min(fewest, each.score.count);
+    if (fewest == all) continue;
+    warnings.push_back(prose(points.bands[band].name, ": up to ", all - fewest, " of ", all,
+                             " points got no prediction, and aren't scored\n",
+                             "Errors compare fairly only where n is the same."));
+  }
+  return warnings;
+}
+
+Interpolator with_best_powers(const Interpolator& surface, const Progress& progress) {
+  Model model = surface.model();
+  model.band_powers = best_powers(surface, progress);
+  return surface.with(model, surface.engine());
+}
+
+}  // namespace idwgrid

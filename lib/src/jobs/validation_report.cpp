@@ -1,13 +1,11 @@
-#include <cpl_json.h>
-
 #include <algorithm>
 #include <cmath>
 #include <iomanip>
 
+#include "jobs/validation_outputs.hpp"
 #include "model/checks.hpp"
-#include "validation/trial.hpp"
 
-namespace idwgrid::app {
+namespace idwgrid {
 namespace {
 
 using TextRows = std::vector<std::vector<std::string>>;
@@ -36,7 +34,8 @@ std::string aligned(const TextRows& rows) {
 
 TextRows ranking_rows(const Trial& trial, std::size_t band) {
   const bool smooths = std::ranges::any_of(trial.models, &Model::smoothing);
-  const bool has_radius = trial.models[0].radius.has_value();
+  const bool has_radius = std::ranges::any_of(
+      trial.models, [](const Model& model) { return model.radius.has_value(); });
   TextRows rows{{"power", "neighbors"}};
   if (smooths) rows[0].emplace_back("smoothing");
   if (has_radius) rows[0].emplace_back("radius");
@@ -46,26 +45,12 @@ TextRows ranking_rows(const Trial& trial, std::size_t band) {
     std::vector row{message(power_of(model, band), model.band_powers.empty() ? "" : " (auto)"),
                     model.neighbors == 0 ? "all" : message(model.neighbors)};
     if (smooths) row.push_back(message(model.smoothing));
-    if (model.radius) row.push_back(message(*model.radius));
+    if (has_radius) row.push_back(model.radius ? message(*model.radius) : "none");
     row.insert(row.end(),
                {message(score.count), figure(score.rmse), figure(score.mae), figure(score.bias)});
     rows.push_back(row);
   }
   return rows;
-}
-
-CPLJSONObject json_result(const Model& model, std::size_t band, const Score& score) {
-  CPLJSONObject result;
-  result.Add("n", static_cast<GInt64>(score.count));
-  result.Add("power", power_of(model, band));
-  result.Add("smoothing", model.smoothing);
-  if (model.neighbors > 0) result.Add("neighbors", static_cast<GInt64>(model.neighbors));
-  if (model.radius) result.Add("radius", *model.radius);
-  for (const auto& [name, value] :
-       {std::pair("rmse", score.rmse), {"mae", score.mae}, {"bias", score.bias}}) {
-    std::isfinite(value) ? result.Add(name, value) : result.AddNull(name);
-  }
-  return result;
 }
 
 }  // namespace
@@ -93,39 +78,33 @@ std::string trial_as_text(const Trial& trial) {
   return text;
 }
 
-std::string trial_as_json(const Trial& trial, std::size_t skipped,
-                          const std::vector<std::string>& warnings, const Seconds& seconds) {
+Json trial_as_json(const Trial& trial) {
   const PointSet& points = trial.scored();
-  CPLJSONArray results;
-  CPLJSONArray worst;
+  std::vector<Json> results;
+  std::vector<Json> worst;
   for (std::size_t band = 0; band < points.bands.size(); ++band) {
     const std::string& name = trial.surface.points().bands[band].name;
-    for (const auto& [model, score] : trial.rankings[band]) {
-      CPLJSONObject result = json_result(trial.models[model], band, score);
-      result.Add("value", name);
-      results.Add(result);
+    for (const auto& [index, score] : trial.rankings[band]) {
+      const Model& model = trial.models[index];
+      Json result;
+      result.set("value", name)
+          .set("power", power_of(model, band))
+          .set("smoothing", model.smoothing);
+      if (model.neighbors > 0) result.set("neighbors", model.neighbors);
+      if (model.radius) result.set("radius", *model.radius);
+      results.push_back(result.set("n", score.count)
+                            .set("rmse", score.rmse)
+                            .set("mae", score.mae)
+                            .set("bias", score.bias));
     }
     for (const std::size_t i : trial.worst_points(band)) {
-      CPLJSONObject point;
-      point.Add("value", name);
-      point.Add("x", points.x[i]);
-      point.Add("y", points.y[i]);
-      point.Add("observed", points.bands[band].values[i]);
-      point.Add("predicted", trial.best_values(band)[i]);
-      worst.Add(point);
+      Json point;
+      point.set("value", name).set("x", points.x[i]).set("y", points.y[i]);
+      worst.push_back(point.set("observed", points.bands[band].values[i])
+                          .set("predicted", trial.best_values(band)[i]));
     }
   }
-  CPLJSONArray said;
-  for (const std::string& warning : warnings) said.Add(warning);
-  CPLJSONObject object;
-  object.Add("scheme", trial.scheme());
-  object.Add("points", static_cast<GInt64>(trial.surface.points().size()));
-  object.Add("skipped", static_cast<GInt64>(skipped));
-  object.Add("results", results);
-  object.Add("worst", worst);
-  object.Add("warnings", said);
-  object.Add("seconds", as_json(seconds));
-  return object.Format(CPLJSONObject::PrettyFormat::Plain) + '\n';
+  return Json().set("scheme", trial.scheme()).set("results", results).set("worst", worst);
 }
 
-}  // namespace idwgrid::app
+}  // namespace idwgrid

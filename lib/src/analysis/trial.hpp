@@ -6,10 +6,10 @@
 #include <string>
 #include <vector>
 
+#include "base/message.hpp"
 #include "idwgrid/validation.hpp"
-#include "summary.hpp"
 
-namespace idwgrid::app {
+namespace idwgrid {
 
 struct Ranked {
   std::size_t model = 0;
@@ -31,6 +31,8 @@ struct Trial {
 
   [[nodiscard]] const PointSet& scored() const { return checks ? *checks : surface.points(); }
   [[nodiscard]] std::string scheme() const;
+  /// What makes the figures mean less than they seem to.
+  [[nodiscard]] std::vector<Prose> caveats() const;
 
   /// A band's values under its best model.
   [[nodiscard]] std::span<const double> best_values(std::size_t band) const;
@@ -39,11 +41,7 @@ struct Trial {
   [[nodiscard]] std::vector<std::size_t> worst_points(std::size_t band) const;
 };
 
-/// A table for each band, and its worst points.
-[[nodiscard]] std::string trial_as_text(const Trial& trial);
+/// `surface` with the best power for each band.
+[[nodiscard]] Interpolator with_best_powers(const Interpolator& surface, const Progress& progress);
 
-[[nodiscard]] std::string trial_as_json(const Trial& trial, std::size_t skipped,
-                                        const std::vector<std::string>& warnings,
-                                        const Seconds& seconds);
-
-}  // namespace idwgrid::app
+}  // namespace idwgrid

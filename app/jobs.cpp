@@ -1,0 +1,86 @@
+// grid, predict and validate: words in, a request, a report out.
+#include <iostream>
+
+#include "arguments.hpp"
+#include "commands.hpp"
+#include "interrupts.hpp"
+#include "messages.hpp"
+#include "progress_bar.hpp"
+
+namespace idwgrid::app {
+namespace {
+
+void run_job(Job job, Syntax syntax, const std::vector<std::string>& words) {
+  syntax.takes_inputs = true;
+  syntax.options = options_of(job);
+  const std::string group = syntax.options.back().group;
+  syntax.options.push_back({"quiet", "", "", "print no summary and no progress", group});
+  syntax.options.push_back({"json", "", "", "print the report as JSON on standard output", group});
+  std::optional<Request> request = parse(syntax, words);
+  if (!request) return;
+  const bool quiet = request->options.erase("quiet") > 0;
+  const bool json = request->options.erase("json") > 0;
+
+  ProgressBar bar(!quiet);
+  request->progress = [&](double done) {
+    bar.show(done);
+    return !is_interrupted();
+  };
+  request->warn = [&](const std::string& warning) {
+    bar.erase();
+    warn({warning});
+  };
+  request->before_writing = defer_interrupts;
+  const Report report = run(job, *request);
+  bar.erase();
+  if (!quiet) say(report.summary);
+  if (!quiet && !report.plan.advice.empty()) say(report.plan.advice);
+  std::cout << (json ? report.json + '\n' : report.table);
+}
+
+}  // namespace
+
+void run_grid(const std::vector<std::string>& words) {
+  const char* description =
+      R"(Turns points into a raster by inverse distance weighting. An input is a text table, a vector
+file, a spreadsheet, LAS or LAZ; @FILE lists inputs, one a line.
+
+Examples:
+  idwgrid grid soundings.xyz -o depth.tif
+  idwgrid grid meuse.csv --value zinc --crs EPSG:28992 --cell 40 -o zinc.tif
+  idwgrid grid meuse.csv --value zinc --value lead --power 3 --co COMPRESS=DEFLATE -o metals.tif
+  idwgrid grid tiles/*.las --classes 2 --max-gap 5m --cell 50cm -o ground.tif
+  idwgrid grid lake.gpkg --value depth --fixed shore.shp=0 --like dem.tif -o lake.tif
+  idwgrid grid wells.csv --radius 400 --min-points 3 --stats count,nearest -o level.tif
+  idwgrid grid wells.csv --power auto --neighbors 12 --barriers faults.shp -o level.tif
+  idwgrid grid tracks.xyz --duplicates median --sectors 4 --per-sector 3 -o depth.tif
+  idwgrid grid pnezd.csv --columns pnezd --extent=-50,0,450,300 --cell 0.5 -o site.tif)";
+  run_job(Job::grid, {"grid", "INPUT... -o OUTPUT.tif [options]", description}, words);
+}
+
+void run_predict(const std::vector<std::string>& words) {
+  const char* description =
+      R"(Computes values at given places, and writes the places' own rows with a COLUMN_predicted for
+each value.
+
+Examples:
+  idwgrid predict meuse.csv --value zinc --at gardens.csv -o gardens_zinc.csv
+  idwgrid predict levels.csv --crs EPSG:28992 --neighbors 12 --at wells.shp -o wells.gpkg)";
+  run_job(Job::predict, {"predict", "INPUT... --at PLACES -o OUTPUT.csv [options]", description},
+          words);
+}
+
+void run_validate(const std::vector<std::string>& words) {
+  const char* description =
+      R"(Predicts each point from the others, and reports the errors. --power, --neighbors, --smoothing
+and --radius take lists, whose combinations are ranked.
+
+Examples:
+  idwgrid validate meuse.csv --value zinc --power 1,2,3 --neighbors 8,12,all
+  idwgrid validate meuse.csv --value zinc --power auto -o residuals.csv --plot zinc.png
+  idwgrid validate tracks.xyz --duplicates median --neighbors 12 --folds 10
+  idwgrid validate ground.las --against checks.csv)";
+  run_job(Job::validate, {"validate", "INPUT... [options]", description}, words);
+}
+
+}  // namespace idwgrid::app

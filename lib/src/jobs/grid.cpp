@@ -1,0 +1,148 @@
+// Points to a raster.
+#include <algorithm>
+#include <iomanip>
+#include <set>
+#include <utility>
+
+#include "io/gdal/raster_grid.hpp"
+#include "io/mask/read_mask.hpp"
+#include "io/read/vector/shapes.hpp"
+#include "io/write/raster/size_check.hpp"
+#include "jobs/run.hpp"
+#include "jobs/write_raster.hpp"
+#include "model/longitudes.hpp"
+#include "model/names.hpp"
+#include "model/options/table.hpp"
+
+namespace idwgrid {
+namespace {
+
+std::string in_seconds(double time) {
+  return message(std::fixed, std::setprecision(2), time, " s");
+}
+
+const char* precision_of(const Plan& plan) {
+  return plan.double_precision ? "double" : "single";
+}
+
+Json json_model(const Model& model) {
+  static const std::set<std::string> always = {"power", "smoothing", "min-points", "stats"};
+  Json object;
+  for (const OptionRow& row : option_table()) {
+    if (!always.contains(row.name) && !row.is_set(model)) continue;
+    std::string key = row.key.empty() ? row.name : row.key;
+    std::ranges::replace(key, '-', '_');
+    std::visit([&](const auto& value) { object.set(key, value); }, row.field.value_in(model));
+  }
+  if (model.band_powers.size() > 1) object.set("power", std::monostate());
+  if (!model.band_powers.empty()) object.set("band_powers", model.band_powers);
+  return object;
+}
+
+std::string grid_in_words(const JobRun& run, const Model& model, const WriteReport& written) {
+  const Grid& grid = *run.report.grid;
+  const Bounds extent = grid.extent();
+  const CellSize cell = grid.cell();
+  std::string text =
+      message("\ngrid: ", grid.columns(), " x ", grid.rows(), " cells of ", cell.width,
+              cell.height == cell.width ? "" : message(" x ", cell.height), ", extent ",
+              extent.west, ",", extent.south, ",", extent.east, ",", extent.north);
+  const char* separator = "\nmodel: ";
+  for (const auto& [option, value] : settings_of(model)) {
+    text += message(std::exchange(separator, "; "), option, " ", value);
+  }
+  text += message("\nmethod: ", method_name(written.plan.method), " on ", written.plan.device,
+                  ", in ", precision_of(written.plan), " precision");
+  if (written.verified > 0) {
+    text += message("\nverified ", counted(written.verified, "cell"), ": the worst error is ",
+                    std::setprecision(2), written.worst_error, " of the range, rounding included");
+  }
+  return text + message("\nwrote ", run.settings().output, " in ", in_seconds(run.total.seconds()),
+                        " (read ", in_seconds(run.seconds.read), ", compute ",
+                        in_seconds(run.seconds.compute), ", write ", in_seconds(run.seconds.write),
+                        ")");
+}
+
+Json grid_as_json(const JobRun& run, const Interpolator& surface, const WriteReport& written) {
+  const ReadReport& read = run.survey.report;
+  const Crs& crs = run.survey.crs;
+  const Grid& grid = *run.report.grid;
+  const Bounds extent = grid.extent();
+  std::vector<std::string> values;
+  for (const Band& band : surface.points().bands) values.push_back(band.name);
+
+  Json json;
+  json.set("input", run.inputs.paths.front()).set("inputs", run.inputs.paths);
+  json.set("output", run.settings().output);
+  json.set("x", read.x).set("y", read.y).set("values", values).set("merged", read.merged);
+  if (!read.weight.empty()) json.set("weight", read.weight);
+  crs.known() ? json.set("crs", crs.name) : json.set("crs", std::monostate());
+  json.set("width", grid.columns()).set("height", grid.rows());
+  json.set("cell", std::vector{grid.cell().width, grid.cell().height});
+  json.set("extent", std::vector{extent.west, extent.south, extent.east, extent.north});
+  json.set("model", json_model(surface.model()));
+  json.set("distance",
+           is_on_sphere(surface.model().distance, crs.geographic) ? "sphere" : "planar");
+  json.set("method", std::string(method_name(written.plan.method)));
+  json.set("device", written.plan.device).set("precision", precision_of(written.plan));
+  if (!written.plan.advice.empty()) json.set("advice", written.plan.advice);
+  if (written.verified > 0) {
+    json.set("verify",
+             Json().set("cells", written.verified).set("worst_error", written.worst_error));
+  }
+  return json;
+}
+
+void note_powers(JobRun& run, const Interpolator& surface) {
+  std::string note = "--power auto chose, by the least leave-one-out RMSE: ";
+  const std::vector<double>& powers = surface.model().band_powers;
+  for (std::size_t i = 0; i < powers.size(); ++i) {
+    note += message(i == 0 ? "" : ", ", powers[i], " for ", surface.points().bands[i].name);
+  }
+  if (!powers.empty()) run.note(note);
+}
+
+}  // namespace
+
+Report run_grid(JobRun& run) {
+  check_output(run.settings().output, run.settings().write, run.rules);
+  std::optional<RasterGrid> like;
+  if (!run.settings().like.empty()) like = grid_of_raster(run.settings().like);
+  run.read(like ? like->crs : Crs{});
+
+  const Settings& settings = run.settings();
+  PointSet& points = run.survey.points;
+  std::vector<ogr::Shapes> fixed;
+  for (const FixedFile& each : settings.fixed)
+    fixed.push_back(ogr::read_shapes(each.file, run.survey.crs));
+  std::vector<const PointSet*> covered = {&points};
+  for (const ogr::Shapes& shapes : fixed) covered.push_back(&shapes.vertices);
+  const bool on_sphere = is_on_sphere(settings.model.distance, points.geographic);
+  const Grid& grid = run.report.grid.emplace(
+      like ? like->grid : Grid::fitted(bounds_of_all(covered, on_sphere), settings.grid));
+  check_raster_size(settings.output, grid, band_count(points, settings.model), settings.write,
+                    settings.engine);
+  for (std::size_t i = 0; i < fixed.size(); ++i) {
+    const auto& [file, value] = settings.fixed[i];
+    const double spacing = std::min(grid.cell().width, grid.cell().height);
+    run.note(message(file, ": ", counted(ogr::add_along(fixed[i], spacing, value, points), "point"),
+                     " fixed at ", value));
+  }
+
+  const Interpolator surface = run.fitted(run.take_surface(), settings);
+  note_powers(run, surface);
+  const Raster raster = surface.on(grid);
+  run.charge(run.seconds.compute);
+  WriteOptions writing = settings.write;
+  writing.progress = run.writing_progress();
+  const TimedReport written = write_cells(settings.output, surface, raster, writing, run.rules);
+  run.seconds.compute += written.compute_seconds;
+  run.seconds.write = written.write_seconds;
+  for (const std::string& warning : written.warnings) run.warn(warning);
+  for (const std::string& line : written.notes) run.note(line);
+  run.report.plan = written.plan;
+  return run.finish(surface.points(), grid_in_words(run, surface.model(), written),
+                    grid_as_json(run, surface, written));
+}
+
+}  // namespace idwgrid

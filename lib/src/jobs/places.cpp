@@ -1,0 +1,144 @@
+#include "jobs/places.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "io/read/formats.hpp"
+#include "io/read/text/columns.hpp"
+#include "model/longitudes.hpp"
+#include "model/options/table.hpp"
+
+namespace idwgrid {
+namespace {
+
+/// A reader's message, with the options that apply to the places.
+Prose in_terms_of_places(const Prose& text) {
+  return text.renamed([](const std::string& name) {
+    const auto row = std::ranges::find(option_table(), name, &OptionRow::name);
+    return row != option_table().end() && row->has_twin ? "at-" + name : name;
+  });
+}
+
+template <typename Read>
+auto reading_places(const Read& read) {
+  try {
+    return read();
+  } catch (const InputError& error) {
+    throw InputError(in_terms_of_places(Prose::of(error)));
+  } catch (const UsageError& error) {
+    throw UsageError(in_terms_of_places(Prose::of(error)));
+  }
+}
+
+/// The options for reading, with each at-NAME in the place of NAME.
+Options for_places(const Options& given) {
+  Options own;
+  for (const OptionRow& row : option_table()) {
+    if (row.group != OptionGroup::input && row.name != "threads") continue;
+    const auto [first, last] = given.equal_range(row.has_twin ? "at-" + row.name : row.name);
+    for (auto each = first; each != last; ++each) own.emplace(row.name, each->second);
+  }
+  return own;
+}
+
+void bring_to_survey(PointSet& points, const Crs& crs, const std::string& file, JobRun& run) {
+  const Survey& survey = run.survey;
+  if (!crs.known() && !run.settings().read.to_crs.empty()) {
+    throw InputError(prose(file, " has no CRS, and may be in the inputs' own or in that of ",
+                           "to-crs"_option, "\nSay which with ", "crs"_option, "."));
+  }
+  if ((crs.known() ? crs : survey.crs).in_degrees) {
+    check_degrees(points, file, prose("Say what they are in with ", "crs"_option, "."));
+  }
+  if (crs.known() && !survey.crs.known()) {
+    run.warn(message("the inputs have no CRS, and are taken to be in that of ", file, ", ",
+                     crs.name, "\nSay what they are in with --crs."));
+  } else if (crs.known() && !same_on_the_map(crs, survey.crs)) {
+    reproject(points.x, points.y, crs, survey.crs, file, run.settings().engine.threads);
+    run.note(message(file, ": reprojected from ", crs.name));
+  }
+
+  const Bounds own = points.bounds();
+  const Bounds data = survey.points.bounds();
+  const double span = std::hypot(data.east - data.west, data.north - data.south);
+  const double gap = std::max(
+      {own.west - data.east, data.west - own.east, own.south - data.north, data.south - own.north});
+  if (!survey.crs.geographic && span > 0 && gap > span) {
+    run.warn("all of " + file + " lies far from the inputs\n" +
+             "Check --at-x, --at-y and --at-crs.");
+  }
+}
+
+}  // namespace
+
+PlacesRead read_places_for(JobRun& run) {
+  const Survey& survey = run.survey;
+  return reading_places([&] {
+    const std::string& file = run.settings().at;
+    const ReadOptions options = settings_from(for_places(run.request.options), Job::grid).read;
+    PlacesRead places{read_places(file, options)};
+    PlaceTable& table = places.table;
+    if (!options.crs.empty()) {
+      const Crs stated = crs_from(options.crs);
+      if (table.crs.known() && !same_on_the_map(table.crs, stated)) {
+        run.warn(
+            message(file, " says that it is in ", table.crs.name, ", and --at-crs overrides that"));
+      }
+      table.crs = stated;
+    } else if (!table.crs.known() && text::named_as_degrees(table.report.x, table.report.y)) {
+      table.crs = survey.crs.in_degrees ? survey.crs : crs_from("EPSG:4326");
+    }
+    for (std::size_t row = 0; row < table.x.size(); ++row) {
+      if (std::isnan(table.x[row])) continue;
+      places.rows.push_back(row);
+      places.located.x.push_back(table.x[row]);
+      places.located.y.push_back(table.y[row]);
+    }
+    bring_to_survey(places.located, table.crs, file, run);
+    if (!table.crs.known()) table.crs = survey.crs;
+    return places;
+  });
+}
+
+PointSet read_check_points(JobRun& run) {
+  const Survey& survey = run.survey;
+  const std::string& file = run.settings().against;
+  const InputFormat format = format_of_input(file);
+  Options own = for_places(run.request.options);
+  const auto inherit = [&](const char* name) {
+    own = with_option(own, name, words_of(run.request.options, name));
+  };
+  for (const char* name : {"where", "duplicates", "weight", "to-crs"}) own.erase(name);
+  if (format != InputFormat::las) own.erase("classes");
+  if (format == InputFormat::table && own.count("x") + own.count("y") + own.count("columns") == 0) {
+    for (const char* name : {"x", "y", "columns"}) inherit(name);
+  }
+  if (!own.contains("decimal")) inherit("decimal");
+
+  Survey checks = reading_places([&] {
+    Survey read = read_survey({file}, settings_from(own, Job::grid).read);
+    bring_to_survey(read.points, read.crs, file, run);
+    return read;
+  });
+  for (const Prose& warning : checks.warnings) {
+    run.warn(in_terms_of_places(warning).text());
+  }
+  std::vector<Band> found = std::move(checks.points.bands);
+  checks.points.bands.clear();
+  const bool has_one_each = found.size() == 1 && survey.points.bands.size() == 1;
+  for (const Band& band : survey.points.bands) {
+    const auto match =
+        has_one_each ? found.begin() : std::ranges::find(found, band.name, &Band::name);
+    if (match == found.end()) {
+      throw InputError(message(file, " has no values for \"", band.name,
+                               "\"\nName its columns as the inputs do."));
+    }
+    checks.points.bands.push_back(*match);
+  }
+  run.note(message(file, ": ", counted(checks.points.size(), "check point"), ", ",
+                   checks.report.skipped, " skipped; x: ", checks.report.x,
+                   "; y: ", checks.report.y, has_one_each ? "; value: " + found[0].name : ""));
+  return std::move(checks.points);
+}
+
+}  // namespace idwgrid

@@ -1,0 +1,66 @@
+// What grid, predict and validate share: their options, their points, and what they say of both.
+#pragma once
+
+#include "base/stopwatch.hpp"
+#include "idwgrid/jobs.hpp"
+#include "io/read/survey.hpp"
+#include "jobs/inputs.hpp"
+#include "jobs/json.hpp"
+
+namespace idwgrid {
+
+class JobRun {
+ public:
+  /// Refuses whatever it can without the points, since they may take long to read.
+  JobRun(Job job, const Request& request);
+
+  /// Reads the points and the barriers. Lengths in the settings are then in the points' unit.
+  /// `target` is as read_survey takes it.
+  void read(const Crs& target = {});
+
+  /// Takes the survey's points, under the first model.
+  [[nodiscard]] Interpolator take_surface();
+  /// With the powers fitted, where the settings ask for that.
+  [[nodiscard]] Interpolator fitted(const Interpolator& surface, const Settings& chosen);
+
+  void warn(const std::string& warning);
+  void note(const std::string& line) { survey.report.notes.push_back(line); }
+  /// For a writer, which reports 0 before it makes a file.
+  [[nodiscard]] Progress writing_progress() const;
+
+  /// Adds the time since the last call, or since the start, to `stage`.
+  void charge(double& stage);
+
+  /// `text` follows the lines on the points and the notes; `json` gains the keys that all jobs
+  /// have.
+  [[nodiscard]] Report finish(const PointSet& points, const std::string& text, Json json);
+
+  [[nodiscard]] const Settings& settings() const { return choices.front(); }
+
+  const Request& request;
+  InputFiles inputs;
+  /// One for each model to try, and just one but in `validate`.
+  std::vector<Settings> choices;
+  OutputRules rules;
+  Survey survey;
+  Report report;
+  struct {
+    double read = 0;
+    double compute = 0;
+    double write = 0;
+  } seconds;
+  Stopwatch total;
+
+ private:
+  void choose(const std::optional<MapUnits>& map);
+
+  Job job_;
+  bool has_las_default_ = false;
+  double charged_ = 0;
+};
+
+[[nodiscard]] Report run_grid(JobRun& run);
+[[nodiscard]] Report run_predict(JobRun& run);
+[[nodiscard]] Report run_validate(JobRun& run);
+
+}  // namespace idwgrid

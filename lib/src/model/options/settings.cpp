@@ -1,0 +1,141 @@
+#include "model/options/settings.hpp"
+
+#include <algorithm>
+#include <tuple>
+
+#include "model/checks.hpp"
+#include "model/options/table.hpp"
+
+namespace idwgrid {
+namespace {
+
+const OptionRow& checked_row(const Options& options, const std::string& name, Job job) {
+  const auto row = std::ranges::find_if(
+      option_table(), [&](const OptionRow& each) { return each.name == name && each.is_for(job); });
+  const OptionName option{name};
+  if (row == option_table().end()) throw UsageError(prose("there is no option ", option, " here"));
+  if (!row->repeats && options.count(name) > 1) {
+    throw UsageError(prose(option, " is given more than once"));
+  }
+  if (!row->needs.empty() && !options.contains(row->needs)) {
+    throw UsageError(prose(option, " needs ", OptionName{row->needs}));
+  }
+  for (const std::string& other : row->excludes) {
+    if (!options.contains(other)) continue;
+    throw UsageError(prose(option, name == "like" ? " sets the whole grid and its CRS, so it" : "",
+                           " doesn't go with ", OptionName{other}, "\nKeep one of them."));
+  }
+  return *row;
+}
+
+struct InWords {
+  std::string operator()(std::monostate /*none*/) const { return "all"; }
+  std::string operator()(std::size_t count) const { return std::to_string(count); }
+  std::string operator()(double number) const { return spelled(number); }
+  std::string operator()(const std::string& text) const { return text; }
+  template <typename Part>
+  std::string operator()(const std::vector<Part>& parts) const {
+    std::string text;
+    for (const Part& part : parts) text += (text.empty() ? "" : ",") + (*this)(part);
+    return text;
+  }
+};
+
+}  // namespace
+
+bool OptionRow::is_for(Job job) const {
+  return std::ranges::count(jobs, job) > 0;
+}
+
+bool OptionRow::is_set(const Model& model) const {
+  return field.value_in && field.value_in(model) != field.value_in({});
+}
+
+std::vector<OptionInfo> options_of(Job job) {
+  std::vector<OptionInfo> found;
+  for (const OptionRow& row : option_table()) {
+    if (!row.is_for(job)) continue;
+    found.push_back({row.name, row.value, row.example, row.help,
+                     std::string(group_title(row.group)), row.repeats});
+  }
+  return found;
+}
+
+Settings settings_from(const Options& options, Job job, const std::optional<MapUnits>& map) {
+  // Cells are measured on the map, and the model's lengths as its distances are.
+  UnitConverter on_map;
+  UnitConverter by_model;
+  if (map) {
+    const bool on_sphere =
+        is_on_sphere(settings_from(options, job).model.distance, map->geographic);
+    if (on_sphere && !map->geographic && !map->crs_name.empty()) {
+      throw UsageError(prose("distance"_option, " sphere needs longitude and latitude, not ",
+                             map->crs_name, "\nLeave it out, or reproject to EPSG:4326 with ",
+                             "to-crs"_option, "."));
+    }
+    on_map = {*map, false};
+    by_model = {*map, on_sphere};
+  }
+
+  Settings settings;
+  for (const auto& [name, words] : options) {
+    const OptionRow& row = checked_row(options, name, job);
+    row.field.read(settings, {name, words, row.group == OptionGroup::grid ? on_map : by_model});
+  }
+  settings.read.threads = settings.engine.threads;
+  // Against bounds that suit any sound options, only unsound ones fail.
+  std::ignore = Grid::fitted(settings.grid.size ? Bounds{0, 0, 1, 1} : Bounds{}, settings.grid);
+  check(settings.model);
+  check(settings.engine);
+  return settings;
+}
+
+std::vector<Options> combinations(const Options& options) {
+  std::vector all{options};
+  const UnitConverter unused;
+  for (const OptionRow& row : option_table()) {
+    if (!row.is_listed || options.count(row.name) != 1) continue;
+    std::vector<Options> more;
+    for (const Options& partial : all) {
+      for (const Words& part : Words(row.name, options.find(row.name)->second, unused).parts()) {
+        more.push_back(with_option(partial, row.name, part.text()));
+      }
+    }
+    all = std::move(more);
+  }
+  return all;
+}
+
+Options with_option(Options options, const std::string& name,
+                    const std::optional<std::string>& words) {
+  options.erase(name);
+  if (words) options.emplace(name, *words);
+  return options;
+}
+
+std::optional<std::string> words_of(const Options& options, const std::string& name) {
+  const auto found = options.find(name);
+  return found == options.end() ? std::nullopt : std::optional(found->second);
+}
+
+std::vector<std::pair<std::string, std::string>> settings_of(const Model& model) {
+  std::vector<std::pair<std::string, std::string>> found;
+  for (const OptionRow& row : option_table()) {
+    const bool is_basic = row.name == "power" || row.name == "smoothing" || row.name == "neighbors";
+    if (!is_basic && !row.is_set(model)) continue;
+    found.emplace_back(row.key.empty() ? row.name : row.key,
+                       std::visit(InWords(), row.field.value_in(model)));
+  }
+  return found;
+}
+
+std::optional<OptionName> undeclared(const Model& model, const OptionNames& declared,
+                                     const OptionNames& more) {
+  for (const OptionRow& row : option_table()) {
+    const auto listed = std::ranges::count(declared, row.name) + std::ranges::count(more, row.name);
+    if (listed == 0 && row.is_set(model)) return OptionName{row.name};
+  }
+  return std::nullopt;
+}
+
+}  // namespace idwgrid

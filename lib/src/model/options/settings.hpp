@@ -1,0 +1,69 @@
+// From options in words to the structs that act on them, and from a model back to words.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "idwgrid/io.hpp"
+#include "idwgrid/options.hpp"
+#include "idwgrid/validation.hpp"
+#include "model/lengths.hpp"
+
+namespace idwgrid {
+
+struct FixedFile {
+  std::string file;
+  double value = 0;
+};
+
+/// Everything that options can set.
+struct Settings {
+  ReadOptions read;
+  GridOptions grid;
+  Model model;
+  Engine engine;
+  WriteOptions write;
+  Folds folds;
+
+  /// Model::band_powers are still to be fitted.
+  bool fits_power = false;
+  /// Files; empty where there is none.
+  std::string output;
+  std::string like;
+  std::string barriers;
+  std::string at;
+  std::string against;
+  std::string plot;
+  std::vector<FixedFile> fixed;
+};
+
+/// Reads and checks the options, and throws UsageError for any that `job` doesn't take. Without
+/// `map`, lengths pass in any unit, so that a job can be refused before its points are read.
+[[nodiscard]] Settings settings_from(const Options& options, Job job,
+                                     const std::optional<MapUnits>& map = {});
+
+/// The options of each model that validate's lists make. The last list changes most often.
+[[nodiscard]] std::vector<Options> combinations(const Options& options);
+
+/// As if the option had been given once with these words, or not at all.
+[[nodiscard]] Options with_option(Options options, const std::string& name,
+                                  const std::optional<std::string>& words);
+[[nodiscard]] std::optional<std::string> words_of(const Options& options, const std::string& name);
+
+/// The name and the words of each option that gives `model`. The power, the smoothing and the
+/// neighbours always appear, and the others where they are set. Powers for each band come as a
+/// list, and lines as their number of segments.
+[[nodiscard]] std::vector<std::pair<std::string, std::string>> settings_of(const Model& model);
+
+/// Names of model options.
+using OptionNames = std::vector<std::string_view>;
+
+/// The first option that `model` sets and neither list names. Whatever computes values lists the
+/// options that it acts on and refuses the rest, so that a new one is never passed over.
+[[nodiscard]] std::optional<OptionName> undeclared(const Model& model, const OptionNames& declared,
+                                                   const OptionNames& more = {});
+
+}  // namespace idwgrid

@@ -1,0 +1,359 @@
+#include "model/options/table.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <limits>
+
+#include "model/options/fields.hpp"
+
+namespace idwgrid {
+namespace fields {
+namespace {
+
+// The kinds that one option has to itself.
+
+void read_missing(Settings& all, const Words& words) {
+  for (const Words& part : words.parts()) {
+    all.read.missing.push_back(part.number("numbers, such as -9999"));
+  }
+}
+
+std::array<double, 2> value_range(const Words& words) {
+  const std::vector<double> ends = words.numbers(2, "MIN,MAX");
+  if (!(ends[0] <= ends[1])) words.refuse("MIN,MAX, the lower one first");
+  return {ends[0], ends[1]};
+}
+
+double finite(const Words& words) {
+  if (!std::isfinite(words.number())) words.refuse("a finite number");
+  return words.number();
+}
+
+double factor(const Words& words) {
+  if (finite(words) == 0) words.refuse("a finite number other than 0");
+  return words.number();
+}
+
+std::vector<int> las_classes(const Words& words) {
+  std::vector<int> classes;
+  for (const Words& part : words.parts()) {
+    if (part.count() > 255) words.refuse("class numbers from 0 to 255, such as 2,9");
+    classes.push_back(static_cast<int>(part.count()));
+  }
+  return classes;
+}
+
+Bounds extent(const Words& words) {
+  const std::vector<double> edges = words.numbers(4, "XMIN,YMIN,XMAX,YMAX");
+  return {edges[0], edges[1], edges[2], edges[3]};
+}
+
+CellSize cell_size(const Words& words) {
+  constexpr std::string_view form = "a length, or WIDTH,HEIGHT";
+  const std::vector<Words> sides = words.parts();
+  if (sides.size() > 2) words.refuse(form);
+  return {sides.front().length(form), sides.back().length(form)};
+}
+
+GridSize grid_size(const Words& words) {
+  const std::vector<Words> sides = words.parts(2, "COLUMNS,ROWS");
+  return {sides[0].count(1), sides[1].count(1)};
+}
+
+FixedFile fixed_file(const Words& words) {
+  constexpr std::string_view form = "FILE=VALUE, such as shore.shp=0";
+  const std::string given = words.text();
+  const std::size_t start = given.rfind('=') + 1;
+  const double value = words.part(std::string_view(given).substr(start)).number(form);
+  if (start < 2 || !std::isfinite(value)) words.refuse(form);
+  return {given.substr(0, start - 1), value};
+}
+
+void read_power(Settings& all, const Words& words) {
+  all.fits_power = words.text() == "auto";
+  if (!all.fits_power) all.model.power = words.number("a number, or 'auto'");
+}
+
+OptionValue power_in(const Model& model) {
+  if (model.band_powers.size() > 1) return model.band_powers;
+  return model.band_powers.empty() ? model.power : model.band_powers[0];
+}
+
+std::size_t neighbor_limit(const Words& words) {
+  return words.text() == "all" ? 0 : words.count(1, ", or all");
+}
+
+std::optional<double> radius(const Words& words) {
+  return words.text() == "none" ? std::nullopt : std::optional(words.length());
+}
+
+Ellipse ellipse(const Words& words) {
+  constexpr std::string_view form = "R1,R2,ANGLE";
+  const std::vector<Words> parts = words.parts(3, form);
+  return {parts[0].length(form), parts[1].length(form), parts[2].number(form)};
+}
+
+Anisotropy anisotropy(const Words& words) {
+  const std::vector<double> parts = words.numbers(2, "RATIO,ANGLE");
+  return {parts[0], parts[1]};
+}
+
+OptionValue barrier_segments(const Model& model) {
+  std::size_t count = 0;
+  for (const Line& line : model.barriers) count += line.x.empty() ? 0 : line.x.size() - 1;
+  return model.barriers.empty() ? OptionValue() : OptionValue(count);
+}
+
+std::vector<Statistic> statistics(const Words& words) {
+  std::vector<Statistic> found;
+  for (const Words& part : words.parts()) {
+    std::string given = part.text();
+    std::ranges::replace(given, '_', '-');
+    if (std::ranges::count(found, statistic_named(given)) > 0) words.refuse("each name once");
+    found.push_back(statistic_named(given));
+  }
+  return found;
+}
+
+unsigned thread_limit(const Words& words) {
+  return static_cast<unsigned>(
+      std::min<std::size_t>(words.count(), std::numeric_limits<unsigned>::max()));
+}
+
+// A row is the name, what the help calls the value, an example, the help, and the field.
+// clang-format off
+std::vector<OptionRow> input_rows() {
+  using Read = ReadOptions;
+  return {
+    {.name = "x", .value = "COL", .example = "easting",
+     .help = "easting or longitude (default: found by name)",
+     .field = field(&Read::x, text), .has_twin = true},
+    {.name = "y", .value = "COL", .example = "northing",
+     .help = "northing or latitude (default: found by name)",
+     .field = field(&Read::y, text), .has_twin = true},
+    {.name = "value", .value = "COL", .example = "depth",
+     .help = "what to interpolate; for more bands repeat it, or give a range (4..368) or a glob "
+             "('rain_*')",
+     .field = each(&Read::values, text), .repeats = true},
+    {"weight", "COL", "quality", "a factor in each point's weight, from 0 up (default: 1)",
+     field(&Read::weight, text)},
+    {"band-by", "COL", "date", "a band for each entry of this column, such as each date",
+     field(&Read::band_by, text)},
+    {.name = "columns", .value = "LETTERS", .example = "pnezd",
+     .help = "what a table's columns hold, such as pnezd: x or e, y or n, z, p (id), "
+             "d (description), s (skip)",
+     .field = field(&Read::columns, text), .has_twin = true},
+    {.name = "layer", .value = "NAME", .example = "soundings",
+     .help = "the layer of a vector file that has several",
+     .field = field(&Read::layer, text), .has_twin = true},
+    {"where", "SQL", "code = 'GS'", "keep the rows that meet a condition, such as \"code = 'GS'\"",
+     field(&Read::where, text)},
+    {"classes", "LIST", "2,9", "the LAS classes to keep, such as 2,9 (default: all but noise)",
+     field(&Read::classes, las_classes)},
+    {.name = "missing", .value = "V", .example = "-9999",
+     .help = "a value that stands for none, such as -9999; may repeat",
+     .field = {read_missing}, .repeats = true},
+    {"value-range", "MIN,MAX", "0,100", "leave out values beyond these",
+     field(&Read::value_range, value_range)},
+    {"value-scale", "S", "0.3048", "then multiply the values by S",
+     field(&Read::value_scale, factor)},
+    {"value-offset", "O", "10", "then add O to them", field(&Read::value_offset, finite)},
+    {"skip-bad-rows", "", "", "skip and count rows that can't be read",
+     field(&Read::skip_bad_rows, on)},
+    {.name = "crs", .value = "CRS", .example = "EPSG:28992",
+     .help = "what the coordinates are in, such as EPSG:28992",
+     .field = field(&Read::crs, text), .has_twin = true},
+    {"to-crs", "CRS", "EPSG:32631", "reproject the points (default: the first input's CRS)",
+     field(&Read::to_crs, text)},
+    {.name = "decimal", .value = "MARK", .example = "comma",
+     .help = "point or comma, where the numbers leave it open",
+     .field = field(&Read::decimal, one_of(DecimalMark::point, {"point", "comma"})),
+     .has_twin = true},
+    {"duplicates", "RULE", "mean",
+     "keep (default) points at one location, or merge them: mean, median, min or max",
+     field(&Read::duplicates, [](const Words& words) { return duplicates_named(words.text()); })},
+  };
+}
+
+std::vector<OptionRow> grid_rows() {
+  return {
+    {"extent", "XMIN,YMIN,XMAX,YMAX", "5,5,95,75", "the outer edges (default: the points' bounds)",
+     field(&GridOptions::extent, extent)},
+    {"snap", "", "", "move the edges out to multiples of the cell size",
+     field(&GridOptions::snap, on)},
+    {"cell", "S[,SY]", "4", "the cell size, such as 2, 50cm or 3ft (default: about 1,000 cells a side)",
+     field(&GridOptions::cell, cell_size)},
+    {"size", "COLUMNS,ROWS", "30,20", "the number of cells, instead of their size",
+     field(&GridOptions::size, grid_size)},
+    {.name = "like", .value = "RASTER", .example = "dem.tif",
+     .help = "take the grid and the CRS of this raster", .field = field(&Settings::like, name),
+     .excludes = {"extent", "snap", "cell", "size", "to-crs"}},
+    {.name = "fixed", .value = "FILE=VALUE", .example = "shore.shp=0",
+     .help = "add a vector file's lines or points at one value, a point to a cell; may repeat",
+     .field = each(&Settings::fixed, fixed_file), .repeats = true},
+  };
+}
+
+std::vector<OptionRow> folds_rows() {
+  return {
+    {.name = "folds", .value = "K", .example = "5",
+     .help = "leave out each of K random groups (default: each point)",
+     .field = field(&Folds::count, count_from(2)), .excludes = {"against"}},
+    {.name = "seed", .value = "N", .example = "7", .help = "which random groups (default: 1)",
+     .field = field(&Folds::seed, count_from(0)), .needs = "folds"},
+  };
+}
+
+std::vector<OptionRow> places_rows() {
+  return {
+    {"at", "FILE", "wells.csv", "a text table or a vector file of points",
+     field(&Settings::at, text), {Job::predict}},
+    {"against", "FILE", "checks.csv", "predict these points, rather than the inputs' own",
+     field(&Settings::against, name), {Job::validate}},
+  };
+}
+
+std::vector<OptionRow> model_rows() {
+  return {
+    {.name = "power", .value = "P|auto", .example = "3",
+     .help = "from 0 up (default: 2); auto takes the least leave-one-out RMSE",
+     .field = {read_power, power_in}, .is_listed = true},
+    {.name = "neighbors", .value = "K|all", .example = "6",
+     .help = "use only the K nearest points (default: all)",
+     .field = field(&Model::neighbors, neighbor_limit), .is_listed = true},
+    {.name = "smoothing", .value = "S", .example = "5", .help = "a length (default: 0)",
+     .field = field(&Model::smoothing, length), .is_listed = true},
+    {.name = "radius", .value = "R", .example = "30",
+     .help = "use only the points within this distance, such as 400, 500m or 5km",
+     .field = field(&Model::radius, radius), .is_listed = true},
+    {"ellipse", "R1,R2,ANGLE", "40,20,30",
+     "or within this ellipse; R1 lies ANGLE degrees counter-clockwise from east",
+     field(&Model::ellipse, ellipse)},
+    {"min-points", "N", "3", "a cell with fewer points has no value (default: 1)",
+     field(&Model::min_points, count_from(1))},
+    {"sectors", "N", "4", "take the nearest points from each of 2 to 64 sectors",
+     field(&Model::sectors, count_from(2))},
+    {.name = "per-sector", .value = "K", .example = "2",
+     .help = "how many from each (default: an equal share of --neighbors)",
+     .field = field(&Model::per_sector, count_from(1)), .needs = "sectors"},
+    {"max-gap", "D", "10", "a cell farther than this from every point has no value",
+     field(&Model::max_gap, length)},
+    {"anisotropy", "RATIO,ANGLE", "2,30",
+     "distances at ANGLE degrees counter-clockwise from east count RATIO times less",
+     field(&Model::anisotropy, anisotropy)},
+    {.name = "barriers", .value = "LINES", .example = "faults.shp",
+     .help = "use no point that lies behind a line or a polygon's edge in this vector file",
+     .field = {field(&Settings::barriers, name).read, barrier_segments},
+     .key = "barrier-segments"},
+    {"distance", "planar|sphere", "sphere",
+     "how to measure (default: on the sphere for longitude and latitude)",
+     field(&Model::distance, one_of(Distance::planar, {"planar", "sphere"}))},
+    {"stats", "NAME,...", "count,nearest",
+     "add bands about the points used: count, nearest, mean-distance, min, max, stddev",
+     field(&Model::statistics, statistics), {Job::grid, Job::predict}},
+  };
+}
+
+std::vector<OptionRow> engine_rows() {
+  return {
+    {"tolerance", "T", "1e-9", "the error allowed, as a share of the values' range (default: 1e-5)",
+     field(&Engine::tolerance, number)},
+    {"method", "NAME", "tree", "auto (default), direct, tree, neighbors, weights or reference",
+     field(&Engine::method, [](const Words& words) { return method_named(words.text()); })},
+    {"device", "NAME", "host", "auto (default), gpu, cpu, host, or a number from \"idwgrid devices\"",
+     field(&Engine::device, text)},
+    {"threads", "N", "1", "the most CPU threads to use (default: all)",
+     field(&Engine::threads, thread_limit)},
+    {"memory", "SIZE", "512M", "working memory beyond the points, such as 512M (default: 1G)",
+     field(&Engine::memory, bytes)},
+  };
+}
+
+std::vector<OptionRow> output_rows() {
+  using Write = WriteOptions;
+  const OptionField output = field(&Settings::output, text);
+  return {
+    {"output", "FILE", "depth.tif", "the raster to write; its extension gives the format", output},
+    {"output", "FILE", "wells.csv", "a .csv, or a vector file such as .gpkg, .geojson or .shp",
+     output, {Job::predict}},
+    {"output", "FILE", "residuals.csv", "the best model's residuals, as .csv or a vector file",
+     field(&Settings::output, name), {Job::validate}},
+    {"plot", "PNG", "errors.png", "draw observed against predicted, and error against power",
+     field(&Settings::plot, name), {Job::validate}},
+    {"format", "NAME", "COG", "GTiff, COG or another of GDAL's raster formats",
+     field(&Write::format, name)},
+    {"mask", "FILE|hull", "hull",
+     "keep only the cells in these polygons, this raster or the points' hull",
+     field(&Write::mask, name)},
+    {"mask-layer", "NAME", "shore", "the mask's layer, in a file with several",
+     field(&Write::mask_layer, name)},
+    {"preview", "PNG", "depth.png", "also draw a map of the first band, with the points and a legend",
+     field(&Write::preview, name)},
+    {"type", "TYPE", "Float64", "Float32 (default), Float64, Int16, Byte or another real type",
+     field(&Write::type, text)},
+    {"nodata", "V", "-9999", "marks cells without a value (default: NaN, or an integer's extreme)",
+     field(&Write::nodata, number)},
+    {.name = "co", .value = "KEY=VALUE", .example = "COMPRESS=DEFLATE",
+     .help = "a creation option of the format; may be repeated",
+     .field = each(&Write::creation_options, text), .repeats = true},
+    {"overwrite", "", "", "replace the output if it exists", field(&Write::overwrite, on),
+     {Job::grid, Job::predict, Job::validate}},
+    {"verify", "CELLS", "20", "recompute this many cells exactly, and fail above the tolerance",
+     field(&Write::verify, count_from(0))},
+  };
+}
+// clang-format on
+
+std::vector<OptionRow> all_rows() {
+  const std::vector every_job = {Job::grid, Job::predict, Job::validate};
+  std::vector<OptionRow> places = places_rows();
+  for (const OptionRow& row : input_rows()) {
+    if (!row.has_twin) continue;
+    // Its words are only checked here: they take the twin's place when that file is read.
+    const auto check = [read = row.field.read](Settings all, const Words& words) {
+      read(all, words);
+    };
+    const std::string help = "as --" + row.name + ", for that file";
+    places.push_back({"at-" + row.name, row.value, row.example, help, {check}, {Job::predict}});
+    places.push_back(places.back());
+    places.back().jobs = {Job::validate};
+    places.back().needs = "against";
+  }
+
+  std::vector<OptionRow> table;
+  const auto add = [&](OptionGroup group, std::vector<OptionRow> rows,
+                       const std::vector<Job>& jobs) {
+    for (OptionRow& row : rows) {
+      row.group = group;
+      if (row.jobs.empty()) row.jobs = jobs;
+      table.push_back(std::move(row));
+    }
+  };
+  add(OptionGroup::input, input_rows(), every_job);
+  add(OptionGroup::grid, grid_rows(), {Job::grid});
+  add(OptionGroup::folds, folds_rows(), {Job::validate});
+  add(OptionGroup::places, places, {});
+  add(OptionGroup::model, model_rows(), every_job);
+  add(OptionGroup::engine, engine_rows(), every_job);
+  add(OptionGroup::output, output_rows(), {Job::grid});
+  return table;
+}
+
+}  // namespace
+}  // namespace fields
+
+std::span<const OptionRow> option_table() {
+  static const std::vector<OptionRow> table = fields::all_rows();
+  return table;
+}
+
+std::string_view group_title(OptionGroup group) {
+  constexpr auto titles = std::to_array<std::string_view>(
+      {"Input (COL is a column's name, in any case, or its number from 1)", "Grid", "Folds",
+       "Places to predict", "Model: a point weighs (distance^2 + smoothing^2)^(-power/2)", "Engine",
+       "Output"});
+  return titles.at(static_cast<std::size_t>(group));
+}
+
+}  // namespace idwgrid
