@@ -30,4 +30,11 @@ if(TARGET idwgrid::io)
   add_test(NAME remove_raster COMMAND ${CMAKE_COMMAND} -E rm zinc.tif)
   set_tests_properties(remove_raster PROPERTIES FIXTURES_CLEANUP raster)
   set_tests_properties(file_to_raster PROPERTIES FIXTURES_REQUIRED raster)
+
+  add_executable(whole_job whole_job.cpp)
+  target_link_libraries(whole_job PRIVATE idwgrid::io)
+  find_program(IDWGRID_COMMAND idwgrid)
+  add_test(NAME whole_job
+           COMMAND ${CMAKE_COMMAND} -DSAMPLE=$<TARGET_FILE:whole_job> -DPROGRAM=${IDWGRID_COMMAND}
+                   -P ${PROJECT_SOURCE_DIR}/whole_job_test.cmake)
 endif()
