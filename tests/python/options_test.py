@@ -201,6 +201,22 @@ def test_a_wrong_option_is_refused(options, words):
         idwgrid.grid(X, Y / 2, Z, **options)
 
 
+def test_an_error_names_its_option_and_keeps_the_users_text():
+    with pytest.raises(idwgrid.UsageError, match=r'^max_gap takes .*"--far-off"') as caught:
+        idwgrid.grid(X, Y, Z, max_gap="--far-off")
+    assert caught.value.option == "max_gap"
+    with pytest.raises(idwgrid.UsageError, match="with GeoPandas' to_crs"):
+        idwgrid.grid(X, Y / 2, Z, crs=4326, cell="5km")
+
+
+def test_an_empty_list_of_statistics_adds_no_band():
+    assert idwgrid.grid(X, Y, Z, **GRID, stats=[], snap=False).bands == ("value",)
+
+
+def test_the_help_lists_the_options_of_the_table():
+    assert "max_gap=D: a cell farther" in idwgrid.grid.__doc__
+
+
 def test_an_absent_device_is_an_error():
     with pytest.raises(idwgrid.DeviceError, match=r"idwgrid\.devices\(\)"):
         idwgrid.grid(X, Y, Z, device=99)

@@ -28,6 +28,17 @@ def test_every_combination_is_ranked():
     assert_close(found.residual, -errors[ranking[0]])
 
 
+def test_none_in_a_list_is_the_default():
+    found = idwgrid.validate(X, Y, Z, power=[None], neighbors=[None], radius=[None, 500])
+    models = {(score.power, score.neighbors, score.radius) for score in found.results}
+    assert models == {(2, None, None), (2, None, 500)}
+
+
+def test_points_without_a_prediction_get_a_warning():
+    with pytest.warns(UserWarning, match="1 of 3 points got no prediction"):
+        idwgrid.validate([0, 1, 9], [0, 0, 0], [1, 2, 3], radius=2)
+
+
 def test_an_automatic_power_beats_the_others():
     best = idwgrid.validate(X, Y, Z, power=[1, "auto", 2, 6], **EXACT).results[0]
     assert best.power not in (1, 2, 6)

@@ -11,7 +11,9 @@ from ._errors import UsageError
 
 
 def refusal(name: str, given: object, form: str) -> UsageError:
-    return UsageError(f"{name} takes {form}, not {given!r}")
+    error = UsageError(f"{name} takes {form}, not {given!r}")
+    error.option = name if name.isidentifier() else None
+    return error
 
 
 def refuse_unknown(names: Iterable[str], known: Collection[str]) -> None:
@@ -45,8 +47,8 @@ def number(name: str, given: object, form: str = "a number") -> float:
     return float(given)
 
 
-def count(name: str, given: Any, least: int = 1, form: str = "") -> int:
-    form = form or f"a whole number from {least} up"
+def count(name: str, given: Any, least: int = 1) -> int:
+    form = f"a whole number from {least} up"
     if not number(name, given, form).is_integer() or not least <= int(given) < 2**64:
         raise refusal(name, given, form)
     return int(given)

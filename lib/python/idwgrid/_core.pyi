@@ -1,4 +1,6 @@
-from collections.abc import Sequence
+import enum
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,58 +11,49 @@ _Window = tuple[int, int, int, int]
 
 __version__: str
 
-class Model:
-    power: float
-    band_powers: list[float]
-    smoothing: float
-    neighbors: int
-    radius: float | None
-    ellipse: Sequence[float] | None
-    min_points: int
-    sectors: int
-    per_sector: int
-    max_gap: float | None
-    anisotropy: Sequence[float] | None
-    barriers: Sequence[Sequence[Sequence[float]]]
-    sphere: bool
-    stats: list[str]
-    def check(self) -> None: ...
+class Job(enum.Enum):
+    grid = ...
+    predict = ...
+    validate = ...
 
-class Engine:
-    tolerance: float
-    method: str
-    device: str
-    threads: int
-    memory: int
-    def check(self) -> None: ...
+class Settings:
+    fits_power: bool
+    on_sphere: bool
+    verify: int
+    def __init__(
+        self,
+        words: Mapping[str, str],
+        job: Job,
+        units: tuple[str, bool, float] | None,
+        barriers: Sequence[Sequence[Sequence[float]]],
+    ) -> None: ...
+    def grid(self, bounds: Sequence[float], /) -> Grid: ...
+
+def option_rows(job: Job, /) -> list[tuple[str, str, str, str, str, bool, bool]]: ...
+def default_words() -> dict[str, str]: ...
+def combinations(words: Mapping[str, str], /) -> list[dict[str, str]]: ...
 
 class Grid:
+    west: float
+    north: float
+    cell: tuple[float, float]
+    size: tuple[int, int]
     def __init__(
         self, west: float, north: float, cell: Sequence[float], size: Sequence[int], /
     ) -> None: ...
-    @staticmethod
-    def fitted(
-        bounds: Sequence[float],
-        extent: Sequence[float] | None,
-        cell: Sequence[float] | None,
-        size: Sequence[int] | None,
-        snap: bool,
-    ) -> Grid: ...
-    @property
-    def west(self) -> float: ...
-    @property
-    def north(self) -> float: ...
-    @property
-    def cell(self) -> tuple[float, float]: ...
-    @property
-    def size(self) -> tuple[int, int]: ...
 
 class Raster:
-    @property
-    def plan(self) -> tuple[str, str, bool, str]: ...
-    def read(self, window: Sequence[int], cells: NDArray[np.floating]) -> None: ...
+    plan: tuple[str, str, bool, str]
+    def read(self, window: _Window, cells: NDArray[np.floating]) -> None: ...
 
-class Interpolator:
+class Surface:
+    x: _Floats
+    y: _Floats
+    weights: _Floats
+    values: list[_Floats]
+    bands: list[str]
+    powers: list[float]
+    settings: Settings
     def __init__(
         self,
         x: _Floats,
@@ -68,43 +61,29 @@ class Interpolator:
         names: Sequence[str],
         values: Sequence[_Floats],
         weights: _Floats,
-        model: Model,
-        engine: Engine,
+        settings: Settings,
         duplicates: str,
+        band_powers: Sequence[float],
         /,
     ) -> None: ...
-    @property
-    def x(self) -> _Floats: ...
-    @property
-    def y(self) -> _Floats: ...
-    @property
-    def weights(self) -> _Floats: ...
-    @property
-    def names(self) -> list[str]: ...
-    @property
-    def values(self) -> list[_Floats]: ...
-    @property
-    def model(self) -> Model: ...
-    @property
-    def engine(self) -> Engine: ...
-    def with_options(self, model: Model, engine: Engine, /) -> Interpolator: ...
-    def with_values(self, names: Sequence[str], values: Sequence[_Floats], /) -> Interpolator: ...
+    def with_best_powers(self) -> Surface: ...
+    def with_values(self, names: Sequence[str], values: Sequence[_Floats], /) -> Surface: ...
     def on(self, grid: Grid, /) -> Raster: ...
     def at(self, x: _Floats, y: _Floats, /) -> _Floats: ...
-    def predict(self, models: Sequence[Model], x: _Floats, y: _Floats, /) -> list[_Floats]: ...
-    def cross_validate(
-        self, models: Sequence[Model], folds: int, seed: int, /
-    ) -> list[_Floats]: ...
-    def best_powers(self) -> list[float]: ...
+    def verify(
+        self, grid: Grid, window: _Window, cells: NDArray[np.floating], count: int
+    ) -> float: ...
+    def validate(
+        self, choices: Sequence[Settings], checks: Sequence[_Floats], /
+    ) -> tuple[list[tuple[Any, ...]], list[_Floats], list[str]]: ...
 
 def devices() -> list[tuple[str, str, str, int, int, bool]]: ...
 def bounds(x: _Floats, y: _Floats, sphere: bool, /) -> _Edges: ...
-def score(observed: _Floats, predicted: _Floats, /) -> tuple[int, float, float, float]: ...
 
 class TileJob:
     def __init__(self, *arguments: object) -> None: ...
     @staticmethod
-    def check_divisible(model: Model, engine: Engine, /) -> None: ...
+    def check_divisible(settings: Settings, /) -> None: ...
     @property
     def has_proxies(self) -> bool: ...
     def cut(

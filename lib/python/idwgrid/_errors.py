@@ -1,12 +1,14 @@
 """The exceptions. A message names the cause on its first line and the way out on the next."""
 
-import re
 import sys
 import warnings
 
 
 class Error(Exception):
     """The base of idwgrid's exceptions."""
+
+    option: str | None = None
+    """The first keyword argument that the message names."""
 
 
 class UsageError(Error, ValueError):
@@ -19,15 +21,6 @@ class InputError(Error, ValueError):
 
 class DeviceError(Error, RuntimeError):
     """An OpenCL device that is absent, fails, or can't keep the tolerance."""
-
-
-def reworded(message: str) -> str:
-    """A message of the core's, which names the command's options, in Python's terms."""
-    message = message.replace("with --to-crs", "with GeoPandas' to_crs")
-    message = message.replace('"idwgrid devices"', "idwgrid.devices()")
-    # Quoted text is the user's own, and stays.
-    option = r'"[^"]*"|--([a-z]+(?:-[a-z]+)*)'
-    return re.sub(option, lambda m: m[1].replace("-", "_") if m[1] else m[0], message)
 
 
 def warn(message: str) -> None:

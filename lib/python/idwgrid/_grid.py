@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
@@ -10,9 +10,10 @@ import numpy as np
 
 from . import _core
 from ._arrays import Floats, floats, is_a
-from ._checks import count, is_list, number, parts_of, refusal
-from ._crs import crs_from, length, shared_crs
+from ._checks import count, number, parts_of, refusal
+from ._crs import crs_from, shared_crs
 from ._errors import UsageError
+from ._options import units_of, words_from
 
 if TYPE_CHECKING:
     from pyproj import CRS
@@ -63,30 +64,20 @@ def core_grid(grid: Grid) -> _core.Grid:
     return _core.Grid(grid.west, grid.north, grid.cell, grid.size)
 
 
-def grid_from(
-    options: Mapping[str, Any], crs: CRS | None, bounds: Callable[[], Sequence[float]]
-) -> Grid:
-    """Reads the GridOptions among `options`. `bounds` gives the points', where they are needed."""
-    extent, cell, size = (options.get(name) for name in ("extent", "cell", "size"))
-    snap = bool(options.get("snap"))
-    if options.get("like") is not None:
-        if snap or not (extent is None and cell is None and size is None):
-            raise UsageError("like sets the whole grid, so extent, cell, size and snap can't")
-        like = grid_like(options["like"])
-        shared_crs(crs, like.crs, "like")
-        return like if like.crs is not None else replace(like, crs=crs)
+def raster_settings(options: Mapping[str, Any], crs: CRS | None) -> _core.Settings:
+    return _core.Settings(words_from(options), _core.Job.grid, units_of(crs), [])
 
-    if extent is not None:
-        edges = parts_of("extent", extent, 4, "(xmin, ymin, xmax, ymax)")
-        extent = [number("extent", edge) for edge in edges]
-    if cell is not None:
-        sides = cell if is_list(cell) else (cell, cell)
-        sides = parts_of("cell", sides, 2, "a length, or (width, height)")
-        cell = [length("cell", side, crs) for side in sides]
-    if size is not None:
-        size = [count("size", side) for side in parts_of("size", size, 2, "(columns, rows)")]
-    fitted = _core.Grid.fitted(extent or bounds(), extent, cell, size, snap)
-    return Grid(fitted.west, fitted.north, fitted.cell, fitted.size, crs)
+
+def grid_from(
+    settings: _core.Settings, like: Any, crs: CRS | None, bounds: Sequence[float]
+) -> Grid:
+    """`bounds` are the points'."""
+    if like is None:
+        fitted = settings.grid(bounds)
+        return Grid(fitted.west, fitted.north, fitted.cell, fitted.size, crs)
+    grid = grid_like(like)
+    shared_crs(crs, grid.crs, "like")
+    return grid if grid.crs is not None else replace(grid, crs=crs)
 
 
 def window_in(grid: Grid, given: Any) -> tuple[tuple[int, int, int, int], Grid]:

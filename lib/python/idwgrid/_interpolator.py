@@ -5,28 +5,19 @@ from __future__ import annotations
 import copy
 import os
 import threading
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from . import _core
 from ._arrays import Floats
-from ._checks import count, refuse_unknown
+from ._checks import refuse_unknown
 from ._crs import shared_crs
 from ._errors import InputError, UsageError
-from ._grid import Grid, core_grid, grid_from, grid_like, window_in
-from ._options import (
-    GridOptions,
-    RasterOptions,
-    SurfaceOptions,
-    band_names,
-    engine_from,
-    is_word,
-    model_from,
-)
+from ._grid import Grid, core_grid, grid_from, grid_like, raster_settings, window_in
+from ._options import LAYOUT, RASTER, SURFACE, settings_from
 from ._points import bands_from, has_value, is_frame, locations, points_from, shared_index
 from ._raster import Plan, Raster, cell_type
-from ._verify import worst_error
 
 if TYPE_CHECKING:
     from pyproj import CRS
@@ -43,7 +34,7 @@ class _LastGrid:
     def __reduce__(self) -> tuple[type[_LastGrid], tuple[()]]:
         return _LastGrid, ()
 
-    def raster(self, surface: _core.Interpolator, grid: _core.Grid) -> _core.Raster:
+    def raster(self, surface: _core.Surface, grid: _core.Grid) -> _core.Raster:
         process, key = os.getpid(), (grid.west, grid.north, grid.cell, grid.size)
         with self._locks.setdefault(process, threading.Lock()):
             if process not in self._kept or self._kept[process][0] != key:
@@ -63,33 +54,26 @@ class Interpolator:
     copies the points. It never changes, may be used from several threads at once, and pickles.
     """
 
-    def __init__(
-        self, x: Any, y: Any = None, value: Any = None, **options: Unpack[SurfaceOptions]
-    ) -> None:
-        refuse_unknown(options, SurfaceOptions.__annotations__)
+    def __init__(self, x: Any, y: Any = None, value: Any = None, **options: Any) -> None:
+        refuse_unknown(options, SURFACE)
         points = points_from(x, y, value, options.get("weight"), options.get("crs"))
-        model, bands = model_from(options, points.crs), points.bands
+        (settings,), bands = settings_from(options, points.crs), points.bands
         self._crs, self._kept, self._index = points.crs, points.kept, points.index
         self._duplicates = str(options.get("duplicates") or "keep")
-        self._fits_power = is_word(options.get("power"), "auto")
+        self._fits_power = settings.fits_power
         self._unmerged = None
         if self._duplicates != "keep":
             self._unmerged = points.x.copy(), points.y.copy(), points.weights.copy()
-        engine = engine_from(options)
-        self._adopt(points.core(model, engine, self._duplicates), bands.has_axis)
+        self._adopt(points.core(settings, self._duplicates), bands.has_axis)
         valued = has_value(bands.values)
         x, y = (points.x, points.y) if valued.all() else (points.x[valued], points.y[valued])
-        self._bounds = _core.bounds(x, y, model.sphere)
+        self._bounds = _core.bounds(x, y, settings.on_sphere)
 
-    def _adopt(self, surface: _core.Interpolator, has_axis: bool) -> None:
-        model = surface.model
+    def _adopt(self, surface: _core.Surface, has_axis: bool) -> None:
         self._unfitted = surface
-        if self._fits_power:
-            model.band_powers = surface.best_powers()
-            surface = surface.with_options(model, surface.engine)
-        self._surface, self._last = surface, _LastGrid()
-        self._bands = band_names(surface.names, model)
-        self._powers = tuple(model.band_powers or [model.power] * len(surface.names))
+        self._surface = surface.with_best_powers() if self._fits_power else surface
+        self._last = _LastGrid()
+        self._bands, self._powers = tuple(surface.bands), tuple(self._surface.powers)
         self._has_axis = has_axis or len(self._bands) > 1
 
     @property
@@ -107,32 +91,32 @@ class Interpolator:
         """The power for each value, which power="auto" chooses."""
         return self._powers
 
-    def layout(self, **options: Unpack[GridOptions]) -> Grid:
+    def layout(self, **options: Any) -> Grid:
         """The grid that `extent`, `cell`, `size`, `snap` or `like` describe. Computes no cells."""
-        refuse_unknown(options, GridOptions.__annotations__)
-        return self._layout(dict(options))
+        refuse_unknown(options, LAYOUT)
+        return self._layout(raster_settings(options, self._crs), options.get("like"))
 
-    def _layout(self, options: dict[str, Any]) -> Grid:
-        if self._crs is None and options.get("like") is not None:
-            crs = grid_like(options["like"]).crs
-            if crs is not None and crs.is_geographic != self._surface.model.sphere:
+    def _layout(self, settings: _core.Settings, like: Any) -> Grid:
+        if self._crs is None and like is not None:
+            crs = grid_like(like).crs
+            if crs is not None and crs.is_geographic != self._surface.settings.on_sphere:
                 raise UsageError(
                     f"like is in {crs.name}, and the points' distances were chosen without a CRS\n"
                     "Give the Interpolator that crs."
                 )
-        return grid_from(options, self._crs, lambda: self._bounds)
+        return grid_from(settings, like, self._crs, self._bounds)
 
-    def grid(self, **options: Unpack[RasterOptions]) -> Raster:
+    def grid(self, **options: Any) -> Raster:
         """Computes a grid, or a `window` of it, with the grid options of `idwgrid.grid`.
 
         What was prepared for the last grid is kept, so its windows cost only their own cells.
         Those whose edges lie on multiples of 256 cells are the quickest.
         """
-        refuse_unknown(options, RasterOptions.__annotations__)
-        whole = self._layout(dict(options))
+        refuse_unknown(options, RASTER)
+        settings = raster_settings(options, self._crs)
+        whole = self._layout(settings, options.get("like"))
         window, part = window_in(whole, options.get("window"))
-        dtype, verify = cell_type(options.get("dtype")), options.get("verify")
-        checked = 0 if verify is None else count("verify", verify, 0)
+        dtype, checked = cell_type(options.get("dtype")), settings.verify
         grid = core_grid(whole)
         raster = self._last.raster(self._surface, grid)
         cells = np.empty((len(self._bands), *part.shape), dtype)
@@ -141,7 +125,7 @@ class Interpolator:
             np.isinf(end.reduce(cells, axis=None)) for end in (np.fmin, np.fmax)
         ):
             raise InputError("a value is beyond the range of float32\nUse dtype='float64'.")
-        error = worst_error(self._surface, grid, window, cells, checked) if checked else None
+        error = self._surface.verify(grid, window, cells, checked) if checked else None
         values = cells if self._has_axis else cells[0]
         return Raster(values, part, self._bands, self._powers, Plan(*raster.plan), error)
 
@@ -173,8 +157,8 @@ class Interpolator:
         values, surface = bands.values, self._unfitted
         if self._unmerged is not None:
             x, y, weights = self._unmerged
-            values = _core.Interpolator(
-                x, y, bands.names, values, weights, surface.model, surface.engine, self._duplicates
+            values = _core.Surface(
+                x, y, bands.names, values, weights, surface.settings, self._duplicates, []
             ).values
         other = copy.copy(self)
         other._adopt(surface.with_values(bands.names, values), bands.has_axis)

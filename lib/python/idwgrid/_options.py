@@ -1,163 +1,104 @@
-"""Keyword options, and the core's Model and Engine that they describe. None means the default."""
+"""Keyword arguments, put into the words of the library's option table. None means the default."""
 
 from __future__ import annotations
 
-import re
-from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Literal, TypedDict
+import math
+import numbers
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
 
 from . import _core
 from ._barriers import barrier_lines
-from ._checks import count, is_list, number, parts_of, refusal
-from ._crs import is_on_sphere, length
+from ._checks import is_list, parts_of, refusal
+from ._errors import InputError
 
 if TYPE_CHECKING:
-    from numpy.typing import DTypeLike
     from pyproj import CRS
 
-Length = float | str
-Power = float | Literal["auto"]
-Neighbors = int | Literal["all"]
+
+class Row(NamedTuple):
+    name: str
+    value: str
+    example: str
+    help: str
+    needs: str
+    is_of_grid: bool
+    needs_no_file: bool
 
 
-class PointOptions(TypedDict, total=False):
-    weight: Any
-    crs: Any
-    duplicates: Literal["keep", "mean", "median", "min", "max"] | None
+def rows_of(job: _core.Job) -> dict[str, Row]:
+    """By their names in Python."""
+    return {row[0].replace("-", "_"): Row(*row) for row in _core.option_rows(job)}
 
 
-class EngineOptions(TypedDict, total=False):
-    tolerance: float | None
-    method: Literal["auto", "reference", "weights", "direct", "tree", "neighbors"] | None
-    device: str | int | None
-    threads: int | None
-    memory: int | str | None
+def _plain(job: _core.Job, of_grid: bool = False) -> set[str]:
+    rows = rows_of(job).items()
+    return {name for name, row in rows if row.needs_no_file and row.is_of_grid == of_grid}
 
 
-class SelectionOptions(TypedDict, total=False):
-    """The model's options that `validate` takes one of."""
+ROWS = rows_of(_core.Job.validate) | rows_of(_core.Job.grid)
 
-    ellipse: tuple[Length, Length, float] | None
-    min_points: int | None
-    sectors: int | None
-    per_sector: int | None
-    max_gap: Length | None
-    anisotropy: tuple[float, float] | None
-    barriers: Any
-    distance: Literal["planar", "sphere"] | None
+# Where the command takes a file or a column, these take an object.
+_OBJECTS = {"weight", "crs", "barriers", "like", "against"}
+_POINTS = {"weight", "crs", "barriers", "duplicates"}
+SURFACE = _plain(_core.Job.grid) | _POINTS
+LAYOUT = _plain(_core.Job.grid, of_grid=True) | {"like"}
+RASTER = LAYOUT | {"window", "dtype", "verify"}
+VALIDATION = _plain(_core.Job.validate) | _POINTS | {"against"}
 
 
-class ModelOptions(SelectionOptions, total=False):
-    power: Power | None
-    smoothing: Length | None
-    neighbors: Neighbors | None
-    radius: Length | None
-    stats: str | Sequence[str] | None
+def words_from(options: Mapping[str, Any]) -> dict[str, str]:
+    words = {}
+    for name, given in options.items():
+        if given is None or (row := ROWS.get(name)) is None:
+            continue
+        if name in _OBJECTS or not row.value:
+            # The library need only know that it is given.
+            if name in _OBJECTS or given:
+                words[row.name] = row.example
+        elif not is_list(given):
+            words[row.name] = _word(given)
+        elif len(given) > 0:
+            form = row.value.lower().split(",")
+            if len(form) > 1 and all(map(str.isalnum, form)):
+                parts_of(name, given, len(form), f"({', '.join(form)})")
+            default = _core.default_words().get(row.name, "none")
+            words[row.name] = ",".join(default if part is None else _word(part) for part in given)
+        elif not row.value.endswith("..."):
+            raise refusal(name, given, "at least one value")
+    return words
 
 
-class GridOptions(TypedDict, total=False):
-    extent: Any
-    cell: Length | tuple[Length, Length] | None
-    size: tuple[int, int] | None
-    snap: bool
-    like: Any
+def _word(given: Any) -> str:
+    if isinstance(given, np.ndarray) and given.ndim == 0:
+        given = given.item()
+    is_fraction = isinstance(given, numbers.Real) and not isinstance(given, numbers.Integral)
+    return repr(float(given)) if is_fraction else str(given)
 
 
-class RasterOptions(GridOptions, total=False):
-    window: Any
-    dtype: DTypeLike | None
-    verify: int | None
+def units_of(crs: CRS | None) -> tuple[str, bool, float]:
+    """Its name, whether it is geographic, and the metres in its unit."""
+    if crs is None:
+        return "", False, 0.0
+    metres = 0.0 if crs.is_geographic else crs.axis_info[0].unit_conversion_factor
+    return crs.name, crs.is_geographic, metres
 
 
-class SurfaceOptions(PointOptions, ModelOptions, EngineOptions, total=False):
-    pass
-
-
-class GriddingOptions(SurfaceOptions, RasterOptions, total=False):
-    pass
-
-
-class ValidationOptions(PointOptions, SelectionOptions, EngineOptions, total=False):
-    power: Power | Sequence[Power] | None
-    smoothing: Length | Sequence[Length] | None
-    neighbors: Neighbors | Sequence[Neighbors] | None
-    radius: Length | Sequence[Length | None] | None
-    folds: int | None
-    seed: int | None
-    against: Any
-
-
-def given_in(options: Mapping[str, Any]) -> dict[str, Any]:
-    return {name: value for name, value in options.items() if value is not None}
-
-
-def is_word(given: object, word: str) -> bool:
-    return isinstance(given, str) and given == word
-
-
-def model_from(options: Mapping[str, Any], crs: CRS | None) -> _core.Model:
-    """Reads the ModelOptions among `options`. With power="auto", the power is left at 2."""
-    given = given_in(options)
-    model = _core.Model()
-    model.sphere = is_on_sphere(given.get("distance"), crs)
-    if "power" in given and not is_word(given["power"], "auto"):
-        model.power = number("power", given["power"], "a number, or 'auto'")
-    if "neighbors" in given and not is_word(given["neighbors"], "all"):
-        form = "a whole number from 1 up, or 'all'"
-        model.neighbors = count("neighbors", given["neighbors"], form=form)
-    for name in ("smoothing", "radius", "max_gap"):
-        if name in given:
-            setattr(model, name, length(name, given[name], crs, model.sphere))
-    for name, least in (("min_points", 1), ("sectors", 2), ("per_sector", 1)):
-        if name in given:
-            setattr(model, name, count(name, given[name], least))
-    if "ellipse" in given:
-        *radii, angle = parts_of("ellipse", given["ellipse"], 3, "(radius, radius, angle)")
-        radii = [length("ellipse", radius, crs, model.sphere) for radius in radii]
-        model.ellipse = (*radii, number("ellipse", angle, "an angle in degrees"))
-    if "anisotropy" in given:
-        parts = parts_of("anisotropy", given["anisotropy"], 2, "(ratio, angle)")
-        model.anisotropy = [number("anisotropy", part) for part in parts]
-    if "barriers" in given:
-        model.barriers = barrier_lines(given["barriers"], crs)
-    if "stats" in given:
-        model.stats = _statistics(given["stats"])
-    model.check()
-    return model
-
-
-def _statistics(given: Any) -> list[str]:
-    names = given if is_list(given) else str(given).split(",")
-    names = [str(name).strip().replace("_", "-") for name in names]
-    if len(set(names)) < len(names):
-        raise refusal("stats", given, "each name once")
-    return names
-
-
-def engine_from(options: Mapping[str, Any]) -> _core.Engine:
-    """Reads the EngineOptions among `options`."""
-    given = given_in(options)
-    engine = _core.Engine()
-    engine.tolerance = number("tolerance", given.get("tolerance", engine.tolerance))
-    engine.method = str(given.get("method", engine.method))
-    engine.device = str(given.get("device", engine.device))
-    engine.threads = min(count("threads", given.get("threads", engine.threads), 0), 2**32 - 1)
-    engine.memory = _bytes(given.get("memory", engine.memory))
-    engine.check()
-    return engine
-
-
-def _bytes(given: object) -> int:
-    form = "a number of bytes, or a size such as '512M' or '2G'"
-    if isinstance(given, str):
-        parts = re.fullmatch(r"(\d+\.?\d*) ?(?:([kmgt])(?:i?b)?|b)?", given.lower())
-        if not parts:
-            raise refusal("memory", given, form)
-        given = int(float(parts[1]) * 1024 ** " kmgt".index(parts[2] or " "))
-    return count("memory", given, form=form)
-
-
-def band_names(values: Sequence[str], model: _core.Model) -> tuple[str, ...]:
-    """The values' names, then those of each one's statistics."""
-    prefixes = [f"{name}_" for name in values] if len(values) > 1 else [""]
-    return (*values, *(prefix + name for prefix in prefixes for name in model.stats))
+def settings_from(
+    options: Mapping[str, Any], crs: CRS | None, job: _core.Job = _core.Job.grid
+) -> list[_core.Settings]:
+    """One for each model: only `validate` may have several."""
+    words, barriers = words_from(options), options.get("barriers")
+    lines = [] if barriers is None else barrier_lines(barriers, crs)
+    choices = _core.combinations(words) if job == _core.Job.validate else [words]
+    found = [_core.Settings(choice, job, units_of(crs), lines) for choice in choices]
+    if found[0].on_sphere and crs is not None:
+        unit = crs.axis_info[0]
+        if not math.isclose(unit.unit_conversion_factor, math.pi / 180):
+            raise InputError(
+                f"the unit of {crs.name} is the {unit.unit_name}, and the sphere needs degrees\n"
+                "Reproject the points with GeoPandas' to_crs."
+            )
+    return found

@@ -40,11 +40,9 @@ class Points:
     kept: Mask
     index: Any
 
-    def core(self, model: _core.Model, engine: _core.Engine, duplicates: str) -> _core.Interpolator:
+    def core(self, settings: _core.Settings, duplicates: str) -> _core.Surface:
         names, values = self.bands.names, self.bands.values
-        return _core.Interpolator(
-            self.x, self.y, names, values, self.weights, model, engine, duplicates
-        )
+        return _core.Surface(self.x, self.y, names, values, self.weights, settings, duplicates, [])
 
 
 def has_value(bands: list[Floats]) -> Mask:

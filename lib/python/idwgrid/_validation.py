@@ -1,21 +1,17 @@
 """How well models predict points that they haven't seen."""
 
-import itertools
-import math
 from dataclasses import dataclass, field, replace
-from typing import Any, Unpack
+from typing import Any
 
 import numpy as np
 
 from . import _core
 from ._arrays import Floats
-from ._checks import count, is_list, refusal, refuse_unknown
+from ._checks import refusal, refuse_unknown
 from ._crs import shared_crs
-from ._errors import InputError, UsageError, warn
-from ._options import ValidationOptions, engine_from, given_in, is_word, model_from
+from ._errors import InputError, warn
+from ._options import VALIDATION, settings_from
 from ._points import Points, has_value, is_frame, points_from
-
-_LISTED = ("power", "neighbors", "smoothing", "radius")
 
 
 @dataclass(frozen=True)
@@ -56,9 +52,7 @@ class Validation:
         return self.observed - self.predicted
 
 
-def validate(
-    x: Any, y: Any = None, value: Any = None, **options: Unpack[ValidationOptions]
-) -> Validation:
+def validate(x: Any, y: Any = None, value: Any = None, **options: Any) -> Validation:
     """Predicts each point without it, and ranks models by their RMSE.
 
         best = idwgrid.validate(x, y, zinc, power=[1, 2, 3], neighbors=[8, 16]).results[0]
@@ -73,48 +67,34 @@ def validate(
         against: Check points to predict instead: a GeoDataFrame with the same value columns, or a
             tuple (x, y, value).
     """
-    refuse_unknown(options, ValidationOptions.__annotations__)
-    given = given_in(options)
-    if "folds" in given and "against" in given:
-        raise UsageError("folds and against both say what to predict\nKeep one of them.")
-    if "seed" in given and "folds" not in given:
-        raise UsageError("seed needs folds")
-    folds = count("folds", given["folds"], 2) if "folds" in given else 0
-    seed = count("seed", given.get("seed", 1), 0)
-    duplicates = str(given.get("duplicates", "keep"))
-
-    points = points_from(x, y, value, given.get("weight"), given.get("crs"))
+    refuse_unknown(options, VALIDATION)
+    points = points_from(x, y, value, options.get("weight"), options.get("crs"))
     checks, crs = None, points.crs
-    if "against" in given:
-        checks = _check_points(given["against"], points)
+    if options.get("against") is not None:
+        checks = _check_points(options["against"], points)
         crs = shared_crs(crs, checks.crs, "against")
-    trials = _combinations(given)
-    models = [model_from(trial, crs) for trial in trials]
-    valued = _with_a_value(points)
-    surface = valued.core(models[0], engine_from(given), duplicates)
-    for trial, model in zip(trials, models, strict=True):
-        if is_word(trial["power"], "auto"):
-            model.band_powers = surface.with_options(model, surface.engine).best_powers()
-
+    choices = settings_from(options, crs, _core.Job.validate)
+    duplicates = str(options.get("duplicates") or "keep")
+    scored = _with_a_value(points)
+    surface = scored.core(choices[0], duplicates)
     if checks is not None:
-        return _ranked(checks, checks, models, surface.predict(models, checks.x, checks.y))
-    if duplicates == "keep":
-        _warn_of_repeats(valued)
-    else:
-        bands = replace(valued.bands, values=surface.values)
+        points = scored = checks
+    elif duplicates != "keep":
+        bands = replace(scored.bands, values=surface.values)
         kept = np.ones(len(surface.x), bool)
-        points = valued = Points(surface.x, surface.y, bands, surface.weights, crs, kept, None)
-    return _ranked(points, valued, models, surface.cross_validate(models, folds, seed))
+        points = scored = Points(surface.x, surface.y, bands, surface.weights, crs, kept, None)
 
-
-def _combinations(given: dict[str, Any]) -> list[dict[str, Any]]:
-    lists = [
-        list(given[name]) if is_list(given.get(name)) else [given.get(name)] for name in _LISTED
-    ]
-    for name, choices in zip(_LISTED, lists, strict=True):
-        if not choices:
-            raise refusal(name, given[name], "at least one choice")
-    return [given | dict(zip(_LISTED, each, strict=True)) for each in itertools.product(*lists)]
+    columns = [] if checks is None else [checks.x, checks.y, *checks.bands.values]
+    scores, best, caveats = surface.validate(choices, columns)
+    for caveat in caveats:
+        warn(caveat)
+    return Validation(
+        tuple(Score(*score) for score in scores),
+        _in_rows(points, [points.x], False),
+        _in_rows(points, [points.y], False),
+        _in_rows(scored, scored.bands.values, scored.bands.has_axis),
+        _in_rows(scored, best, scored.bands.has_axis),
+    )
 
 
 def _check_points(against: Any, points: Points) -> Points:
@@ -144,47 +124,6 @@ def _with_a_value(points: Points) -> Points:
     weights = points.weights[rows] if len(points.weights) else points.weights
     return replace(
         points, x=points.x[rows], y=points.y[rows], bands=bands, weights=weights, kept=kept
-    )
-
-
-def _warn_of_repeats(points: Points) -> None:
-    repeats = len(points.x) - len(np.unique(points.x + 1j * points.y))
-    if repeats * 100 >= len(points.x):
-        warn(
-            f"{repeats} of {len(points.x)} points repeat a location, and so predict each other\n"
-            "To leave out whole locations, pass duplicates='mean'."
-        )
-
-
-def _ranked(
-    given: Points, points: Points, models: list[_core.Model], results: list[Floats]
-) -> Validation:
-    """`results` are for `points`, which are some of those `given`."""
-    bands = points.bands
-    scores: list[Score] = []
-    best = []
-    for band, (name, observed) in enumerate(zip(bands.names, bands.values, strict=True)):
-        ranking = []
-        for model, result in zip(models, results, strict=True):
-            predicted = result.reshape(len(bands.names), -1)[band]
-            predicted[np.flatnonzero(points.weights == 0)] = np.nan
-            power = model.band_powers[band] if model.band_powers else model.power
-            settings = power, model.neighbors or None, model.smoothing, model.radius
-            ranking.append((Score(name, *settings, *_core.score(observed, predicted)), predicted))
-        ranking.sort(key=lambda each: each[0].rmse if each[0].n else math.inf)
-        scores += [score for score, _ in ranking]
-        best.append(ranking[0][1])
-    if not any(score.n for score in scores):
-        raise InputError(
-            "no point could be predicted from others\nWiden the search, or give more points."
-        )
-
-    return Validation(
-        tuple(scores),
-        _in_rows(given, [given.x], False),
-        _in_rows(given, [given.y], False),
-        _in_rows(points, bands.values, bands.has_axis),
-        _in_rows(points, best, bands.has_axis),
     )
 
 

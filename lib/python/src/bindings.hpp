@@ -15,8 +15,7 @@
 #include <utility>
 #include <vector>
 
-#include "idwgrid/engine.hpp"
-#include "idwgrid/grid.hpp"
+#include "model/options/settings.hpp"
 
 void bind_options(nanobind::module_& module);
 void bind_interpolator(nanobind::module_& module);
@@ -31,6 +30,14 @@ using NumPyColumn = nb::ndarray<nb::numpy, double, nb::ndim<1>>;
 template <typename Cell>
 using CellArray = nb::ndarray<Cell, nb::c_contig, nb::device::cpu>;
 using WithoutGil = nb::call_guard<nb::gil_scoped_release>;
+
+/// Settings pickle as the arguments that they were read from, whatever fields they have.
+struct ReadSettings : Settings {
+  nb::tuple arguments;
+};
+
+/// The message, with options under their Python names.
+nb::str worded(const Error& error);
 
 inline Window window_of(const std::array<std::size_t, 4>& parts) {
   return {parts[0], parts[1], parts[2], parts[3]};

@@ -5,7 +5,6 @@
 
 #include "bindings.hpp"
 #include "engine/tiler.hpp"
-#include "model/names.hpp"
 
 namespace idwgrid::python {
 namespace {
@@ -68,17 +67,19 @@ void bind_tiles(nb::module_& module) {
   using namespace nb::literals;
   nb::class_<TileJob>(module, "TileJob")
       .def("__init__",
-           [](TileJob* job, const Model& model, const Engine& engine, const std::string& duplicates,
-              const Grid& grid, std::size_t count, const std::vector<double>& least,
-              const std::vector<double>& most) {
-             new (job) TileJob(model, engine, duplicates_named(duplicates), grid,
+           [](TileJob* job, const ReadSettings& settings, const Grid& grid, std::size_t count,
+              const std::vector<double>& least, const std::vector<double>& most) {
+             new (job) TileJob(settings.model, settings.engine, settings.read.duplicates, grid,
                                {count,
                                 {least[0], least[1], most[0], most[1]},
                                 least[2],
                                 most[2],
                                 least.size() > 3 ? most[3] / least[3] : 1});
            })
-      .def_static("check_divisible", &TileJob::check_divisible)
+      .def_static("check_divisible",
+                  [](const ReadSettings& settings) {
+                    TileJob::check_divisible(settings.model, settings.engine);
+                  })
       .def_prop_ro("has_proxies", [](const TileJob& job) { return job.proxy_gap().has_value(); })
       .def("cut", cut_block)
       .def("read", read_tile<double>, "window"_a, "points"_a, "proxies"_a, "cells"_a.noconvert())

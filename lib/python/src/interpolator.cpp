@@ -1,13 +1,20 @@
 // Points, Interpolator, Raster and validation. Whatever takes time runs without the GIL.
 #include "idwgrid/interpolator.hpp"
 
+#include "analysis/trial.hpp"
+#include "analysis/verifier.hpp"
 #include "bindings.hpp"
-#include "idwgrid/validation.hpp"
+#include "engine/computation.hpp"
 #include "model/longitudes.hpp"
 #include "model/names.hpp"
 
 namespace idwgrid::python {
 namespace {
+
+/// It keeps its ReadSettings, to pickle with.
+struct Surface : Interpolator {
+  nb::object settings;
+};
 
 std::vector<Band> named_bands(const std::vector<std::string>& names,
                               const std::vector<Column>& values) {
@@ -18,15 +25,9 @@ std::vector<Band> named_bands(const std::vector<std::string>& names,
 }
 
 /// A read-only array over `values`, which lie in `surface`.
-auto view_into(const Interpolator& surface, const std::vector<double>& values) {
+auto view_into(const Surface& surface, const std::vector<double>& values) {
   return nb::ndarray<nb::numpy, const double, nb::ndim<1>>(values.data(), {values.size()},
                                                            nb::find(surface));
-}
-
-std::vector<NumPyColumn> each_to_numpy(std::vector<std::vector<double>> results) {
-  std::vector<NumPyColumn> arrays;
-  for (std::vector<double>& values : results) arrays.push_back(to_numpy(std::move(values)));
-  return arrays;
 }
 
 template <typename Cell>
@@ -50,94 +51,135 @@ void bind_raster(nb::module_& module) {
       .def("read", read_window<float>, "window"_a, "cells"_a.noconvert());
 }
 
-void construct_surface(Interpolator* surface, const Column& x, const Column& y,
+void construct_surface(Surface* self, const Column& x, const Column& y,
                        const std::vector<std::string>& names, const std::vector<Column>& values,
-                       const Column& weights, const Model& model, const Engine& engine,
-                       const std::string& duplicates) {
-  const nb::gil_scoped_release released;
-  const Duplicates rule = duplicates_named(duplicates);
-  PointSet points{.x = copy_of(x),
-                  .y = copy_of(y),
-                  .bands = named_bands(names, values),
-                  .weights = copy_of(weights)};
-  new (surface)
-      Interpolator(merge_duplicates(std::move(points), rule, engine.threads), model, engine);
+                       const Column& weights, const ReadSettings& settings,
+                       const std::string& duplicates, const std::vector<double>& band_powers) {
+  Model model = settings.model;
+  model.band_powers = band_powers;
+  const auto make = [&](const Progress&) {
+    PointSet points{.x = copy_of(x),
+                    .y = copy_of(y),
+                    .bands = named_bands(names, values),
+                    .weights = copy_of(weights)};
+    return Interpolator(
+        merge_duplicates(std::move(points), duplicates_named(duplicates), settings.engine.threads),
+        model, settings.engine);
+  };
+  new (self) Surface{interruptibly(make), nb::find(settings)};
 }
 
-void bind_validation(nb::class_<Interpolator>& type) {
-  type.def("predict", [](const Interpolator& surface, const std::vector<Model>& models,
-                         const Column& x, const Column& y) {
-    return each_to_numpy(interruptibly([&](const Progress& progress) {
-      return predict(surface, models, {span_of(x), span_of(y)}, progress);
-    }));
+template <typename Cell>
+double verify_cells(const Surface& surface, const Grid& grid,
+                    const std::array<std::size_t, 4>& window, const CellArray<Cell>& cells,
+                    std::size_t count) {
+  return interruptibly([&](const Progress& progress) {
+    return verify_window<Cell>(surface, grid, window_of(window), {cells.data(), cells.size()},
+                               count, progress);
   });
-  type.def("cross_validate", [](const Interpolator& surface, const std::vector<Model>& models,
-                                std::size_t folds, std::uint64_t seed) {
-    return each_to_numpy(interruptibly([&](const Progress& progress) {
-      return cross_validate(surface, models, {folds, seed}, progress);
-    }));
+}
+
+/// Returns the scores, each band's values under its best model, and the caveats. `checks` is empty,
+/// or has x, y and each band's values.
+nb::tuple validate(const Surface& surface, const std::vector<const ReadSettings*>& choices,
+                   const std::vector<Column>& checks) {
+  const std::vector<Band>& bands = surface.points().bands;
+  Trial trial{surface, std::nullopt, choices.at(0)->folds};
+  if (!checks.empty()) trial.checks = {copy_of(checks[0]), copy_of(checks[1])};
+  for (std::size_t i = 2; i < checks.size(); ++i)
+    trial.checks->bands.push_back({bands.at(i - 2).name, copy_of(checks[i])});
+  const auto caveats = interruptibly([&](const Progress& progress) {
+    for (const ReadSettings* choice : choices) {
+      const Interpolator own = surface.with(choice->model, surface.engine());
+      trial.models.push_back((choice->fits_power ? with_best_powers(own, progress) : own).model());
+    }
+    trial.run(progress);
+    return trial.caveats();
   });
-  type.def("best_powers", [](const Interpolator& surface) {
-    return interruptibly([&](const Progress& progress) { return best_powers(surface, progress); });
-  });
+
+  nb::list scores;
+  nb::list best;
+  nb::list warnings;
+  for (std::size_t band = 0; band < bands.size(); ++band) {
+    for (const auto& [index, score] : trial.rankings[band]) {
+      const Model& model = trial.models[index];
+      scores.append(nb::make_tuple(bands[band].name, power_of(model, band),
+                                   model.neighbors > 0 ? nb::cast(model.neighbors) : nb::none(),
+                                   model.smoothing, model.radius, score.count, score.rmse,
+                                   score.mae, score.bias));
+    }
+    best.append(to_numpy({trial.best_values(band).begin(), trial.best_values(band).end()}));
+  }
+  for (const Prose& caveat : caveats) warnings.append(worded(Error(caveat)));
+  return nb::make_tuple(scores, best, warnings);
 }
 
 void bind_surface(nb::module_& module) {
-  nb::class_<Interpolator> type(module, "Interpolator");
-  type.def("__init__", construct_surface)
-      .def_prop_ro("x", [](const Interpolator& self) { return view_into(self, self.points().x); })
-      .def_prop_ro("y", [](const Interpolator& self) { return view_into(self, self.points().y); })
-      .def_prop_ro("weights",
-                   [](const Interpolator& self) { return view_into(self, self.points().weights); })
+  using namespace nb::literals;
+  using Self = const Surface&;
+  nb::class_<Surface>(module, "Surface")
+      .def("__init__", construct_surface)
+      .def_prop_ro("x", [](Self self) { return view_into(self, self.points().x); })
+      .def_prop_ro("y", [](Self self) { return view_into(self, self.points().y); })
+      .def_prop_ro("weights", [](Self self) { return view_into(self, self.points().weights); })
       .def_prop_ro("values",
-                   [](const Interpolator& self) {
+                   [](Self self) {
                      nb::list values;
                      for (const Band& band : self.points().bands)
                        values.append(view_into(self, band.values));
                      return values;
                    })
-      .def_prop_ro("names",
-                   [](const Interpolator& self) {
-                     std::vector<std::string> names;
-                     for (const Band& band : self.points().bands) names.push_back(band.name);
-                     return names;
+      .def_prop_ro("bands", [](Self self) { return band_names_of(self); })
+      .def_prop_ro("powers",
+                   [](Self self) {
+                     std::vector<double> powers = self.model().band_powers;
+                     powers.resize(self.points().bands.size(), self.model().power);
+                     return powers;
                    })
-      .def_prop_ro("model", [](const Interpolator& self) { return self.model(); })
-      .def_prop_ro("engine", [](const Interpolator& self) { return self.engine(); })
-      .def("with_options", &Interpolator::with)
-      .def("with_values",
-           [](const Interpolator& self, const std::vector<std::string>& names,
-              const std::vector<Column>& values) {
-             const nb::gil_scoped_release released;
-             return self.with_values(named_bands(names, values));
+      .def_ro("settings", &Surface::settings)
+      .def("with_best_powers",
+           [](Self self) {
+             const auto fit = [&](const Progress& progress) {
+               return with_best_powers(self, progress);
+             };
+             return Surface{interruptibly(fit), self.settings};
            })
-      .def("on", &Interpolator::on, WithoutGil())
+      .def("with_values",
+           [](Self self, const std::vector<std::string>& names, const std::vector<Column>& values) {
+             const auto make = [&](const Progress&) {
+               return self.with_values(named_bands(names, values));
+             };
+             return Surface{interruptibly(make), self.settings};
+           })
+      .def(
+          "on", [](Self self, const Grid& grid) { return self.on(grid); }, WithoutGil())
       .def("at",
-           [](const Interpolator& self, const Column& x, const Column& y) {
+           [](Self self, const Column& x, const Column& y) {
              return to_numpy(interruptibly([&](const Progress& progress) {
                return self.at({span_of(x), span_of(y)}, progress);
              }));
            })
-      .def("__reduce__", [](nb::handle self) {
+      .def("verify", verify_cells<double>, "grid"_a, "window"_a, "cells"_a.noconvert(), "count"_a)
+      .def("verify", verify_cells<float>, "grid"_a, "window"_a, "cells"_a.noconvert(), "count"_a)
+      .def("validate", validate)
+      .def("__reduce__", [](Self self) {
+        const nb::object own = nb::find(self);
+        std::vector<std::string> names;
+        for (const Band& band : self.points().bands) names.push_back(band.name);
         return nb::make_tuple(
-            self.type(),
-            nb::make_tuple(self.attr("x"), self.attr("y"), self.attr("names"), self.attr("values"),
-                           self.attr("weights"), self.attr("model"), self.attr("engine"), "keep"));
+            own.type(),
+            nb::make_tuple(own.attr("x"), own.attr("y"), names, own.attr("values"),
+                           own.attr("weights"), self.settings, "keep", self.model().band_powers));
       });
-  bind_validation(type);
 }
 
-void bind_measures(nb::module_& module) {
+void bind_bounds(nb::module_& module) {
   module.def("bounds", [](const Column& x, const Column& y, bool sphere) {
     const auto [west, south, east, north] = interruptibly([&](const Progress&) {
       const PointSet points{.x = copy_of(x), .y = copy_of(y)};
       return bounds_of_all({&points}, sphere);
     });
     return nb::make_tuple(west, south, east, north);
-  });
-  module.def("score", [](const Column& observed, const Column& predicted) {
-    const auto [count, rmse, mae, bias] = score(span_of(observed), span_of(predicted));
-    return nb::make_tuple(count, rmse, mae, bias);
   });
 }
 
@@ -147,5 +189,5 @@ void bind_measures(nb::module_& module) {
 void bind_interpolator(nanobind::module_& module) {
   idwgrid::python::bind_raster(module);
   idwgrid::python::bind_surface(module);
-  idwgrid::python::bind_measures(module);
+  idwgrid::python::bind_bounds(module);
 }

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <exception>
 
 #include "bindings.hpp"
@@ -6,9 +7,19 @@
 namespace idwgrid::python {
 namespace {
 
+std::string python_name(std::string option) {
+  if (option == "to-crs") return "GeoPandas' to_crs";
+  if (option == "idwgrid devices") return "idwgrid.devices()";
+  std::ranges::replace(option, '-', '_');
+  return option;
+}
+
 void set_error(const char* kind, const Error& error) {
-  const nb::module_ errors = nb::module_::import_("idwgrid._errors");
-  PyErr_SetObject(errors.attr(kind).ptr(), errors.attr("reworded")(error.what()).ptr());
+  const nb::object type = nb::module_::import_("idwgrid._errors").attr(kind);
+  const nb::object raised = type(worded(error));
+  if (!error.option().empty() && error.option() != "to-crs")
+    raised.attr("option") = python_name(error.option());
+  PyErr_SetObject(type.ptr(), raised.ptr());
 }
 
 void translate_error(const std::exception_ptr& thrown, void* /*payload*/) {
@@ -26,6 +37,11 @@ void translate_error(const std::exception_ptr& thrown, void* /*payload*/) {
 }
 
 }  // namespace
+
+nb::str worded(const Error& error) {
+  return nb::str(error.worded(python_name).c_str());
+}
+
 }  // namespace idwgrid::python
 
 NB_MODULE(_core, module) {

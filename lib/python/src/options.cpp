@@ -1,112 +1,73 @@
-// Model, Engine and Grid, which pickle and copy; and what the core says about devices.
+// The option table, the settings that its words give, and grids and devices.
+#include <nanobind/stl/map.h>
+#include <nanobind/stl/tuple.h>
+
+#include <map>
+
 #include "bindings.hpp"
-#include "idwgrid/grid.hpp"
-#include "idwgrid/model.hpp"
-#include "model/checks.hpp"
-#include "model/names.hpp"
+#include "model/options/table.hpp"
 
 namespace idwgrid::python {
 namespace {
 
 using Pair = std::array<double, 2>;
 using Counts = std::array<std::size_t, 2>;
-using Edges = std::array<double, 4>;
+using WordsByName = std::map<std::string, std::string>;
 
-Bounds from_edges(const Edges& edges) {
-  return {edges[0], edges[1], edges[2], edges[3]};
+void read_settings(ReadSettings* self, const WordsByName& words, Job job,
+                   const std::optional<std::tuple<std::string, bool, double>>& units,
+                   const std::vector<std::array<std::vector<double>, 2>>& barriers) {
+  std::optional<MapUnits> map;
+  if (units) map = {std::get<0>(*units), std::get<1>(*units), std::get<2>(*units)};
+  Settings settings = settings_from({words.begin(), words.end()}, job, map);
+  // Points from arrays don't carry their CRS.
+  if (is_on_sphere(settings.model.distance, map && map->geographic))
+    settings.model.distance = Distance::sphere;
+  for (const auto& [x, y] : barriers) settings.model.barriers.push_back({x, y});
+  new (self) ReadSettings{std::move(settings), nb::make_tuple(words, job, units, barriers)};
 }
 
-/// A __reduce__ for a class whose properties can all be set.
-nb::tuple reduce_to_properties(nb::handle self) {
-  const nb::dict state;
-  for (const nb::handle name : self.type().attr("__dict__")) {
-    if (nb::hasattr(self.type().attr(name), "fset")) state[name] = self.attr(name);
-  }
-  return nb::make_tuple(self.type(), nb::tuple(), nb::make_tuple(nb::none(), state));
+void bind_settings(nb::module_& module) {
+  using namespace nb::literals;
+  using Self = const ReadSettings&;
+  nb::enum_<Job>(module, "Job")
+      .value("grid", Job::grid)
+      .value("predict", Job::predict)
+      .value("validate", Job::validate);
+  nb::class_<ReadSettings>(module, "Settings")
+      .def("__init__", read_settings, "words"_a, "job"_a, "units"_a.none(), "barriers"_a)
+      .def_prop_ro("fits_power", [](Self self) { return self.fits_power; })
+      .def_prop_ro("on_sphere", [](Self self) { return self.model.distance == Distance::sphere; })
+      .def_prop_ro("verify", [](Self self) { return self.write.verify; })
+      .def("grid",
+           [](Self self, const std::array<double, 4>& bounds) {
+             return Grid::fitted({bounds[0], bounds[1], bounds[2], bounds[3]}, self.grid);
+           })
+      .def("__reduce__",
+           [](Self self) { return nb::make_tuple(nb::type<ReadSettings>(), self.arguments); });
+
+  module.def("option_rows", [](Job job) {
+    nb::list rows;
+    for (const OptionRow& row : option_table()) {
+      if (!row.is_for(job)) continue;
+      rows.append(nb::make_tuple(row.name, row.value, row.example, row.help, row.needs,
+                                 row.group == OptionGroup::grid, row.field.needs_no_file));
+    }
+    return rows;
+  });
+  module.def("default_words", [] {
+    const auto words = settings_of({});
+    return WordsByName(words.begin(), words.end());
+  });
+  module.def("combinations", [](const WordsByName& words) {
+    std::vector<WordsByName> all;
+    for (const Options& each : combinations({words.begin(), words.end()}))
+      all.emplace_back(each.begin(), each.end());
+    return all;
+  });
 }
 
-void bind_model_shapes(nb::class_<Model>& type) {
-  using Triple = std::array<double, 3>;
-  using Vertices = std::array<std::vector<double>, 2>;
-  type.def_prop_rw(
-      "ellipse",
-      [](const Model& model) -> std::optional<Triple> {
-        if (!model.ellipse) return {};
-        return Triple{model.ellipse->along, model.ellipse->across, model.ellipse->angle};
-      },
-      [](Model& model, const std::optional<Triple>& given) {
-        model.ellipse.reset();
-        if (given) model.ellipse = {(*given)[0], (*given)[1], (*given)[2]};
-      });
-  type.def_prop_rw(
-      "anisotropy",
-      [](const Model& model) -> std::optional<Pair> {
-        if (!model.anisotropy) return {};
-        return Pair{model.anisotropy->ratio, model.anisotropy->angle};
-      },
-      [](Model& model, const std::optional<Pair>& given) {
-        model.anisotropy.reset();
-        if (given) model.anisotropy = {(*given)[0], (*given)[1]};
-      });
-  type.def_prop_rw(
-      "barriers",
-      [](const Model& model) {
-        std::vector<Vertices> lines;
-        for (const Line& line : model.barriers) lines.push_back({line.x, line.y});
-        return lines;
-      },
-      [](Model& model, const std::vector<Vertices>& lines) {
-        model.barriers.clear();
-        for (const auto& [x, y] : lines) model.barriers.push_back({x, y});
-      });
-}
-
-void bind_model(nb::module_& module) {
-  nb::class_<Model> type(module, "Model");
-  type.def(nb::init<>())
-      .def_rw("power", &Model::power)
-      .def_rw("band_powers", &Model::band_powers)
-      .def_rw("smoothing", &Model::smoothing)
-      .def_rw("neighbors", &Model::neighbors)
-      .def_rw("radius", &Model::radius)
-      .def_rw("min_points", &Model::min_points)
-      .def_rw("sectors", &Model::sectors)
-      .def_rw("per_sector", &Model::per_sector)
-      .def_rw("max_gap", &Model::max_gap)
-      .def_prop_rw(
-          "sphere", [](const Model& model) { return model.distance == Distance::sphere; },
-          [](Model& model, bool sphere) {
-            model.distance = sphere ? Distance::sphere : Distance::planar;
-          })
-      .def_prop_rw(
-          "stats",
-          [](const Model& model) {
-            std::vector<std::string_view> names;
-            for (const Statistic each : model.statistics) names.push_back(name_of(each));
-            return names;
-          },
-          [](Model& model, const std::vector<std::string>& names) {
-            model.statistics.clear();
-            for (const std::string& name : names) model.statistics.push_back(statistic_named(name));
-          })
-      .def("check", [](const Model& model) { check(model); })
-      .def("__reduce__", reduce_to_properties);
-  bind_model_shapes(type);
-}
-
-void bind_engine(nb::module_& module) {
-  nb::class_<Engine>(module, "Engine")
-      .def(nb::init<>())
-      .def_rw("tolerance", &Engine::tolerance)
-      .def_prop_rw(
-          "method", [](const Engine& engine) { return method_name(engine.method); },
-          [](Engine& engine, std::string_view name) { engine.method = method_named(name); })
-      .def_rw("device", &Engine::device)
-      .def_rw("threads", &Engine::threads)
-      .def_rw("memory", &Engine::memory)
-      .def("check", [](const Engine& engine) { check(engine); })
-      .def("__reduce__", reduce_to_properties);
-
+void bind_devices(nb::module_& module) {
   module.def("devices", [] {
     nb::list rows;
     for (const DeviceInfo& info : interruptibly([](const Progress&) { return devices(); })) {
@@ -117,24 +78,12 @@ void bind_engine(nb::module_& module) {
   });
 }
 
-Grid fitted_grid(const Edges& bounds, const std::optional<Edges>& extent,
-                 const std::optional<Pair>& cell, const std::optional<Counts>& size, bool snap) {
-  GridOptions options{.snap = snap};
-  if (extent) options.extent = from_edges(*extent);
-  if (cell) options.cell = {(*cell)[0], (*cell)[1]};
-  if (size) options.size = {(*size)[0], (*size)[1]};
-  return Grid::fitted(from_edges(bounds), options);
-}
-
 void bind_grid(nb::module_& module) {
-  using namespace nb::literals;
   nb::class_<Grid>(module, "Grid")
       .def("__init__",
            [](Grid* grid, double west, double north, const Pair& cell, const Counts& size) {
              new (grid) Grid(west, north, {cell[0], cell[1]}, {size[0], size[1]});
            })
-      .def_static("fitted", fitted_grid, "bounds"_a, "extent"_a.none(), "cell"_a.none(),
-                  "size"_a.none(), "snap"_a)
       .def_prop_ro("west", [](const Grid& grid) { return grid.extent().west; })
       .def_prop_ro("north", [](const Grid& grid) { return grid.extent().north; })
       .def_prop_ro(
@@ -152,7 +101,7 @@ void bind_grid(nb::module_& module) {
 }  // namespace idwgrid::python
 
 void bind_options(nanobind::module_& module) {
-  idwgrid::python::bind_model(module);
-  idwgrid::python::bind_engine(module);
+  idwgrid::python::bind_settings(module);
+  idwgrid::python::bind_devices(module);
   idwgrid::python::bind_grid(module);
 }

@@ -46,18 +46,23 @@ void set_cells(Cells cells, std::size_t first, std::size_t count, double value) 
 
 }  // namespace
 
+std::vector<std::string> band_names_of(const Interpolator& surface) {
+  const std::vector<Band>& bands = surface.points().bands;
+  std::vector<std::string> names(bands.size());
+  std::ranges::transform(bands, names.begin(), &Band::name);
+  for (const Band& band : bands) {
+    for (const Statistic statistic : surface.model().statistics)
+      names.push_back(message(bands.size() > 1 ? band.name + "_" : "", name_of(statistic)));
+  }
+  return names;
+}
+
 Computation::Computation(Interpolator surface, const Targets& targets,
                          const DeviceFinder& find_devices)
-    : surface_(std::move(surface)), targets_(targets) {
+    : surface_(std::move(surface)), targets_(targets), band_names_(band_names_of(surface_)) {
   const Model& model = surface_.model();
   const Engine& engine = surface_.engine();
-  for (const Band& band : surface_.points().bands) band_names_.push_back(band.name);
-  const std::size_t bands = band_names_.size();
-  for (const Band& band : surface_.points().bands) {
-    for (const Statistic statistic : model.statistics) {
-      band_names_.push_back(message(bands > 1 ? band.name + "_" : "", name_of(statistic)));
-    }
-  }
+  const std::size_t bands = surface_.points().bands.size();
   if (engine.method == Method::reference) {
     if (const auto unknown = undeclared(model, reference_options)) {
       throw UsageError(prose("the reference method takes no ", *unknown));

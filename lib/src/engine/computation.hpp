@@ -11,6 +11,9 @@
 
 namespace idwgrid {
 
+/// The values' names, then those of each one's statistics.
+[[nodiscard]] std::vector<std::string> band_names_of(const Interpolator& surface);
+
 class Computation {
  public:
   Computation(Interpolator surface, const Targets& targets,

@@ -8,6 +8,7 @@
 #include "engine/computation.hpp"
 #include "methods/tree/tree_points.hpp"
 #include "model/checks.hpp"
+#include "model/options/settings.hpp"
 
 namespace idwgrid {
 namespace {
@@ -65,6 +66,11 @@ std::vector<std::uint32_t> entries_in(const Quadtree& tree, std::span<const Disc
 }
 
 void TileJob::check_divisible(const Model& model, const Engine& engine) {
+  const OptionNames declared = {"power",     "smoothing", "distance", "anisotropy", "min-points",
+                                "neighbors", "radius",    "ellipse",  "sectors",    "per-sector",
+                                "barriers",  "max-gap",   "stats"};
+  if (const auto unknown = undeclared(model, declared))
+    throw UsageError(prose("tiles take no ", *unknown));
   if (model.distance == Distance::sphere) {
     throw UsageError(prose("tiles are measured in the plane, and these points are on the sphere\n",
                            "Project them, or measure in degrees by setting ", "distance"_option,

@@ -1,27 +1,18 @@
 """A Dask DataFrame of points to a lazy raster."""
 
 import math
-from typing import Any, Unpack
+from typing import Any
 
 import dask.dataframe
+import numpy as np
 import xarray
-from numpy.typing import DTypeLike
 
 from .. import _core
 from .._checks import count, refusal, refuse_unknown
 from .._crs import crs_from
 from .._errors import InputError, UsageError
 from .._grid import core_grid, grid_from, grid_like
-from .._options import (
-    EngineOptions,
-    GridOptions,
-    ModelOptions,
-    PointOptions,
-    band_names,
-    engine_from,
-    is_word,
-    model_from,
-)
+from .._options import LAYOUT, SURFACE, settings_from
 from .._raster import cell_type
 from .._xarray import georeferenced
 from ._blocks import shuffled
@@ -30,14 +21,8 @@ from ._survey import survey
 from ._tasks import Job
 
 
-class Options(PointOptions, GridOptions, ModelOptions, EngineOptions, total=False):
-    dtype: DTypeLike | None
-    chunks: int
-    task_points: int
-
-
 def grid(
-    points: Any, *, x: str = "x", y: str = "y", value: str = "z", **options: Unpack[Options]
+    points: Any, *, x: str = "x", y: str = "y", value: str = "z", **options: Any
 ) -> xarray.DataArray:
     """A lazy, chunked raster with the values that `idwgrid.grid` promises, and no seams.
 
@@ -54,17 +39,18 @@ def grid(
             `sectors` and `barriers` need a radius or an ellipse, and `stats` and `min_points` need
             one of those or `neighbors`.
     """
-    refuse_unknown(options, Options.__annotations__)
-    if is_word(options.get("power"), "auto"):
-        raise UsageError("idwgrid.dask fits no power\nTry power='auto' on a part of the points.")
+    refuse_unknown(options, SURFACE | LAYOUT | {"dtype", "chunks", "task_points"})
     crs = crs_from(options.get("crs"))
     if crs is None and options.get("like") is not None:
         crs = grid_like(options["like"]).crs
-    model, engine = model_from(options, crs), engine_from(options)
-    _core.TileJob.check_divisible(model, engine)
+    (settings,) = settings_from(options, crs)
+    if settings.fits_power:
+        raise UsageError("idwgrid.dask fits no power\nTry power='auto' on a part of the points.")
+    _core.TileJob.check_divisible(settings)
+    one = np.ones(1)
+    bands = _core.Surface(one, one, [str(value)], [one], one, settings, "keep", []).bands
     dtype = cell_type(options.get("dtype"))
     chunk_side = count("chunks", options.get("chunks", 2048))
-    duplicates = options.get("duplicates") or "keep"
 
     weight = options.get("weight")
     columns = [x, y, value, *([] if weight is None else [weight])]
@@ -73,12 +59,12 @@ def grid(
     usual = max(2_000_000, 100 * math.isqrt(found.count))
     most_points = count("task_points", options.get("task_points", usual), 1000)
 
-    cells = grid_from(options, crs, lambda: [*found.lowest[:2], *found.highest[:2]])
+    cells = grid_from(settings, options.get("like"), crs, [*found.lowest[:2], *found.highest[:2]])
     summary = found.count, found.lowest.tolist(), found.highest.tolist()
-    job = Job((model, engine, duplicates, core_grid(cells), *summary), 1 + len(model.stats), dtype)
+    job = Job((settings, core_grid(cells), *summary), len(bands), dtype)
     tiler = _core.Tiler(job.core(), found.sample, most_points)
     array = raster(job, shuffled(frame, columns, tiler), tiler, cells.size, chunk_side)
-    return georeferenced(array if model.stats else array[0], cells, band_names([str(value)], model))
+    return georeferenced(array if len(bands) > 1 else array[0], cells, bands)
 
 
 def _only(points: Any, columns: list[str]) -> Any:

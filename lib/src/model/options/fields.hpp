@@ -57,6 +57,8 @@ OptionField field(Value Part::*member, Kind kind) {
   if constexpr (std::is_same_v<Part, Model>) {
     made.value_in = [=](const Model& model) { return value_of(model.*member); };
   }
+  made.needs_no_file = std::is_same_v<Part, Model> || std::is_same_v<Part, Engine> ||
+                       std::is_same_v<Part, GridOptions> || std::is_same_v<Part, Folds>;
   return made;
 }
 

@@ -218,7 +218,7 @@ std::vector<OptionRow> model_rows() {
   return {
     {.name = "power", .value = "P|auto", .example = "3",
      .help = "from 0 up (default: 2); auto takes the least leave-one-out RMSE",
-     .field = {read_power, power_in}, .is_listed = true},
+     .field = {read_power, power_in, true}, .is_listed = true},
     {.name = "neighbors", .value = "K|all", .example = "6",
      .help = "use only the K nearest points (default: all)",
      .field = field(&Model::neighbors, neighbor_limit), .is_listed = true},

@@ -23,6 +23,8 @@ struct OptionField {
   std::function<void(Settings&, const Words&)> read;
   /// For a field of Model.
   std::function<OptionValue(const Model&)> value_in = {};
+  /// The core acts on the words alone, so Python takes the option too.
+  bool needs_no_file = false;
 };
 
 struct OptionRow {

@@ -1,0 +1,138 @@
+"""Every option of the table means the same to Python as to the command."""
+
+import json
+import os
+import subprocess
+
+import geopandas
+import numpy as np
+import pandas as pd
+import pytest
+import rasterio
+import shapely
+
+import idwgrid
+from formula import assert_close, scatter
+from idwgrid._core import Job
+from idwgrid._options import rows_of
+
+# Python leaves reading, reprojecting and writing to other packages.
+FOR_FILES_ONLY = {
+    *("x", "y", "band_by", "columns", "layer", "where", "classes", "missing", "decimal", "to_crs"),
+    *("value_range", "value_scale", "value_offset", "skip_bad_rows", "fixed"),
+    *("at_x", "at_y", "at_columns", "at_layer", "at_crs", "at_decimal"),
+    *("output", "plot", "format", "mask", "mask_layer", "preview", "type", "nodata", "co"),
+    "overwrite",
+}
+# Other options must change the result, or comparing two results would show nothing.
+CHANGE_NO_VALUE = {"tolerance", "method", "device", "threads", "memory", "verify", "at"}
+COMPANIONS = {
+    "min_points": {"radius": "15"},
+    "sectors": {"neighbors": "11"},
+    "method": {"tolerance": "1e-11"},
+    "snap": {"extent": "5,5,95,75", "cell": "4"},
+    "distance": {"crs": "EPSG:4326"},
+}
+EXAMPLES = {"distance": "planar", "crs": "EPSG:4326"}
+
+X, Y, Z = scatter(60)
+X[-1], Y[-1] = X[0], Y[0]
+TABLE = pd.DataFrame({"x": X, "y": 0.8 * Y, "z": Z, "depth": Z**2, "quality": 1 + Z})
+POINTS = geopandas.GeoDataFrame(TABLE, geometry=geopandas.points_from_xy(TABLE.x, TABLE.y))
+CHECKS = POINTS[:20].set_geometry(POINTS[:20].translate(-13, 6))
+FAULT = geopandas.GeoSeries([shapely.LineString([(40, -5), (60, 60)])])
+TEMPLATE = idwgrid.Grid(10, 70, (8, 5), (9, 11))
+# What Python takes where the command takes a file.
+OBJECTS = {"barriers": FAULT, "like": TEMPLATE, "at": CHECKS, "against": CHECKS}
+
+
+@pytest.fixture(scope="module")
+def command(tmp_path_factory):
+    program = os.environ.get("IDWGRID_COMMAND")
+    assert program, "Set IDWGRID_COMMAND to the idwgrid command of this checkout."
+    folder = tmp_path_factory.mktemp("command")
+    TABLE.to_csv(folder / "points.csv", index=False)
+    checks = CHECKS.get_coordinates().join(TABLE.drop(columns=["x", "y"]))
+    checks.to_csv(folder / "checks.csv", index=False)
+    checks[["x", "y"]].to_csv(folder / "wells.csv", index=False)
+    with pytest.warns(UserWarning, match="'crs' was not provided"):
+        FAULT.to_file(folder / "faults.shp")
+    profile = {"transform": rasterio.Affine(*TEMPLATE.transform), "count": 1, "dtype": "uint8"}
+    rasterio.open(folder / "dem.tif", "w", "GTiff", *TEMPLATE.size, **profile).close()
+
+    def run(job, words, *more):
+        flags = [f"--{name.replace('_', '-')}={text}".rstrip("=") for name, text in words.items()]
+        line = [program, job, "points.csv", *flags, *more, "--overwrite", "--json"]
+        done = subprocess.run(line, cwd=folder, capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr
+        return folder, json.loads(done.stdout)
+
+    return run
+
+
+def by_command(command, job, words):
+    if job == "grid":
+        folder, _ = command(job, words, "--type=Float64", "--output=out.tif")
+        with rasterio.open(folder / "out.tif") as file:
+            return np.r_[file.transform[:6], file.read().ravel()]
+    if job == "predict":
+        folder, _ = command(job, words, "--output=out.csv")
+        return pd.read_csv(folder / "out.csv").to_numpy()[:, 2:].ravel()
+    (score,) = command(job, words)[1]["results"]
+    return np.array([score[key] for key in ("n", "rmse", "mae", "bias")])
+
+
+def as_python_has_it(name, words):
+    try:
+        numbers = tuple(float(word) for word in words.split(","))
+    except ValueError:
+        return OBJECTS.get(name, words or True)
+    return numbers if len(numbers) > 1 else numbers[0]
+
+
+def by_python(job, words):
+    found = getattr(idwgrid, job)(POINTS, **{n: as_python_has_it(n, w) for n, w in words.items()})
+    if job == "grid":
+        return np.r_[found.grid.transform, found.values.ravel()]
+    if job == "predict":
+        return found.ravel()
+    (score,) = found.results
+    return np.array([score.n, score.rmse, score.mae, score.bias])
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize(
+    ("job", "name"),
+    [(job.name, name) for job in Job for name in rows_of(job) if name not in FOR_FILES_ONLY],
+)
+def test_an_option_gives_what_it_gives_the_command(command, job, name):
+    rows = rows_of(Job[job])
+    others = {"value": "z", "device": "host", "tolerance": "0"}
+    others |= {"at": "wells.csv"} if job == "predict" else {}
+    others |= {"size": "12,9"} if job == "grid" and name not in ("cell", "snap", "like") else {}
+    if needed := rows[name].needs.replace("-", "_"):
+        others |= COMPANIONS.get(needed, {}) | {needed: rows[needed].example}
+    others |= COMPANIONS.get(name, {})
+    words = others | {name: EXAMPLES.get(name, rows[name].example)}
+
+    found = by_python(job, words)
+    assert_close(found, by_command(command, job, words))
+    if name not in CHANGE_NO_VALUE:
+        assert not np.array_equal(found, by_python(job, others), equal_nan=True)
+
+
+def test_options_for_files_are_in_the_table_and_are_refused():
+    for name in FOR_FILES_ONLY - {"x", "y"}:
+        assert any(name in rows_of(job) for job in Job)
+        with pytest.raises(idwgrid.UsageError, match="no option"):
+            idwgrid.grid(X, Y, Z, **{name: "1"})
+
+
+@pytest.mark.parametrize(
+    "words",
+    [{"radius": "+40m"}, {"radius": "0.04 km"}, {"memory": ".5G"}, {"stats": "mean_distance, min"}],
+    ids=str,
+)
+def test_both_take_the_same_spellings(command, words):
+    words |= {"value": "z", "crs": "EPSG:28992", "size": "4,3", "device": "host", "tolerance": "0"}
+    assert_close(by_python("grid", words), by_command(command, "grid", words))
