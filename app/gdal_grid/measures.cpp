@@ -45,7 +45,7 @@ CellSource measured(std::vector<PointSet> layers, const Algorithm& algorithm, co
     bands.push_back({finest_tolerance * (highest - lowest),
                      Interpolator(std::move(points), algorithm.model, engine).on(grid)});
     const Plan& plan = bands.back().raster.plan();
-    summary += message("by ", method_name(plan.method), " on ", plan.device, '\n');
+    summary += message("by ", name_of(plan.method), " on ", plan.device, '\n');
   }
   const std::size_t computed_bands = bands[0].raster.band_names().size();
   auto read = [bands, algorithm, computed_bands, computed = std::vector<double>()](

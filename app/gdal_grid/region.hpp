@@ -4,7 +4,6 @@
 #include <ogr_api.h>
 
 #include <memory>
-#include <optional>
 
 #include "gdal_grid/request.hpp"
 #include "io/gdal/crs.hpp"

@@ -141,7 +141,7 @@ void time_job(const std::string& device, const std::string& text) {
   }
   const Interpolator surface(
       std::move(points), model,
-      {.tolerance = options["tolerance"], .method = method_named(fields[0]), .device = device});
+      {.tolerance = options["tolerance"], .method = named<Method>(fields[0]), .device = device});
   std::vector<float> cells(grid.whole().cells() * bands);
   Plan plan;
   const double seconds = median_seconds([&] {
@@ -151,7 +151,7 @@ void time_job(const std::string& device, const std::string& text) {
   });
   std::printf("%-44s %8.4f s  %8.2e cells x points/s  error %.1e  %s, %s, %s\n", text.c_str(),
               seconds, count * side * side / seconds, worst_error(surface, grid, cells),
-              std::string(method_name(plan.method)).c_str(),
+              std::string(name_of(plan.method)).c_str(),
               plan.double_precision ? "double" : "single", plan.device.c_str());
 }
 

@@ -14,13 +14,10 @@ if(NOT IDWGRID_BUILD_FUZZERS)
   return()
 endif()
 
-# The fuzzers have their own instrumented copy of the few sources that they reach.
+# The fuzzers have their own instrumented copy of the readers.
 find_package(Eigen3 REQUIRED NO_MODULE)
-file(GLOB sources CONFIGURE_DEPENDS ${library}/io/las/*.cpp ${library}/io/text/*.cpp
-     ${library}/model/*.cpp ${library}/threads/*.cpp)
-foreach(name bands_by columns crs gdal_messages longitudes values where)
-  list(APPEND sources ${library}/io/${name}.cpp)
-endforeach()
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${library}/base/*.cpp ${library}/model/*.cpp
+     ${library}/io/gdal/*.cpp ${library}/io/read/*.cpp)
 target_sources(idwgrid_fuzz PRIVATE ${sources} ${PROJECT_SOURCE_DIR}/app/gdal_grid/algorithm.cpp)
 set(sanitizers -fsanitize=fuzzer,address,undefined,float-cast-overflow)
 target_compile_options(idwgrid_fuzz PUBLIC ${sanitizers} -fno-sanitize-recover=all -O1 -g1)

@@ -58,7 +58,7 @@ TEST_CASE("every method acts on each model option, or refuses it by name") {
     CHECK(are_alike(exact, cells(with, Method::automatic)));
 
     for (const Method method : {Method::weights, Method::direct, Method::tree, Method::neighbors}) {
-      CAPTURE(method_name(method));
+      CAPTURE(name_of(method));
       try {
         const std::vector<double> found = cells(with, method);
         CHECK(are_alike(exact, found));

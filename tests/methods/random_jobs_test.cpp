@@ -116,7 +116,7 @@ bool check_random_job(std::uint64_t kind_seed, std::uint64_t seed, const Process
     if (std::string(error.what()).find("method can't run on") == std::string::npos) throw;
     return false;
   }
-  CAPTURE(method_name(method), is_sphere, scene.model.power, scene.tolerance);
+  CAPTURE(name_of(method), is_sphere, scene.model.power, scene.tolerance);
   CHECK(share_of_promise(scene, values, exact_values(scene, targets)) <= 1);
   return true;
 }

@@ -17,7 +17,7 @@ opencl::Device first_device() {
 }
 
 std::ostream& operator<<(std::ostream& out, const Way& way) {
-  out << method_name(way.method) << " on ";
+  out << name_of(way.method) << " on ";
   if (!way.processor) return out << "the host";
   return out << way.processor->traits().info.name << " with " << way.processor->traits().lanes
              << " lanes";

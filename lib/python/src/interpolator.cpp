@@ -44,8 +44,8 @@ void bind_raster(nb::module_& module) {
       .def_prop_ro("plan",
                    [](const Raster& raster) {
                      const Plan& plan = raster.plan();
-                     return nb::make_tuple(method_name(plan.method), plan.device,
-                                           plan.double_precision, plan.advice);
+                     return nb::make_tuple(name_of(plan.method), plan.device, plan.double_precision,
+                                           plan.advice);
                    })
       .def("read", read_window<double>, "window"_a, "cells"_a.noconvert())
       .def("read", read_window<float>, "window"_a, "cells"_a.noconvert());
@@ -63,7 +63,7 @@ void construct_surface(Surface* self, const Column& x, const Column& y,
                     .bands = named_bands(names, values),
                     .weights = copy_of(weights)};
     return Interpolator(
-        merge_duplicates(std::move(points), duplicates_named(duplicates), settings.engine.threads),
+        merge_duplicates(std::move(points), named<Duplicates>(duplicates), settings.engine.threads),
         model, settings.engine);
   };
   new (self) Surface{interruptibly(make), nb::find(settings)};

@@ -7,19 +7,12 @@
 
 #include "analysis/power_search.hpp"
 #include "methods/neighbors/kept_search.hpp"
+#include "model/cell_source.hpp"
 
 namespace idwgrid {
 namespace {
 
 using neighbors::KeptSearch;
-
-/// The progress of step `step` out of `steps`.
-Progress part_of(const Progress& progress, std::size_t step, std::size_t steps) {
-  if (!progress) return {};
-  return [=](double done) {
-    return progress((static_cast<double>(step) + done) / static_cast<double>(steps));
-  };
-}
 
 Model without_statistics(Model model) {
   model.statistics.clear();
@@ -84,7 +77,7 @@ std::vector<std::vector<double>> predict(const Interpolator& surface, std::span<
     const Predictor predictor(surface.with(widest, surface.engine()), places, end > done + 1);
     for (; done < end; ++done) {
       results[waiting[done]] =
-          predictor.values(models[waiting[done]], part_of(progress, done, models.size()));
+          predictor.values(models[waiting[done]], part_of(progress, done, 1, models.size()));
     }
   }
   return results;
@@ -114,7 +107,7 @@ std::vector<std::vector<double>> cross_validate(const Interpolator& surface,
     }
     if (!has_any_value(others)) continue;
     const auto values = predict(Interpolator(std::move(others), {}, surface.engine()), models,
-                                {held.x, held.y}, part_of(progress, fold, folds.count));
+                                {held.x, held.y}, part_of(progress, fold, 1, folds.count));
     for (std::size_t model = 0; model < models.size(); ++model) {
       for (std::size_t i = 0; i < values[model].size(); ++i) {
         const std::size_t point = order[fold + i % held.size() * folds.count];
@@ -162,7 +155,7 @@ std::vector<double> best_powers(const Interpolator& surface, const Progress& pro
       model.band_powers[band] = searches[band].next().value_or(200) / 100.0;
     }
     std::vector<double> values =
-        predictor.values(model, part_of(progress, std::min(step, usual_steps - 1), usual_steps));
+        predictor.values(model, part_of(progress, std::min(step, usual_steps - 1), 1, usual_steps));
     for (std::size_t band = 0; band < searches.size(); ++band) {
       const std::span own = std::span(values).subspan(band * points.size(), points.size());
       for (std::size_t i = 0; i < points.weights.size(); ++i)

@@ -118,9 +118,9 @@ Prepared plan_and_prepare(const std::vector<Task>& tasks, const DeviceFinder& fi
     }
   }
   const Choice& refused = choices.front();
-  const Prose cause = prose("the ", method_name(refused.method->method), " method can't run on ",
-                            refused.device_name(), ": ", refused.offer.refusal,
-                            "\nLeave the method and the device on auto.");
+  const Prose cause =
+      prose("the ", name_of(refused.method->method), " method can't run on ", refused.device_name(),
+            ": ", refused.offer.refusal, "\nLeave the method and the device on auto.");
   // What the host refuses too is the options' fault, not the device's.
   choices.clear();
   add_choices(tasks, {}, choices);

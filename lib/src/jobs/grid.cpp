@@ -51,8 +51,8 @@ std::string grid_in_words(const JobRun& run, const Model& model, const WriteRepo
   for (const auto& [option, value] : settings_of(model)) {
     text += message(std::exchange(separator, "; "), option, " ", value);
   }
-  text += message("\nmethod: ", method_name(written.plan.method), " on ", written.plan.device,
-                  ", in ", precision_of(written.plan), " precision");
+  text += message("\nmethod: ", name_of(written.plan.method), " on ", written.plan.device, ", in ",
+                  precision_of(written.plan), " precision");
   if (written.verified > 0) {
     text += message("\nverified ", counted(written.verified, "cell"), ": the worst error is ",
                     std::setprecision(2), written.worst_error, " of the range, rounding included");
@@ -83,7 +83,7 @@ Json grid_as_json(const JobRun& run, const Interpolator& surface, const WriteRep
   json.set("model", json_model(surface.model()));
   json.set("distance",
            is_on_sphere(surface.model().distance, crs.geographic) ? "sphere" : "planar");
-  json.set("method", std::string(method_name(written.plan.method)));
+  json.set("method", std::string(name_of(written.plan.method)));
   json.set("device", written.plan.device).set("precision", precision_of(written.plan));
   if (!written.plan.advice.empty()) json.set("advice", written.plan.advice);
   if (written.verified > 0) {

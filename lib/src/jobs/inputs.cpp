@@ -1,11 +1,11 @@
-#include "jobs/inputs.hpp"
-
+// The files that a job reads.
 #include <filesystem>
 #include <set>
 
 #include "io/mask/read_mask.hpp"
 #include "io/read/text/line_blocks.hpp"
 #include "io/read/text/records.hpp"
+#include "jobs/run.hpp"
 
 namespace idwgrid {
 namespace {

@@ -3,11 +3,23 @@
 
 #include "base/stopwatch.hpp"
 #include "idwgrid/jobs.hpp"
+#include "io/gdal/output_rules.hpp"
 #include "io/read/survey.hpp"
-#include "jobs/inputs.hpp"
 #include "jobs/json.hpp"
+#include "model/options/settings.hpp"
 
 namespace idwgrid {
+
+struct InputFiles {
+  /// Replaces each @FILE by the names that it lists, and refuses a file that is named twice.
+  explicit InputFiles(const std::vector<std::string>& given);
+
+  /// Protects these, their lists, and every file that an option names.
+  [[nodiscard]] OutputRules output_rules(const Settings& settings, const Options& options) const;
+
+  std::vector<std::string> paths;
+  std::vector<std::string> lists;
+};
 
 class JobRun {
  public:

@@ -23,7 +23,7 @@ std::vector<std::pair<std::string, std::string>> metadata(const Interpolator& su
   std::vector<std::pair<std::string, std::string>> items{
       {"TIFFTAG_SOFTWARE", "idwgrid " IDWGRID_VERSION},
       {"IDW_TOLERANCE", spelled(surface.engine().tolerance)},
-      {"IDW_METHOD", std::string(method_name(plan.method))}};
+      {"IDW_METHOD", std::string(name_of(plan.method))}};
   Model model = surface.model();
   if (model.distance == Distance::automatic) {
     model.distance = surface.points().geographic ? Distance::sphere : Distance::planar;

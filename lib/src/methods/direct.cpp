@@ -158,10 +158,7 @@ std::unique_ptr<Evaluator> prepare_direct(const Task& task, const Processor& pro
 
 }  // namespace
 
-const MethodEntry direct_method = {Method::direct,
-                                   false,
-                                   {"power", "smoothing", "distance", "anisotropy", "min-points"},
-                                   offer_direct,
+const MethodEntry direct_method = {Method::direct, false, summing_options(), offer_direct,
                                    prepare_direct};
 
 }  // namespace idwgrid

@@ -143,10 +143,7 @@ std::unique_ptr<Evaluator> prepare_weights(const Task& task, const Processor& pr
 
 }  // namespace
 
-const MethodEntry weights_method = {Method::weights,
-                                    false,
-                                    {"power", "smoothing", "distance", "anisotropy", "min-points"},
-                                    offer_weights,
+const MethodEntry weights_method = {Method::weights, false, summing_options(), offer_weights,
                                     prepare_weights};
 
 }  // namespace idwgrid

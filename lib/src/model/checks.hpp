@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cmath>
-#include <string>
 
 #include "base/message.hpp"
 #include "idwgrid/engine.hpp"
@@ -22,6 +21,11 @@ inline constexpr std::size_t max_bands = 65'535;
 
 /// What double-precision sums can promise.
 inline constexpr double finest_tolerance = 1e-12;
+
+/// Whether PointSet::weights may hold it.
+[[nodiscard]] inline bool is_weight(double number) {
+  return number == 0 || (number >= 1e-50 && number <= 1e50);
+}
 
 /// It has a value in the band, and a weight.
 [[nodiscard]] inline bool takes_part(const PointSet& points, const Band& band, std::size_t point) {

@@ -1,5 +1,6 @@
 #include "model/lengths.hpp"
 
+#include <cmath>
 #include <map>
 
 namespace idwgrid {

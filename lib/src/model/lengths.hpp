@@ -1,7 +1,6 @@
 // Units of length, and lengths as users write them: 500, 500m or 3ft.
 #pragma once
 
-#include <cmath>
 #include <optional>
 #include <string>
 #include <string_view>

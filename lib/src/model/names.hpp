@@ -1,21 +1,46 @@
 // What the values of enumerations are called in options, bands and metadata.
 #pragma once
 
+#include <array>
 #include <string_view>
 
+#include "base/message.hpp"
 #include "idwgrid/engine.hpp"
 #include "idwgrid/model.hpp"
 #include "idwgrid/points.hpp"
 
 namespace idwgrid {
 
-[[nodiscard]] std::string_view method_name(Method method);
-[[nodiscard]] std::string_view name_of(Statistic statistic);
-[[nodiscard]] std::string_view name_of(Distance distance);
+/// What the enumeration is called, and then each of its values, in order.
+constexpr auto names_of(Method /*any*/) {
+  return std::array{"method", "auto", "reference", "weights", "direct", "tree", "neighbors"};
+}
+constexpr auto names_of(Statistic /*any*/) {
+  return std::array{"statistic", "count", "nearest", "mean-distance", "min", "max", "stddev"};
+}
+constexpr auto names_of(Distance /*any*/) {
+  return std::array{"distance", "auto", "planar", "sphere"};
+}
+constexpr auto names_of(Duplicates /*any*/) {
+  return std::array{"rule for duplicates", "keep", "mean", "median", "min", "max"};
+}
 
-/// Each throws UsageError, which lists the names, for an unknown one.
-[[nodiscard]] Method method_named(std::string_view name);
-[[nodiscard]] Statistic statistic_named(std::string_view name);
-[[nodiscard]] Duplicates duplicates_named(std::string_view name);
+template <typename Choice>
+[[nodiscard]] std::string_view name_of(Choice choice) {
+  return names_of(choice).at(static_cast<std::size_t>(choice) + 1);
+}
+
+/// Throws UsageError, which lists the names, for an unknown one.
+template <typename Choice>
+[[nodiscard]] Choice named(std::string_view name) {
+  constexpr auto names = names_of(Choice{});
+  std::string choices;
+  for (std::size_t i = 1; i < names.size(); ++i) {
+    if (names[i] == name) return static_cast<Choice>(i - 1);
+    choices += message(i == 1 ? "" : ", ", names[i]);
+  }
+  throw UsageError(
+      message("there is no ", names[0], " \"", name, "\"\nChoose from ", choices, "."));
+}
 
 }  // namespace idwgrid

@@ -5,7 +5,6 @@
 
 #include "idwgrid/errors.hpp"
 #include "model/checks.hpp"
-#include "model/point_weight.hpp"
 
 namespace idwgrid {
 

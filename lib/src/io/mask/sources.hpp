@@ -4,8 +4,6 @@
 #include <gdal.h>
 #include <ogr_spatialref.h>
 
-#include <string>
-
 #include "idwgrid/io.hpp"
 #include "io/mask/mask.hpp"
 

@@ -6,7 +6,6 @@
 #include <cstddef>
 #include <memory>
 #include <optional>
-#include <string>
 
 #include "methods/shared/coincident_points.hpp"
 #include "methods/shared/indexes.hpp"
@@ -77,6 +76,11 @@ struct MethodEntry {
   /// The task outlives the evaluator.
   std::unique_ptr<Evaluator> (*prepare)(const Task&, const Processor&);
 };
+
+/// Those of a method that sums over all points.
+[[nodiscard]] inline OptionNames summing_options() {
+  return {"power", "smoothing", "distance", "anisotropy", "min-points"};
+}
 
 extern const MethodEntry weights_method;
 extern const MethodEntry direct_method;

@@ -1,7 +1,5 @@
 #include "methods/shared/shapes.hpp"
 
-#include <bit>
-
 #include "model/names.hpp"
 
 namespace idwgrid {
@@ -52,7 +50,7 @@ Shapes shapes_for(const Task& task, const opencl::Traits& traits, Method method,
 }
 
 std::string tuning_name(Method method, bool double_precision) {
-  return message(method_name(method), double_precision ? "-double" : "-single");
+  return message(name_of(method), double_precision ? "-double" : "-single");
 }
 
 std::size_t largest_tuned_group(const opencl::Traits& traits, Method method) {

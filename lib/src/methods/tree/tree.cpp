@@ -20,10 +20,6 @@ std::unique_ptr<Evaluator> prepare_tree(const Task& task, const Processor& proce
 
 }  // namespace
 
-const MethodEntry tree_method = {Method::tree,
-                                 false,
-                                 {"power", "smoothing", "distance", "anisotropy", "min-points"},
-                                 offer_tree,
-                                 prepare_tree};
+const MethodEntry tree_method = {Method::tree, false, summing_options(), offer_tree, prepare_tree};
 
 }  // namespace idwgrid

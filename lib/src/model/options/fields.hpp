@@ -78,6 +78,11 @@ inline constexpr auto number = [](const Words& words) { return words.number(); }
 inline constexpr auto length = [](const Words& words) { return words.length(); };
 inline constexpr auto bytes = [](const Words& words) { return words.bytes(); };
 
+template <typename Choice>
+Choice choice(const Words& words) {
+  return named<Choice>(words.text());
+}
+
 inline auto count_from(std::size_t least) {
   return [least](const Words& words) { return words.count(least); };
 }

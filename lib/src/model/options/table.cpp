@@ -110,8 +110,8 @@ std::vector<Statistic> statistics(const Words& words) {
   for (const Words& part : words.parts()) {
     std::string given = part.text();
     std::ranges::replace(given, '_', '-');
-    if (std::ranges::count(found, statistic_named(given)) > 0) words.refuse("each name once");
-    found.push_back(statistic_named(given));
+    if (std::ranges::count(found, named<Statistic>(given)) > 0) words.refuse("each name once");
+    found.push_back(named<Statistic>(given));
   }
   return found;
 }
@@ -121,39 +121,42 @@ unsigned thread_limit(const Words& words) {
       std::min<std::size_t>(words.count(), std::numeric_limits<unsigned>::max()));
 }
 
+template <bool OptionRow::*Trait>
+OptionRow marked(OptionRow row) {
+  row.*Trait = true;
+  return row;
+}
+constexpr auto twinned = marked<&OptionRow::has_twin>;
+constexpr auto repeated = marked<&OptionRow::repeats>;
+constexpr auto listed = marked<&OptionRow::is_listed>;
+
 // A row is the name, what the help calls the value, an example, the help, and the field.
 // clang-format off
 std::vector<OptionRow> input_rows() {
   using Read = ReadOptions;
   return {
-    {.name = "x", .value = "COL", .example = "easting",
-     .help = "easting or longitude (default: found by name)",
-     .field = field(&Read::x, text), .has_twin = true},
-    {.name = "y", .value = "COL", .example = "northing",
-     .help = "northing or latitude (default: found by name)",
-     .field = field(&Read::y, text), .has_twin = true},
-    {.name = "value", .value = "COL", .example = "depth",
-     .help = "what to interpolate; for more bands repeat it, or give a range (4..368) or a glob "
-             "('rain_*')",
-     .field = each(&Read::values, text), .repeats = true},
+    twinned({"x", "COL", "easting", "easting or longitude (default: found by name)",
+     field(&Read::x, text)}),
+    twinned({"y", "COL", "northing", "northing or latitude (default: found by name)",
+     field(&Read::y, text)}),
+    repeated({"value", "COL", "depth",
+     "what to interpolate; for more bands repeat it, or give a range (4..368) or a glob "
+     "('rain_*')", each(&Read::values, text)}),
     {"weight", "COL", "quality", "a factor in each point's weight, from 0 up (default: 1)",
      field(&Read::weight, text)},
     {"band-by", "COL", "date", "a band for each entry of this column, such as each date",
      field(&Read::band_by, text)},
-    {.name = "columns", .value = "LETTERS", .example = "pnezd",
-     .help = "what a table's columns hold, such as pnezd: x or e, y or n, z, p (id), "
-             "d (description), s (skip)",
-     .field = field(&Read::columns, text), .has_twin = true},
-    {.name = "layer", .value = "NAME", .example = "soundings",
-     .help = "the layer of a vector file that has several",
-     .field = field(&Read::layer, text), .has_twin = true},
+    twinned({"columns", "LETTERS", "pnezd",
+     "what a table's columns hold, such as pnezd: x or e, y or n, z, p (id), "
+     "d (description), s (skip)", field(&Read::columns, text)}),
+    twinned({"layer", "NAME", "soundings", "the layer of a vector file that has several",
+     field(&Read::layer, text)}),
     {"where", "SQL", "code = 'GS'", "keep the rows that meet a condition, such as \"code = 'GS'\"",
      field(&Read::where, text)},
     {"classes", "LIST", "2,9", "the LAS classes to keep, such as 2,9 (default: all but noise)",
      field(&Read::classes, las_classes)},
-    {.name = "missing", .value = "V", .example = "-9999",
-     .help = "a value that stands for none, such as -9999; may repeat",
-     .field = {read_missing}, .repeats = true},
+    repeated({"missing", "V", "-9999", "a value that stands for none, such as -9999; may repeat",
+     {read_missing}}),
     {"value-range", "MIN,MAX", "0,100", "leave out values beyond these",
      field(&Read::value_range, value_range)},
     {"value-scale", "S", "0.3048", "then multiply the values by S",
@@ -161,18 +164,15 @@ std::vector<OptionRow> input_rows() {
     {"value-offset", "O", "10", "then add O to them", field(&Read::value_offset, finite)},
     {"skip-bad-rows", "", "", "skip and count rows that can't be read",
      field(&Read::skip_bad_rows, on)},
-    {.name = "crs", .value = "CRS", .example = "EPSG:28992",
-     .help = "what the coordinates are in, such as EPSG:28992",
-     .field = field(&Read::crs, text), .has_twin = true},
+    twinned({"crs", "CRS", "EPSG:28992", "what the coordinates are in, such as EPSG:28992",
+     field(&Read::crs, text)}),
     {"to-crs", "CRS", "EPSG:32631", "reproject the points (default: the first input's CRS)",
      field(&Read::to_crs, text)},
-    {.name = "decimal", .value = "MARK", .example = "comma",
-     .help = "point or comma, where the numbers leave it open",
-     .field = field(&Read::decimal, one_of(DecimalMark::point, {"point", "comma"})),
-     .has_twin = true},
+    twinned({"decimal", "MARK", "comma", "point or comma, where the numbers leave it open",
+     field(&Read::decimal, one_of(DecimalMark::point, {"point", "comma"}))}),
     {"duplicates", "RULE", "mean",
      "keep (default) points at one location, or merge them: mean, median, min or max",
-     field(&Read::duplicates, [](const Words& words) { return duplicates_named(words.text()); })},
+     field(&Read::duplicates, choice<Duplicates>)},
   };
 }
 
@@ -189,9 +189,9 @@ std::vector<OptionRow> grid_rows() {
     {.name = "like", .value = "RASTER", .example = "dem.tif",
      .help = "take the grid and the CRS of this raster", .field = field(&Settings::like, name),
      .excludes = {"extent", "snap", "cell", "size", "to-crs"}},
-    {.name = "fixed", .value = "FILE=VALUE", .example = "shore.shp=0",
-     .help = "add a vector file's lines or points at one value, a point to a cell; may repeat",
-     .field = each(&Settings::fixed, fixed_file), .repeats = true},
+    repeated({"fixed", "FILE=VALUE", "shore.shp=0",
+     "add a vector file's lines or points at one value, a point to a cell; may repeat",
+     each(&Settings::fixed, fixed_file)}),
   };
 }
 
@@ -216,17 +216,15 @@ std::vector<OptionRow> places_rows() {
 
 std::vector<OptionRow> model_rows() {
   return {
-    {.name = "power", .value = "P|auto", .example = "3",
-     .help = "from 0 up (default: 2); auto takes the least leave-one-out RMSE",
-     .field = {read_power, power_in, true}, .is_listed = true},
-    {.name = "neighbors", .value = "K|all", .example = "6",
-     .help = "use only the K nearest points (default: all)",
-     .field = field(&Model::neighbors, neighbor_limit), .is_listed = true},
-    {.name = "smoothing", .value = "S", .example = "5", .help = "a length (default: 0)",
-     .field = field(&Model::smoothing, length), .is_listed = true},
-    {.name = "radius", .value = "R", .example = "30",
-     .help = "use only the points within this distance, such as 400, 500m or 5km",
-     .field = field(&Model::radius, radius), .is_listed = true},
+    listed({"power", "P|auto", "3",
+     "from 0 up (default: 2); auto takes the least leave-one-out RMSE",
+     {read_power, power_in, true}}),
+    listed({"neighbors", "K|all", "6", "use only the K nearest points (default: all)",
+     field(&Model::neighbors, neighbor_limit)}),
+    listed({"smoothing", "S", "5", "a length (default: 0)", field(&Model::smoothing, length)}),
+    listed({"radius", "R", "30",
+     "use only the points within this distance, such as 400, 500m or 5km",
+     field(&Model::radius, radius)}),
     {"ellipse", "R1,R2,ANGLE", "40,20,30",
      "or within this ellipse; R1 lies ANGLE degrees counter-clockwise from east",
      field(&Model::ellipse, ellipse)},
@@ -260,7 +258,7 @@ std::vector<OptionRow> engine_rows() {
     {"tolerance", "T", "1e-9", "the error allowed, as a share of the values' range (default: 1e-5)",
      field(&Engine::tolerance, number)},
     {"method", "NAME", "tree", "auto (default), direct, tree, neighbors, weights or reference",
-     field(&Engine::method, [](const Words& words) { return method_named(words.text()); })},
+     field(&Engine::method, choice<Method>)},
     {"device", "NAME", "host", "auto (default), gpu, cpu, host, or a number from \"idwgrid devices\"",
      field(&Engine::device, text)},
     {"threads", "N", "1", "the most CPU threads to use (default: all)",
@@ -294,9 +292,8 @@ std::vector<OptionRow> output_rows() {
      field(&Write::type, text)},
     {"nodata", "V", "-9999", "marks cells without a value (default: NaN, or an integer's extreme)",
      field(&Write::nodata, number)},
-    {.name = "co", .value = "KEY=VALUE", .example = "COMPRESS=DEFLATE",
-     .help = "a creation option of the format; may be repeated",
-     .field = each(&Write::creation_options, text), .repeats = true},
+    repeated({"co", "KEY=VALUE", "COMPRESS=DEFLATE",
+     "a creation option of the format; may be repeated", each(&Write::creation_options, text)}),
     {"overwrite", "", "", "replace the output if it exists", field(&Write::overwrite, on),
      {Job::grid, Job::predict, Job::validate}},
     {"verify", "CELLS", "20", "recompute this many cells exactly, and fail above the tolerance",

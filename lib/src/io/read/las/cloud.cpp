@@ -16,7 +16,6 @@
 #include "io/read/values.hpp"
 #include "io/read/where.hpp"
 #include "model/checks.hpp"
-#include "model/point_weight.hpp"
 
 namespace idwgrid::las {
 namespace {

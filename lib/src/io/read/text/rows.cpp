@@ -8,7 +8,6 @@
 #include "io/read/text/plain_rows.hpp"
 #include "io/read/values.hpp"
 #include "model/checks.hpp"
-#include "model/point_weight.hpp"
 
 namespace idwgrid::text {
 namespace {

@@ -14,7 +14,6 @@
 #include "io/read/vector/sheet.hpp"
 #include "io/read/where.hpp"
 #include "model/checks.hpp"
-#include "model/point_weight.hpp"
 
 namespace idwgrid::ogr {
 namespace {
