@@ -93,7 +93,7 @@ RasterFormat format_for(const Request& request) {
 }
 
 /// By gdal_grid's rules: integers saturate, a value may equal nodata, nodata is tagged only where
-/// it was given, and every cell may be empty. Returns warnings.
+/// it was given, and every cell may be empty. Returns the warnings that came too late to print.
 std::vector<std::string> write_output(const Request& request, const RasterFormat& format,
                                       const OutputRules& rules, const CellSource& source,
                                       const std::string& crs, const Streaming& how) {
@@ -113,7 +113,11 @@ std::vector<std::string> write_output(const Request& request, const RasterFormat
 
   report_progress(how.progress, 0);
   const StagedRaster staged(request.output, format, rules, warnings);
-  const WrittenCells written = staged.write(source, header, how);
+  std::ptrdiff_t told = 0;
+  const WrittenCells written = staged.write(source, header, how, [&] {
+    warn(warnings);
+    told = std::ssize(warnings);
+  });
   if (std::ranges::none_of(written.statistics, &BandStatistics::count)) {
     warnings.emplace_back("no cell has a value\nCheck the extent and the radius.");
   }
@@ -128,7 +132,7 @@ std::vector<std::string> write_output(const Request& request, const RasterFormat
   staged.convert({}, how);
   report_progress(how.progress, 1);
   staged.commit();
-  return warnings;
+  return {warnings.begin() + told, warnings.end()};
 }
 
 void run_request(const Request& request) {
@@ -145,7 +149,7 @@ void run_request(const Request& request) {
   Layers layers = read_layers(request, engine.threads);
   warn(layers.warnings);
   const Grid grid = grid_for(request, layers.extent);
-  check_raster_size(request.output, grid, layers.points.size(), request.writing, engine);
+  check_raster_size(request.output, grid, layers.points.size(), request.writing);
   std::string summary;
   const CellSource source =
       measured(std::move(layers.points), request.algorithm, grid, engine, summary);

@@ -16,10 +16,10 @@ TEST_CASE("a raster that can't fit the disk is refused") {
   check_refusal(table, "--x 1 --y 2 --value 3..1002 --extent 0,0,5.12,5.12 --cell 0.00001", 1,
                 "in 1000 bands need at least 1 PB");
 
-  // A grid of one row takes whole tiles: 256 rows of 2e9 cells of 8 bytes, in each of 40 bands.
+  // 256 rows of 2e9 cells of 8 bytes, in each of 40 bands.
   const PlacesJob job;
   job.write("few.json", geojson({{"POINT (0 0 1)"}, {"POINT (5 5 2)"}}));
-  std::string line = "gdal-grid -outsize 2000000000 1 ./few.json ./out.tif";
+  std::string line = "gdal-grid -outsize 2000000000 256 ./few.json ./out.tif";
   for (int band = 0; band < 40; ++band) line += " -l few";
   job.check_refused(line, 1, "need at least 163.8 TB");
 }

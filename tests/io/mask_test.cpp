@@ -62,6 +62,12 @@ TEST_CASE_METHOD(MaskedJob, "the hull keeps the centres on its edges, across 180
   CHECK(kept("hull", Grid(178, 3, {1, 1}, {5, 3})) == "..#../.###./#####/");
 }
 
+TEST_CASE_METHOD(MaskedJob, "a point of weight 0 is no corner of the hull") {
+  points = {{0.5, 4.5, 2.5, 90}, {0.5, 0.5, 2.5, 90}, {{"z", {1, 2, 3, 1e9}}}};
+  points.weights = {1, 2, 1, 0};
+  CHECK(kept("hull", small) == "..#../.###./#####/");
+}
+
 TEST_CASE_METHOD(MaskedJob, "a mask's edges bend into the grid's CRS") {
   // On its central meridian, UTM puts 60 degrees north at 6,651,411 m. The chord between the
   // polygon's corners lies kilometres away.

@@ -6,6 +6,7 @@
 #include "harness/scratch.hpp"
 #include "idwgrid/io.hpp"
 #include "io/gdal/crs.hpp"
+#include "jobs/write_raster.hpp"
 
 namespace idwgrid::test {
 namespace {
@@ -75,6 +76,65 @@ TEST_CASE_METHOD(FormatJob, "overwriting leaves no stale side file") {
   points.crs.clear();
   write("a.asc", {.overwrite = true});
   CHECK(folder.names() == FileNames{"a.asc", "a.asc.aux.xml", "a.csv"});
+}
+
+TEST_CASE_METHOD(FormatJob, "a replaced file and its side files keep its permissions") {
+  namespace fs = std::filesystem;
+  const fs::perms mode = GENERATE(fs::perms(0600), fs::perms(0664));
+  fs::permissions(folder.write("a.asc", "old"), mode);
+  write("a.asc", {.overwrite = true});
+  REQUIRE(folder.names() == FileNames{"a.asc", "a.asc.aux.xml", "a.prj"});
+  for (const std::string& name : folder.names())
+    CHECK(fs::status(folder / name).permissions() == mode);
+}
+
+TEST_CASE_METHOD(FormatJob, "overwriting a link replaces the file that it leads to") {
+  namespace fs = std::filesystem;
+  const Scratch store;
+  const std::string stored = GENERATE("b.tif", "no_extension");
+  if (GENERATE(true, false)) {
+    store.write(stored, "old");
+    store.write(stored + ".ovr", "old overviews");
+    folder.write("a.tif.aux.xml", "old statistics");
+  }
+  fs::create_symlink(store / stored, folder / "middle");
+  fs::create_symlink("middle", folder / "a.tif");
+  CHECK_THAT(failure<OutputError>([&] { write("a.tif"); }), mentions("already exists"));
+  write("a.tif", {.overwrite = true});
+  CHECK(fs::is_symlink(folder / "a.tif"));
+  CHECK(folder.names() == FileNames{"a.tif", "middle"});
+  CHECK(store.names() == FileNames{stored});
+  CHECK(RasterFile(store / stored).cells()[0] == 10.5);
+}
+
+TEST_CASE_METHOD(FormatJob, "side files follow a link, and a loop of links is refused") {
+  namespace fs = std::filesystem;
+  write("b.bil");
+  fs::create_symlink("b.bil", folder / "a.bil");
+  fs::create_symlink("b.hdr", folder / "a.hdr");
+  write("a.bil", {.type = "Int16", .overwrite = true});
+  CHECK(fs::is_symlink(folder / "a.hdr"));
+  for (const char* name : {"a.bil", "b.bil"}) CHECK(RasterFile(folder / name).cells()[2] == 20);
+
+  fs::create_symlink("loop.tif", folder / "loop.tif");
+  CHECK_THROWS_AS(write("loop.tif", {.overwrite = true}), OutputError);
+}
+
+TEST_CASE_METHOD(FormatJob, "what is known before computing is warned of before it, and once") {
+  const Interpolator surface(points, {}, {.device = "host"});
+  double done = 0;
+  std::vector<std::string> early;
+  const auto progress = [&](double share) { return (done = share) >= 0; };
+  const TimedReport report =
+      write_cells(folder / "a.xyz", surface, surface.on(Grid(0, 2, {1, 1}, {3, 2})),
+                  {.progress = progress}, {}, [&](const std::string& warning) {
+                    CHECK(done == 0);
+                    early.push_back(warning);
+                  });
+  REQUIRE(early.size() == 1);
+  CHECK_THAT(early[0], mentions("doesn't keep the CRS"));
+  CHECK(report.warnings.empty());
+  CHECK(write("a.xyz", {.overwrite = true}).warnings.at(0) == early[0]);
 }
 
 TEST_CASE_METHOD(FormatJob, "a side file of something else is not replaced") {

@@ -36,6 +36,18 @@ TEST_CASE("a preview draws each letter of a name, and outlives a name that isn't
   CHECK(bool{picture("H\xF6he") == picture("H?he")});
 }
 
+TEST_CASE("a preview neither draws nor counts a point of weight 0") {
+  const auto picture = [](const PointSet& points) {
+    const Scratch folder;
+    write_raster(folder / "a.tif", Interpolator(points, {}, {.device = "host"}),
+                 Grid(0, 1, {1, 1}, {9, 1}), {.preview = folder / "a.png"});
+    return contents(folder / "a.png");
+  };
+  PointSet with_idle{{1, 5}, {0.5, 0.5}, {{"z", {1, 7}}}};
+  with_idle.weights = {1, 0};
+  CHECK(bool{picture(with_idle) == picture({{1}, {0.5}, {{"z", {1}}}})});
+}
+
 TEST_CASE("a preview follows the rules of an output") {
   const Scratch folder;
   const auto write = [&](const WriteOptions& options) {

@@ -23,6 +23,11 @@ double worst_error(double tolerance, Cell last_cell) {
   return verify_window<Cell>(flat(tolerance), grid, grid.whole(), cells, 100);
 }
 
+double verify_one_cell(const Interpolator& surface, double cell) {
+  const Grid grid(0, 1, {1, 1}, {1, 1});
+  return verify_window<double>(surface, grid, grid.whole(), std::span(&cell, 1), 1);
+}
+
 }  // namespace
 
 TEST_CASE("verification reports an error within the tolerance, and fails one beyond it") {
@@ -37,6 +42,24 @@ TEST_CASE("verification allows two units in the last place, and no more") {
   CHECK(worst_error(0, 1050 + 2 * unit) == 2.0 * unit / 100);
   CHECK_THROWS_AS(worst_error(0, 1050 + 3 * unit), DeviceError);
   CHECK_THROWS_AS(worst_error(0, 1050 + 1e-9), DeviceError);
+}
+
+TEST_CASE("one large value excuses no error among small ones") {
+  // The 2 nearest at power 0 give 1, and their magnitudes 2 or 1, whatever the far point holds.
+  const auto [first, second, allowed] =
+      GENERATE(table<double, double, double>({{-1, 3, 2e-4}, {0.5, 1.5, 1e-4}}));
+  const Interpolator surface({{0, 1, 900}, {0, 1, 900}, {{"z", {first, second, 1e6}}}},
+                             {.power = 0, .neighbors = 2}, {.tolerance = 1e-5, .device = "host"});
+  CHECK_NOTHROW(verify_one_cell(surface, 1 + 0.99 * allowed));
+  CHECK_THROWS_AS(verify_one_cell(surface, 1 + 1.01 * allowed), DeviceError);
+}
+
+TEST_CASE("a point of weight 0 widens no range that is verified against") {
+  PointSet points{{0, 9, 900}, {0, 9, 900}, {{"z", {1000, 1100, 1e9}}}};
+  points.weights = {1, 1, 0};
+  const Interpolator surface(points, {.power = 0}, {.tolerance = 1e-5, .device = "host"});
+  CHECK(std::abs(verify_one_cell(surface, 1050.0009) - 9e-6) < 1e-12);
+  CHECK_THROWS_AS(verify_one_cell(surface, 1050.0011), DeviceError);
 }
 
 TEST_CASE("the verified cells reach every quarter of the grid") {

@@ -89,6 +89,54 @@ TEST_CASE("many bands in little memory get smaller tiles") {
   CHECK(report.verified == 50);
 }
 
+TEST_CASE("a small or thin raster is not padded to large tiles") {
+  const GridSize size = GENERATE(GridSize{2, 2}, GridSize{1, 3000}, GridSize{3000, 3},
+                                 GridSize{30, 1000}, GridSize{1000, 30}, GridSize{100, 100});
+  CAPTURE(size.columns, size.rows);
+  const Scratch folder;
+  const Grid grid(0, 0, {1, 1}, size);
+  write_raster(folder / "out.tif", slope(1), grid, {.type = "Float64"});
+  CHECK(std::filesystem::file_size(folder / "out.tif") < 2000 + 11 * grid.whole().cells());
+  const double x = static_cast<double>(size.columns) - 0.5;
+  const double y = 0.5 - static_cast<double>(size.rows);
+  const double a = std::pow(std::hypot(x - 10, y + 20), 2);
+  const double b = std::pow(std::hypot(x - 700, y + 500), 2);
+  CHECK(std::abs(RasterFile(folder / "out.tif").cells().back() - 1000 * a / (a + b)) <= 0.01);
+}
+
+TEST_CASE("the tiles of a COG, which hold every band, fit the memory") {
+  const Scratch folder;
+  const WriteReport report =
+      write_raster(folder / "out.tif", slope(40), Grid(0, 0, {9, 9}, {70, 70}), {.format = "COG"});
+  CHECK(report.warnings.empty());
+  int columns = 0;
+  int rows = 0;
+  const RasterFile file(folder / "out.tif");
+  file.band(40).GetBlockSize(&columns, &rows);
+  CHECK(columns * rows * 40 * 4 <= 2 << 20);
+  CHECK(file.band(40).GetOverviewCount() == 0);
+}
+
+TEST_CASE("copying a raster stays within the memory, and leaves GDAL's cache limit alone") {
+  const Scratch folder;
+  const GIntBig limit = GDALGetCacheMax64();
+  const GIntBig before = GDALGetCacheUsed64();
+  GIntBig most_used = 0;
+  bool limit_stays = true;
+  const auto watch = [&](double /*done*/) {
+    most_used = std::max(most_used, GDALGetCacheUsed64() - before);
+    limit_stays &= GDALGetCacheMax64() == limit;
+    return true;
+  };
+  // 12 MB of cells, against half of 16 MB.
+  const Interpolator surface({{0}, {0}, {{"z", {1}}}}, {.radius = 2}, slope(1).engine());
+  write_raster(folder / "out.img", surface, Grid(0, 0, {1, 1}, {1250, 1200}),
+               {.type = "Float64", .progress = watch});
+  CHECK(limit_stays);
+  CHECK(most_used > 0);
+  CHECK(most_used <= 8 << 20);
+}
+
 TEST_CASE("a raster carries its CRS, band names and model") {
   const Scratch folder;
   const std::string name = "<a href=\"b\"> & c";

@@ -16,15 +16,27 @@ namespace {
 
 constexpr double infinity = std::numeric_limits<double>::infinity();
 
-double range_of(const Band& band) {
+double range_of(const PointSet& points, const Band& band) {
   double lowest = infinity;
   double highest = -infinity;
-  for (const double z : band.values) {
-    if (std::isnan(z)) continue;
-    lowest = std::min(lowest, z);
-    highest = std::max(highest, z);
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    if (!takes_part(points, band, i)) continue;
+    lowest = std::min(lowest, band.values[i]);
+    highest = std::max(highest, band.values[i]);
   }
   return std::max(highest - lowest, 0.0);
+}
+
+bool has_both_signs(const Band& band) {
+  return std::ranges::any_of(band.values, [](double z) { return z < 0; }) &&
+         std::ranges::any_of(band.values, [](double z) { return z > 0; });
+}
+
+std::vector<Band> absolute(std::vector<Band> bands) {
+  for (Band& band : bands) {
+    for (double& z : band.values) z = std::abs(z);
+  }
+  return bands;
 }
 
 template <typename Cell>
@@ -80,10 +92,11 @@ void Verifier::capture(const Window& window, std::span<const Cell> cells) {
 template void Verifier::capture(const Window&, std::span<const float>);
 template void Verifier::capture(const Window&, std::span<const double>);
 
-std::vector<double> Verifier::exact_values(const Progress& progress) const {
+std::vector<double> Verifier::exact_values(const Interpolator& surface,
+                                           const Progress& progress) const {
   Model values_only = surface_.model();
   values_only.statistics.clear();
-  const Raster reference = surface_.with(values_only, {.method = Method::reference}).on(grid_);
+  const Raster reference = surface.with(values_only, {.method = Method::reference}).on(grid_);
   const unsigned threads = thread_count(surface_.engine().threads);
   // About a million distances a thread between chances to cancel.
   const std::size_t batch = threads * (1 + (std::size_t{1} << 20U) / surface_.points().size());
@@ -99,18 +112,26 @@ std::vector<double> Verifier::exact_values(const Progress& progress) const {
 
 double Verifier::worst_error(const Progress& progress) const {
   if (picks_.empty()) return 0;
-  const std::vector<double> exact = exact_values(progress);
+  const std::vector<double> exact = exact_values(surface_, progress);
+  const std::vector<Band>& bands = surface_.points().bands;
+  const std::vector<double> magnitudes =
+      std::ranges::any_of(bands, has_both_signs)
+          ? exact_values(surface_.with_values(absolute(bands)), progress)
+          : exact;
   const double tolerance = std::max(surface_.engine().tolerance, finest_tolerance);
   double worst = 0;
   for (std::size_t band = 0; band < bands_; ++band) {
-    const double range = range_of(surface_.points().bands[band]);
+    const double range = range_of(surface_.points(), surface_.points().bands[band]);
     for (std::size_t pick = 0; pick < size(); ++pick) {
       const double wanted = exact[pick * bands_ + band];
       const double found = captured_[pick * bands_ + band];
       if (std::isnan(wanted) && std::isnan(found)) continue;
       const double error = std::abs(found - wanted);
+      // Points that share a location rank by value, so the two means may differ in their points.
+      const double magnitude =
+          std::max(std::abs(wanted), std::abs(magnitudes[pick * bands_ + band]));
       const double allowed =
-          tolerance * range +
+          tolerance * std::min(range, 10 * magnitude) +
           2 * (single_precision_ ? last_place<float>(wanted) : last_place<double>(wanted));
       if (!(error <= allowed)) {
         throw DeviceError(prose("verification failed: column ", window_of(pick).column, ", row ",

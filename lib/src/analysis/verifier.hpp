@@ -25,12 +25,14 @@ class Verifier {
   void capture(const Window& window, std::span<const Cell> cells);
 
   /// The worst error as a share of its band's range. Throws DeviceError for a cell that is off by
-  /// more than the tolerance plus two units in the last place of the captured type.
+  /// more than the tolerance times that range, or than ten times the tolerance times the weighted
+  /// mean of the values' magnitudes, plus two units in the last place of the captured type.
   [[nodiscard]] double worst_error(const Progress& progress) const;
 
  private:
   [[nodiscard]] Window window_of(std::size_t pick) const;
-  [[nodiscard]] std::vector<double> exact_values(const Progress& progress) const;
+  [[nodiscard]] std::vector<double> exact_values(const Interpolator& surface,
+                                                 const Progress& progress) const;
 
   Interpolator surface_;
   Grid grid_;

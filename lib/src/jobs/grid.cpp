@@ -120,8 +120,7 @@ Report run_grid(JobRun& run) {
   const bool on_sphere = is_on_sphere(settings.model.distance, points.geographic);
   const Grid& grid = run.report.grid.emplace(
       like ? like->grid : Grid::fitted(bounds_of_all(covered, on_sphere), settings.grid));
-  check_raster_size(settings.output, grid, band_count(points, settings.model), settings.write,
-                    settings.engine);
+  check_raster_size(settings.output, grid, band_count(points, settings.model), settings.write);
   for (std::size_t i = 0; i < fixed.size(); ++i) {
     const auto& [file, value] = settings.fixed[i];
     const double spacing = std::min(grid.cell().width, grid.cell().height);
@@ -135,7 +134,8 @@ Report run_grid(JobRun& run) {
   run.charge(run.seconds.compute);
   WriteOptions writing = settings.write;
   writing.progress = run.writing_progress();
-  const TimedReport written = write_cells(settings.output, surface, raster, writing, run.rules);
+  const TimedReport written = write_cells(settings.output, surface, raster, writing, run.rules,
+                                          [&](const std::string& warning) { run.warn(warning); });
   run.seconds.compute += written.compute_seconds;
   run.seconds.write = written.write_seconds;
   for (const std::string& warning : written.warnings) run.warn(warning);

@@ -54,7 +54,8 @@ void check_preview(const std::filesystem::path& preview, const std::filesystem::
   }
   const auto resolved = [](const std::filesystem::path& path) {
     std::error_code unreachable;
-    return std::filesystem::weakly_canonical(std::filesystem::absolute(path), unreachable);
+    return std::filesystem::weakly_canonical(std::filesystem::absolute(behind_links(path)),
+                                             unreachable);
   };
   if (resolved(preview) != resolved(raster)) return;
   throw UsageError(preview.string() + " is also the raster\nChoose another name.");
@@ -78,8 +79,8 @@ void check_output(const std::filesystem::path& path, const WriteOptions& options
 }
 
 TimedReport write_cells(const std::filesystem::path& path, const Interpolator& surface,
-                        const Raster& raster, const WriteOptions& options,
-                        const OutputRules& rules) {
+                        const Raster& raster, const WriteOptions& options, const OutputRules& rules,
+                        const std::function<void(const std::string&)>& warn) {
   TimedReport report;
   const Stopwatch masking;
   SurfaceCells cells(surface, raster, options, report);
@@ -94,10 +95,16 @@ TimedReport write_cells(const std::filesystem::path& path, const Interpolator& s
   const RasterFormat format(path, options);
   const Nodata nodata = checked_nodata(options, format);
   const StagedRaster staged(path, format, rules, report.warnings);
+  std::ptrdiff_t told = 0;
+  const auto tell = [&] {
+    if (!warn) return;
+    std::ranges::for_each(report.warnings, warn);
+    told = std::ssize(report.warnings);
+  };
   const WrittenCells written = staged.write(cells.source(),
                                             {surface.points().crs, cell_type_named(options.type),
                                              nodata, nodata, metadata(surface, raster.plan())},
-                                            how);
+                                            how, tell);
   cells.check(written);
 
   const Stopwatch finishing;
@@ -116,6 +123,7 @@ TimedReport write_cells(const std::filesystem::path& path, const Interpolator& s
   staged.commit();
   if (picture) picture->commit();
   report.write_seconds += finishing.seconds();
+  report.warnings.erase(report.warnings.begin(), report.warnings.begin() + told);
   return report;
 }
 
@@ -124,8 +132,7 @@ WriteReport write_raster(const std::filesystem::path& path, const Interpolator& 
   OutputRules rules{options.overwrite};
   protect_mask(options, rules);
   check_output(path, options, rules);
-  check_raster_size(path, grid, band_count(surface.points(), surface.model()), options,
-                    surface.engine());
+  check_raster_size(path, grid, band_count(surface.points(), surface.model()), options);
   return write_cells(path, surface, surface.on(grid), options, rules);
 }
 

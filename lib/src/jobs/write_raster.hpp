@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 
 #include "idwgrid/io.hpp"
 #include "io/gdal/output_rules.hpp"
@@ -19,9 +20,10 @@ void check_output(const std::filesystem::path& path, const WriteOptions& options
                   const OutputRules& rules);
 
 /// Writes the cells of `raster`, described as `surface` and verified against it. The output has
-/// passed check_output() and check_raster_size().
+/// passed check_output() and check_raster_size(). The warnings that are known before any cell is
+/// computed go to `warn`, where that is set, instead of into the report.
 TimedReport write_cells(const std::filesystem::path& path, const Interpolator& surface,
-                        const Raster& raster, const WriteOptions& options,
-                        const OutputRules& rules);
+                        const Raster& raster, const WriteOptions& options, const OutputRules& rules,
+                        const std::function<void(const std::string&)>& warn = {});
 
 }  // namespace idwgrid

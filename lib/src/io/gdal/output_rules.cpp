@@ -58,19 +58,29 @@ void OutputRules::refuse_input(const std::filesystem::path& file) const {
 
 void OutputRules::check(const std::filesystem::path& target) const {
   refuse_input(target);
-  if (access(std::filesystem::absolute(target).parent_path().c_str(), W_OK) != 0) {
+  if (access(std::filesystem::absolute(behind_links(target)).parent_path().c_str(), W_OK) != 0) {
     refuse_unwritable(target, {errno, std::generic_category()});
   }
   std::error_code absent;
+  if (!std::filesystem::exists(std::filesystem::symlink_status(target, absent))) return;
   const std::filesystem::file_status status = std::filesystem::status(target, absent);
-  if (!std::filesystem::exists(status)) return;
-  if (!std::filesystem::is_regular_file(status)) {
+  if (std::filesystem::exists(status) && !std::filesystem::is_regular_file(status)) {
     throw OutputError(message(target.string(), " exists and is not a file\nChoose another name."));
   }
   if (!overwrite) {
     throw OutputError(prose(target.string(), " already exists\nChoose another name, or pass ",
                             "overwrite"_option, "."));
   }
+}
+
+std::filesystem::path behind_links(const std::filesystem::path& path) {
+  std::error_code failure;
+  if (!std::filesystem::is_symlink(path, failure)) return path;
+  // The system refuses a loop, and may refuse a stranger's link in a shared folder.
+  if (!std::filesystem::status_known(std::filesystem::status(path, failure))) {
+    refuse_unwritable(path, failure);
+  }
+  return behind_links(path.parent_path() / std::filesystem::read_symlink(path));
 }
 
 void refuse_unwritable(const std::filesystem::path& target, std::error_code cause) {

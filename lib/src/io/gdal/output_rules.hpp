@@ -24,6 +24,9 @@ struct OutputRules {
   void check(const std::filesystem::path& target) const;
 };
 
+/// The file that `path` leads to, whether or not it exists; `path` itself unless it is a link.
+[[nodiscard]] std::filesystem::path behind_links(const std::filesystem::path& path);
+
 /// Throws OutputError, with the way out that suits the cause.
 [[noreturn]] void refuse_unwritable(const std::filesystem::path& target, std::error_code cause);
 

@@ -1,6 +1,8 @@
 #include "io/gdal/raster_grid.hpp"
 
+#include <cpl_string.h>
 #include "idwgrid/errors.hpp"
+
 #include "io/gdal/dataset.hpp"
 #include "model/checks.hpp"
 
@@ -18,6 +20,21 @@ std::optional<Grid> north_up_grid(GDALDatasetH raster, const std::array<double, 
   return Grid(west, north, {width, -step_down}, size);
 }
 
+void refuse_several_rasters(GDALDatasetH dataset, const std::string& file,
+                            const OptionName& option) {
+  if (GDALGetRasterCount(dataset) > 0) return;
+  CSLConstList listed = GDALGetMetadata(dataset, "SUBDATASETS");
+  std::string names;
+  for (int number = 1;; ++number) {
+    const char* name = CSLFetchNameValue(listed, message("SUBDATASET_", number, "_NAME").c_str());
+    if (name == nullptr) break;
+    names += message("\n  ", name);
+  }
+  if (names.empty()) return;
+  throw InputError(prose(FileName{file}, " holds several rasters or variables\nGive ", option,
+                         " one of these:", names));
+}
+
 RasterGrid grid_of_raster(const std::string& file) {
   GDALAllRegister();
   const GdalMessages messages;
@@ -27,6 +44,7 @@ RasterGrid grid_of_raster(const std::string& file) {
     throw InputError(message(file, " can't be read as a raster",
                              messages.failures.empty() ? "" : ": " + messages.failures.front()));
   }
+  refuse_several_rasters(raster.get(), file, "like"_option);
   const Prose by_hand = prose("extent"_option, " and ", "cell"_option, " instead.");
   std::array<double, 6> transform{};
   if (GDALGetGeoTransform(raster.get(), transform.data()) != CE_None) {

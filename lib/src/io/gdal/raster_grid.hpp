@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 
+#include "base/message.hpp"
 #include "idwgrid/grid.hpp"
 #include "io/gdal/crs.hpp"
 
@@ -23,6 +24,11 @@ struct RasterGrid {
 /// Nothing where `transform` is rotated or flipped.
 [[nodiscard]] std::optional<Grid> north_up_grid(GDALDatasetH raster,
                                                 const std::array<double, 6>& transform);
+
+/// Throws InputError, which lists them, where `dataset` only names other rasters, as a netCDF file
+/// with several variables does.
+void refuse_several_rasters(GDALDatasetH dataset, const std::string& file,
+                            const OptionName& option);
 
 /// Throws InputError unless `file` is a north-up raster.
 [[nodiscard]] RasterGrid grid_of_raster(const std::string& file);

@@ -1,11 +1,14 @@
 #include "io/gdal/staged_file.hpp"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdlib>
 #include <set>
 #include <system_error>
+#include <tuple>
 #include <utility>
 
 #include "idwgrid/errors.hpp"
@@ -32,11 +35,22 @@ void rename_all_or_none(const std::vector<Rename>& renames, const fs::path& targ
   }
 }
 
+/// Gives a new file the permissions of an old one, if that exists, and its group and owner as far
+/// as the system allows.
+void copy_access(const fs::path& from, const fs::path& to) {
+  struct stat old {};
+  std::error_code unsupported;
+  if (stat(from.c_str(), &old) != 0 || !fs::is_regular_file(to, unsupported)) return;
+  fs::permissions(to, static_cast<fs::perms>(old.st_mode) & fs::perms::all, unsupported);
+  std::ignore = chown(to.c_str(), static_cast<uid_t>(-1), old.st_gid);
+  std::ignore = chown(to.c_str(), old.st_uid, static_cast<gid_t>(-1));
+}
+
 }  // namespace
 
 StagedFile::StagedFile(const fs::path& target, OutputRules rules)
-    : target_(target), rules_(std::move(rules)) {
-  std::string name = fs::absolute(target).replace_filename(".idwgrid-XXXXXX").string();
+    : given_(target), target_(behind_links(target)), rules_(std::move(rules)) {
+  std::string name = fs::absolute(target_).replace_filename(".idwgrid-XXXXXX").string();
   if (mkdtemp(name.data()) == nullptr) refuse_unwritable(target, {errno, std::generic_category()});
   folder_ = name;
 }
@@ -76,8 +90,18 @@ void StagedFile::check() const {
   }
 }
 
-void StagedFile::commit(const std::vector<fs::path>& stale) const {
+void StagedFile::commit(const SideFiles& side_files) const {
   check();
+  const auto stale = side_files ? side_files(target_) : std::vector<fs::path>();
+  // A GIS that opened the link has left its statistics and overviews beside that.
+  auto beside_link = side_files && given_ != target_ ? side_files(given_) : std::vector<fs::path>();
+  std::erase_if(beside_link, [&](const fs::path& file) {
+    std::error_code absent;
+    const auto is_same = [&](const fs::path& other) { return fs::equivalent(file, other, absent); };
+    return !fs::is_regular_file(fs::symlink_status(file, absent)) || is_of_other_shapefile(file) ||
+           is_same(target_) || std::ranges::any_of(stale, is_same);
+  });
+  for (const fs::path& file : beside_link) rules_.refuse_input(file);
   const std::vector<fs::path> made = names();
   std::set<fs::path> old_sidecars(stale.begin(), stale.end());
   for (const fs::path& name : made) old_sidecars.insert(target_.parent_path() / name);
@@ -103,9 +127,15 @@ void StagedFile::commit(const std::vector<fs::path>& stale) const {
   if (std::error_code failure; !renames.empty() && !fs::create_directory(aside, failure)) {
     refuse_unwritable(target_, failure);
   }
-  for (const fs::path& name : made)
-    renames.push_back({folder_ / name, target_.parent_path() / name});
+  for (const fs::path& name : made) {
+    const Rename move{name == target_.filename() ? path() : folder_ / name,
+                      target_.parent_path() / name};
+    std::error_code absent;
+    copy_access(fs::exists(move.to, absent) ? move.to : target_, move.from);
+    renames.push_back(move);
+  }
   rename_all_or_none(renames, target_);
+  for (std::error_code ignored; const fs::path& file : beside_link) fs::remove(file, ignored);
 }
 
 }  // namespace idwgrid

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <vector>
 
 #include "io/gdal/output_rules.hpp"
@@ -9,7 +10,8 @@
 namespace idwgrid {
 
 /// A hidden folder beside the target, where the file and any sidecars are written under their final
-/// names. The destructor removes it with whatever wasn't committed.
+/// names. The destructor removes it with whatever wasn't committed. Where the target is a link, all
+/// this happens beside the file that it leads to.
 class StagedFile {
  public:
   StagedFile(const std::filesystem::path& target, OutputRules rules);
@@ -17,14 +19,20 @@ class StagedFile {
   StagedFile& operator=(const StagedFile&) = delete;
   ~StagedFile();
 
-  [[nodiscard]] std::filesystem::path path() const { return folder_ / target_.filename(); }
+  /// With the extension that the caller gave, which some formats go by.
+  [[nodiscard]] std::filesystem::path path() const {
+    return folder_ / target_.filename().replace_extension(given_.extension());
+  }
 
   /// Throws what commit() would, for files that may not be replaced.
   void check() const;
 
-  /// Moves the files into place, and removes those of `stale` that they don't replace. Where that
-  /// fails, the earlier files are put back.
-  void commit(const std::vector<std::filesystem::path>& stale = {}) const;
+  /// The files that would describe an earlier output at a path.
+  using SideFiles = std::function<std::vector<std::filesystem::path>(const std::filesystem::path&)>;
+
+  /// Moves the files into place, with the permissions of those that they replace, and removes the
+  /// other side files. Where that fails, the earlier files are put back.
+  void commit(const SideFiles& side_files = {}) const;
 
  private:
   /// The target's comes last, so that whoever sees it finds its sidecars too.
@@ -33,6 +41,7 @@ class StagedFile {
   /// A raster's .prj has the same name as that of a shapefile beside it.
   [[nodiscard]] bool is_of_other_shapefile(const std::filesystem::path& file) const;
 
+  std::filesystem::path given_;
   std::filesystem::path target_;
   std::filesystem::path folder_;
   OutputRules rules_;

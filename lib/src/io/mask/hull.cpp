@@ -55,7 +55,14 @@ double middle_longitude(const std::vector<double>& longitudes) {
 
 }  // namespace
 
-Mask hull_mask(const PointSet& points, const Grid& grid) {
+Mask hull_mask(const PointSet& all, const Grid& grid) {
+  PointSet weighted{.geographic = all.geographic};
+  for (std::size_t i = 0; i < all.weights.size(); ++i) {
+    if (all.weights[i] == 0) continue;
+    weighted.x.push_back(all.x[i]);
+    weighted.y.push_back(all.y[i]);
+  }
+  const PointSet& points = all.weights.empty() ? all : weighted;
   const double middle = points.geographic ? middle_longitude(points.x) : 0;
   const auto vertex = [&](std::size_t i) {
     return Vertex{points.geographic ? turned_towards(points.x[i], middle) : points.x[i],

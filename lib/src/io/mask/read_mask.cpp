@@ -22,6 +22,9 @@ OwnedDataset open_mask(const std::string& name) {
   OwnedDataset dataset(GDALOpenEx(name.c_str(),
                                   GDAL_OF_RASTER | GDAL_OF_VECTOR | GDAL_OF_VERBOSE_ERROR, nullptr,
                                   nullptr, nullptr));
+  if (dataset && GDALDatasetGetLayerCount(dataset.get()) == 0) {
+    refuse_several_rasters(dataset.get(), name, "mask"_option);
+  }
   if (dataset) return dataset;
   throw InputError(prose("the mask ", name, " can't be opened",
                          messages.failures.empty() ? "" : ": " + messages.failures[0], "\nGive ",

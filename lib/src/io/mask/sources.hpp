@@ -27,7 +27,7 @@ struct MaskRequest {
   void check_overlap(const Mask& mask, const Bounds& bounds, OGRSpatialReferenceH system) const;
 };
 
-/// The convex hull of the points.
+/// The convex hull of the points, those of weight 0 aside.
 [[nodiscard]] Mask hull_mask(const PointSet& points, const Grid& grid);
 
 /// Of the polygons and closed lines in a layer.

@@ -129,7 +129,7 @@ void draw_points(Canvas& canvas, const Panel& map, const Bounds& extent, const P
     if (points.geographic) x = turned_towards(x, (extent.west + extent.east) / 2);
     const double right = (x - extent.west) / (extent.east - extent.west);
     const double up = (points.y[i] - extent.south) / (extent.north - extent.south);
-    if (std::isnan(band.values[i]) || right < 0 || right > 1 || up < 0 || up > 1) continue;
+    if (!takes_part(points, band, i) || right < 0 || right > 1 || up < 0 || up > 1) continue;
     const int column = std::min(static_cast<int>(right * map.width), map.width - 1);
     const int row = std::min(static_cast<int>((1 - up) * map.height), map.height - 1);
     auto is_taken = taken[static_cast<std::size_t>(row) * map.width + column];
@@ -182,8 +182,13 @@ std::vector<Tick> legend_ticks(const BandStatistics& statistics) {
   return ticks;
 }
 
-std::string preview_caption(const Band& band, const Grid& grid) {
-  const auto count = std::ranges::count_if(band.values, [](double z) { return !std::isnan(z); });
+std::size_t points_taking_part(const PointSet& points, const Band& band) {
+  std::size_t count = 0;
+  for (std::size_t i = 0; i < points.size(); ++i) count += takes_part(points, band, i) ? 1 : 0;
+  return count;
+}
+
+std::string preview_caption(std::size_t count, const Grid& grid) {
   const CellSize cell = grid.cell();
   return message(
       std::setprecision(6), count, count == 1 ? " point; " : " points; ", grid.columns(), " x ",
@@ -195,7 +200,7 @@ std::string preview_caption(const Band& band, const Grid& grid) {
 
 Preview::Preview(const PointSet& points, const Grid& grid)
     : points_(points), grid_(grid), thumbnail_(grid) {
-  while (std::ranges::all_of(band().values, [](double z) { return std::isnan(z); })) ++band_;
+  while (band_ + 1 < points.bands.size() && points_taking_part(points, band()) == 0) ++band_;
 }
 
 void Preview::add(const Window& window, CellSpan cells) {
@@ -210,7 +215,7 @@ Canvas Preview::draw(std::span<const BandStatistics> bands) const {
   const BandStatistics& statistics = bands[band_];
   const Bounds extent = grid_.extent();
   const std::string title = shortened(band().name);
-  const std::string caption = preview_caption(band(), grid_);
+  const std::string caption = preview_caption(points_taking_part(points_, band()), grid_);
   const std::vector<Tick> values = legend_ticks(statistics);
 
   Panel map = map_panel(extent, points_.geographic);

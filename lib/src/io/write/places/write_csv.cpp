@@ -12,6 +12,12 @@
 namespace idwgrid {
 namespace {
 
+/// Spreadsheets may trim a cell before they look at it.
+bool looks_like_formula(std::string_view words) {
+  words.remove_prefix(std::min(words.find_first_not_of(" \n"), words.size()));
+  return words.size() > 1 && words.find_first_of("=+-@\t\r") == 0 && !text::is_number(words);
+}
+
 class CsvRows {
  public:
   explicit CsvRows(const PlacesToWrite& places)
@@ -32,10 +38,16 @@ class CsvRows {
 
   /// Text that is new to a table, which a spreadsheet must not take for a formula.
   void label(const std::string& words) {
-    const bool is_formula =
-        words.size() > 1 && words.find_first_of("=+-@\t\r") == 0 && !text::is_number(words);
-    formulas_ += is_formula ? 1 : 0;
+    const bool is_formula = looks_like_formula(words);
+    guarded_ += is_formula ? 1 : 0;
     cell(is_formula ? '\'' + words : words);
+  }
+
+  /// A table's own cell stays as it was spelled. Most that start with a sign are angles or codes,
+  /// so one counts only where it could call or refer to something.
+  void copy(const std::string& words) {
+    if (words.find_first_of("=(|!") != std::string::npos && looks_like_formula(words)) ++copied_;
+    cell(words);
   }
 
   void number(double value) {
@@ -69,9 +81,12 @@ class CsvRows {
   std::vector<std::string> finish(const std::string& name) {
     stream_.close();
     if (!stream_) refuse_unwritable(name, {errno, std::generic_category()});
-    if (formulas_ == 0) return {};
-    return {message(name, ": texts that would pass for formulas now start with an apostrophe: ",
-                    formulas_, "\nA vector format, such as .gpkg, keeps them as they are.")};
+    std::vector<std::string> warnings = formulas_guarded(name, guarded_);
+    if (copied_ == 0) return warnings;
+    warnings.push_back(message(name,
+                               ": cells copied from the table that a spreadsheet would run as ",
+                               "formulas: ", copied_, "\nWrite an .xlsx, where they stay text."));
+    return warnings;
   }
 
  private:
@@ -79,7 +94,8 @@ class CsvRows {
   const PlaceTable& table_;
   std::string line_;
   std::size_t cells_ = 0;
-  std::size_t formulas_ = 0;
+  std::size_t guarded_ = 0;
+  std::size_t copied_ = 0;
 };
 
 }  // namespace
@@ -90,14 +106,14 @@ std::vector<std::string> write_places_csv(const PlacesToWrite& places) {
   added.insert(added.end(), places.added.begin(), places.added.end());
   CsvRows rows(places);
   for (const std::string& name : places.own_names) {
-    table.features.empty() ? rows.cell(name) : rows.label(name);
+    table.features.empty() ? rows.copy(name) : rows.label(name);
   }
   for (const AddedColumn& column : added) rows.label(column.name);
   rows.end_row();
   const std::size_t width = table.names.size();
   places.for_each_row([&](std::size_t row) {
     if (!table.features.empty()) rows.fields_of(table.features[row].get());
-    for (std::size_t i = 0; i < width; ++i) rows.cell(table.cells[row * width + i]);
+    for (std::size_t i = 0; i < width; ++i) rows.copy(table.cells[row * width + i]);
     for (const AddedColumn& column : added) rows.number(column.values[row]);
     rows.end_row();
   });

@@ -38,7 +38,8 @@ class LayerWriter {
   LayerWriter(const PlacesToWrite& places, GDALDriverH driver, const std::filesystem::path& path)
       : places_(places),
         table_(places.table),
-        dataset_(GDALCreate(driver, path.c_str(), 0, 0, 0, GDT_Unknown, nullptr)) {
+        dataset_(GDALCreate(driver, path.c_str(), 0, 0, 0, GDT_Unknown, nullptr)),
+        is_ods_(EQUAL(GDALGetDriverShortName(driver), "ODS")) {
     require(dataset_ != nullptr);
     create_layer(GDALGetDriverShortName(driver));
     create_fields();
@@ -54,6 +55,7 @@ class LayerWriter {
     std::vector<std::string> warnings = messages_.warnings;
     warnings.resize(std::min<std::size_t>(warnings.size(), 5));
     for (std::string& warning : warnings) warning.insert(0, places_.name + ": ");
+    std::ranges::move(formulas_guarded(places_.name, guarded_), std::back_inserter(warnings));
     return warnings;
   }
 
@@ -83,8 +85,9 @@ class LayerWriter {
         });
     auto* handle = static_cast<OGRSpatialReferenceH>(system.get());
     if (handle != nullptr) OSRSetAxisMappingStrategy(handle, OAMS_TRADITIONAL_GIS_ORDER);
-    layer_ = GDALDatasetCreateLayer(dataset_.get(), places_.path.stem().c_str(), handle,
-                                    geometry_type(), options.List());
+    layer_ =
+        GDALDatasetCreateLayer(dataset_.get(), std::filesystem::path(places_.name).stem().c_str(),
+                               handle, geometry_type(), options.List());
     require(layer_ != nullptr);
   }
 
@@ -135,6 +138,19 @@ class LayerWriter {
     }
   }
 
+  /// GDAL writes a text that starts so as a formula, and runs it when it reads the file.
+  void guard_formulas(OGRFeatureH feature) {
+    for (int i = 0; i < OGR_F_GetFieldCount(feature); ++i) {
+      const std::string words = OGR_F_GetFieldAsString(feature, i);
+      // Its XML drops control characters, which may stand anywhere among those letters.
+      std::string kept = words;
+      std::erase_if(kept, [](unsigned char c) { return c < ' '; });
+      if (!kept.starts_with("of:=")) continue;
+      OGR_F_SetFieldString(feature, i, ('\'' + words).c_str());
+      ++guarded_;
+    }
+  }
+
   void write_row(std::size_t row) {
     const std::shared_ptr<void> owner(OGR_F_Create(OGR_L_GetLayerDefn(layer_)), OGR_F_Destroy);
     OGRFeatureH feature = owner.get();
@@ -162,6 +178,7 @@ class LayerWriter {
       if (point != nullptr) OGR_G_SetPoint_2D(point, 0, table_.x[row], table_.y[row]);
       OGR_F_SetGeometryDirectly(feature, point);
     }
+    if (is_ods_) guard_formulas(feature);
     require(OGR_L_CreateFeature(layer_, feature) == OGRERR_NONE);
   }
 
@@ -169,6 +186,8 @@ class LayerWriter {
   const PlaceTable& table_;
   GdalMessages messages_;
   OwnedDataset dataset_;
+  bool is_ods_;
+  std::size_t guarded_ = 0;
   OGRLayerH layer_ = nullptr;
   int id_field_ = -1;
   std::vector<int> own_fields_;

@@ -66,6 +66,13 @@ std::string unused_name(std::string name, const std::vector<std::string>& taken)
   return name;
 }
 
+std::vector<std::string> formulas_guarded(const std::string& file, std::size_t count) {
+  if (count == 0) return {};
+  return {
+      message(file, ": texts that would pass for formulas now start with an apostrophe: ", count,
+              "\nA workbook (.xlsx) or a vector format, such as .gpkg, keeps them as they are.")};
+}
+
 void check_places_output(const std::string& path, const OutputRules& rules) {
   rules.refuse_input(path);
   vector_driver_for(path);
@@ -91,7 +98,7 @@ std::vector<std::string> write_places(const std::string& path, const PlaceTable&
   std::vector<std::string> warnings =
       driver == nullptr ? write_places_csv(places) : write_places_layer(places, driver);
   report_progress(progress, 1);
-  staged.commit(old_side_files(path));
+  staged.commit(old_side_files);
   return warnings;
 }
 

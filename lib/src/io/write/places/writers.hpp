@@ -28,6 +28,9 @@ struct PlacesToWrite {
 /// `name`, with underscores added until none of `taken` equals it in any case.
 [[nodiscard]] std::string unused_name(std::string name, const std::vector<std::string>& taken);
 
+/// The warning for `count` texts that were given a leading apostrophe; none for none.
+[[nodiscard]] std::vector<std::string> formulas_guarded(const std::string& file, std::size_t count);
+
 /// Both return warnings, and throw OutputError.
 [[nodiscard]] std::vector<std::string> write_places_csv(const PlacesToWrite& places);
 [[nodiscard]] std::vector<std::string> write_places_layer(const PlacesToWrite& places,

@@ -1,10 +1,13 @@
 #include "io/write/raster/conversion.hpp"
 
+#include <cpl_conv.h>
+
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <exception>
 
+#include "base/parallel.hpp"
 #include "base/progress.hpp"
 #include "io/gdal/dataset.hpp"
 #include "io/gdal/unchecked_drivers.hpp"
@@ -14,35 +17,55 @@
 namespace idwgrid {
 namespace {
 
-/// GDAL's block cache would otherwise grow to a twentieth of the machine's memory.
-class CacheLimit {
- public:
-  explicit CacheLimit(std::size_t bytes) {
-    GDALSetCacheMax64(static_cast<GIntBig>(std::min(static_cast<std::size_t>(before_), bytes)));
-  }
-  CacheLimit(const CacheLimit&) = delete;
-  CacheLimit& operator=(const CacheLimit&) = delete;
-  ~CacheLimit() { GDALSetCacheMax64(before_); }
-
- private:
-  GIntBig before_ = GDALGetCacheMax64();
-};
-
-/// Carries a wish to stop across GDAL's C callback.
-struct StopRequest {
+/// What happens at each of GDAL's reports of progress.
+struct Checkpoint {
   const Progress& progress;
+  /// GDAL's block cache would otherwise grow to a twentieth of the machine's memory. Its limit
+  /// belongs to the whole process, so it is left alone.
+  GIntBig max_cached = 0;
+  /// Carries a wish to stop across GDAL's C callback.
   std::exception_ptr cause;
 
   static int CPL_STDCALL go_on(double /*done*/, const char* /*text*/, void* self) {
-    auto& request = *static_cast<StopRequest*>(self);
-    try {
-      report_progress(request.progress, 1);
-    } catch (...) {
-      request.cause = std::current_exception();
+    auto& point = *static_cast<Checkpoint*>(self);
+    while (GDALGetCacheUsed64() > point.max_cached && GDALFlushCacheBlock() != 0) {
     }
-    return request.cause ? 0 : 1;
+    try {
+      report_progress(point.progress, 1);
+    } catch (...) {
+      point.cause = std::current_exception();
+    }
+    return point.cause ? 0 : 1;
   }
 };
+
+/// A tile of a COG holds every band, and each thread that compresses holds two tiles.
+CPLStringList options_within(std::size_t memory, const Conversion& job, GDALDatasetH source) {
+  if (job.format.name() != "COG") return job.format.creation_options(job.engine.threads);
+  const auto tiles_that_fit = [&](int side) {
+    return memory / (std::size_t{1} * side * side * GDALGetRasterCount(source) *
+                     GDALGetDataTypeSizeBytes(GDALGetRasterDataType(GDALGetRasterBand(source, 1))));
+  };
+  const int longer = std::max(GDALGetRasterXSize(source), GDALGetRasterYSize(source));
+  constexpr int usual_side = 512;
+  int side = usual_side;
+  // GDAL advises at least 128, so only a lack of memory goes below that.
+  while ((side > 128 && side / 2 >= longer) || (side > 16 && tiles_that_fit(side) < 4)) side /= 2;
+  CPLStringList options = job.format.creation_options(static_cast<unsigned>(
+      std::clamp<std::size_t>(tiles_that_fit(side) / 4, 1, thread_count(job.engine.threads))));
+  if (side < usual_side && options.FindName("BLOCKSIZE") < 0 &&
+      options.FindName("TILING_SCHEME") < 0) {
+    options.SetNameValue("BLOCKSIZE", std::to_string(side).c_str());
+    // No more overviews than with the usual tiles, since each holds tiles of its own.
+    int overviews = 0;
+    while ((longer >> overviews) > usual_side) ++overviews;
+    if (options.FindName("OVERVIEWS") < 0 && options.FindName("OVERVIEW_COUNT") < 0) {
+      options.AddString(overviews == 0 ? "OVERVIEWS=NONE"
+                                       : message("OVERVIEW_COUNT=", overviews).c_str());
+    }
+  }
+  return options;
+}
 
 /// netCDF drops the bands' descriptions, and keeps this attribute.
 void name_variables(GDALDatasetH source) {
@@ -72,12 +95,12 @@ bool lies_alike(GDALDatasetH source, GDALDatasetH copy) {
 }
 
 /// Has GDAL compute and store the band's statistics, and compares them with those of its source.
-bool reads_back(GDALRasterBandH band, const BandStatistics& written, StopRequest& stop) {
+bool reads_back(GDALRasterBandH band, const BandStatistics& written, Checkpoint& stop) {
   if (written.count == 0) return true;
   double min = 0;
   double max = 0;
   double mean = 0;
-  if (GDALComputeRasterStatistics(band, 0, &min, &max, &mean, nullptr, StopRequest::go_on, &stop) !=
+  if (GDALComputeRasterStatistics(band, 0, &min, &max, &mean, nullptr, Checkpoint::go_on, &stop) !=
       CE_None) {
     return false;
   }
@@ -87,7 +110,7 @@ bool reads_back(GDALRasterBandH band, const BandStatistics& written, StopRequest
 }
 
 void inspect_copy(GDALDatasetH source, const std::filesystem::path& path, const Conversion& job,
-                  StopRequest& stop, std::vector<std::string>& warnings) {
+                  Checkpoint& stop, std::vector<std::string>& warnings) {
   const GdalMessages unheard;
   const OwnedDataset copy(GDALOpen(path.c_str(), GA_ReadOnly));
   const Prose subject = prose(Location{job.name}, job.format.name());
@@ -104,8 +127,9 @@ void inspect_copy(GDALDatasetH source, const std::filesystem::path& path, const 
     throw OutputError(
         prose(subject, " doesn't keep the place and size of these cells\nChoose another format."));
   }
-  if (GDALGetSpatialRef(source) != nullptr && GDALGetSpatialRef(copy.get()) == nullptr) {
-    warnings.push_back(subject.text() + " doesn't keep the CRS");
+  if (GDALGetSpatialRef(source) != nullptr && GDALGetSpatialRef(copy.get()) == nullptr &&
+      std::ranges::count(warnings, crs_lost(job.format, job.name)) == 0) {
+    warnings.push_back(crs_lost(job.format, job.name));
   }
   bool exact = true;
   int number = 0;
@@ -118,19 +142,47 @@ void inspect_copy(GDALDatasetH source, const std::filesystem::path& path, const 
 
 }  // namespace
 
+bool keeps_crs(const RasterFormat& format, const std::filesystem::path& path, const Grid& grid,
+               const std::string& crs, GDALDataType type) {
+  const GdalMessages unheard;
+  const OwnedDataset sample(GDALCreate(GDALGetDriverByName("MEM"), "", 2, 2, 1, type, nullptr));
+  std::array transform{grid.extent().west, grid.cell().width, 0.0, grid.extent().north, 0.0,
+                       -grid.cell().height};
+  GDALSetGeoTransform(sample.get(), transform.data());
+  GDALSetProjection(sample.get(), crs.c_str());
+  OwnedDataset copy(GDALCreateCopy(format.driver(), path.c_str(), sample.get(), 0,
+                                   format.creation_options(1).List(), nullptr, nullptr));
+  copy.reset();
+  copy.reset(GDALOpen(path.c_str(), GA_ReadOnly));
+  return !copy || GDALGetSpatialRef(copy.get()) != nullptr;
+}
+
+std::string crs_lost(const RasterFormat& format, const std::string& name) {
+  return message(name, ": ", format.name(), " doesn't keep the CRS");
+}
+
 void convert_raster(const std::filesystem::path& from, const std::filesystem::path& to,
                     const Conversion& conversion, std::vector<std::string>& warnings) {
   const RasterFormat& format = conversion.format;
-  const CacheLimit limit(std::min(conversion.engine.memory / 2, std::size_t{256} << 20U));
-  StopRequest stop{conversion.progress};
+  const std::size_t memory = conversion.engine.memory / 2;
+  const std::size_t cached = std::min(memory, std::size_t{256} << 20U);
+  Checkpoint stop{conversion.progress, GDALGetCacheUsed64() + static_cast<GIntBig>(cached)};
+  // The cells that GDAL copies at a time, between two checkpoints.
+  const CPLConfigOptionSetter swath("GDAL_SWATH_SIZE", std::to_string(cached / 4).c_str(), true);
+  // The user's were checked at the start.
+  const CPLConfigOptionSetter checked("GDAL_VALIDATE_CREATION_OPTIONS", "NO", false);
   OwnedDataset source;
   checked_write(conversion.name, warnings, [&] {
     source.reset(GDALOpen(from.c_str(), GA_ReadOnly));
     if (!source) return false;
     if (format.name() == "netCDF") name_variables(source.get());
-    GDALDatasetH copy = GDALCreateCopy(format.driver(), to.c_str(), source.get(), 0,
-                                       format.creation_options(conversion.engine.threads).List(),
-                                       StopRequest::go_on, &stop);
+    const CPLStringList options = options_within(memory, conversion, source.get());
+    // A COG's overviews pass through a temporary file, in tiles of 128, or at the least 64.
+    const bool has_small_tiles = CPLAtoGIntBig(options.FetchNameValueDef("BLOCKSIZE", "128")) < 128;
+    const CPLConfigOptionSetter tiles("GDAL_TIFF_OVR_BLOCKSIZE", has_small_tiles ? "64" : nullptr,
+                                      true);
+    GDALDatasetH copy = GDALCreateCopy(format.driver(), to.c_str(), source.get(), 0, options.List(),
+                                       Checkpoint::go_on, &stop);
     if (copy != nullptr) GDALClose(copy);
     if (stop.cause) std::rethrow_exception(stop.cause);
     return copy != nullptr && drop_recorded_folder(to, format.name());

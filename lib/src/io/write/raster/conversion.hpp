@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "idwgrid/engine.hpp"
+#include "idwgrid/grid.hpp"
 #include "io/write/raster/band_statistics.hpp"
 #include "io/write/raster/format.hpp"
 
@@ -23,6 +24,13 @@ struct Conversion {
   /// Only asked whether to go on.
   const Progress& progress;
 };
+
+/// Tries the format on four cells of `grid`, at `path`. True where it takes no such raster.
+[[nodiscard]] bool keeps_crs(const RasterFormat& format, const std::filesystem::path& path,
+                             const Grid& grid, const std::string& crs, GDALDataType type);
+
+/// The warning.
+[[nodiscard]] std::string crs_lost(const RasterFormat& format, const std::string& name);
 
 /// Throws OutputError for a copy that lacks bands or lies elsewhere, and adds to `warnings` what
 /// else the format lost.

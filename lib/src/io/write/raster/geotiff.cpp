@@ -1,21 +1,36 @@
 #include "io/write/raster/geotiff.hpp"
 
+#include <algorithm>
 #include <array>
 
 #include "io/write/raster/format.hpp"
+#include "io/write/raster/windows.hpp"
 #include "model/checks.hpp"
 
 namespace idwgrid {
 namespace {
 
-CPLStringList with_defaults(CPLStringList options, std::size_t tile_side) {
+CPLStringList with_defaults(CPLStringList options, const Grid& grid, std::size_t max_cells) {
   const auto fill = [&](const char* key, const std::string& value) {
     if (options.FindName(key) < 0) options.SetNameValue(key, value.c_str());
   };
-  fill("TILED", "YES");
+  // The file holds whole tiles, so they are no larger than the grid needs, and a grid that is
+  // thinner than any tile has strips.
+  const std::size_t side = tile_side(max_cells);
+  const bool is_thin = std::min(grid.columns(), grid.rows()) < smallest_tile &&
+                       grid.columns() <= max_cells && options.FindName("BLOCKXSIZE") < 0 &&
+                       options.FindName("BLOCKYSIZE") < 0;
+  fill("TILED", is_thin ? "NO" : "YES");
   if (options.FetchBool("TILED", true)) {
-    fill("BLOCKXSIZE", std::to_string(tile_side));
-    fill("BLOCKYSIZE", std::to_string(tile_side));
+    const auto fitted = [&](std::size_t cells) {
+      return std::to_string(
+          std::min(side, (cells + smallest_tile - 1) / smallest_tile * smallest_tile));
+    };
+    fill("BLOCKXSIZE", fitted(grid.columns()));
+    fill("BLOCKYSIZE", fitted(grid.rows()));
+  } else if (is_thin) {
+    fill("BLOCKYSIZE",
+         std::to_string(std::min(grid.rows(), grid.columns() < smallest_tile ? side : 1)));
   }
   fill("INTERLEAVE", "BAND");
   // Three or four bands of bytes would otherwise be taken for colours.
@@ -32,13 +47,14 @@ CPLStringList with_defaults(CPLStringList options, std::size_t tile_side) {
 }  // namespace
 
 GeoTiff::GeoTiff(const std::filesystem::path& path, std::string name, const CellSource& source,
-                 const RasterHeader& header, const CPLStringList& options, std::size_t tile_side)
-    : name_(std::move(name)) {
+                 const RasterHeader& header, const CPLStringList& options, std::size_t max_cells,
+                 std::vector<std::string>& warnings)
+    : name_(std::move(name)), warnings_(warnings) {
   checked_write(name_, warnings_, [&] {
     dataset_.reset(
         GDALCreate(geotiff_driver(), path.c_str(), static_cast<int>(source.grid.columns()),
                    static_cast<int>(source.grid.rows()), static_cast<int>(source.band_names.size()),
-                   header.type, with_defaults(options, tile_side).List()));
+                   header.type, with_defaults(options, source.grid, max_cells).List()));
     return dataset_ && describe(source, header);
   });
   int columns = 0;
@@ -93,12 +109,11 @@ void GeoTiff::tag(std::span<const BandStatistics> bands) {
   });
 }
 
-std::vector<std::string> GeoTiff::close() {
+void GeoTiff::close() {
   checked_write(name_, warnings_, [&] {
     GDALClose(dataset_.release());
     return true;
   });
-  return warnings_;
 }
 
 }  // namespace idwgrid

@@ -31,9 +31,11 @@ struct RasterHeader {
 /// Use it from one thread at a time. Failures are OutputErrors that start with `name`.
 class GeoTiff {
  public:
-  /// `options` win over the defaults: square tiles of `tile_side`, one band after another.
+  /// `options` win over the defaults: blocks of at most `max_cells`, one band after another.
+  /// Adds GDAL's warnings to `warnings`, which must outlive it.
   GeoTiff(const std::filesystem::path& path, std::string name, const CellSource& source,
-          const RasterHeader& header, const CPLStringList& options, std::size_t tile_side);
+          const RasterHeader& header, const CPLStringList& options, std::size_t max_cells,
+          std::vector<std::string>& warnings);
 
   [[nodiscard]] GridSize block_size() const { return block_size_; }
 
@@ -43,16 +45,16 @@ class GeoTiff {
   /// Stores them in the file, where GDAL finds them without reading the cells.
   void tag(std::span<const BandStatistics> bands);
 
-  /// Some failures show only here. Returns GDAL's warnings.
-  std::vector<std::string> close();
+  /// Some failures show only here.
+  void close();
 
  private:
   [[nodiscard]] bool describe(const CellSource& source, const RasterHeader& header);
 
   std::string name_;
+  std::vector<std::string>& warnings_;
   OwnedDataset dataset_;
   GridSize block_size_;
-  std::vector<std::string> warnings_;
 };
 
 }  // namespace idwgrid

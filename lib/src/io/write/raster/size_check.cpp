@@ -2,9 +2,9 @@
 
 #include <cmath>
 
+#include "io/gdal/output_rules.hpp"
 #include "io/write/raster/cell_type.hpp"
 #include "io/write/raster/format.hpp"
-#include "io/write/raster/windows.hpp"
 #include "model/checks.hpp"
 
 namespace idwgrid {
@@ -12,9 +12,6 @@ namespace {
 
 /// What DEFLATE makes of a constant.
 constexpr double best_compression = 1000;
-
-/// No writer keeps more than this for a cell of a band, so none has smaller tiles than it allows.
-constexpr std::size_t max_working_bytes = 80;
 
 std::string in_units(double bytes) {
   const char* unit = "kMGTPE";
@@ -25,7 +22,7 @@ std::string in_units(double bytes) {
 }  // namespace
 
 void check_raster_size(const std::filesystem::path& path, const Grid& grid, std::size_t bands,
-                       const WriteOptions& options, const Engine& engine) {
+                       const WriteOptions& options) {
   if (bands > max_bands) {
     throw OutputError(prose(Location{path}, bands, " bands are past the limit of ", max_bands,
                             "\nChoose fewer values or statistics."));
@@ -37,19 +34,13 @@ void check_raster_size(const std::filesystem::path& path, const Grid& grid, std:
   const auto has = [&](const char* key) { return given.FindName(key) >= 0; };
   const bool may_shrink = !EQUAL(given.FetchNameValueDef("COMPRESS", "NONE"), "NONE") ||
                           has("SPARSE_OK") || has("NBITS");
-  const std::size_t tile = has("TILED") || has("BLOCKXSIZE") || has("BLOCKYSIZE")
-                               ? 1
-                               : tile_side(engine.memory / max_working_bytes / bands);
-  const auto padded = [&](std::size_t side) {
-    const std::size_t tiles = (side + tile - 1) / tile;
-    return static_cast<double>(tiles * tile);
-  };
-  const double bytes = padded(grid.columns()) * padded(grid.rows()) * static_cast<double>(bands) *
+  const double bytes = static_cast<double>(grid.whole().cells()) * static_cast<double>(bands) *
                        GDALGetDataTypeSizeBytes(cell_type_named(options.type)) /
                        (may_shrink ? best_compression : 1);
 
   std::error_code unknown;
-  const auto disk = std::filesystem::space(std::filesystem::absolute(path).parent_path(), unknown);
+  const auto disk =
+      std::filesystem::space(std::filesystem::absolute(behind_links(path)).parent_path(), unknown);
   // Some network file systems give no figures.
   if (unknown || disk.capacity == 0 || bytes <= static_cast<double>(disk.available)) return;
   throw OutputError(prose(

@@ -15,6 +15,6 @@ namespace idwgrid {
 
 /// Throws OutputError for too many bands, and where the disk is sure to lack the room.
 void check_raster_size(const std::filesystem::path& path, const Grid& grid, std::size_t bands,
-                       const WriteOptions& options, const Engine& engine);
+                       const WriteOptions& options);
 
 }  // namespace idwgrid

@@ -4,23 +4,29 @@
 
 #include "base/stopwatch.hpp"
 #include "io/write/raster/conversion.hpp"
-#include "io/write/raster/windows.hpp"
 
 namespace idwgrid {
 
 StagedRaster::StagedRaster(const std::filesystem::path& path, const RasterFormat& format,
                            const OutputRules& rules, std::vector<std::string>& warnings)
     : path_(path), format_(format), warnings_(warnings), output_(path, rules) {
-  if (format.name() != "GTiff") geotiff_.emplace(path.parent_path() / "cells.tif", OutputRules{});
+  if (format.name() != "GTiff")
+    geotiff_.emplace(behind_links(path).parent_path() / ".cells.tif", OutputRules{});
 }
 
 WrittenCells StagedRaster::write(const CellSource& source, const RasterHeader& header,
-                                 const Streaming& how) const {
+                                 const Streaming& how,
+                                 const std::function<void()>& before_computing) const {
   const Stopwatch opening;
   GeoTiff file(geotiff_ ? geotiff_->path() : output_.path(), path_, source, header,
                geotiff_ ? CPLStringList() : format_.creation_options(how.engine.threads),
-               tile_side(max_window_cells(source, header.type, how.engine.memory)));
+               max_window_cells(source, header.type, how.engine.memory), warnings_);
+  if (!format_.is_tiff() && !header.crs.empty() &&
+      !keeps_crs(format_, StagedFile(path_, {}).path(), source.grid, header.crs, header.type)) {
+    warnings_.push_back(crs_lost(format_, path_));
+  }
   const double opening_seconds = opening.seconds();
+  if (before_computing) before_computing();
 
   WrittenCells written =
       write_blocks(source,
@@ -30,7 +36,7 @@ WrittenCells StagedRaster::write(const CellSource& source, const RasterHeader& h
 
   const Stopwatch closing;
   if (format_.is_exact_tiff() && !how.saturates) file.tag(written.statistics);
-  std::ranges::move(file.close(), std::back_inserter(warnings_));
+  file.close();
   written.write_seconds += opening_seconds + closing.seconds();
   return written;
 }

@@ -6,6 +6,7 @@
 //   staged.commit();
 #pragma once
 
+#include <functional>
 #include <optional>
 
 #include "io/gdal/staged_file.hpp"
@@ -21,14 +22,16 @@ class StagedRaster {
   StagedRaster(const std::filesystem::path& path, const RasterFormat& format,
                const OutputRules& rules, std::vector<std::string>& warnings);
 
-  /// Into the output itself under a temporary name, or into a GeoTIFF to copy it from.
+  /// Into the output itself under a temporary name, or into a GeoTIFF to copy it from. Calls
+  /// `before_computing` once the warnings that need no cell have been added.
   [[nodiscard]] WrittenCells write(const CellSource& source, const RasterHeader& header,
-                                   const Streaming& how) const;
+                                   const Streaming& how,
+                                   const std::function<void()>& before_computing = {}) const;
 
   /// Makes that copy, as convert_raster does. False where the format needs none.
   bool convert(std::span<const BandStatistics> statistics, const Streaming& how) const;
 
-  void commit() const { output_.commit(format_.side_files(path_)); }
+  void commit() const { output_.commit(std::bind_front(&RasterFormat::side_files, &format_)); }
 
  private:
   std::filesystem::path path_;

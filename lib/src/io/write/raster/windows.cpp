@@ -10,9 +10,6 @@
 namespace idwgrid {
 namespace {
 
-/// TIFF's least.
-constexpr std::size_t smallest_tile = 16;
-
 /// Large enough to fill a device, and small enough that most writing overlaps computing.
 std::size_t ideal_cells(const Grid& grid) {
   return std::clamp(grid.whole().cells() / 24, std::size_t{4} << 20U, std::size_t{16} << 20U);

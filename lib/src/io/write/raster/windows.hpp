@@ -7,6 +7,9 @@
 
 namespace idwgrid {
 
+/// TIFF's least. Its tiles are multiples of it.
+inline constexpr std::size_t smallest_tile = 16;
+
 /// 256, or less where `max_cells` don't make a tile of that size.
 [[nodiscard]] std::size_t tile_side(std::size_t max_cells);
 
