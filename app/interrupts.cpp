@@ -1,6 +1,7 @@
 #include "interrupts.hpp"
 
 #include <atomic>
+#include <chrono>
 #include <csignal>
 #include <utility>
 
@@ -9,8 +10,17 @@ namespace {
 
 std::atomic<int> received = 0;
 
+std::atomic<std::chrono::steady_clock::time_point> received_at;
+
+/// A second signal ends the program at once, unless it comes with the first, as from timeout(1).
 extern "C" void note_signal(int number) {
-  received = number;
+  const auto now = std::chrono::steady_clock::now();
+  if (received == 0) {
+    received_at = now;
+    received = number;
+  } else if (now - received_at.load() > std::chrono::milliseconds(100)) {
+    end_if_interrupted();
+  }
 }
 
 }  // namespace

@@ -5,7 +5,7 @@
 
 namespace idwgrid::app {
 
-/// From this call on, a signal to stop only sets is_interrupted().
+/// From this call on, a first signal to stop only sets is_interrupted().
 void defer_interrupts();
 [[nodiscard]] bool is_interrupted();
 

@@ -35,7 +35,7 @@ void run_job(Job job, Syntax syntax, const std::vector<std::string>& words) {
   bar.erase();
   if (!quiet) say(report.summary);
   if (!quiet && !report.plan.advice.empty()) say(report.plan.advice);
-  std::cout << (json ? report.json + '\n' : report.table);
+  std::cout << (json ? report.json + '\n' : printable(report.table));
 }
 
 }  // namespace

@@ -83,6 +83,26 @@ std::vector<Prose> Trial::caveats() const {
   return warnings;
 }
 
+std::vector<Prose> power_caveats(const Interpolator& fitted) {
+  const std::vector<double>& powers = fitted.model().band_powers;
+  std::vector<Prose> warnings;
+  for (const double end : {0.0, 16.0}) {
+    const auto count = std::ranges::count(powers, end);
+    if (count == 0) continue;
+    const Band& first = fitted.points().bands[std::ranges::find(powers, end) - powers.begin()];
+    warnings.push_back(prose(
+        "the best power for ", shown(first.name),
+        count > 1 ? message(" and ", count - 1, " more") : "", " is ", end,
+        ", the limit of the search\n",
+        end == 0
+            ? prose("Near points predict no better than far ones, so the map is a plain mean.")
+            : prose("Each point is best predicted by its nearest alone, as along tracks, so the "
+                    "map will be flat patches. Choose a ",
+                    "power"_option, " yourself, such as 2.")));
+  }
+  return warnings;
+}
+
 Interpolator with_best_powers(const Interpolator& surface, const Progress& progress) {
   Model model = surface.model();
   model.band_powers = best_powers(surface, progress);

@@ -44,4 +44,7 @@ struct Trial {
 /// `surface` with the best power for each band.
 [[nodiscard]] Interpolator with_best_powers(const Interpolator& surface, const Progress& progress);
 
+/// Of fitted powers that are only the end of the range searched.
+[[nodiscard]] std::vector<Prose> power_caveats(const Interpolator& fitted);
+
 }  // namespace idwgrid

@@ -1,7 +1,6 @@
 // Points to a raster.
 #include <algorithm>
 #include <iomanip>
-#include <set>
 #include <utility>
 
 #include "io/gdal/raster_grid.hpp"
@@ -11,32 +10,12 @@
 #include "jobs/run.hpp"
 #include "jobs/write_raster.hpp"
 #include "model/longitudes.hpp"
-#include "model/names.hpp"
-#include "model/options/table.hpp"
 
 namespace idwgrid {
 namespace {
 
 std::string in_seconds(double time) {
   return message(std::fixed, std::setprecision(2), time, " s");
-}
-
-const char* precision_of(const Plan& plan) {
-  return plan.double_precision ? "double" : "single";
-}
-
-Json json_model(const Model& model) {
-  static const std::set<std::string> always = {"power", "smoothing", "min-points", "stats"};
-  Json object;
-  for (const OptionRow& row : option_table()) {
-    if (!always.contains(row.name) && !row.is_set(model)) continue;
-    std::string key = row.key.empty() ? row.name : row.key;
-    std::ranges::replace(key, '-', '_');
-    std::visit([&](const auto& value) { object.set(key, value); }, row.field.value_in(model));
-  }
-  if (model.band_powers.size() > 1) object.set("power", std::monostate());
-  if (!model.band_powers.empty()) object.set("band_powers", model.band_powers);
-  return object;
 }
 
 std::string grid_in_words(const JobRun& run, const Model& model, const WriteReport& written) {
@@ -51,8 +30,7 @@ std::string grid_in_words(const JobRun& run, const Model& model, const WriteRepo
   for (const auto& [option, value] : settings_of(model)) {
     text += message(std::exchange(separator, "; "), option, " ", value);
   }
-  text += message("\nmethod: ", name_of(written.plan.method), " on ", written.plan.device, ", in ",
-                  precision_of(written.plan), " precision");
+  text += plan_in_words(written.plan);
   if (written.verified > 0) {
     text += message("\nverified ", counted(written.verified, "cell"), ": the worst error is ",
                     std::setprecision(2), written.worst_error, " of the range, rounding included");
@@ -80,26 +58,14 @@ Json grid_as_json(const JobRun& run, const Interpolator& surface, const WriteRep
   json.set("width", grid.columns()).set("height", grid.rows());
   json.set("cell", std::vector{grid.cell().width, grid.cell().height});
   json.set("extent", std::vector{extent.west, extent.south, extent.east, extent.north});
-  json.set("model", json_model(surface.model()));
+  json.set("model", model_as_json(surface.model()));
   json.set("distance",
            is_on_sphere(surface.model().distance, crs.geographic) ? "sphere" : "planar");
-  json.set("method", std::string(name_of(written.plan.method)));
-  json.set("device", written.plan.device).set("precision", precision_of(written.plan));
-  if (!written.plan.advice.empty()) json.set("advice", written.plan.advice);
   if (written.verified > 0) {
     json.set("verify",
              Json().set("cells", written.verified).set("worst_error", written.worst_error));
   }
   return json;
-}
-
-void note_powers(JobRun& run, const Interpolator& surface) {
-  std::string note = "--power auto chose, by the least leave-one-out RMSE: ";
-  const std::vector<double>& powers = surface.model().band_powers;
-  for (std::size_t i = 0; i < powers.size(); ++i) {
-    note += message(i == 0 ? "" : ", ", powers[i], " for ", surface.points().bands[i].name);
-  }
-  if (!powers.empty()) run.note(note);
 }
 
 }  // namespace
@@ -129,7 +95,6 @@ Report run_grid(JobRun& run) {
   }
 
   const Interpolator surface = run.fitted(run.take_surface(), settings);
-  note_powers(run, surface);
   const Raster raster = surface.on(grid);
   run.charge(run.seconds.compute);
   WriteOptions writing = settings.write;

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "engine/computation.hpp"
 #include "jobs/places.hpp"
 #include "model/checks.hpp"
 #include "model/names.hpp"
@@ -22,9 +23,11 @@ std::vector<std::string> predicted_names(const Interpolator& surface) {
 }
 
 /// Column after column, with a value for each row of the table.
-std::vector<double> values_at(const Interpolator& surface, const PlacesRead& places,
-                              const Progress& progress) {
-  const std::vector<double> found = surface.at({places.located.x, places.located.y}, progress);
+std::vector<double> values_at(const Interpolator& surface, const PlacesRead& places, JobRun& run) {
+  const Metric metric(surface.model(), surface.points());
+  const Computation at_places(surface, Targets({places.located.x, places.located.y}, metric));
+  run.report.plan = at_places.plan();
+  const std::vector<double> found = at_places.read_all(run.request.progress);
   const std::size_t located = places.rows.size();
   const std::size_t rows = places.table.x.size();
   std::vector values(found.size() / located * rows, std::nan(""));
@@ -45,7 +48,7 @@ Report run_predict(JobRun& run) {
   const Settings& settings = run.settings();
   const PlacesRead places = read_places_for(run);
   const Interpolator surface = run.fitted(run.take_surface(), settings);
-  const std::vector<double> values = values_at(surface, places, run.request.progress);
+  const std::vector<double> values = values_at(surface, places, run);
   run.charge(run.seconds.compute);
 
   const std::size_t rows = places.table.x.size();
@@ -80,7 +83,7 @@ Report run_predict(JobRun& run) {
         .set("power", power);
   }
   return run.finish(
-      surface.points(), text + "\nwrote " + settings.output,
+      surface.points(), text + plan_in_words(run.report.plan) + "\nwrote " + settings.output,
       Json().set("output", settings.output).set("places", rows).set("results", results));
 }
 

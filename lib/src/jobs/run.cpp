@@ -1,11 +1,14 @@
 #include "jobs/run.hpp"
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include "analysis/trial.hpp"
 #include "io/read/formats.hpp"
 #include "io/read/vector/shapes.hpp"
+#include "model/names.hpp"
+#include "model/options/table.hpp"
 
 namespace idwgrid {
 namespace {
@@ -93,10 +96,20 @@ Interpolator JobRun::take_surface() {
 
 Interpolator JobRun::fitted(const Interpolator& surface, const Settings& chosen) {
   const Interpolator given = surface.with(chosen.model, chosen.engine);
-  return chosen.fits_power ? with_best_powers(given, request.progress) : given;
+  if (!chosen.fits_power) return given;
+  Interpolator best = with_best_powers(given, request.progress);
+  for (const Prose& caveat : power_caveats(best)) warn(caveat.text());
+  std::string line = "--power auto chose, by the least leave-one-out RMSE: ";
+  for (std::size_t i = 0; i < best.points().bands.size(); ++i) {
+    line += message(i == 0 ? "" : ", ", best.model().band_powers[i], " for ",
+                    best.points().bands[i].name);
+  }
+  if (job_ != Job::validate) note(line);
+  return best;
 }
 
 void JobRun::warn(const std::string& warning) {
+  if (std::ranges::count(report.warnings, warning) > 0) return;
   report.warnings.push_back(warning);
   if (request.warn) request.warn(warning);
 }
@@ -119,6 +132,11 @@ Report JobRun::finish(const PointSet& points, const std::string& text, Json json
   report.summary += text;
 
   json.set("points", points.size()).set("skipped", survey.report.skipped);
+  if (const Plan& plan = report.plan; !plan.device.empty()) {
+    json.set("method", std::string(name_of(plan.method))).set("device", plan.device);
+    json.set("precision", plan.double_precision ? "double" : "single");
+    if (!plan.advice.empty()) json.set("advice", plan.advice);
+  }
   json.set("warnings", report.warnings).set("notes", survey.report.notes);
   json.set("seconds", Json()
                           .set("read", seconds.read)
@@ -126,7 +144,31 @@ Report JobRun::finish(const PointSet& points, const std::string& text, Json json
                           .set("write", seconds.write)
                           .set("total", total.seconds()));
   report.json = json.Format(CPLJSONObject::PrettyFormat::Plain);
+  // JSON may hold the control characters U+0080 to U+009F as they are, and a terminal acts on them.
+  for (std::size_t at = 0; (at = report.json.find('\xC2', at)) != std::string::npos; ++at) {
+    const auto next = static_cast<unsigned char>(report.json[at + 1]);
+    if (next >= 0x80 && next < 0xA0) report.json.replace(at, 2, message("\\u00", std::hex, +next));
+  }
   return std::move(report);
+}
+
+Json model_as_json(const Model& model) {
+  static const std::set<std::string> always = {"power", "smoothing", "min-points", "stats"};
+  Json object;
+  for (const OptionRow& row : option_table()) {
+    if (!always.contains(row.name) && !row.is_set(model)) continue;
+    std::string key = row.key.empty() ? row.name : row.key;
+    std::ranges::replace(key, '-', '_');
+    std::visit([&](const auto& value) { object.set(key, value); }, row.field.value_in(model));
+  }
+  if (model.band_powers.size() > 1) object.set("power", std::monostate());
+  if (!model.band_powers.empty()) object.set("band_powers", model.band_powers);
+  return object;
+}
+
+std::string plan_in_words(const Plan& plan) {
+  return message("\nmethod: ", name_of(plan.method), " on ", plan.device, ", in ",
+                 plan.double_precision ? "double" : "single", " precision");
 }
 
 Report run(Job job, const Request& request) {

@@ -71,6 +71,10 @@ class JobRun {
   double charged_ = 0;
 };
 
+[[nodiscard]] Json model_as_json(const Model& model);
+/// A line of the summary.
+[[nodiscard]] std::string plan_in_words(const Plan& plan);
+
 [[nodiscard]] Report run_grid(JobRun& run);
 [[nodiscard]] Report run_predict(JobRun& run);
 [[nodiscard]] Report run_validate(JobRun& run);

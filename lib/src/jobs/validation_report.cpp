@@ -1,9 +1,12 @@
 #include <algorithm>
 #include <cmath>
 #include <iomanip>
+#include <map>
 
 #include "jobs/validation_outputs.hpp"
 #include "model/checks.hpp"
+#include "model/options/table.hpp"
+#include "model/selection.hpp"
 
 namespace idwgrid {
 namespace {
@@ -32,23 +35,34 @@ std::string aligned(const TextRows& rows) {
   return text;
 }
 
+/// The options that tell the models apart or limit the points, with a column each.
 TextRows ranking_rows(const Trial& trial, std::size_t band) {
-  const bool smooths = std::ranges::any_of(trial.models, &Model::smoothing);
-  const bool has_radius = std::ranges::any_of(
-      trial.models, [](const Model& model) { return model.radius.has_value(); });
-  TextRows rows{{"power", "neighbors"}};
-  if (smooths) rows[0].emplace_back("smoothing");
-  if (has_radius) rows[0].emplace_back("radius");
+  std::vector<std::map<std::string, std::string>> described;
+  for (const Model& model : trial.models) {
+    const auto settings = settings_of(model);
+    auto& words = described.emplace_back(settings.begin(), settings.end());
+    words["power"] = message(power_of(model, band), model.band_powers.empty() ? "" : " (auto)");
+    if (model.smoothing == 0) words.erase("smoothing");
+    if (model.neighbors == 0 && model.sectors > 0)
+      words["neighbors"] = message(Selection(model).limit());
+  }
+  std::vector<const OptionRow*> columns;
+  TextRows rows(1);
+  for (const OptionRow& row : option_table()) {
+    const auto has_it = [&](const auto& words) { return words.contains(row.name); };
+    if (std::ranges::none_of(described, has_it)) continue;
+    columns.push_back(&row);
+    rows[0].push_back(row.name);
+  }
   rows[0].insert(rows[0].end(), {"n", "RMSE", "MAE", "bias"});
   for (const auto& [index, score] : trial.rankings[band]) {
-    const Model& model = trial.models[index];
-    std::vector row{message(power_of(model, band), model.band_powers.empty() ? "" : " (auto)"),
-                    model.neighbors == 0 ? "all" : message(model.neighbors)};
-    if (smooths) row.push_back(message(model.smoothing));
-    if (has_radius) row.push_back(model.radius ? message(*model.radius) : "none");
+    std::vector<std::string>& row = rows.emplace_back();
+    for (const OptionRow* column : columns) {
+      const auto words = described[index].find(column->name);
+      row.push_back(words != described[index].end() ? words->second : default_words(*column));
+    }
     row.insert(row.end(),
                {message(score.count), figure(score.rmse), figure(score.mae), figure(score.bias)});
-    rows.push_back(row);
   }
   return rows;
 }
@@ -60,8 +74,7 @@ std::string trial_as_text(const Trial& trial) {
   std::string text;
   for (std::size_t band = 0; band < points.bands.size(); ++band) {
     std::string name = trial.surface.points().bands[band].name;
-    std::ranges::replace_if(
-        name, [](unsigned char c) { return c < ' '; }, '?');
+    std::ranges::replace(name, '\n', '?');
     text += message(band == 0 ? "" : "\n", name, ", ", trial.scheme(), ":\n",
                     aligned(ranking_rows(trial, band)));
     TextRows rows{{"x", "y", "observed", "predicted", "residual"}};
@@ -86,12 +99,9 @@ Json trial_as_json(const Trial& trial) {
     const std::string& name = trial.surface.points().bands[band].name;
     for (const auto& [index, score] : trial.rankings[band]) {
       const Model& model = trial.models[index];
-      Json result;
-      result.set("value", name)
-          .set("power", power_of(model, band))
-          .set("smoothing", model.smoothing);
-      if (model.neighbors > 0) result.set("neighbors", model.neighbors);
-      if (model.radius) result.set("radius", *model.radius);
+      Json result = model_as_json(model);
+      result.Delete("band_powers");
+      result.set("value", name).set("power", power_of(model, band));
       results.push_back(result.set("n", score.count)
                             .set("rmse", score.rmse)
                             .set("mae", score.mae)

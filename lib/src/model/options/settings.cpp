@@ -129,6 +129,11 @@ std::vector<std::pair<std::string, std::string>> settings_of(const Model& model)
   return found;
 }
 
+std::string default_words(const OptionRow& row) {
+  const OptionValue value = row.field.value_in({});
+  return value == OptionValue() ? "none" : std::visit(InWords(), value);
+}
+
 std::optional<OptionName> undeclared(const Model& model, const OptionNames& declared,
                                      const OptionNames& more) {
   for (const OptionRow& row : option_table()) {

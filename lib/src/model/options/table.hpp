@@ -56,6 +56,9 @@ struct OptionRow {
 /// In the order of the help.
 [[nodiscard]] std::span<const OptionRow> option_table();
 
+/// Of a model option.
+[[nodiscard]] std::string default_words(const OptionRow& row);
+
 [[nodiscard]] std::string_view group_title(OptionGroup group);
 
 }  // namespace idwgrid
