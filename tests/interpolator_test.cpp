@@ -118,6 +118,22 @@ TEST_CASE("progress rises to 1, and can cancel") {
   CHECK_THROWS_AS(raster.read([](double) { return false; }), Cancelled);
 }
 
+TEST_CASE("progress is asked, and can cancel, within a batch of slow cells") {
+  // Mean distances to all the points make the first batch take many seconds.
+  Random random(1);
+  const Grid grid = utm_grid(300, 300);
+  const Interpolator surface(scattered(random, 50000, grid.extent()),
+                             {.statistics = {Statistic::mean_distance}},
+                             {.method = Method::tree, .device = "host", .threads = 1});
+  std::vector<double> reports;
+  const auto cancel_second = [&](double done) {
+    reports.push_back(done);
+    return reports.size() < 2;
+  };
+  CHECK_THROWS_AS(surface.on(grid).read(cancel_second), Cancelled);
+  CHECK(reports == std::vector<double>{0, 0});
+}
+
 TEST_CASE("wrong arguments are typed errors") {
   constexpr double infinity = std::numeric_limits<double>::infinity();
   const PointSet one = points_of({{0, 0, 1}});

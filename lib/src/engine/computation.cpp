@@ -2,7 +2,10 @@
 
 #include <algorithm>
 #include <bit>
+#include <chrono>
 #include <cmath>
+#include <functional>
+#include <future>
 #include <numeric>
 
 #include "methods/reference.hpp"
@@ -34,6 +37,24 @@ std::vector<Window> batches_of(const Window& window, std::size_t limit, bool is_
 void report(const Progress& progress, std::size_t done, std::size_t total) {
   if (progress && !progress(static_cast<double>(done) / static_cast<double>(total)))
     throw Cancelled();
+}
+
+/// No estimate of a batch's time holds for every layout of points and barriers, and cutting batches
+/// by the clock would change the bits at places. So this thread stays free to report and cancel.
+void run_reporting(const std::function<void()>& work, Output& output, const Progress& progress,
+                   std::size_t done, std::size_t total) {
+  if (!progress) return work();
+  // Deferred only where the system allows no more threads.
+  std::future<void> running = std::async(std::launch::async | std::launch::deferred, work);
+  try {
+    while (running.wait_for(std::chrono::milliseconds(100)) == std::future_status::timeout) {
+      report(progress, done, total);
+    }
+  } catch (...) {
+    output.cancel();
+    throw;
+  }
+  running.get();
 }
 
 void set_cells(Cells cells, std::size_t first, std::size_t count, double value) {
@@ -109,18 +130,21 @@ void Computation::read(const Window& window, Cells cells, const Progress& progre
   }
   std::size_t done = 0;
   for (std::size_t i = 0; i < tasks_.size(); ++i) {
-    const Output output(cells, window, tasks_[i].sources.bands());
+    Output output(cells, window, tasks_[i].sources.bands());
     Evaluator& evaluator = *prepared_.evaluators[i];
     for (const Window& batch :
          batches_of(window, evaluator.batch_size(), targets_.grid().has_value())) {
-      {
-        const auto lock =
-            prepared_.on_host ? std::unique_lock<std::mutex>() : std::unique_lock(device_mutex_);
-        evaluator.evaluate(batch, output);
-      }
-      tasks_[i].coincident.apply(batch, output, tasks_[i].selection.is_local(),
-                                 {0, tasks_[i].bands()});
-      statistics_[i].apply(batch, output);
+      const auto work = [&] {
+        {
+          const auto lock =
+              prepared_.on_host ? std::unique_lock<std::mutex>() : std::unique_lock(device_mutex_);
+          evaluator.evaluate(batch, output);
+        }
+        tasks_[i].coincident.apply(batch, output, tasks_[i].selection.is_local(),
+                                   {0, tasks_[i].bands()});
+        statistics_[i].apply(batch, output);
+      };
+      run_reporting(work, output, progress, done, tasks_.size() * window.cells());
       report(progress, done += batch.cells(), tasks_.size() * window.cells());
     }
   }
@@ -136,7 +160,9 @@ void Computation::read_by_reference(const Window& window, Cells cells,
                                     const Progress& progress) const {
   const PointSet& points = surface_.points();
   const std::size_t total = window.cells() * points.bands.size();
-  const std::size_t between_reports = divide_up(1U << 20U, points.size());
+  std::size_t steps = points.size();
+  for (const Line& line : surface_.model().barriers) steps += points.size() * line.x.size();
+  const std::size_t between_reports = divide_up(1U << 20U, steps);
   for (std::size_t i = 0; i < total; ++i) {
     const std::size_t cell = i % window.cells();
     const std::size_t band = i / window.cells();

@@ -54,6 +54,7 @@ void inverse_powers(std::span<double> values, double exponent) {
 }
 
 void HostPatch::store(const Output& output, const Window& window, std::size_t first) const {
+  output.throw_if_cancelled();
   std::vector<double> values(size());
   for (std::size_t band = 0; (band + 1) * size() < sums.size(); ++band) {
     for (std::size_t i = 0; i < size(); ++i) values[i] = value(band, i);

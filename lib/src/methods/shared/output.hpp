@@ -2,12 +2,14 @@
 #pragma once
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 #include <cstddef>
 #include <span>
 #include <variant>
 #include <vector>
 
+#include "idwgrid/errors.hpp"
 #include "methods/shared/sources.hpp"
 
 namespace idwgrid {
@@ -26,6 +28,13 @@ class Output {
  public:
   Output(Cells cells, const Window& window, const std::vector<SourceBand>& bands);
 
+  /// Ends a method's work on all of its threads: each throws as it next stores a single value, or
+  /// calls throw_if_cancelled.
+  void cancel() { is_cancelled_ = true; }
+  void throw_if_cancelled() const {
+    if (is_cancelled_) throw Cancelled();
+  }
+
   /// Stores a run of a row. Each value lands within its band's range, and NaN stays NaN.
   template <typename Real>
   void store(std::size_t band, std::size_t column, std::size_t row,
@@ -39,6 +48,7 @@ class Output {
 
   /// `index` counts all the caller's bands.
   void store_as_is(std::size_t index, std::size_t column, std::size_t row, double value) const {
+    throw_if_cancelled();
     std::visit(
         [&]<typename Cell>(std::span<Cell> cells) {
           cells[offset(index, column, row)] = static_cast<Cell>(value);
@@ -69,6 +79,7 @@ class Output {
   Cells cells_;
   Window window_;
   std::vector<Scale> scales_;
+  std::atomic<bool> is_cancelled_ = false;
 };
 
 }  // namespace idwgrid
