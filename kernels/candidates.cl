@@ -122,6 +122,7 @@ INLINE real4 find_discs(const Search* search, uint most) {
       anchors += is_anchor;
     }
   }
+  discs = past_ties(search->rules, discs);
   const real largest = fmax(greatest(discs), REAL_MIN);
   discs *=
       (1 + 2 * MARGIN * search->rules.metric_elongation) * (undistorted(search, largest) / largest);

@@ -64,10 +64,10 @@ kernel AS_TUNED void weigh_neighbors(global const Frame* shared_frame,
   clear_accumulator(&sums);
   sums.nearest = least[0] + frame.squared_smoothing;
   // A point that ties with the last place, or nearly, makes the count too high.
-  const lanes limit =
-      NEIGHBORS > 0
-          ? fma(least[RANKS - 1], (lanes)(1 + MARGIN * rules.metric_elongation), (lanes)REAL_MIN)
-          : (lanes)INFINITY;
+  const lanes limit = NEIGHBORS > 0
+                          ? fma(past_ties(rules, least[RANKS - 1]),
+                                (lanes)(1 + MARGIN * rules.metric_elongation), (lanes)REAL_MIN)
+                          : (lanes)INFINITY;
   if (extents) store_lanes(limit, extents + patch * SLOTS + slot);
   lanes count = 0;
   for (global const uint* point = first; point < last; close_block(&sums)) {

@@ -7,8 +7,8 @@
 #define SIDE 8
 #define EPSILON (DOUBLE ? LITERAL(0x1p-52) : LITERAL(0x1p-23))
 // Two lengths or squares that differ by more than this share do so on the host too. On the sphere
-// it covers the haversine near the antipode.
-#define MARGIN (METRIC == SPHERE ? LITERAL(1e-7) : 16 * EPSILON)
+// it covers the haversine near the antipode, and in double precision the share by which they tie.
+#define MARGIN (METRIC == SPHERE ? LITERAL(1e-7) : (DOUBLE ? 48 : 16) * EPSILON)
 
 typedef struct {
   // The square of the area's greatest radius, and of a distance by the metric that stays inside it.
@@ -26,7 +26,12 @@ typedef struct {
   real west_seam;
   real east_seam;
   real min_points;
+  // Above 0. Distances that differ by more than this and the margin don't tie.
+  real tie;
 } Rules;
+
+// Takes scalars or vectors.
+#define past_ties(rules, squared) ((squared) + (rules).tie * (2 * sqrt(squared) + (rules).tie))
 
 INLINE uint patch_count(uint4 window) {
   return window.s2 * window.s3 / SLOTS;

@@ -61,6 +61,51 @@ TEST_CASE("a closed barrier keeps its inside and its outside apart") {
   }
 }
 
+TEST_CASE("on the sphere, lines of sight and barriers go the short way in any frame") {
+  struct Case {
+    Line barrier;
+    double value;
+  };
+  // From (179, 1) the points lie 2.236 and 29.016 degrees away.
+  const Case one =
+      GENERATE(Case{{{20, 20}, {-35, 35}}, 99.41}, Case{{{180, 180}, {-35, 35}}, 0},
+               Case{{{-180, -180}, {-35, 35}}, 0}, Case{{{170, -170}, {20, 30}}, 99.41},
+               Case{{{179.5, -179.5}, {-5, 5}}, 0}, Case{{{-200, 160}, {-9, 9}}, 100});
+  const double west = GENERATE(-180, 0, 178, 180);
+  CAPTURE(one.barrier.x, west);
+  Scene scene = {points_of({{-179, 0, 100}, {150, 0, 0}}),
+                 {.neighbors = 12, .barriers = {one.barrier}}};
+  scene.points.geographic = true;
+  const Grid grid(west, 2, {2, 2}, {180, 1});
+  const auto column = static_cast<std::size_t>(std::fmod(178 - west + 360, 360) / 2);
+  const std::vector<double> x = {west, 179};
+  const std::vector<double> y = {50, 1};
+  for (const Way& way : {Way{Method::reference, {}}, Way{Method::neighbors, {}}}) {
+    CHECK(compute(scene, targets_for(scene, grid), way).values[column] ==
+          Approx(one.value).margin(0.005));
+    CHECK(compute(scene, targets_for(scene, Places{x, y}), way).values[1] ==
+          Approx(one.value).margin(0.005));
+  }
+}
+
+TEST_CASE("rings and lines all over the globe hide the reference's points") {
+  const std::uint64_t seed = GENERATE(range(0U, 6U));
+  CAPTURE(seed);
+  Random random(seed);
+  const Grid globe(random.pick({-180.0, 0.0}), 80, {6, 8}, {60, 20});
+  Scene scene = {scattered(random, 300, {-180, -80, 180, 80}), {.neighbors = 12}};
+  scene.points.geographic = true;
+  for (const double x : {180.0, 0.0, random.between(-180, 180)}) {
+    const double y = random.between(-40, 40);
+    scene.model.barriers.push_back({{x - 30, std::remainder(x + 25, 360), x + 40, x - 20, x - 30},
+                                    {y - 30, y - 25, y + 30, y + 20, y - 30}});
+  }
+  scene.model.barriers.push_back({{0, 120, -120, 0}, {-55, -50, -60, -55}});
+  check_promise(scene, targets_for(scene, globe), {{Method::neighbors, {}}});
+  if (seed == 0)
+    check_promise(scene, targets_for(scene, globe), {{Method::neighbors, first_device()}});
+}
+
 TEST_CASE("barriers hide the reference's points on seeded surveys") {
   const std::uint64_t seed = GENERATE(range(0U, 24U));
   CAPTURE(seed);

@@ -61,7 +61,7 @@ TEST_CASE("every selection takes the reference's points on a shuffled lattice") 
   for (const Model& model : local_models()) check_selection({points, model}, Targets(exact));
 }
 
-TEST_CASE("points a rounding apart rank as in double precision") {
+TEST_CASE("points a rounding apart rank as the reference ranks them") {
   // Tenths are inexact, so a lattice's ties become differences in the last place.
   const Grid tenths = utm_grid(45, 37);
   Random random(2);

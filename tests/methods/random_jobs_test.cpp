@@ -15,6 +15,9 @@ namespace {
 
 Grid draw_grid(Random& random, bool is_sphere) {
   const GridSize size = {1 + random.below(random.pick({4U, 70U})), 1 + random.below(60)};
+  if (is_sphere && random.below(3) == 0) {
+    return {random.pick({-180.0, 0.0, 17.3}), 90, {random.pick({10.0, 12.0}), 10}, {36, 18}};
+  }
   if (is_sphere) {
     const double cell = random.pick({1e-6, 0.01, 1.5});
     return {random.pick({-20.0, 179.9, 300.0}),
@@ -35,6 +38,21 @@ Window draw_part(Random& random, const Grid& grid) {
   const std::size_t row = random.below(grid.rows());
   return {column, row, 1 + random.below(grid.columns() - column),
           1 + random.below(grid.rows() - row)};
+}
+
+/// Tame, lognormal, mostly 0, or with a few that dwarf the rest.
+void draw_tails(Random& kind, Random& random, std::vector<double>& values) {
+  const int tails = kind.pick({0, 0, 1, 2, 3, 3});
+  const double digits = kind.pick({6, 12, 20, 38, 150});
+  for (double& z : values) {
+    if (tails == 1)
+      z *= std::exp(random.between(-8, 8) + random.between(-8, 8) + random.between(-8, 8));
+    if (tails == 2 && random.below(20) > 0) z = 0;
+    if (tails == 3) z += 0.005;
+  }
+  for (int count = tails == 3 ? random.pick({1, 1, 3}) : 0; count > 0; --count) {
+    values[random.below(values.size())] = random.pick({1, 1, -1}) * std::pow(10, digits);
+  }
 }
 
 PointSet draw_points(Random& kind, Random& random, const Grid& grid, bool is_sphere) {
@@ -78,7 +96,7 @@ Model draw_model(Random& kind, Random& random, const Grid& grid, bool is_sphere,
     model.per_sector = 2;
   }
   model.min_points = std::min<std::size_t>(random.pick({1U, 1U, 3U}), Selection(model).limit());
-  for (int lines = random.pick({0, 0, 0, 3}); lines > 0; --lines) {
+  for (int lines = random.pick({0, 0, is_sphere ? 2 : 0, 3}); lines > 0; --lines) {
     Line& line = model.barriers.emplace_back();
     for (int vertex = 0; vertex < 4; ++vertex) {
       const Point at = cell_centre(grid, random.below(grid.columns()), random.below(grid.rows()));
@@ -100,15 +118,21 @@ bool check_random_job(std::uint64_t kind_seed, std::uint64_t seed, const Process
   const Method method = kind.pick({Method::weights, Method::direct, Method::tree, Method::tree,
                                    Method::neighbors, Method::neighbors, Method::neighbors});
   const Grid grid = draw_grid(random, is_sphere);
-  const Scene scene = {draw_points(kind, random, grid, is_sphere),
-                       draw_model(kind, random, grid, is_sphere, method == Method::neighbors),
-                       kind.pick({random.pick({1e-2, 1e-5, 1e-5}), 1e-5, 1e-5, 1e-9}),
-                       std::size_t{random.pick({16U, 1024U})} << 20U,
-                       {random.pick({13U, 32U, 256U, 1000U}), random.pick({7U, 32U, 256U})}};
+  Scene scene = {draw_points(kind, random, grid, is_sphere),
+                 draw_model(kind, random, grid, is_sphere, method == Method::neighbors),
+                 kind.pick({random.pick({1e-2, 1e-5, 1e-5}), 1e-5, 1e-5, 1e-9}),
+                 std::size_t{random.pick({16U, 1024U})} << 20U,
+                 {random.pick({13U, 32U, 256U, 1000U}), random.pick({7U, 32U, 256U})}};
   const auto itself = each_index(scene.points.size());
+  const bool on_grid = kind.below(4) > 0;
+  for (Band& band : scene.points.bands) draw_tails(kind, random, band.values);
+  if (on_grid && random.below(5) == 0) {
+    using enum Statistic;
+    scene.model.statistics = {count, nearest, mean_distance, min, max, stddev};
+  }
   const Targets targets =
-      kind.below(4) > 0 ? Targets(grid, draw_part(random, grid), Metric(scene.model, scene.points))
-                        : targets_for(scene, Places{scene.points.x, scene.points.y, itself});
+      on_grid ? Targets(grid, draw_part(random, grid), Metric(scene.model, scene.points))
+              : targets_for(scene, Places{scene.points.x, scene.points.y, itself});
   std::vector<double> values;
   try {
     values = compute(scene, targets, {method, processor}).values;
@@ -117,7 +141,7 @@ bool check_random_job(std::uint64_t kind_seed, std::uint64_t seed, const Process
     return false;
   }
   CAPTURE(name_of(method), is_sphere, scene.model.power, scene.tolerance);
-  CHECK(share_of_promise(scene, values, exact_values(scene, targets)) <= 1);
+  CHECK(share_of_promise(scene, values, exact_values(scene, targets), &targets) <= 1);
   return true;
 }
 

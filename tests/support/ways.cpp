@@ -1,7 +1,8 @@
 #include "support/ways.hpp"
 
+#include <algorithm>
 #include <cmath>
-#include <limits>
+#include <span>
 
 #include "base/parallel.hpp"
 #include "catch.hpp"
@@ -79,43 +80,92 @@ Result compute(const Scene& scene, const Targets& targets, const Way& way) {
   return {computation.plan(), values};
 }
 
-std::vector<double> exact_values(const Scene& scene, const Targets& targets) {
-  std::vector<double> values(targets.size() * scene.points.bands.size());
+namespace {
+
+std::vector<double> exact_at(const PointSet& points, std::size_t band, const Model& model,
+                             const Targets& targets, std::size_t target) {
   const Window whole = targets.whole();
-  parallel_for(values.size(), 8, 0, [&](std::size_t first, std::size_t last) {
+  return reference_values(points, band, model, targets, whole.column + target % whole.columns,
+                          whole.row + target / whole.columns);
+}
+
+double share_of(double value, double exact, double allowed) {
+  if (std::isnan(value) != std::isnan(exact)) return HUGE_VAL;
+  if (std::isnan(value) || value == exact) return 0;
+  const double ulp = std::nextafter(std::abs(exact), HUGE_VAL) - std::abs(exact);
+  return std::abs(value - exact) / (allowed + 2 * ulp);
+}
+
+double share_in_values(const Scene& scene, std::size_t band, std::span<const double> values,
+                       std::span<const double> exact, const Targets* targets) {
+  double lowest = HUGE_VAL;
+  double highest = -HUGE_VAL;
+  for (std::size_t point = 0; point < scene.points.size(); ++point) {
+    if (!takes_part(scene.points, scene.points.bands[band], point)) continue;
+    lowest = std::min(lowest, scene.points.bands[band].values[point]);
+    highest = std::max(highest, scene.points.bands[band].values[point]);
+  }
+  PointSet sizes = scene.points;
+  for (double& z : sizes.bands[band].values) z = std::abs(z);
+  double lightest = 1;
+  for (const double weight : scene.points.weights) {
+    if (weight > 0) lightest = std::min(lightest, weight);
+  }
+  // Weights this far below the nearest point's may count as 0.
+  const double floor =
+      1e-300 *
+      (scene.points.weights.empty() ? 1 : std::ranges::max(scene.points.weights) / lightest) *
+      std::max(-lowest, highest);
+  const double tolerance = std::max(scene.tolerance, 1e-12);
+  double worst = 0;
+  for (std::size_t i = 0; i < exact.size(); ++i) {
+    if (values[i] < lowest || values[i] > highest) return HUGE_VAL;
+    const auto share_at = [&](double size) {
+      return share_of(values[i], exact[i],
+                      std::min(tolerance * (highest - lowest), 10 * tolerance * size + floor));
+    };
+    // The mean size is at least the size of the mean, and the same where values have one sign.
+    double share = share_at(std::abs(exact[i]));
+    if (share > worst && lowest < 0 && highest > 0) {
+      share = share_at(targets != nullptr ? exact_at(sizes, band, scene.model, *targets, i)[0]
+                                          : HUGE_VAL);
+    }
+    worst = std::max(worst, share);
+  }
+  return worst;
+}
+
+}  // namespace
+
+std::vector<double> exact_values(const Scene& scene, const Targets& targets) {
+  const std::size_t bands = scene.points.bands.size();
+  std::vector<double> values(targets.size() * bands * (1 + scene.model.statistics.size()));
+  parallel_for(targets.size() * bands, 8, 0, [&](std::size_t first, std::size_t last) {
     for (std::size_t i = first; i < last; ++i) {
+      const std::size_t band = i / targets.size();
       const std::size_t target = i % targets.size();
-      values[i] = reference_values(scene.points, i / targets.size(), scene.model, targets,
-                                   whole.column + target % whole.columns,
-                                   whole.row + target / whole.columns)
-                      .front();
+      const std::vector<double> parts = exact_at(scene.points, band, scene.model, targets, target);
+      for (std::size_t part = 0; part < parts.size(); ++part) {
+        values[output_band(band, part, bands, scene.model) * targets.size() + target] = parts[part];
+      }
     }
   });
   return values;
 }
 
 double share_of_promise(const Scene& scene, const std::vector<double>& values,
-                        const std::vector<double>& exact) {
-  constexpr double infinity = std::numeric_limits<double>::infinity();
-  if (values.size() != exact.size()) return infinity;
-  const std::size_t targets = exact.size() / scene.points.bands.size();
+                        const std::vector<double>& exact, const Targets* targets) {
+  if (values.size() != exact.size()) return HUGE_VAL;
+  const std::size_t bands = scene.points.bands.size();
+  const std::size_t count = exact.size() / bands / (1 + scene.model.statistics.size());
   double worst = 0;
-  for (std::size_t band = 0; band < scene.points.bands.size(); ++band) {
-    double lowest = infinity;
-    double highest = -infinity;
-    for (std::size_t point = 0; point < scene.points.size(); ++point) {
-      if (!takes_part(scene.points, scene.points.bands[band], point)) continue;
-      const double z = scene.points.bands[band].values[point];
-      lowest = std::fmin(lowest, z);
-      highest = std::fmax(highest, z);
-    }
-    for (std::size_t i = band * targets; i < (band + 1) * targets; ++i) {
-      if (std::isnan(values[i]) && std::isnan(exact[i])) continue;
-      if (std::isnan(exact[i]) || !(values[i] >= lowest && values[i] <= highest)) return infinity;
-      const double ulp = std::nextafter(std::abs(exact[i]), infinity) - std::abs(exact[i]);
-      const double allowed = std::max(scene.tolerance, 1e-12) * (highest - lowest) + 2 * ulp;
-      worst = std::max(worst, std::abs(values[i] - exact[i]) / allowed);
-    }
+  for (std::size_t band = 0; band < bands; ++band) {
+    worst =
+        std::max(worst, share_in_values(scene, band, std::span(values).subspan(band * count, count),
+                                        std::span(exact).subspan(band * count, count), targets));
+  }
+  for (std::size_t i = bands * count; i < exact.size(); ++i) {
+    worst = std::max(worst, share_of(values[i], exact[i], 1e-9 * std::abs(exact[i])));
   }
   return worst;
 }
@@ -128,7 +178,7 @@ void check_promise(const Scene& scene, const Targets& targets, const std::vector
                    const std::vector<double>& exact) {
   for (const Way& way : ways) {
     CAPTURE(way, scene.model.power, scene.model.smoothing, scene.tolerance);
-    CHECK(share_of_promise(scene, compute(scene, targets, way).values, exact) <= 1);
+    CHECK(share_of_promise(scene, compute(scene, targets, way).values, exact, &targets) <= 1);
   }
 }
 

@@ -45,13 +45,15 @@ struct Result {
 
 [[nodiscard]] Result compute(const Scene& scene, const Targets& targets, const Way& way);
 
-/// The reference's values, on all threads.
+/// The reference's values and statistics, on all threads.
 [[nodiscard]] std::vector<double> exact_values(const Scene& scene, const Targets& targets);
 
-/// The worst error as a share of what the promise allows; infinite for a value outside its band's
-/// range, or missing on one side only.
+/// The worst error as a share of what the tighter bound of the promise allows; infinite for a value
+/// outside its band's range, or missing on one side only. For a band of both signs, the bound by
+/// size needs the targets. Statistics must agree to rounding.
 [[nodiscard]] double share_of_promise(const Scene& scene, const std::vector<double>& values,
-                                      const std::vector<double>& exact);
+                                      const std::vector<double>& exact,
+                                      const Targets* targets = nullptr);
 
 /// Checks every target of every way against the reference.
 void check_promise(const Scene& scene, const Targets& targets, const std::vector<Way>& ways);

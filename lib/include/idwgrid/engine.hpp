@@ -25,9 +25,10 @@ enum class Method {
 };
 
 struct Engine {
-  /// Every value is within `tolerance * (zmax - zmin)` of the exact one, plus two units in the last
-  /// place of its type, and never outside [zmin, zmax]. Anything under 1e-12, 0 included, means
-  /// 1e-12 with no approximation.
+  /// Every value is within `tolerance * (zmax - zmin)` of the exact one, and also within
+  /// `10 * tolerance * sum(w * |z|) / sum(w)`, so a large value costs the others no digits. Each
+  /// bound allows two more units in the last place of the value's type. No value is outside
+  /// [zmin, zmax]. Anything under 1e-12, 0 included, means 1e-12 with no approximation.
   double tolerance = 1e-5;
   Method method = Method::automatic;
   /// "auto"; "gpu" or "cpu" for an OpenCL device of that kind; an index into devices(); or "host"
@@ -64,8 +65,8 @@ struct DeviceInfo {
 /// The OpenCL devices; none where no driver is installed.
 [[nodiscard]] std::vector<DeviceInfo> devices();
 
-/// Called on the calling thread with the share of the work done, up to 1. Returning false stops the
-/// work, which then throws Cancelled.
+/// Called on the calling thread with the share of the work done, up to 1, several times a second
+/// even where that share stands still. Returning false stops the work, which then throws Cancelled.
 using Progress = std::function<bool(double done)>;
 
 }  // namespace idwgrid

@@ -8,6 +8,11 @@
 //
 // Points rank by distance, then by x, then by y. Where a limit falls among points at one location,
 // they share the places left equally, so the order of the points never decides.
+//
+// Lengths that differ by no more than the coordinates' rounding are equal: by twice the distance
+// that "on" means, plus 2e-15 of the length. So points that near to the distance of the last place
+// under a limit tie for it, and a point that near to the boundary of an area or a sector, or to
+// `max_gap`, is on it. A tile then equals that part of a larger grid.
 #pragma once
 
 #include <cstddef>
@@ -35,7 +40,8 @@ struct Anisotropy {
 };
 
 /// Straight from each vertex to the next, in the points' coordinates; on the sphere, straight in
-/// longitude and latitude. A ring repeats its first vertex.
+/// longitude and latitude and the short way round, as lines of sight are. A ring repeats its first
+/// vertex.
 struct Line {
   std::vector<double> x;
   std::vector<double> y;

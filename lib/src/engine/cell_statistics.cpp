@@ -43,25 +43,13 @@ CellStatistics::Figures CellStatistics::figures_of(std::span<const Neighbor> sel
   }
   if (!wants_values_) return {count, std::sqrt(nearest), distances / count, none, none, none};
 
-  double lowest = HUGE_VAL;
-  double highest = -HUGE_VAL;
-  double sum = 0;
-  for (const Neighbor& neighbor : selected)
-    sum += neighbor.taken * sites_->summary(neighbor.site, band).mean;
-  double squares = 0;
-  for (const Neighbor& neighbor : selected) {
-    const neighbors::Sites::Summary site = sites_->summary(neighbor.site, band);
-    lowest = std::min(lowest, site.lowest);
-    highest = std::max(highest, site.highest);
-    squares += neighbor.taken * (site.variance + std::pow(site.mean - sum / count, 2));
-  }
-  const double deviation = lowest < highest ? std::sqrt(squares / count) : 0;
-  return {count,
-          std::sqrt(nearest),
-          distances / count,
-          lowest,
-          highest,
-          deviation * task_.sources.bands()[band].half_range()};
+  const ValueSummary values = ValueSummary::pooled(selected.size(), [&](std::size_t i) {
+    ValueSummary site = sites_->summary(selected[i].site, band);
+    site.count = selected[i].taken;
+    return site;
+  });
+  return {count,         std::sqrt(nearest), distances / count,
+          values.lowest, values.highest,     values.deviation};
 }
 
 void CellStatistics::store_statistics(const neighbors::Patches& patches,
@@ -111,7 +99,8 @@ void CellStatistics::apply(const Window& window, const Output& output) const {
   if (!task_.model.statistics.empty()) store_statistics(patches, output);
   if (!task_.model.max_gap) return;
   const Selection nearest(
-      {.neighbors = 1, .radius = task_.model.max_gap, .anisotropy = task_.model.anisotropy});
+      {.neighbors = 1, .radius = task_.model.max_gap, .anisotropy = task_.model.anisotropy},
+      task_.targets.rounding());
   for_each_neighborhood(*sites_, nearest, patches, {}, [&] {
     return [&](const neighbors::Target& target, std::span<const Neighbor> selected) {
       if (selected.empty())

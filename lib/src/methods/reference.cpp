@@ -4,10 +4,10 @@
 #include <cmath>
 #include <limits>
 #include <tuple>
+#include <utility>
 
 #include "model/checks.hpp"
 #include "model/selection.hpp"
-#include "model/sight.hpp"
 
 namespace idwgrid {
 namespace {
@@ -38,48 +38,156 @@ class Sum {
   double lost_ = 0;
 };
 
-std::vector<Term> selected(std::vector<Term> terms, const Selection& selection,
-                           const Targets& targets, const std::vector<Segment>& barriers,
-                           Position target) {
-  const Metric& metric = targets.metric();
-  const auto is_hidden = [&](Position point) {
-    return std::ranges::any_of(
-        barriers, [&](const Segment& barrier) { return barrier.blocks(target, point); });
-  };
-  const auto offset_to = [&](Position point) {
-    return selection.needs_offsets() ? metric.heading(target, point) : Position{};
-  };
-  std::erase_if(terms, [&](const Term& term) {
-    return !selection.in_area(offset_to(term.position), term.squared_distance);
-  });
-  if (selection.limit() == Selection::unlimited) {
-    std::erase_if(terms, [&](const Term& term) { return is_hidden(term.position); });
-    return terms;
+/// The barriers, as one target sees them.
+class Horizon {
+ public:
+  Horizon(const std::vector<Line>& barriers, const Targets& targets, Position target)
+      : target_(target), is_sphere_(targets.metric().is_sphere()) {
+    for (const Line& line : barriers) {
+      for (std::size_t i = 1; i < line.x.size(); ++i) {
+        const double rounding =
+            std::max({is_sphere_ ? Metric::degree_rounding : targets.coincidence_radius(),
+                      1e-15 * std::abs(line.x[i - 1]), 1e-15 * std::abs(line.y[i - 1]),
+                      1e-15 * std::abs(line.x[i]), 1e-15 * std::abs(line.y[i])});
+        const Position start = offset_to(targets.in_frame(line.x[i - 1], line.y[i - 1]));
+        const Position end = offset_to(targets.in_frame(line.x[i], line.y[i]));
+        if (!is_sphere_) {
+          edges_.push_back({start, end, rounding});
+          continue;
+        }
+        double east = line.x[i] - line.x[i - 1];
+        if (std::abs(east) > 180 + rounding) east = std::remainder(east, 360);
+        for (const double x : {start.x - 360, start.x, start.x + 360}) {
+          edges_.push_back({{x, start.y}, {x + east, end.y}, rounding});
+        }
+      }
+    }
   }
 
+  /// In the coordinates' units; on the sphere the short way, and west where both are as long.
+  [[nodiscard]] Position offset_to(Position position) const {
+    Position offset = {position.x - target_.x, position.y - target_.y};
+    if (!is_sphere_) return offset;
+    offset.x = std::remainder(offset.x, 360);
+    if (offset.x >= 180 - Metric::degree_rounding) offset.x -= 360;
+    return offset;
+  }
+
+  [[nodiscard]] bool hides(Position position) const {
+    const Position point = offset_to(position);
+    return std::ranges::any_of(edges_, [&](const Edge& edge) {
+      const auto side = [&](Position from, Position to, Position at) {
+        const double area = (to.x - from.x) * (at.y - from.y) - (to.y - from.y) * (at.x - from.x);
+        if (area * area <= edge.rounding * edge.rounding * squared_distance(from, to)) return 0;
+        return area > 0 ? 1 : -1;
+      };
+      return side(edge.start, edge.end, {}) * side(edge.start, edge.end, point) < 0 &&
+             side({}, point, edge.start) * side({}, point, edge.end) <= 0;
+    });
+  }
+
+ private:
+  /// Its ends are offsets from the target.
+  struct Edge {
+    Position start;
+    Position end;
+    double rounding;
+  };
+
+  Position target_;
+  bool is_sphere_;
+  std::vector<Edge> edges_;
+};
+
+/// The points at one location, and how many places in the selection they have.
+struct Group {
+  double distance;
+  /// From the target.
+  Position offset;
+  std::vector<Term> terms;
+  std::size_t places = 0;
+};
+
+/// Those of the `limit` nearest points that the target sees, and of all that tie with the last.
+std::vector<Group> nearest_groups(std::vector<Term> terms, std::size_t limit,
+                                  const Selection& selection, const Horizon& horizon) {
   // A heap gives them up nearest first, without the cost of sorting them all.
   const auto ranks_after = [](const Term& a, const Term& b) {
     return std::tie(b.squared_distance, b.position) < std::tie(a.squared_distance, a.position);
   };
   std::ranges::make_heap(terms, ranks_after);
-  std::vector<Term> kept;
-  std::size_t left = selection.limit();
-  std::vector<std::size_t> left_in_sector(selection.sectors(), selection.per_sector());
-  while (left > 0 && !terms.empty()) {
+  std::vector<Group> groups;
+  std::size_t count = 0;
+  double cut = 0;
+  while (!terms.empty()) {
     const Position location = terms.front().position;
-    std::vector<Term> here;
+    Group group = {std::sqrt(terms.front().squared_distance), horizon.offset_to(location), {}};
+    if (count >= limit && group.distance - cut > selection.tie_at(cut)) break;
     for (; !terms.empty() && terms.front().position == location; terms.pop_back()) {
       std::ranges::pop_heap(terms, ranks_after);
-      here.push_back(terms.back());
+      group.terms.push_back(terms.back());
     }
-    if (is_hidden(location)) continue;
-    std::size_t& room = left_in_sector[selection.sector_of(offset_to(location))];
-    const std::size_t taken = std::min({here.size(), left, room});
-    left -= taken;
-    room -= taken;
-    for (Term& term : here) {
-      term.share = static_cast<double>(taken) / static_cast<double>(here.size());
-      if (taken > 0) kept.push_back(term);
+    if (horizon.hides(location)) continue;
+    if (count < limit) cut = group.distance;
+    count += group.places = group.terms.size();
+    groups.push_back(std::move(group));
+  }
+  return groups;
+}
+
+/// Gives out `limit` places by distance, and by x and then y among ties with the last place.
+void give_places(std::vector<Group>& groups, std::size_t limit, const Selection& selection) {
+  std::ranges::sort(groups, {}, &Group::distance);
+  double cut = 0;
+  for (std::size_t i = 0, count = 0; i < groups.size() && count < limit;
+       count += groups[i++].places) {
+    cut = groups[i].distance;
+  }
+  const auto rank = [&](const Group& group) {
+    const bool ties = std::abs(group.distance - cut) <= selection.tie_at(cut);
+    return std::pair(ties ? cut : group.distance, group.offset);
+  };
+  std::ranges::sort(groups, [&](const Group& a, const Group& b) { return rank(a) < rank(b); });
+  for (Group& group : groups) limit -= group.places = std::min(group.places, limit);
+  std::erase_if(groups, [](const Group& group) { return group.places == 0; });
+}
+
+std::vector<Term> selected(std::vector<Term> terms, const Selection& selection,
+                           const Targets& targets, const std::vector<Line>& barriers,
+                           Position target) {
+  const Horizon horizon(barriers, targets, target);
+  const auto heading_to = [&](const Term& term) {
+    return selection.needs_offsets() ? targets.metric().heading(target, term.position) : Position{};
+  };
+  std::erase_if(terms, [&](const Term& term) {
+    return !selection.in_area(heading_to(term), term.squared_distance);
+  });
+  if (selection.limit() == Selection::unlimited) {
+    std::erase_if(terms, [&](const Term& term) {
+      return selection.has_barriers() && horizon.hides(term.position);
+    });
+    return terms;
+  }
+
+  std::vector<Group> groups;
+  if (selection.sectors() == 1) {
+    groups = nearest_groups(std::move(terms), selection.limit(), selection, horizon);
+  } else {
+    std::vector<std::vector<Term>> sectors(selection.sectors());
+    for (const Term& term : terms) sectors[selection.sector_of(heading_to(term))].push_back(term);
+    for (std::vector<Term>& sector : sectors) {
+      std::vector<Group> own =
+          nearest_groups(std::move(sector), selection.per_sector(), selection, horizon);
+      give_places(own, selection.per_sector(), selection);
+      groups.insert(groups.end(), own.begin(), own.end());
+    }
+  }
+  give_places(groups, selection.limit(), selection);
+  std::vector<Term> kept;
+  for (const Group& group : groups) {
+    for (Term term : group.terms) {
+      term.share = static_cast<double>(group.places) / static_cast<double>(group.terms.size());
+      kept.push_back(term);
     }
   }
   return kept;
@@ -101,9 +209,13 @@ double mean_of(const std::vector<Term>& terms, const Measure& measure, const Wei
 template <typename Weight>
 double mean_value(const std::vector<Term>& terms, const Weight& weight) {
   const auto [lowest, highest] = std::ranges::minmax(terms, {}, &Term::value);
-  const double centre = lowest.value / 2 + highest.value / 2;
-  const auto centred = [&](const Term& term) { return term.value - centre; };
-  return std::clamp(centre + mean_of(terms, centred, weight), lowest.value, highest.value);
+  // An offset from here is within both the range and the value's own size, and so is its rounding.
+  const double centre = std::clamp(0.0, lowest.value, highest.value);
+  // This power of two leaves room for the greatest weights, and keeps the least products normal.
+  const double scale = std::ldexp(
+      1, 700 - std::ilogb(std::max({centre - lowest.value, highest.value - centre, 1e-90})));
+  const auto centred = [&](const Term& term) { return (term.value - centre) * scale; };
+  return std::clamp(centre + mean_of(terms, centred, weight) / scale, lowest.value, highest.value);
 }
 
 double evenly(const Term& /*term*/) {
@@ -129,8 +241,12 @@ double statistic_of(Statistic statistic, const std::vector<Term>& terms) {
   if (statistic == Statistic::min) return std::ranges::min(terms, {}, &Term::value).value;
   if (statistic == Statistic::max) return std::ranges::max(terms, {}, &Term::value).value;
   const double mean = mean_value(terms, evenly);
-  return std::sqrt(mean_of(
-      terms, [&](const Term& term) { return std::pow(term.value - mean, 2); }, evenly));
+  // Halves can't overflow, and nor can squares in units of the largest.
+  const auto half_offset = [&](const Term& term) { return std::abs(term.value / 2 - mean / 2); };
+  const double unit = half_offset(std::ranges::max(terms, {}, half_offset));
+  if (unit == 0) return 0;
+  const auto square = [&](const Term& term) { return std::pow(half_offset(term) / unit, 2); };
+  return 2 * std::sqrt(mean_of(terms, square, evenly)) * unit;
 }
 
 }  // namespace
@@ -157,10 +273,11 @@ std::vector<double> reference_values(const PointSet& points, std::size_t band_in
     gap = std::min(gap, on_ground);
   }
   std::vector<double> results(1 + model.statistics.size(), no_value);
-  if (model.max_gap && gap > *model.max_gap * *model.max_gap) return results;
+  const Selection selection(model, targets.rounding());
+  if (model.max_gap && gap > std::pow(*model.max_gap + selection.rounding_at(*model.max_gap), 2))
+    return results;
 
-  terms = selected(std::move(terms), Selection(model), targets,
-                   segments_of(model.barriers, targets), target);
+  terms = selected(std::move(terms), selection, targets, model.barriers, target);
   for (std::size_t i = 1; i < results.size(); ++i) {
     results[i] = statistic_of(model.statistics[i - 1], terms);
   }

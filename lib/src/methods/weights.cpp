@@ -16,7 +16,7 @@ namespace {
 
 class HostWeights : public Evaluator {
  public:
-  explicit HostWeights(const Task& task) : task_(task) {}
+  explicit HostWeights(const Task& task) : task_(task), least_term_(least_term(task)) {}
 
   [[nodiscard]] std::size_t batch_size() const override {
     return std::max<std::size_t>((1U << 26U) / task_.sources.size(), 64);
@@ -46,7 +46,7 @@ class HostWeights : public Evaluator {
     if (const std::size_t left_out = sources.left_out(column); left_out != no_point) {
       weights[left_out] = std::numeric_limits<double>::infinity();
     }
-    std::ignore = weigh_row(weights, task_.model.power, true, 1 / sources.weight_ratio());
+    std::ignore = weigh_row(weights, task_.model.power, true, least_term_);
     const double sum = sum_in_pairs(0, weights.size(),
                                     [&](std::size_t i) { return weights[i] *= sources.weight(i); });
     for (std::size_t band = 0; band < task_.bands(); ++band) {
@@ -56,6 +56,7 @@ class HostWeights : public Evaluator {
   }
 
   const Task& task_;
+  double least_term_;
 };
 
 opencl::Device in_groups_of(unsigned size, const opencl::Device& device) {
@@ -72,7 +73,7 @@ class DeviceWeights : public Evaluator {
         on_device_(device, Method::weights, points_, choose_arithmetic(task, device)),
         weigher_(in_groups_of(on_device_.shapes().group, device),
                  on_device_.arithmetic().double_precision, task.model.power, {"metric", "weights"},
-                 on_device_.defines(), 1 / task.sources.weight_ratio()) {}
+                 on_device_.defines(), least_term(task)) {}
 
   [[nodiscard]] std::size_t batch_size() const override {
     return std::min(on_device_.buffer_budget(2) / row_bytes(), opencl::RowReducer::max_rows);

@@ -36,11 +36,6 @@ double sine(double degrees) {
   return x * sum_series(terms, x * x);
 }
 
-/// The short way round.
-double wrapped(double degrees) {
-  return degrees > 180 ? degrees - 360 : degrees < -180 ? degrees + 360 : degrees;
-}
-
 /// By the haversine formula, from the differences in degrees and the product of the parallels.
 double squared_arc(double east, double north, double parallels) {
   const double across = sine(east / 2);
@@ -67,10 +62,10 @@ Metric::Metric(const Model& model, const PointSet& points) {
                              " needs planar distances\nProject the points with ", "to-crs"_option,
                              "."));
     }
-    const auto beyond = std::ranges::find_if(points.y, [](double y) { return std::abs(y) > 90; });
-    if (beyond != points.y.end()) {
-      throw InputError(message("point ", beyond - points.y.begin() + 1, " has the latitude ",
-                               *beyond,
+    for (std::size_t i = 0; i < points.size(); ++i) {
+      if (std::abs(points.y[i]) <= 90 || (!points.weights.empty() && points.weights[i] == 0))
+        continue;
+      throw InputError(message("point ", i + 1, " has the latitude ", points.y[i],
                                "\nDistances on the sphere need x as longitude and y as latitude."));
     }
   } else if (model.anisotropy && model.anisotropy->ratio != 1) {
@@ -103,7 +98,7 @@ double Metric::greatest_parallel(const Bounds& box) const {
 double Metric::squared(Position offset, double from_y, double to_y) const {
   if (is_sphere()) {
     constexpr double half_way = 180 * metres_per_degree;
-    const double east = wrapped(offset.x);
+    const double east = offset.x + turn(0, offset.x);
     const double parallels = parallel(from_y) * parallel(to_y);
     const double arc = squared_arc(east, offset.y, parallels);
     if (arc < half_way * half_way / 2) return arc;
@@ -120,7 +115,8 @@ double Metric::squared(Position offset, double from_y, double to_y) const {
 Position Metric::heading(Position from, Position to) const {
   const Position offset = offset_between(from, to);
   if (!is_sphere()) return offset;
-  const Position flat = {wrapped(offset.x) * std::max(0.0, parallel(from.y)), offset.y};
+  const Position flat = {(offset.x + turn(0, offset.x)) * std::max(0.0, parallel(from.y)),
+                         offset.y};
   const double length = squared_distance({}, flat);
   const double scale = length > 0 ? std::sqrt(squared(from, to) / length) : 0;
   return {flat.x * scale, flat.y * scale};
@@ -130,11 +126,13 @@ Bounds Metric::headings(Position from, const Bounds& box) const {
   Bounds offsets = offsets_between(box_at(from), box);
   if (!is_sphere()) return offsets;
   const double radius = std::max(0.0, parallel(from.y));
+  const auto wrapped = [&](double east) { return east + turn(0, east); };
   const bool is_cut =
       offsets.east - offsets.west >= 180 || wrapped(offsets.west) > wrapped(offsets.east);
   const double slack = bound_slack * std::sqrt(idwgrid::squared_gap({}, offsets));
-  return {(is_cut ? -180 : wrapped(offsets.west)) * radius - slack, offsets.south - slack,
-          (is_cut ? 180 : wrapped(offsets.east)) * radius + slack, offsets.north + slack};
+  return {(is_cut ? -180 - degree_rounding : wrapped(offsets.west)) * radius - slack,
+          offsets.south - slack, (is_cut ? 180 : wrapped(offsets.east)) * radius + slack,
+          offsets.north + slack};
 }
 
 double Metric::other_gap(const Bounds& a, const Bounds& b) const {

@@ -15,6 +15,8 @@ class Metric {
   enum class Kind { planar, stretched, sphere };
 
   static constexpr double earth_radius = 6'371'008.8;
+  /// Covers the rounding of a longitude or a latitude in any frame.
+  static constexpr double degree_rounding = 1e-10;
 
   /// A linear map whose second row starts with 0: x' = x * dx + shear * dy, y' = y * dy.
   struct Stretch {
@@ -50,6 +52,18 @@ class Metric {
   /// Anisotropy aside.
   [[nodiscard]] double squared_on_ground(Position from, Position to) const {
     return is_sphere() ? squared(from, to) : squared_distance(from, to);
+  }
+
+  /// The degrees that bring the longitude `to` within half a turn of `from`; 0 off the sphere.
+  /// Half way round, to within rounding, counts as west.
+  [[nodiscard]] double turn(double from, double to) const {
+    if (!is_sphere()) return 0;
+    const double east = to - from + degree_rounding;
+    return east >= 180 ? -360 : east < -180 ? 360 : 0;
+  }
+  /// Where `to` lies for one who goes there the short way from `from`.
+  [[nodiscard]] Position short_way(Position from, Position to) const {
+    return {to.x + turn(from.x, to.x), to.y};
   }
 
   /// East and north, on the ground. On the sphere its length is the distance, and its direction

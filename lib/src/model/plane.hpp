@@ -48,6 +48,10 @@ inline Bounds joined(const Bounds& a, const Bounds& b) {
           std::max(a.north, b.north)};
 }
 
+inline Bounds moved_east(const Bounds& box, double length) {
+  return {box.west + length, box.south, box.east + length, box.north};
+}
+
 inline double longer_side(const Bounds& box) {
   return std::max(box.east - box.west, box.north - box.south);
 }

@@ -7,7 +7,10 @@
 #include "model/sight.hpp"
 
 namespace idwgrid {
-Selection::Selection(const Model& model) : has_barriers_(!model.barriers.empty()) {
+Selection::Selection(const Model& model, double rounding)
+    : has_barriers_(!model.barriers.empty()),
+      rounding_(rounding),
+      stretch_(model.anisotropy ? std::max(1.0, 1 / model.anisotropy->ratio) : 1) {
   if (model.sectors > 0) {
     const std::size_t shared = (model.neighbors - 1) / model.sectors + 1;
     per_sector_ = std::min(model.per_sector > 0 ? model.per_sector : shared, max_points);
@@ -18,7 +21,9 @@ Selection::Selection(const Model& model) : has_barriers_(!model.barriers.empty()
     }
   }
   if (model.radius || model.ellipse) {
-    const Ellipse area = model.radius ? Ellipse{*model.radius, *model.radius} : *model.ellipse;
+    Ellipse area = model.radius ? Ellipse{*model.radius, *model.radius} : *model.ellipse;
+    area.along += rounding_at(area.along);
+    area.across += rounding_at(area.across);
     const double ratio = model.anisotropy ? model.anisotropy->ratio : 1;
     const double reach = std::max(area.along, area.across) / std::min(ratio, 1.0);
     squared_reach_ = reach * reach;
@@ -43,11 +48,13 @@ bool Selection::in_ellipse(Position offset) const {
 }
 
 std::size_t Selection::sector_of(Position offset) const {
+  const double slack = rounding_at(std::abs(offset.x) + std::abs(offset.y));
   std::size_t sector = 0;
   for (std::size_t i = 1; i < rays_.size(); ++i) {
     const double side = cross(rays_[i], offset);
     const bool is_northern = rays_[i].y > 0;
-    const bool is_past = offset.y >= 0 ? is_northern && side > 0 : rays_[i].y >= 0 || side >= 0;
+    const bool is_past =
+        offset.y >= -slack ? is_northern && side > slack : rays_[i].y >= 0 || side >= -slack;
     sector += is_past ? 1 : 0;
   }
   return sector;
@@ -59,7 +66,12 @@ bool Selection::may_meet(std::size_t sector, const Bounds& offsets) const {
         ray, {ray.y > 0 ? offsets.west : offsets.east, ray.x > 0 ? offsets.north : offsets.south});
   };
   const Position end = rays_[(sector + 1) % rays_.size()];
-  return max_side(rays_[sector]) >= 0 && max_side({-end.x, -end.y}) >= 0;
+  const double slack = 2 * rounding_at(std::max(-offsets.west, offsets.east) +
+                                       std::max(-offsets.south, offsets.north));
+  if (max_side(rays_[sector]) >= -slack && max_side({-end.x, -end.y}) >= -slack) return true;
+  // Close to the target, an offset is within rounding of several boundaries.
+  const double close = static_cast<double>(rays_.size()) * slack;
+  return squared_gap({}, offsets) <= close * close;
 }
 
 }  // namespace idwgrid

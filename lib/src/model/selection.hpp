@@ -17,7 +17,8 @@ class Selection {
   static constexpr std::size_t max_sectors = 64;
   static constexpr std::size_t unlimited = std::numeric_limits<std::size_t>::max();
 
-  explicit Selection(const Model& model);
+  /// `rounding` is Targets::rounding.
+  explicit Selection(const Model& model, double rounding = 0);
 
   /// Something keeps a target from using every point.
   [[nodiscard]] bool is_local() const {
@@ -34,6 +35,18 @@ class Selection {
   [[nodiscard]] double squared_reach() const { return squared_reach_; }
   /// The area, unless it is all that lies within reach.
   [[nodiscard]] const std::optional<Ellipse>& ellipse() const { return ellipse_; }
+
+  /// Lengths on the ground that differ from this one by no more than the result count as equal.
+  [[nodiscard]] double rounding_at(double length) const { return rounding_ + 2e-15 * length; }
+  /// The same for distances by the metric.
+  [[nodiscard]] double tie_at(double distance) const { return stretch_ * rounding_at(distance); }
+  /// Where a limit is reached at this squared distance, no point beyond the result has any bearing.
+  /// It allows for ties in a sector that bring points into a tie at the limit on them all.
+  [[nodiscard]] double past_ties(double squared) const {
+    const double distance = std::sqrt(squared);
+    const double farthest = distance + 5 * tie_at(distance);
+    return std::max(squared, farthest * farthest);
+  }
 
   [[nodiscard]] bool has_barriers() const { return has_barriers_; }
 
@@ -53,6 +66,9 @@ class Selection {
   [[nodiscard]] bool in_ellipse(Position offset) const;
 
   bool has_barriers_;
+  double rounding_;
+  /// The most that a length on the ground counts for.
+  double stretch_;
   std::size_t limit_ = unlimited;
   std::size_t per_sector_ = unlimited;
   double squared_reach_ = std::numeric_limits<double>::infinity();

@@ -1,4 +1,4 @@
-// What a barrier hides. Every method's choice is defined by this arithmetic.
+// What a barrier hides. The reference decides the same by code of its own.
 #pragma once
 
 #include <cmath>
@@ -17,7 +17,8 @@ inline double cross(Position from, Position to) {
 struct Segment {
   Position start;
   Position end;
-  /// The rounding of the coordinates, times the segment's length.
+  /// Of the coordinates, and the same times the segment's length.
+  double rounding = 0;
   double slack = 0;
 
   /// 1 or -1; 0 for a position on its line.
@@ -26,13 +27,15 @@ struct Segment {
     return static_cast<int>(side > slack) - static_cast<int>(side < -slack);
   }
 
-  /// Segments that share a vertex compute the same side for it, so nothing slips between them.
+  /// `point` is Metric::short_way from the target. Segments that share a vertex compute the same
+  /// side for it, so nothing slips between them.
   [[nodiscard]] bool blocks(Position target, Position point) const {
     if (side_of(target) * side_of(point) >= 0) return false;
     const Position sight = offset_between(target, point);
     const double first = cross(sight, offset_between(target, start));
     const double second = cross(sight, offset_between(target, end));
-    return std::min(first, second) <= 0 && std::max(first, second) >= 0;
+    const double miss = std::max({std::min(first, second), -std::max(first, second), 0.0});
+    return miss * miss <= rounding * rounding * squared_distance({}, sight);
   }
 
   [[nodiscard]] double squared_gap(Position position) const {
@@ -43,9 +46,15 @@ struct Segment {
     return squared_distance({along.x * share, along.y * share}, offset);
   }
 
-  [[nodiscard]] Bounds box() const { return joined(box_at(start), box_at(end)); }
+  /// Meets every line of sight that the segment blocks.
+  [[nodiscard]] Bounds box() const {
+    const Bounds tight = joined(box_at(start), box_at(end));
+    const double margin = 2 * rounding;
+    return {tight.west - margin, tight.south - margin, tight.east + margin, tight.north + margin};
+  }
 };
 
+/// On the sphere, each comes again in every turn where a target may see it.
 [[nodiscard]] std::vector<Segment> segments_of(const std::vector<Line>& lines,
                                                const Targets& targets);
 

@@ -5,6 +5,7 @@
 #include <limits>
 #include <optional>
 #include <tuple>
+#include <vector>
 
 #include "idwgrid/interpolator.hpp"
 #include "model/metric.hpp"
@@ -69,6 +70,18 @@ class Targets {
 
   /// A point no farther than this from a target lies on it.
   [[nodiscard]] double coincidence_radius() const { return coincidence_radius_; }
+  /// The most that rounding the coordinates parts two equal lengths near the targets.
+  [[nodiscard]] double rounding() const { return 2 * coincidence_radius_; }
+
+  /// Each Metric::turn that there may be from a target to a position in the frame.
+  [[nodiscard]] std::vector<double> turns() const {
+    return metric_.is_sphere() ? std::vector<double>{-360, 0, 360} : std::vector<double>{0};
+  }
+  /// False only where no line that goes the short way from a target meets the box.
+  [[nodiscard]] bool may_see(const Bounds& box) const {
+    return !metric_.is_sphere() ||
+           (box.east >= bounds_.west - 181 && box.west <= bounds_.east + 181);
+  }
 
  private:
   [[nodiscard]] double in_turn(double longitude) const;

@@ -120,10 +120,7 @@ Barriers::Barriers(const std::vector<Line>& lines, const Targets& targets, unsig
       given.size(), [&](std::size_t i) { return centre_of(given[i].box()); }, 4, threads);
   for (const Quadtree::Entry& entry : tree_->entries()) segments_.push_back(given[entry.index]);
   rings_ = number_rings(segments_);
-  for (const Segment& segment : segments_) {
-    rounding_ = std::max(
-        rounding_, 2 * segment.slack / std::sqrt(squared_distance(segment.start, segment.end)));
-  }
+  for (const Segment& segment : segments_) rounding_ = std::max(rounding_, 2 * segment.rounding);
   boxes_.assign(tree_->nodes().size(), no_box);
   for (std::size_t index = boxes_.size(); index-- > 0;) {
     const Quadtree::Node& node = tree_->nodes()[index];

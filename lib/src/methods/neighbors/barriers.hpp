@@ -1,4 +1,5 @@
-// An index of the barriers' segments.
+// An index of the barriers' segments. It knows only the plane: on the sphere, callers first bring a
+// point or a box into the turn that the target sees it in.
 #pragma once
 
 #include <optional>

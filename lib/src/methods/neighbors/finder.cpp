@@ -80,9 +80,9 @@ class Finder {
   }
 
   /// Shows `take` the sites within `reach` of `from`, in the order of their rank, until it returns
-  /// false.
+  /// false. The reach may shrink on the way.
   template <typename Wanted, typename Take>
-  void walk(Position from, double reach, const Wanted& may_want, const Take& take) {
+  void walk(Position from, const double& reach, const Wanted& may_want, const Take& take) {
     const auto nodes = sites_.tree().nodes();
     const auto later = [](const Candidate& a, const Candidate& b) { return b.ranks_before(a); };
     const auto push = [&](const Candidate& candidate) {
@@ -92,7 +92,7 @@ class Finder {
     };
     constexpr Position lowest = {-HUGE_VAL, -HUGE_VAL};
     heap_.assign(1, {0, lowest, 0, 0});
-    while (!heap_.empty()) {
+    while (!heap_.empty() && heap_.front().squared <= reach) {
       std::pop_heap(heap_.begin(), heap_.end(), later);
       const Candidate next = heap_.back();
       heap_.pop_back();
@@ -101,7 +101,7 @@ class Finder {
         continue;
       }
       const Quadtree::Node& node = nodes[next.index];
-      if (!is_in_enclosure(node) || !may_want(node.box)) continue;
+      if (!is_in_enclosure(node) || !may_want(node.box, next.squared)) continue;
       if (node.is_leaf()) {
         sites_.for_each_in(node, [&](std::uint32_t site) {
           push({metric_.squared(from, sites_.at(site)), sites_.at(site), site, sites_.count(site)});
@@ -127,21 +127,22 @@ class Finder {
     }
     picker_.start(target);
     walk(
-        target.at, selection_.squared_reach(),
-        [&](const Bounds& box) { return picker_.may_want(box); },
+        target.at, picker_.reach(),
+        [&](const Bounds& box, double gap) { return picker_.may_want(box, gap); },
         [&](const Candidate& site) {
           picker_.offer(site.index, site.at, site.squared);
-          return !picker_.is_full();
+          return true;
         });
     enclosure_ = of_group;
-    visit_(target, picker_.picked());
+    visit_(target, picker_.finish());
   }
 
   /// Bounds the neighbours of everywhere in the box by discs around its corners, and returns the
   /// squared distance that those of its centre reach.
   ///
   /// Any `depth_` points serve as anchors. A point that is farther than all of them from each
-  /// corner is farther from everywhere in the box, because a bisector is a straight line.
+  /// corner is farther from everywhere in the box, because a bisector is a straight line. With
+  /// a margin for ties it bends round the anchor, which keeps that true.
   double find_discs(const Bounds& box) {
     discs_ = {{{box.west, box.south}},
               {{box.east, box.south}},
@@ -150,7 +151,7 @@ class Finder {
     std::size_t anchors = 0;
     double farthest = 0;
     walk(
-        centre_of(box), selection_.squared_reach(), [](const Bounds&) { return true; },
+        centre_of(box), selection_.squared_reach(), [](const Bounds&, double) { return true; },
         [&](const Candidate& site) {
           for (Disc& disc : discs_) {
             disc.squared =
@@ -167,6 +168,7 @@ class Finder {
       discs_.assign(1,
                     {centre_of(box), std::pow(std::sqrt(farthest) + 2 * spread, 2) * (1 + 1e-7)});
     }
+    for (Disc& disc : discs_) disc.squared = selection_.past_ties(disc.squared);
     return farthest;
   }
 
@@ -191,23 +193,28 @@ class Finder {
   }
 
   /// The segments among the group and its list; nothing where the index is quicker than they are.
-  const std::vector<Segment>* find_barriers(Bounds box) {
+  const std::vector<Segment>* find_barriers(const Bounds& box) {
     if (!selection_.has_barriers()) return nullptr;
-    for (const std::uint32_t site : list_) box = joined(box, box_at(sites_.at(site)));
-    return sites_.barriers()->find_in(box, 48, nearby_) ? &nearby_ : nullptr;
+    Bounds all = box;
+    for (const std::uint32_t site : list_) {
+      for (const double x : {box.west, box.east}) {
+        all = joined(all, box_at(metric_.short_way({x, 0}, sites_.at(site))));
+      }
+    }
+    return sites_.barriers()->find_in(all, 48, nearby_) ? &nearby_ : nullptr;
   }
 
   void pick(const Target& target, const std::vector<Segment>* nearby) {
     picker_.start(target, nearby);
     std::size_t passed = 0;
-    for (const std::uint32_t entry :
-         shortlist_.around(target.at, selection_.squared_reach(), depth_)) {
+    for (const std::uint32_t entry : shortlist_.around(target.at, selection_, depth_)) {
+      if (shortlist_.squared(entry) > picker_.reach()) break;
       picker_.offer(shortlist_.site(entry), shortlist_.at(entry), shortlist_.squared(entry));
-      if (picker_.is_full()) break;
+      if (picker_.is_full()) continue;
       passed += sites_.count(shortlist_.site(entry));
       if (is_ranked_ && passed >= depth_) return search(target);
     }
-    visit_(target, picker_.picked());
+    visit_(target, picker_.finish());
   }
 
   const Sites& sites_;

@@ -4,6 +4,7 @@
 
 #include "base/parallel.hpp"
 #include "methods/neighbors/evaluators.hpp"
+#include "methods/neighbors/ties.hpp"
 
 namespace idwgrid::neighbors {
 namespace {
@@ -16,17 +17,6 @@ Model plain_search(Model model) {
   model.band_powers = {};
   model.statistics = {};
   return model;
-}
-
-std::span<const Neighbor> keep_nearest(std::span<const Neighbor> found, std::size_t limit,
-                                       std::vector<Neighbor>& kept) {
-  kept.assign(found.begin(), found.end());
-  std::size_t count = 0;
-  for (; count < kept.size() && limit > 0; ++count) {
-    kept[count].taken = static_cast<std::uint32_t>(std::min<std::size_t>(kept[count].taken, limit));
-    limit -= kept[count].taken;
-  }
-  return {kept.data(), count};
 }
 
 }  // namespace
@@ -107,7 +97,12 @@ std::vector<double> KeptSearch::values(const Model& model) const {
         std::vector<double> weights;
         for (std::size_t place = first; place < last; ++place) {
           std::span found(lists.neighbors.data() + place * lists.room, lists.places[place].count);
-          if (most < task.selection.limit()) found = keep_nearest(found, most, nearest);
+          if (most < task.selection.limit()) {
+            nearest.assign(found.begin(), found.end());
+            keep_nearest(lists.sites, task.selection,
+                         targets_.position(lists.places[place].column, 0), most, nearest);
+            found = nearest;
+          }
           store_value(lists.sites, own, {.column = place, .left_out = lists.places[place].left_out},
                       found, bands, weights, ranked);
         }

@@ -114,7 +114,8 @@ class DeviceNeighbors : public Evaluator {
         unit / ellipse.across,
         (middle - 180) / unit,
         (middle + 180) / unit,
-        static_cast<double>(task_.model.min_points)};
+        static_cast<double>(task_.model.min_points),
+        std::max(2 * task_.selection.tie_at(0) / unit, 1e-30)};
     std::array<Real, wide.size()> rules{};
     std::ranges::transform(wide, rules.begin(),
                            [](double rule) { return static_cast<Real>(rule); });
@@ -135,12 +136,8 @@ class DeviceNeighbors : public Evaluator {
             const auto in_frame = [&](double extent, const Bounds& box) {
               const double squared =
                   std::min(extent * unit * unit, task_.selection.squared_reach());
-              const double radius = task_.metric().frame_radius(box, 1.001 * std::sqrt(squared));
-              // A neighbour across the seam lies at the frame's other end.
-              const double to_seam = 180 -
-                                     std::abs(centre_of(box).x - task_.targets.middle_longitude()) -
-                                     longer_side(box);
-              return task_.metric().is_sphere() && radius >= to_seam ? HUGE_VAL : radius;
+              const double distance = 1.001 * std::sqrt(squared) + task_.selection.tie_at(0);
+              return task_.metric().frame_radius(box, distance);
             };
             patches.list(patch, ~open[patch], group);
             Bounds box = no_box;
@@ -154,9 +151,10 @@ class DeviceNeighbors : public Evaluator {
               continue;
             }
             for (std::size_t i = 0; !nearby.empty() && i < group.size(); ++i) {
-              const double squared = std::pow(in_frame(own[group[i].slot], box), 2);
+              const double radius = in_frame(own[group[i].slot], box);
               const auto is_near = [&](const Segment& segment) {
-                return segment.squared_gap(group[i].at) <= squared;
+                return segment.squared_gap(group[i].at) <=
+                       std::pow(radius + 2 * segment.rounding, 2);
               };
               if (std::ranges::any_of(nearby, is_near))
                 open[patch] |= std::uint64_t{1} << group[i].slot;

@@ -17,7 +17,9 @@ void Shortlist::assign(const Sites& sites, std::span<std::uint32_t> list) {
   known_ = 0;
 }
 
-std::span<const std::uint32_t> Shortlist::around(Position target, double reach, std::size_t depth) {
+std::span<const std::uint32_t> Shortlist::around(Position target, const Selection& selection,
+                                                 std::size_t depth) {
+  double reach = selection.squared_reach();
   if (metric_.is_planar()) {
     std::ranges::transform(positions_, squares_.begin(),
                            [=](Position at) { return squared_distance(target, at); });
@@ -29,7 +31,7 @@ std::span<const std::uint32_t> Shortlist::around(Position target, double reach, 
   if (depth > 0 && known_ >= depth) {
     double farthest = 0;
     for (std::size_t i = 0; i < depth; ++i) farthest = std::max(farthest, squares_[ranked_[i]]);
-    reach = std::min(reach, farthest);
+    reach = std::min(reach, selection.past_ties(farthest));
   }
   std::size_t count = 0;
   for (std::uint32_t i = 0; i < squares_.size(); ++i) {

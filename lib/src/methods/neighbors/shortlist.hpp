@@ -14,9 +14,11 @@ class Shortlist {
   /// Takes these sites, and reorders them.
   void assign(const Sites& sites, std::span<std::uint32_t> list);
 
-  /// Measures every entry from this target, and lists those within `reach`: in any order where
-  /// `depth` is 0, and otherwise by rank, as far as the `depth` nearest points at least.
-  std::span<const std::uint32_t> around(Position target, double reach, std::size_t depth);
+  /// Measures every entry from this target, and lists those within the selection's reach: in any
+  /// order where `depth` is 0, and otherwise by rank, as far as the `depth` nearest points and
+  /// their ties at least.
+  std::span<const std::uint32_t> around(Position target, const Selection& selection,
+                                        std::size_t depth);
 
   [[nodiscard]] std::uint32_t site(std::uint32_t entry) const { return sites_[entry]; }
   [[nodiscard]] Position at(std::uint32_t entry) const { return positions_[entry]; }

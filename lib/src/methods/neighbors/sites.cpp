@@ -27,7 +27,7 @@ Sites::Sites(const Task& task)
   if (task.selection.has_barriers()) {
     barriers_.emplace(task.model.barriers, task.targets, task.engine.threads);
     enclosures_.resize(tree().nodes().size());
-    mark_enclosures(0, std::nullopt);
+    for (const double turn : task.targets.turns()) mark_enclosures(0, turn, std::nullopt);
   }
 
   repeats_.resize(repeated.size() * task.bands());
@@ -39,47 +39,35 @@ Sites::Sites(const Task& task)
             repeats_[index * task.bands() + band] = {
                 LocationSums::of(counts_[repeated[index]],
                                  [&](std::size_t i) { return term(repeated[index] + i, band); }),
-                summarise(repeated[index], band)};
+                ValueSummary::pooled(counts_[repeated[index]], [&](std::size_t i) {
+                  return summary_of_point(repeated[index] + i, band);
+                })};
           }
         }
       });
 }
 
-Enclosure Sites::mark_enclosures(std::uint32_t node, std::optional<Enclosure> known) {
+Enclosure Sites::mark_enclosures(std::uint32_t node, double turn, std::optional<Enclosure> known) {
   const Quadtree::Node& own = tree().nodes()[node];
-  if (!known) known = barriers_->enclosure_of(own.box);
+  if (!task().targets.may_see(moved_east(own.box, turn))) return 0;
+  if (!known) known = barriers_->enclosure_of(moved_east(own.box, turn));
   Enclosure all = known.value_or(0);
   for (std::uint32_t child = own.first_child; child < own.last_child; ++child)
-    all |= mark_enclosures(child, known);
+    all |= mark_enclosures(child, turn, known);
   if (!known && own.is_leaf()) {
     for_each_in(own, [&](std::uint32_t site) {
-      all |= barriers_->enclosure_of(box_at(at(site))).value_or(any_enclosure);
+      all |= barriers_->enclosure_of(moved_east(box_at(at(site)), turn)).value_or(any_enclosure);
     });
   }
-  return enclosures_[node] = all;
+  return enclosures_[node] |= all;
 }
 
-Sites::Summary Sites::summary(std::uint32_t site, std::size_t band) const {
-  if (counts_[site] > 1) return repeats(site, band).summary;
-  const double given = task().sources.given_value(tree().entries()[site].index, band);
-  return {value(site, band), 0, given, given};
+ValueSummary Sites::summary(std::uint32_t site, std::size_t band) const {
+  return counts_[site] > 1 ? repeats(site, band).summary : summary_of_point(site, band);
 }
 
-Sites::Summary Sites::summarise(std::uint32_t site, std::size_t band) const {
-  const std::uint32_t end = site + counts_[site];
-  Summary summary = {0, 0, HUGE_VAL, -HUGE_VAL};
-  long double sum = 0;
-  for (std::uint32_t point = site; point < end; ++point) {
-    const double given = task().sources.given_value(tree().entries()[point].index, band);
-    summary.lowest = std::min(summary.lowest, given);
-    summary.highest = std::max(summary.highest, given);
-    sum += value(point, band);
-  }
-  summary.mean = static_cast<double>(sum / counts_[site]);
-  for (std::uint32_t point = site; point < end; ++point) {
-    summary.variance += std::pow(value(point, band) - summary.mean, 2) / counts_[site];
-  }
-  return summary;
+ValueSummary Sites::summary_of_point(std::size_t point, std::size_t band) const {
+  return ValueSummary::of(task().sources.given_value(tree().entries()[point].index, band));
 }
 
 }  // namespace idwgrid::neighbors

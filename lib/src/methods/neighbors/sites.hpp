@@ -6,22 +6,13 @@
 #include "methods/neighbors/barriers.hpp"
 #include "methods/shared/location_sums.hpp"
 #include "methods/shared/sorted_points.hpp"
+#include "methods/shared/value_summary.hpp"
 
 namespace idwgrid::neighbors {
 
 /// A site is named by the first of its points, which are consecutive in one leaf.
 class Sites : public SortedPoints {
  public:
-  /// Of the values at a site, whatever their weights.
-  struct Summary {
-    /// In [-1, 1], like the values that sums read.
-    double mean;
-    double variance;
-    /// As they were given.
-    double lowest;
-    double highest;
-  };
-
   explicit Sites(const Task& task);
 
   [[nodiscard]] std::uint32_t count(std::uint32_t site) const { return counts_[site]; }
@@ -48,7 +39,8 @@ class Sites : public SortedPoints {
     return (enclosures_[node] & enclosure) == enclosure;
   }
 
-  [[nodiscard]] Summary summary(std::uint32_t site, std::size_t band) const;
+  /// Of the values at a site as they were given, whatever their weights.
+  [[nodiscard]] ValueSummary summary(std::uint32_t site, std::size_t band) const;
 
   template <typename Visit>
   void for_each_in(const Quadtree::Node& node, const Visit& visit) const {
@@ -58,7 +50,7 @@ class Sites : public SortedPoints {
  private:
   struct Repeats {
     LocationSums sums;
-    Summary summary;
+    ValueSummary summary;
   };
 
   [[nodiscard]] LocationSums::Term term(std::size_t point, std::size_t band) const {
@@ -68,9 +60,10 @@ class Sites : public SortedPoints {
   [[nodiscard]] const Repeats& repeats(std::uint32_t site, std::size_t band) const {
     return repeats_[counts_[site + 1] * task().bands() + band];
   }
-  [[nodiscard]] Summary summarise(std::uint32_t site, std::size_t band) const;
+  [[nodiscard]] ValueSummary summary_of_point(std::size_t point, std::size_t band) const;
 
-  Enclosure mark_enclosures(std::uint32_t node, std::optional<Enclosure> known);
+  /// Adds the enclosures of the node's sites as targets see them `turn` degrees to the east.
+  Enclosure mark_enclosures(std::uint32_t node, double turn, std::optional<Enclosure> known);
 
   BigVector<std::uint32_t> counts_;
   BigVector<Repeats> repeats_;

@@ -32,14 +32,45 @@ Spread spread_of(const Task& task) {
   return {(least + most) / 2, std::abs(most - least) / 2 + 1};
 }
 
+/// The powers of two from 1 down to the band's smallest value, once that is scaled.
+double log2_value_ratio(const SourceBand& band) {
+  return std::max(0.0, std::log2(band.half_range()) - std::log2(band.smallest));
+}
+
+double log2_value_ratio(const Task& task) {
+  double ratio = 0;
+  for (const SourceBand& band : task.sources.bands())
+    ratio = std::max(ratio, log2_value_ratio(band));
+  return ratio;
+}
+
 }  // namespace
+
+double least_term(const Task& task) {
+  const double log2_weights = task.model.power * 2 * (spread_of(task).reach - 1);
+  double depth = 0;
+  for (const SourceBand& band : task.sources.bands()) {
+    // Where the near points hold 0, a value is made of the far ones alone.
+    const bool may_be_far = band.has_zero && band.half_range() > 0;
+    depth = std::max(depth, log2_value_ratio(band) + (may_be_far ? log2_weights : 0));
+  }
+  return std::exp2(-depth) / task.sources.weight_ratio();
+}
 
 double rounding_error(const Task& task, bool double_precision) {
   const double half_ulp = double_precision ? std::numeric_limits<double>::epsilon() / 2
                                            : std::numeric_limits<float>::epsilon() / 2;
-  return (5 * task.model.power * task.metric().elongation() + 80 +
-          (task.sources.has_weights() ? 2 : 0)) *
-         half_ulp;
+  // The greatest offset from a band's centre, as a share of its range.
+  double offset = 0.5;
+  for (const SourceBand& band : task.sources.bands()) {
+    offset = std::max(offset, band.half_range() / (band.highest - band.lowest));
+  }
+  // With a share q of the weight at that end of the range, the errors in the weights move a value
+  // by weights * q * (1 - q), and those in the sums by sums * q.
+  const double weights = 20 * task.model.power * task.metric().elongation();
+  const double sums = (task.sources.has_weights() ? 164 : 160) * offset;
+  const double q = weights > sums ? (weights + sums) / (2 * weights) : 1;
+  return (weights * (1 - q) + sums) * q * half_ulp;
 }
 
 Arithmetic arithmetic_in(const Task& task, bool double_precision) {
@@ -51,10 +82,14 @@ Arithmetic arithmetic_in(const Task& task, bool double_precision) {
   int sharing =
       task.model.power == 2 && task.metric().is_planar() && !task.targets.leave_out() ? 4 : 1;
   while (sharing > 1 && 2 * sharing * spread.reach > log2_product_range) sharing /= 2;
+  // A weight times a value must stay normal, and so must a shared numerator.
+  const double log2_room =
+      (double_precision ? 1020 : 124) - log2_weight_ratio - log2_value_ratio(task);
+  while (sharing > 1 && 2 * (sharing - 1) * spread.reach > log2_room) sharing /= 2;
   // The unit may not cost a rounding: it is a power of two, times a cell where wholes count cells.
   const double base = double_precision ? 1 : task.targets.grid()->cell().width;
   return {.double_precision = double_precision,
-          .scaled = task.model.power * spread.reach > safe,
+          .scaled = task.model.power * spread.reach > std::min(safe, log2_room),
           .sharing = sharing,
           .unit = base * std::exp2(std::round(spread.middle - std::log2(base)))};
 }
@@ -66,6 +101,7 @@ Arithmetic choose_arithmetic(const Task& task, const Processor& processor, doubl
   const bool single = processor && grid && !task.metric().is_sphere() &&
                       std::max(grid->columns(), grid->rows()) <= longest_side &&
                       spread_of(task).reach <= 31 && task.sources.weight_ratio() <= 1e9 &&
+                      log2_value_ratio(task) <= 64 && least_term(task) >= 0x1p-110 &&
                       rounding_error(task, false) <= share * task.tolerance();
   return arithmetic_in(task, !single);
 }

@@ -28,6 +28,10 @@ struct Arithmetic {
   return double_precision ? 960 : 96;
 }
 
+/// The least weight times scaled value that a target's value may depend on, where the nearest
+/// point's distance weighs 1.
+[[nodiscard]] double least_term(const Task& task);
+
 /// The most that rounding in a sum over points moves a value, as a share of the range.
 [[nodiscard]] double rounding_error(const Task& task, bool double_precision);
 

@@ -27,7 +27,7 @@ struct Task {
   CoincidentPoints coincident;
   /// The bytes of working memory that this task may hold.
   std::size_t memory;
-  Selection selection{model};
+  Selection selection{model, targets.rounding()};
 
   [[nodiscard]] const Metric& metric() const { return targets.metric(); }
   [[nodiscard]] double tolerance() const { return std::max(engine.tolerance, finest_tolerance); }

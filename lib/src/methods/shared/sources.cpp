@@ -14,6 +14,8 @@ struct Extremes {
   double lowest = std::numeric_limits<double>::infinity();
   double highest = -std::numeric_limits<double>::infinity();
   std::size_t missing = 0;
+  double smallest = std::numeric_limits<double>::infinity();
+  bool has_zero = false;
 };
 
 template <typename ValueAt>
@@ -25,14 +27,17 @@ Extremes find_extremes(std::size_t count, unsigned threads, const ValueAt& value
     for (std::size_t i = first; i < last; ++i) {
       const double value = value_at(i);
       part = {std::min(part.lowest, value), std::max(part.highest, value),
-              part.missing + (std::isnan(value) ? 1 : 0)};
+              part.missing + (std::isnan(value) ? 1 : 0),
+              std::min(part.smallest, value == 0 ? HUGE_VAL : std::abs(value)),
+              part.has_zero || value == 0};
     }
     parts[first / grain] = part;
   });
   Extremes all;
   for (const Extremes& part : parts) {
     all = {std::min(all.lowest, part.lowest), std::max(all.highest, part.highest),
-           all.missing + part.missing};
+           all.missing + part.missing, std::min(all.smallest, part.smallest),
+           all.has_zero || part.has_zero};
   }
   return all;
 }
@@ -72,7 +77,9 @@ std::vector<Sources> Sources::group(const PointSet& points, const Model& model,
       }
       group = groups.insert(group, std::move(sources));
     }
-    group->bands_.push_back({band, range.lowest, range.highest});
+    const SourceBand added = {band, range.lowest, range.highest, range.smallest, range.has_zero};
+    group->bands_.push_back(added);
+    group->scales_.push_back({added.centre(), added.half_range()});
   }
   return groups;
 }

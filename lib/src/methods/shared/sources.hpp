@@ -1,7 +1,9 @@
 // The points as the methods see them: in the targets' frame, without missing values, and with
-// values brought into [-1, 1], so that rounding is a share of their range and not of their size.
+// values brought into [-1, 1], so that rounding is a share both of their range and of their size.
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <vector>
@@ -16,9 +18,19 @@ struct SourceBand {
   std::size_t index = 0;
   double lowest = 0;
   double highest = 0;
+  /// The least magnitude above 0; infinite where there is none.
+  double smallest = HUGE_VAL;
+  bool has_zero = false;
 
-  [[nodiscard]] double centre() const { return lowest / 2 + highest / 2; }
-  [[nodiscard]] double half_range() const { return highest / 2 - lowest / 2; }
+  /// The middle of the range, or as near to it as keeps every value's offset within twice its size.
+  [[nodiscard]] double centre() const {
+    const double limit = 3 * std::abs(std::clamp(0.0, lowest, highest));
+    return std::clamp(lowest / 2 + highest / 2, -limit, limit);
+  }
+  /// Of the narrowest range about the centre that holds every value.
+  [[nodiscard]] double half_range() const {
+    return std::max(highest - centre(), centre() - lowest);
+  }
 };
 
 /// A view of some bands that have one power and lack the same points, and so share every distance
@@ -57,15 +69,19 @@ class Sources {
   }
 
   [[nodiscard]] double value(std::size_t source, std::size_t band) const {
-    const SourceBand& scale = bands_[band];
-    const double offset = given_value(source, band) - scale.centre();
-    return scale.half_range() > 0 ? offset / scale.half_range() : 0;
+    const Scale& scale = scales_[band];
+    return scale.half_range > 0 ? (given_value(source, band) - scale.centre) / scale.half_range : 0;
   }
 
   /// The source that the target in this column must not use; no_point for none.
   [[nodiscard]] std::size_t left_out(std::size_t column) const;
 
  private:
+  struct Scale {
+    double centre;
+    double half_range;
+  };
+
   Sources(const PointSet& points, const Targets& targets) : points_(&points), targets_(&targets) {}
 
   [[nodiscard]] std::size_t point(std::size_t source) const {
@@ -76,6 +92,8 @@ class Sources {
   const Targets* targets_;
   std::vector<std::uint32_t> kept_;
   std::vector<SourceBand> bands_;
+  /// Each band's, worked out once.
+  std::vector<Scale> scales_;
   Bounds bounds_;
   double weight_scale_ = 1;
   double weight_ratio_ = 1;

@@ -67,7 +67,7 @@ class Lister {
   [[nodiscard]] double far_gap(const Region& region) const {
     const double reach =
         design_.order > 0 ? squared(clearance(metric_, region.box, design_.separation.target_gap))
-                          : squared(design_.dropping_ratio) * (nearest_span(region) + smoothing_);
+                          : squared(design_.dropping_ratio) * anchor_span(region);
     // Smoothing acts as a gap. Points on a target or left out by one stay near, and no node comes
     // closer to a point than the arithmetic was chosen for.
     const Task& task = points_.task();
@@ -78,27 +78,42 @@ class Lister {
     return std::max(reach - smoothing_, keeps_a_gap ? least : 0);
   }
 
-  /// Every target in the region can use a point whose squared distance is at most this.
-  [[nodiscard]] double nearest_span(const Region& region) const {
-    // The bound need not be the least, so the points on the way to the centre will do.
-    const Bounds centre = box_at(centre_of(region.box));
-    const std::size_t needed = points_.task().targets.leave_out() ? 2 : 1;
-    const Quadtree::Node* node = nodes_.data();
-    while (!node->is_leaf()) {
-      const auto children = nodes_.subspan(node->first_child, node->last_child - node->first_child);
+  /// In each band, every target in the region can use a point that counts for as much as one at
+  /// this squared distance would: by its weight, and by its weight times its value.
+  [[nodiscard]] double anchor_span(const Region& region) const {
+    double span = 0;
+    for (std::size_t band = 0; band < points_.task().bands(); ++band) {
+      span = std::max(span, anchor_span(region, band, nodes_[0]));
+    }
+    return span;
+  }
+
+  /// The bound need not be the least, so the points on the way to the centre will do.
+  [[nodiscard]] double anchor_span(const Region& region, std::size_t band,
+                                   const Quadtree::Node& node) const {
+    const Task& task = points_.task();
+    if (!node.is_leaf()) {
+      const Bounds centre = box_at(centre_of(region.box));
+      const auto children = nodes_.subspan(node.first_child, node.last_child - node.first_child);
       const auto nearest = std::ranges::min_element(children, {}, [&](const Quadtree::Node& child) {
         return metric_.squared_gap(centre, child.box);
       });
-      if (nearest->size() < needed) break;
-      node = &*nearest;
+      if (const double span = anchor_span(region, band, *nearest); span < HUGE_VAL) return span;
     }
+    // The bound by size allows ten times the tolerance. Dropping takes twice, not a tenth of it.
+    const SourceBand& range = task.sources.bands()[band];
+    const double ample = std::max(-range.lowest, range.highest) / 20;
     std::array<double, 2> spans = {HUGE_VAL, HUGE_VAL};
-    for (const auto& entry :
-         points_.tree().entries().subspan(node->first, std::min(node->size(), 32U))) {
-      const double span = metric_.squared_span(region.box, box_at(entry.position));
+    for (std::size_t i = node.first; i < node.last; i += divide_up(node.size(), 32)) {
+      const Quadtree::Entry& entry = points_.tree().entries()[i];
+      const double size = std::abs(task.sources.given_value(entry.index, band));
+      const double farther = size >= ample ? 1 : std::pow(ample / size, 2 / task.model.power);
+      if (std::isinf(farther)) continue;
+      const double span =
+          farther * (metric_.squared_span(region.box, box_at(entry.position)) + smoothing_);
       spans = {std::min(spans[0], span), std::min(spans[1], std::max(spans[0], span))};
     }
-    return spans[needed - 1];
+    return spans[task.targets.leave_out() ? 1 : 0];
   }
 
   /// To where the weights aren't smooth: the targets, and on the sphere their antipodes too.
