@@ -4,6 +4,7 @@ import geopandas
 import numpy as np
 import pandas as pd
 import pytest
+import xarray
 from shapely import LineString, Point
 
 import idwgrid
@@ -120,6 +121,86 @@ def test_places_keep_their_shape_and_their_gaps():
 def test_unusable_points_are_refused(points, words):
     with pytest.raises(idwgrid.InputError, match=words):
         idwgrid.grid(*points)
+
+
+LON, LAT = [20.0, 21.0, 22.5], [60.0, 61.0, 60.5]
+
+
+def named(x, y):
+    return pd.Series(LON, name=x), pd.Series(LAT, name=y)
+
+
+@pytest.mark.parametrize(
+    "locations",
+    [
+        named("lon", "lat"),
+        named("Longitud", "Latitud"),
+        named("LONG_DD", "LAT_DD"),
+        named("decimalLongitude", "decimalLatitude"),
+        named("lat", "lng"),
+        (pd.DataFrame({"Longitude (deg)": LON, "Latitude (deg)": LAT}),),
+        (frame(geopandas.points_from_xy(LON, LAT), lat=LAT, lon=LON),),
+        (
+            xarray.DataArray(LON, attrs={"units": "degrees_east"}),
+            xarray.DataArray(LAT, attrs={"standard_name": "latitude"}),
+        ),
+    ],
+)
+def test_degrees_without_a_crs_stay_flat_and_get_a_warning(locations):
+    with pytest.warns(UserWarning, match="taken as flat\n.*EPSG:4326") as caught:
+        found = at_origin(*locations, [1, 2, 3])
+    assert [warning.filename for warning in caught] == [__file__]
+    assert_close(found, idw(distances(np.array(LON), np.array(LAT), 0, 0), [1, 2, 3]))
+    with pytest.warns(UserWarning, match="taken as flat"):
+        idwgrid.validate(*locations, [1, 2, 3])
+
+
+@pytest.mark.parametrize("locations", [(LON, LAT), named("lon", "lat")])
+def test_a_template_in_degrees_without_a_crs_gets_one_warning(locations):
+    like = xarray.DataArray(np.zeros((2, 2)), {"lat": [61, 60], "lon": [20, 21]})
+    with pytest.warns(UserWarning, match="taken as flat") as caught:
+        idwgrid.grid(*locations, [1, 2, 3], like=like)
+    assert len(caught) == 1
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    ("locations", "options"),
+    [
+        ((LON, LAT), {}),
+        (named("x", "y"), {}),
+        (named("along", "lateral"), {}),
+        (named("long", "wide"), {}),
+        (named("lon", "lat"), {"crs": 4326}),
+        (named("lon", "lat"), {"distance": "planar"}),
+        ([1000 * column for column in named("lon", "lat")], {}),
+        ((frame(geopandas.points_from_xy([1, 2, 3], [4, 5, 7]), lon=LON, lat=LAT),), {}),
+    ],
+)
+def test_other_coordinates_get_no_warning(locations, options):
+    assert 1 < at_origin(*locations, [1, 2, 3], **options) < 3
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("options", [{}, {"duplicates": "max"}, {"crs": 4326}], ids=str)
+def test_points_of_weight_0_change_nothing(options):
+    x, y, z = scatter()
+    given = {"x": x, "y": y / 2, "value": z, "weight": 1 + z}
+    idle = {"x": [-170, x[0]], "y": [-80, y[0] / 2], "value": [1e9, 1e9], "weight": [0, 0]}
+    more = {name: np.r_[idle[name], column] for name, column in given.items()}
+    options = options | {"device": "host"}
+    found, wanted = (
+        idwgrid.grid(**points, cell=10, dtype="float32", verify=999, **options)
+        for points in (more, given)
+    )
+    assert found.grid == wanted.grid
+    assert_close(found, wanted, 1e-7)
+    assert found.worst_error == pytest.approx(wanted.worst_error)
+    for scheme in ({}, {"folds": 3}):
+        found, wanted = (
+            idwgrid.validate(**points, **scheme, **options) for points in (more, given)
+        )
+        assert found.results[0].rmse == pytest.approx(wanted.results[0].rmse)
 
 
 def test_flat_points_need_a_value():

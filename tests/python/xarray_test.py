@@ -1,3 +1,6 @@
+import dataclasses
+import pickle
+
 import numpy as np
 import pytest
 import rasterio
@@ -40,8 +43,8 @@ def test_bands_are_written_together_alone_or_by_name(tmp_path):
     assert descriptions == ("a", "b")
 
 
-def write_template(path, transform, crs):
-    profile = {"width": 6, "height": 4, "count": 1, "dtype": "uint8"}
+def write_template(path, transform, crs, size=(6, 4)):
+    profile = {"width": size[0], "height": size[1], "count": 1, "dtype": "uint8"}
     rasterio.open(path, "w", transform=rasterio.Affine(*transform), crs=crs, **profile).close()
 
 
@@ -64,6 +67,41 @@ def test_like_takes_a_files_grid_exactly(tmp_path):
 def test_like_follows_a_sliced_arrays_coordinates(part, transform):
     whole = idwgrid.grid(X, Y, Z, extent=(0, 0, 100, 60), cell=10).to_xarray()
     assert idwgrid.grid(X, Y, Z, like=whole.isel(part)).grid.transform == transform
+
+
+def assert_aligned(raster, template):
+    array = raster.to_xarray()
+    assert (array + template).shape == template.shape == array.shape
+    assert np.array_equal(raster.grid.x, template.x)
+    assert np.array_equal(raster.grid.y, template.y)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_result_keeps_every_cell_beside_its_template(tmp_path, seed):
+    width, height, west, north = np.random.default_rng(seed).random(4) * [1, 1, -99, 50]
+    write_template(tmp_path / "a.tif", (width, 0, west, 0, -height, north), None, (60, 40))
+    surface = idwgrid.Interpolator(X, Y, Z, crs=28992)
+    with rasterio.open(tmp_path / "a.tif") as file, rioxarray.open_rasterio(file.name) as bands:
+        dem = bands[0]
+        first = surface.grid(like=dem)
+        for like in (dem, file, first, first.to_xarray(), pickle.loads(pickle.dumps(first.grid))):
+            assert_aligned(surface.grid(like=like), dem)
+            assert_aligned(surface.grid(like=like, window=(7, 3, 50, 30)), dem[3:33, 7:57])
+        single = dem.assign_coords(x=dem.x.astype("f4"), y=dem.y.astype("f4"))
+        for like in (dem[5:, 1::3], single, surface.grid(like=single).to_xarray()):
+            assert_aligned(surface.grid(like=like), like)
+
+
+def test_a_window_keeps_every_cell_beside_the_whole():
+    surface, grid = idwgrid.Interpolator(X, Y, Z), {"extent": (0.3, 0, 9.3, 7.7), "cell": 0.1}
+    whole = surface.grid(**grid).to_xarray()
+    assert_aligned(surface.grid(**grid, window=(7, 3, 50, 30)), whole[3:33, 7:57])
+
+
+def test_a_changed_grid_has_centres_of_its_own():
+    like = xarray.DataArray(np.zeros((2, 2)), {"y": [1, 0], "x": [0, 1]})
+    moved = dataclasses.replace(idwgrid.grid(X, Y, Z, like=like).grid, west=10)
+    assert list(moved.x) == [10.5, 11.5]
 
 
 def test_a_geographic_like_puts_bare_points_on_the_sphere():

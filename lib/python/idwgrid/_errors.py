@@ -26,6 +26,6 @@ class DeviceError(Error, RuntimeError):
 def warn(message: str) -> None:
     """Warns at the line that called into the package."""
     frame, level = sys._getframe(), 1
-    while frame.f_back and frame.f_globals.get("__package__", "") == __package__:
+    while frame.f_back and frame.f_globals.get("__name__", "").startswith(f"{__package__}."):
         frame, level = frame.f_back, level + 1
     warnings.warn(message, stacklevel=level)

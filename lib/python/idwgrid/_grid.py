@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from . import _core
 from ._arrays import Floats, floats, is_a
@@ -33,6 +34,10 @@ class Grid:
     """The numbers of columns and rows."""
     crs: CRS | None = None
 
+    # xarray pairs cells by equal coordinates, so those of a template or of a whole grid are kept to
+    # the last bit. This is no field: a changed copy must not have them.
+    _centres = None
+
     @property
     def shape(self) -> tuple[int, int]:
         """The numbers of rows and columns, in NumPy's order."""
@@ -52,12 +57,25 @@ class Grid:
     @property
     def x(self) -> Floats:
         """The columns' centres, from the west."""
-        return self.west + (np.arange(self.size[0], dtype=np.float64) + 0.5) * self.cell[0]
+        return centres_of(self, 0).astype(np.float64)
 
     @property
     def y(self) -> Floats:
         """The rows' centres, from the north."""
-        return self.north - (np.arange(self.size[1], dtype=np.float64) + 0.5) * self.cell[1]
+        return centres_of(self, 1).astype(np.float64)
+
+
+def centres_of(grid: Grid, axis: int, first: int = 0, last: int | None = None) -> NDArray[Any]:
+    """Of the columns for axis 0, and of the rows for 1. A template's keep their type."""
+    if grid._centres is not None:
+        return np.array(grid._centres[axis][first:last])
+    steps = np.arange(first, grid.size[axis] if last is None else last) + 0.5
+    return grid.north - steps * grid.cell[1] if axis else grid.west + steps * grid.cell[0]
+
+
+def _centred(grid: Grid, centres: tuple[NDArray[Any], NDArray[Any]] | None) -> Grid:
+    object.__setattr__(grid, "_centres", centres)
+    return grid
 
 
 def core_grid(grid: Grid) -> _core.Grid:
@@ -77,7 +95,7 @@ def grid_from(
         return Grid(fitted.west, fitted.north, fitted.cell, fitted.size, crs)
     grid = grid_like(like)
     shared_crs(crs, grid.crs, "like")
-    return grid if grid.crs is not None else replace(grid, crs=crs)
+    return grid if grid.crs is not None else _centred(replace(grid, crs=crs), grid._centres)
 
 
 def window_in(grid: Grid, given: Any) -> tuple[tuple[int, int, int, int], Grid]:
@@ -95,7 +113,8 @@ def window_in(grid: Grid, given: Any) -> tuple[tuple[int, int, int, int], Grid]:
         )
     west, north = grid.west + column * grid.cell[0], grid.north - row * grid.cell[1]
     own = replace(grid, west=west, north=north, size=(columns, rows))
-    return (column, row, columns, rows), own
+    centres = centres_of(grid, 0, column, column + columns), centres_of(grid, 1, row, row + rows)
+    return (column, row, columns, rows), _centred(own, centres)
 
 
 def grid_like(given: Any) -> Grid:
@@ -105,16 +124,21 @@ def grid_like(given: Any) -> Grid:
     if isinstance(grid := getattr(given, "grid", given), Grid):
         cell = parts_of("a Grid's cell", grid.cell, 2, "(width, height)")
         size = parts_of("a Grid's size", grid.size, 2, "(columns, rows)")
-        return Grid(
+        checked = Grid(
             number("a Grid's west", grid.west),
             number("a Grid's north", grid.north),
             (number("a Grid's cell", cell[0]), number("a Grid's cell", cell[1])),
             (count("a Grid's size", size[0]), count("a Grid's size", size[1])),
             crs_from(grid.crs),
         )
+        return _centred(checked, grid._centres)
     if not all(hasattr(given, name) for name in ("transform", "width", "height", "crs")):
         raise refusal("like", given, "a Grid, a Raster, a DataArray or an open rasterio dataset")
-    return _north_up(given.transform[:6], (given.width, given.height), given.crs)
+    grid = _north_up(given.transform[:6], (given.width, given.height), given.crs)
+    # As rioxarray works them out when it opens the same file.
+    x = np.arange(given.width) * grid.cell[0] + (grid.west + grid.cell[0] / 2)
+    y = np.arange(given.height) * -grid.cell[1] + (grid.north - grid.cell[1] / 2)
+    return _centred(grid, (x, y))
 
 
 def _north_up(transform: Sequence[float], size: tuple[int, int], crs: Any) -> Grid:
@@ -127,10 +151,15 @@ def _north_up(transform: Sequence[float], size: tuple[int, int], crs: Any) -> Gr
     return Grid(west, north, (width, -step), size, crs_from(crs))
 
 
-def _grid_of_xarray(given: Any) -> Grid:
+def axes_of(given: Any) -> list[Any]:
+    """An xarray object's x and y; none for anything else."""
     pairs = (("x", "y"), ("lon", "lat"), ("longitude", "latitude"))
-    axes = next((p for p in pairs if all(name in given.indexes for name in p)), None)
-    if axes is None:
+    indexes = given.indexes if is_a(given, "xarray", "DataArray", "Dataset") else ()
+    return next(([given[x], given[y]] for x, y in pairs if x in indexes and y in indexes), [])
+
+
+def _grid_of_xarray(given: Any) -> Grid:
+    if not (axes := axes_of(given)):
         raise UsageError("like has no coordinates x and y\nRename its dimensions.")
     variables = [*given.coords.values(), *getattr(given, "data_vars", {}).values()]
     mapping: Mapping[str, Any] = next(
@@ -138,11 +167,12 @@ def _grid_of_xarray(given: Any) -> Grid:
         {},
     )
     stored = [float(word) for word in mapping.get("GeoTransform", "nan nan 0 nan 0 nan").split()]
-    x, y = (given[name].to_numpy() for name in axes)
-    west, width = _axis(axes[0], x, stored[0], stored[1])
-    north, step = _axis(axes[1], y, stored[3], stored[5])
+    x, y = (axis.to_numpy().copy() for axis in axes)
+    west, width = _axis(axes[0].name, x, stored[0], stored[1])
+    north, step = _axis(axes[1].name, y, stored[3], stored[5])
     crs = mapping.get("crs_wkt", mapping.get("spatial_ref"))
-    return _north_up((width, stored[2], west, stored[4], step, north), (len(x), len(y)), crs)
+    grid = _north_up((width, stored[2], west, stored[4], step, north), (len(x), len(y)), crs)
+    return _centred(grid, (x, y))
 
 
 def _axis(name: str, given: Any, edge: float, step: float) -> tuple[float, float]:

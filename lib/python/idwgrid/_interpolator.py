@@ -13,10 +13,19 @@ from . import _core
 from ._arrays import Floats
 from ._checks import refuse_unknown
 from ._crs import shared_crs
+from ._degrees import may_be_degrees, warn_of_degrees
 from ._errors import InputError, UsageError
-from ._grid import Grid, core_grid, grid_from, grid_like, raster_settings, window_in
+from ._grid import Grid, axes_of, core_grid, grid_from, grid_like, raster_settings, window_in
 from ._options import LAYOUT, RASTER, SURFACE, settings_from
-from ._points import bands_from, has_value, is_frame, locations, points_from, shared_index
+from ._points import (
+    bands_from,
+    has_value,
+    is_frame,
+    location_columns,
+    locations,
+    points_from,
+    shared_index,
+)
 from ._raster import Plan, Raster, cell_type
 
 if TYPE_CHECKING:
@@ -54,6 +63,9 @@ class Interpolator:
     copies the points. It never changes, may be used from several threads at once, and pickles.
     """
 
+    _may_be_degrees = False
+    """Nothing says how to measure, and no warning has been given."""
+
     def __init__(self, x: Any, y: Any = None, value: Any = None, **options: Any) -> None:
         refuse_unknown(options, SURFACE)
         points = points_from(x, y, value, options.get("weight"), options.get("crs"))
@@ -65,9 +77,12 @@ class Interpolator:
         if self._duplicates != "keep":
             self._unmerged = points.x.copy(), points.y.copy(), points.weights.copy()
         self._adopt(points.core(settings, self._duplicates), bands.has_axis)
-        valued = has_value(bands.values)
-        x, y = (points.x, points.y) if valued.all() else (points.x[valued], points.y[valued])
-        self._bounds = _core.bounds(x, y, settings.on_sphere)
+        used = has_value(bands.values)
+        used[np.flatnonzero(points.weights == 0)] = False
+        at = (points.x, points.y) if used.all() else (points.x[used], points.y[used])
+        self._bounds = _core.bounds(*at, settings.on_sphere)
+        if may_be_degrees(options, points.crs):
+            self._may_be_degrees = not warn_of_degrees(location_columns(x, y, points), *at)
 
     def _adopt(self, surface: _core.Surface, has_axis: bool) -> None:
         self._unfitted = surface
@@ -104,6 +119,8 @@ class Interpolator:
                     f"like is in {crs.name}, and the points' distances were chosen without a CRS\n"
                     "Give the Interpolator that crs."
                 )
+            if crs is None and self._may_be_degrees:
+                warn_of_degrees(axes_of(like), self._bounds[::2], self._bounds[1::2])
         return grid_from(settings, like, self._crs, self._bounds)
 
     def grid(self, **options: Any) -> Raster:

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from . import _core
 from ._arrays import Floats, floats, is_a
 from ._crs import crs_from
+from ._degrees import axis_of
 from ._errors import InputError, UsageError, warn
 
 if TYPE_CHECKING:
@@ -77,6 +78,17 @@ def locations(x: Any, y: Any = None) -> tuple[Floats, Floats]:
             "Give x and y, an array of (x, y) rows, or a GeoDataFrame."
         )
     return pairs[:, 0], pairs[:, 1]
+
+
+def location_columns(x: Any, y: Any, points: Points) -> list[Any]:
+    """The columns that the `points` took their x and y from, as far as they have labels."""
+    if is_frame(x):
+        named = [x[name] for name in getattr(x, "columns", ()) if axis_of(name)]
+        return [
+            next((column for column in named if np.array_equal(column[points.kept], held)), None)
+            for held in (points.x, points.y)
+        ]
+    return list(x.columns) if is_a(x, "pandas", "DataFrame") else [x, y]
 
 
 def _coordinate(geometry: Any, axis: str) -> Floats:

@@ -9,9 +9,10 @@ from . import _core
 from ._arrays import Floats
 from ._checks import refusal, refuse_unknown
 from ._crs import shared_crs
+from ._degrees import may_be_degrees, warn_of_degrees
 from ._errors import InputError, warn
 from ._options import VALIDATION, settings_from
-from ._points import Points, has_value, is_frame, points_from
+from ._points import Points, has_value, is_frame, location_columns, points_from
 
 
 @dataclass(frozen=True)
@@ -74,6 +75,8 @@ def validate(x: Any, y: Any = None, value: Any = None, **options: Any) -> Valida
         checks = _check_points(options["against"], points)
         crs = shared_crs(crs, checks.crs, "against")
     choices = settings_from(options, crs, _core.Job.validate)
+    if may_be_degrees(options, crs):
+        warn_of_degrees(location_columns(x, y, points), points.x, points.y)
     duplicates = str(options.get("duplicates") or "keep")
     scored = _with_a_value(points)
     surface = scored.core(choices[0], duplicates)

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from ._grid import Grid, centres_of
+
 if TYPE_CHECKING:
     import xarray
-
-    from ._grid import Grid
 
 
 def georeferenced(values: Any, grid: Grid, bands: Sequence[str]) -> xarray.DataArray:
@@ -26,8 +26,8 @@ def georeferenced(values: Any, grid: Grid, bands: Sequence[str]) -> xarray.DataA
         mapping["spatial_ref"] = mapping["crs_wkt"]
         axes = {axis.get("axis", ""): axis for axis in grid.crs.cs_to_cf()}
     coords: dict[str, Any] = {
-        "y": ("y", grid.y, axes.get("Y")),
-        "x": ("x", grid.x, axes.get("X")),
+        "y": ("y", centres_of(grid, 1), axes.get("Y")),
+        "x": ("x", centres_of(grid, 0), axes.get("X")),
         "spatial_ref": ((), 0, mapping),
     }
     if values.ndim == 3:

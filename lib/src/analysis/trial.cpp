@@ -59,12 +59,19 @@ std::vector<Prose> Trial::caveats() const {
   std::vector<Prose> warnings;
   const PointSet& points = scored();
   if (!checks) {
-    const PointSet locations = merge_duplicates({points.x, points.y, {{"x", points.x}}},
-                                                Duplicates::min, surface.engine().threads);
-    const std::size_t repeats = points.size() - locations.size();
-    if (repeats * 100 >= points.size()) {
+    PointSet used;
+    for (std::size_t i = 0; i < points.size(); ++i) {
+      if (!points.weights.empty() && points.weights[i] == 0) continue;
+      used.x.push_back(points.x[i]);
+      used.y.push_back(points.y[i]);
+    }
+    used.bands = {{"x", used.x}};
+    const std::size_t count = used.size();
+    const std::size_t repeats =
+        count - merge_duplicates(std::move(used), Duplicates::min, surface.engine().threads).size();
+    if (repeats * 100 >= count) {
       warnings.push_back(prose(
-          repeats, " of ", points.size(), " points repeat a location, and are predicted from ",
+          repeats, " of ", count, " points repeat a location, and are predicted from ",
           "their duplicates\nPass ", "duplicates"_option, " mean to leave out whole locations."));
     }
   }

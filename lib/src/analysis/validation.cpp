@@ -51,8 +51,13 @@ std::vector<std::size_t> dealt(const PointSet& points, const Folds& folds) {
   std::vector<std::size_t> order = each_point(points);
   std::ranges::stable_sort(order, {},
                            [&](std::size_t i) { return std::pair(points.x[i], points.y[i]); });
+  // Points of weight 0 come last, so that they move no other to another fold.
+  const auto idle = std::stable_partition(order.begin(), order.end(), [&](std::size_t i) {
+    return points.weights.empty() || points.weights[i] > 0;
+  });
   std::mt19937_64 random(folds.seed);
-  for (std::size_t i = order.size(); i > 1; --i) std::swap(order[i - 1], order[random() % i]);
+  for (auto i = static_cast<std::size_t>(idle - order.begin()); i > 1; --i)
+    std::swap(order[i - 1], order[random() % i]);
   return order;
 }
 

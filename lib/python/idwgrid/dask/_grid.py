@@ -10,8 +10,9 @@ import xarray
 from .. import _core
 from .._checks import count, refusal, refuse_unknown
 from .._crs import crs_from
+from .._degrees import may_be_degrees, warn_of_degrees
 from .._errors import InputError, UsageError
-from .._grid import core_grid, grid_from, grid_like
+from .._grid import axes_of, core_grid, grid_from, grid_like
 from .._options import LAYOUT, SURFACE, settings_from
 from .._raster import cell_type
 from .._xarray import georeferenced
@@ -56,6 +57,11 @@ def grid(
     columns = [x, y, value, *([] if weight is None else [weight])]
     frame = _only(points, columns)
     found = survey(frame, columns)
+    if may_be_degrees(options, crs):
+        for labelled in ((x, y), axes_of(options.get("like"))):
+            ends = np.transpose([found.lowest, found.highest])
+            if warn_of_degrees(labelled, ends[0], ends[1], "Project them"):
+                break
     usual = max(2_000_000, 100 * math.isqrt(found.count))
     most_points = count("task_points", options.get("task_points", usual), 1000)
 
