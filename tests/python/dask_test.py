@@ -6,6 +6,7 @@ import laspy
 import numpy as np
 import pandas as pd
 import pytest
+import xarray
 
 import idwgrid
 import idwgrid.dask
@@ -46,13 +47,16 @@ def scene(kind, count=24_000, seed=0):
 
 def check_promise(table, **options):
     lazy = idwgrid.dask.grid(dd.from_pandas(table, npartitions=3), **GRID | SMALL | options)
-    own = {k: v for k, v in options.items() if k not in ("chunks", "task_points", "dtype")}
+    own = {k: v for k, v in options.items() if k not in (*SMALL, "dtype")}
     own |= {"weight": table.w} if "weight" in own else {}
     exact = idwgrid.grid(table.x, table.y, table.z, **GRID | own, method="reference").values
     cells = lazy.to_numpy()
-    allowed = options.get("tolerance", 1e-5) * (table.z.max() - table.z.min())
-    ulps = 2 * np.finfo(cells.dtype).eps
-    np.testing.assert_allclose(cells, exact, rtol=ulps, atol=allowed)
+    tolerance, ulps = options.get("tolerance", 1e-5), 2 * np.finfo(cells.dtype).eps
+    np.testing.assert_allclose(cells, exact, rtol=ulps, atol=tolerance * np.ptp(table.z.dropna()))
+    if "duplicates" not in own or (table.z > 0).all():
+        sizes = idwgrid.grid(table.x, table.y, abs(table.z), **GRID | own, method="reference")
+        excess = abs(cells - exact) - ulps * abs(exact) - 10 * tolerance * sizes.values
+        assert not (excess > 1e-300).any()
     values = cells.reshape(-1, *cells.shape[-2:])[0].astype(float)
     assert table.z.min() <= np.nanmin(values) <= np.nanmax(values) <= table.z.max()
 
@@ -90,12 +94,21 @@ def test_each_option_keeps_the_promise(kind, options):
     check_promise(scene(kind, 12_000), **options)
 
 
-@pytest.mark.parametrize("seed", range(6))
+def heavy_tailed(random, count):
+    """Small values, a few huge ones, and either sign."""
+    z = random.lognormal(-5, 1, count) * random.choice([1, random.choice([1, -1])], count)
+    z[random.choice(count, 3)] *= 10 ** random.uniform(6, 30, 3)
+    return z
+
+
+@pytest.mark.parametrize("seed", range(12))
 def test_random_jobs_keep_the_promise(seed):
     random = np.random.default_rng(seed)
     table = scene(
         random.choice(["even", "lake", "lattice", "rivals"]), random.integers(20, 9000), seed
     )
+    if seed >= 6:
+        table["z"] = heavy_tailed(random, len(table))
     table.loc[random.random(len(table)) < 0.1, "z"] = np.nan
     models = [{}, {"neighbors": int(random.integers(1, 20))}, {"radius": random.uniform(20, 90)}]
     check_promise(
@@ -105,6 +118,68 @@ def test_random_jobs_keep_the_promise(seed):
         power=random.uniform(0, 6),
         **models[seed % 3],
     )
+
+
+@pytest.mark.parametrize(
+    ("small", "large", "options"),
+    [
+        (0.005, 1e12, {"power": 6}),
+        (0.005, -1e20, {"power": 12, "dtype": "float32"}),
+        (0.005, 1e6, {"power": 4, "device": "cpu"}),
+        (0.005, 1e200, {"power": 120}),
+        (0.005, 1e200, {"power": 120, "duplicates": "max"}),
+        (0, 1, {"power": 120}),
+    ],
+    ids=str,
+)
+def test_a_large_value_costs_the_others_no_digits(small, large, options):
+    table = scene("even", 5000)
+    table["z"] *= small / 100
+    table.loc[:2, "z"] = large
+    check_promise(table, chunks=8, **options)
+
+
+@pytest.mark.parametrize("model", [{"neighbors": 4}, {"radius": 0.25}], ids=str)
+@pytest.mark.parametrize("origin", [0, SOUTH])
+def test_a_tile_of_a_lattice_equals_that_part_of_the_whole(origin, model):
+    x, y = (origin + 0.1 * steps.ravel() for steps in np.mgrid[:81, :81] - 0.5)
+    x += 0.05
+    table = pd.DataFrame({"x": x, "y": y, "z": np.random.default_rng(0).random(len(x))})
+    options = {"cell": 0.1, "device": "host", "tolerance": 1e-7, **model}
+    whole = idwgrid.grid(x, y, table.z, extent=origin + np.array([0, 0, 8, 8]), **options).values
+    part = idwgrid.dask.grid(
+        dd.from_pandas(table, npartitions=3),
+        extent=origin + np.array([1, 1, 7, 7]),
+        chunks=16,
+        task_points=3000,
+        **options,
+    )
+    np.testing.assert_allclose(part[:60, :60], whole[10:70, 10:70], rtol=0, atol=1e-6)
+
+
+def test_a_point_of_weight_0_changes_nothing():
+    table = scene("even", 500)
+    more = pd.concat([table, pd.DataFrame([{"x": 0, "y": 0, "z": 1e9, "w": 0}])])
+    found = idwgrid.dask.grid(dd.from_pandas(more, npartitions=2), weight="w", cell=50)
+    whole = idwgrid.grid(more.x, more.y, more.z, weight=more.w, size=(1, 1)).grid
+    assert whole.extent == pytest.approx(GRID["extent"], abs=50)
+    wanted = idwgrid.grid(table.x, table.y, table.z, weight=table.w, cell=50, method="reference")
+    np.testing.assert_allclose(found, wanted, rtol=0, atol=1e-5 * np.ptp(table.z))
+
+
+def test_a_template_gives_its_own_coordinates():
+    points = dd.from_pandas(scene("even", 50), npartitions=2)
+    like = xarray.DataArray(
+        np.ones((30, 40)), {"y": np.arange(30, 0, -1) / 7, "x": np.arange(40) / 7}
+    )
+    assert (idwgrid.dask.grid(points, like=like, chunks=16) + like).shape == like.shape
+
+
+def test_longitudes_and_latitudes_without_a_crs_get_a_warning():
+    table = pd.DataFrame({"lon": [20, 21], "lat": [60, 61], "z": [1, 2]})
+    with pytest.warns(UserWarning, match="taken as flat") as caught:
+        idwgrid.dask.grid(dd.from_pandas(table, npartitions=1), x="lon", y="lat")
+    assert caught[0].filename == __file__
 
 
 @pytest.mark.parametrize("model", [{}, {"neighbors": 12}], ids=str)

@@ -222,9 +222,12 @@ void TileJob::read_summarised(const Window& window, TilePiece joined, Cells cell
 
   std::vector<double> both(2 * window.cells());
   const std::span totals = std::span(both).subspan(window.cells());
-  // Both bands span at most 2, so the ratio errs by 2 / total tolerances of the range.
+  // Both bands span at most 2, so the ratio errs by 4 / total tolerances of the scale's unit.
+  const double units_in_range =
+      scale_.half_range() > 0 ? 4 * ((scale_.highest / 4 - scale_.lowest / 4) / scale_.half_range())
+                              : 2;
   for (double assumed = 0.75;;) {
-    const double share = (1 - 2 * far_share) * assumed / 2;
+    const double share = (1 - 2 * far_share) * assumed * units_in_range / 4;
     read_cells(surface, share, window, std::span(both), progress);
     double least = 1;
     for (const double total : totals) least = std::fmin(least, total);

@@ -116,8 +116,9 @@ std::vector<Disc> Tiler::discs_over(const Window& window) const {
   const std::size_t down = std::min(window.rows, discs_a_side);
   const double width = (centres.east - centres.west) / static_cast<double>(across);
   const double height = (centres.north - centres.south) / static_cast<double>(down);
-  // Every cell is this close to the centre of a disc.
-  const double slack = std::hypot(width, height) / 2 + job_.rounding_;
+  // Every cell is this close to the centre of a disc, with room for distances that tie.
+  const double slack =
+      std::hypot(width, height) / 2 + 8 * job_.rounding_ * job_.metric_.elongation();
   std::vector<Disc> discs;
   for (std::size_t row = 0; row < down; ++row) {
     for (std::size_t column = 0; column < across; ++column) {
@@ -135,35 +136,51 @@ double Tiler::reach(Position place, double slack) const {
   const double elongation = job_.metric_.elongation();
   if (job_.proxy_gap_) return job_.proxy_gap_->least / least;
   if (job_.uses_all_points_) {
-    // All the points beyond, together, weigh only a share of the tolerance of the nearest.
-    const double excess = static_cast<double>(job_.summary_.count) * job_.summary_.weight_ratio /
+    // All the points beyond, together, weigh only a share of the tolerance of one near point, and
+    // their weights times their values come to half the tolerance of its own.
+    const PointSummary& all = job_.summary_;
+    const double excess = static_cast<double>(all.count) * all.weight_ratio /
                           (TileJob::far_share * job_.engine_.tolerance);
-    return std::hypot(elongation * (distance_to(1, place) + slack), model.smoothing / least) *
-           std::pow(excess, 1 / model.power);
+    const double ample = std::max(-all.lowest, all.highest) / 5;
+    return ranked(1, place, [&](double distance, double value) {
+      // Merging may put any other value in its place.
+      if (job_.duplicates_ != Duplicates::keep) value = std::clamp(0.0, all.lowest, all.highest);
+      // A weight under 1e-300 of the nearest point's may count as 0.
+      const double ratio = std::min(excess * std::fmax(1, ample / std::abs(value)), 1e300);
+      return std::hypot(elongation * (distance + slack), model.smoothing / least) *
+             std::pow(ratio, 1 / model.power);
+    });
   }
   const double area = std::max(job_.area_radius_, model.max_gap.value_or(0));
   if (model.neighbors == 0 || model.ellipse || model.sectors > 0 || !model.barriers.empty())
     return area;
-  return std::min(area, elongation * (distance_to(model.neighbors, place) + slack));
+  const auto reach_for = [&](double distance, double) { return elongation * (distance + slack); };
+  return std::min(area, ranked(model.neighbors, place, reach_for));
 }
 
-double Tiler::distance_to(std::size_t rank, Position place) const {
-  // A squared distance, with its node or else nothing for a point.
+template <typename ReachFor>
+double Tiler::ranked(std::size_t rank, Position place, const ReachFor& reach_for) const {
+  // A reach, with its node or else nothing for a point.
   using Next = std::pair<double, const Quadtree::Node*>;
   std::priority_queue<Next, std::vector<Next>, std::greater<>> queue;
   queue.emplace(0, index_.nodes().data());
   while (!queue.empty()) {
-    const auto [squared, node] = queue.top();
+    const auto [least, node] = queue.top();
     queue.pop();
-    if (node == nullptr && --rank == 0) return std::sqrt(squared);
+    if (node == nullptr && --rank == 0) return least;
     if (node == nullptr) continue;
-    for (auto child = node->first_child; child < node->last_child; ++child)
-      queue.emplace(squared_gap(box_at(place), index_.nodes()[child].box), &index_.nodes()[child]);
+    for (auto child = node->first_child; child < node->last_child; ++child) {
+      const double gap = std::sqrt(squared_gap(box_at(place), index_.nodes()[child].box));
+      queue.emplace(reach_for(gap, HUGE_VAL), &index_.nodes()[child]);
+    }
     for (auto i = node->first; node->is_leaf() && i < node->last; ++i) {
-      const Position at = index_.entries()[i].position;
+      const auto [at, index] = index_.entries()[i];
       const bool is_merged = job_.duplicates_ != Duplicates::keep && i > node->first &&
                              at == index_.entries()[i - 1].position;
-      if (!is_merged) queue.emplace(squared_distance(place, at), nullptr);
+      if (is_merged) continue;
+      queue.emplace(
+          reach_for(std::sqrt(squared_distance(place, at)), sample_.bands[0].values[index]),
+          nullptr);
     }
   }
   return HUGE_VAL;

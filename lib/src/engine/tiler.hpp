@@ -43,8 +43,10 @@ class Tiler {
   [[nodiscard]] std::vector<Disc> discs_over(const Window& window) const;
   /// How far the cells within `slack` of the place may look.
   [[nodiscard]] double reach(Position place, double slack) const;
-  /// To the sample's point of that rank; infinite where it has too few.
-  [[nodiscard]] double distance_to(std::size_t rank, Position place) const;
+  /// The `reach_for(distance, value)` of that rank among the sample's points; infinite where it has
+  /// too few. It must not fall with distance, and be least for an infinite value.
+  template <typename ReachFor>
+  [[nodiscard]] double ranked(std::size_t rank, Position place, const ReachFor& reach_for) const;
   [[nodiscard]] double points_in(std::span<const Disc> discs) const;
   [[nodiscard]] bool is_worth_halving(const Window& window, std::span<const Disc> discs) const;
   [[nodiscard]] bool serves(const Bounds& block, const Bounds& centres,
