@@ -39,6 +39,14 @@ def test_points_without_a_prediction_get_a_warning():
         idwgrid.validate([0, 1, 9], [0, 0, 0], [1, 2, 3], radius=2)
 
 
+@pytest.mark.parametrize("job", [idwgrid.Interpolator, idwgrid.validate])
+def test_a_power_at_the_limit_of_the_search_gets_a_warning(job):
+    # Each point's nearest has its value, and the next nearest, not much farther, has another.
+    with pytest.warns(UserWarning, match="is 16, the limit") as caught:
+        job([0, 1, 2.2, 3.2], [0] * 4, [1, 1, 5, 5], power="auto")
+    assert caught[0].filename == __file__
+
+
 def test_an_automatic_power_beats_the_others():
     best = idwgrid.validate(X, Y, Z, power=[1, "auto", 2, 6], **EXACT).results[0]
     assert best.power not in (1, 2, 6)

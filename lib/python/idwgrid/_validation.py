@@ -10,7 +10,7 @@ from ._arrays import Floats
 from ._checks import refusal, refuse_unknown
 from ._crs import shared_crs
 from ._degrees import may_be_degrees, warn_of_degrees
-from ._errors import InputError, warn
+from ._errors import InputError
 from ._options import VALIDATION, settings_from
 from ._points import Points, has_value, is_frame, location_columns, points_from
 
@@ -88,9 +88,7 @@ def validate(x: Any, y: Any = None, value: Any = None, **options: Any) -> Valida
         points = scored = Points(surface.x, surface.y, bands, surface.weights, crs, kept, None)
 
     columns = [] if checks is None else [checks.x, checks.y, *checks.bands.values]
-    scores, best, caveats = surface.validate(choices, columns)
-    for caveat in caveats:
-        warn(caveat)
+    scores, best = surface.validate(choices, columns)
     return Validation(
         tuple(Score(*score) for score in scores),
         _in_rows(points, [points.x], False),

@@ -79,8 +79,20 @@ double verify_cells(const Surface& surface, const Grid& grid,
   });
 }
 
-/// Returns the scores, each band's values under its best model, and the caveats. `checks` is empty,
-/// or has x, y and each band's values.
+void warn_of(const std::vector<Prose>& caveats) {
+  for (const Prose& caveat : caveats)
+    nb::module_::import_("idwgrid._errors").attr("warn")(worded(Error(caveat)));
+}
+
+Interpolator with_fitted_powers(const Interpolator& surface) {
+  Interpolator fitted =
+      interruptibly([&](const Progress& progress) { return with_best_powers(surface, progress); });
+  warn_of(power_caveats(fitted));
+  return fitted;
+}
+
+/// Returns the scores, and each band's values under its best model. `checks` is empty, or has x, y
+/// and each band's values.
 nb::tuple validate(const Surface& surface, const std::vector<const ReadSettings*>& choices,
                    const std::vector<Column>& checks) {
   const std::vector<Band>& bands = surface.points().bands;
@@ -88,18 +100,17 @@ nb::tuple validate(const Surface& surface, const std::vector<const ReadSettings*
   if (!checks.empty()) trial.checks = {copy_of(checks[0]), copy_of(checks[1])};
   for (std::size_t i = 2; i < checks.size(); ++i)
     trial.checks->bands.push_back({bands.at(i - 2).name, copy_of(checks[i])});
-  const auto caveats = interruptibly([&](const Progress& progress) {
-    for (const ReadSettings* choice : choices) {
-      const Interpolator own = surface.with(choice->model, surface.engine());
-      trial.models.push_back((choice->fits_power ? with_best_powers(own, progress) : own).model());
-    }
+  for (const ReadSettings* choice : choices) {
+    const Interpolator own = surface.with(choice->model, surface.engine());
+    trial.models.push_back((choice->fits_power ? with_fitted_powers(own) : own).model());
+  }
+  warn_of(interruptibly([&](const Progress& progress) {
     trial.run(progress);
     return trial.caveats();
-  });
+  }));
 
   nb::list scores;
   nb::list best;
-  nb::list warnings;
   for (std::size_t band = 0; band < bands.size(); ++band) {
     for (const auto& [index, score] : trial.rankings[band]) {
       const Model& model = trial.models[index];
@@ -110,8 +121,7 @@ nb::tuple validate(const Surface& surface, const std::vector<const ReadSettings*
     }
     best.append(to_numpy({trial.best_values(band).begin(), trial.best_values(band).end()}));
   }
-  for (const Prose& caveat : caveats) warnings.append(worded(Error(caveat)));
-  return nb::make_tuple(scores, best, warnings);
+  return nb::make_tuple(scores, best);
 }
 
 void bind_surface(nb::module_& module) {
@@ -139,10 +149,7 @@ void bind_surface(nb::module_& module) {
       .def_ro("settings", &Surface::settings)
       .def("with_best_powers",
            [](Self self) {
-             const auto fit = [&](const Progress& progress) {
-               return with_best_powers(self, progress);
-             };
-             return Surface{interruptibly(fit), self.settings};
+             return Surface{with_fitted_powers(self), self.settings};
            })
       .def("with_values",
            [](Self self, const std::vector<std::string>& names, const std::vector<Column>& values) {
