@@ -101,6 +101,15 @@ TEST_CASE("each real LAZ file gives the raster of its LAS", "[.laz]") {
   }
 }
 
+TEST_CASE("a LAZ file in an archive gives the points of its LAS", "[.laz]") {
+  const Scratch folder;
+  const std::string bytes = contents(data_file("las/simple.laz"));
+  VSILFILE* member = VSIFOpenL(("/vsizip/" + folder / "a.zip/a.laz").c_str(), "wb");
+  VSIFWriteL(bytes.data(), 1, bytes.size(), member);
+  VSIFCloseL(member);
+  CHECK((read_points(folder / "a.zip").x == read_points(data_file("las/simple.las")).x));
+}
+
 TEST_CASE("a LAZ file that lacks points is refused", "[.laz]") {
   const FilesJob job;
   std::string bytes = contents(data_file("las/autzen_trim.laz"));

@@ -19,7 +19,7 @@ std::string record_bytes(const LasRecord& record) {
 std::string LasFile::bytes() const {
   constexpr std::array lengths{20, 28, 26, 34, 57, 63, 30, 36, 38, 59, 67};
   const std::size_t length = lengths.at(format) + extra_bytes.size();
-  std::string file(minor == 4 ? 375 : minor == 3 ? 235 : 227, '\0');
+  std::string file(minor == 5 ? 393 : minor == 4 ? 375 : minor == 3 ? 235 : 227, '\0');
   file.replace(0, 4, "LASF");
   put<std::uint16_t>(file, 6, format >= 6 ? 0x10 : 0);
   put<std::uint8_t>(file, 24, 1);
@@ -50,7 +50,7 @@ std::string LasFile::bytes() const {
     }
     file += record;
   }
-  if (minor == 4) {
+  if (minor >= 4) {
     put<std::uint64_t>(file, 235, file.size());
     put<std::uint32_t>(file, 243, later_records.size());
     put<std::uint64_t>(file, 247, points.size());

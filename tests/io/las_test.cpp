@@ -3,6 +3,7 @@
 #include "catch.hpp"
 #include "harness/las_file.hpp"
 #include "io/gdal/crs.hpp"
+#include "io/read/las/header.hpp"
 #include "io/reading.hpp"
 
 namespace idwgrid::test {
@@ -29,8 +30,8 @@ const std::vector<LasPoint> mixed_classes{{0, 0, 1, 2, 100}, {1, 0, 2, 7, 200},
 }  // namespace
 
 TEST_CASE("every version and point format of LAS gives its points") {
-  const int minor = GENERATE(0, 1, 2, 3, 4);
-  const int last_format = std::array{1, 1, 3, 5, 10}[minor];
+  const int minor = GENERATE(0, 1, 2, 3, 4, 5);
+  const int last_format = std::array{1, 1, 3, 5, 10, 10}[minor];
   for (int format = 0; format <= last_format; ++format) {
     CAPTURE(minor, format);
     const LasFile file{.points = {{500001, 4999998, -3, 2, 7}, {499996, 5000005, 106, 1, 65535}},
@@ -147,6 +148,22 @@ TEST_CASE("a compressed file that claims too many points or records is refused")
   CHECK_THAT(las_refusal(bytes), mentions("1000000000000 points, which is past the limit"));
   put<std::uint32_t>(bytes, 100, 1U << 25U);
   CHECK_THAT(las_refusal(bytes), mentions("variable-length records"));
+}
+
+TEST_CASE("a compressed file of more points than LASzip can seek among is read in order") {
+  LasRecord record{22204, std::string(34, '\0'), "laszip encoded"};
+  put<std::uint16_t>(record.data, 0, 2);
+  put<std::uint32_t>(record.data, 12, 1U << 31U);
+  std::string bytes = LasFile{mixed_classes, 4, 0, {record}}.bytes();
+  put<std::uint8_t>(bytes, 104, 0x80);
+  // A table of three chunks, whose place stands before the points.
+  put<std::uint64_t>(bytes, 375 + 54 + 34, bytes.size());
+  bytes += std::string("\0\0\0\0\3\0\0\0", 8);
+  const Scratch folder;
+  for (const std::uint64_t points : {4'294'967'295ULL, 4'294'967'296ULL}) {
+    put(bytes, 247, points);
+    CHECK(las::read_header(folder.write("a.laz", bytes)).seekable == (points < 4'294'967'296U));
+  }
 }
 
 TEST_CASE("a cloud's CRS comes from its keys or its WKT") {

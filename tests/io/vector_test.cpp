@@ -3,6 +3,7 @@
 #include "catch.hpp"
 #include "harness/vector_file.hpp"
 #include "io/gdal/crs.hpp"
+#include "io/read/vector/shapes.hpp"
 #include "io/reading.hpp"
 
 namespace idwgrid::test {
@@ -120,6 +121,39 @@ TEST_CASE("a shapefile that was cut short is refused") {
   const std::string path = translated(geojson(wells), folder / "a.shp");
   std::filesystem::resize_file(folder / part, std::filesystem::file_size(folder / part) - 9);
   CHECK_THAT(file_refusal(path), mentions("is damaged"));
+}
+
+TEST_CASE("shapes keep their heights and their features along a reprojected curve") {
+  const Scratch folder;
+  const std::string path = folder.write(
+      "lines.json",
+      geojson({{"MULTILINESTRING Z ((-100 40 0, -92 40 8), (-96 30 1, -96 30.00001 1))"},
+               {"POINT (-96 23)"}},
+              0));
+  const ogr::Shapes shapes = ogr::read_shapes(path, crs_from("EPSG:5070"));
+  CHECK(shapes.features == std::vector<std::int64_t>{0, 0, 1});
+  REQUIRE(shapes.z.size() == shapes.vertices.size());
+  CHECK(std::isnan(shapes.z.back()));
+  // The line lies evenly about the central meridian, which it meets at a height of 4.
+  REQUIRE(shapes.ends[0] > 100);
+  for (std::size_t i = 0; i < shapes.ends[0]; ++i) {
+    CHECK(std::abs(shapes.z[i] - 4 + 4 * shapes.vertices.x[i] / shapes.vertices.x[0]) < 1e-3);
+  }
+}
+
+TEST_CASE("a geographic CRS alone keeps planar distances, with a warning") {
+  const Scratch folder;
+  PointSet points{
+      .x = {0, 1}, .y = {60, 61}, .bands = {{"z", {1, 2}}}, .crs = crs_from("EPSG:4326").wkt};
+  const auto warnings = [&](const Model& model) {
+    return write_raster(folder / "a.tif", Interpolator(points, model),
+                        Grid::covering(points.bounds(), 1), {.overwrite = true})
+        .warnings;
+  };
+  CHECK_THAT(warnings({}).at(0), mentions("PointSet::geographic"));
+  CHECK(warnings({.distance = Distance::planar}).empty());
+  points.geographic = true;
+  CHECK(warnings({}).empty());
 }
 
 TEST_CASE("a spreadsheet is read as a table") {

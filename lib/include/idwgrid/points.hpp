@@ -35,10 +35,14 @@ struct PointSet {
   bool geographic = false;
   /// Empty, or a factor in each point's weight: 0, which drops the point, or from 1e-50 to 1e50.
   std::vector<double> weights;
+  /// The date of the coordinates as a decimal year, for a CRS such as ITRF2014 in which the ground
+  /// moves; 0 where it is unknown.
+  double coordinate_epoch = 0;
 
   [[nodiscard]] std::size_t size() const { return x.size(); }
 
-  /// The smallest rectangle that holds every point. Throws InputError where there are none.
+  /// The smallest rectangle that holds every point. Those of weight 0 are left out, unless all have
+  /// it. Throws InputError where there are none.
   [[nodiscard]] Bounds bounds() const;
 };
 

@@ -68,8 +68,9 @@ Interpolator Interpolator::with(const Model& model, const Engine& engine) const 
 
 Interpolator Interpolator::with_values(std::vector<Band> bands) const {
   const PointSet& own = *points_;
-  Interpolator other({own.x, own.y, std::move(bands), own.crs, own.geographic, own.weights}, model_,
-                     engine_);
+  Interpolator other(
+      {own.x, own.y, std::move(bands), own.crs, own.geographic, own.weights, own.coordinate_epoch},
+      model_, engine_);
   other.indexes_ = indexes_;
   return other;
 }

@@ -5,6 +5,7 @@
 
 #include "io/gdal/raster_grid.hpp"
 #include "io/mask/read_mask.hpp"
+#include "io/read/strays.hpp"
 #include "io/read/vector/shapes.hpp"
 #include "io/write/raster/size_check.hpp"
 #include "jobs/run.hpp"
@@ -79,13 +80,16 @@ Report run_grid(JobRun& run) {
   const Settings& settings = run.settings();
   PointSet& points = run.survey.points;
   std::vector<ogr::Shapes> fixed;
-  for (const FixedFile& each : settings.fixed)
+  for (const FixedFile& each : settings.fixed) {
     fixed.push_back(ogr::read_shapes(each.file, run.survey.crs));
+    for (const Prose& warning : fixed.back().warnings) run.warn(warning.text());
+  }
   std::vector<const PointSet*> covered = {&points};
   for (const ogr::Shapes& shapes : fixed) covered.push_back(&shapes.vertices);
   const bool on_sphere = is_on_sphere(settings.model.distance, points.geographic);
   const Grid& grid = run.report.grid.emplace(
       like ? like->grid : Grid::fitted(bounds_of_all(covered, on_sphere), settings.grid));
+  if (!like && !settings.grid.extent) refuse_grid_of_strays(points, grid);
   check_raster_size(settings.output, grid, band_count(points, settings.model), settings.write);
   for (std::size_t i = 0; i < fixed.size(); ++i) {
     const auto& [file, value] = settings.fixed[i];

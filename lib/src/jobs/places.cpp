@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "io/gdal/transformation.hpp"
 #include "io/read/formats.hpp"
+#include "io/read/heights.hpp"
 #include "io/read/text/columns.hpp"
 #include "model/longitudes.hpp"
 #include "model/options/table.hpp"
@@ -54,7 +56,9 @@ void bring_to_survey(PointSet& points, const Crs& crs, const std::string& file, 
     run.warn(message("the inputs have no CRS, and are taken to be in that of ", file, ", ",
                      crs.name, "\nSay what they are in with --crs."));
   } else if (crs.known() && !same_on_the_map(crs, survey.crs)) {
-    reproject(points.x, points.y, crs, survey.crs, file, run.settings().engine.threads);
+    std::vector<Prose> doubts;
+    reproject(points.x, points.y, crs, survey.crs, file, run.settings().engine.threads, &doubts);
+    for (const Prose& doubt : doubts) run.warn(in_terms_of_places(doubt).text());
     run.note(message(file, ": reprojected from ", crs.name));
   }
 
@@ -123,6 +127,8 @@ PointSet read_check_points(JobRun& run) {
   for (const Prose& warning : checks.warnings) {
     run.warn(in_terms_of_places(warning).text());
   }
+  if (const auto mixed = mixed_heights(file, checks.heights, "the inputs", survey.heights))
+    run.warn(mixed->text());
   std::vector<Band> found = std::move(checks.points.bands);
   checks.points.bands.clear();
   const bool has_one_each = found.size() == 1 && survey.points.bands.size() == 1;

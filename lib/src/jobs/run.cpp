@@ -75,6 +75,7 @@ void JobRun::read(const Crs& target) {
 
   if (const std::string& file = settings().barriers; !file.empty()) {
     const ogr::Shapes shapes = ogr::read_shapes(file, crs);
+    for (const Prose& warning : shapes.warnings) warn(warning.text());
     const std::vector<Line> lines = ogr::lines_in(shapes);
     if (const std::size_t points = shapes.ends.size() - lines.size(); points > 0) {
       note(message(file, ": ", counted(points, "point"), " left out, since barriers are lines"));

@@ -9,6 +9,7 @@
 #include "io/write/raster/cell_type.hpp"
 #include "io/write/raster/size_check.hpp"
 #include "jobs/surface_cells.hpp"
+#include "jobs/write_raster.hpp"
 #include "model/checks.hpp"
 
 namespace idwgrid {
@@ -38,7 +39,7 @@ class Destination {
   void check_crs(const PointSet& points, std::vector<std::string>& warnings) const {
     OGRSpatialReferenceH system = GDALGetSpatialRef(dataset_);
     const Crs own = crs_of(system);
-    const Crs of_points = points.crs.empty() ? Crs{} : crs_from(points.crs);
+    const Crs of_points = crs_of_points(points);
     if (!own.known()) {
       if (!of_points.known()) return;
       warnings.push_back(message(name_, " has no CRS, and is taken to be in ", of_points.name));
@@ -187,6 +188,7 @@ WriteReport write_raster(GDALDataset& dataset, const Interpolator& surface,
   const BlockSink sink = destination.sink(surface, report.warnings);
   const Grid grid = destination.grid();
   destination.check_crs(surface.points(), report.warnings);
+  warn_of_flat_degrees(surface, report.warnings);
   check_mask(writing);
   SurfaceCells cells(surface, surface.on(grid), writing, report);
 

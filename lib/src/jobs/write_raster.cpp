@@ -1,10 +1,13 @@
 #include "jobs/write_raster.hpp"
 
+#include <ogr_spatialref.h>
+
 #include <functional>
 #include <optional>
 
 #include "base/progress.hpp"
 #include "base/stopwatch.hpp"
+#include "io/gdal/crs.hpp"
 #include "io/mask/read_mask.hpp"
 #include "io/pictures/preview.hpp"
 #include "io/write/raster/cell_type.hpp"
@@ -101,10 +104,11 @@ TimedReport write_cells(const std::filesystem::path& path, const Interpolator& s
     std::ranges::for_each(report.warnings, warn);
     told = std::ssize(report.warnings);
   };
-  const WrittenCells written = staged.write(cells.source(),
-                                            {surface.points().crs, cell_type_named(options.type),
-                                             nodata, nodata, metadata(surface, raster.plan())},
-                                            how, tell);
+  const WrittenCells written =
+      staged.write(cells.source(),
+                   {surface.points().crs, cell_type_named(options.type), nodata, nodata,
+                    metadata(surface, raster.plan()), surface.points().coordinate_epoch},
+                   how, tell);
   cells.check(written);
 
   const Stopwatch finishing;
@@ -127,13 +131,25 @@ TimedReport write_cells(const std::filesystem::path& path, const Interpolator& s
   return report;
 }
 
+void warn_of_flat_degrees(const Interpolator& surface, std::vector<std::string>& warnings) {
+  const PointSet& points = surface.points();
+  if (points.geographic || surface.model().distance != Distance::automatic) return;
+  const GdalMessages unheard;
+  if (spatial_reference({points.crs}).IsGeographic() == 0) return;
+  warnings.emplace_back(
+      "the points' CRS is in longitude and latitude, and distances are planar, in degrees\n"
+      "Set PointSet::geographic for great circles, or Distance::planar to keep them so.");
+}
+
 WriteReport write_raster(const std::filesystem::path& path, const Interpolator& surface,
                          const Grid& grid, const WriteOptions& options) {
   OutputRules rules{options.overwrite};
   protect_mask(options, rules);
   check_output(path, options, rules);
   check_raster_size(path, grid, band_count(surface.points(), surface.model()), options);
-  return write_cells(path, surface, surface.on(grid), options, rules);
+  WriteReport report = write_cells(path, surface, surface.on(grid), options, rules);
+  warn_of_flat_degrees(surface, report.warnings);
+  return report;
 }
 
 }  // namespace idwgrid

@@ -26,4 +26,7 @@ TimedReport write_cells(const std::filesystem::path& path, const Interpolator& s
                         const Raster& raster, const WriteOptions& options, const OutputRules& rules,
                         const std::function<void(const std::string&)>& warn = {});
 
+/// For a caller who sets a geographic `crs` on the points, and not `geographic`.
+void warn_of_flat_degrees(const Interpolator& surface, std::vector<std::string>& warnings);
+
 }  // namespace idwgrid

@@ -27,6 +27,10 @@ inline constexpr double finest_tolerance = 1e-12;
   return number == 0 || (number >= 1e-50 && number <= 1e50);
 }
 
+[[nodiscard]] inline bool has_weight(const PointSet& points, std::size_t point) {
+  return point >= points.weights.size() || points.weights[point] > 0;
+}
+
 /// It has a value in the band, and a weight.
 [[nodiscard]] inline bool takes_part(const PointSet& points, const Band& band, std::size_t point) {
   return !std::isnan(band.values[point]) && (points.weights.empty() || points.weights[point] > 0);

@@ -45,8 +45,9 @@ Bounds bounds_of_all(const std::vector<const PointSet*>& sets, bool on_sphere) {
   // The westernmost and easternmost longitude in each whole degree from -180 on.
   std::array<std::optional<std::array<double, 2>>, 361> degrees;
   for (const PointSet* points : sets) {
-    for (const double x : points->x) {
-      const double longitude = std::remainder(x, 360);
+    for (std::size_t i = 0; i < points->size(); ++i) {
+      if (!has_weight(*points, i)) continue;
+      const double longitude = std::remainder(points->x[i], 360);
       auto& ends = degrees[static_cast<std::size_t>(longitude + 180)];
       if (!ends) ends = {longitude, longitude};
       ends = {std::min((*ends)[0], longitude), std::max((*ends)[1], longitude)};
@@ -56,6 +57,7 @@ Bounds bounds_of_all(const std::vector<const PointSet*>& sets, bool on_sphere) {
   for (const auto& ends : degrees) {
     if (ends) runs.push_back(*ends);
   }
+  if (runs.empty()) return written;
   Bounds shortest{runs.front()[0], written.south, runs.back()[1], written.north};
   for (std::size_t i = 1; i < runs.size(); ++i) {
     if (runs[i - 1][1] + 360 - runs[i][0] >= shortest.east - shortest.west) continue;

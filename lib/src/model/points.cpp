@@ -10,6 +10,13 @@ namespace idwgrid {
 
 Bounds PointSet::bounds() const {
   if (x.empty() || y.empty()) throw InputError("there are no points");
+  Bounds weighted{HUGE_VAL, HUGE_VAL, -HUGE_VAL, -HUGE_VAL};
+  for (std::size_t i = 0; i < std::min({x.size(), y.size(), weights.size()}); ++i) {
+    if (!has_weight(*this, i)) continue;
+    weighted = {std::min(weighted.west, x[i]), std::min(weighted.south, y[i]),
+                std::max(weighted.east, x[i]), std::max(weighted.north, y[i])};
+  }
+  if (weighted.west <= weighted.east) return weighted;
   const auto [west, east] = std::ranges::minmax(x);
   const auto [south, north] = std::ranges::minmax(y);
   return {west, south, east, north};

@@ -3,14 +3,13 @@
 #include <cpl_conv.h>
 #include <ogr_spatialref.h>
 
-#include <algorithm>
 #include <array>
+#include <cctype>
 #include <cmath>
 #include <memory>
 #include <numbers>
 #include <vector>
 
-#include "base/parallel.hpp"
 #include "idwgrid/errors.hpp"
 #include "io/gdal/messages.hpp"
 #include "model/checks.hpp"
@@ -27,15 +26,49 @@ std::string exported(const OGRSpatialReference& system, const char* format) {
   return status == OGRERR_NONE ? wkt : "";
 }
 
-/// Without heights, and with the easting or longitude first.
-OGRSpatialReference horizontal(const Crs& crs) {
-  OGRSpatialReference system(crs.wkt.c_str());
-  system.DemoteTo2D(nullptr);
-  system.SetAxisMappingStrategy(OAMS_TRADITIONAL_GIS_ORDER);
-  return system;
+/// Its letters and digits, since Esri's WKT has underscores for spaces.
+std::string datum_key(const char* name) {
+  std::string key = lower_case(name == nullptr ? "" : name);
+  std::erase_if(key, [](unsigned char c) { return std::isalnum(c) == 0; });
+  return key;
+}
+
+Heights heights_of(const OGRSpatialReference& system) {
+  if (system.IsVertical() != 0) {
+    OGRAxisOrientation direction = OAO_Up;
+    system.GetAxis(nullptr, system.GetAxesCount() - 1, &direction);
+    const char* name = system.GetAttrValue("VERT_CS");
+    return {name == nullptr ? "unnamed heights" : name,
+            datum_key(system.GetAttrValue("VERT_DATUM")),
+            system.GetTargetLinearUnits("VERT_CS") * (direction == OAO_Down ? -1 : 1)};
+  }
+  if (system.GetAxesCount() < 3 || system.IsGeocentric() != 0) return {};
+  OGRSpatialReference flat = system;
+  flat.DemoteTo2D(nullptr);
+  const char* name = flat.GetAttrValue("GEOGCS");
+  double metres = 1;
+  system.GetAxis(nullptr, 2, nullptr, &metres);
+  return {message(name == nullptr ? "unnamed" : name, " ellipsoidal height"),
+          "ellipsoid " + datum_key(flat.GetAttrValue("DATUM")), metres};
+}
+
+/// Takes an epoch such as @2025.0 off the end of `definition`. 0 where it has none.
+double take_epoch(std::string& definition) {
+  const std::size_t mark = definition.rfind('@');
+  if (mark == std::string::npos) return 0;
+  char* end = nullptr;
+  const double epoch = CPLStrtod(definition.c_str() + mark + 1, &end);
+  if (*end != '\0' || !(epoch > 0 && epoch < 10'000)) return 0;
+  definition.resize(mark);
+  return epoch;
 }
 
 }  // namespace
+
+bool Heights::are(const Heights& other, double scale) const {
+  return known() && other.known() && datum == other.datum &&
+         std::abs(other.metres * scale / metres - 1) <= 1e-5;
+}
 
 bool LengthUnit::is_about(double other_metres) const {
   return std::abs(metres - other_metres) <= 1e-5 * metres;
@@ -68,7 +101,35 @@ Crs crs_of(OGRSpatialReferenceH handle) {
     const double metres = system.GetTargetLinearUnits("VERT_CS", &unit);
     crs.height_unit = {unit, metres};
   }
+  crs.heights = heights_of(system);
+  crs.epoch = system.GetCoordinateEpoch();
+  crs.dynamic = system.IsDynamic();
   return crs;
+}
+
+Crs crs_of_points(const PointSet& points) {
+  Crs crs = points.crs.empty() ? Crs{} : crs_from(points.crs);
+  if (points.coordinate_epoch > 0) crs.epoch = points.coordinate_epoch;
+  return crs;
+}
+
+OGRSpatialReference spatial_reference(const Crs& crs) {
+  OGRSpatialReference system(crs.wkt.c_str());
+  system.SetAxisMappingStrategy(OAMS_TRADITIONAL_GIS_ORDER);
+  system.SetCoordinateEpoch(crs.epoch);
+  return system;
+}
+
+OGRSpatialReference horizontal_reference(const Crs& crs) {
+  OGRSpatialReference system = spatial_reference(crs);
+  system.DemoteTo2D(nullptr);
+  return system;
+}
+
+Crs without_heights(const Crs& crs) {
+  const GdalMessages unheard;
+  OGRSpatialReference system = horizontal_reference(crs);
+  return crs_of(OGRSpatialReference::ToHandle(&system));
 }
 
 AxisOrder axis_order(OGRSpatialReferenceH handle) {
@@ -88,7 +149,10 @@ Crs crs_from(const std::string& definition) {
   const GdalMessages messages;
   OGRSpatialReference system;
   const std::array<const char*, 2> offline{"ALLOW_NETWORK_ACCESS=NO", nullptr};
-  if (system.SetFromUserInput(definition.c_str(), offline.data()) == OGRERR_NONE) {
+  std::string timeless = definition;
+  const double epoch = take_epoch(timeless);
+  if (system.SetFromUserInput(timeless.c_str(), offline.data()) == OGRERR_NONE) {
+    if (epoch > 0) system.SetCoordinateEpoch(epoch);
     Crs crs = crs_of(OGRSpatialReference::ToHandle(&system));
     if (crs.known()) return crs;
   }
@@ -100,44 +164,9 @@ Crs crs_from(const std::string& definition) {
 bool same_on_the_map(const Crs& one, const Crs& other) {
   if (one.wkt == other.wkt) return true;
   const GdalMessages unheard;
-  const OGRSpatialReference second = horizontal(other);
+  const OGRSpatialReference second = horizontal_reference(other);
   const std::array<const char*, 2> rule{"IGNORE_DATA_AXIS_TO_SRS_AXIS_MAPPING=YES", nullptr};
-  return horizontal(one).IsSame(&second, rule.data()) != 0;
-}
-
-void reproject(std::span<double> x, std::span<double> y, const Crs& from, const Crs& to,
-               const std::string& file, unsigned threads) {
-  if (same_on_the_map(from, to)) return;
-  // A transformation serves one thread, and making one costs as much as moving 100,000 points.
-  const std::size_t share = std::max<std::size_t>(100'000, x.size() / thread_count(threads) + 1);
-  parallel_for(x.size(), share, threads, [&](std::size_t first, std::size_t last) {
-    const GdalMessages unheard;
-    const OGRSpatialReference source = horizontal(from);
-    const OGRSpatialReference target = horizontal(to);
-    const std::unique_ptr<OGRCoordinateTransformation> transformation(
-        OGRCreateCoordinateTransformation(&source, &target));
-    if (!transformation) {
-      throw InputError(prose(Location{file}, "there is no way from ", from.name, " to ", to.name,
-                             "\nIf the first is wrong, say what the input is in with ",
-                             "crs"_option, "."));
-    }
-    constexpr std::size_t batch = 4096;
-    std::vector<int> moved(batch);
-    for (std::size_t start = first; start < last; start += batch) {
-      const std::size_t count = std::min(batch, last - start);
-      const std::vector<double> old_x(&x[start], &x[start] + count);
-      const std::vector<double> old_y(&y[start], &y[start] + count);
-      std::ranges::fill(moved, 0);
-      transformation->Transform(static_cast<int>(count), &x[start], &y[start], nullptr,
-                                moved.data());
-      for (std::size_t i = 0; i < count; ++i) {
-        if (moved[i] != 0 && std::isfinite(x[start + i] + y[start + i])) continue;
-        throw InputError(prose(Location{file}, "the point (", old_x[i], ", ", old_y[i], ") in ",
-                               from.name, " has no place in ", to.name,
-                               "\nCheck both systems, and that x is the easting or longitude."));
-      }
-    }
-  });
+  return horizontal_reference(one).IsSame(&second, rule.data()) != 0;
 }
 
 }  // namespace idwgrid

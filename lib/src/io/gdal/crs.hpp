@@ -3,8 +3,11 @@
 
 #include <ogr_srs_api.h>
 
-#include <span>
 #include <string>
+
+#include "idwgrid/points.hpp"
+
+class OGRSpatialReference;
 
 namespace idwgrid {
 
@@ -17,6 +20,20 @@ struct LengthUnit {
   [[nodiscard]] bool is_about(double other_metres) const;
 };
 
+/// What the third coordinate of a CRS measures.
+struct Heights {
+  /// Such as "NAVD88 height (ftUS)". Empty where the CRS has two dimensions.
+  std::string name;
+  /// Tells one datum from another.
+  std::string datum;
+  /// Upwards, in one unit. Negative for depths.
+  double metres = 0;
+
+  [[nodiscard]] bool known() const { return !name.empty(); }
+  /// Whether these, multiplied by `scale`, are `other`.
+  [[nodiscard]] bool are(const Heights& other, double scale = 1) const;
+};
+
 struct Crs {
   std::string wkt;
   /// Such as "Amersfoort / RD New (EPSG:28992)".
@@ -27,15 +44,32 @@ struct Crs {
   /// Of x and y; unknown for angles.
   LengthUnit unit;
   LengthUnit height_unit;
+  Heights heights;
+  /// The coordinates' date as a decimal year, or 0.
+  double epoch = 0;
+  /// The ground moves in it, as in ITRF2014.
+  bool dynamic = false;
 
   [[nodiscard]] bool known() const { return !wkt.empty(); }
 };
 
-/// From a code, WKT, a PROJ string or a file's path. Throws UsageError for anything else.
+/// From a code, WKT, a PROJ string or a file's path, which may end in an epoch such as @2025.0.
+/// Throws UsageError for anything else.
 [[nodiscard]] Crs crs_from(const std::string& definition);
 
 /// Unknown for a null system, and for the placeholders that a GeoPackage has for none.
 [[nodiscard]] Crs crs_of(OGRSpatialReferenceH handle);
+
+/// With their epoch. Throws as crs_from does.
+[[nodiscard]] Crs crs_of_points(const PointSet& points);
+
+/// With its epoch, and with the easting or longitude first.
+[[nodiscard]] OGRSpatialReference spatial_reference(const Crs& crs);
+
+/// The same without heights.
+[[nodiscard]] OGRSpatialReference horizontal_reference(const Crs& crs);
+
+[[nodiscard]] Crs without_heights(const Crs& crs);
 
 enum class AxisOrder { east_first, north_first, other };
 
@@ -44,9 +78,5 @@ enum class AxisOrder { east_first, north_first, other };
 
 /// Whether x and y mean the same in both.
 [[nodiscard]] bool same_on_the_map(const Crs& one, const Crs& other);
-
-/// Throws InputError, which starts with `file`, where a point has no place in `to`.
-void reproject(std::span<double> x, std::span<double> y, const Crs& from, const Crs& to,
-               const std::string& file, unsigned threads);
 
 }  // namespace idwgrid

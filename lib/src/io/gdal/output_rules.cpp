@@ -49,7 +49,7 @@ void OutputRules::protect_layer_or_raster(const std::string& name) {
 void OutputRules::refuse_input(const std::filesystem::path& file) const {
   std::error_code absent;
   const auto is_same = [&](const std::string& input) {
-    return std::filesystem::equivalent(input, file, absent);
+    return std::filesystem::equivalent(file_on_disk(input), file, absent);
   };
   if (!std::filesystem::exists(file, absent) || std::ranges::none_of(inputs, is_same)) return;
   throw UsageError(file.string() + " is the input, or a part of one, and would be lost\n" +

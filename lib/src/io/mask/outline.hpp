@@ -1,28 +1,19 @@
 // Rings in a grid's coordinates, and the cells that they enclose.
 #pragma once
 
-#include <cmath>
 #include <vector>
 
 #include "idwgrid/grid.hpp"
+#include "io/gdal/transformation.hpp"
 #include "io/mask/mask.hpp"
+#include "model/longitudes.hpp"
 
 namespace idwgrid {
-
-struct Vertex {
-  double x = 0;
-  double y = 0;
-};
 
 /// The last vertex is joined to the first.
 using Ring = std::vector<Vertex>;
 
 [[nodiscard]] Bounds bounds_of(const Ring& ring);
-
-/// `longitude`, written in the turn nearest to `other`.
-[[nodiscard]] inline double turned_towards(double longitude, double other) {
-  return longitude + 360 * std::round((other - longitude) / 360);
-}
 
 /// A copy of `ring` for each turn of longitude in which it meets `area`.
 [[nodiscard]] std::vector<Ring> turns_within(const Ring& ring, const Bounds& area);

@@ -78,19 +78,15 @@ class SetPixels {
 
 using Transformer = std::unique_ptr<void, decltype(&GDALDestroyTransformer)>;
 
-/// From the grid's CRS into `system`, interpolated along a row to within `error`.
-Transformer row_transformer(const MaskRequest& request, OGRSpatialReferenceH system, double error) {
-  OGRSpatialReference from = request.grid_system();
-  void* exact =
-      GDALCreateReprojectionTransformerEx(OGRSpatialReference::ToHandle(&from), system, nullptr);
-  if (exact == nullptr) {
-    throw InputError(message(request.options.mask, ": its CRS can't be converted to the points'",
-                             "\nSave the mask in the CRS of the points."));
-  }
-  Transformer transformer(GDALCreateApproxTransformer(GDALReprojectionTransform, exact, error),
-                          GDALDestroyTransformer);
-  GDALApproxTransformerOwnsSubtransformer(transformer.get(), 1);
-  return transformer;
+/// Interpolates `exact`, which must outlive it, along a row to within `error`.
+Transformer row_transformer(Transformation& exact, double error) {
+  const auto move = [](void* own, int /*backwards*/, int count, double* x, double* y, double* /*z*/,
+                       int* placed) {
+    const auto size = static_cast<std::size_t>(count);
+    static_cast<Transformation*>(own)->try_to_move({x, size}, {y, size}, {placed, size});
+    return 1;
+  };
+  return {GDALCreateApproxTransformer(move, &exact, error), GDALDestroyTransformer};
 }
 
 Bounds raster_bounds(GDALDatasetH dataset, std::array<double, 6> transform) {
@@ -115,9 +111,11 @@ Mask raster_mask(GDALDatasetH dataset, const MaskRequest& request) {
                              "\nGeoreference it, or give it a world file."));
   }
   OGRSpatialReferenceH system = GDALGetSpatialRef(dataset);
+  std::optional<Transformation> exact;
   Transformer transformer(nullptr, GDALDestroyTransformer);
-  if (request.differs_from_grid(system)) {
-    transformer = row_transformer(request, system, 1e-3 * std::hypot(transform[1], transform[4]));
+  if (const auto crs = request.other_crs(system)) {
+    transformer = row_transformer(exact.emplace(request.from_grid(*crs)),
+                                  1e-3 * std::hypot(transform[1], transform[4]));
   }
   const bool in_degrees = transformer ? OSRIsGeographic(system) != 0 : request.points.geographic;
   const Bounds bounds = raster_bounds(dataset, transform);

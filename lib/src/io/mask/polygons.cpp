@@ -95,9 +95,7 @@ Mask polygon_mask(GDALDatasetH dataset, const MaskRequest& request) {
   const MaskLayer layer = chosen_mask_layer(dataset, request.options);
   OGRSpatialReferenceH system = OGR_L_GetSpatialRef(layer.handle);
   std::optional<RingProjector> projector;
-  if (request.differs_from_grid(system)) {
-    projector.emplace(*OGRSpatialReference::FromHandle(system), request);
-  }
+  if (const auto crs = request.other_crs(system)) projector.emplace(*crs, request);
   Outline outline(request.grid, request.points.geographic);
   Ring corners;
   for (const bool holes : {false, true}) {

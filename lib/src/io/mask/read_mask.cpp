@@ -53,22 +53,32 @@ Mask file_mask(const MaskRequest& request) {
 
 }  // namespace
 
-OGRSpatialReference MaskRequest::grid_system() const {
-  OGRSpatialReference system(points.crs.c_str());
-  system.SetAxisMappingStrategy(OAMS_TRADITIONAL_GIS_ORDER);
-  return system;
+Transformation MaskRequest::transformation(const Crs& from, const Crs& to) const {
+  return {from, to, options.mask,
+          prose("Or save the mask in the CRS of the points, cut down to the area.")};
 }
 
-bool MaskRequest::differs_from_grid(OGRSpatialReferenceH system) const {
+Transformation MaskRequest::from_grid(const Crs& crs) const {
+  Transformation back = transformation(crs_of_points(points), crs);
+  const Bounds extent = grid.extent();
+  const Vertex centre{(extent.west + extent.east) / 2, (extent.south + extent.north) / 2};
+  if (const auto doubt = back.doubt({&centre.x, 1}, {&centre.y, 1}))
+    report.warnings.push_back(doubt->text());
+  return back;
+}
+
+std::optional<Crs> MaskRequest::other_crs(OGRSpatialReferenceH system) const {
   const Crs crs = crs_of(system);
-  if (crs.known() && !points.crs.empty()) return !same_on_the_map(crs, crs_from(points.crs));
+  if (crs.known() && !points.crs.empty()) {
+    return same_on_the_map(crs, crs_of_points(points)) ? std::nullopt : std::optional(crs);
+  }
   if (crs.known()) {
     report.warnings.push_back(message("the points have no CRS, and are taken to be in that of ",
                                       options.mask, ", ", crs.name, "; --crs sets theirs"));
   } else if (!points.crs.empty()) {
     report.notes.push_back(options.mask + " has no CRS, and is taken to be in the output's");
   }
-  return false;
+  return std::nullopt;
 }
 
 void MaskRequest::check_overlap(const Mask& mask, const Bounds& bounds,

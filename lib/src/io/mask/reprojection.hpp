@@ -1,9 +1,6 @@
 // Carries rings into a grid's CRS, where their straight edges become curves.
 #pragma once
 
-#include <ogr_spatialref.h>
-
-#include <memory>
 #include <optional>
 #include <vector>
 
@@ -15,18 +12,16 @@ namespace idwgrid {
 /// Throws InputError for systems or vertices that can't be converted.
 class RingProjector {
  public:
-  RingProjector(const OGRSpatialReference& from, const MaskRequest& request);
+  RingProjector(const Crs& from, const MaskRequest& request);
 
   /// What of `ring` may reach the grid, true to about a thousandth of a cell.
   [[nodiscard]] std::vector<Ring> operator()(const Ring& ring) const;
 
  private:
   [[nodiscard]] Ring projected(const Ring& ring) const;
-  [[nodiscard]] Vertex projected(Vertex vertex, Vertex near) const;
-  void follow(Vertex from, Vertex to, int splits_left, Ring& path) const;
 
   const MaskRequest& request_;
-  std::unique_ptr<OGRCoordinateTransformation> conversion_;
+  Transformation transformation_;
   /// The grid's surroundings, for rings in degrees. A projection may fail far from them.
   std::optional<Bounds> reach_;
 };

@@ -2,9 +2,12 @@
 #pragma once
 
 #include <gdal.h>
-#include <ogr_spatialref.h>
+
+#include <optional>
+#include <string>
 
 #include "idwgrid/io.hpp"
+#include "io/gdal/transformation.hpp"
 #include "io/mask/mask.hpp"
 
 namespace idwgrid {
@@ -16,12 +19,15 @@ struct MaskRequest {
   const Grid& grid;
   WriteReport& report;
 
-  /// Whether coordinates in `system`, which may be null, need converting to the grid's. Reports
-  /// where only one of the two has a CRS.
-  [[nodiscard]] bool differs_from_grid(OGRSpatialReferenceH system) const;
+  /// That of coordinates in `system`, which may be null, where they need converting to the grid's.
+  /// Reports where only one of the two has a CRS.
+  [[nodiscard]] std::optional<Crs> other_crs(OGRSpatialReferenceH system) const;
 
-  /// With longitude or easting first.
-  [[nodiscard]] OGRSpatialReference grid_system() const;
+  /// Between the mask's CRS and the grid's, either way.
+  [[nodiscard]] Transformation transformation(const Crs& from, const Crs& to) const;
+
+  /// From the grid's CRS. Warns where the datum shift is a guess at the grid's centre.
+  [[nodiscard]] Transformation from_grid(const Crs& crs) const;
 
   /// Throws the InputError for a mask, whose edges are `bounds`, that keeps no cell.
   void check_overlap(const Mask& mask, const Bounds& bounds, OGRSpatialReferenceH system) const;

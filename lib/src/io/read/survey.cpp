@@ -3,9 +3,12 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <utility>
 
+#include "io/gdal/transformation.hpp"
 #include "io/read/empty_table.hpp"
 #include "io/read/formats.hpp"
+#include "io/read/heights.hpp"
 #include "io/read/join.hpp"
 #include "io/read/las/cloud.hpp"
 #include "io/read/text/columns.hpp"
@@ -51,9 +54,16 @@ void settle_crs(Input& input, const std::string& file, const Crs& stated) {
                                      " says that it is in ", stated.name, "\nTo reproject, use ",
                                      "to-crs"_option, "."));
     }
-    const LengthUnit own_heights = input.crs.height_unit;
-    input.crs = stated;
-    if (stated.height_unit.metres == 0) input.crs.height_unit = own_heights;
+    const Crs own = std::exchange(input.crs, stated);
+    if (stated.height_unit.metres == 0) input.crs.height_unit = own.height_unit;
+    if (stated.epoch == 0 && own.epoch > 0 && same_on_the_map(own, stated))
+      input.crs.epoch = own.epoch;
+    if (!stated.heights.known()) {
+      input.crs.heights = own.heights;
+    } else if (own.heights.known() && !own.heights.are(stated.heights)) {
+      input.warnings.push_back(prose(FileName{file}, " says that its heights are in ",
+                                     own.heights.name, ", and ", "crs"_option, " overrides that"));
+    }
   } else if (!input.crs.known() && named_as_degrees) {
     input.crs = crs_from("EPSG:4326");
     report.notes.push_back(message(report.x, " and ", report.y,
@@ -61,33 +71,20 @@ void settle_crs(Input& input, const std::string& file, const Crs& stated) {
   }
 }
 
-/// Reprojecting never changes values, so heights must come in one unit.
-void check_height_units(std::vector<Input>& inputs, const FileNames& files) {
-  const auto agree = [](const LengthUnit& one, const LengthUnit& other) {
-    return one.metres == 0 || other.metres == 0 || one.is_about(other.metres);
-  };
-  const auto likely_unit = [](const Crs& crs) {
-    return crs.height_unit.metres > 0 ? crs.height_unit : crs.unit;
-  };
-  std::optional<std::size_t> declared;
-  std::optional<std::size_t> likely;
+/// Points keep their epoch in a CRS in which the ground moves, since PROJ doesn't move them in
+/// time.
+void settle_epoch(std::vector<Input>& inputs, const FileNames& files, Crs& common) {
   for (std::size_t i = 0; i < inputs.size(); ++i) {
-    if (!inputs[i].has_heights) continue;
-    const Crs& crs = inputs[i].crs;
-    if (!declared && crs.height_unit.metres > 0) declared = i;
-    if (!likely && likely_unit(crs).metres > 0) likely = i;
-    if (declared && !agree(crs.height_unit, inputs[*declared].crs.height_unit)) {
-      throw InputError(prose(
-          "the inputs have different vertical units: ", inputs[*declared].crs.height_unit.name,
-          " in ", files[*declared], " and ", crs.height_unit.name, " in ", files[i],
-          "\nConvert the heights of one, or grid them apart."));
-    }
-    if (likely && !agree(likely_unit(crs), likely_unit(inputs[*likely].crs))) {
-      inputs[i].warnings.push_back(
-          prose(FileName{files[i]}, " may have its heights in another unit (",
-                likely_unit(crs).name, ") than ", files[*likely], " (",
-                likely_unit(inputs[*likely].crs).name, ")\nThey are used as they are."));
-    }
+    const Crs& own = inputs[i].crs;
+    if (own.epoch == 0) continue;
+    if (common.epoch == 0 && (common.dynamic || same_on_the_map(own, common)))
+      common.epoch = own.epoch;
+    if (common.epoch == 0 || common.epoch == own.epoch) continue;
+    inputs[i].warnings.push_back(prose(FileName{files[i]}, " has the coordinate epoch ", own.epoch,
+                                       ", and the output ", common.epoch,
+                                       "\nIts points are not moved in time. To allow for that, "
+                                       "reproject to a CRS that is fixed to the plate with ",
+                                       "to-crs"_option, "."));
   }
 }
 
@@ -95,7 +92,9 @@ void check_height_units(std::vector<Input>& inputs, const FileNames& files) {
 Crs bring_together(std::vector<Input>& inputs, const FileNames& files, const Crs& asked,
                    const Crs& target, unsigned threads) {
   const auto first = std::ranges::find_if(inputs, &Crs::known, &Input::crs);
-  const Crs assumed = first == inputs.end() ? target : first->crs;
+  Crs assumed = first == inputs.end() ? target : first->crs;
+  // A template says where the cells lie, and nothing of the inputs' heights.
+  if (first == inputs.end()) assumed.heights = {};
   if (asked.known() && !assumed.known()) {
     throw InputError(prose(FileName{files[0]},
                            " has no CRS to reproject from\nSay what it is in with ", "crs"_option,
@@ -106,6 +105,9 @@ Crs bring_together(std::vector<Input>& inputs, const FileNames& files, const Crs
     throw InputError(prose(common.name, " doesn't measure its angles in degrees\n",
                            "Reproject with ", "to-crs"_option, ", such as to EPSG:4326."));
   }
+  // Heights that `crs` doesn't name are known only from the file, and are no part of the WKT.
+  if (common.heights.known()) common.heights = crs_from(common.wkt).heights;
+  settle_epoch(inputs, files, common);
   for (std::size_t i = 0; i < inputs.size() && common.known(); ++i) {
     Input& input = inputs[i];
     if (!input.crs.known()) {
@@ -122,9 +124,10 @@ Crs bring_together(std::vector<Input>& inputs, const FileNames& files, const Crs
       check_degrees(input.points, files[i], prose("Say what they are in with ", "crs"_option, "."));
     }
     if (same_on_the_map(input.crs, common)) continue;
-    reproject(input.points.x, input.points.y, input.crs, common, files[i], threads);
-    if (i > 0 && input.crs.wkt == inputs[i - 1].crs.wkt) continue;
-    input.report.notes.push_back("reprojected from " + input.crs.name);
+    const bool is_new = i == 0 || input.crs.wkt != inputs[i - 1].crs.wkt;
+    reproject(input.points.x, input.points.y, input.crs, common, files[i], threads,
+              is_new ? &input.warnings : nullptr);
+    if (is_new) input.report.notes.push_back("reprojected from " + input.crs.name);
   }
   return common;
 }
@@ -176,17 +179,19 @@ Survey survey_of(const FileNames& given, const std::vector<InputFormat>& formats
     throw InputError(
         prose(Prose::of(empty[0]), empty.size() > 1 ? "\nNor has any other input." : ""));
   }
-  check_height_units(inputs, files);
+  const Heights heights = compare_heights(inputs, files, options);
 
   Survey survey{.crs = bring_together(inputs, files, asked, target, options.threads),
                 .report = join_reports(inputs, files),
                 .warnings = join_warnings(inputs, files),
-                .has_las = std::ranges::count(formats, InputFormat::las) > 0};
+                .has_las = std::ranges::count(formats, InputFormat::las) > 0,
+                .heights = heights};
   for (const EmptyTable& table : empty) {
     survey.warnings.push_back(prose(Prose::of(table), "\nThat input is left out."));
     survey.report.skipped += table.skipped;
   }
   std::vector<std::string>& notes = survey.report.notes;
+  survey.crs = true_of_values(survey.crs, inputs, options, notes, survey.warnings);
   if (survey.has_las) notes.push_back(las::describe(classes, options));
   if (filtered > 0) notes.push_back(message("left out by --where: ", filtered));
 
@@ -200,6 +205,7 @@ Survey survey_of(const FileNames& given, const std::vector<InputFormat>& formats
   survey.report.merged = rows - points.size();
   points.crs = survey.crs.wkt;
   points.geographic = survey.crs.geographic;
+  points.coordinate_epoch = survey.crs.epoch;
   warn_about(points, options, survey.warnings);
   for (const Prose& warning : survey.warnings) survey.report.warnings.push_back(warning.text());
   return survey;

@@ -20,6 +20,8 @@ struct Survey {
   /// Those of `report`, with their options marked.
   std::vector<Prose> warnings;
   bool has_las = false;
+  /// The kind that the values were read as, where they are heights.
+  Heights heights;
 };
 
 /// As read_points, for one file or more. `target`, where known, stands in for `options.to_crs`,

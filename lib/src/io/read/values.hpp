@@ -33,7 +33,7 @@ void clean_values(PointSet& points, const ReadOptions& options, ReadReport& repo
 void check_keyed_size(std::size_t bands, std::size_t points);
 
 /// Warns of empty bands, undeclared sentinels, stray points and mostly repeated locations, in the
-/// joined and cleaned points. `points.geographic` must be set.
+/// joined and cleaned points. Those of weight 0 play no part. `points.geographic` must be set.
 void warn_about(const PointSet& points, const ReadOptions& options, std::vector<Prose>& warnings);
 
 }  // namespace idwgrid

@@ -1,120 +1,137 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <charconv>
 #include <cmath>
 #include <cstdint>
 #include <limits>
 #include <map>
+#include <optional>
 #include <utility>
 
+#include "io/read/strays.hpp"
 #include "io/read/values.hpp"
 #include "model/checks.hpp"
 
 namespace idwgrid {
 namespace {
 
-constexpr std::array usual_sentinels{-999999.0, -99999.0, -32768.0, -32767.0, -9999.99, -9999.9,
-                                     -9999.0,   -999.99,  -999.9,   -999.25,  -999.0,   -99.99,
-                                     -99.9,     -99.0,    999.0,    999.9,    9999.0,   9999.9,
-                                     32767.0,   65535.0,  99999.0,  999999.0};
+/// Beside those that are all nines or all eights: the logs' null, and the ends of integer types.
+constexpr std::array other_sentinels{-999.25,      -9999.25,    -32768.0,      -32767.0,
+                                     32767.0,      65535.0,     -2147483648.0, -2147483647.0,
+                                     2147483647.0, 4294967295.0};
 
 /// Such as Surfer's 1.70141e38, or the largest float.
 constexpr double least_huge_sentinel = 1e30;
 
-/// Of the values that pass a test. `low` is above `high` where there are none.
-struct ValueSpan {
-  double low = std::numeric_limits<double>::infinity();
-  double high = -std::numeric_limits<double>::infinity();
-
-  template <typename Test>
-  ValueSpan(const std::vector<double>& values, Test test) {
-    for (const double value : values) {
-      if (!test(value)) continue;
-      low = std::min(low, value);
-      high = std::max(high, value);
-    }
-  }
+struct Sentinel {
+  /// As the file has it.
+  double written = 0;
+  /// The more it has, the less likely it is to be measured by chance.
+  std::size_t digits = 0;
 };
 
-/// The usual sentinel that `value` was before it was rescaled, or 0.
-double sentinel_behind(double value, const ReadOptions& options) {
-  for (const double sentinel : usual_sentinels) {
-    if (value == rescaled(sentinel, options)) return sentinel;
-    if (value == rescaled(static_cast<float>(sentinel), options)) return sentinel;
-  }
+/// The sentinel that `value` was before it was rescaled, in double or in single precision.
+std::optional<Sentinel> sentinel_behind(double value, const ReadOptions& options) {
   const double original = (value - options.value_offset) / options.value_scale;
-  return std::abs(original) >= least_huge_sentinel ? original : 0;
+  for (const int precision : {6, 14}) {
+    std::array<char, 32> text{};
+    char* end = std::to_chars(text.data(), text.data() + text.size(), original,
+                              std::chars_format::scientific, precision)
+                    .ptr;
+    double written = 0;
+    std::from_chars(text.data(), end, written);
+    const bool fits_float = std::abs(written) <= std::numeric_limits<float>::max();
+    if (value != rescaled(written, options) &&
+        !(fits_float && value == rescaled(static_cast<float>(written), options)))
+      continue;
+    if (std::abs(written) >= least_huge_sentinel ||
+        std::ranges::count(other_sentinels, written) > 0)
+      return Sentinel{written, 5};
+    std::string digits(text.data(), std::find(text.data(), end, 'e'));
+    std::erase_if(digits, [](char c) { return c == '-' || c == '.'; });
+    digits.erase(digits.find_last_not_of('0') + 1);
+    const bool repeats = digits.find_first_not_of('9') == std::string::npos ||
+                         digits.find_first_not_of('8') == std::string::npos;
+    const bool is_usual = digits.size() > 2
+                              ? std::abs(written) > 8
+                              : written == -9 || written == -9.9 || std::abs(written) == 88 ||
+                                    std::abs(written) == 99;
+    if (repeats && is_usual) return Sentinel{written, digits.size()};
+  }
+  if (std::abs(original) >= least_huge_sentinel) return Sentinel{original, 5};
+  return std::nullopt;
 }
 
-/// A depth of -999 may be real, so a sentinel must also stand well clear of the other values.
+struct ValueSpan {
+  double low = HUGE_VAL;
+  double high = -HUGE_VAL;
+
+  [[nodiscard]] bool empty() const { return low > high; }
+};
+
+/// Of the band's values between `above` and `below`.
+ValueSpan span_of(const PointSet& points, const Band& band, double above, double below) {
+  ValueSpan span;
+  for (std::size_t i = 0; i < band.values.size(); ++i) {
+    const double value = band.values[i];
+    if (value > above && value < below && has_weight(points, i))
+      span = {std::min(span.low, value), std::max(span.high, value)};
+  }
+  return span;
+}
+
+/// A depth of -999 may be real, so a sentinel must also stand clear of the other values, which are
+/// as the file has them.
+bool stands_clear(const Sentinel& sentinel, const ValueSpan& rest) {
+  const double size = std::abs(sentinel.written);
+  const bool is_small = sentinel.written > -99 && size < 99.5;
+  if (rest.empty()) return !is_small;
+  if (sentinel.written < 0 && rest.low >= 0) return true;
+  const double gap = std::max(rest.low - sentinel.written, sentinel.written - rest.high);
+  const double range = rest.high - rest.low;
+  if (is_small) return gap > std::max(range, size / 2);
+  return gap > std::min(range / 4, size / (sentinel.digits > 3 ? 100 : 2));
+}
+
 void warn_of_values(const PointSet& points, const ReadOptions& options,
                     std::vector<Prose>& warnings) {
+  // A file has a few codes at most, and each costs a pass over the values.
+  constexpr std::size_t max_sentinels = 6;
   std::vector<double> reported;
   for (const Band& band : points.bands) {
-    const ValueSpan all(band.values, [](double) { return true; });
-    if (all.low > all.high) {
+    ValueSpan rest = span_of(points, band, -HUGE_VAL, HUGE_VAL);
+    if (rest.empty())
       warnings.push_back(prose(shown(band.name), " has no values, so its band is empty"));
-      continue;
+    std::map<double, Sentinel> ends;
+    while (!rest.empty() && ends.size() < max_sentinels) {
+      const auto low = sentinel_behind(rest.low, options);
+      const auto high = sentinel_behind(rest.high, options);
+      if (!low && !high) break;
+      if (low) ends[rest.low] = *low;
+      if (high) ends[rest.high] = *high;
+      rest = span_of(points, band, low ? rest.low : std::nextafter(rest.low, -HUGE_VAL),
+                     high ? rest.high : std::nextafter(rest.high, HUGE_VAL));
     }
-    for (const double end : {all.low, all.high}) {
-      const double sentinel = sentinel_behind(end, options);
-      if (sentinel == 0 || std::ranges::find(reported, sentinel) != reported.end()) continue;
-      const ValueSpan rest(band.values,
-                           [&](double value) { return sentinel_behind(value, options) == 0; });
-      const double gap = std::max(rest.low - end, end - rest.high);
-      if (gap <= (rest.high - rest.low) / 4) continue;
-      reported.push_back(sentinel);
-      warnings.push_back(
-          prose(shown(band.name), " holds ", sentinel, " at ", std::ranges::count(band.values, end),
-                " of ", points.size(), " points, and it is averaged in like any value\n",
-                "If it stands for a missing value, pass ", "missing"_option, "=", sentinel, "."));
+    if (!rest.empty()) {
+      const auto written = [&](double value) {
+        return (value - options.value_offset) / options.value_scale;
+      };
+      rest = {std::min(written(rest.low), written(rest.high)),
+              std::max(written(rest.low), written(rest.high))};
+    }
+    for (const auto& [value, sentinel] : ends) {
+      if (std::ranges::count(reported, sentinel.written) > 0 || !stands_clear(sentinel, rest))
+        continue;
+      reported.push_back(sentinel.written);
+      const std::string text = spelled(sentinel.written);
+      warnings.push_back(prose(
+          shown(band.name), " holds ", text, " at ", std::ranges::count(band.values, value), " of ",
+          points.size(),
+          " points, and it is averaged in like any value\nIf it stands for a missing value, pass ",
+          "missing"_option, '=', text, "."));
     }
   }
-}
-
-/// Up to `count` indices below `size`, spread by the golden ratio, which no period of rows follows.
-std::vector<std::size_t> spread_indices(std::size_t size, std::size_t count) {
-  std::vector<std::size_t> indices;
-  for (std::size_t i = 0; i < std::min(size, count); ++i) {
-    const double share = std::fmod(static_cast<double>(i) * 0.6180339887498949, 1.0);
-    indices.push_back(size <= count ? i
-                                    : static_cast<std::size_t>(share * static_cast<double>(size)));
-  }
-  return indices;
-}
-
-/// A stray lies far outside the box that holds the middle 80% of the points on each axis.
-void warn_of_strays(const PointSet& points, std::vector<Prose>& warnings) {
-  constexpr double boxes_away = 20;
-  if (points.size() < 10) return;
-  const std::vector<std::size_t> sample = spread_indices(points.size(), 1000);
-  const auto middle = [&](const std::vector<double>& axis) {
-    std::vector<double> sorted;
-    for (const std::size_t i : sample) sorted.push_back(axis[i]);
-    std::ranges::sort(sorted);
-    return std::pair(sorted[sorted.size() / 10], sorted[sorted.size() - 1 - sorted.size() / 10]);
-  };
-  const auto [west, east] = middle(points.x);
-  const auto [south, north] = middle(points.y);
-  const double reach = boxes_away * std::max(east - west, north - south);
-  if (reach == 0) return;
-
-  const double x = (west + east) / 2;
-  const double y = (south + north) / 2;
-  std::size_t strays = 0;
-  std::size_t first = 0;
-  for (std::size_t i = 0; i < points.size(); ++i) {
-    double across = std::abs(points.x[i] - x);
-    if (across > reach && points.geographic) across = std::abs(std::remainder(across, 360));
-    if (across <= reach && std::abs(points.y[i] - y) <= reach) continue;
-    if (strays++ == 0) first = i;
-  }
-  if (strays == 0) return;
-  warnings.push_back(prose(strays, strays == 1 ? " point lies" : " points lie",
-                           " far from the rest, ", strays == 1 ? "at (" : "such as (",
-                           points.x[first], ", ", points.y[first], "), while most are near (", x,
-                           ", ", y, ")\nThe default extent covers them all. Leave strays out with ",
-                           "where"_option, ", or give ", "extent"_option, "."));
 }
 
 /// Looks for the locations of a sample among all the points.
@@ -130,11 +147,12 @@ void warn_of_repeats(const PointSet& points, std::vector<Prose>& warnings) {
   std::vector<char> may_be_sampled(std::size_t{1} << slot_bits);
   std::map<std::pair<double, double>, std::size_t> counts;
   for (const std::size_t i : sample) {
+    if (!has_weight(points, i)) continue;
     may_be_sampled[slot(i)] = 1;
     counts[{points.x[i], points.y[i]}] = 0;
   }
   for (std::size_t i = 0; i < points.size(); ++i) {
-    if (may_be_sampled[slot(i)] == 0) continue;
+    if (may_be_sampled[slot(i)] == 0 || !has_weight(points, i)) continue;
     const auto found = counts.find({points.x[i], points.y[i]});
     if (found != counts.end()) ++found->second;
   }

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <fstream>
 #include <map>
 #include <memory>
 #include <optional>
@@ -11,6 +10,7 @@
 #include "base/parallel.hpp"
 #include "io/read/columns.hpp"
 #include "io/read/las/fields.hpp"
+#include "io/read/las/file_stream.hpp"
 #include "io/read/las/projection.hpp"
 #include "io/read/las/records.hpp"
 #include "io/read/values.hpp"
@@ -39,8 +39,8 @@ std::array<bool, 256> classes_kept(const ReadOptions& options) {
 }
 
 RecordReader plain_reader(const Header& header) {
-  return [&header, stream = std::make_shared<std::ifstream>(header.file, std::ios::binary)](
-             std::uint64_t first, std::size_t count, char* records) {
+  return [&header, stream = open_stream(header.path)](std::uint64_t first, std::size_t count,
+                                                      char* records) {
     stream->seekg(static_cast<std::streamoff>(header.points_start + first * header.record_length));
     if (!stream->read(records, static_cast<std::streamsize>(count * header.record_length))) {
       refuse_damaged(header.file, "its points can't be read");

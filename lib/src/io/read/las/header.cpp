@@ -3,11 +3,12 @@
 #include <algorithm>
 #include <cerrno>
 #include <cmath>
-#include <fstream>
 #include <optional>
 #include <string_view>
 
 #include "idwgrid/errors.hpp"
+#include "io/gdal/paths.hpp"
+#include "io/read/las/file_stream.hpp"
 #include "model/checks.hpp"
 
 namespace idwgrid::las {
@@ -19,10 +20,11 @@ constexpr std::size_t header_of_1_4 = 375;
 
 class FileBytes {
  public:
-  explicit FileBytes(const std::string& file)
-      : file_(file), stream_(file, std::ios::binary | std::ios::ate) {
-    if (!stream_) throw InputError(prose(FileName{file}, " can't be read: ", std::strerror(errno)));
-    size_ = static_cast<std::uint64_t>(stream_.tellg());
+  FileBytes(const std::string& file, const std::string& path)
+      : file_(file), stream_(open_stream(path)) {
+    if (!stream_->seekg(0, std::ios::end))
+      throw InputError(prose(FileName{file}, " can't be read: ", std::strerror(errno)));
+    size_ = static_cast<std::uint64_t>(stream_->tellg());
   }
 
   [[nodiscard]] std::uint64_t size() const { return size_; }
@@ -36,8 +38,8 @@ class FileBytes {
   std::string read(std::uint64_t start, std::uint64_t count, std::string_view part) {
     require(start, count, part);
     std::string bytes(count, '\0');
-    stream_.seekg(static_cast<std::streamoff>(start));
-    if (!stream_.read(bytes.data(), static_cast<std::streamsize>(count))) {
+    stream_->seekg(static_cast<std::streamoff>(start));
+    if (!stream_->read(bytes.data(), static_cast<std::streamsize>(count))) {
       refuse_damaged(file_, message("its ", part, " can't be read"));
     }
     return bytes;
@@ -45,7 +47,7 @@ class FileBytes {
 
  private:
   const std::string& file_;
-  std::ifstream stream_;
+  std::shared_ptr<std::istream> stream_;
   std::uint64_t size_ = 0;
 };
 
@@ -139,17 +141,18 @@ void refuse_damaged(const std::string& file, const std::string& how) {
 }
 
 Header read_header(const std::string& file) {
-  FileBytes bytes(file);
+  const std::string path = input_path(file).path;
+  FileBytes bytes(file, path);
   std::string block = bytes.read(0, shortest_header, "header");
   const unsigned major = load<std::uint8_t>(&block[24]);
-  Header header{.file = file, .minor = load<std::uint8_t>(&block[25])};
-  if (major != 1 || header.minor > 4) {
+  Header header{.file = file, .path = path, .minor = load<std::uint8_t>(&block[25])};
+  if (major != 1 || header.minor > 5) {
     throw InputError(prose(FileName{file}, " is LAS ", major, ".", header.minor,
-                           "\nExport it as one of the versions 1.0 to 1.4."));
+                           "\nExport it as one of the versions 1.0 to 1.5."));
   }
   const auto length = load<std::uint16_t>(&block[94]);
   header.points_start = load<std::uint32_t>(&block[96]);
-  if (length < (header.minor == 4 ? header_of_1_4 : shortest_header) ||
+  if (length < (header.minor >= 4 ? header_of_1_4 : shortest_header) ||
       header.points_start < length) {
     refuse_damaged(file, "its header is too short, or overlaps its points");
   }
@@ -169,9 +172,9 @@ Header read_header(const std::string& file) {
   // Waveforms and extended records follow the points.
   const bool has_waveforms = header.minor >= 3 && length >= header_of_1_3;
   const auto waveforms = has_waveforms ? load<std::uint64_t>(&block[227]) : 0;
-  const auto later_count = header.minor == 4 ? load<std::uint32_t>(&block[243]) : 0;
+  const auto later_count = header.minor >= 4 ? load<std::uint32_t>(&block[243]) : 0;
   const auto later_start = later_count > 0 ? load<std::uint64_t>(&block[235]) : 0;
-  if (header.minor == 4) header.points = std::max(header.points, load<std::uint64_t>(&block[247]));
+  if (header.minor >= 4) header.points = std::max(header.points, load<std::uint64_t>(&block[247]));
   if (!header.compressed) {
     std::uint64_t end = std::max(bytes.size(), header.points_start);
     for (const std::uint64_t next : {waveforms, later_start}) {
@@ -196,7 +199,8 @@ Header read_header(const std::string& file) {
   header.bytes = bytes.size();
   if (header.compressed && header.points > 0) {
     const std::optional<std::uint64_t> room = room_in_chunks(bytes, header);
-    header.seekable = room.has_value();
+    // LASzip's seek takes 32 bits of a point's number.
+    header.seekable = room.has_value() && header.points <= UINT32_MAX;
     if (room && header.points > *room) {
       refuse_damaged(file, message("its header claims ", header.points,
                                    " points, and the file holds at most ", *room));

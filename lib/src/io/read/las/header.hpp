@@ -25,13 +25,16 @@ inline constexpr std::array<std::size_t, 11> format_lengths{20, 28, 26, 34, 57, 
 
 struct Header {
   std::string file;
+  /// What opens it, which differs for an archive.
+  std::string path;
   /// Of the whole file.
   std::uint64_t bytes = 0;
   /// Of version 1.x.
   unsigned minor = 0;
   unsigned format = 0;
   bool compressed = false;
-  /// The points are known to be all there, so that reading may start at any of them.
+  /// The points are known to be all there, and LASzip can count them, so that reading may start at
+  /// any.
   bool seekable = true;
   std::size_t record_length = 0;
   std::uint64_t points = 0;

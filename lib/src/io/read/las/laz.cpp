@@ -1,6 +1,8 @@
 #include <memory>
 
 #include "idwgrid/errors.hpp"
+#include "io/gdal/paths.hpp"
+#include "io/read/las/file_stream.hpp"
 #include "io/read/las/records.hpp"
 #include "model/checks.hpp"
 
@@ -14,6 +16,8 @@
 namespace idwgrid::las::zip {
 #include <laszip/laszip_api.h>
 }
+// This one has C++ linkage, so its namespace matters.
+int laszip_open_reader_stream(void* handle, std::istream& stream, int* is_compressed);
 
 namespace idwgrid::las {
 namespace {
@@ -54,8 +58,12 @@ class Decompressor {
     void* handle = nullptr;
     if (zip::laszip_create(&handle) != 0) throw std::bad_alloc();
     zip::laszip_BOOL compressed = 0;
+    // LASzip reads a file faster by its name than through a stream.
+    if (InputPath{header.path}.is_virtual()) stream_ = open_stream(header.path);
     // LASzip frees wild pointers when it destroys a reader that failed to open, so that one leaks.
-    if (zip::laszip_open_reader(handle, header.file.c_str(), &compressed) != 0) refuse(handle);
+    if ((stream_ ? ::laszip_open_reader_stream(handle, *stream_, &compressed)
+                 : zip::laszip_open_reader(handle, header.path.c_str(), &compressed)) != 0)
+      refuse(handle);
     zip_.reset(handle);
     require(zip::laszip_get_point_pointer(handle, &point_));
     if (format_lengths[header.format] + point_->num_extra_bytes != header.record_length) {
@@ -92,6 +100,7 @@ class Decompressor {
   }
 
   const Header& header_;
+  std::shared_ptr<std::istream> stream_;
   std::unique_ptr<void, Close> zip_;
   zip::laszip_point* point_ = nullptr;
   std::uint64_t next_ = 0;

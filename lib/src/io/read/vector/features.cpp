@@ -226,9 +226,7 @@ Input read_features(const std::string& file, const ReadOptions& options) {
   const CPLConfigOptionSetter xls("OGR_XLS_HEADERS", "DISABLE", false);
   const CPLConfigOptionSetter ods("OGR_ODS_HEADERS", "DISABLE", false);
   const Layer layer(file, options.layer);
-  const bool is_sheet =
-      layer.driver() == "XLSX" || layer.driver() == "XLS" || layer.driver() == "ODS";
-  Input input = is_sheet ? read_sheet(layer, options) : collect(layer, options);
+  Input input = layer.is_sheet() ? read_sheet(layer, options) : collect(layer, options);
   report_on(layer, input);
   return input;
 }

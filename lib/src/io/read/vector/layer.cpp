@@ -4,21 +4,26 @@
 #include <cpl_string.h>
 
 #include <algorithm>
+#include <cctype>
 #include <cmath>
-#include <filesystem>
 #include <mutex>
 
 #include "idwgrid/errors.hpp"
 #include "io/gdal/paths.hpp"
+#include "io/read/other_formats.hpp"
 
 namespace idwgrid::ogr {
 namespace {
 
-/// The name that GDAL opens the file by, once its drivers are ready.
-std::string for_gdal(const std::string& file) {
+void register_drivers() {
   static std::once_flag registered;
   std::call_once(registered, GDALAllRegister);
-  return has_extension(file, {".zip"}) && !file.starts_with("/vsi") ? "/vsizip/" + file : file;
+}
+
+bool is_folder(const std::string& path) {
+  VSIStatBufL status;
+  return !path.starts_with("/vsigzip/") &&
+         VSIStatExL(path.c_str(), &status, VSI_STAT_NATURE_FLAG) == 0 && VSI_ISDIR(status.st_mode);
 }
 
 struct DestroyFeature {
@@ -26,33 +31,63 @@ struct DestroyFeature {
 };
 using Feature = std::unique_ptr<void, DestroyFeature>;
 
+/// How many coordinates or values a cell may hold, in any notation. A date is none.
+int numbers_in_cell(const std::string& cell) {
+  if (lower_case(cell).starts_with("point") && cell.ends_with(')')) return 2;
+  const auto digits =
+      std::ranges::count_if(cell, [](unsigned char c) { return std::isdigit(c) != 0; });
+  const auto letters =
+      std::ranges::count_if(cell, [](unsigned char c) { return std::isalpha(c) != 0; });
+  const bool is_date = cell.size() >= 10 && cell[4] == '-' && cell[7] == '-';
+  return digits > letters && !is_date ? 1 : 0;
+}
+
+/// A sheet of notes has a number here and there, and a table has them side by side.
+bool is_sheet_of_notes(OGRLayerH sheet) {
+  OGR_L_ResetReading(sheet);
+  int numbers = 0;
+  while (const Feature row{OGR_L_GetNextFeature(sheet)}) {
+    int in_row = 0;
+    for (int i = 0; i < OGR_F_GetFieldCount(row.get()); ++i)
+      in_row += numbers_in_cell(text_of(row.get(), i));
+    if (in_row > 1) numbers += in_row;
+    if (numbers > 2) return false;
+  }
+  return true;
+}
+
 }  // namespace
 
-bool is_vector_file(const std::string& file, std::string_view head) {
+bool is_vector_file(const std::string& path, std::string_view head) {
+  const std::string file = has_extension(path, {".gz"}) ? path.substr(0, path.size() - 3) : path;
   const bool is_gzip = head.starts_with("\x1f\x8b");
   const bool is_binary = !is_gzip && head.find('\0') != std::string_view::npos;
-  if (is_binary && has_extension(file, {".gpkg", ".shp", ".fgb", ".xlsx", ".ods", ".zip"})) {
+  if (is_binary && has_extension(file, {".gpkg", ".shp", ".fgb", ".xlsx", ".ods"})) {
     return true;
   }
   const std::size_t first = head.find_first_not_of(" \t\r\n\x1e\xef\xbb\xbf");
   const bool is_markup =
       first != std::string_view::npos && (head[first] == '{' || head[first] == '<');
-  std::error_code absent;
-  if (!is_binary && !is_markup && !std::filesystem::is_directory(file, absent) &&
+  const GdalMessages unheard;
+  const NoIndexFiles tidy;
+  if (!is_binary && !is_markup && !(head.empty() && is_folder(path)) &&
       !head.starts_with("!table") && !head.starts_with("# @VGMT") &&
       !has_extension(file, {".dxf", ".mif"})) {
     return false;
   }
-  const GdalMessages unheard;
-  GDALDriverH driver =
-      GDALIdentifyDriverEx(for_gdal(file).c_str(), GDAL_OF_VECTOR, nullptr, nullptr);
+  register_drivers();
+  GDALDriverH driver = GDALIdentifyDriverEx(path.c_str(), GDAL_OF_VECTOR, nullptr, nullptr);
   return driver != nullptr && !EQUAL(GDALGetDriverShortName(driver), "CSV");
 }
 
-Layer::Layer(const std::string& file, const std::string& name, const Prose& remedy)
-    : file_(file),
-      dataset_(GDALOpenEx(for_gdal(file).c_str(), GDAL_OF_VECTOR | GDAL_OF_VERBOSE_ERROR, nullptr,
-                          nullptr, nullptr)) {
+Layer::Layer(const std::string& file, const std::string& name, const Prose& remedy) : file_(file) {
+  register_drivers();
+  const InputPath input = input_path(file);
+  const NoIndexFiles tidy;
+  dataset_.reset(GDALOpenEx(input.path.c_str(), GDAL_OF_VECTOR | GDAL_OF_VERBOSE_ERROR, nullptr,
+                            nullptr, nullptr));
+  if (!dataset_ || GDALDatasetGetLayerCount(dataset_.get()) == 0)
+    refuse_raster_or_document(file, first_bytes(input.path));
   if (!dataset_) {
     throw InputError(prose(FileName{file}, " can't be read as a vector file",
                            messages_.failures.empty() ? "" : ": " + messages_.failures.front(),
@@ -64,7 +99,7 @@ Layer::Layer(const std::string& file, const std::string& name, const Prose& reme
     throw InputError(prose(FileName{file}, " holds text tables, where a vector file is needed\n",
                            "Unpack or convert it. A table can be an input by its own name."));
   }
-  choose(name, remedy);
+  choose(name.empty() ? input.layer : name, remedy);
 }
 
 Layer::Layer(OGRLayerH borrowed)
@@ -90,6 +125,8 @@ void Layer::choose(const std::string& name, const Prose& remedy) {
     });
     const auto is_table = [](OGRLayerH layer) { return OGR_L_GetGeomType(layer) == wkbNone; };
     if (!std::ranges::all_of(fitting, is_table)) std::erase_if(fitting, is_table);
+    if (is_sheet() && !std::ranges::all_of(fitting, is_sheet_of_notes))
+      std::erase_if(fitting, is_sheet_of_notes);
     if (fitting.empty()) throw InputError(prose(FileName{file_}, " holds no features"));
     if (fitting.size() == 1) layer_ = fitting[0];
   }
@@ -99,6 +136,10 @@ void Layer::choose(const std::string& name, const Prose& remedy) {
   throw InputError(prose(FileName{file_},
                          name.empty() ? " has several layers" : " has no layer \"" + name + '"',
                          "\n", remedy, ": ", names, "."));
+}
+
+bool Layer::is_sheet() const {
+  return driver_ == "XLSX" || driver_ == "XLS" || driver_ == "ODS";
 }
 
 bool Layer::is_one_of_several() const {

@@ -20,13 +20,13 @@ namespace idwgrid::ogr {
 
 /// Whether a file that starts with `head` is for GDAL rather than a text table. Registers GDAL's
 /// drivers only where its name or those bytes leave that open.
-[[nodiscard]] bool is_vector_file(const std::string& file, std::string_view head);
+[[nodiscard]] bool is_vector_file(const std::string& path, std::string_view head);
 
 /// Everything here throws InputError.
 class Layer {
  public:
-  /// With no `name`, the one layer that has features; layers with geometry go first. `remedy` is
-  /// the way out where there are several.
+  /// With no `name`, the one layer that has features; layers with geometry go first, and sheets of
+  /// notes last. `remedy` is the way out where there are several.
   Layer(const std::string& file, const std::string& name,
         const Prose& remedy = prose("Choose one with ", "layer"_option));
 
@@ -39,6 +39,7 @@ class Layer {
   [[nodiscard]] OGRLayerH handle() const { return layer_; }
   [[nodiscard]] const std::string& file() const { return file_; }
   [[nodiscard]] const std::string& driver() const { return driver_; }
+  [[nodiscard]] bool is_sheet() const;
   [[nodiscard]] bool is_one_of_several() const;
   /// The file that a VRT reads through GDAL's CSV driver; empty where there is none.
   [[nodiscard]] std::string table_beneath() const;

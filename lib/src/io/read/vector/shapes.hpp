@@ -2,9 +2,11 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <string>
 #include <vector>
 
+#include "base/message.hpp"
 #include "idwgrid/model.hpp"
 #include "idwgrid/points.hpp"
 #include "io/gdal/crs.hpp"
@@ -17,10 +19,15 @@ struct Shapes {
   PointSet vertices;
   /// For each point, line or ring, the place after its last vertex.
   std::vector<std::size_t> ends;
+  /// For each vertex; NaN in a flat geometry.
+  std::vector<double> z;
+  /// For each point, line or ring, the id of its feature.
+  std::vector<std::int64_t> features;
+  std::vector<Prose> warnings;
 };
 
-/// From the only layer of a vector file, reprojected to `crs` where both have one. Throws
-/// InputError.
+/// From the only layer of a vector file, reprojected to `crs` where both have one. Straight edges
+/// then become curves, which get vertices enough to be true to a centimetre. Throws InputError.
 [[nodiscard]] Shapes read_shapes(const std::string& file, const Crs& crs);
 
 /// The lines and rings, without the points. Throws InputError where there are none.

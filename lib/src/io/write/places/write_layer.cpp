@@ -1,4 +1,5 @@
 #include <cpl_string.h>
+#include <ogr_spatialref.h>
 
 #include <algorithm>
 #include <cmath>
@@ -78,13 +79,9 @@ class LayerWriter {
           "FID", (keeps_ids ? table_.id_column : unused_name("fid", places_.own_names)).c_str());
       options.SetNameValue("GEOMETRY_NAME", unused_name("geom", places_.own_names).c_str());
     }
-    const std::shared_ptr<void> system(
-        table_.crs.known() ? OSRNewSpatialReference(table_.crs.wkt.c_str()) : nullptr,
-        [](void* handle) {
-          if (handle != nullptr) OSRRelease(static_cast<OGRSpatialReferenceH>(handle));
-        });
-    auto* handle = static_cast<OGRSpatialReferenceH>(system.get());
-    if (handle != nullptr) OSRSetAxisMappingStrategy(handle, OAMS_TRADITIONAL_GIS_ORDER);
+    const std::shared_ptr<OGRSpatialReference> system(
+        spatial_reference(table_.crs).Clone(), [](OGRSpatialReference* own) { own->Release(); });
+    auto* handle = table_.crs.known() ? OGRSpatialReference::ToHandle(system.get()) : nullptr;
     layer_ =
         GDALDatasetCreateLayer(dataset_.get(), std::filesystem::path(places_.name).stem().c_str(),
                                handle, geometry_type(), options.List());

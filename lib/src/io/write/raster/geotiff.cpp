@@ -1,8 +1,11 @@
 #include "io/write/raster/geotiff.hpp"
 
+#include <ogr_spatialref.h>
+
 #include <algorithm>
 #include <array>
 
+#include "io/gdal/crs.hpp"
 #include "io/write/raster/format.hpp"
 #include "io/write/raster/windows.hpp"
 #include "model/checks.hpp"
@@ -69,7 +72,11 @@ bool GeoTiff::describe(const CellSource& source, const RasterHeader& header) {
   const CellSize cell = source.grid.cell();
   std::array<double, 6> transform{extent.west, cell.width, 0, extent.north, 0, -cell.height};
   bool fine = GDALSetGeoTransform(dataset, transform.data()) == CE_None;
-  if (!header.crs.empty()) fine &= GDALSetProjection(dataset, header.crs.c_str()) == CE_None;
+  if (!header.crs.empty()) {
+    OGRSpatialReference system = spatial_reference({.wkt = header.crs, .epoch = header.epoch});
+    fine &= !system.IsEmpty() &&
+            GDALSetSpatialRef(dataset, OGRSpatialReference::ToHandle(&system)) == CE_None;
+  }
   for (const auto& [key, value] : header.metadata) {
     fine &= GDALSetMetadataItem(dataset, key.c_str(), value.c_str(), nullptr) == CE_None;
   }

@@ -26,6 +26,8 @@ struct RasterHeader {
   Nodata nodata;
   std::optional<Nodata> tag;
   std::vector<std::pair<std::string, std::string>> metadata;
+  /// Of `crs`, or 0.
+  double epoch = 0;
 };
 
 /// Use it from one thread at a time. Failures are OutputErrors that start with `name`.

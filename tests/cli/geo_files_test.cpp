@@ -1,0 +1,192 @@
+// Archives, files that hold no points, strays and sentinels.
+#include <cpl_vsi.h>
+
+#include "cli/geo_job.hpp"
+#include "cli/places_job.hpp"
+#include "harness/las_file.hpp"
+#include "harness/vector_file.hpp"
+
+namespace idwgrid::test {
+namespace {
+
+const std::string four_rows = "x,y,z\n100,200,5\n110,260,6\n130,220,9\n150,250,4\n";
+const std::string four_features = geojson({{"POINT Z (100 200 5)"},
+                                           {"POINT Z (110 260 6)"},
+                                           {"POINT Z (130 220 9)"},
+                                           {"POINT Z (150 250 4)"}});
+
+void pack(const std::string& path, const std::string& bytes) {
+  VSILFILE* file = VSIFOpenL(path.c_str(), "wb");
+  REQUIRE(file != nullptr);
+  VSIFWriteL(bytes.data(), 1, bytes.size(), file);
+  VSIFCloseL(file);
+}
+
+void check_four_points(const FilesJob& job, const std::string& input) {
+  CAPTURE(input);
+  CHECK(std::abs(job.raster(input + " --extent 119,229,121,231 --cell 2").cells().at(0) - 7.68367) <
+        1e-4);
+}
+
+/// The word of `text` that starts with `start`, without the full stop after it.
+std::string advised(const std::string& text, const std::string& start) {
+  const std::size_t first = text.find(start);
+  REQUIRE(first != std::string::npos);
+  std::string word = text.substr(first, text.find_first_of(" \n", first) - first);
+  if (word.ends_with('.')) word.pop_back();
+  return word;
+}
+
+}  // namespace
+
+TEST_CASE("an archive with one file of points gives that file's raster, by any of its names") {
+  const FilesJob job;
+  const auto zip = [&](const std::string& name) { return "/vsizip/" + job / name; };
+  const std::string cloud =
+      LasFile{{{100, 200, 5}, {110, 260, 6}, {130, 220, 9}, {150, 250, 4}}}.bytes();
+  pack(zip("table.zip/README.txt"), "Surveyed in May");
+  pack(zip("table.zip/data/p.csv"), four_rows);
+  pack(zip("table.zip/__MACOSX/data/._p.csv"), "?");
+  pack(zip("cloud.zip/p.las"), cloud);
+  pack("/vsigzip/" + job / "p.las.gz", cloud);
+  pack("/vsigzip/" + job / "p.geojson.gz", four_features);
+  pack(zip("nested.zip/inner.zip"), contents(job / "table.zip"));
+  translated(four_features, job / "p.shp");
+  for (const std::string part : {"p.shp", "p.shx", "p.dbf", "p.prj"})
+    pack(zip("shapes.zip/folder/" + part), contents(job / part));
+  pack(zip("package.zip/p.gpkg"),
+       contents(translated(four_features, job / "p.gpkg", "-nln wells")));
+  job.write("p.txt", four_rows);
+
+  for (const std::string& input :
+       Words{"./table.zip", zip("table.zip"), zip("table.zip/data/p.csv"), "./table.zip/data/p.csv",
+             "./cloud.zip", "./p.las.gz", "./p.geojson.gz", "./nested.zip", "./shapes.zip",
+             "./package.zip", "GPKG:" + job / "p.gpkg", "GPKG:" + job / "p.gpkg:wells",
+             "CSV:" + job / "p.txt"}) {
+    check_four_points(job, input);
+  }
+  job.check_refused(zip("table.zip/q.csv"), 1, "no such file");
+  job.write("broken.zip", contents(job / "table.zip").substr(0, 60));
+  job.check_refused("./broken.zip", 1, "damaged");
+}
+
+TEST_CASE("an archive's several files are listed by names that work, and it is never overwritten") {
+  const FilesJob job;
+  const std::string folder = "/vsizip/" + job / "two.zip";
+  pack(folder + "/a.csv", four_rows);
+  pack(folder + "/b.csv", "x,y,z\n0,0,1\n");
+  const Outcome refused = job.run("./two.zip");
+  CHECK(refused.status == 1);
+  CHECK_THAT(refused.err, mentions(folder + "/b.csv"));
+  check_four_points(job, advised(refused.err, "/vsizip/"));
+
+  const PlacesJob other;
+  const std::string package = translated(four_features, other / "p.gpkg");
+  other.check_refused("grid " + folder + "/a.csv --overwrite --format GTiff -o " + job / "two.zip",
+                      2, "would be lost");
+  other.check_refused(
+      "grid /vsizip/{" + job / "two.zip}/a.csv --overwrite --format GTiff -o " + job / "two.zip", 2,
+      "would be lost");
+  other.check_refused("grid GPKG:" + package + " --overwrite -o ./p.gpkg", 2, "would be lost");
+}
+
+TEST_CASE("a file that holds no points is named for what it is") {
+  using namespace std::string_literals;
+  const FilesJob job;
+  const auto [bytes, kind] = GENERATE(table<std::string, std::string>(
+      {{"ncols 3\nnrows 2\nxllcorner 100\nyllcorner 200\ncellsize 10\nNODATA_value -9999\n1 2 3\n4 "
+        "5 7\n",
+        "--missing=-9999"},
+       {"NROWS  2\r\nNCOLS  3\r\nXLLCENTER 1\r\nYLLCENTER 2\r\nCELLSIZE 1\r\n1 2 3\r\n4 5 7\r\n",
+        "Esri ASCII grid"},
+       {"north: 2\nsouth: 0\neast: 3\nwest: 0\nrows: 2\ncols: 3\n1 2 3\n4 5 7\n",
+        "GRASS ASCII grid"},
+       {"DSAA\n3 2\n0 2\n0 1\n1 7\n1 2 3\n4 5 7\n", "Surfer grid"},
+       {"PAR1\x15\x04\x15\0\0PAR1"s, "Parquet"},
+       {"RAW\0\0\0\0\0\0\0\0\0\x01 2 3\n"s, "binary data"},
+       {"%PDF-1.4\n1 0 obj\n", "PDF"},
+       {"7z\xBC\xAF\x27\x1C\0\0"s, "7-Zip"},
+       {"<?xml version=\"1.0\"?>\n<LandXML>\n<P>1 2 3</P>\n</LandXML>\n", "is XML"},
+       {"<!DOCTYPE html>\n<html><body>Not found</body></html>\n", "web page"},
+       {"[\n {\"x\": 1, \"y\": 2, \"z\": 3}\n]\n", "is JSON"}}));
+  job.write("a.dat", bytes);
+  job.check_refused("./a.dat", 1, kind);
+}
+
+TEST_CASE("a GeoTIFF is named as a raster, and a table is not for its title") {
+  const FilesJob job;
+  for (const std::string title : {"{\"site\": 4}\n", "<Survey of May>\n", "ncols 3\n"}) {
+    job.write("a.txt", title + four_rows);
+    check_four_points(job, "./a.txt");
+  }
+  std::filesystem::rename(job / "out.tif", job / "dem.tif");
+  job.check_refused("./dem.tif", 1, "is a raster (GeoTIFF)");
+}
+
+TEST_CASE("a workbook's one table is read past its sheet of notes") {
+  const FilesJob job;
+  const std::string book = job / GENERATE("book.xlsx", "book.ods");
+  translated(geojson({{"", R"("Item": "Surveyed", "Text": "2024-03-01", "Rev": 2)"},
+                      {"", R"("Item": "Datum", "Text": "NAP, since 1891", "Rev": 3)"}}),
+             book, "-nln Notes");
+  const std::string points = job.write("p.csv", four_rows);
+  translated(points, book, "-update -nln May");
+  check_four_points(job, book);
+  translated(points, book, "-update -nln June");
+  job.check_refused(book, 1, "--layer");
+}
+
+TEST_CASE("a stray among a few points doesn't make a huge raster, and the advice works") {
+  const FilesJob job;
+  const std::string stray = GENERATE("0,0,1\n", "2000490,20000930,24\n", "0,0,1\n0,0,2\n");
+  job.write(
+      "a.csv",
+      "x,y,z\n500100,5000200,5\n500110,5000260,6\n500130,5000220,9\n500150,5000250,4\n" + stray);
+  CHECK_THAT(job.run("./a.csv --size 4,4").err, mentions("far from the rest"));
+  const Outcome refused = job.run("./a.csv --cell 20");
+  CHECK(refused.status == 1);
+  CHECK_THAT(refused.err, mentions("far from the rest"));
+  CHECK(job.raster("./a.csv --cell 20 " + advised(refused.err, "--extent=")).cells().size() <= 20);
+}
+
+TEST_CASE("a point of weight 0 sets no extent and raises no warning") {
+  const FilesJob job;
+  std::string rows = GENERATE("x,y,z,w\n", "lon,lat,z,w\n");
+  for (int i = 0; i < 12; ++i)
+    rows += std::to_string(i % 4) + ',' + std::to_string(i / 4) + ",5,1\n";
+  job.write("a.csv", rows);
+  job.write("b.csv", rows + "-179,80,-9999,0\n");
+  const CPLJSONObject with = job.json("./b.csv --weight w --cell 1");
+  CHECK(numbers_in(with, "extent") ==
+        numbers_in(job.json("./a.csv --weight w --cell 1"), "extent"));
+  CHECK(with.GetArray("warnings").Size() == 0);
+}
+
+TEST_CASE("nines and eights in any spelling get a warning whose advice works") {
+  const FilesJob job;
+  const std::string sentinel =
+      GENERATE("-999.9", "-8888", "88888.8", "9.999e9", "-9.99", "99", "-9", "-9999999999999",
+               "-2147483648", "-1.7976931348623157e308");
+  CAPTURE(sentinel);
+  job.write("a.csv", four_rows + "121,231," + sentinel + '\n');
+  check_four_points(
+      job, "./a.csv " + advised(job.run("./a.csv --size 1,1 --type Float64").err, "--missing="));
+}
+
+TEST_CASE("a sentinel is found beside a wide range and beside another, and a measurement is not") {
+  const FilesJob job;
+  const auto said = [&](const Words& values) {
+    std::string rows = "x,y,z\n";
+    for (std::size_t i = 0; i < values.size(); ++i)
+      rows += std::to_string(i) + ",0," + values[i] + '\n';
+    job.write("a.csv", rows);
+    return job.run("./a.csv --size 1,1").err;
+  };
+  CHECK_THAT(said({"20", "3000", "8000", "-999.9"}), mentions("--missing=-999.9"));
+  CHECK_THAT(said({"-20", "3000", "-8888", "-9999"}), mentions("=-8888") && mentions("=-9999"));
+  CHECK_THAT(said({"60", "85", "99"}), !mentions("--missing"));
+  CHECK_THAT(said({"-9", "-6", "3", "8.88"}), !mentions("--missing"));
+  CHECK_THAT(said({"12", "500", "990", "999"}), !mentions("--missing"));
+}
+
+}  // namespace idwgrid::test
