@@ -129,19 +129,19 @@ class LayerReader {
     if (!z.empty()) options.values.push_back(column_choice(z));
     // As a second value, x keeps the rows that lack the first, which count towards the extent.
     if (z.empty() || wants_extent_) options.values.push_back(options.x);
-    PointSet rows;
-    ReadReport report;
+    Input input;
     try {
-      rows = text::read_table(table.file, options, report);
+      input = text::read_table(table.file, options);
     } catch (const InputError&) {
       return false;
     }
-    if (!starts_with(rows)) return false;
-    skipped_ += report.skipped;
+    const PointSet& rows = input.points;
+    // GDAL leaves out no row, and takes no sign from a header.
+    if (!input.warnings.empty() || !input.report.notes.empty() || !starts_with(rows)) return false;
+    skipped_ += input.report.skipped;
     for (std::size_t i = 0; i < rows.size(); ++i) {
       add(rows.x[i], rows.y[i], z.empty() ? flat() : rows.bands[0].values[i]);
     }
-    std::ranges::move(report.warnings, std::back_inserter(layers_.warnings));
     return true;
   }
 

@@ -65,10 +65,92 @@ TEST_CASE("options that leave no point leave no file") {
   check_refusal("1,2,3\n", "--where z>3", 1, "no usable points");
   check_refusal("x,y,z\n1,2,a\n", "--skip-bad-rows", 1, "no usable points");
   check_refusal("x,y,z\n1,2,3\n", "--band-by dtae", 1, "no column \"dtae\"");
-  check_refusal("1,2,3\n", "--missing none", 2, "--missing takes numbers");
+  check_refusal("1,2,3\n", "--missing=1,,2", 2, "--missing takes");
+  check_refusal("1,2,3\n", "--below-limit third", 2, "--below-limit takes half, zero, limit or");
+  check_refusal("1,2,3\n", "--encoding klingon", 2, "--encoding takes a name");
+  check_refusal("1,2,3\n", "--skip-lines 1", 1, "leaves nothing of its 1 line");
   check_refusal("1,2,3\n", "--value-range 2,1", 2, "--value-range takes");
   check_refusal("1,2,3\n", "--value-scale 0", 2, "--value-scale takes");
   check_refusal("1,2,3\n", "--classes 256", 2, "--classes takes");
+}
+
+TEST_CASE("the option that a refusal names then gives the right value") {
+  struct Case {
+    std::string table;
+    std::string offending_text;
+    std::string advice;
+    /// At (120, 230).
+    double expected = 7.68367;
+  };
+  const auto with_rows = [](const std::string& header, const std::string& start,
+                            const std::string& end = "") {
+    std::string table = header + '\n';
+    int number = 0;
+    for (const char* row : {"100 200 5", "110 260 6", "130 220 9", "150 250 4"}) {
+      table += message(start, ++number, ' ', row, end, '\n');
+    }
+    return table;
+  };
+  const std::string rest = "110,260,6\n130,220,9\n150,250,4\n";
+  std::string wide = "\xFF\xFE";
+  for (const char c : "x,y,z\r\n100,200,5\r\n" + rest) wide += {c, '\0'};
+  const std::vector<Case> cases{
+      {with_rows("x y z", ""), "\"1 100 200 5\"",
+       "--skip-lines 1 and give the columns by number, such as --x 2 --y 3 --value 4"},
+      {with_rows("x y z soil", "", " clay"), "\"1 100 200 5 clay\"",
+       "--skip-lines 1 and give the columns by number, such as --x 2 --y 3 --value 4"},
+      {with_rows("Pits\nname x y z soil", "Pit ", " clay"), ":2: the header has 5 names",
+       "--skip-lines 2 and give the columns by number, such as --x 3 --y 4 --value 5"},
+      {"x,y,z\n100,200,5\n" + rest + "121,231,--\n", "\"--\"", "--missing=--"},
+      {"x,y,z\n100,200,5\n" + rest + "121,231,ND\n", "\"ND\"", "--missing=ND"},
+      {"x,y,As\n100,200,5\n110,260,<1\n130,220,< 1\n150,250,4\n", "\"<1\"", "--below-limit half",
+       1.31633},
+      {"x,y,H\xF6he\n100,200,5\n" + rest, "\"H?he\"", "--encoding CP1252"},
+      {wide, "x?,?y?,?z", "--encoding UTF-16"},
+      {"at,z\n\"(80, 100)\",5\n\"(20, 110)\",6\n", "\"(80, 100)\"", "--x at.2 --y at.1",
+       (5 / 22900.0 + 6 / 44200.0) / (1 / 22900.0 + 1 / 44200.0)}};
+  for (const Case& given : cases) {
+    CAPTURE(given.table);
+    const std::string cell = " --device host --extent 119,229,121,231 --cell 2";
+    const Outcome refused = GridJob(given.table).run(cell);
+    CHECK(refused.status == 1);
+    CHECK_THAT(refused.err, mentions(given.offending_text) && mentions(given.advice));
+    const Words said = words(given.advice);
+    std::string options;
+    for (std::size_t i = 0; i < said.size(); ++i) {
+      if (said[i].starts_with("--") || (i > 0 && said[i - 1].starts_with("--")))
+        options += ' ' + said[i];
+    }
+    check_cell(given.table, options.substr(1) + cell, given.expected, 5);
+  }
+}
+
+TEST_CASE("places are read by the rules of tables, under options of their own") {
+  const Scratch folder;
+  folder.write("points.csv", "lon,lat,z\n-3.5,40.25,5\n3.5,40.25,9\n");
+  const auto predict = [&](const std::string& places, const std::string& options) {
+    folder.write("places.csv", places);
+    return Process(joined({idwgrid_program()}, words_in(folder,
+                                                        "predict ./points.csv --at ./places.csv -o "
+                                                        "./out.csv --overwrite --device host" +
+                                                            options)))
+        .wait();
+  };
+  const std::string latin =
+      "3 4 5\nname,lat,lon\nA\xF1o,40\xB0"
+      "15'N,3\xB0"
+      "30'W\n";
+  CHECK_THAT(predict(latin, " --at-skip-lines 1").err, mentions("--at-encoding CP1252"));
+  REQUIRE(predict(latin, " --at-skip-lines 1 --at-encoding CP1252").status == 0);
+  CHECK_THAT(contents(folder / "out.csv"), mentions("A\u00F1o,40\u00B015'N,3\u00B030'W,5\n"));
+  for (const char* places :
+       {"WKT\nPOINT (-3.5 40.25)\n", "Lon (W),Lat\n3.5,40.25\n", "3.5W 40.25N\n"}) {
+    CAPTURE(places);
+    REQUIRE(predict(places, "").status == 0);
+    CHECK_THAT(contents(folder / "out.csv"), mentions(",5\n"));
+  }
+  CHECK_THAT(predict("id,lon,lat\nA,1,2\n#2,3,4\n", "").err,
+             mentions(":3: \"#2,3,4\" fits the table"));
 }
 
 TEST_CASE("a table comes through a pipe") {

@@ -40,7 +40,16 @@ Seeds table_seeds() {
       "x,y,z,w,day\n1,2,3,1,2024-01-02\n1,2,4,1,\"Jan \"\"3\"\"\"\n5,6,#N/A,2,\"a\nb\"\n",
       "1,200.5,100.5,3,tree, oak\n2,201,101,4,fence\n",
       "id|name|code\n1|2|a\nlon|lat|z1|z2\r4|52|1|2\r5|53||3\rlon|lat|z1|z2\r6|54|1|1\r",
-      "x (m) y (m) z\n1 2 3\nstation height code\n1 2 a\nx (m) y (m) z\n4 5 6\n"};
+      "x (m) y (m) z\n1 2 3\nstation height code\n1 2 a\nx (m) y (m) z\n4 5 6\n",
+      "name         x    y   z day\n---------- --- ---- --- ---\nOld Lane     1    2 < 1 a b\n#2   "
+      "        3    4     c\nTotal        4    6  --\n",
+      "\"x\" \"y\" \"z\"\n\"1\" 1 2 ND(0.5)\n\"2\" 3 4 <LOD\n",
+      "Pits\n3\nX east\nY north\nz in ppm\n1 2 3\n4 5 6D+01\n",
+      "/ X Y z\n2\nLine 10\n1 2 3\n4 5 *\n",
+      "lat,lon (W),z\n40\u00B015'30\"N,3:30:00,5\nS40 15.5,3d30m,6\n",
+      "lat_deg,lat_min,ns,lon_deg,lon_min,ew,z\n40,15,N,3,30.5,W,5\n",
+      "WKT,z\n\"SRID=4326;POINT Z (1 2 3)\",5\nPOINT EMPTY,6\n",
+      "lat/lon;z\n(40.5, -3.5);5\n40N 3W;6\n"};
 }
 
 #ifdef IDWGRID_HAS_LASZIP

@@ -15,8 +15,19 @@ void idwgrid::fuzz::table(std::string_view bytes) {
   if (choice[5]) options.columns = choice[7] ? "xyz" : "pnezd";
   if (choice[6]) options.decimal = choice[7] ? DecimalMark::point : DecimalMark::comma;
 
-  ReadReport report;
-  const PointSet points = text::read_table(file_with(bytes.substr(1)), options, report);
+  if (choice[7]) options.missing_text = {"--"};
+  // The length chooses among these, so that the first byte keeps its meaning.
+  options.below_limit = static_cast<BelowLimit>(bytes.size() % 5);
+  if (bytes.size() % 7 == 0) options.skip_lines = bytes.size() % 4;
+  if (bytes.size() % 11 == 0) options.encoding = choice[7] ? "UTF-16LE" : "CP1252";
+
+  const Input input = text::read_table(file_with(bytes.substr(1)), options);
+  const PointSet& points = input.points;
+  const ReadReport& report = input.report;
+  for (const Band& band : points.bands) require(is_utf8(band.name), "bands are named in UTF-8");
+  for (const Prose& warning : input.warnings)
+    require(is_utf8(warning.text()), "warnings are UTF-8");
+  for (const std::string& note : report.notes) require(is_utf8(note), "notes are UTF-8");
   require_whole(points);
   const auto lines = std::ranges::count(bytes, '\n') + std::ranges::count(bytes, '\r') + 1;
   require(points.size() + report.skipped <= static_cast<std::size_t>(lines),

@@ -9,7 +9,7 @@ namespace idwgrid::test {
 TEST_CASE("a number is read in any spelling that has one meaning") {
   const std::string cell =
       GENERATE("-1234.5", "-1.2345E+03", "\u22121234.5", "-1,234.5", "-1.234,5", "-1234,5",
-               "-1 234,5", "-1\u00A0234,5", "-1'234.5", "-1,2345e3", "-01234.50");
+               "-1 234,5", "-1\u00A0234,5", "-1'234.5", "-1,2345e3", "-01234.50", "-0.12345D+04");
   CAPTURE(cell);
   CHECK(triples("x;y;z\n+1;2;" + cell) == Numbers{1, 2, -1234.5});
   CHECK(triples("x;y;z\n1;2;" + cell + "\n") == Numbers{1, 2, -1234.5});
@@ -43,7 +43,7 @@ TEST_CASE("a decimal of any length is read as the nearest double") {
 
 TEST_CASE("junk is refused with its file, line and column") {
   const std::string cell = GENERATE("12..5", "12abc", "about 3", "inf", "1e999", "0x10", "1,2,3",
-                                    "--1", "+-1", "-", "<0.5", "1 2", "12,", "1.2.3");
+                                    "--1", "+-1", "-", ">0.5", "1 2", "12,", "1.2.3");
   CAPTURE(cell);
   const std::string line_end = GENERATE("", "\n");
   CHECK_THAT(refusal("x;y;depth\n1;2;3\n\n4;5;" + cell + line_end),

@@ -28,6 +28,14 @@ inline Numbers triples(const std::string& text, const ReadOptions& options = {})
   return numbers;
 }
 
+inline std::string warnings_of(const std::string& text, const ReadOptions& options = {}) {
+  ReadReport report;
+  read_text(text, options, &report);
+  std::string all;
+  for (const std::string& warning : report.warnings) all += warning;
+  return all;
+}
+
 inline std::string refusal(const std::string& text, const ReadOptions& options = {}) {
   return failure<InputError>([&] { read_text(text, options); });
 }

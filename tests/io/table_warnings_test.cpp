@@ -4,17 +4,6 @@
 #include "model/checks.hpp"
 
 namespace idwgrid::test {
-namespace {
-
-std::string warnings_of(const std::string& text, const ReadOptions& options = {}) {
-  ReadReport report;
-  read_text(text, options, &report);
-  std::string all;
-  for (const std::string& warning : report.warnings) all += warning;
-  return all;
-}
-
-}  // namespace
 
 TEST_CASE("another table is left out and reported, wherever it stands") {
   const std::string text =

@@ -58,7 +58,10 @@ TEST_CASE("titles, units and comments are counted") {
 
 TEST_CASE("a row that may have shifted is refused with its line") {
   CHECK_THAT(refusal("x,y,z\n1,2,3\n4,5,6,5\n7,8,9\n"), mentions(":3: the row has 4 fields"));
-  CHECK_THAT(refusal("x,y,z\n1,5,2,5,3,5\n"), mentions(":2: the row has 6 fields"));
+  CHECK_THAT(refusal("x,y,z\n1,5,2,5,3,5\n"),
+             mentions("the rows have 6 fields") && !mentions("such as"));
+  CHECK_THAT(refusal("x,y,z\n1,5,2,5,3,5\n", {.columns = "xyz"}),
+             mentions("the rows have 6 fields"));
   CHECK_THAT(refusal("x,y,z,d\n1,2,3,a\n4,5,6,5,b\n"), mentions(":3: the row has 5 fields"));
   CHECK_THAT(refusal("x y z q\n1 2 3 4\n5 6 8\n"), mentions(":3: the row has 3 fields"));
   CHECK_THAT(refusal("1,2,3\r\n\r\n4,5,6\r\n7,8"), mentions(":4: the row has 2 fields"));

@@ -19,6 +19,7 @@ from idwgrid._options import rows_of
 # Python leaves reading, reprojecting and writing to other packages.
 FOR_FILES_ONLY = {
     *("x", "y", "band_by", "columns", "layer", "where", "classes", "missing", "decimal", "to_crs"),
+    *("below_limit", "encoding", "skip_lines", "at_encoding", "at_skip_lines"),
     *("value_range", "value_scale", "value_offset", "skip_bad_rows", "fixed"),
     *("at_x", "at_y", "at_columns", "at_layer", "at_crs", "at_decimal"),
     *("output", "plot", "format", "mask", "mask_layer", "preview", "type", "nodata", "co"),

@@ -27,6 +27,9 @@ enum class DecimalMark {
   comma,
 };
 
+/// What a result below a detection limit becomes, such as <0.5 or ND(0.5).
+enum class BelowLimit { refuse, half, zero, limit, missing };
+
 /// In the order in which they apply: columns, rows, values, locations. A column is given by its
 /// name, in any case, or by its number from 1.
 struct ReadOptions {
@@ -53,7 +56,8 @@ struct ReadOptions {
   std::vector<int> classes;
   /// Keeps the rows for which this OGR SQL condition holds, such as "code = 'GS' AND z > 0".
   std::string where;
-  /// Counts rows that can't be read as skipped, instead of failing.
+  /// Counts rows that can't be read as skipped, instead of failing. A value that can't be read is
+  /// missing from its own band only.
   bool skip_bad_rows = false;
 
   /// Values that stand for a missing one, such as -9999.
@@ -74,6 +78,15 @@ struct ReadOptions {
 
   /// The most threads to read with; 0 means all. The result is the same for any number.
   unsigned threads = 0;
+
+  /// Of a text table, a Shapefile or a DXF file, such as "CP1252" or "UTF-16". Default: UTF-8, or
+  /// what a vector file says.
+  std::string encoding;
+  /// The lines to pass over at the start of a table or a sheet.
+  std::size_t skip_lines = 0;
+  /// Text that stands for a missing value, in any case, such as "--".
+  std::vector<std::string> missing_text;
+  BelowLimit below_limit = BelowLimit::refuse;
 };
 
 struct ReadReport {

@@ -72,7 +72,11 @@ std::optional<double> reading(std::string_view rest, std::string_view decimal_ma
   } else if (rest.starts_with('.')) {
     return std::nullopt;
   }
+  // Fortran writes 1.5D+02.
+  const std::size_t exponent = std::min(rest.find("D+"), rest.find("D-"));
+  char* tail = end;
   take(rest.size());
+  if (exponent != std::string_view::npos) tail[exponent] = 'e';
   double value = 0;
   if (!parse_plain({plain.data(), end}, value)) return std::nullopt;
   return value;

@@ -7,7 +7,11 @@
 
 namespace idwgrid {
 
-/// A field in quotes for a message: shortened, and with nothing that a terminal would act on.
+/// False, too, for text with a zero byte, as UTF-16 has.
+[[nodiscard]] bool is_utf8(std::string_view text);
+
+/// A field in quotes for a message: shortened, in UTF-8, and with nothing that a terminal would act
+/// on.
 [[nodiscard]] std::string shown(std::string_view field);
 
 /// With its ASCII letters in lower case.

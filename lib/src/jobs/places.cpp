@@ -82,6 +82,7 @@ PlacesRead read_places_for(JobRun& run) {
     const ReadOptions options = settings_from(for_places(run.request.options), Job::grid).read;
     PlacesRead places{read_places(file, options)};
     PlaceTable& table = places.table;
+    for (const Prose& warning : table.warnings) run.warn(in_terms_of_places(warning).text());
     if (!options.crs.empty()) {
       const Crs stated = crs_from(options.crs);
       if (table.crs.known() && !same_on_the_map(table.crs, stated)) {
@@ -89,7 +90,8 @@ PlacesRead read_places_for(JobRun& run) {
             message(file, " says that it is in ", table.crs.name, ", and --at-crs overrides that"));
       }
       table.crs = stated;
-    } else if (!table.crs.known() && text::named_as_degrees(table.report.x, table.report.y)) {
+    } else if (!table.crs.known() &&
+               (table.in_degrees || text::named_as_degrees(table.report.x, table.report.y))) {
       table.crs = survey.crs.in_degrees ? survey.crs : crs_from("EPSG:4326");
     }
     for (std::size_t row = 0; row < table.x.size(); ++row) {

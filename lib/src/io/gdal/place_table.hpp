@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "base/message.hpp"
 #include "base/numbers.hpp"
 #include "idwgrid/io.hpp"
 #include "io/gdal/crs.hpp"
@@ -21,7 +22,11 @@ struct PlaceTable {
   std::vector<double> y;
   /// By the file's own word.
   Crs crs;
+  /// As in Input.
+  bool in_degrees = false;
   ReadReport report;
+  /// With their options marked.
+  std::vector<Prose> warnings;
 
   /// A text table's columns, and its cells row after row.
   std::vector<std::string> names;
@@ -34,7 +39,7 @@ struct PlaceTable {
   std::string id_column;
 };
 
-/// Heeds x, y, columns, decimal and layer. Throws InputError.
+/// Heeds x, y, columns, decimal, encoding, skip_lines, missing_text and layer. Throws InputError.
 [[nodiscard]] PlaceTable read_places(const std::string& file, const ReadOptions& given);
 
 struct AddedColumn {

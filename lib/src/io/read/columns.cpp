@@ -7,6 +7,7 @@
 
 #include "base/numbers.hpp"
 #include "idwgrid/errors.hpp"
+#include "io/read/text/encoding.hpp"
 #include "io/read/text/records.hpp"
 #include "model/checks.hpp"
 
@@ -137,8 +138,13 @@ void refuse_columns(const std::vector<std::string>& names, const std::string& fi
     if (!names[i].empty()) list += ' ' + shown(names[i]);
   }
   if (names.size() > max_listed) list += message(", and so on to ", names.size());
+  // The name that was asked for may be among these.
+  const auto foreign = std::ranges::find_if_not(names, is_utf8);
+  const Prose encoding =
+      foreign == names.end() ? Prose{} : prose("\n", text::encoding_fault(*foreign));
   throw InputError(prose(Location{file}, cause, "\n", remedy, ". ",
-                         names.empty() ? "There are no columns" : "The columns are ", list, "."));
+                         names.empty() ? "There are no columns" : "The columns are ", list, ".",
+                         encoding));
 }
 
 }  // namespace idwgrid

@@ -12,10 +12,8 @@ namespace idwgrid {
 namespace {
 
 Input read_text_input(const std::string& file, const ReadOptions& options) {
-  refuse_markup(file, first_bytes(input_path(file).path));
-  Input input;
-  input.points = text::read_table(file, options, input.report);
-  return input;
+  if (options.skip_lines == 0) refuse_markup(file, first_bytes(input_path(file).path));
+  return text::read_table(file, options);
 }
 
 }  // namespace

@@ -32,6 +32,8 @@ struct Input {
   ReadReport report;
   /// With their options marked. They follow those in `report`, which are plain text.
   std::vector<Prose> warnings;
+  /// The coordinates are written as angles, whatever their names.
+  bool in_degrees = false;
   /// A band holds z, so the unit of heights matters.
   bool has_heights = false;
   /// Rows that `where` left out.

@@ -11,7 +11,8 @@
 #include "io/read/heights.hpp"
 #include "io/read/join.hpp"
 #include "io/read/las/cloud.hpp"
-#include "io/read/text/columns.hpp"
+#include "io/read/text/doubts.hpp"
+#include "io/read/text/encoding.hpp"
 #include "io/read/values.hpp"
 #include "io/read/vector/features.hpp"
 #include "model/checks.hpp"
@@ -37,12 +38,18 @@ void check_options_apply(const std::vector<InputFormat>& formats, const ReadOpti
     throw UsageError(prose("x"_option, ", ", "y"_option, " and ", "columns"_option,
                            " don't apply to LAS files"));
   }
+  if ((options.skip_lines > 0 || !options.encoding.empty()) && !has(InputFormat::table) &&
+      !has(InputFormat::vector)) {
+    throw UsageError(
+        prose("skip-lines"_option, " and ", "encoding"_option, " don't apply to LAS files"));
+  }
+  text::check_encoding(options.encoding);
 }
 
 /// Decides what the input is in, where the user, the file or its columns say so.
 void settle_crs(Input& input, const std::string& file, const Crs& stated) {
   ReadReport& report = input.report;
-  const bool named_as_degrees = text::named_as_degrees(report.x, report.y);
+  const bool named_as_degrees = input.in_degrees || text::named_as_degrees(report.x, report.y);
   if (stated.known()) {
     if (input.crs.known() && !same_on_the_map(input.crs, stated)) {
       input.warnings.push_back(prose(FileName{file}, " says that it is in ", input.crs.name,
@@ -68,6 +75,8 @@ void settle_crs(Input& input, const std::string& file, const Crs& stated) {
     input.crs = crs_from("EPSG:4326");
     report.notes.push_back(message(report.x, " and ", report.y,
                                    " are taken as EPSG:4326; --crs names another system"));
+  } else if (!input.crs.known()) {
+    text::doubt_degrees(input, file);
   }
 }
 

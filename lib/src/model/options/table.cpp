@@ -15,7 +15,11 @@ namespace {
 
 void read_missing(Settings& all, const Words& words) {
   for (const Words& part : words.parts()) {
-    all.read.missing.push_back(part.number("numbers, such as -9999"));
+    try {
+      all.read.missing.push_back(part.number());
+    } catch (const UsageError&) {
+      all.read.missing_text.push_back(part.name());
+    }
   }
 }
 
@@ -155,8 +159,11 @@ std::vector<OptionRow> input_rows() {
      field(&Read::where, text)},
     {"classes", "LIST", "2,9", "the LAS classes to keep, such as 2,9 (default: all but noise)",
      field(&Read::classes, las_classes)},
-    repeated({"missing", "V", "-9999", "a value that stands for none, such as -9999; may repeat",
+    repeated({"missing", "V", "-9999", "a number or text that stands for none, such as -9999; may repeat",
      {read_missing}}),
+    {"below-limit", "RULE", "half",
+     "what a result such as <0.5 becomes: half, zero, limit or missing (default: an error)",
+     field(&Read::below_limit, one_of(BelowLimit::half, {"half", "zero", "limit", "missing"}))},
     {"value-range", "MIN,MAX", "0,100", "leave out values beyond these",
      field(&Read::value_range, value_range)},
     {"value-scale", "S", "0.3048", "then multiply the values by S",
@@ -170,6 +177,10 @@ std::vector<OptionRow> input_rows() {
      field(&Read::to_crs, text)},
     twinned({"decimal", "MARK", "comma", "point or comma, where the numbers leave it open",
      field(&Read::decimal, one_of(DecimalMark::point, {"point", "comma"}))}),
+    twinned({"encoding", "NAME", "CP1252", "a table's encoding, such as CP1252 or UTF-16 (default: UTF-8)",
+     field(&Read::encoding, name)}),
+    twinned({"skip-lines", "N", "1", "pass over the first N lines of a table",
+     field(&Read::skip_lines, count_from(0))}),
     {"duplicates", "RULE", "mean",
      "keep (default) points at one location, or merge them: mean, median, min or max",
      field(&Read::duplicates, choice<Duplicates>)},

@@ -10,43 +10,7 @@
 namespace idwgrid::text {
 namespace {
 
-// Lists of bare names, with a space on either side of each.
-struct Axis {
-  std::string_view letter;
-  std::string_view usual;
-  /// Counts only where there is no usual name, since "n" may as well be a count.
-  std::string_view initial;
-};
-constexpr Axis x_axis{"x",
-                      " x xcoord xcoordinate coordx pointx utmx utme east easting eastings lon "
-                      "long lng longitude decimallongitude ",
-                      " e "};
-constexpr Axis y_axis{"y",
-                      " y ycoord ycoordinate coordy pointy utmy utmn north northing northings lat "
-                      "latitude decimallatitude ",
-                      " n "};
-constexpr std::string_view longitude_names = " lon long lng longitude decimallongitude ";
-constexpr std::string_view latitude_names = " lat latitude decimallatitude ";
-constexpr std::string_view value_names = " z value ";
-constexpr std::string_view label_names =
-    " id fid oid gid objectid index no nr number p pt point pointid pointno pointnumber name "
-    "station stationid site siteid sampleid code date ";
-
-/// "X_Coord (m)" as "xcoord".
-std::string bare_name(std::string_view name) {
-  std::string bare = lower_case(name.substr(0, name.find_first_of("([")));
-  for (const std::string_view unit : {"_m", " m", "_ft", " ft", "_deg", "_dd"}) {
-    if (bare.ends_with(unit)) bare.resize(bare.size() - unit.size());
-  }
-  std::erase_if(bare, [](char c) { return c == ' ' || c == '_' || c == '-' || c == '.'; });
-  return bare;
-}
-
-bool is_among(std::string_view list, std::string_view name) {
-  return list.find(' ' + bare_name(name) + ' ') != std::string_view::npos;
-}
-
-Prose choose_coordinates() {
+Prose ask_for_coordinates() {
   return prose("Choose with ", "x"_option, " and ", "y"_option);
 }
 
@@ -61,7 +25,9 @@ class Chooser {
   }
 
   [[nodiscard]] bool has_names() const {
-    return !matching([](const Column& column) { return !column.name.empty(); }).empty();
+    return !matching([](const Column& column) {
+              return !column.name.empty() && !column.is_part;
+            }).empty();
   }
 
   [[nodiscard]] const std::vector<std::string>& names() const { return names_; }
@@ -80,33 +46,34 @@ class Chooser {
   /// A glob passes over columns of text, and those in `taken`.
   [[nodiscard]] std::vector<std::size_t> given(const std::vector<std::string>& choices,
                                                const std::vector<std::size_t>& taken) const {
-    auto unfit =
-        matching([](const Column& column) { return column.numbers == 0 && column.texts > 1; });
+    auto unfit = matching([](const Column& column) {
+      return column.is_part || (column.numbers == 0 && column.texts > 1);
+    });
     unfit.insert(unfit.end(), taken.begin(), taken.end());
     return find_columns(names_, choices, file_, unfit);
   }
 
-  [[nodiscard]] std::size_t coordinate(const Axis& axis) const {
-    auto found = named(axis.usual);
-    if (found.empty()) found = named(axis.initial);
+  [[nodiscard]] std::size_t coordinate(Axis axis) const {
+    auto found = matching([&](const Column& column) { return is_usual_name(column.name, axis); });
+    if (found.empty())
+      found = matching([&](const Column& column) { return is_rarer_name(column.name, axis); });
     if (found.size() == 1) return found[0];
     fail(prose(found.empty() ? "no column has" : "several columns have", " a usual name for ",
-               axis.letter),
-         choose_coordinates());
+               axis == Axis::x ? "x" : "y"),
+         ask_for_coordinates());
   }
 
   [[nodiscard]] std::size_t value(const std::vector<std::size_t>& taken) const {
     const bool with_names = has_names();
     const auto others = [&](auto wanted) {
       auto found = matching([&](const Column& column) {
-        const bool is_label =
-            with_names && (column.name.empty() || is_among(label_names, column.name));
-        return !is_label && wanted(column);
+        const bool is_unfit = with_names && (column.name.empty() || is_label(column.name));
+        return !is_unfit && !column.is_part && wanted(column);
       });
       std::erase_if(found, [&](std::size_t index) { return std::ranges::count(taken, index) > 0; });
       return found;
     };
-    auto found = others([](const Column& column) { return is_among(value_names, column.name); });
+    auto found = others([](const Column& column) { return is_value_name(column.name); });
     if (found.empty()) found = others([](const Column& column) { return column.numbers > 0; });
     // A lone column without numbers is still the one meant, and reading it says what is wrong.
     if (found.empty()) found = others([](const Column&) { return true; });
@@ -128,10 +95,6 @@ class Chooser {
       if (test(columns_[i])) found.push_back(i);
     }
     return found;
-  }
-
-  [[nodiscard]] std::vector<std::size_t> named(std::string_view list) const {
-    return matching([&](const Column& column) { return is_among(list, column.name); });
   }
 
   const std::vector<Column>& columns_;
@@ -192,13 +155,13 @@ std::vector<std::size_t> coordinate_columns(const Chooser& chooser, const ReadOp
                        " pnezd, penzd or xyz, or give numbers, such as ", "x"_option, " 3 ",
                        "y"_option, " 2 ", "value"_option, " 4"));
   }
-  const auto coordinate = [&](const std::string& choice, const Axis& axis, std::size_t place) {
+  const auto coordinate = [&](const std::string& choice, Axis axis, std::size_t place) {
     if (!choice.empty()) return chooser.given(choice);
     return by_name ? chooser.coordinate(axis) : place;
   };
-  const std::size_t x = coordinate(options.x, x_axis, 0);
-  const std::size_t y = coordinate(options.y, y_axis, 1);
-  if (x == y) chooser.fail(prose("x and y are both column ", x + 1), choose_coordinates());
+  const std::size_t x = coordinate(options.x, Axis::x, 0);
+  const std::size_t y = coordinate(options.y, Axis::y, 1);
+  if (x == y) chooser.fail(prose("x and y are both column ", x + 1), ask_for_coordinates());
   return {x, y};
 }
 
@@ -212,17 +175,22 @@ std::size_t names_recognised(const std::vector<std::string_view>& names,
     return std::ranges::any_of(
         names, [&](std::string_view name) { return lower_case(name) == lower_case(choice); });
   };
-  const auto has_axis = [&](const Axis& axis, const std::string& choice) {
+  const auto has_axis = [&](Axis axis, const std::string& choice) {
     return has_given(choice) || std::ranges::any_of(names, [&](std::string_view name) {
-             return is_among(axis.usual, name) || is_among(axis.initial, name);
+             return is_usual_name(name, axis) || is_rarer_name(name, axis);
            });
   };
   return static_cast<std::size_t>(std::ranges::count_if(options.values, has_given)) +
-         (has_axis(x_axis, options.x) ? 1 : 0) + (has_axis(y_axis, options.y) ? 1 : 0);
+         (has_axis(Axis::x, options.x) ? 1 : 0) + (has_axis(Axis::y, options.y) ? 1 : 0);
 }
 
-bool named_as_degrees(std::string_view x, std::string_view y) {
-  return is_among(longitude_names, x) && is_among(latitude_names, y);
+std::array<std::size_t, 2> choose_coordinates(const std::vector<Column>& columns,
+                                              const ReadOptions& options, const std::string& file) {
+  Chooser chooser(columns, file);
+  const std::vector<std::size_t> used = options.columns.empty()
+                                            ? coordinate_columns(chooser, options)
+                                            : lettered_columns(chooser, options);
+  return {used[0], used[1]};
 }
 
 Choice choose_columns(const std::vector<Column>& columns, const ReadOptions& options,

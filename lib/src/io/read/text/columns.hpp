@@ -1,6 +1,7 @@
 // Which columns hold the coordinates and the values.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <optional>
 #include <string>
@@ -8,6 +9,7 @@
 #include <vector>
 
 #include "idwgrid/io.hpp"
+#include "io/read/text/names.hpp"
 
 namespace idwgrid::text {
 
@@ -17,14 +19,13 @@ struct Column {
   /// Among the first rows.
   std::size_t numbers = 0;
   std::size_t texts = 0;
+  /// It holds a piece of a coordinate, or both, and so is never the default value.
+  bool is_part = false;
 };
 
 /// How many of x, y and the values asked for `names` would supply by name.
 [[nodiscard]] std::size_t names_recognised(const std::vector<std::string_view>& names,
                                            const ReadOptions& options);
-
-/// Whether these are usual names for longitude and latitude.
-[[nodiscard]] bool named_as_degrees(std::string_view x, std::string_view y);
 
 struct Choice {
   /// The indices of x, y and each value, in that order.
@@ -40,5 +41,10 @@ struct Choice {
 /// than one choice makes sense.
 [[nodiscard]] Choice choose_columns(const std::vector<Column>& columns, const ReadOptions& options,
                                     const std::string& file);
+
+/// The same for x and y alone.
+[[nodiscard]] std::array<std::size_t, 2> choose_coordinates(const std::vector<Column>& columns,
+                                                            const ReadOptions& options,
+                                                            const std::string& file);
 
 }  // namespace idwgrid::text

@@ -4,13 +4,16 @@
 #include <utility>
 
 #include "idwgrid/errors.hpp"
+#include "io/read/text/encoding.hpp"
+#include "io/read/text/records.hpp"
 #include "io/read/text/sizes.hpp"
 #include "model/checks.hpp"
 
 namespace idwgrid::text {
 
-LineBlocks::LineBlocks(const std::filesystem::path& path)
-    : LineBlocks(input_name(path), open_bytes(path, input_name(path))) {}
+LineBlocks::LineBlocks(const std::filesystem::path& path, const std::string& encoding)
+    : LineBlocks(input_name(path),
+                 as_utf8(open_bytes(path, input_name(path)), encoding, input_name(path))) {}
 
 LineBlocks::LineBlocks(std::string name, ByteSource read)
     : name_(std::move(name)),
@@ -41,14 +44,37 @@ void LineBlocks::advance(std::size_t used) {
   unfinished_ = size - text_.size();
 }
 
-std::string whole_text(const std::filesystem::path& path) {
-  LineBlocks blocks(path);
-  std::string all(blocks.text());
-  while (!blocks.is_last()) {
-    blocks.advance(blocks.text().size());
-    all += blocks.text();
+void LineBlocks::skip_lines(std::size_t count) {
+  if (count == 0) return;
+  std::size_t used = 0;
+  for (std::size_t line = 0; line <= count; ++line) {
+    if (used == text_.size() && !is_last_) advance(std::exchange(used, 0));
+    if (used == text_.size()) {
+      throw InputError(prose(Location{name_}, "skip-lines"_option, " ", count,
+                             " leaves nothing of its ", counted(line, "line"),
+                             "\nSkip only the lines above the header or the first row."));
+    }
+    if (line < count) used = next_line(text_, used);
+  }
+  // The sample needs a full block.
+  if (is_last_) {
+    text_.remove_prefix(used);
+  } else {
+    advance(used);
+  }
+}
+
+std::string LineBlocks::rest() {
+  std::string all(text_);
+  while (!is_last_) {
+    advance(text_.size());
+    all += text_;
   }
   return all;
+}
+
+std::string whole_text(const std::filesystem::path& path) {
+  return LineBlocks(path).rest();
 }
 
 std::string input_name(const std::filesystem::path& path) {

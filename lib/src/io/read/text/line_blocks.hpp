@@ -14,7 +14,7 @@ namespace idwgrid::text {
 class LineBlocks {
  public:
   /// Reads the first block, less any byte-order mark. Throws InputError.
-  explicit LineBlocks(const std::filesystem::path& path);
+  explicit LineBlocks(const std::filesystem::path& path, const std::string& encoding = "");
   LineBlocks(std::string name, ByteSource read);
 
   /// What messages call the input.
@@ -27,6 +27,12 @@ class LineBlocks {
 
   /// Drops the first `used` bytes of text() and reads on.
   void advance(std::size_t used);
+
+  /// Drops the first lines. Throws InputError where no line is left.
+  void skip_lines(std::size_t count);
+
+  /// text() and all the blocks after it, joined.
+  [[nodiscard]] std::string rest();
 
  private:
   std::string name_;

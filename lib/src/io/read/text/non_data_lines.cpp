@@ -13,6 +13,14 @@ bool starts_as_number(std::string_view field) {
   return first != std::string_view::npos && field[first] >= '0' && field[first] <= '9';
 }
 
+bool has_location(const Record& record, const Layout& layout) {
+  const auto has = [&](std::size_t column) {
+    const std::string_view cell = layout.cell(record, column);
+    return is_number(cell) || angle_in(cell);
+  };
+  return has(layout.used[0]) && has(layout.used[1]);
+}
+
 }  // namespace
 
 bool is_words(const Record& record, const Layout& layout) {
@@ -20,9 +28,13 @@ bool is_words(const Record& record, const Layout& layout) {
       !starts_as_number(record.at(0)) && numbers_in(record) < 2) {
     return true;
   }
-  const std::string_view x = record.at(layout.used[0]);
-  const std::string_view y = record.at(layout.used[1]);
-  return !starts_as_number(x) && !starts_as_number(y) && (is_text(x) || is_text(y));
+  const std::string_view x = layout.cell(record, layout.used[0]);
+  const std::string_view y = layout.cell(record, layout.used[1]);
+  const auto is_word = [&](std::string_view cell) {
+    return is_text(cell) && !layout.cells.is_missing(cell);
+  };
+  return !starts_as_number(x) && !starts_as_number(y) && (is_word(x) || is_word(y)) &&
+         !has_location(record, layout);
 }
 
 bool NonDataLines::is_own_header(const Record& record) const {
@@ -30,18 +42,17 @@ bool NonDataLines::is_own_header(const Record& record) const {
 }
 
 bool NonDataLines::is_row_under_note(const Record& record) const {
-  const bool has_room =
-      record.filled() <= layout_.columns.size() || layout_.free_text < layout_.columns.size();
+  const bool has_room = record.filled() <= layout_.width || layout_.free_text < layout_.width;
   return has_room && record.fields.size() >= layout_.fewest_fields &&
-         is_number(record.at(layout_.used[0])) && is_number(record.at(layout_.used[1])) &&
-         !header_widths_.contains(record.filled()) &&
+         has_location(record, layout_) && !header_widths_.contains(record.filled()) &&
          !header_widths_.contains(record.fields.size());
 }
 
 void NonDataLines::take_words(const Record& record) {
   const bool is_units = std::ranges::count(layout_.captions, record_key(record)) > 0;
   // An instrument without a fix writes the same word for both coordinates.
-  const bool repeats_word = record.at(layout_.used[0]) == record.at(layout_.used[1]);
+  const bool repeats_word =
+      layout_.cell(record, layout_.used[0]) == layout_.cell(record, layout_.used[1]);
   if (looks_like_header(record) && !is_units && !repeats_word) {
     if (kind_ != Kind::other_table) header_ = record.from(0);
     kind_ = Kind::other_table;
@@ -58,7 +69,7 @@ bool NonDataLines::take(const Record& record) {
     // The other table is reported before this header starts a run of its own.
     if (kind_ == Kind::other_table) return false;
     kind_ = Kind::own_header;
-  } else if (is_comment(record)) {
+  } else if (is_comment(record) || layout_.is_marker(record)) {
     return true;
   } else if (has_rows_) {
     // They are the other table's, whatever they hold.

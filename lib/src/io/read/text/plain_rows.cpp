@@ -29,7 +29,7 @@ std::ptrdiff_t take_digits(const char*& next, std::uint64_t& number) {
 
 PlainRows::PlainRows(const Layout& layout)
     : layout_(layout),
-      decimal_mark_(layout.notation.decimal_comma ? ',' : '.'),
+      decimal_mark_(layout.cells.notation.decimal_comma ? ',' : '.'),
       fields_(layout.columns.size()),
       ends_field_(field_ends(layout.separator)) {
   for (const std::size_t column : layout.used) fields_[column].used = true;
@@ -58,8 +58,8 @@ inline const char* PlainRows::past_number(const char* next, double& value) const
 }
 
 inline const char* PlainRows::past_text(const char* next) const {
-  // These may open a quote or a comment.
-  if (*next == '"' || *next == '#' || *next == '/') return nullptr;
+  // These may open a quote, a comment or a field of two words.
+  if (*next == '"' || *next == '#' || *next == '/' || *next == '%' || *next == '<') return nullptr;
   while (!ends_field_[static_cast<unsigned char>(*next)]) ++next;
   return next;
 }

@@ -1,16 +1,28 @@
 #include "io/read/text/records.hpp"
 
 #include <algorithm>
+#include <cctype>
 #include <utility>
 
 #include "base/numbers.hpp"
 
 namespace idwgrid::text {
 
+std::string_view trimmed(std::string_view text) {
+  text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));
+  return text.substr(0, text.find_last_not_of(" \t") + 1);
+}
+
 std::size_t Record::filled() const {
   std::size_t count = fields.size();
   while (count > 0 && fields[count - 1].empty()) --count;
   return count;
+}
+
+std::string_view Record::first_filled() const {
+  const auto first =
+      std::ranges::find_if(fields, [](std::string_view field) { return !field.empty(); });
+  return first == fields.end() ? std::string_view{} : *first;
 }
 
 std::string_view Record::from(std::size_t column) const {
@@ -58,11 +70,12 @@ std::array<bool, 256> field_ends(char separator) {
   return ends;
 }
 
-Records::Records(std::string_view text, char separator)
+Records::Records(std::string_view text, char separator, bool hash_starts_id)
     : begin_(text.data()),
       next_(begin_),
       end_(begin_ + text.size()),
       separator_(separator),
+      hash_starts_id_(hash_starts_id),
       ends_field_(field_ends(separator)) {}
 
 void Records::read(Record& record) {
@@ -80,6 +93,7 @@ void Records::read(Record& record) {
     if (at_line_end()) break;
     if (separator_ != whitespace) ++next_;
   }
+  record.text = {begin_ + record.offset, next_};
   if (next_ != end_ && *next_++ == '\r' && next_ != end_ && *next_ == '\n') ++next_;
   ++line_;
 }
@@ -94,7 +108,12 @@ bool Records::skip_comment_mark() {
     next_ += 2;
     return true;
   }
-  if (!rest.starts_with('#')) return false;
+  if (separator_ == whitespace && (rest.starts_with('/') || rest.starts_with('%')) &&
+      (rest.size() == 1 || std::isalnum(static_cast<unsigned char>(rest[1])) == 0)) {
+    ++next_;
+    return true;
+  }
+  if (!rest.starts_with('#') || (hash_starts_id_ && !rest.starts_with("# "))) return false;
   const char* mark = next_;
   const bool is_cell = is_missing(bare_field());  // Such as #N/A.
   next_ = is_cell ? mark : mark + 1;
@@ -105,6 +124,11 @@ std::string_view Records::bare_field() {
   const char* first = next_;
   const char* last = first;
   while (last != end_ && !ends_field(*last)) ++last;
+  // "< 0.5" is one result.
+  if (separator_ == whitespace && std::string_view(first, end_).starts_with("< ") &&
+      last + 1 != end_ && last[1] >= '0' && last[1] <= '9') {
+    for (++last; last != end_ && !ends_field(*last);) ++last;
+  }
   next_ = last;
   while (last != first && is_blank(last[-1], separator_)) --last;
   return {first, last};

@@ -19,6 +19,17 @@ inline constexpr char whitespace = ' ';
   return c == ' ' || (c == '\t' && separator != c);
 }
 
+[[nodiscard]] std::string_view trimmed(std::string_view text);
+
+[[nodiscard]] inline bool has_digit(std::string_view field) {
+  return field.find_first_of("0123456789") != std::string_view::npos;
+}
+
+/// Digits alone.
+[[nodiscard]] inline bool is_whole_number(std::string_view field) {
+  return !field.empty() && field.find_first_not_of("0123456789") == std::string_view::npos;
+}
+
 /// For each byte, whether it ends a field that isn't in quotes.
 [[nodiscard]] std::array<bool, 256> field_ends(char separator);
 
@@ -29,9 +40,13 @@ struct Record {
   Kind kind = Kind::fields;
   /// Without their quotes and the blanks around them. For a comment, what follows its mark.
   std::vector<std::string_view> fields;
+  /// As written, without its line end.
+  std::string_view text;
   /// Where it starts: the bytes and the line ends before it.
   std::size_t offset = 0;
   std::size_t line = 0;
+  /// The sample found a header with as many fields above it.
+  bool fits_header = false;
 
   /// Empty past the last field.
   [[nodiscard]] std::string_view at(std::size_t column) const {
@@ -40,6 +55,8 @@ struct Record {
 
   /// The text of the fields from `column` on, with what separates them.
   [[nodiscard]] std::string_view from(std::size_t column) const;
+
+  [[nodiscard]] std::string_view first_filled() const;
 
   /// The number of fields, less empty ones at the end.
   [[nodiscard]] std::size_t filled() const;
@@ -60,10 +77,12 @@ using Sample = std::span<const Record>;
 /// Between spaces, a unit in brackets belongs to the name before it.
 [[nodiscard]] std::vector<std::string> names_in(const Record& header, char separator);
 
-/// A cursor over the records of `text`. Lines end in LF, CRLF or CR; comments start with # or //.
+/// A cursor over the records of `text`. Lines end in LF, CRLF or CR; comments start with # or //,
+/// and between spaces also with / or % where no letter or digit follows.
 class Records {
  public:
-  Records(std::string_view text, char separator);
+  /// With `hash_starts_id`, a # starts a comment only before a blank.
+  Records(std::string_view text, char separator, bool hash_starts_id = false);
 
   /// Reads the record at offset(), which must be short of the end.
   void read(Record& record);
@@ -91,6 +110,7 @@ class Records {
   const char* next_;
   const char* end_;
   char separator_;
+  bool hash_starts_id_;
   std::array<bool, 256> ends_field_;
   std::size_t line_ = 0;
 };

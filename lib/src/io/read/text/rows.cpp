@@ -2,37 +2,27 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
+#include <utility>
 
+#include "io/read/text/encoding.hpp"
 #include "io/read/text/non_data_lines.hpp"
 #include "io/read/text/plain_rows.hpp"
+#include "io/read/text/sizes.hpp"
 #include "io/read/values.hpp"
 #include "model/checks.hpp"
 
 namespace idwgrid::text {
 namespace {
 
-Prose cell_fault(const Layout& layout, std::size_t column, std::string_view field) {
+std::string column_called(const Layout& layout, std::size_t column) {
   const std::string& name = layout.columns[column].name;
-  const std::string cell =
-      message("column ", name.empty() ? std::to_string(column + 1) : shown(name), " holds ",
-              shown(field), ", which ");
-  const Readings number = readings(field);
-  if (!number.any()) return prose(cell, "is not a number\nCorrect it, or leave the cell empty.");
-  if (number.differ()) {
-    return prose(cell, "may be ", number.point.value_or(0), " or ", number.comma.value_or(0),
-                 "\nSay which with ", "decimal"_option, " point or ", "decimal"_option, " comma.");
-  }
-  return prose(cell, "doesn't go with a decimal ",
-               layout.notation.decimal_comma ? "comma" : "point",
-               "\nCorrect it, or set the mark with ", "decimal"_option, " point or ",
-               "decimal"_option, " comma.");
+  return message("column ", name.empty() ? std::to_string(column + 1) : shown(name), " ");
 }
 
 /// Too many fields are harmless only where they come from a description after the numbers.
 bool has_right_width(const Record& record, const Layout& layout) {
   if (record.fields.size() < layout.fewest_fields) return false;
-  if (record.filled() <= layout.columns.size()) return true;
+  if (record.filled() <= layout.width) return true;
   std::size_t first = layout.free_text;
   while (record.fields[first].empty()) ++first;
   return is_text(record.fields[first]);
@@ -40,22 +30,48 @@ bool has_right_width(const Record& record, const Layout& layout) {
 
 }  // namespace
 
-RowParser::RowParser(const Layout& layout, const std::string& condition, const std::string& file)
-    : layout_(layout) {
-  if (!condition.empty()) where_.emplace(condition, layout.filtered, file);
+Prose width_fault(const Record& record, const Layout& layout) {
+  const bool is_wider = record.fields.size() > layout.width;
+  return prose("the row has ", record.fields.size(), " fields, and the table ", layout.width, ": ",
+               shown(trimmed(record.text)),
+               "\nCorrect the row, or start it with # to leave it out.",
+               !is_wider                 ? ""
+               : layout.separator == ',' ? " A number or text that contains a comma needs quotes."
+               : layout.separator == whitespace ? " Text that contains a space needs quotes."
+                                                : "");
+}
+
+Prose hash_warning(const Occurrences& rows, const std::string& file) {
+  return prose(Location{file, rows.line}, rows.first,
+               " fits the table, and is left out as a comment",
+               rows.count > 1 ? message(", with ", rows.count - 1, " more") : "",
+               "\nIf the # belongs to an id, put the id in quotes.");
+}
+
+RowParser::RowParser(const Layout& layout, const ReadOptions& options, const std::string& file)
+    : layout_(layout),
+      skips_bad_cells_(options.skip_bad_rows),
+      where_has_accents_(
+          std::ranges::any_of(options.where, [](unsigned char c) { return c >= 0x80; })) {
+  if (!options.where.empty()) where_.emplace(options.where, layout.filtered, file);
   rows_.columns.resize(layout.used.size());
 }
 
-void RowParser::parse(std::string_view text, std::size_t length) {
+void RowParser::parse(std::string_view text, std::size_t length, bool ends_table) {
   rows_ = {.columns = std::move(rows_.columns)};
   for (std::vector<double>& column : rows_.columns) column.clear();
 
-  Records cursor(text, layout_.separator);
+  Records cursor(text, layout_.separator, layout_.hash_starts_id);
   Record record;
   PlainRows plain(layout_);
   std::vector<double> cells(layout_.used.size());
-  const bool only_numbers = !where_ && !layout_.key;
-  const std::string_view lines = text.substr(0, only_numbers ? text.find_last_of("\r\n") + 1 : 0);
+  const bool only_numbers = !where_ && !layout_.key && !layout_.widths && !layout_.has_totals &&
+                            layout_.coordinates.are_plain();
+  // The short cut passes over labels, so the rows that may be totals go the long way.
+  const std::size_t plain_bytes =
+      !only_numbers ? 0 : text.size() - (ends_table ? std::min(text.size(), footer_bytes) : 0);
+  const std::string_view lines =
+      text.substr(0, text.substr(0, plain_bytes).find_last_of("\r\n") + 1);
   while (cursor.offset() < length) {
     const std::size_t plain_length =
         cursor.offset() < lines.size() ? plain.read(lines.substr(cursor.offset()), cells) : 0;
@@ -63,7 +79,7 @@ void RowParser::parse(std::string_view text, std::size_t length) {
       cursor.skip_line(plain_length);
       add_point(cells);
     } else {
-      cursor.read(record);
+      layout_.read(cursor, record);
       add_record(record, cells);
     }
     if (rows_.fault != Fault::none) break;
@@ -75,10 +91,16 @@ void RowParser::parse(std::string_view text, std::size_t length) {
 void RowParser::add_record(const Record& record, std::vector<double>& cells) {
   switch (record.kind) {
     case Record::Kind::fields:
-      if (record.filled() > 0) add_row(record, cells);
+      if (layout_.is_marker(record)) {
+        ++rows_.comments;
+      } else if (record.filled() > 0) {
+        add_row(record, cells);
+      }
       break;
     case Record::Kind::comment:
       ++rows_.comments;
+      if (layout_.may_be_row(record))
+        rows_.hashed_rows.add({1, record.line + 1, prose(shown(trimmed(record.text)))});
       break;
     case Record::Kind::open_quote:
     case Record::Kind::stray_quote:
@@ -94,10 +116,10 @@ void RowParser::add_record(const Record& record, std::vector<double>& cells) {
 void RowParser::add_row(const Record& record, std::vector<double>& cells) {
   // The filter must not drop a header, or the rows below it would pass for points.
   const bool words = is_words(record, layout_);
-  bool good = check_width(record) && (words || passes_filter(record));
-  for (std::size_t i = 0; i < cells.size() && good; ++i) {
-    good = read_cell(record, layout_.used[i], cells[i]);
-  }
+  const bool good = check_width(record) && (words || passes_filter(record)) &&
+                    read_axis(record, Axis::x, cells[0]) && read_axis(record, Axis::y, cells[1]) &&
+                    read_values(record, cells) &&
+                    (!layout_.key || check_text(record, *layout_.key));
   if (!good) {
     if (words) rows_.fault = Fault::words;
     return;
@@ -117,6 +139,9 @@ void RowParser::add_row(const Record& record, std::vector<double>& cells) {
         prose("the point lies at (", cells[0], ", ", cells[1],
               "), and a coordinate must be within ", largest_coordinate, " of 0\nCorrect it.");
   } else {
+    const std::string_view label = record.first_filled();
+    if (is_total_label(label))
+      rows_.labelled.push_back({rows_.columns[0].size(), record.line + 1, std::string(label)});
     add_point(cells);
     if (layout_.key) rows_.keys.push_back(key);
   }
@@ -126,51 +151,110 @@ void RowParser::add_point(const std::vector<double>& cells) {
   for (std::size_t i = 0; i < cells.size(); ++i) rows_.columns[i].push_back(cells[i]);
 }
 
+void RowParser::fail(Fault fault, Prose cause) {
+  rows_.fault = fault;
+  rows_.cause = std::move(cause);
+}
+
+void RowParser::fail(std::size_t column, const CellFault& fault) {
+  fail(!fault.may_skip        ? Fault::unsettled
+       : fault.is_below_limit ? Fault::below_limit
+                              : Fault::bad_row,
+       prose(column_called(layout_, column), fault.cause));
+}
+
 bool RowParser::check_width(const Record& record) {
   if (has_right_width(record, layout_)) return true;
-  rows_.fault = Fault::bad_row;
-  rows_.cause =
-      prose("the row has ", record.fields.size(), " fields, and the table ", layout_.columns.size(),
-            "\nCorrect the row, or start it with # to leave it out.",
-            layout_.separator == ',' && record.fields.size() > layout_.columns.size()
-                ? " A number or text that contains a comma needs quotes."
-                : "");
+  fail(Fault::bad_row, width_fault(record, layout_));
   return false;
+}
+
+/// For a column that is compared, or names a band.
+bool RowParser::check_text(const Record& record, std::size_t column) {
+  // Any description before it may be the one that holds the separator.
+  if (record.filled() > layout_.width && column > layout_.free_text && column < layout_.width) {
+    fail(Fault::unsettled,
+         prose(column_called(layout_, column), "can't be told from the text before it in ",
+               shown(record.from(layout_.free_text)),
+               "\nPut text that contains the separator in quotes."));
+  } else if ((column == layout_.key || where_has_accents_) && !is_utf8(text_in(record, column))) {
+    fail(Fault::unsettled, encoding_fault(text_in(record, column)));
+  }
+  return rows_.fault == Fault::none;
 }
 
 bool RowParser::passes_filter(const Record& record) {
   if (!where_) return true;
   for (const std::size_t column : where_->used()) {
-    if (layout_.filtered[column].is_text) {
-      where_->set(column, unquoted(text_in(record, column)));
-      continue;
-    }
+    const bool is_coordinate = column == layout_.used[0] || column == layout_.used[1];
     double number = 0;
-    if (!read_cell(record, column, number)) {
-      rows_.cause.add(
-          prose(" If the column holds codes, ", "where"_option, " needs them in 'single quotes'."));
+    if (layout_.filtered[column].is_text) {
+      if (!check_text(record, column)) return false;
+      where_->set(column, unquoted(text_in(record, column)));
+    } else if (is_coordinate
+                   ? read_axis(record, column == layout_.used[0] ? Axis::x : Axis::y, number)
+                   : read_cell(record, column, true, number)) {
+      where_->set(column, number);
+    } else {
+      if (rows_.fault != Fault::below_limit)
+        rows_.cause.add(prose(" If the column holds codes, ", "where"_option,
+                              " needs them in 'single quotes'."));
       return false;
     }
-    where_->set(column, number);
   }
   if (where_->holds()) return true;
   ++rows_.filtered;
   return false;
 }
 
-bool RowParser::read_cell(const Record& record, std::size_t column, double& value) {
-  const std::string_view field = record.at(column);
-  if (layout_.notation.parse(field, value)) return true;
-  value = std::numeric_limits<double>::quiet_NaN();
-  if (is_missing(field)) return true;
-  rows_.fault = is_number(field) && !layout_.notation.stated ? Fault::decimal_mark : Fault::bad_row;
-  rows_.cause = cell_fault(layout_, column, field);
+bool RowParser::read_axis(const Record& record, Axis axis, double& value) {
+  const std::optional<CellFault> fault =
+      layout_.coordinates.read(record, axis, layout_.cells, value);
+  const std::optional<PairColumn>& pair = layout_.coordinates.pair();
+  if (fault) fail(pair ? pair->column : layout_.used[axis == Axis::x ? 0 : 1], *fault);
+  return !fault;
+}
+
+bool RowParser::read_values(const Record& record, std::vector<double>& cells) {
+  const std::size_t end = cells.size() - (layout_.weighted ? 1 : 0);
+  if (layout_.weighted && !read_cell(record, layout_.used.back(), false, cells.back()))
+    return false;
+  Occurrences bad;
+  Occurrences limits;
+  bool has_value = false;
+  for (std::size_t i = 2; i < end; ++i) {
+    if (layout_.cells.read_number(layout_.cell(record, layout_.used[i]), cells[i])) {
+      // The commonest case, which needs no counting.
+    } else if (read_cell(record, layout_.used[i], true, cells[i])) {
+      ++rows_.below_limit;
+    } else if (!skips_bad_cells_ || rows_.fault == Fault::unsettled) {
+      return false;
+    } else {
+      bad.add({1, record.line + 1, rows_.cause});
+      if (rows_.fault == Fault::below_limit) limits.add({1, record.line + 1, rows_.cause});
+      cells[i] = std::nan("");
+    }
+    has_value |= !std::isnan(cells[i]);
+  }
+  if (bad.count == 0) return true;
+  rows_.lost_limits.add(limits);
+  if (!has_value) return false;
+  rows_.bad_cells.add(bad);
+  rows_.fault = Fault::none;
+  return true;
+}
+
+bool RowParser::read_cell(const Record& record, std::size_t column, bool is_value, double& value) {
+  const std::string_view field = layout_.cell(record, column);
+  if (is_value ? layout_.cells.read_value(field, value) : layout_.cells.read_number(field, value))
+    return true;
+  fail(column, layout_.cells.fault(field, is_value));
   return false;
 }
 
 /// A description in the last column may contain the separator.
 std::string_view RowParser::text_in(const Record& record, std::size_t column) const {
-  return column + 1 == layout_.columns.size() ? record.from(column) : record.at(column);
+  return column + 1 == layout_.width ? record.from(column) : layout_.cell(record, column);
 }
 
 }  // namespace idwgrid::text

@@ -2,10 +2,12 @@
 #pragma once
 
 #include <cstddef>
+#include <string>
 #include <string_view>
 #include <vector>
 
 #include "idwgrid/io.hpp"
+#include "io/read/text/cells.hpp"
 #include "io/read/text/columns.hpp"
 #include "io/read/text/records.hpp"
 
@@ -25,6 +27,12 @@ struct Split {
   std::size_t first_numeric = 0;
   /// The lines of another table, which stands above this one.
   std::size_t lines_above = 0;
+  /// The lines that were skipped before the text.
+  std::size_t first_line = 0;
+  /// No row would be left if those that start with # were comments.
+  bool hash_starts_id = false;
+  /// Of a Geo-EAS file, which has a line for each.
+  std::vector<std::string> names;
 };
 
 /// Where `text` starts with several tables, samples the first that names its coordinates.
@@ -34,12 +42,19 @@ struct Split {
 [[nodiscard]] bool is_lone_header(std::string_view text, const ReadOptions& options);
 
 /// Counts the numbers and texts in each of `width` columns.
-[[nodiscard]] std::vector<Column> tally(Sample records, std::size_t width);
+[[nodiscard]] std::vector<Column> tally(Sample records, std::size_t width,
+                                        const CellReader& cells = {});
 
 /// 0 for a comment.
 [[nodiscard]] std::size_t numbers_in(const Record& record);
 
-/// Three different words or more, and no number.
+/// Whether it has two numbers, two angles side by side, or both coordinates in one field.
+[[nodiscard]] bool is_located(const Record& record);
+
+/// Whether it gives the width and type of each column, as "5s 16d 8n" in the USGS's RDB files.
+[[nodiscard]] bool is_row_of_widths(const Record& record);
+
+/// Three different words or more, and no number or location.
 [[nodiscard]] bool looks_like_header(const Record& record);
 
 }  // namespace idwgrid::text

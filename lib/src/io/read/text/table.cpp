@@ -35,11 +35,12 @@ Prose first_line(Prose fault) {
 /// The rows read so far.
 class Table {
  public:
-  Table(const Layout& layout, const ReadOptions& options, std::string file, ReadReport& report)
+  Table(const Layout& layout, const ReadOptions& options, std::string file, Input& input)
       : layout_(layout),
         options_(options),
         file_(std::move(file)),
-        report_(report),
+        report_(input.report),
+        warnings_(input.warnings),
         columns_(layout.used.size()),
         lines_(layout.line) {}
 
@@ -50,9 +51,9 @@ class Table {
       starts.push_back(next_line(text, starts.back() + stretch_bytes));
     }
     const std::size_t count = starts.size() - 1;
-    while (parsers_.size() < count) parsers_.emplace_back(layout_, options_.where, file_);
+    while (parsers_.size() < count) parsers_.emplace_back(layout_, options_, file_);
     const auto parse = [&](std::size_t i, std::size_t start) {
-      parsers_[i].parse(text.substr(start), starts[i + 1] - start);
+      parsers_[i].parse(text.substr(start), starts[i + 1] - start, is_last);
     };
     parallel_for(count, 1, options_.threads,
                  [&](std::size_t i, std::size_t) { parse(i, starts[i]); });
@@ -91,9 +92,21 @@ class Table {
       report_.notes.push_back(
           message("bad rows skipped: ", bad_rows_, ", from ", first_bad_row_.text()));
     }
-    if (tables_left_out_ > 1) {
-      report_.warnings.push_back(message(file_, ": other tables are left out ", tables_left_out_,
-                                         " times in all, with ", lines_left_out_, " lines"));
+    if (bad_cells_.count > 0) {
+      report_.notes.push_back(prose("bad values left out of their bands: ", bad_cells_.count,
+                                    ", from ", Location{file_, bad_cells_.line},
+                                    first_line(bad_cells_.first))
+                                  .text());
+    }
+    if (below_limit_ > 0)
+      report_.notes.push_back(message("values below a detection limit: ", below_limit_));
+    warn();
+    leave_out_totals();
+    for (const Axis axis : {Axis::x, Axis::y}) {
+      if (!layout_.coordinates.is_reversed(axis)) continue;
+      const std::size_t i = axis == Axis::x ? 0 : 1;
+      for (double& coordinate : columns_[i]) coordinate = -coordinate;
+      report_.notes.push_back(layout_.reversal(axis));
     }
     PointSet points{.x = std::move(columns_[0]), .y = std::move(columns_[1])};
     if (points.size() == 0) {
@@ -112,7 +125,47 @@ class Table {
   }
 
  private:
+  void warn() {
+    if (tables_left_out_ > 1) {
+      warnings_.push_back(prose(Location{file_}, "other tables are left out ", tables_left_out_,
+                                " times in all, with ", lines_left_out_, " lines"));
+    }
+    if (hashed_rows_.count > 0) warnings_.push_back(hash_warning(hashed_rows_, file_));
+    if (lost_limits_.count > 0) {
+      warnings_.push_back(prose(Location{file_, lost_limits_.line}, "leaving out ",
+                                counted(lost_limits_.count, "value"),
+                                " below a detection limit raises the map: ", lost_limits_.first));
+    }
+  }
+
+  void leave_out_totals() {
+    const std::vector<std::size_t> totals =
+        find_totals(columns_[0], columns_[1], columns_[2], labelled_, file_, warnings_);
+    if (totals.empty()) return;
+    const auto leave_out = [&](auto& column) {
+      std::size_t kept = totals[0];
+      for (std::size_t i = kept, next = 0; i < column.size(); ++i) {
+        if (next < totals.size() && totals[next] == i) {
+          ++next;
+        } else {
+          column[kept++] = column[i];
+        }
+      }
+      column.resize(kept);
+    };
+    std::ranges::for_each(columns_, leave_out);
+    if (layout_.key) leave_out(key_of_);
+    report_.other_lines += totals.size();
+  }
+
   void append(const Rows& rows) {
+    for (const LabelledRow& row : rows.labelled) {
+      labelled_.push_back({columns_[0].size() + row.index, lines_ + row.line, row.label});
+    }
+    hashed_rows_.add(rows.hashed_rows, lines_);
+    bad_cells_.add(rows.bad_cells, lines_);
+    lost_limits_.add(rows.lost_limits, lines_);
+    below_limit_ += rows.below_limit;
     for (std::size_t i = 0; i < columns_.size(); ++i) {
       columns_[i].insert(columns_[i].end(), rows.columns[i].begin(), rows.columns[i].end());
     }
@@ -131,14 +184,16 @@ class Table {
   std::size_t pass_fault(const Rows& rows, std::string_view text) {
     fault_line_ = lines_ + 1;
     fault_cause_ = rows.cause;
-    if (rows.fault == Fault::decimal_mark) throw InputError(prose(place(), fault_cause_));
+    if (rows.fault == Fault::unsettled ||
+        (rows.fault == Fault::below_limit && !options_.skip_bad_rows))
+      throw InputError(prose(place(), fault_cause_));
     if (rows.fault == Fault::words) {
       non_data_.emplace(layout_);
       return pass_non_data(text);
     }
     skip_bad_rows(1);
-    Records cursor(text, layout_.separator);
-    if (rows.fault == Fault::bad_row) {
+    Records cursor(text, layout_.separator, layout_.hash_starts_id);
+    if (rows.fault == Fault::bad_row || rows.fault == Fault::below_limit) {
       Record record;
       cursor.read(record);
     } else {
@@ -150,10 +205,10 @@ class Table {
   }
 
   std::size_t pass_non_data(std::string_view text) {
-    Records cursor(text, layout_.separator);
+    Records cursor(text, layout_.separator, layout_.hash_starts_id);
     Record record;
     while (cursor.offset() < text.size()) {
-      cursor.read(record);
+      layout_.read(cursor, record);
       if (non_data_->take(record)) continue;
       const bool at_own_header = non_data_->kind() == NonDataLines::Kind::other_table;
       end_non_data(false);
@@ -171,11 +226,10 @@ class Table {
     if (kind == NonDataLines::Kind::other_table) {
       lines_left_out_ += count;
       if (tables_left_out_++ == 0) {
-        report_.warnings.push_back(
-            prose(place(), "another table starts here, under ", shown(non_data_->header()),
-                  ", and is left out: ", count, count == 1 ? " line" : " lines",
-                  "\nIf that is a note among the points, start its line with #.")
-                .text());
+        warnings_.push_back(prose(place(), "another table starts here, under ",
+                                  shown(non_data_->header()), ", and is left out: ", count,
+                                  count == 1 ? " line" : " lines",
+                                  "\nIf that is a note among the points, start its line with #."));
       }
     } else if (kind == NonDataLines::Kind::own_header || (at_end && non_data_->may_be_footer())) {
       report_.other_lines += count;
@@ -185,9 +239,8 @@ class Table {
                            "remove that table.");
       skip_bad_rows(count);
       if (!std::exchange(has_note_, true)) {
-        report_.warnings.push_back(prose(place(), shown(non_data_->header()),
-                                         " is taken for a note, and the rows below it for points")
-                                       .text());
+        warnings_.push_back(prose(place(), shown(non_data_->header()),
+                                  " is taken for a note, and the rows below it for points"));
       }
     } else {
       skip_bad_rows(count);
@@ -219,6 +272,7 @@ class Table {
   const ReadOptions& options_;
   std::string file_;
   ReadReport& report_;
+  std::vector<Prose>& warnings_;
   /// One for each stretch of a block.
   std::vector<RowParser> parsers_;
   std::vector<std::vector<double>> columns_;
@@ -234,26 +288,33 @@ class Table {
   Prose first_bad_row_;
   std::size_t bad_rows_ = 0;
   std::size_t filtered_ = 0;
+  std::size_t below_limit_ = 0;
+  std::vector<LabelledRow> labelled_;
+  Occurrences hashed_rows_;
+  Occurrences bad_cells_;
+  Occurrences lost_limits_;
   std::size_t tables_left_out_ = 0;
   std::size_t lines_left_out_ = 0;
   bool has_note_ = false;
 };
 
 /// `bytes` is the size of the whole text, or 0 where that is unknown.
-PointSet read_blocks(LineBlocks blocks, std::uintmax_t bytes, const ReadOptions& options,
-                     ReadReport& report) {
+Input read_blocks(LineBlocks blocks, std::uintmax_t bytes, const ReadOptions& options) {
   const std::string& file = blocks.name();
+  blocks.skip_lines(options.skip_lines);
   const Layout layout = find_layout(blocks.text(), options, file);
+  Input input{.crs = layout.crs, .warnings = layout.warnings, .in_degrees = layout.in_degrees};
+  ReadReport& report = input.report;
   report.x = layout.title(layout.used[0]);
   report.y = layout.title(layout.used[1]);
   if (layout.weighted) report.weight = layout.title(layout.used.back());
   report.other_lines += layout.other_lines;
   if (layout.lines_above > 0) {
-    report.warnings.push_back(message(file, ":", layout.lines_above + 1,
-                                      ": the table of points starts here, and the rows of numbers "
-                                      "above it are left out"));
+    input.warnings.push_back(
+        prose(Location{file, layout.lines_above + 1},
+              "the table of points starts here, and the rows of numbers above it are left out"));
   }
-  Table table(layout, options, file, report);
+  Table table(layout, options, file, input);
 
   std::size_t used =
       layout.offset + table.add(blocks.text().substr(layout.offset), blocks.is_last());
@@ -264,26 +325,25 @@ PointSet read_blocks(LineBlocks blocks, std::uintmax_t bytes, const ReadOptions&
     blocks.advance(used);
     used = table.add(blocks.text(), blocks.is_last());
   }
-  return table.finish();
+  input.points = table.finish();
+  return input;
 }
 
 }  // namespace
 
-PointSet read_table(const std::filesystem::path& path, const ReadOptions& options,
-                    ReadReport& report) {
+Input read_table(const std::filesystem::path& path, const ReadOptions& options) {
   std::error_code no_size;
   const std::uintmax_t bytes = std::filesystem::file_size(path, no_size);
-  return read_blocks(LineBlocks(path), no_size ? 0 : bytes, options, report);
+  return read_blocks(LineBlocks(path, options.encoding), no_size ? 0 : bytes, options);
 }
 
-PointSet read_rows(std::string_view rows, const std::string& name, const ReadOptions& options,
-                   ReadReport& report) {
+Input read_rows(std::string_view rows, const std::string& name, const ReadOptions& options) {
   const auto read = [rest = rows](char* buffer, std::size_t size) mutable {
     const std::size_t count = rest.copy(buffer, size);
     rest.remove_prefix(count);
     return count;
   };
-  return read_blocks(LineBlocks(name, read), rows.size(), options, report);
+  return read_blocks(LineBlocks(name, read), rows.size(), options);
 }
 
 }  // namespace idwgrid::text

@@ -6,16 +6,16 @@
 #include <string_view>
 
 #include "idwgrid/io.hpp"
+#include "io/read/input.hpp"
 
 namespace idwgrid::text {
 
 /// Holds one block of the text at a time, and parses its stretches on several threads. Applies
 /// `where` and `band_by`, and leaves the values as they are written. "-" is standard input.
-[[nodiscard]] PointSet read_table(const std::filesystem::path& path, const ReadOptions& options,
-                                  ReadReport& report);
+[[nodiscard]] Input read_table(const std::filesystem::path& path, const ReadOptions& options);
 
 /// The same for a table in memory, which messages call `name`.
-[[nodiscard]] PointSet read_rows(std::string_view rows, const std::string& name,
-                                 const ReadOptions& options, ReadReport& report);
+[[nodiscard]] Input read_rows(std::string_view rows, const std::string& name,
+                              const ReadOptions& options);
 
 }  // namespace idwgrid::text

@@ -6,9 +6,11 @@
 #include <cmath>
 #include <map>
 #include <optional>
+#include <utility>
 
 #include "base/numbers.hpp"
-#include "io/read/text/columns.hpp"
+#include "io/read/text/coordinates.hpp"
+#include "io/read/text/encoding.hpp"
 #include "io/read/values.hpp"
 #include "io/read/vector/schema.hpp"
 #include "io/read/vector/sheet.hpp"
@@ -22,7 +24,10 @@ namespace {
 class Collector {
  public:
   Collector(const Layer& layer, const ReadOptions& options)
-      : layer_(layer), options_(options), schema_(schema_of(layer, options, input_.report)) {
+      : layer_(layer),
+        options_(options),
+        schema_(schema_of(layer, options, input_)),
+        cells_(options) {
     for (const std::size_t column : schema_.values) {
       input_.points.bands.push_back({schema_.columns[column].name});
       input_.has_heights |= column == schema_.z;
@@ -46,7 +51,12 @@ class Collector {
 
     is_bad_ = false;
     values_.clear();
+    const std::size_t bad_before = bad_values_;
     for (const std::size_t column : schema_.values) values_.push_back(number(column));
+    if (bad_values_ - bad_before == values_.size()) {
+      bad_values_ = bad_before;
+      is_bad_ = true;
+    }
     if (schema_.weight) weight_ = weight(*schema_.weight);
     collect_vertices();
     const std::string key = schema_.key ? text_of(feature, static_cast<int>(*schema_.key)) : "";
@@ -64,7 +74,13 @@ class Collector {
   Input finish() {
     if (input_.has_heights && layer_.driver() == "DXF") warn_of_flat_objects();
     if (bad_ > 0) input_.report.notes.push_back(message("features skipped as bad: ", bad_));
+    if (bad_values_ > 0)
+      input_.report.notes.push_back(message("bad values left out of their bands: ", bad_values_));
     if (schema_.key) input_.points = bands_by(std::move(input_.points), keys_, key_of_);
+    for (const Band& band : input_.points.bands) text::require_utf8(band.name, {layer_.file()});
+    const ReadReport& report = input_.report;
+    for (const std::string* name : {&report.x, &report.y, &report.weight})
+      text::require_utf8(*name, {layer_.file()});
     // Fields named as longitude and latitude aren't in the CRS of a projected geometry.
     const Crs crs = layer_.crs();
     if (crs.geographic || !text::named_as_degrees(input_.report.x, input_.report.y))
@@ -88,20 +104,34 @@ class Collector {
       value = OGR_F_GetFieldAsDouble(feature_, field);
       if (!std::isinf(value)) return value;
     }
-    std::string cell = text_of(feature_, field);
-    cell.erase(cell.find_last_not_of(' ') + 1).erase(0, cell.find_first_not_of(' '));
-    if (text::is_missing(cell)) return std::nan("");
-    const text::Notation notation{options_.decimal == DecimalMark::comma,
-                                  options_.decimal != DecimalMark::automatic};
-    if (notation.parse(cell, value)) return value;
-    is_bad_ = true;
-    if (options_.skip_bad_rows) return std::nan("");
-    throw InputError(prose(
-        Location{layer_.file()}, "feature ", OGR_F_GetFID(feature_), ": field \"",
-        schema_.columns[column].name, "\" holds \"", cell, "\", which ",
-        text::is_number(cell)
-            ? prose("needs its decimal mark named\nPass ", "decimal"_option, " point or comma.")
-            : prose("is not a number\nCorrect it, or pass ", "skip-bad-rows"_option, ".")));
+    const std::string written = text_of(feature_, field);
+    const std::string_view cell = text::trimmed(written);
+    const bool is_value = std::ranges::count(schema_.values, column) > 0;
+    std::optional<text::CellFault> fault;
+    if (schema_.coordinates && std::ranges::count(*schema_.coordinates, column) > 0) {
+      const bool in_degrees = text::named_as_degrees(input_.report.x, input_.report.y);
+      fault = text::read_coordinate(
+          cell, column == (*schema_.coordinates)[0] ? text::Axis::x : text::Axis::y,
+          in_degrees ? text::Angles::any : text::Angles::none, cells_, value);
+    } else if (!(is_value ? cells_.read_value(cell, value) : cells_.read_number(cell, value))) {
+      fault = cells_.fault(cell, is_value);
+    }
+    if (!fault) return value;
+    const Prose cause = prose(Location{layer_.file()}, "feature ", OGR_F_GetFID(feature_),
+                              ": field ", shown(schema_.columns[column].name), " ", fault->cause);
+    if (!fault->may_skip || (fault->is_below_limit && !options_.skip_bad_rows))
+      throw InputError(cause);
+    if (!options_.skip_bad_rows)
+      throw InputError(prose(cause, " Or pass ", "skip-bad-rows"_option, "."));
+    if (fault->is_below_limit && !std::exchange(has_lost_limit_, true)) {
+      input_.warnings.push_back(prose(cause, " Leaving them out raises the map."));
+    }
+    if (is_value) {
+      ++bad_values_;
+    } else {
+      is_bad_ = true;
+    }
+    return std::nan("");
   }
 
   double weight(std::size_t column) {
@@ -158,8 +188,11 @@ class Collector {
   const ReadOptions& options_;
   Input input_;
   Schema schema_;
+  text::CellReader cells_;
   std::optional<Where> where_;
   std::size_t bad_ = 0;
+  std::size_t bad_values_ = 0;
+  bool has_lost_limit_ = false;
   std::size_t at_zero_ = 0;
 
   std::map<std::string, std::size_t> places_;
@@ -225,8 +258,13 @@ Input read_features(const std::string& file, const ReadOptions& options) {
   const CPLConfigOptionSetter xlsx("OGR_XLSX_HEADERS", "DISABLE", false);
   const CPLConfigOptionSetter xls("OGR_XLS_HEADERS", "DISABLE", false);
   const CPLConfigOptionSetter ods("OGR_ODS_HEADERS", "DISABLE", false);
+  const TextEncoding encoding(options.encoding);
   const Layer layer(file, options.layer);
   Input input = layer.is_sheet() ? read_sheet(layer, options) : collect(layer, options);
+  if (!layer.is_sheet() && options.skip_lines > 0) {
+    input.warnings.push_back(
+        prose("skip-lines"_option, " is for tables, and doesn't apply to ", FileName{file}));
+  }
   report_on(layer, input);
   return input;
 }

@@ -5,6 +5,7 @@
 
 #include "io/read/columns.hpp"
 #include "io/read/text/columns.hpp"
+#include "io/read/text/doubts.hpp"
 #include "model/checks.hpp"
 
 namespace idwgrid::ogr {
@@ -70,11 +71,18 @@ std::optional<std::size_t> obvious_value(std::span<const WhereColumn> fields,
 
 }  // namespace
 
+TextEncoding::TextEncoding(const std::string& name) {
+  if (name.empty()) return;
+  shapefile_.emplace("SHAPE_ENCODING", name.c_str(), false);
+  dxf_.emplace("DXF_ENCODING", name.c_str(), false);
+}
+
 bool has_coordinate_fields(const Layer& layer, const ReadOptions& options) {
   return !layer.has_geometry() || !options.x.empty() || !options.y.empty();
 }
 
-Schema schema_of(const Layer& layer, const ReadOptions& options, ReadReport& report) {
+Schema schema_of(const Layer& layer, const ReadOptions& options, Input& input) {
+  ReadReport& report = input.report;
   const std::string& file = layer.file();
   Schema schema{.columns = fields_in(layer)};
   schema.z = schema.columns.size();
@@ -116,6 +124,8 @@ Schema schema_of(const Layer& layer, const ReadOptions& options, ReadReport& rep
       report.notes.emplace_back("the value is the geometry's z; --value names a field");
   } else if (const auto value = obvious_value(likely, options)) {
     schema.values = {*value};
+    if (text::suggests_id(names[*value]))
+      input.warnings.push_back(text::id_warning(names[*value], file));
   } else if (names.empty()) {
     throw InputError(
         prose(Location{file}, "its features have neither fields nor a z to take values from"));

@@ -1,11 +1,15 @@
 // Which of a layer's fields, or its geometry, give the coordinates and the values.
 #pragma once
 
+#include <cpl_conv.h>
+
 #include <array>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "idwgrid/io.hpp"
+#include "io/read/input.hpp"
 #include "io/read/vector/layer.hpp"
 #include "io/read/where.hpp"
 
@@ -24,8 +28,19 @@ struct Schema {
   std::optional<std::size_t> weight;
 };
 
-/// Says in `report` where the coordinates come from. Throws InputError, which lists the fields.
-[[nodiscard]] Schema schema_of(const Layer& layer, const ReadOptions& options, ReadReport& report);
+/// Says in `input` where the coordinates come from. Throws InputError, which lists the fields.
+[[nodiscard]] Schema schema_of(const Layer& layer, const ReadOptions& options, Input& input);
+
+/// While it lives, this thread reads the text of Shapefiles and DXF files in `name`, unless that is
+/// empty.
+class TextEncoding {
+ public:
+  explicit TextEncoding(const std::string& name);
+
+ private:
+  std::optional<CPLConfigOptionSetter> shapefile_;
+  std::optional<CPLConfigOptionSetter> dxf_;
+};
 
 /// Whether x and y come from fields, rather than from the geometry.
 [[nodiscard]] bool has_coordinate_fields(const Layer& layer, const ReadOptions& options);

@@ -30,9 +30,7 @@ Input read_sheet(const Layer& sheet, const ReadOptions& options) {
     rows += '\n';
     return true;
   });
-  Input input;
-  input.points = text::read_rows(rows, sheet.file(), options, input.report);
-  return input;
+  return text::read_rows(rows, sheet.file(), options);
 }
 
 }  // namespace idwgrid::ogr

@@ -1,0 +1,34 @@
+// Rows of totals and means, which look like points.
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/message.hpp"
+
+namespace idwgrid::text {
+
+/// Whether a row's first cell is such as "Total", "Mean:" or "Summe".
+[[nodiscard]] bool is_total_label(std::string_view cell);
+
+/// A row that starts so.
+struct LabelledRow {
+  /// Among the points.
+  std::size_t index = 0;
+  std::size_t line = 0;
+  std::string label;
+};
+
+/// The indices, in order, of the points that sum up others, with a warning added if there are any.
+/// A place may be called Total or Max, so a label alone counts only at the table's end.
+[[nodiscard]] std::vector<std::size_t> find_totals(std::span<const double> x,
+                                                   std::span<const double> y,
+                                                   std::span<const double> z,
+                                                   const std::vector<LabelledRow>& labelled,
+                                                   const std::string& file,
+                                                   std::vector<Prose>& warnings);
+
+}  // namespace idwgrid::text

@@ -1,0 +1,154 @@
+// Coordinates that are more than two columns of plain numbers.
+#include <cmath>
+
+#include "catch.hpp"
+#include "io/reading.hpp"
+#include "model/checks.hpp"
+
+namespace idwgrid::test {
+namespace {
+
+/// 40°15'36" south and 3°30'18" west.
+void check_south_west(const std::string& table, const ReadOptions& options = {}) {
+  CAPTURE(table);
+  PointSet points;
+  CHECK_NOTHROW(points = read_text(table, options));
+  if (points.size() == 0) return;
+  CHECK(std::abs(points.x[0] + 3.505) < 1e-12);
+  CHECK(std::abs(points.y[0] + 40.26) < 1e-12);
+  CHECK(points.bands[0].values[0] == 5);
+  CHECK(points.geographic);
+}
+
+}  // namespace
+
+TEST_CASE("degrees, minutes and seconds are read however they are written") {
+  for (const char* both : {"-40:15:36;-003:30:18",
+                           "40:15:36S;3:30:18W",
+                           "-40:15.6;-3:30.3",
+                           "40.26S;3.505W",
+                           "40,26 s;3,505 w",
+                           "S40.26;W3.505",
+                           "40.26 South;3.505 West",
+                           "40.26°S;3.505° W",
+                           "-40.26°;−3.505°",
+                           "40°15'36\"S;3°30'18\"W",
+                           "\"40°15'36\"\"S\";\"3°30'18\"\"W\"",
+                           "40° 15′ 36″ S;3° 30′ 18″ W",
+                           "40º15’36”S;3º30´18´´W",
+                           "-40°15'36'';-3°30'18,0''",
+                           "S 40° 15.600';W 003° 30.300'",
+                           "S40 15.6;W3 30.3",
+                           "40 15 36 S;3 30 18 W",
+                           "-40 15 36;-3 30 18",
+                           "40d15m36sS;3d30m18sW",
+                           "-40d15m36s;-3d30m18s",
+                           "40d15'36\"S;3d30'18\"W",
+                           "40-15-36.0S;003-30-18.0W",
+                           "40 deg 15' 36.00\" S;3 deg 30' 18.00\" W"}) {
+    check_south_west(message("lat;lon;z\n", both, ";5\n"));
+    check_south_west(message("id;b;l;z\n1;", both, ";5\n"), {.x = "l", .y = "b"});
+  }
+  check_south_west("lat,lon,z\n40 15 36 S,3 30 18 W,5\n");
+  check_south_west("3.505W 40.26S 5\n");
+  check_south_west("LAT_DMS\tLON_DMS\tz\n-40 15 36\t-3 30 18\t5\n");
+  check_south_west(
+      "lat         lon        z\n40 15 36 S  3 30 18 W  5\n41 16 37 S  4 31 19 W  6\n");
+  check_south_west("   Latitude   Longitude  z\n 40 15 36 S   3 30 18 W  5\n");
+  CHECK(read_text("lat,lon,z\n-0:30:00,0°30'E,5\n").y == Numbers{-0.5});
+}
+
+TEST_CASE("what is no angle is refused") {
+  for (const char* cell :
+       {"40:75:00", "40.5°30'", "-40.5S", "95N", "4015.6N", "40:15:36:00", "40 15"}) {
+    CHECK_THAT(refusal(message("lat,lon,z\n1,2,3\n2,3,4\n", cell, ",3,5\n")),
+               mentions(":4: ") && mentions(cell));
+  }
+  CHECK_THAT(refusal("x,y,z\n1,2,3\n2,3,4\n12E,3,5\n"), mentions("\"12E\", which is not a number"));
+  CHECK_THAT(refusal("40.26S,3.505W,5\n", {.skip_bad_rows = true}),
+             mentions("is a latitude") && mentions("--x 2 --y 1"));
+  check_south_west("40.26S,3.505W,5\n", {.x = "2", .y = "1"});
+}
+
+TEST_CASE("a coordinate takes its sign and its minutes from the header and other columns") {
+  for (const char* table :
+       {"Latitude (°S),Longitude (°W),z\n40.26,3.505,5\n",
+        "Latitude (°S),Longitude (°W),z\n-40.26,-3.505,5\n", "lat_s,lon_w,z\n40.26,3.505,5\n",
+        "Lat °S,Long °W,z\n40.26,3.505,5\n", "South Latitude,West Longitude,z\n40.26,3.505,5\n",
+        "lat,lon,z\ndegrees_south,degrees_west,m\n40.26,3.505,5\n",
+        "lat [deg S];lon [deg W];z\n40°15.6';3°30.3';5\n", "lat,NS,lon,EW,z\n40.26,S,3.505,W,5\n",
+        "lat,lon,z,lat_ref,lon_ref\n40.26,3.505,5,South,West\n",
+        "lat,N/S,lon,E/W,z\n40.26,S,3.505,W,5\n1,N,2,E,6\n",
+        "lat,lon,hemisphere,z\n40.26,-3.505,S,5\n",
+        "lat_deg,lat_min,lat_sec,lon_deg,lon_min,lon_sec,rain\n-40,15,36,-3,30,18,5\n",
+        "LatD,LatM,NS,LonD,LonM,EW,rain\n40,15.6,S,3,30.3,W,5\n"}) {
+    check_south_west(table);
+  }
+  check_south_west("40 15 36 S 3 30 18 W 5\n", {.x = "5", .y = "1"});
+  check_south_west("40° 15' 36\" S 3° 30' 18\" W 5\n", {.x = "5", .y = "1"});
+  check_south_west("40.26,S,3.505,W,5\n", {.x = "3", .y = "1"});
+  check_south_west("40.26,S,3.505,W,5\n1,N,2,E,6\n", {.x = "3", .y = "1"});
+  CHECK_THAT(refusal("lat,lon (W),z\n1,2,3\n4,-5,6\n"), mentions("both \"2\" and \"-5\""));
+  CHECK_THAT(refusal("lat,NS,lon,EW,z\n1,S,2,W,5\n1,S,3,W,5\n1,,4,W,5\n"),
+             mentions(":4: ") && mentions("N or S"));
+}
+
+TEST_CASE("letters and names that only resemble a hemisphere change nothing") {
+  for (const char* table :
+       {"lon,lat,activo,z\n1,2,S,3\n", "lon (W negative),lat (S negative),z\n1,2,3\n",
+        "lon (E+/W-),lat,z\n1,2,3\n", "x (W),y (s),z\n1,2,3\n", "lon,lat,min\n1,2,3\n"}) {
+    CAPTURE(table);
+    CHECK(triples(table) == Numbers{1, 2, 3});
+  }
+  CHECK(triples("west_lon,south_lat,z\n1,2,3\n", {.x = "1", .y = "2"}) == Numbers{1, 2, 3});
+}
+
+TEST_CASE("eastings of several zones are reported") {
+  const std::string table = "zone,easting,northing,z\n32U,700000,5000000,1\n33U,300000,5000000,2\n";
+  CHECK_THAT(warnings_of(table), mentions("both \"32U\" and \"33U\""));
+  CHECK(warnings_of(table, {.where = "zone = '32U'"}).empty());
+}
+
+TEST_CASE("degrees under other names are taken as degrees, or reported") {
+  CHECK(read_text("longitud,latitud,t\n20,60,0\n", {.x = "1", .y = "2"}).geographic);
+  CHECK(read_text("dec_lat_va,dec_long_va,t\n60,20,0\n").geographic);
+  CHECK_FALSE(read_text("longitud,latitud,t\n500000,4000000,0\n").geographic);
+  for (const char* names :
+       {"Länge,Breite", "GPS_LON,GPS_LAT", "Долгота,Широта", "x (deg),y (deg)", "lat,lon"}) {
+    CAPTURE(names);
+    const std::string table = message(names, ",t\n20,60,0\n");
+    CHECK_THAT(warnings_of(table, {.x = "1", .y = "2"}), mentions("--crs EPSG:4326"));
+    CHECK(read_text(table, {.x = "1", .y = "2", .crs = "EPSG:4326"}).geographic);
+  }
+  CHECK(warnings_of("Länge,Breite,t\n20,160,0\n", {.x = "1", .y = "2"}).empty());
+}
+
+TEST_CASE("both coordinates may stand in one column") {
+  for (const char* table :
+       {"WKT,z\n\"POINT (100 200)\",5\n", "id;geom;depth\n1;Point(100.0 2e2);5\n",
+        "POINT (100 200),5\n", "geometry\nPOINT Z (100 200 5)\n",
+        "wkt,depth\nPOINT Z (100 200 0),5\n", "wkt,z\nPOINT Z (100 200 7),5\n",
+        "wkt,z\nMULTIPOINT ((100 200)),5\nPOINT EMPTY,6\n,7\n", "wkt z\n\"POINT (100 200)\" 5\n",
+        "location,z\n\"(100, 200)\",5\n", "xy,z\n100 200,5\n", "coords,z\n\"100,200\",5\n",
+        "\"y, x\",z\n\"[200.0, 100.0]\",5\n", "geometry,z\n\"c(100, 200)\",5\n"}) {
+    CAPTURE(table);
+    Numbers read;
+    CHECK_NOTHROW(read = triples(table));
+    CHECK(read == Numbers{100, 200, 5});
+  }
+  for (const char* table :
+       {"where,z\n\"40°15'36\"\"S, 3°30'18\"\"W\",5\n", "where;z\n40.26 S 3.505 W;5\n",
+        "lat/lon;z\n-40.26, -3.505;5\n", "latlng,z\n\"-40.26,-3.505\",5\n",
+        "geom,z\nSRID=4326;POINT(-3.505 -40.26),5\n"}) {
+    check_south_west(table);
+  }
+  CHECK(triples("x,y,wkt,depth\n1,2,POINT (3 4),5\n") == Numbers{1, 2, 5});
+  CHECK(triples("x,y,wkt,z\n1,2,POINT (3 4),5\n", {.x = "wkt", .y = "wkt"}) == Numbers{3, 4, 5});
+  CHECK_THAT(warnings_of("location,z\n\"(100, 200)\",5\n"),
+             mentions("--x location.2 --y location.1"));
+  CHECK_THAT(refusal("wkt,z\nPOINT (1 2),5\nPOINT (1 3),5\nPOINT (1),6\n"),
+             mentions(":4: ") && mentions("POINT (1)"));
+  CHECK_THAT(refusal("wkt,z\n\"LINESTRING (1 2, 3 4, 5 6)\",5\n"), mentions("is no point"));
+}
+
+}  // namespace idwgrid::test

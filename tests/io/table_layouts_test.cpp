@@ -1,0 +1,165 @@
+// Headers and rows as other programs write them.
+#include "catch.hpp"
+#include "io/reading.hpp"
+#include "model/checks.hpp"
+
+namespace idwgrid::test {
+namespace {
+
+const Numbers three_points{100, 200, 5, 110, 260, 6, 130, 220, 9};
+
+}  // namespace
+
+TEST_CASE("names stand over their own columns, whoever wrote the table") {
+  const std::vector<std::string> tables{
+      // R's write.table and print.
+      "\"x\" \"y\" \"z\"\n\"1\" 100 200 5\n\"2\" 110 260 6\n\"3\" 130 220 9\n",
+      "\"x\" \"y\" \"z\" \"soil\"\n\"901\" 100 200 5 \"a\"\n\"77\" 110 260 6 \"b\"\n\"3\" 130 220 "
+      "9 NA\n",
+      "\"x\",\"y\",\"z\"\n\"Ash\",100,200,5\n\"Elm\",110,260,6\n\"Oak\",130,220,9\n",
+      "\"site\"\t\"x\"\t\"y\"\t\"z\"\n\"1\"\t\"a\"\t100\t200\t5\n\"2\"\t\"b\"\t110\t260\t6\n\"3\"\t"
+      "\"c\"\t130\t220\t9\n",
+      "    x   y z soil\n1 100 200 5 clay\n2 110 260 6 sand\n3 130 220 9 loam\n",
+      // Spaces in text.
+      "STATION        X     Y    Z\nCold Spring   100   200    5\nDell          110   260    "
+      "6\nOld Fox Lane  130   220    9\n",
+      "ID       X    Y   Z\nWell 1  100  200  5\nWell 2  110  260  6\nWell 3  130  220  9\n",
+      "       name    x    y  z\nCold Spring  100  200  5\n      Pit 7  110  260  6\n             "
+      "130  220  9\n",
+      "name      x    y  z\nS\u00FCd 1   100  200  5\n\u00C5\u00E4\u00F6 2   110  260  6\nDell    "
+      "130  220  9\n",
+      "name x y z\nCold Spring 100 200 5\nDell 110 260 6\nOld Fox Lane 130 220 9\n",
+      "  x    y   q   z\n100  200       5\n110  260   1   6\n130  220       9\n",
+      // Names of two words.
+      "Station ID  Easting  Northing  Water level\nA               100       200            5\nB   "
+      "            110       260            6\nC               130       220            9\n",
+      "X coord  Y coord  Water level\n100 200 5\n110 260 6\n130 220 9\n",
+      // Marks before the header.
+      "% 3 points of 2024\n% y x z\n200 100 5\n260 110 6\n% moved in May\n220 130 9\n",
+      "%y,x,z\n200,100,5\n260,110,6\n220,130,9\n",
+      "%\ty\tx\tz\n200\t100\t5\n260\t110\t6\n220\t130\t9\n",
+      "#\ty\tx\tz\n200\t100\t5\n260\t110\t6\n220\t130\t9\n",
+      "! y x z\n200 100 5\n260 110 6\n220 130 9\n", "/Y X MAG\n200 100 5\n260 110 6\n220 130 9\n",
+      "/ survey\n/   Y    X   MAG\n/==== ==== =====\nLine 10\n200 100 5\n260 110 6\nTie 20.1\n220 "
+      "130 9\n240 140 *\n",
+      // Geo-EAS.
+      "Pits 1 to 3\n3\nYlocation\nXlocation\nGrade 0 to 100\n200 100 5\n260 110 6\n220 130 9\n",
+      // Counts and widths.
+      "//X Y Z Intensity\n3\n100 200 5 11\n110 260 6 12\n130 220 9 13\n",
+      "2\n100 200 5\n110 260 6\n1\n130 220 9\n", "x,y,z\n3,,\n100,200,5\n110,260,6\n130,220,9\n",
+      "x y z\n3 3\n100 200 5\n110 260 6\n130 220 9\n",
+      "x y z\n3 points\n100 200 5\n110 260 6\n130 220 9\n",
+      "# "
+      "USGS\nsite_"
+      "no\tx\ty\tz\n15s\t16s\t16s\t8n\n01\t100\t200\t5\n02\t110\t260\t6\n03\t130\t220\t9\n",
+      // Ids that all start with #.
+      "well,x,y,z\n#1,100,200,5\n#2,110,260,6\n# a note\n#3,130,220,9\n"};
+  for (const std::string& table : tables) {
+    CAPTURE(table);
+    Numbers read;
+    CHECK_NOTHROW(read = triples(table));
+    CHECK(read == three_points);
+    if (!read.empty()) CHECK(warnings_of(table).empty());
+  }
+}
+
+TEST_CASE("a condition sees whole cells in columns of fixed widths") {
+  const std::string table =
+      "id     x     y    z name            region\n--- ----- ----- ---- --------------- ------\n"
+      "1     100   200    5 Alder           North\n2     110   260    6                 North\n"
+      "3     130   220    9 Cold Spring     North\n4     150   250    4 Dell            Far "
+      "South\n";
+  CHECK(triples(table, {.where = "region = 'North'"}) == three_points);
+  CHECK(triples(table, {.where = "name = 'Cold Spring'"}) == Numbers{130, 220, 9});
+  CHECK(triples(table, {.where = "region = 'Far South'"}) == Numbers{150, 250, 4});
+}
+
+TEST_CASE("text that may belong to either of two columns is not compared") {
+  const std::string table = "x y z name region\n1 2 3 Ash North\n4 5 6 Cold Spring North\n";
+  CHECK(triples(table) == Numbers{1, 2, 3, 4, 5, 6});
+  CHECK_THAT(refusal(table, {.where = "region = 'North'", .skip_bad_rows = true}),
+             mentions(":3: ") && mentions("\"Cold Spring North\""));
+}
+
+TEST_CASE("two numbers that stray into one column aren't read as one") {
+  std::string table = "name            x    y  z\n";
+  for (int i = 0; i < 600; ++i) table += "Cold Spring   100  200  5\n";
+  CHECK(read_text(table + "Ash         1 234  7\n").x.back() == 1);
+}
+
+TEST_CASE("a header that may have shifted is reported") {
+  const std::string table = "x y z\n100 200 5 ash\n110 260 6 elm\n130 220 9 oak\n";
+  CHECK(triples(table) == three_points);
+  CHECK_THAT(warnings_of(table), mentions("the header has 3 names") && mentions("100 200 5 ash"));
+  CHECK_THAT(refusal("lon lat z\n1 10 20 5\n2 11 21 6\n3 12 20 7\n"),
+             mentions("--x 2 --y 3 --value 4 --crs EPSG:4326"));
+  CHECK_THAT(warnings_of("# Lat deg Lon deg Depth m\n1 2 3\n"), mentions("--columns yxz"));
+}
+
+TEST_CASE("a Geo-EAS column is named by its line's first word, or by all of it") {
+  const std::string table =
+      "Pits\n4\nX metres east\nY metres north\nGrade in ppm\nDepth below the Grade\n1 2 3 71\n";
+  CHECK(triples(table, {.x = "1", .y = "2", .values = {"Grade"}}) == Numbers{1, 2, 3});
+  CHECK(triples(table, {.values = {"Depth below the Grade"}}) == Numbers{1, 2, 71});
+}
+
+TEST_CASE("skipped lines are not looked at, and still count in messages") {
+  const std::string table = "1 \"2 3\r\n\r\nx y z q\r\n100 200 5\r\n110 260 6\r\n130 220 9\r\n";
+  CHECK(triples(table, {.skip_lines = 3}) == three_points);
+  CHECK_THAT(refusal(table + "1 2 3x\r\n", {.skip_lines = 3}), mentions(":7: column 3"));
+  std::string many;
+  for (int i = 0; i < 50'000; ++i) many += std::string(99, 'a') + '\n';
+  CHECK(triples(many + table, {.skip_lines = 50'003}) == three_points);
+}
+
+TEST_CASE("a comment that would fit as a row is reported") {
+  for (const char* table :
+       {"well,x,y,z\nA1,1,2,3\n#3,4,5,6\n", "well x y z\n\n#3 4 5 6\nA1 1 2 3\n"}) {
+    CHECK_THAT(warnings_of(table), mentions(":3: \"#3") && mentions("put the id in quotes"));
+  }
+  CHECK(triples("well,x,y,z\nA1,1,2,3\n\"#3\",4,5,6\n") == Numbers{1, 2, 3, 4, 5, 6});
+  CHECK(warnings_of("well,x,y,z\nA1,1,2,3\n# moved, 2 m\n").empty());
+}
+
+TEST_CASE("rows of totals and means are left out with a warning") {
+  const std::string header = "name,x,y,z\n";
+  const std::string rows = "A,100,200,5\nB,110,260,6\nC,130,220,9\n";
+  for (const char* end :
+       {"Total,340,680,20\n", "TOTAL:,0,0,20\n", "Grand total,113,227,20\n", ",340,680,20\n",
+        "Mittelwert,113.3,226.7,6.7\n", "Yhteens\u00E4,340,680,20\n",
+        "Keskiarvo,113.33,226.67,6.67\n", "Min,100,200,5\nMax,130,260,9\nSD,15,31,2\n",
+        "Sum,340,680,20\nMean,113,227,7\n\nSource: port\n"}) {
+    CAPTURE(end);
+    CHECK(triples(header + rows + end) == three_points);
+    CHECK_THAT(warnings_of(header + rows + end), mentions("is left out"));
+  }
+  CHECK(triples(header + "Total,340,680,20\n" + rows) == three_points);
+  CHECK(read_text(header + rows + "Subtotal,340,680,20\n" + rows +
+                  "Subtotal,340,680,20\nTotal,680,1360,40\n")
+            .size() == 6);
+  std::string many = header;
+  for (int i = 0; i < 20'000; ++i) many += rows;
+  CHECK_THAT(warnings_of(many + "Average,1,1,1\n"), mentions(":60002: the row \"Average\""));
+}
+
+TEST_CASE("a point that only resembles a total stays") {
+  CHECK(read_text("name,x,y,z\nEsso,1,2,3\nTotal,4,5,6\nShell,2,9,9\nMax,7,1,2\n").size() == 4);
+  CHECK(read_text("0,0,0\n1,0,1\n0,1,2\n1,1,3\n").size() == 4);
+  CHECK(read_text("0,0,1\n2,0,2\n0,2,2\n2,2,3\n1,1,2\n").size() == 5);
+}
+
+TEST_CASE("an id that is gridded for want of a value is reported") {
+  for (const char* name :
+       {"stationNumber", "WELL_ID", "Sample No.", "sampleno", "Messstellennummer"}) {
+    CAPTURE(name);
+    const std::string table = message("x,y,", name, "\n1,2,907\n3,4,12\n");
+    CHECK_THAT(warnings_of(table), mentions("looks like an id"));
+    CHECK(warnings_of(table, {.values = {name}}).empty());
+  }
+  CHECK_THAT(warnings_of("piste,x,y\n7,1,2\n8,3,4\n9,5,1\n"), mentions("looks like an id"));
+  for (const char* name : {"acid", "Number of trees", "no_birds", "NO2"}) {
+    CHECK(warnings_of(message("x,y,", name, "\n1,2,907\n3,4,12\n")).empty());
+  }
+}
+
+}  // namespace idwgrid::test
