@@ -143,6 +143,10 @@ TEST_CASE("places are read by the rules of tables, under options of their own") 
   CHECK_THAT(predict(latin, " --at-skip-lines 1").err, mentions("--at-encoding CP1252"));
   REQUIRE(predict(latin, " --at-skip-lines 1 --at-encoding CP1252").status == 0);
   CHECK_THAT(contents(folder / "out.csv"), mentions("A\u00F1o,40\u00B015'N,3\u00B030'W,5\n"));
+  folder.write("named.csv", "name,lon,lat\nA\xF1o,1,2\n");
+  const Words to_json = words_in(folder, "predict ./points.csv --at ./named.csv -o ./out.geojson");
+  CHECK_THAT(Process(joined({idwgrid_program()}, to_json)).wait().err,
+             mentions("--at-encoding CP1252"));
   for (const char* places :
        {"WKT\nPOINT (-3.5 40.25)\n", "Lon (W),Lat\n3.5,40.25\n", "3.5W 40.25N\n"}) {
     CAPTURE(places);

@@ -142,6 +142,7 @@ TEST_CASE("both coordinates may stand in one column") {
         "geom,z\nSRID=4326;POINT(-3.505 -40.26),5\n"}) {
     check_south_west(table);
   }
+  CHECK_THAT(refusal("rechts,hoch,month,z\n1,2,2024/01,5\n"), mentions("Choose with --x and --y"));
   CHECK(triples("x,y,wkt,depth\n1,2,POINT (3 4),5\n") == Numbers{1, 2, 5});
   CHECK(triples("x,y,wkt,z\n1,2,POINT (3 4),5\n", {.x = "wkt", .y = "wkt"}) == Numbers{3, 4, 5});
   CHECK_THAT(warnings_of("location,z\n\"(100, 200)\",5\n"),

@@ -30,6 +30,7 @@ TEST_CASE("names stand over their own columns, whoever wrote the table") {
       "130  220  9\n",
       "name x y z\nCold Spring 100 200 5\nDell 110 260 6\nOld Fox Lane 130 220 9\n",
       "  x    y   q   z\n100  200       5\n110  260   1   6\n130  220       9\n",
+      "id x y depth\nA1 100 200 5 ash\nA2 110 260 6 elm\nA3 130 220 9 oak\n",
       // Names of two words.
       "Station ID  Easting  Northing  Water level\nA               100       200            5\nB   "
       "            110       260            6\nC               130       220            9\n",
@@ -88,9 +89,9 @@ TEST_CASE("two numbers that stray into one column aren't read as one") {
 }
 
 TEST_CASE("a header that may have shifted is reported") {
-  const std::string table = "x y z\n100 200 5 ash\n110 260 6 elm\n130 220 9 oak\n";
+  const std::string table = "x y z q\n100 200 5 1 ash\n110 260 6 1 elm\n130 220 9 1 oak\n";
   CHECK(triples(table) == three_points);
-  CHECK_THAT(warnings_of(table), mentions("the header has 3 names") && mentions("100 200 5 ash"));
+  CHECK_THAT(warnings_of(table), mentions("the header has 4 names") && mentions("100 200 5 1 ash"));
   CHECK_THAT(refusal("lon lat z\n1 10 20 5\n2 11 21 6\n3 12 20 7\n"),
              mentions("--x 2 --y 3 --value 4 --crs EPSG:4326"));
   CHECK_THAT(warnings_of("# Lat deg Lon deg Depth m\n1 2 3\n"), mentions("--columns yxz"));

@@ -27,8 +27,8 @@ double size_of(std::string_view cell) {
   return std::abs(number.point.value_or(number.comma.value_or(0)));
 }
 
-/// The one column that holds pairs: of WKT, or else of any kind. "100 200" and "100,200" are
-/// numbers too, so they count only under a name for a location.
+/// The one column that holds pairs: of WKT, or else of any kind. "100 200" may be a number and
+/// "2024/01" a month, so they count only under a name for a location.
 std::optional<std::size_t> column_of_pairs(Sample rows, const std::vector<Column>& columns) {
   std::vector<std::size_t> points;
   std::vector<std::size_t> pairs;
@@ -40,7 +40,9 @@ std::optional<std::size_t> column_of_pairs(Sample rows, const std::vector<Column
                [](std::string_view cell) { return pair_in(cell).value_or(Pair{}).is_wkt; }))
       points.push_back(i);
     if (mostly(rows, i, {}, [&](std::string_view cell) {
-          return pair_in(cell) && (is_location || (!is_number(cell) && !angle_in(cell)));
+          const std::optional<Pair> pair = pair_in(cell);
+          return pair && (is_location || pair->is_certain ||
+                          (std::ranges::count(cell, '.') == 2 && !is_number(cell)));
         }))
       pairs.push_back(i);
   }

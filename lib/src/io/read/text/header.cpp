@@ -175,6 +175,17 @@ class HeaderFinder {
            *numbers.rbegin() <= 20.0 * static_cast<double>(rows_.size());
   }
 
+  [[nodiscard]] bool uses_last(std::vector<Column> columns) const {
+    columns.resize(header_.names.size());
+    for (std::size_t i = 0; i < columns.size(); ++i) columns[i].name = header_.names[i];
+    try {
+      return std::ranges::count(choose_columns(columns, options_, file_).used, columns.size() - 1) >
+             0;
+    } catch (const InputError&) {
+      return false;
+    }
+  }
+
   void compare_widths() {
     const std::size_t count = header_.names.size();
     const auto all_rows = [&](auto test) { return std::ranges::all_of(rows_, test); };
@@ -201,6 +212,8 @@ class HeaderFinder {
       header_.names.insert(header_.names.begin(), "");
       return;
     }
+    // The names can't have shifted where that would leave text under one that is used.
+    if (ends_in_number && columns[count].numbers == 0 && uses_last(columns)) return;
     const bool starts_with_text = columns[0].texts > columns[0].numbers;
     if ((one_more && is_numbered) ||
         (ends_in_number && (starts_with_text || columns[count].numbers > 0)))

@@ -65,13 +65,13 @@ void RowParser::parse(std::string_view text, std::size_t length, bool ends_table
   Record record;
   PlainRows plain(layout_);
   std::vector<double> cells(layout_.used.size());
-  const bool only_numbers = !where_ && !layout_.key && !layout_.widths && !layout_.has_totals &&
-                            layout_.coordinates.are_plain();
-  // The short cut passes over labels, so the rows that may be totals go the long way.
-  const std::size_t plain_bytes =
-      !only_numbers ? 0 : text.size() - (ends_table ? std::min(text.size(), footer_bytes) : 0);
+  const bool only_numbers =
+      !where_ && !layout_.key && !layout_.widths && layout_.coordinates.are_plain();
+  // Totals are looked for only where they are likely, and the short cut doesn't look.
+  totals_from_ =
+      layout_.has_totals ? 0 : text.size() - (ends_table ? std::min(text.size(), footer_bytes) : 0);
   const std::string_view lines =
-      text.substr(0, text.substr(0, plain_bytes).find_last_of("\r\n") + 1);
+      text.substr(0, text.substr(0, only_numbers ? totals_from_ : 0).find_last_of("\r\n") + 1);
   while (cursor.offset() < length) {
     const std::size_t plain_length =
         cursor.offset() < lines.size() ? plain.read(lines.substr(cursor.offset()), cells) : 0;
@@ -140,7 +140,7 @@ void RowParser::add_row(const Record& record, std::vector<double>& cells) {
               "), and a coordinate must be within ", largest_coordinate, " of 0\nCorrect it.");
   } else {
     const std::string_view label = record.first_filled();
-    if (is_total_label(label))
+    if (record.offset + record.text.size() >= totals_from_ && is_total_label(label))
       rows_.labelled.push_back({rows_.columns[0].size(), record.line + 1, std::string(label)});
     add_point(cells);
     if (layout_.key) rows_.keys.push_back(key);

@@ -102,6 +102,8 @@ class alignas(128) RowParser {
   std::optional<Where> where_;
   /// Only then can the condition miss text for its encoding.
   bool where_has_accents_;
+  /// An offset in the text at hand.
+  std::size_t totals_from_ = 0;
   Rows rows_;
 };
 

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "io/read/text/names.hpp"
+#include "io/read/text/records.hpp"
 
 namespace idwgrid::text {
 namespace {
@@ -84,8 +85,7 @@ bool last_sums_up(std::span<const double> x, std::span<const double> y, std::spa
 }  // namespace
 
 bool is_total_label(std::string_view cell) {
-  // Most rows start with a number, and this runs for each.
-  if (cell.empty() || (cell[0] >= '+' && cell[0] <= '9')) return false;
+  if (cell.empty() || has_digit(cell.substr(0, 1))) return false;
   return is_label_of(cell, total_words) || is_label_of(cell, statistic_words);
 }
 

@@ -42,6 +42,13 @@ class LayerWriter {
         dataset_(GDALCreate(driver, path.c_str(), 0, 0, 0, GDT_Unknown, nullptr)),
         is_ods_(EQUAL(GDALGetDriverShortName(driver), "ODS")) {
     require(dataset_ != nullptr);
+    for (const auto* texts : {&table_.names, &table_.cells}) {
+      const auto foreign = std::ranges::find_if_not(*texts, is_utf8);
+      if (foreign == texts->end()) continue;
+      throw InputError(prose(shown(*foreign), " among the places isn't UTF-8 text, which ",
+                             places_.name, " needs\nName their encoding, such as ",
+                             "at-encoding"_option, " CP1252."));
+    }
     create_layer(GDALGetDriverShortName(driver));
     create_fields();
   }
