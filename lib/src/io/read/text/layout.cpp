@@ -128,9 +128,10 @@ void refuse_wkt_shapes(std::string_view text, const Split& split, const ReadOpti
       std::min({start.find("LINESTRING ("), start.find("LINESTRING("), start.find("LINESTRING Z"),
                 start.find("POLYGON ("), start.find("POLYGON(")});
   if (shape == std::string_view::npos) return;
-  throw InputError(prose(Location{file}, shown(start.substr(shape)),
-                         " is no point\nConvert the table with ogr2ogr -oo AUTODETECT_TYPE=YES "
-                         "shapes.gpkg, and give that file."));
+  throw InputError(prose(
+      Location{file}, shown(start.substr(shape, start.find_first_of("\"\r\n", shape) - shape)),
+      " is no point\nConvert the table with ogr2ogr -oo AUTODETECT_TYPE=YES shapes.gpkg CSV:", file,
+      ", and give shapes.gpkg."));
 }
 
 /// Fills in the columns and what they are used for. `points` are the rows that have a location.
