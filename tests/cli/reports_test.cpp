@@ -35,6 +35,22 @@ TEST_CASE("sectors share a point cloud's default of 12 neighbours") {
   CHECK(json.GetInteger("model/neighbors") == 12);
 }
 
+TEST_CASE("residuals keep each row's id and code, whichever rows are left out") {
+  const PlacesJob job;
+  job.write("site.csv", "P1,0,0,10,GS\nP2,0,1,NA,GS\nP3,0,1,7,TREE\nP4,0,1,20,GS\nP5,0,1,20,=A1\n");
+  const std::string table =
+      job.table("validate ./site.csv --columns pnezd --missing 7 --duplicates mean");
+  CHECK(table ==
+        "x,y,z_observed,z_predicted,z_residual,column1,column5\n0,0,10,20,-10,P1,GS\n1,0,20,10,10,"
+        "P4,GS\n");
+  job.write("checks.csv", "name,x,y,z\n=A1,3,0,41\n");
+  CHECK_THAT(job.table("validate ./in.csv --against ./checks.csv"), mentions("3,0,41,40,1,'=A1"));
+  job.write("wells.json", R"({"type": "Feature", "properties": {"well": "W1", "z": 41},
+                              "geometry": {"type": "Point", "coordinates": [3, 0]}})");
+  CHECK_THAT(job.table("validate ./in.csv --against ./wells.json --value z"),
+             mentions("41,40,1,W1"));
+}
+
 TEST_CASE("a fitted power at the limit of its search gets a warning") {
   const PlacesJob job;
   job.write("twins.csv", "x,y,z\n0,0,1\n1,0,1\n3,0,9\n4,0,9\n6,0,4\n7,0,4\n");

@@ -122,7 +122,8 @@ PointSet read_check_points(JobRun& run) {
   if (!own.contains("decimal")) inherit("decimal");
 
   Survey checks = reading_places([&] {
-    Survey read = read_survey({file}, settings_from(own, Job::grid).read);
+    Survey read = read_survey({file}, settings_from(own, Job::grid).read, {},
+                              {.all_others = !run.settings().output.empty()});
     bring_to_survey(read.points, read.crs, file, run);
     return read;
   });
@@ -146,6 +147,7 @@ PointSet read_check_points(JobRun& run) {
   run.note(message(file, ": ", counted(checks.points.size(), "check point"), ", ",
                    checks.report.skipped, " skipped; x: ", checks.report.x,
                    "; y: ", checks.report.y, has_one_each ? "; value: " + found[0].name : ""));
+  run.check_extras = std::move(checks.extras);
   return std::move(checks.points);
 }
 

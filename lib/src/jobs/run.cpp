@@ -68,7 +68,7 @@ void JobRun::choose(const std::optional<MapUnits>& map) {
 }
 
 void JobRun::read(const Crs& target) {
-  survey = read_survey(inputs.paths, settings().read, target);
+  survey = read_survey(inputs.paths, settings().read, target, wanted_extras);
   for (const std::string& warning : survey.report.warnings) warn(warning);
   const Crs& crs = survey.crs;
   choose(MapUnits{crs.name, crs.geographic, crs.unit.metres});

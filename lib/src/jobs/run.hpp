@@ -54,6 +54,10 @@ class JobRun {
   /// One for each model to try, and just one but in `validate`.
   std::vector<Settings> choices;
   OutputRules rules;
+  /// What read() keeps in Survey::extras.
+  WantedExtras wanted_extras;
+  /// For the residuals, where they are those of check points.
+  Extras check_extras;
   Survey survey;
   Report report;
   struct {

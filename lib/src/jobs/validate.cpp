@@ -13,6 +13,7 @@ Report run_validate(JobRun& run) {
   if (!residuals.empty()) check_places_output(residuals, run.rules);
   if (!plot.empty()) run.rules.check(plot);
 
+  run.wanted_extras.all_others = !residuals.empty() && run.settings().against.empty();
   run.read();
   std::optional<PointSet> checks;
   if (!run.settings().against.empty()) checks = read_check_points(run);

@@ -6,18 +6,49 @@
 #include "io/gdal/place_table.hpp"
 #include "io/gdal/staged_file.hpp"
 #include "io/pictures/validation_plot.hpp"
+#include "io/write/places/writers.hpp"
 #include "jobs/validation_outputs.hpp"
 #include "model/checks.hpp"
 
 namespace idwgrid {
 namespace {
 
+/// The points with their rows' other columns, such as ids and codes, after `added`.
+PlaceTable rows_of(const PointSet& points, const Extras& extras, const Crs& crs,
+                   const std::vector<AddedColumn>& added) {
+  // Those columns were never needed, so bytes of another encoding in them are no error.
+  const auto readable = [](std::string text) {
+    if (!is_utf8(text))
+      std::ranges::replace_if(
+          text, [](unsigned char c) { return c >= 0x80; }, '?');
+    return text;
+  };
+  PlaceTable table{.x = points.x, .y = points.y, .crs = crs, .cells_come_last = true};
+  std::vector<std::string> taken(added.size());
+  std::ranges::transform(added, taken.begin(), &AddedColumn::name);
+  for (const ExtraColumn& column : extras.columns) {
+    table.names.push_back(taken.emplace_back(unused_name(readable(column.name), taken)));
+  }
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    for (const ExtraColumn& column : extras.columns)
+      table.cells.push_back(readable(column.texts[i]));
+  }
+  return table;
+}
+
+/// A column without a name of its own is z, or among several has its number.
+std::string heading_of(std::string name, std::size_t bands) {
+  if (!name.starts_with("column ") || !text::is_number(name.substr(7))) return name;
+  return bands == 1 ? "z" : name.erase(6, 1);
+}
+
 void write_residuals(const Trial& trial, JobRun& run) {
   const PointSet& points = trial.scored();
   std::vector<AddedColumn> columns{{"x", points.x}, {"y", points.y}};
   std::vector residuals(points.bands.size(), std::vector<double>(points.size()));
   for (std::size_t band = 0; band < points.bands.size(); ++band) {
-    const std::string& name = trial.surface.points().bands[band].name;
+    const std::string name =
+        heading_of(trial.surface.points().bands[band].name, points.bands.size());
     const std::vector<double>& observed = points.bands[band].values;
     std::ranges::transform(observed, trial.best_values(band), residuals[band].begin(),
                            std::minus());
@@ -26,8 +57,10 @@ void write_residuals(const Trial& trial, JobRun& run) {
                                    {name + "_residual", residuals[band]}});
   }
   for (const std::string& warning :
-       write_places(run.settings().output, {points.x, points.y, run.survey.crs}, columns, run.rules,
-                    run.writing_progress()))
+       write_places(run.settings().output,
+                    rows_of(points, trial.checks ? run.check_extras : run.survey.extras,
+                            run.survey.crs, columns),
+                    columns, run.rules, run.writing_progress()))
     run.warn(warning);
 }
 

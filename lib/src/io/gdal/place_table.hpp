@@ -33,6 +33,9 @@ struct PlaceTable {
   std::vector<std::string> cells;
   char separator = ',';
   text::Notation notation;
+  /// The table is a new one: in a CSV its cells follow the added columns, and never pass for
+  /// formulas.
+  bool cells_come_last = false;
 
   /// Or a vector file's features, and the name of their id where that is a column but no field.
   std::vector<std::shared_ptr<void>> features;

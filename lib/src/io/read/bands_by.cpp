@@ -41,7 +41,7 @@ void check_keyed_size(std::size_t bands, std::size_t points) {
 }
 
 PointSet bands_by(PointSet readings, const std::vector<std::string>& keys,
-                  const std::vector<std::size_t>& key_of) {
+                  const std::vector<std::size_t>& key_of, Extras* extras) {
   std::vector<std::vector<std::size_t>> readings_of(keys.size());
   for (std::size_t i = 0; i < key_of.size(); ++i) readings_of[key_of[i]].push_back(i);
 
@@ -64,6 +64,7 @@ PointSet bands_by(PointSet readings, const std::vector<std::string>& keys,
     }
   }
 
+  if (extras != nullptr) extras->follow(readings.x, readings.y, points);
   check_keyed_size(keys.size() * readings.bands.size(), points.size());
   const std::vector<std::size_t> order = text::natural_order(keys);
   for (const Band& source : readings.bands) {

@@ -1,5 +1,7 @@
 #include "io/read/formats.hpp"
 
+#include <algorithm>
+
 #include "io/gdal/paths.hpp"
 #include "io/read/las/cloud.hpp"
 #include "io/read/other_formats.hpp"
@@ -11,9 +13,30 @@ namespace idwgrid {
 
 namespace {
 
-Input read_text_input(const std::string& file, const ReadOptions& options) {
+Input read_text_input(const std::string& file, const ReadOptions& options,
+                      const WantedExtras& wanted) {
   if (options.skip_lines == 0) refuse_markup(file, first_bytes(input_path(file).path));
-  return text::read_table(file, options);
+  return text::read_table(file, options, wanted);
+}
+
+/// Every field of a cloud is a number, so extra ones are read as more values.
+Input read_cloud_input(const std::string& file, ReadOptions options, const WantedExtras& wanted) {
+  if (wanted.columns.empty()) return las::read_cloud(file, options);
+  if (!options.band_by.empty()) {
+    throw UsageError(prose(Location{file}, "a cloud's field ", shown(wanted.columns[0]),
+                           " can't be read together with ", "band-by"_option));
+  }
+  if (options.values.empty()) options.values = {"z"};
+  options.values.insert(options.values.end(), wanted.columns.begin(), wanted.columns.end());
+  Input input = las::read_cloud(file, options);
+  std::vector<Band>& bands = input.points.bands;
+  for (Band& band : std::span(bands).last(wanted.columns.size())) {
+    std::vector<std::string> texts(band.values.size());
+    std::ranges::transform(band.values, texts.begin(), spelled);
+    input.extras.columns.push_back({band.name, std::move(texts), std::move(band.values)});
+  }
+  bands.resize(bands.size() - wanted.columns.size());
+  return input;
 }
 
 }  // namespace
@@ -25,10 +48,11 @@ InputFormat format_of_input(const std::string& file) {
   return ogr::is_vector_file(path, head) ? InputFormat::vector : InputFormat::table;
 }
 
-Input read_input(const std::string& file, InputFormat format, const ReadOptions& options) {
-  Input input = format == InputFormat::las      ? las::read_cloud(file, options)
-                : format == InputFormat::vector ? ogr::read_features(file, options)
-                                                : read_text_input(file, options);
+Input read_input(const std::string& file, InputFormat format, const ReadOptions& options,
+                 const WantedExtras& wanted) {
+  Input input = format == InputFormat::las      ? read_cloud_input(file, options, wanted)
+                : format == InputFormat::vector ? ogr::read_features(file, options, wanted)
+                                                : read_text_input(file, options, wanted);
   if (const std::string member = input_path(file).member; !member.empty()) {
     input.report.notes.push_back(message(file, ": read from ", member));
   }

@@ -8,6 +8,7 @@
 #include "base/message.hpp"
 #include "idwgrid/io.hpp"
 #include "io/gdal/crs.hpp"
+#include "io/read/extras.hpp"
 
 namespace idwgrid {
 
@@ -39,6 +40,7 @@ struct Input {
   /// Rows that `where` left out.
   std::size_t filtered = 0;
   ClassCounts classes;
+  Extras extras;
 };
 
 }  // namespace idwgrid

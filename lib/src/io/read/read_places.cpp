@@ -1,8 +1,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "io/gdal/paths.hpp"
 #include "io/gdal/place_table.hpp"
 #include "io/read/formats.hpp"
+#include "io/read/other_formats.hpp"
 #include "io/read/text/encoding.hpp"
 #include "io/read/text/layout.hpp"
 #include "io/read/text/line_blocks.hpp"
@@ -189,6 +191,8 @@ PlaceTable read_places(const std::string& file, const ReadOptions& given) {
   if (format != InputFormat::table && options.skip_lines > 0) {
     throw UsageError(prose("skip-lines"_option, " is for text tables, and ", file, " isn't one"));
   }
+  if (format == InputFormat::table && options.skip_lines == 0)
+    refuse_markup(file, first_bytes(input_path(file).path));
   text::check_encoding(options.encoding);
   PlaceTable table = format == InputFormat::table ? places_in_table(file, options)
                                                   : places_in_layer(file, options);

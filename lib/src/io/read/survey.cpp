@@ -157,7 +157,7 @@ Crs bring_together(std::vector<Input>& inputs, const FileNames& files, const Crs
 /// `read` gives the input that has this index in `given` and `formats`.
 Survey survey_of(const FileNames& given, const std::vector<InputFormat>& formats,
                  const std::function<Input(std::size_t)>& read, const ReadOptions& options,
-                 const Crs& target) {
+                 const Crs& target, std::size_t wanted_extras = 0) {
   const Crs stated = options.crs.empty() ? Crs{} : crs_from(options.crs);
   const Crs asked = options.to_crs.empty() ? Crs{} : crs_from(options.to_crs);
   check_options_apply(formats, options);
@@ -176,7 +176,7 @@ Survey survey_of(const FileNames& given, const std::vector<InputFormat>& formats
     }
     files.push_back(given[i]);
     Input& input = inputs.back();
-    clean_values(input.points, options, input.report);
+    clean_values(input.points, options, input.report, input.extras);
     settle_crs(input, given[i], stated);
     classes += input.classes;
     filtered += input.filtered;
@@ -204,6 +204,15 @@ Survey survey_of(const FileNames& given, const std::vector<InputFormat>& formats
   if (survey.has_las) notes.push_back(las::describe(classes, options));
   if (filtered > 0) notes.push_back(message("left out by --where: ", filtered));
 
+  // The locations that the extras belong to.
+  PointSet read_at;
+  for (const Input& input : inputs) {
+    if (std::ranges::all_of(inputs, [](const Input& any) { return any.extras.columns.empty(); }))
+      break;
+    survey.extras.append(input.extras, wanted_extras, read_at.size(), input.points.size());
+    read_at.x.insert(read_at.x.end(), input.points.x.begin(), input.points.x.end());
+    read_at.y.insert(read_at.y.end(), input.points.y.begin(), input.points.y.end());
+  }
   PointSet& points = survey.points;
   points = options.band_by.empty() ? join_points(inputs, files) : join_keyed_points(inputs);
   const std::size_t rows = points.size();
@@ -212,6 +221,8 @@ Survey survey_of(const FileNames& given, const std::vector<InputFormat>& formats
     points = merge_duplicates(std::move(points), options.duplicates, options.threads);
   }
   survey.report.merged = rows - points.size();
+  if (survey.report.merged > 0 || !options.band_by.empty())
+    survey.extras.follow(read_at.x, read_at.y, points);
   points.crs = survey.crs.wkt;
   points.geographic = survey.crs.geographic;
   points.coordinate_epoch = survey.crs.epoch;
@@ -222,11 +233,14 @@ Survey survey_of(const FileNames& given, const std::vector<InputFormat>& formats
 
 }  // namespace
 
-Survey read_survey(const FileNames& files, const ReadOptions& options, const Crs& target) {
+Survey read_survey(const FileNames& files, const ReadOptions& options, const Crs& target,
+                   const WantedExtras& wanted) {
   std::vector<InputFormat> formats(files.size());
   std::ranges::transform(files, formats.begin(), format_of_input);
-  const auto read = [&](std::size_t i) { return read_input(files[i], formats[i], options); };
-  return survey_of(files, formats, read, options, target);
+  const auto read = [&](std::size_t i) {
+    return read_input(files[i], formats[i], options, wanted);
+  };
+  return survey_of(files, formats, read, options, target, wanted.columns.size());
 }
 
 Survey read_layer_survey(OGRLayerH layer, const ReadOptions& options) {

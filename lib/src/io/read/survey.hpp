@@ -9,6 +9,7 @@
 #include "base/message.hpp"
 #include "idwgrid/io.hpp"
 #include "io/gdal/crs.hpp"
+#include "io/read/extras.hpp"
 
 namespace idwgrid {
 
@@ -22,13 +23,14 @@ struct Survey {
   bool has_las = false;
   /// The kind that the values were read as, where they are heights.
   Heights heights;
+  Extras extras;
 };
 
 /// As read_points, for one file or more. `target`, where known, stands in for `options.to_crs`,
 /// and points with no CRS are taken to be in it. A table without points is left out with a warning,
 /// where other inputs have some.
 [[nodiscard]] Survey read_survey(const std::vector<std::string>& files, const ReadOptions& options,
-                                 const Crs& target = {});
+                                 const Crs& target = {}, const WantedExtras& wanted = {});
 
 [[nodiscard]] Survey read_layer_survey(OGRLayerH layer, const ReadOptions& options);
 

@@ -34,7 +34,8 @@ std::vector<double> in_both_precisions(const std::vector<double>& sentinels) {
 }
 
 /// Returns how many were dropped.
-std::size_t drop_valueless(PointSet& points) {
+std::size_t drop_valueless(PointSet& points, Extras& extras) {
+  std::vector<std::size_t> rows;
   const std::size_t count = points.size();
   std::size_t kept = 0;
   for (std::size_t i = 0; i < count; ++i) {
@@ -46,12 +47,14 @@ std::size_t drop_valueless(PointSet& points) {
       if (!points.weights.empty()) points.weights[kept] = points.weights[i];
       for (Band& band : points.bands) band.values[kept] = band.values[i];
     }
+    if (!extras.columns.empty()) rows.push_back(i);
     ++kept;
   }
   points.x.resize(kept);
   points.y.resize(kept);
   if (!points.weights.empty()) points.weights.resize(kept);
   for (Band& band : points.bands) band.values.resize(kept);
+  extras.keep(rows);
   return count - kept;
 }
 
@@ -67,7 +70,8 @@ Prose weight_fault(const std::string& column, double number) {
                "\nCorrect it, or leave it out with ", "where"_option, ".");
 }
 
-void clean_values(PointSet& points, const ReadOptions& options, ReadReport& report) {
+void clean_values(PointSet& points, const ReadOptions& options, ReadReport& report,
+                  Extras& extras) {
   check_value_options(options);
   const std::vector<double> sentinels = in_both_precisions(options.missing);
   const auto& range = options.value_range;
@@ -92,7 +96,7 @@ void clean_values(PointSet& points, const ReadOptions& options, ReadReport& repo
   const auto has_gaps = [](const Band& band) {
     return std::ranges::any_of(band.values, [](double value) { return std::isnan(value); });
   };
-  if (std::ranges::all_of(points.bands, has_gaps)) report.skipped += drop_valueless(points);
+  if (std::ranges::all_of(points.bands, has_gaps)) report.skipped += drop_valueless(points, extras);
 }
 
 }  // namespace idwgrid

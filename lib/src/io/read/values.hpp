@@ -7,13 +7,14 @@
 
 #include "base/message.hpp"
 #include "idwgrid/io.hpp"
+#include "io/read/extras.hpp"
 
 namespace idwgrid {
 
 /// Applies `missing`, `value_range`, `value_scale` and `value_offset` to one input. Points left
 /// with no value are dropped and added to `report.skipped`, so none may remain. Throws UsageError
 /// for options that can't be right.
-void clean_values(PointSet& points, const ReadOptions& options, ReadReport& report);
+void clean_values(PointSet& points, const ReadOptions& options, ReadReport& report, Extras& extras);
 
 /// A value after `value_scale` and `value_offset`.
 [[nodiscard]] double rescaled(double value, const ReadOptions& options);
@@ -27,7 +28,7 @@ void clean_values(PointSet& points, const ReadOptions& options, ReadReport& repo
 /// the weights at one location differ.
 /// `key_of` gives each reading's place in `keys`, which are distinct.
 [[nodiscard]] PointSet bands_by(PointSet readings, const std::vector<std::string>& keys,
-                                const std::vector<std::size_t>& key_of);
+                                const std::vector<std::size_t>& key_of, Extras* extras = nullptr);
 
 /// Throws InputError where bands_by may not make so many values.
 void check_keyed_size(std::size_t bands, std::size_t points);

@@ -33,6 +33,8 @@ struct Layout {
   bool weighted = false;
   /// The column whose entries name the bands.
   std::optional<std::size_t> key;
+  /// Those that are kept as Extras.
+  std::vector<std::size_t> extras;
   /// The columns as the condition sees them, where there is one.
   std::vector<WhereColumn> filtered;
   /// The record_key of the header, if any, and of each title and row of units.

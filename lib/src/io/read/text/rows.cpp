@@ -65,8 +65,8 @@ void RowParser::parse(std::string_view text, std::size_t length, bool ends_table
   Record record;
   PlainRows plain(layout_);
   std::vector<double> cells(layout_.used.size());
-  const bool only_numbers =
-      !where_ && !layout_.key && !layout_.widths && layout_.coordinates.are_plain();
+  const bool only_numbers = !where_ && !layout_.key && layout_.extras.empty() && !layout_.widths &&
+                            layout_.coordinates.are_plain();
   // Totals are looked for only where they are likely, and the short cut doesn't look.
   totals_from_ =
       layout_.has_totals ? 0 : text.size() - (ends_table ? std::min(text.size(), footer_bytes) : 0);
@@ -144,6 +144,7 @@ void RowParser::add_row(const Record& record, std::vector<double>& cells) {
       rows_.labelled.push_back({rows_.columns[0].size(), record.line + 1, std::string(label)});
     add_point(cells);
     if (layout_.key) rows_.keys.push_back(key);
+    for (const std::size_t column : layout_.extras) rows_.extras.push_back(text_in(record, column));
   }
 }
 

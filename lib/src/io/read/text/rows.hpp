@@ -46,6 +46,8 @@ struct Rows {
   std::vector<std::vector<double>> columns;
   /// Each row's entry in Layout::key, within the text that was parsed.
   std::vector<std::string_view> keys;
+  /// The same for Layout::extras, row after row.
+  std::vector<std::string_view> extras;
   std::size_t skipped = 0;
   std::size_t filtered = 0;
   std::size_t comments = 0;

@@ -41,6 +41,7 @@ class Table {
         file_(std::move(file)),
         report_(input.report),
         warnings_(input.warnings),
+        extras_(input.extras),
         columns_(layout.used.size()),
         lines_(layout.line) {}
 
@@ -120,7 +121,7 @@ class Table {
     for (std::size_t i = 2; i < columns_.size(); ++i) {
       points.bands.push_back({layout_.title(layout_.used[i]), std::move(columns_[i])});
     }
-    if (layout_.key) return bands_by(std::move(points), keys_, key_of_);
+    if (layout_.key) return bands_by(std::move(points), keys_, key_of_, &extras_);
     return points;
   }
 
@@ -155,6 +156,10 @@ class Table {
     };
     std::ranges::for_each(columns_, leave_out);
     if (layout_.key) leave_out(key_of_);
+    for (ExtraColumn& column : extras_.columns) {
+      leave_out(column.texts);
+      leave_out(column.numbers);
+    }
     report_.other_lines += totals.size();
   }
 
@@ -173,6 +178,13 @@ class Table {
       const auto [place, is_new] = key_places_.try_emplace(unquoted(key), keys_.size());
       if (is_new) keys_.push_back(place->first);
       key_of_.push_back(place->second);
+    }
+    for (std::size_t i = 0; i < rows.extras.size(); ++i) {
+      ExtraColumn& column = extras_.columns[i % layout_.extras.size()];
+      double number = 0;
+      column.numbers.push_back(layout_.cells.read_number(rows.extras[i], number) ? number
+                                                                                 : std::nan(""));
+      column.texts.push_back(unquoted(rows.extras[i]));
     }
     report_.skipped += rows.skipped;
     report_.other_lines += rows.comments;
@@ -273,6 +285,7 @@ class Table {
   std::string file_;
   ReadReport& report_;
   std::vector<Prose>& warnings_;
+  Extras& extras_;
   /// One for each stretch of a block.
   std::vector<RowParser> parsers_;
   std::vector<std::vector<double>> columns_;
@@ -299,10 +312,11 @@ class Table {
 };
 
 /// `bytes` is the size of the whole text, or 0 where that is unknown.
-Input read_blocks(LineBlocks blocks, std::uintmax_t bytes, const ReadOptions& options) {
+Input read_blocks(LineBlocks blocks, std::uintmax_t bytes, const ReadOptions& options,
+                  const WantedExtras& wanted) {
   const std::string& file = blocks.name();
   blocks.skip_lines(options.skip_lines);
-  const Layout layout = find_layout(blocks.text(), options, file);
+  Layout layout = find_layout(blocks.text(), options, file);
   Input input{.crs = layout.crs, .warnings = layout.warnings, .in_degrees = layout.in_degrees};
   ReadReport& report = input.report;
   report.x = layout.title(layout.used[0]);
@@ -314,6 +328,11 @@ Input read_blocks(LineBlocks blocks, std::uintmax_t bytes, const ReadOptions& op
         prose(Location{file, layout.lines_above + 1},
               "the table of points starts here, and the rows of numbers above it are left out"));
   }
+  std::vector<std::string> names;
+  for (std::size_t i = 0; i < layout.width; ++i) names.push_back(layout.columns[i].name);
+  std::vector<std::size_t> taken = layout.used;
+  if (layout.key) taken.push_back(*layout.key);
+  layout.extras = input.extras.choose(wanted, names, taken, file);
   Table table(layout, options, file, input);
 
   std::size_t used =
@@ -331,19 +350,21 @@ Input read_blocks(LineBlocks blocks, std::uintmax_t bytes, const ReadOptions& op
 
 }  // namespace
 
-Input read_table(const std::filesystem::path& path, const ReadOptions& options) {
+Input read_table(const std::filesystem::path& path, const ReadOptions& options,
+                 const WantedExtras& wanted) {
   std::error_code no_size;
   const std::uintmax_t bytes = std::filesystem::file_size(path, no_size);
-  return read_blocks(LineBlocks(path, options.encoding), no_size ? 0 : bytes, options);
+  return read_blocks(LineBlocks(path, options.encoding), no_size ? 0 : bytes, options, wanted);
 }
 
-Input read_rows(std::string_view rows, const std::string& name, const ReadOptions& options) {
+Input read_rows(std::string_view rows, const std::string& name, const ReadOptions& options,
+                const WantedExtras& wanted) {
   const auto read = [rest = rows](char* buffer, std::size_t size) mutable {
     const std::size_t count = rest.copy(buffer, size);
     rest.remove_prefix(count);
     return count;
   };
-  return read_blocks(LineBlocks(name, read), rows.size(), options);
+  return read_blocks(LineBlocks(name, read), rows.size(), options, wanted);
 }
 
 }  // namespace idwgrid::text

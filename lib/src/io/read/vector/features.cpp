@@ -23,7 +23,7 @@ namespace {
 /// Turns features into points, one after the other.
 class Collector {
  public:
-  Collector(const Layer& layer, const ReadOptions& options)
+  Collector(const Layer& layer, const ReadOptions& options, const WantedExtras& wanted)
       : layer_(layer),
         options_(options),
         schema_(schema_of(layer, options, input_)),
@@ -33,6 +33,16 @@ class Collector {
       input_.has_heights |= column == schema_.z;
     }
     if (!options.where.empty()) where_.emplace(options.where, schema_.columns, layer.file());
+
+    std::vector<std::string> names;
+    for (std::size_t i = 0; i < schema_.z; ++i) names.push_back(schema_.columns[i].name);
+    std::vector<std::size_t> taken = schema_.values;
+    if (schema_.key) taken.push_back(*schema_.key);
+    if (schema_.coordinates)
+      taken.insert(taken.end(), schema_.coordinates->begin(), schema_.coordinates->end());
+    taken.push_back(names.size());
+    if (std::ranges::count(names, "feature", lower_case) == 0) names.emplace_back("feature");
+    extras_ = input_.extras.choose(wanted, names, taken, layer.file());
   }
 
   void add(OGRFeatureH feature) {
@@ -76,7 +86,8 @@ class Collector {
     if (bad_ > 0) input_.report.notes.push_back(message("features skipped as bad: ", bad_));
     if (bad_values_ > 0)
       input_.report.notes.push_back(message("bad values left out of their bands: ", bad_values_));
-    if (schema_.key) input_.points = bands_by(std::move(input_.points), keys_, key_of_);
+    if (schema_.key)
+      input_.points = bands_by(std::move(input_.points), keys_, key_of_, &input_.extras);
     for (const Band& band : input_.points.bands) text::require_utf8(band.name, {layer_.file()});
     const ReadReport& report = input_.report;
     for (const std::string* name : {&report.x, &report.y, &report.weight})
@@ -167,6 +178,18 @@ class Collector {
     for (std::size_t i = 0; i < values_.size(); ++i) {
       points.bands[i].values.push_back(schema_.values[i] == schema_.z ? vertex[2] : values_[i]);
     }
+    for (std::size_t i = 0; i < extras_.size(); ++i) {
+      const bool is_id = extras_[i] == schema_.z;
+      const std::string text =
+          is_id ? message(OGR_F_GetFID(feature_)) : text_of(feature_, static_cast<int>(extras_[i]));
+      double number = 0;
+      const bool is_text = !is_id && schema_.columns[extras_[i]].is_text;
+      const bool is_number =
+          is_text ? cells_.read_number(text, number) : text::Notation{}.parse(text, number);
+      input_.extras.columns[i].numbers.push_back(is_number ? number : std::nan(""));
+      // Ids start again in each file.
+      input_.extras.columns[i].texts.push_back(is_id ? layer_.file() + ':' + text : text);
+    }
     at_zero_ += vertex[2] == 0 ? 1 : 0;
     if (!schema_.key) return;
     const auto [place, is_new] = places_.try_emplace(key, keys_.size());
@@ -190,6 +213,8 @@ class Collector {
   Schema schema_;
   text::CellReader cells_;
   std::optional<Where> where_;
+  /// Fields, or the place after them for the id.
+  std::vector<std::size_t> extras_;
   std::size_t bad_ = 0;
   std::size_t bad_values_ = 0;
   bool has_lost_limit_ = false;
@@ -207,8 +232,8 @@ class Collector {
   bool is_bad_ = false;
 };
 
-Input collect(const Layer& layer, const ReadOptions& options) {
-  Collector collector(layer, options);
+Input collect(const Layer& layer, const ReadOptions& options, const WantedExtras& wanted = {}) {
+  Collector collector(layer, options, wanted);
   layer.for_each_feature([&](OGRFeatureH feature) {
     collector.add(feature);
     return true;
@@ -253,14 +278,16 @@ void put_east_first(const Layer& layer, const ReadOptions& options, Input& input
 
 }  // namespace
 
-Input read_features(const std::string& file, const ReadOptions& options) {
+Input read_features(const std::string& file, const ReadOptions& options,
+                    const WantedExtras& wanted) {
   // The reader of tables finds a sheet's header, which need not be its first row.
   const CPLConfigOptionSetter xlsx("OGR_XLSX_HEADERS", "DISABLE", false);
   const CPLConfigOptionSetter xls("OGR_XLS_HEADERS", "DISABLE", false);
   const CPLConfigOptionSetter ods("OGR_ODS_HEADERS", "DISABLE", false);
   const TextEncoding encoding(options.encoding);
   const Layer layer(file, options.layer);
-  Input input = layer.is_sheet() ? read_sheet(layer, options) : collect(layer, options);
+  Input input =
+      layer.is_sheet() ? read_sheet(layer, options, wanted) : collect(layer, options, wanted);
   if (!layer.is_sheet() && options.skip_lines > 0) {
     input.warnings.push_back(
         prose("skip-lines"_option, " is for tables, and doesn't apply to ", FileName{file}));

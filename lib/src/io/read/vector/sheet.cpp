@@ -20,7 +20,7 @@ std::string as_csv_field(const std::string& cell) {
 
 }  // namespace
 
-Input read_sheet(const Layer& sheet, const ReadOptions& options) {
+Input read_sheet(const Layer& sheet, const ReadOptions& options, const WantedExtras& wanted) {
   std::string rows;
   sheet.for_each_feature([&](OGRFeatureH row) {
     for (int i = 0; i < OGR_F_GetFieldCount(row); ++i) {
@@ -30,7 +30,7 @@ Input read_sheet(const Layer& sheet, const ReadOptions& options) {
     rows += '\n';
     return true;
   });
-  return text::read_rows(rows, sheet.file(), options);
+  return text::read_rows(rows, sheet.file(), options, wanted);
 }
 
 }  // namespace idwgrid::ogr

@@ -105,17 +105,27 @@ std::vector<std::string> write_places_csv(const PlacesToWrite& places) {
   std::vector<AddedColumn> added = places.coordinates;
   added.insert(added.end(), places.added.begin(), places.added.end());
   CsvRows rows(places);
-  for (const std::string& name : places.own_names) {
-    table.features.empty() ? rows.copy(name) : rows.label(name);
-  }
-  for (const AddedColumn& column : added) rows.label(column.name);
-  rows.end_row();
+  const auto write_row = [&](const auto& own_cell, const auto& added_cell) {
+    if (!table.cells_come_last) own_cell();
+    for (const AddedColumn& column : added) added_cell(column);
+    if (table.cells_come_last) own_cell();
+    rows.end_row();
+  };
+  const auto own_names = [&] {
+    for (const std::string& name : places.own_names)
+      table.features.empty() ? rows.copy(name) : rows.label(name);
+  };
+  write_row(own_names, [&](const AddedColumn& column) { rows.label(column.name); });
   const std::size_t width = table.names.size();
   places.for_each_row([&](std::size_t row) {
-    if (!table.features.empty()) rows.fields_of(table.features[row].get());
-    for (std::size_t i = 0; i < width; ++i) rows.copy(table.cells[row * width + i]);
-    for (const AddedColumn& column : added) rows.number(column.values[row]);
-    rows.end_row();
+    const auto own_cells = [&] {
+      if (!table.features.empty()) rows.fields_of(table.features[row].get());
+      for (std::size_t i = 0; i < width; ++i) {
+        const std::string& words = table.cells[row * width + i];
+        table.cells_come_last ? rows.label(words) : rows.copy(words);
+      }
+    };
+    write_row(own_cells, [&](const AddedColumn& column) { rows.number(column.values[row]); });
   });
   return rows.finish(places.name);
 }

@@ -1,0 +1,70 @@
+#include "io/read/extras.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "base/message.hpp"
+#include "io/read/columns.hpp"
+
+namespace idwgrid {
+
+std::vector<std::size_t> Extras::choose(const WantedExtras& wanted,
+                                        const std::vector<std::string>& names,
+                                        const std::vector<std::size_t>& used,
+                                        const std::string& file) {
+  std::vector<std::size_t> chosen;
+  for (const std::string& name : wanted.columns) chosen.push_back(find_column(names, name, file));
+  for (std::size_t i = 0; wanted.all_others && i < names.size(); ++i) {
+    if (std::ranges::count(used, i) + std::ranges::count(chosen, i) == 0) chosen.push_back(i);
+  }
+  for (const std::size_t i : chosen)
+    columns.push_back({names[i].empty() ? message("column", i + 1) : names[i]});
+  return chosen;
+}
+
+void Extras::keep(std::span<const std::size_t> rows) {
+  for (ExtraColumn& column : columns) {
+    ExtraColumn kept{column.name};
+    for (const std::size_t row : rows) {
+      kept.texts.push_back(column.texts[row]);
+      kept.numbers.push_back(column.numbers[row]);
+    }
+    column = std::move(kept);
+  }
+}
+
+void Extras::follow(std::span<const double> x, std::span<const double> y, const PointSet& merged) {
+  if (columns.empty()) return;
+  std::map<std::pair<double, double>, std::size_t> first_at;
+  for (std::size_t i = 0; i < x.size(); ++i) first_at.try_emplace({x[i], y[i]}, i);
+  std::vector<std::size_t> rows(merged.size());
+  for (std::size_t i = 0; i < rows.size(); ++i) rows[i] = first_at.at({merged.x[i], merged.y[i]});
+  keep(rows);
+}
+
+void Extras::append(const Extras& more, std::size_t wanted, std::size_t own, std::size_t count) {
+  const auto pad = [&](std::size_t rows) {
+    for (ExtraColumn& column : columns) {
+      column.texts.resize(rows);
+      column.numbers.resize(rows, std::nan(""));
+    }
+  };
+  for (std::size_t i = 0; i < more.columns.size(); ++i) {
+    const ExtraColumn& added = more.columns[i];
+    const auto takes_it = [&](const ExtraColumn& column) {
+      const auto place = static_cast<std::size_t>(&column - columns.data());
+      return i < wanted ? place == i : column.name == added.name && column.texts.size() == own;
+    };
+    auto column = std::ranges::find_if(columns, takes_it);
+    if (column == columns.end()) {
+      column = columns.insert(
+          column, {added.name, std::vector<std::string>(own), std::vector(own, std::nan(""))});
+    }
+    column->texts.insert(column->texts.end(), added.texts.begin(), added.texts.end());
+    column->numbers.insert(column->numbers.end(), added.numbers.begin(), added.numbers.end());
+  }
+  pad(own + count);
+}
+
+}  // namespace idwgrid

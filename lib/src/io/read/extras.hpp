@@ -1,0 +1,46 @@
+// Columns that are read beside the coordinates and the values, and stay with their points: a height
+// for a covariate, a track's name, or the ids and codes that residuals repeat.
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "idwgrid/points.hpp"
+
+namespace idwgrid {
+
+struct WantedExtras {
+  /// As options name columns. In a vector file, "feature" is each feature's id unless a field has
+  /// that name.
+  std::vector<std::string> columns;
+  /// Then every column that gives no coordinate, value or band.
+  bool all_others = false;
+};
+
+struct ExtraColumn {
+  std::string name;
+  /// For each point: as it is written, and as a number, or NaN where it is none.
+  std::vector<std::string> texts;
+  std::vector<double> numbers;
+};
+
+struct Extras {
+  /// The wanted ones first, in their order.
+  std::vector<ExtraColumn> columns;
+  /// The places of those among the file's columns, where a reader has it choose them.
+  [[nodiscard]] std::vector<std::size_t> choose(const WantedExtras& wanted,
+                                                const std::vector<std::string>& names,
+                                                const std::vector<std::size_t>& used,
+                                                const std::string& file);
+
+  void keep(std::span<const std::size_t> rows);
+  /// Where the points at `x` and `y` have become `merged`: each takes the first row at its
+  /// location.
+  void follow(std::span<const double> x, std::span<const double> y, const PointSet& merged);
+  /// Adds `count` rows to the `own` so far. Columns after the `wanted` ones are matched by name.
+  void append(const Extras& more, std::size_t wanted, std::size_t own, std::size_t count);
+};
+
+}  // namespace idwgrid
