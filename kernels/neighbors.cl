@@ -4,31 +4,36 @@
 
 #define RANKS (NEIGHBORS > 0 ? NEIGHBORS : 1)
 
-typedef struct {
-  lanes x;
-  lanes y;
-  lanes left_out;
-  // 1 where the selection is in doubt.
-  lanes doubt;
-} Targets;
+// The weighted mean of the points under the limit.
+INLINE void weigh_means(Frame frame, Rules rules, Targets* targets, Points points,
+                        global const uint* first, global const uint* last, lanes least, lanes limit,
+                        global real* values, size_t plane) {
+  Accumulator sums;
+  clear_accumulator(&sums);
+  sums.nearest = least + frame.squared_smoothing;
+  lanes in_area;
+  lanes count = 0;
+  for (global const uint* point = first; point < last; close_block(&sums)) {
+    for (global const uint* end = point + min((uint)(last - point), (uint)BLOCK); point < end;
+         ++point) {
+      const lanes squared =
+          square_if_usable(frame, rules, targets, points.positions[*point], *point, &in_area);
+      const lanes any_weight = weight_at(&sums, squared + frame.squared_smoothing, frame.exponent);
+      const lanes weight = squared < limit ? any_weight : 0;
+      count += squared < limit ? (lanes)1 : 0;
+      UNROLL for (int c = 0; c < CHANNELS; ++c) {
+        sums.block[c] =
+            fma(weight, (lanes)points.channels[(size_t)*point * CHANNELS + c], sums.block[c]);
+      }
+    }
+  }
 
-// Infinite for a point outside the area or left out.
-INLINE lanes square_if_usable(Frame frame, Rules rules, Targets* targets, real4 position,
-                              uint point) {
-  lanes squared = squared_between(frame, position, targets->x, targets->y, 0);
-#if CIRCLE || ELLIPSE
-  const lanes dx = difference_x(frame, position, targets->x);
-  const lanes dy = difference_y(frame, position, targets->y);
-  const lanes along = (dx * rules.axis_x + dy * rules.axis_y) * rules.per_along;
-  const lanes across = (dy * rules.axis_x - dx * rules.axis_y) * rules.per_across;
-  const lanes measure = ELLIPSE ? fma(along, along, across * across) : squared;
-  const real boundary = ELLIPSE ? 1 : rules.reach;
-  const real margin = MARGIN * rules.area_elongation;
-  const lanes inside = measure < boundary * (1 - margin) ? squared : INFINITY;
-  squared = measure > boundary * (1 + margin) ? INFINITY : squared;
-  targets->doubt = squared != inside ? 1 : targets->doubt;
-#endif
-  return LEAVE_OUT ? (targets->left_out == (real)point ? INFINITY : squared) : squared;
+  // A point on a target spoils its sums, which must not pass for too few points.
+  const lanes spoilt = sums.total[0] > 0 && sums.total[0] < INFINITY ? 0 : count;
+  const lanes excess = NEIGHBORS > 0 ? greater(count - NEIGHBORS, 0) : 0;
+  targets->doubt += spoilt + excess;
+  sums.total[0] = count < rules.min_points ? NAN : sums.total[0];
+  store_values(&sums, values, plane);
 }
 
 kernel AS_TUNED void weigh_neighbors(global const Frame* shared_frame,
@@ -54,44 +59,37 @@ kernel AS_TUNED void weigh_neighbors(global const Frame* shared_frame,
 #endif
 
   lanes least[RANKS];
+  lanes nearest = 0;
+  lanes in_area;
   UNROLL for (int rank = 0; rank < RANKS; ++rank) least[rank] = INFINITY;
-  for (global const uint* point = first; (NEIGHBORS > 0 || SCALED) && point < last; ++point) {
-    const lanes squared = square_if_usable(frame, rules, &targets, positions[*point], *point);
+  for (global const uint* point = first; (NEIGHBORS > 0 || SCALED || PLANE) && point < last;
+       ++point) {
+    const lanes squared =
+        square_if_usable(frame, rules, &targets, positions[*point], *point, &in_area);
+    if (PLANE) nearest = squared < least[0] ? (lanes)(point - first) : nearest;
     insert_ranked(lanes, least, RANKS, squared);
   }
 
-  Accumulator sums;
-  clear_accumulator(&sums);
-  sums.nearest = least[0] + frame.squared_smoothing;
   // A point that ties with the last place, or nearly, makes the count too high.
   const lanes limit = NEIGHBORS > 0
                           ? fma(past_ties(rules, least[RANKS - 1]),
                                 (lanes)(1 + MARGIN * rules.metric_elongation), (lanes)REAL_MIN)
                           : (lanes)INFINITY;
   if (extents) store_lanes(limit, extents + patch * SLOTS + slot);
-  lanes count = 0;
-  for (global const uint* point = first; point < last; close_block(&sums)) {
-    for (global const uint* end = point + min((uint)(last - point), (uint)BLOCK); point < end;
-         ++point) {
-      const lanes squared = square_if_usable(frame, rules, &targets, positions[*point], *point);
-      const lanes any_weight = weight_at(&sums, squared + frame.squared_smoothing, frame.exponent);
-      const lanes weight = squared < limit ? any_weight : 0;
-      count += squared < limit ? (lanes)1 : 0;
-      UNROLL for (int c = 0; c < CHANNELS; ++c) {
-        sums.block[c] = fma(weight, (lanes)channels[(size_t)*point * CHANNELS + c], sums.block[c]);
-      }
-    }
-  }
+  const Points points = {positions, channels};
+  global real* own_values = values + cell.s1 * window.s2 + cell.s0;
+  const size_t plane = (size_t)window.s2 * window.s3;
+#if PLANE
+  fit_planes(frame, rules, &targets, points, first, last, least[0], nearest,
+             NEIGHBORS > 0 ? least[RANKS - 1] : (lanes)INFINITY, limit, own_values, plane);
+#else
+  weigh_means(frame, rules, &targets, points, first, last, least[0], limit, own_values, plane);
+#endif
 
-  // A point on a target spoils its sums, which must not pass for too few points.
-  const lanes spoilt = sums.total[0] > 0 && sums.total[0] < INFINITY ? 0 : count;
-  const lanes excess = NEIGHBORS > 0 ? greater(count - NEIGHBORS, 0) : 0;
   real doubts[LANES];
-  store_lanes(targets.doubt + spoilt + excess, doubts);
+  store_lanes(targets.doubt, doubts);
   for (uint lane = 0; lane < LANES; ++lane) {
     if (doubts[lane] > 0)
       atomic_or(open + 2 * patch + (slot + lane) / 32, 1u << (slot + lane) % 32);
   }
-  sums.total[0] = count < rules.min_points ? NAN : sums.total[0];
-  store_values(&sums, values + cell.s1 * window.s2 + cell.s0, (size_t)window.s2 * window.s3);
 }

@@ -2,6 +2,7 @@
 //
 // NEIGHBORS        How many of the nearest points a target keeps; 0 for all.
 // CIRCLE, ELLIPSE  The shape of the area, if there is one.
+// PLANE            A plane is fitted to the neighbours, instead of taking their mean.
 // SLOTS            Targets in a patch: 8 by 8 cells, or some places.
 
 #define SIDE 8
@@ -28,6 +29,7 @@ typedef struct {
   real min_points;
   // Above 0. Distances that differ by more than this and the margin don't tie.
   real tie;
+  real tolerance;
 } Rules;
 
 // Takes scalars or vectors.
@@ -42,6 +44,34 @@ INLINE uint2 slot_in_window(uint4 window, uint patch, uint slot) {
   if (PLACES) return (uint2)(patch * SLOTS + slot, 0);
   const uint across = window.s2 / SIDE;
   return (uint2)(patch % across * SIDE + slot % SIDE, patch / across * SIDE + slot / SIDE);
+}
+
+typedef struct {
+  lanes x;
+  lanes y;
+  lanes left_out;
+  // 1 where the selection is in doubt.
+  lanes doubt;
+} Targets;
+
+// Infinite for a point outside the area or left out. `in_area` is 1 on an ellipse's edge.
+INLINE lanes square_if_usable(Frame frame, Rules rules, Targets* targets, real4 position,
+                              uint point, lanes* in_area) {
+  lanes squared = squared_between(frame, position, targets->x, targets->y, 0);
+#if CIRCLE || ELLIPSE
+  const lanes dx = difference_x(frame, position, targets->x);
+  const lanes dy = difference_y(frame, position, targets->y);
+  const lanes along = (dx * rules.axis_x + dy * rules.axis_y) * rules.per_along;
+  const lanes across = (dy * rules.axis_x - dx * rules.axis_y) * rules.per_across;
+  const lanes measure = ELLIPSE ? fma(along, along, across * across) : squared;
+  *in_area = measure;
+  const real boundary = ELLIPSE ? 1 : rules.reach;
+  const real margin = MARGIN * rules.area_elongation;
+  const lanes inside = measure < boundary * (1 - margin) ? squared : INFINITY;
+  squared = measure > boundary * (1 + margin) ? INFINITY : squared;
+  targets->doubt = squared != inside ? 1 : targets->doubt;
+#endif
+  return LEAVE_OUT ? (targets->left_out == (real)point ? INFINITY : squared) : squared;
 }
 
 // Puts `squared` into its place among the `count` least so far, with no branch.

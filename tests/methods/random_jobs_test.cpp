@@ -77,7 +77,8 @@ PointSet draw_points(Random& kind, Random& random, const Grid& grid, bool is_sph
   return points;
 }
 
-Model draw_model(Random& kind, Random& random, const Grid& grid, bool is_sphere, bool is_local) {
+Model draw_model(Random& kind, Random& random, const Grid& grid, bool is_sphere, bool is_local,
+                 bool is_plane) {
   const double cell = grid.cell().height * (is_sphere ? 111e3 : 1);
   Model model = {.power = kind.pick({2.0, 2.0, 0.0, 1.0, 3.0, 40.0, random.between(0, 16)}),
                  .smoothing = random.pick({0.0, 0.0, 0.0, 1e-6 * cell, 3 * cell})};
@@ -96,6 +97,10 @@ Model draw_model(Random& kind, Random& random, const Grid& grid, bool is_sphere,
     model.per_sector = 2;
   }
   model.min_points = std::min<std::size_t>(random.pick({1U, 1U, 3U}), Selection(model).limit());
+  if (is_plane) {
+    model.fit = Fit::plane;
+    model.sectors = model.per_sector = 0;
+  }
   for (int lines = random.pick({0, 0, is_sphere ? 2 : 0, 3}); lines > 0; --lines) {
     Line& line = model.barriers.emplace_back();
     for (int vertex = 0; vertex < 4; ++vertex) {
@@ -118,11 +123,12 @@ bool check_random_job(std::uint64_t kind_seed, std::uint64_t seed, const Process
   const Method method = kind.pick({Method::weights, Method::direct, Method::tree, Method::tree,
                                    Method::neighbors, Method::neighbors, Method::neighbors});
   const Grid grid = draw_grid(random, is_sphere);
-  Scene scene = {draw_points(kind, random, grid, is_sphere),
-                 draw_model(kind, random, grid, is_sphere, method == Method::neighbors),
-                 kind.pick({random.pick({1e-2, 1e-5, 1e-5}), 1e-5, 1e-5, 1e-9}),
-                 std::size_t{random.pick({16U, 1024U})} << 20U,
-                 {random.pick({13U, 32U, 256U, 1000U}), random.pick({7U, 32U, 256U})}};
+  Scene scene = {
+      draw_points(kind, random, grid, is_sphere),
+      draw_model(kind, random, grid, is_sphere, method == Method::neighbors, kind_seed % 3 == 2),
+      kind.pick({random.pick({1e-2, 1e-5, 1e-5}), 1e-5, 1e-5, 1e-9}),
+      std::size_t{random.pick({16U, 1024U})} << 20U,
+      {random.pick({13U, 32U, 256U, 1000U}), random.pick({7U, 32U, 256U})}};
   const auto itself = each_index(scene.points.size());
   const bool on_grid = kind.below(4) > 0;
   for (Band& band : scene.points.bands) draw_tails(kind, random, band.values);

@@ -76,6 +76,8 @@ def test_every_cell_keeps_the_promise(kind, model):
         ("lake", {"max_gap": 60}),
         ("even", {"power": 120}),
         ("lattice", {"neighbors": 5, "duplicates": "max", "stats": "count,nearest"}),
+        ("even", {"fit": "plane"}),
+        ("lattice", {"fit": "plane", "neighbors": 3, "radius": 40}),
         ("even", {"neighbors": 8, "anisotropy": (0.4, 70), "weight": "w"}),
         ("lake", {"ellipse": (40, 9, 25), "min_points": 3, "max_gap": 70, "stats": "count"}),
         ("lake", {"radius": 50, "sectors": 4, "per_sector": 2}),

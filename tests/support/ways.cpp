@@ -121,6 +121,7 @@ double share_in_values(const Scene& scene, std::size_t band, std::span<const dou
   for (std::size_t i = 0; i < exact.size(); ++i) {
     if (values[i] < lowest || values[i] > highest) return HUGE_VAL;
     const auto share_at = [&](double size) {
+      if (scene.model.fit == Fit::plane) size = HUGE_VAL;
       return share_of(values[i], exact[i],
                       std::min(tolerance * (highest - lowest), 10 * tolerance * size + floor));
     };

@@ -71,6 +71,16 @@ enum class Distance {
   sphere,
 };
 
+enum class Fit {
+  /// The weighted mean.
+  mean,
+  /// The value of a plane fitted to the selected points, under weights that taper to 0 at the first
+  /// point beyond the limit and at the edge of the area. It keeps slopes, and stays within
+  /// [zmin, zmax]. It suits about 16 `neighbors`, and takes no sectors. Of the two bounds of
+  /// Engine::tolerance, it promises the first.
+  plane,
+};
+
 /// Lengths are in the units of the coordinates, or in metres on the sphere.
 struct Model {
   /// Any finite power from 0 up. Power 0 gives the plain mean.
@@ -104,6 +114,7 @@ struct Model {
   std::vector<Line> barriers;
   /// Empty, or a power for each band, in place of `power`.
   std::vector<double> band_powers;
+  Fit fit = Fit::mean;
 
   bool operator==(const Model&) const = default;
 };

@@ -114,8 +114,9 @@ double Verifier::worst_error(const Progress& progress) const {
   if (picks_.empty()) return 0;
   const std::vector<double> exact = exact_values(surface_, progress);
   const std::vector<Band>& bands = surface_.points().bands;
+  const bool is_mean = surface_.model().fit == Fit::mean;
   const std::vector<double> magnitudes =
-      std::ranges::any_of(bands, has_both_signs)
+      is_mean && std::ranges::any_of(bands, has_both_signs)
           ? exact_values(surface_.with_values(absolute(bands)), progress)
           : exact;
   const double tolerance = std::max(surface_.engine().tolerance, finest_tolerance);
@@ -131,7 +132,7 @@ double Verifier::worst_error(const Progress& progress) const {
       const double magnitude =
           std::max(std::abs(wanted), std::abs(magnitudes[pick * bands_ + band]));
       const double allowed =
-          tolerance * std::min(range, 10 * magnitude) +
+          tolerance * (is_mean ? std::min(range, 10 * magnitude) : range) +
           2 * (single_precision_ ? last_place<float>(wanted) : last_place<double>(wanted));
       if (!(error <= allowed)) {
         throw DeviceError(prose("verification failed: column ", window_of(pick).column, ", row ",

@@ -54,8 +54,9 @@ CellStatistics::Figures CellStatistics::figures_of(std::span<const Neighbor> sel
 
 void CellStatistics::store_statistics(const neighbors::Patches& patches,
                                       const Output& output) const {
-  const Selection selection =
-      of_all_points_.empty() ? task_.selection : Selection({.neighbors = 1});
+  const Selection selection = of_all_points_.empty()
+                                  ? Selection::counted(task_.model, task_.targets.rounding())
+                                  : Selection({.neighbors = 1});
   const auto store = [&](const neighbors::Target& target, std::span<const Neighbor> selected) {
     for (std::size_t band = 0; band < task_.bands(); ++band) {
       Figures figures = of_all_points_.empty() ? figures_of(selected, band) : of_all_points_[band];

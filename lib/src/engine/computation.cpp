@@ -79,7 +79,7 @@ std::vector<std::string> band_names_of(const Interpolator& surface) {
 }
 
 Computation::Computation(Interpolator surface, const Targets& targets,
-                         const DeviceFinder& find_devices)
+                         const DeviceFinder& find_devices, std::span<const SourceBand> ranges)
     : surface_(std::move(surface)), targets_(targets), band_names_(band_names_of(surface_)) {
   const Model& model = surface_.model();
   const Engine& engine = surface_.engine();
@@ -95,7 +95,7 @@ Computation::Computation(Interpolator surface, const Targets& targets,
 
   empty_bands_.resize(bands);
   std::iota(empty_bands_.begin(), empty_bands_.end(), 0);
-  tasks_ = tasks_for(surface_, targets_);
+  tasks_ = tasks_for(surface_, targets_, ranges);
   for (const Task& task : tasks_) {
     for (const SourceBand& band : task.sources.bands()) std::erase(empty_bands_, band.index);
   }

@@ -16,8 +16,10 @@ namespace idwgrid {
 
 class Computation {
  public:
+  /// `ranges` is as Sources::group takes it.
   Computation(Interpolator surface, const Targets& targets,
-              const DeviceFinder& find_devices = opencl::Device::all);
+              const DeviceFinder& find_devices = opencl::Device::all,
+              std::span<const SourceBand> ranges = {});
   // Tasks refer to the members.
   Computation(const Computation&) = delete;
   Computation& operator=(const Computation&) = delete;

@@ -28,7 +28,8 @@ void add_choices(const std::vector<Task>& tasks, const Processor& processor,
                  std::vector<Choice>& choices) {
   const Method wanted = tasks.front().engine.method;
   for (const MethodEntry* method : methods) {
-    const bool suits = method->selects == tasks.front().selection.is_local();
+    const bool suits = method->selects ==
+                       (tasks.front().selection.is_local() || tasks.front().model.fit != Fit::mean);
     const auto unknown = undeclared(tasks.front().model, method->options, CellStatistics::options);
     if (wanted == Method::automatic ? !suits : wanted != method->method) continue;
     Offer total = {.double_precision = false, .seconds = costs::device_start(processor)};

@@ -67,7 +67,7 @@ std::vector<std::uint32_t> entries_in(const Quadtree& tree, std::span<const Disc
 void TileJob::check_divisible(const Model& model, const Engine& engine) {
   const OptionNames declared = {"power",     "smoothing", "distance", "anisotropy", "min-points",
                                 "neighbors", "radius",    "ellipse",  "sectors",    "per-sector",
-                                "barriers",  "max-gap",   "stats"};
+                                "barriers",  "max-gap",   "stats",    "fit"};
   if (const auto unknown = undeclared(model, declared))
     throw UsageError(prose("tiles take no ", *unknown));
   if (model.distance == Distance::sphere) {
@@ -81,6 +81,10 @@ void TileJob::check_divisible(const Model& model, const Engine& engine) {
                            ", a cell could need any point\nAdd a radius."));
   }
   if (model.neighbors > 0) return;
+  if (model.fit == Fit::plane) {
+    throw UsageError(prose("tiles take ", "fit"_option, " plane only with ", "neighbors"_option,
+                           ", a radius or an ellipse"));
+  }
   if (!model.statistics.empty() || model.min_points > 1) {
     throw UsageError(prose("tiles take ",
                            model.min_points > 1 ? "min-points"_option : "stats"_option,
@@ -185,7 +189,10 @@ void TileJob::read_cells(const Interpolator& surface, double tolerance_share, co
                          Cells cells, const Progress& progress) const {
   Engine engine = engine_;
   engine.tolerance *= tolerance_share;
-  Computation(surface.with(model_, engine), Targets(grid_, window, metric_))
+  // A plane is clamped to the range of all the points, not of a tile's.
+  const auto ranges = std::span(&scale_, model_.fit == Fit::plane ? 1 : 0);
+  Computation(surface.with(model_, engine), Targets(grid_, window, metric_), opencl::Device::all,
+              ranges)
       .read(window, cells, progress);
 }
 

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "base/message.hpp"
+#include "model/selection.hpp"
 
 namespace idwgrid {
 
@@ -155,7 +156,7 @@ double Tiler::reach(Position place, double slack) const {
   if (model.neighbors == 0 || model.ellipse || model.sectors > 0 || !model.barriers.empty())
     return area;
   const auto reach_for = [&](double distance, double) { return elongation * (distance + slack); };
-  return std::min(area, ranked(model.neighbors, place, reach_for));
+  return std::min(area, ranked(Selection(model).limit(), place, reach_for));
 }
 
 template <typename ReachFor>

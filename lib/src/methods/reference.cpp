@@ -6,7 +6,9 @@
 #include <tuple>
 #include <utility>
 
+#include "methods/reference_plane.hpp"
 #include "model/checks.hpp"
+#include "model/plane_fit.hpp"
 #include "model/selection.hpp"
 
 namespace idwgrid {
@@ -262,9 +264,14 @@ std::vector<double> reference_values(const PointSet& points, std::size_t band_in
   std::vector<Term> terms;
   std::vector<Term> on_target;
   double gap = HUGE_VAL;
+  double lowest = HUGE_VAL;
+  double highest = -HUGE_VAL;
   terms.reserve(points.size());
   for (std::size_t i = 0; i < points.size(); ++i) {
-    if (!takes_part(points, band, i) || i == targets.left_out(column)) continue;
+    if (!takes_part(points, band, i)) continue;
+    lowest = std::min(lowest, band.values[i]);
+    highest = std::max(highest, band.values[i]);
+    if (i == targets.left_out(column)) continue;
     const Position point = targets.in_frame(points.x[i], points.y[i]);
     terms.push_back({targets.metric().squared(target, point), point, band.values[i],
                      points.weights.empty() ? 1 : points.weights[i]});
@@ -277,7 +284,11 @@ std::vector<double> reference_values(const PointSet& points, std::size_t band_in
   if (model.max_gap && gap > std::pow(*model.max_gap + selection.rounding_at(*model.max_gap), 2))
     return results;
 
-  terms = selected(std::move(terms), selection, targets, model.barriers, target);
+  std::vector<Term> plane_terms;
+  if (model.fit == Fit::plane)
+    plane_terms = selected(terms, selection, targets, model.barriers, target);
+  terms = selected(std::move(terms), Selection::counted(model, targets.rounding()), targets,
+                   model.barriers, target);
   for (std::size_t i = 1; i < results.size(); ++i) {
     results[i] = statistic_of(model.statistics[i - 1], terms);
   }
@@ -288,10 +299,29 @@ std::vector<double> reference_values(const PointSet& points, std::size_t band_in
   }
   // Relative to the nearest point's, a weight can't overflow, and underflows only if negligible.
   const double nearest = nearest_of(terms);
-  results[0] = mean_value(terms, [&](const Term& term) {
+  const auto weight_of = [&](const Term& term) {
     return term.weight *
            std::pow((nearest + smoothing) / (term.squared_distance + smoothing), power / 2);
-  });
+  };
+  results[0] = mean_value(terms, weight_of);
+  if (model.fit == Fit::mean) return results;
+
+  const bool is_full =
+      statistic_of(Statistic::count, plane_terms) >= static_cast<double>(selection.limit());
+  const double farthest =
+      std::ranges::max(plane_terms, {}, &Term::squared_distance).squared_distance;
+  const Taper taper(model, selection, is_full ? std::sqrt(farthest) : HUGE_VAL);
+  std::vector<PlaneTerm> tapered;
+  for (const Term& term : plane_terms) {
+    const double weight =
+        term.share * weight_of(term) *
+        taper.at(std::sqrt(term.squared_distance), targets.metric().heading(target, term.position));
+    if (!(weight > 0)) continue;
+    tapered.push_back({targets.metric().offset(target, term.position, term.squared_distance),
+                       weight, term.value});
+  }
+  if (tapered.empty()) return results;
+  results[0] = std::clamp(reference_plane(tapered, taper.radius()), lowest, highest);
   return results;
 }
 

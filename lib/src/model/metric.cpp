@@ -122,6 +122,20 @@ Position Metric::heading(Position from, Position to) const {
   return {flat.x * scale, flat.y * scale};
 }
 
+Position Metric::offset(Position from, Position to, double squared) const {
+  const Position plain = offset_between(from, to);
+  if (!is_sphere()) return {stretch_.x * plain.x + stretch_.shear * plain.y, stretch_.y * plain.y};
+  // In the direction in which the great circle sets out, which holds at the poles too.
+  const double half_east = (plain.x + turn(from.x, to.x)) / 2;
+  const double across = 2 * parallel(to.y) * sine(half_east);
+  const Position flat = {across * sine(90 - std::abs(half_east)),
+                         2 * sine(plain.y / 2) * sine(90 - std::abs(plain.y / 2)) +
+                             across * sine(half_east) * sine(north_ + from.y)};
+  const double length = squared_distance({}, flat);
+  const double scale = length > 0 ? std::sqrt(squared / length) : 0;
+  return {flat.x * scale, flat.y * scale};
+}
+
 Bounds Metric::headings(Position from, const Bounds& box) const {
   Bounds offsets = offsets_between(box_at(from), box);
   if (!is_sphere()) return offsets;

@@ -69,6 +69,8 @@ class Metric {
   /// East and north, on the ground. On the sphere its length is the distance, and its direction
   /// that on a plane map which is true to scale at `from`.
   [[nodiscard]] Position heading(Position from, Position to) const;
+  /// On a flat map about `from` whose lengths are the metric's. `squared` is that of the distance.
+  [[nodiscard]] Position offset(Position from, Position to, double squared) const;
   /// Holds a positive multiple of the heading to each position in the box.
   [[nodiscard]] Bounds headings(Position from, const Bounds& box) const;
 

@@ -37,6 +37,10 @@ void check_selection(const Model& model) {
     throw UsageError(
         message("there can be 2 to ", Selection::max_sectors, " sectors, not ", model.sectors));
   }
+  if (model.sectors > 0 && model.fit == Fit::plane) {
+    throw UsageError(prose("sectors"_option, " doesn't go with ", "fit"_option,
+                           " plane, whose weights taper by distance alone\nKeep one of them."));
+  }
   if (model.sectors == 0 && model.per_sector > 0)
     throw UsageError(prose("per-sector"_option, " needs ", "sectors"_option));
   if (model.sectors > 0 && model.per_sector == 0 && model.neighbors == 0) {
@@ -44,7 +48,7 @@ void check_selection(const Model& model) {
         prose("sectors"_option, " needs ", "per-sector"_option, " or ", "neighbors"_option));
   }
   if (model.min_points == 0) throw UsageError(prose("min-points"_option, " must be at least 1"));
-  if (const std::size_t most = Selection(model).limit(); model.min_points > most) {
+  if (const std::size_t most = Selection::counted(model).limit(); model.min_points > most) {
     throw UsageError(prose("no cell could have a value: ", "min-points"_option, " is ",
                            model.min_points, " and at most ", most, " points are selected"));
   }

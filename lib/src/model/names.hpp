@@ -21,6 +21,9 @@ constexpr auto names_of(Statistic /*any*/) {
 constexpr auto names_of(Distance /*any*/) {
   return std::array{"distance", "auto", "planar", "sphere"};
 }
+constexpr auto names_of(Fit /*any*/) {
+  return std::array{"fit", "mean", "plane"};
+}
 constexpr auto names_of(Duplicates /*any*/) {
   return std::array{"rule for duplicates", "keep", "mean", "median", "min", "max"};
 }

@@ -34,8 +34,13 @@ Selection::Selection(const Model& model, double rounding)
     }
   }
   if (model.neighbors > 0) {
-    limit_ = std::min({limit_, model.neighbors, max_points});
+    limit_ = std::min({limit_, model.neighbors, max_points}) + (model.fit == Fit::plane ? 1 : 0);
   }
+}
+
+Selection Selection::counted(Model model, double rounding) {
+  model.fit = Fit::mean;
+  return Selection(model, rounding);
 }
 
 bool Selection::in_ellipse(Position offset) const {

@@ -17,8 +17,10 @@ class Selection {
   static constexpr std::size_t max_sectors = 64;
   static constexpr std::size_t unlimited = std::numeric_limits<std::size_t>::max();
 
-  /// `rounding` is Targets::rounding.
+  /// `rounding` is Targets::rounding. For a plane, the limit takes in the first point beyond it.
   explicit Selection(const Model& model, double rounding = 0);
+  /// Without that point: those that statistics and `min_points` count.
+  [[nodiscard]] static Selection counted(Model model, double rounding = 0);
 
   /// Something keeps a target from using every point.
   [[nodiscard]] bool is_local() const {

@@ -9,10 +9,11 @@ namespace idwgrid::neighbors {
 /// A device ranks them in registers.
 inline constexpr std::size_t max_on_device = 64;
 
-/// Stores a target's value in these bands. `weights` is room to work in.
+/// Stores a target's value in these bands. `weights` is room to work in. `fit` overrides the
+/// model's.
 void store_value(const Sites& sites, const Model& model, const Target& target,
                  std::span<const Neighbor> neighbors, BandRange bands, std::vector<double>& weights,
-                 const Output& output);
+                 const Output& output, std::optional<Fit> fit = {});
 
 /// Stores the values of the patches' targets; see for_each_neighborhood.
 void weigh_on_host(const Sites& sites, const Patches& patches, std::span<const std::uint64_t> slots,

@@ -103,7 +103,10 @@ std::vector<double> KeptSearch::values(const Model& model) const {
                          targets_.position(lists.places[place].column, 0), most, nearest);
             found = nearest;
           }
-          store_value(lists.sites, own, {.column = place, .left_out = lists.places[place].left_out},
+          store_value(lists.sites, own,
+                      {.column = place,
+                       .at = targets_.position(lists.places[place].column, 0),
+                       .left_out = lists.places[place].left_out},
                       found, bands, weights, ranked);
         }
         for (std::size_t band = bands.first; band < bands.last; ++band) {

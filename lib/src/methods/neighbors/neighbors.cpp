@@ -34,7 +34,7 @@ const MethodEntry neighbors_method = {
     Method::neighbors,
     true,
     {"power", "smoothing", "distance", "anisotropy", "min-points", "neighbors", "radius", "ellipse",
-     "sectors", "per-sector", "barriers"},
+     "sectors", "per-sector", "barriers", "fit"},
     offer_neighbors,
     prepare_neighbors};
 

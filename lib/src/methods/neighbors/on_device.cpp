@@ -23,12 +23,13 @@ class DeviceNeighbors : public Evaluator {
     max_candidates_ = static_cast<std::uint32_t>(std::min(limit, 0x1p20));
 
     opencl::Defines defines = on_device_.defines({lanes_});
-    defines["NEIGHBORS"] = static_cast<long>(task.model.neighbors);
+    defines["NEIGHBORS"] = task.model.neighbors > 0 ? static_cast<long>(task.selection.limit()) : 0;
+    defines["PLANE"] = task.model.fit == Fit::plane;
     defines["CIRCLE"] = std::isfinite(task.selection.squared_reach()) && !task.selection.ellipse();
     defines["ELLIPSE"] = task.selection.ellipse().has_value();
     defines["SLOTS"] = static_cast<long>(slots_);
     program_ = device.build(
-        {"power", "metric", "accumulator", "selection", "bins", "candidates", "neighbors"},
+        {"power", "metric", "accumulator", "selection", "bins", "candidates", "plane", "neighbors"},
         defines);
     with_real(on_device_.arithmetic(), [&]<typename Real>(Real) { send_rules<Real>(); });
     bins_ = bin_points(sites_, on_device_, program_, scanner_);
@@ -115,7 +116,8 @@ class DeviceNeighbors : public Evaluator {
         (middle - 180) / unit,
         (middle + 180) / unit,
         static_cast<double>(task_.model.min_points),
-        std::max(2 * task_.selection.tie_at(0) / unit, 1e-30)};
+        std::max(2 * task_.selection.tie_at(0) / unit, 1e-30),
+        task_.tolerance()};
     std::array<Real, wide.size()> rules{};
     std::ranges::transform(wide, rules.begin(),
                            [](double rule) { return static_cast<Real>(rule); });

@@ -1,8 +1,10 @@
 #include <limits>
 
 #include "methods/neighbors/evaluators.hpp"
+#include "methods/neighbors/ties.hpp"
 #include "methods/shared/costs.hpp"
 #include "methods/shared/host_sums.hpp"
+#include "model/plane_fit.hpp"
 
 namespace idwgrid::neighbors {
 namespace {
@@ -25,11 +27,41 @@ class HostNeighbors : public Evaluator {
   Sites sites_;
 };
 
+/// Turns the neighbours' weights into those that give the plane's value. False, with nothing
+/// changed, where all of them lie on the taper's edge.
+bool fit_plane(const Sites& sites, const Model& model, const Target& target,
+               std::span<const Neighbor> neighbors, bool has_beyond, std::vector<double>& weights) {
+  const Task& task = sites.task();
+  const double beyond = has_beyond
+                            ? std::sqrt(std::ranges::max(neighbors, {}, &Neighbor::squared).squared)
+                            : HUGE_VAL;
+  const Taper taper(model, task.selection, beyond);
+  const std::size_t count = neighbors.size();
+  weights.resize(4 * count);
+  const auto own = [&](std::size_t i) { return std::span(weights).subspan(count + 3 * i, 3); };
+  PlaneFit plane;
+  for (std::size_t i = 0; i < count; ++i) {
+    const Position at = sites.at(neighbors[i].site);
+    const Position heading =
+        task.selection.needs_offsets() ? task.metric().heading(target.at, at) : Position{};
+    const Position offset = task.metric().offset(target.at, at, neighbors[i].squared);
+    const double weight = weights[i] * taper.at(std::sqrt(neighbors[i].squared), heading);
+    std::ranges::copy(std::array{offset.x, offset.y, weight}, own(i).begin());
+    plane.add(offset, weight);
+  }
+  plane.solve(taper.radius());
+  for (std::size_t i = 0; i < count && plane.weight() > 0; ++i) {
+    weights[i] = own(i)[2] * plane.factor({own(i)[0], own(i)[1]});
+  }
+  weights.resize(count);
+  return plane.weight() > 0;
+}
+
 }  // namespace
 
 void store_value(const Sites& sites, const Model& model, const Target& target,
                  std::span<const Neighbor> neighbors, BandRange bands, std::vector<double>& weights,
-                 const Output& output) {
+                 const Output& output, std::optional<Fit> fit) {
   const double smoothing = model.smoothing * model.smoothing;
   std::size_t count = 0;
   double nearest = HUGE_VAL;
@@ -44,10 +76,17 @@ void store_value(const Sites& sites, const Model& model, const Target& target,
   for (double& weight : weights)
     weight = std::min(weight / nearest, std::numeric_limits<double>::max());
   inverse_powers(weights, model.power / 2);
-  const double total = sum_in_pairs(0, weights.size(), [&](std::size_t i) {
-    return weights[i] *=
-           neighbors[i].taken * sites.means(neighbors[i].site, 0, target.left_out).weight;
-  });
+  for (std::size_t i = 0; i < weights.size(); ++i) {
+    weights[i] *= neighbors[i].taken * sites.means(neighbors[i].site, 0, target.left_out).weight;
+  }
+  const bool has_beyond = model.neighbors > 0 && count > model.neighbors;
+  if (fit.value_or(model.fit) == Fit::plane &&
+      !fit_plane(sites, model, target, neighbors, has_beyond, weights) && has_beyond) {
+    std::vector<Neighbor> within(neighbors.begin(), neighbors.end());
+    keep_nearest(sites, sites.task().selection, target.at, model.neighbors, within);
+    return store_value(sites, model, target, within, bands, weights, output, Fit::mean);
+  }
+  const double total = sum_in_pairs(0, weights.size(), [&](std::size_t i) { return weights[i]; });
 
   for (std::size_t band = bands.first; band < bands.last; ++band) {
     const double weighted = sum_in_pairs(0, weights.size(), [&](std::size_t i) {

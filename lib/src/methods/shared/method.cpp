@@ -4,10 +4,11 @@
 
 namespace idwgrid {
 
-std::vector<Task> tasks_for(const Interpolator& surface, const Targets& targets) {
+std::vector<Task> tasks_for(const Interpolator& surface, const Targets& targets,
+                            std::span<const SourceBand> ranges) {
   const Engine& engine = surface.engine();
   std::vector<Sources> groups =
-      Sources::group(surface.points(), surface.model(), targets, engine.threads);
+      Sources::group(surface.points(), surface.model(), targets, engine.threads, ranges);
   std::vector<Task> tasks;
   for (Sources& sources : groups) {
     Model model = surface.model();

@@ -37,7 +37,8 @@ struct Task {
 };
 
 /// One for each group of the surface's bands. They refer to the surface and the targets.
-[[nodiscard]] std::vector<Task> tasks_for(const Interpolator& surface, const Targets& targets);
+[[nodiscard]] std::vector<Task> tasks_for(const Interpolator& surface, const Targets& targets,
+                                          std::span<const SourceBand> ranges = {});
 
 /// An OpenCL device, or nothing for the host.
 using Processor = std::optional<opencl::Device>;

@@ -45,7 +45,8 @@ Extremes find_extremes(std::size_t count, unsigned threads, const ValueAt& value
 }  // namespace
 
 std::vector<Sources> Sources::group(const PointSet& points, const Model& model,
-                                    const Targets& targets, unsigned threads) {
+                                    const Targets& targets, unsigned threads,
+                                    std::span<const SourceBand> ranges) {
   std::vector<Sources> groups;
   for (std::size_t band = 0; band < points.bands.size(); ++band) {
     const std::vector<double>& values = points.bands[band].values;
@@ -77,7 +78,11 @@ std::vector<Sources> Sources::group(const PointSet& points, const Model& model,
       }
       group = groups.insert(group, std::move(sources));
     }
-    const SourceBand added = {band, range.lowest, range.highest, range.smallest, range.has_zero};
+    SourceBand added = {band, range.lowest, range.highest, range.smallest, range.has_zero};
+    if (!ranges.empty()) {
+      added.lowest = std::min(added.lowest, ranges[band].lowest);
+      added.highest = std::max(added.highest, ranges[band].highest);
+    }
     group->bands_.push_back(added);
     group->scales_.push_back({added.centre(), added.half_range()});
   }

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "model/targets.hpp"
@@ -40,9 +41,11 @@ class Sources {
   /// More would not leave a patch's sums in registers.
   static constexpr std::size_t max_bands = 24;
 
-  /// Every band that has a value, in as few groups as can be.
+  /// Every band that has a value, in as few groups as can be. `ranges` is empty, or widens each
+  /// band's own, for points that are a part of more.
   [[nodiscard]] static std::vector<Sources> group(const PointSet& points, const Model& model,
-                                                  const Targets& targets, unsigned threads);
+                                                  const Targets& targets, unsigned threads,
+                                                  std::span<const SourceBand> ranges = {});
 
   [[nodiscard]] std::size_t size() const { return kept_.empty() ? points_->size() : kept_.size(); }
   [[nodiscard]] const std::vector<SourceBand>& bands() const { return bands_; }

@@ -82,6 +82,8 @@ Settings settings_from(const Options& options, Job job, const std::optional<MapU
     const OptionRow& row = checked_row(options, name, job);
     row.field.read(settings, {name, words, row.group == OptionGroup::grid ? on_map : by_model});
   }
+  if (settings.model.fit == Fit::plane && !options.contains("neighbors"))
+    settings.model.neighbors = 16;
   settings.read.threads = settings.engine.threads;
   // Against bounds that suit any sound options, only unsound ones fail.
   std::ignore = Grid::fitted(settings.grid.size ? Bounds{0, 0, 1, 1} : Bounds{}, settings.grid);

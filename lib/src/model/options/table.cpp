@@ -227,10 +227,13 @@ std::vector<OptionRow> places_rows() {
 
 std::vector<OptionRow> model_rows() {
   return {
+    listed({"fit", "mean|plane", "plane",
+     "the neighbours' weighted mean (default), or a plane through them, which suits terrain",
+     field(&Model::fit, one_of(Fit::mean, {"mean", "plane"}))}),
     listed({"power", "P|auto", "3",
      "from 0 up (default: 2); auto takes the least leave-one-out RMSE",
      {read_power, power_in, true}}),
-    listed({"neighbors", "K|all", "6", "use only the K nearest points (default: all)",
+    listed({"neighbors", "K|all", "6", "use only the K nearest points (default: all; 16 for the plane)",
      field(&Model::neighbors, neighbor_limit)}),
     listed({"smoothing", "S", "5", "a length (default: 0)", field(&Model::smoothing, length)}),
     listed({"radius", "R", "30",
