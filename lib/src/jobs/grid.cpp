@@ -8,7 +8,10 @@
 #include "io/read/strays.hpp"
 #include "io/read/vector/shapes.hpp"
 #include "io/write/raster/size_check.hpp"
+#include "analysis/advice.hpp"
+#include "jobs/coverage.hpp"
 #include "jobs/run.hpp"
+#include "model/options/table.hpp"
 #include "jobs/write_raster.hpp"
 #include "model/longitudes.hpp"
 
@@ -19,7 +22,7 @@ std::string in_seconds(double time) {
   return message(std::fixed, std::setprecision(2), time, " s");
 }
 
-std::string grid_in_words(const JobRun& run, const Model& model, const WriteReport& written) {
+std::string grid_in_words(const JobRun& run, const Model& model, const WriteReport& written, const std::string& coverage) {
   const Grid& grid = *run.report.grid;
   const Bounds extent = grid.extent();
   const CellSize cell = grid.cell();
@@ -27,6 +30,7 @@ std::string grid_in_words(const JobRun& run, const Model& model, const WriteRepo
       message("\ngrid: ", grid.columns(), " x ", grid.rows(), " cells of ", cell.width,
               cell.height == cell.width ? "" : message(" x ", cell.height), ", extent ",
               extent.west, ",", extent.south, ",", extent.east, ",", extent.north);
+  text += coverage;
   const char* separator = "\nmodel: ";
   for (const auto& [option, value] : settings_of(model)) {
     text += message(std::exchange(separator, "; "), option, " ", value);
@@ -69,6 +73,16 @@ Json grid_as_json(const JobRun& run, const Interpolator& surface, const WriteRep
   return json;
 }
 
+/// Only for a user who has left the model to the defaults.
+void advise(JobRun& run, const Interpolator& surface) {
+  const auto shapes_model = [&](const OptionRow& row) {
+    const bool only_reports = row.name == "max-gap" || row.name == "stats";
+    return row.group == OptionGroup::model && !only_reports && run.request.options.contains(row.name);
+  };
+  if (std::ranges::any_of(option_table(), shapes_model)) return;
+  if (const auto advice = advice_for(surface)) run.note("advice: " + advice->text());
+}
+
 }  // namespace
 
 Report run_grid(JobRun& run) {
@@ -99,6 +113,7 @@ Report run_grid(JobRun& run) {
   }
 
   const Interpolator surface = run.fitted(run.take_surface(), settings);
+  advise(run, surface);
   const Raster raster = surface.on(grid);
   run.charge(run.seconds.compute);
   WriteOptions writing = settings.write;
@@ -110,8 +125,9 @@ Report run_grid(JobRun& run) {
   for (const std::string& warning : written.warnings) run.warn(warning);
   for (const std::string& line : written.notes) run.note(line);
   run.report.plan = written.plan;
-  return run.finish(surface.points(), grid_in_words(run, surface.model(), written),
-                    grid_as_json(run, surface, written));
+  Json json = grid_as_json(run, surface, written);
+  const std::string coverage = describe_coverage(written, surface.points(), run.survey.crs, json);
+  return run.finish(surface.points(), grid_in_words(run, surface.model(), written, coverage), json);
 }
 
 }  // namespace idwgrid

@@ -59,11 +59,11 @@ JobRun::JobRun(Job job, const Request& given) : request(given), inputs(given.inp
 }
 
 void JobRun::choose(const std::optional<MapUnits>& map) {
-  Options options = request.options;
-  if (has_las_default_) options.emplace("neighbors", "12");
+  const Options& options = request.options;
   choices.clear();
   for (const Options& each : job_ == Job::validate ? combinations(options) : std::vector{options}) {
-    choices.push_back(settings_from(each, job_, map));
+    const bool takes_12 = has_las_default_ && words_of(each, "fit") != "plane";
+    choices.push_back(settings_from(takes_12 ? with_option(each, "neighbors", "12") : each, job_, map));
   }
 }
 
@@ -85,7 +85,7 @@ void JobRun::read(const Crs& target) {
   if (is_on_sphere(settings().model.distance, crs.geographic)) {
     note("distances are great circles, in metres");
   }
-  if (has_las_default_) {
+  if (has_las_default_ && settings().model.fit == Fit::mean) {
     note("LAS input uses the 12 nearest points by default; --neighbors changes that");
   }
 }

@@ -4,6 +4,7 @@
 
 #include "io/mask/masked_cells.hpp"
 #include "io/mask/read_mask.hpp"
+#include "jobs/coverage.hpp"
 #include "jobs/empty_raster.hpp"
 
 namespace idwgrid {
@@ -41,12 +42,23 @@ SurfaceCells::SurfaceCells(const Interpolator& surface, const Raster& raster,
         verifier_.capture<Cell>(window, cells);
       });
   if (mask_) source_ = masked(source_, *mask_);
+  report.areas.assign(surface.points().bands.size(), 0);
+  if (is_in_degrees()) source_ = summing_areas(source_, report.areas);
+}
+
+bool SurfaceCells::is_in_degrees() const {
+  return surface_.points().geographic || surface_.model().distance == Distance::sphere;
 }
 
 void SurfaceCells::check(const WrittenCells& written) const {
   if (std::ranges::none_of(std::span(written.statistics).first(surface_.points().bands.size()),
                            &BandStatistics::count)) {
     throw OutputError(why_empty(surface_, source_.grid, mask_.has_value()));
+  }
+  for (std::size_t band = 0; band < report_.areas.size() && !is_in_degrees(); ++band) {
+    const BandStatistics& cells = written.statistics[band];
+    report_.areas[band] = static_cast<double>(cells.count) * source_.grid.cell().width * source_.grid.cell().height;
+    report_.volumes.push_back(cells.mean * report_.areas[band]);
   }
   report_.compute_seconds += written.compute_seconds;
   report_.write_seconds += written.write_seconds;

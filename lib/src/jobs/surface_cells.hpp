@@ -26,6 +26,8 @@ class SurfaceCells {
   void check(const WrittenCells& written) const;
 
  private:
+  [[nodiscard]] bool is_in_degrees() const;
+
   const Interpolator& surface_;
   const WriteOptions& options_;
   TimedReport& report_;

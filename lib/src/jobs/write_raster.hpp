@@ -13,6 +13,10 @@ struct TimedReport : WriteReport {
   /// Computing and writing overlap, so together they may exceed the time taken.
   double compute_seconds = 0;
   double write_seconds = 0;
+  /// For each value, over the cells that have one: their area, and the sum of value times area.
+  /// Longitude and latitude give square metres, and no volumes.
+  std::vector<double> areas;
+  std::vector<double> volumes;
 };
 
 /// Throws whatever write_raster() would for this path and these options, whatever the points.

@@ -1,0 +1,42 @@
+#include <numbers>
+
+#include "cli/places_job.hpp"
+
+namespace idwgrid::test {
+
+TEST_CASE("area and signed volume count the cells that have a value, with their units") {
+  // Each point reaches the four cells of 2 x 2 around it.
+  const GridJob job("x,y,z\n2,2,3\n14,2,-5\n");
+  const std::string options = "--extent 0,0,16,4 --cell 2 --radius 2 --json --overwrite --crs ";
+  const Outcome outcome = job.run(options + "EPSG:32631");
+  CHECK(summary(outcome).GetDouble("area") == 32);
+  CHECK(std::abs(summary(outcome).GetDouble("volume") + 32) < 1e-9);
+  CHECK_THAT(outcome.err, mentions("32 m²; volume: -32 m² × the unit of z"));
+  CHECK(summary(job.run(options + "EPSG:2227+6360")).GetString("volume_unit") == "ft³");
+}
+
+TEST_CASE("a grid in degrees has its area on the sphere, and no volume") {
+  const auto json = summary(GridJob("lon,lat,z\n1,2,3\n").run("--extent=-180,0,180,90 --cell 10 --json"));
+  const double hemisphere = 2 * std::numbers::pi * 6'371'008.8 * 6'371'008.8;
+  CHECK(std::abs(json.GetDouble("area") / hemisphere - 1) < 1e-12);
+  CHECK_FALSE(json["volume"].IsValid());
+}
+
+TEST_CASE("advice names the plane for terrain and thinning for tracks, and is silent for noise") {
+  const auto advice = [](double across, double noise, const std::string& options) {
+    std::string table = "x,y,z\n";
+    for (int i = 0; i < 900; ++i) {
+      const double x = std::fmod(i * 61.803, 100);
+      const double y = across * std::floor(i / 9.0 / across);
+      const double z = noise * std::fmod(i * i * 0.7548, 1) + x + std::sin(y / 9);
+      table += std::to_string(x) + ',' + std::to_string(y) + ',' + std::to_string(z) + '\n';
+    }
+    return GridJob(table).run("--cell 10 " + options).err;
+  };
+  CHECK_THAT(advice(0.01, 0, ""), mentions("advice: --fit plane"));
+  CHECK_THAT(advice(20, 0, ""), mentions("try --thin"));
+  CHECK_THAT(advice(0.01, 1e4, ""), !mentions("advice"));
+  CHECK_THAT(advice(0.01, 0, "--power 3"), !mentions("advice"));
+}
+
+}  // namespace idwgrid::test
