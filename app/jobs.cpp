@@ -50,7 +50,9 @@ Examples:
   idwgrid grid meuse.csv --value zinc --crs EPSG:28992 --cell 40 -o zinc.tif
   idwgrid grid meuse.csv --value zinc --value lead --power 3 --co COMPRESS=DEFLATE -o metals.tif
   idwgrid grid tiles/*.las --classes 2 --max-gap 5m --cell 50cm -o ground.tif
-  idwgrid grid lake.gpkg --value depth --fixed shore.shp=0 --like dem.tif -o lake.tif
+  idwgrid grid soundings.gpkg --value depth --fixed shore.shp=0 --mask shore.shp -o lake.tif
+  idwgrid grid spots.csv --breaklines edges.shp --cell 25cm -o site.tif
+  idwgrid grid contours.gpkg --value elev --line-spacing auto --mask hull -o hill.tif
   idwgrid grid wells.csv --radius 400 --min-points 3 --stats count,nearest -o level.tif
   idwgrid grid wells.csv --power auto --neighbors 12 --barriers faults.shp -o level.tif
   idwgrid grid tracks.xyz --duplicates median --sectors 4 --per-sector 3 -o depth.tif

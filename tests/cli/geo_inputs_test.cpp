@@ -99,17 +99,15 @@ TEST_CASE("--like takes a raster's grid and CRS exactly") {
   job.check_refused("./b.csv --like ./absent.tif", 1, "can't be read as a raster");
 }
 
-TEST_CASE("a fixed line has a point in every cell along it") {
+TEST_CASE("a fixed line holds its value all along, and widens the extent") {
   const FilesJob job;
   job.write("a.csv", "2.5,1.5,-8\n");
   job.write("shore.json", geojson({{"LINESTRING (0.5 0.5, 4.5 0.5)"}}));
-  job.write("island.json", geojson({{"POLYGON ((0 0, 2 0, 2 2, 0 2, 0 0))"}}));
   const std::string common = "./a.csv --cell 1 --crs EPSG:32631 --value-scale -1 --fixed ";
   const std::vector<double> cells = job.raster(common + "./shore.json=3").cells();
   REQUIRE(cells.size() == 10);
   CHECK(cells[2] == 8);
   CHECK(std::vector(cells.begin() + 5, cells.end()) == std::vector<double>(5, 3));
-  CHECK(job.json(common + "./island.json=0").GetInteger("points") == 9);
   job.check_refused(common + "./shore.json", 2, "FILE=VALUE");
   job.check_refused("./a.csv --fixed ./shore.json=0", 1, "the points have no CRS");
 

@@ -16,6 +16,7 @@ Options companions_of(const std::string& name) {
   if (name == "sectors") return {{"neighbors", "4"}};
   if (name == "per-sector") return {{"sectors", "3"}, {"neighbors", "12"}};
   if (name == "min-points") return {{"radius", "15"}};
+  if (name == "breaklines" || name == "line-spacing") return {{"fit", "plane"}};
   return {};
 }
 
@@ -23,6 +24,8 @@ Model model_with(const Options& options) {
   const Settings settings = settings_from(options, Job::grid);
   Model model = settings.model;
   if (!settings.barriers.empty()) model.barriers = {{{50, 50}, {0, 60}}};
+  if (!settings.fixed.empty()) model.fixed = {{{{{50, 50}, {0, 60}}}, 0}};
+  if (!settings.breaklines.empty()) model.breaklines = {{{50, 50}, {0, 60}, {0, 1}}};
   return model;
 }
 
@@ -42,6 +45,8 @@ TEST_CASE("every method acts on each model option, or refuses it by name") {
     points.y.push_back(static_cast<double>(random() % 800) / 10);
     points.bands[0].values.push_back(static_cast<double>(random() % 100) / 100);
   }
+  points.lines.assign(4, {1});
+  points.lines.resize(points.size());
   const Grid grid(0, 80, {10, 10}, {10, 8});
   const auto cells = [&](const Options& options, Method method) {
     const Engine engine{.method = method, .device = "host"};

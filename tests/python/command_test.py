@@ -20,7 +20,7 @@ from idwgrid._options import rows_of
 FOR_FILES_ONLY = {
     *("x", "y", "band_by", "columns", "layer", "where", "classes", "missing", "decimal", "to_crs"),
     *("below_limit", "encoding", "skip_lines", "at_encoding", "at_skip_lines"),
-    *("value_range", "value_scale", "value_offset", "skip_bad_rows", "fixed"),
+    *("value_range", "value_scale", "value_offset", "skip_bad_rows"),
     *("at_x", "at_y", "at_columns", "at_layer", "at_crs", "at_decimal"),
     *("output", "plot", "format", "mask", "mask_layer", "preview", "type", "nodata", "co"),
     "overwrite",
@@ -42,9 +42,12 @@ TABLE = pd.DataFrame({"x": X, "y": 0.8 * Y, "z": Z, "depth": Z**2, "quality": 1 
 POINTS = geopandas.GeoDataFrame(TABLE, geometry=geopandas.points_from_xy(TABLE.x, TABLE.y))
 CHECKS = POINTS[:20].set_geometry(POINTS[:20].translate(-13, 6))
 FAULT = geopandas.GeoSeries([shapely.LineString([(40, -5), (60, 60)])])
+SHAPES = [FAULT[0], shapely.box(60, 20, 90, 70), shapely.Point(20, 30), shapely.box(70, 30, 80, 50)]
+CONTOURS = geopandas.GeoDataFrame({"z": [1.0, 2.0, 0.5, 3.0]}, geometry=SHAPES)
 TEMPLATE = idwgrid.Grid(10, 70, (8, 5), (9, 11))
 # What Python takes where the command takes a file.
 OBJECTS = {"barriers": FAULT, "like": TEMPLATE, "at": CHECKS, "against": CHECKS}
+OBJECTS |= {"fixed": (FAULT, 0), "breaklines": FAULT.force_3d(2)}
 
 
 @pytest.fixture(scope="module")
@@ -56,14 +59,17 @@ def command(tmp_path_factory):
     checks = CHECKS.get_coordinates().join(TABLE.drop(columns=["x", "y"]))
     checks.to_csv(folder / "checks.csv", index=False)
     checks[["x", "y"]].to_csv(folder / "wells.csv", index=False)
-    with pytest.warns(UserWarning, match="'crs' was not provided"):
-        FAULT.to_file(folder / "faults.shp")
+    shapes = {"faults.shp": FAULT, "shore.shp": FAULT, "edges.shp": OBJECTS["breaklines"]}
+    for name, frame in (shapes | {"contours.gpkg": CONTOURS}).items():
+        with pytest.warns(UserWarning, match="'crs' was not provided"):
+            frame.to_file(folder / name)
     profile = {"transform": rasterio.Affine(*TEMPLATE.transform), "count": 1, "dtype": "uint8"}
     rasterio.open(folder / "dem.tif", "w", "GTiff", *TEMPLATE.size, **profile).close()
 
     def run(job, words, *more):
         flags = [f"--{name.replace('_', '-')}={text}".rstrip("=") for name, text in words.items()]
-        line = [program, job, "points.csv", *flags, *more, "--overwrite", "--json"]
+        inputs = "contours.gpkg" if "line_spacing" in words else "points.csv"
+        line = [program, job, inputs, *flags, *more, "--overwrite", "--json"]
         done = subprocess.run(line, cwd=folder, capture_output=True, text=True)
         assert done.returncode == 0, done.stderr
         return folder, json.loads(done.stdout)
@@ -92,7 +98,8 @@ def as_python_has_it(name, words):
 
 
 def by_python(job, words):
-    found = getattr(idwgrid, job)(POINTS, **{n: as_python_has_it(n, w) for n, w in words.items()})
+    inputs = CONTOURS if "line_spacing" in words else POINTS
+    found = getattr(idwgrid, job)(inputs, **{n: as_python_has_it(n, w) for n, w in words.items()})
     if job == "grid":
         return np.r_[found.grid.transform, found.values.ravel()]
     if job == "predict":

@@ -87,6 +87,8 @@ struct ReadOptions {
   /// Text that stands for a missing value, in any case, such as "--".
   std::vector<std::string> missing_text;
   BelowLimit below_limit = BelowLimit::refuse;
+  /// Fills PointSet::lines where a vector file has lines or polygons. Not with `band_by`.
+  bool lines = false;
 };
 
 struct ReadReport {

@@ -45,8 +45,20 @@ struct Anisotropy {
 struct Line {
   std::vector<double> x;
   std::vector<double> y;
+  /// For a breakline, the height at each vertex.
+  std::vector<double> z;
 
   bool operator==(const Line&) const = default;
+};
+
+/// Shapes held at one value in every band, such as a shore at depth 0.
+struct Fixed {
+  /// Together they weigh as one point, where they come nearest to the location, outside the limits
+  /// on the number of points. A line of one vertex is an ordinary point.
+  std::vector<Line> lines;
+  double value = 0;
+
+  bool operator==(const Fixed&) const = default;
 };
 
 /// About the points selected for a location, each counting by its share of a place.
@@ -115,6 +127,18 @@ struct Model {
   /// Empty, or a power for each band, in place of `power`.
   std::vector<double> band_powers;
   Fit fit = Fit::mean;
+
+  // No value depends on how densely a line is drawn, or on how it is cut into parts. `max_gap`
+  // counts lines, and `min_points` and the statistics don't. Engine::tolerance promises its first
+  // bound, with the lines' values in the range.
+  std::vector<Fixed> fixed;
+  /// The surface follows their heights, and takes nothing from behind them, so its slope may change
+  /// there. They need Fit::plane and a single band.
+  std::vector<Line> breaklines;
+  /// Uses PointSet::lines along their length, rather than as their vertices. This length of line
+  /// counts as one of the `neighbors`; 0 takes the usual gap between the lines. Best with
+  /// Fit::plane.
+  std::optional<double> line_spacing;
 
   bool operator==(const Model&) const = default;
 };

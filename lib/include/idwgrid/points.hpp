@@ -4,6 +4,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -24,6 +25,19 @@ struct Band {
   std::vector<double> values;
 };
 
+/// The line that a point is a vertex of. Consecutive points with equal parts are joined, in each
+/// band where both have a value.
+struct LinePart {
+  /// From 1; 0 for a point on no line.
+  std::uint32_t feature = 0;
+  /// Tells a feature's lines apart.
+  std::uint32_t part = 0;
+  /// Its last vertex is joined to its first.
+  bool is_ring = false;
+
+  bool operator==(const LinePart&) const = default;
+};
+
 /// Locations and their values. Repeated locations all count, unless merge_duplicates joins them.
 struct PointSet {
   std::vector<double> x;
@@ -38,6 +52,8 @@ struct PointSet {
   /// The date of the coordinates as a decimal year, for a CRS such as ITRF2014 in which the ground
   /// moves; 0 where it is unknown.
   double coordinate_epoch = 0;
+  /// Empty, or one for each point; for Model::line_spacing. merge_duplicates leaves vertices alone.
+  std::vector<LinePart> lines;
 
   [[nodiscard]] std::size_t size() const { return x.size(); }
 

@@ -24,6 +24,7 @@ def grid(x: Any, y: Any = None, value: Any = None, **options: Any) -> Raster:
 
     Args:
         x, y: The coordinates. Or `x` alone: a GeoDataFrame of points, or an array of (x, y) rows.
+            With `line_spacing`, the GeoDataFrame may hold lines too.
         value: An array or a column's name; for several bands, a list of names, a dict, a DataFrame
             or an array of shape (points, bands). NaN, NA and masked values take no part.
             Default: the z of 3D points.
@@ -33,6 +34,8 @@ def grid(x: Any, y: Any = None, value: Any = None, **options: Any) -> Raster:
         window: Computes only (column, row, columns, rows) of the grid.
         dtype: float64 (default) or float32.
         barriers: Lines or polygons that hide the points behind them.
+        fixed: (shapes, value), such as (shore, 0), or a list of such pairs.
+        breaklines: 3D lines whose heights the surface follows, and where its slope may change.
         {the table's options}
 
     Raises:

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 _Floats = NDArray[np.float64]
 _Edges = tuple[float, float, float, float]
+_Lines = Sequence[Sequence[Sequence[float]]]
 _Window = tuple[int, int, int, int]
 
 __version__: str
@@ -25,7 +26,9 @@ class Settings:
         words: Mapping[str, str],
         job: Job,
         units: tuple[str, bool, float] | None,
-        barriers: Sequence[Sequence[Sequence[float]]],
+        barriers: _Lines,
+        fixed: Sequence[tuple[_Lines, float]] = (),
+        breaklines: _Lines = (),
     ) -> None: ...
     def grid(self, bounds: Sequence[float], /) -> Grid: ...
 
@@ -64,6 +67,7 @@ class Surface:
         settings: Settings,
         duplicates: str,
         band_powers: Sequence[float],
+        lines: Sequence[_Floats] = (),
         /,
     ) -> None: ...
     def with_best_powers(self) -> Surface: ...
@@ -78,7 +82,7 @@ class Surface:
     ) -> tuple[list[tuple[Any, ...]], list[_Floats]]: ...
 
 def devices() -> list[tuple[str, str, str, int, int, bool]]: ...
-def bounds(x: _Floats, y: _Floats, sphere: bool, /) -> _Edges: ...
+def bounds(x: _Floats, y: _Floats, settings: Settings, /) -> _Edges: ...
 
 class TileJob:
     def __init__(self, *arguments: object) -> None: ...

@@ -5,6 +5,7 @@ from __future__ import annotations
 import copy
 import os
 import threading
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -20,13 +21,14 @@ from ._options import LAYOUT, RASTER, SURFACE, settings_from
 from ._points import (
     bands_from,
     has_value,
+    inputs_from,
     is_frame,
     location_columns,
     locations,
-    points_from,
     shared_index,
 )
 from ._raster import Plan, Raster, cell_type
+from ._vertices import Vertices
 
 if TYPE_CHECKING:
     from pyproj import CRS
@@ -65,14 +67,18 @@ class Interpolator:
 
     _may_be_degrees = False
     """Nothing says how to measure, and no warning has been given."""
+    _vertices: Vertices | None = None
+    _lines: Sequence[Floats] = ()
+    """Of the points before they were merged."""
 
     def __init__(self, x: Any, y: Any = None, value: Any = None, **options: Any) -> None:
         refuse_unknown(options, SURFACE)
-        points = points_from(x, y, value, options.get("weight"), options.get("crs"))
+        points = inputs_from(x, y, value, options)
         (settings,), bands = settings_from(options, points.crs), points.bands
         self._crs, self._kept, self._index = points.crs, points.kept, points.index
         self._duplicates = str(options.get("duplicates") or "keep")
         self._fits_power = settings.fits_power
+        self._vertices, self._lines = points.vertices, points.lines
         self._unmerged = None
         if self._duplicates != "keep":
             self._unmerged = points.x.copy(), points.y.copy(), points.weights.copy()
@@ -80,7 +86,7 @@ class Interpolator:
         used = has_value(bands.values)
         used[np.flatnonzero(points.weights == 0)] = False
         at = (points.x, points.y) if used.all() else (points.x[used], points.y[used])
-        self._bounds = _core.bounds(*at, settings.on_sphere)
+        self._bounds = _core.bounds(*at, settings)
         if may_be_degrees(options, points.crs):
             self._may_be_degrees = not warn_of_degrees(location_columns(x, y, points), *at)
 
@@ -170,12 +176,22 @@ class Interpolator:
         power="auto" the powers are fitted anew.
         """
         shared_index(self._index, value)
+        if self._vertices is not None:
+            value = self._vertices.repeated(value)
         bands = bands_from(value, self._kept)
         values, surface = bands.values, self._unfitted
         if self._unmerged is not None:
             x, y, weights = self._unmerged
             values = _core.Surface(
-                x, y, bands.names, values, weights, surface.settings, self._duplicates, []
+                x,
+                y,
+                bands.names,
+                values,
+                weights,
+                surface.settings,
+                self._duplicates,
+                [],
+                self._lines,
             ).values
         other = copy.copy(self)
         other._adopt(surface.with_values(bands.names, values), bands.has_axis)

@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from . import _core
-from ._barriers import barrier_lines
 from ._checks import is_list, parts_of, refusal
 from ._errors import InputError
+from ._lines import barrier_lines, breaklines_from, fixed_shapes
 
 if TYPE_CHECKING:
     from pyproj import CRS
@@ -41,8 +41,9 @@ def _plain(job: _core.Job, of_grid: bool = False) -> set[str]:
 ROWS = rows_of(_core.Job.validate) | rows_of(_core.Job.grid)
 
 # Where the command takes a file or a column, these take an object.
-_OBJECTS = {"weight", "crs", "barriers", "like", "against"}
-_POINTS = {"weight", "crs", "barriers", "duplicates"}
+_LINES = {"barriers", "fixed", "breaklines"}
+_OBJECTS = _LINES | {"weight", "crs", "like", "against"}
+_POINTS = _LINES | {"weight", "crs", "duplicates"}
 SURFACE = _plain(_core.Job.grid) | _POINTS
 LAYOUT = _plain(_core.Job.grid, of_grid=True) | {"like"}
 RASTER = LAYOUT | {"window", "dtype", "verify"}
@@ -90,10 +91,14 @@ def settings_from(
     options: Mapping[str, Any], crs: CRS | None, job: _core.Job = _core.Job.grid
 ) -> list[_core.Settings]:
     """One for each model: only `validate` may have several."""
-    words, barriers = words_from(options), options.get("barriers")
-    lines = [] if barriers is None else barrier_lines(barriers, crs)
+    words = words_from(options)
+    lines = (
+        barrier_lines(options.get("barriers"), crs),
+        fixed_shapes(options.get("fixed"), crs),
+        breaklines_from(options.get("breaklines"), crs),
+    )
     choices = _core.combinations(words) if job == _core.Job.validate else [words]
-    found = [_core.Settings(choice, job, units_of(crs), lines) for choice in choices]
+    found = [_core.Settings(choice, job, units_of(crs), *lines) for choice in choices]
     if found[0].on_sphere and crs is not None:
         unit = crs.axis_info[0]
         if not math.isclose(unit.unit_conversion_factor, math.pi / 180):

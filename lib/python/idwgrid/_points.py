@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -14,6 +14,7 @@ from ._arrays import Floats, floats, is_a
 from ._crs import crs_from
 from ._degrees import axis_of
 from ._errors import InputError, UsageError, warn
+from ._vertices import Vertices, split_into_vertices
 
 if TYPE_CHECKING:
     from pyproj import CRS
@@ -40,10 +41,20 @@ class Points:
     crs: CRS | None
     kept: Mask
     index: Any
+    vertices: Vertices | None = None
+    """Where the rows are the vertices of the features given."""
 
     def core(self, settings: _core.Settings, duplicates: str) -> _core.Surface:
         names, values = self.bands.names, self.bands.values
-        return _core.Surface(self.x, self.y, names, values, self.weights, settings, duplicates, [])
+        return _core.Surface(
+            self.x, self.y, names, values, self.weights, settings, duplicates, [], self.lines
+        )
+
+    @property
+    def lines(self) -> list[Floats]:
+        if self.vertices is None:
+            return []
+        return [_rows(row, self.kept) for row in self.vertices.lines]
 
 
 def has_value(bands: list[Floats]) -> Mask:
@@ -68,7 +79,7 @@ def locations(x: Any, y: Any = None) -> tuple[Floats, Floats]:
             first = int(others.argmax())
             raise InputError(
                 f"row {geometry.index[first]} is a {kinds.iloc[first]}, not a point\n"
-                "Make points of it with explode, centroid or get_coordinates."
+                "Make points of it with explode, centroid or get_coordinates, or pass line_spacing."
             )
         return _coordinate(geometry, "x"), _coordinate(geometry, "y")
     pairs = floats("the locations", x)
@@ -82,6 +93,8 @@ def locations(x: Any, y: Any = None) -> tuple[Floats, Floats]:
 
 def location_columns(x: Any, y: Any, points: Points) -> list[Any]:
     """The columns that the `points` took their x and y from, as far as they have labels."""
+    if points.vertices is not None:
+        return [None, None]
     if is_frame(x):
         named = [x[name] for name in getattr(x, "columns", ()) if axis_of(name)]
         return [
@@ -190,3 +203,15 @@ def points_from(x: Any, y: Any, value: Any, weight: Any = None, crs: Any = None)
         warn(f"skipped {len(kept) - kept.sum()} of {len(kept)} points that lack {lack}")
     crs = crs_from(frame.crs if crs is None and frame is not None else crs)
     return Points(_rows(x, kept), _rows(y, kept), bands, weights, crs, kept, index)
+
+
+def inputs_from(x: Any, y: Any, value: Any, options: Mapping[str, Any]) -> Points:
+    """As `points_from`, and with `line_spacing` the vertices of lines too."""
+    weight, crs = options.get("weight"), options.get("crs")
+    if options.get("line_spacing") is None:
+        return points_from(x, y, value, weight, crs)
+    value = y if value is None else value
+    frame, vertices = split_into_vertices(x)
+    index = shared_index(None, x, value, weight)
+    points = points_from(frame, None, vertices.repeated(value), vertices.repeated(weight), crs)
+    return replace(points, index=index, vertices=vertices)

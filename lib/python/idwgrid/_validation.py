@@ -12,7 +12,7 @@ from ._crs import shared_crs
 from ._degrees import may_be_degrees, warn_of_degrees
 from ._errors import InputError
 from ._options import VALIDATION, settings_from
-from ._points import Points, has_value, is_frame, location_columns, points_from
+from ._points import Points, has_value, inputs_from, is_frame, location_columns, points_from
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,7 @@ def validate(x: Any, y: Any = None, value: Any = None, **options: Any) -> Valida
             tuple (x, y, value).
     """
     refuse_unknown(options, VALIDATION)
-    points = points_from(x, y, value, options.get("weight"), options.get("crs"))
+    points = inputs_from(x, y, value, options)
     checks, crs = None, points.crs
     if options.get("against") is not None:
         checks = _check_points(options["against"], points)

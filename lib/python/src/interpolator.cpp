@@ -5,6 +5,7 @@
 #include "analysis/verifier.hpp"
 #include "bindings.hpp"
 #include "engine/computation.hpp"
+#include "model/lines.hpp"
 #include "model/longitudes.hpp"
 #include "model/names.hpp"
 
@@ -22,6 +23,28 @@ std::vector<Band> named_bands(const std::vector<std::string>& names,
   for (std::size_t i = 0; i < values.size(); ++i)
     bands.push_back({names.at(i), copy_of(values[i])});
   return bands;
+}
+
+/// From no columns, or one for each field of a LinePart.
+std::vector<LinePart> line_parts(const std::vector<Column>& columns) {
+  std::vector<LinePart> parts(columns.empty() ? 0 : columns[0].size());
+  for (std::size_t i = 0; i < parts.size(); ++i) {
+    parts[i] = {static_cast<std::uint32_t>(columns[0](i)),
+                static_cast<std::uint32_t>(columns.at(1)(i)), columns.at(2)(i) != 0};
+  }
+  return parts;
+}
+
+nb::list line_columns(const std::vector<LinePart>& parts) {
+  std::array<std::vector<double>, 3> fields;
+  for (const LinePart& part : parts) {
+    fields[0].push_back(part.feature);
+    fields[1].push_back(part.part);
+    fields[2].push_back(part.is_ring ? 1 : 0);
+  }
+  nb::list columns;
+  for (std::vector<double>& field : fields) columns.append(to_numpy(std::move(field)));
+  return columns;
 }
 
 /// A read-only array over `values`, which lie in `surface`.
@@ -54,14 +77,16 @@ void bind_raster(nb::module_& module) {
 void construct_surface(Surface* self, const Column& x, const Column& y,
                        const std::vector<std::string>& names, const std::vector<Column>& values,
                        const Column& weights, const ReadSettings& settings,
-                       const std::string& duplicates, const std::vector<double>& band_powers) {
+                       const std::string& duplicates, const std::vector<double>& band_powers,
+                       const std::vector<Column>& lines) {
   Model model = settings.model;
   model.band_powers = band_powers;
   const auto make = [&](const Progress&) {
     PointSet points{.x = copy_of(x),
                     .y = copy_of(y),
                     .bands = named_bands(names, values),
-                    .weights = copy_of(weights)};
+                    .weights = copy_of(weights),
+                    .lines = line_parts(lines)};
     return Interpolator(
         merge_duplicates(std::move(points), named<Duplicates>(duplicates), settings.engine.threads),
         model, settings.engine);
@@ -128,7 +153,8 @@ void bind_surface(nb::module_& module) {
   using namespace nb::literals;
   using Self = const Surface&;
   nb::class_<Surface>(module, "Surface")
-      .def("__init__", construct_surface)
+      .def("__init__", construct_surface, "x"_a, "y"_a, "names"_a, "values"_a, "weights"_a,
+           "settings"_a, "duplicates"_a, "band_powers"_a, "lines"_a = nb::list())
       .def_prop_ro("x", [](Self self) { return view_into(self, self.points().x); })
       .def_prop_ro("y", [](Self self) { return view_into(self, self.points().y); })
       .def_prop_ro("weights", [](Self self) { return view_into(self, self.points().weights); })
@@ -176,15 +202,19 @@ void bind_surface(nb::module_& module) {
         return nb::make_tuple(
             own.type(),
             nb::make_tuple(own.attr("x"), own.attr("y"), names, own.attr("values"),
-                           own.attr("weights"), self.settings, "keep", self.model().band_powers));
+                           own.attr("weights"), self.settings, "keep", self.model().band_powers,
+                           line_columns(self.points().lines)));
       });
 }
 
 void bind_bounds(nb::module_& module) {
-  module.def("bounds", [](const Column& x, const Column& y, bool sphere) {
+  module.def("bounds", [](const Column& x, const Column& y, const ReadSettings& settings) {
     const auto [west, south, east, north] = interruptibly([&](const Progress&) {
       const PointSet points{.x = copy_of(x), .y = copy_of(y)};
-      return bounds_of_all({&points}, sphere);
+      const PointSet vertices = vertices_of(settings.model);
+      std::vector covered = {&points};
+      if (vertices.size() > 0) covered.push_back(&vertices);
+      return bounds_of_all(covered, settings.model.distance == Distance::sphere);
     });
     return nb::make_tuple(west, south, east, north);
   });

@@ -1,5 +1,6 @@
 // The option table, the settings that its words give, and grids and devices.
 #include <nanobind/stl/map.h>
+#include <nanobind/stl/pair.h>
 #include <nanobind/stl/tuple.h>
 
 #include <map>
@@ -13,18 +14,32 @@ namespace {
 using Pair = std::array<double, 2>;
 using Counts = std::array<std::size_t, 2>;
 using WordsByName = std::map<std::string, std::string>;
+/// For each line its x, its y, and perhaps its z.
+using LineRows = std::vector<std::vector<std::vector<double>>>;
+using FixedRows = std::vector<std::pair<LineRows, double>>;
+
+std::vector<Line> lines_from(const LineRows& given) {
+  std::vector<Line> lines;
+  for (const auto& rows : given)
+    lines.push_back({rows.at(0), rows.at(1), rows.size() > 2 ? rows[2] : std::vector<double>()});
+  return lines;
+}
 
 void read_settings(ReadSettings* self, const WordsByName& words, Job job,
                    const std::optional<std::tuple<std::string, bool, double>>& units,
-                   const std::vector<std::array<std::vector<double>, 2>>& barriers) {
+                   const LineRows& barriers, const FixedRows& fixed, const LineRows& breaklines) {
   std::optional<MapUnits> map;
   if (units) map = {std::get<0>(*units), std::get<1>(*units), std::get<2>(*units)};
   Settings settings = settings_from({words.begin(), words.end()}, job, map);
   // Points from arrays don't carry their CRS.
   if (is_on_sphere(settings.model.distance, map && map->geographic))
     settings.model.distance = Distance::sphere;
-  for (const auto& [x, y] : barriers) settings.model.barriers.push_back({x, y});
-  new (self) ReadSettings{std::move(settings), nb::make_tuple(words, job, units, barriers)};
+  settings.model.barriers = lines_from(barriers);
+  for (const auto& [lines, value] : fixed)
+    settings.model.fixed.push_back({lines_from(lines), value});
+  settings.model.breaklines = lines_from(breaklines);
+  new (self) ReadSettings{std::move(settings),
+                          nb::make_tuple(words, job, units, barriers, fixed, breaklines)};
 }
 
 void bind_settings(nb::module_& module) {
@@ -35,7 +50,8 @@ void bind_settings(nb::module_& module) {
       .value("predict", Job::predict)
       .value("validate", Job::validate);
   nb::class_<ReadSettings>(module, "Settings")
-      .def("__init__", read_settings, "words"_a, "job"_a, "units"_a.none(), "barriers"_a)
+      .def("__init__", read_settings, "words"_a, "job"_a, "units"_a.none(), "barriers"_a,
+           "fixed"_a = nb::list(), "breaklines"_a = nb::list())
       .def_prop_ro("fits_power", [](Self self) { return self.fits_power; })
       .def_prop_ro("on_sphere", [](Self self) { return self.model.distance == Distance::sphere; })
       .def_prop_ro("verify", [](Self self) { return self.write.verify; })

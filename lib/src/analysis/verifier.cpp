@@ -10,22 +10,12 @@
 #include "base/parallel.hpp"
 #include "base/progress.hpp"
 #include "model/checks.hpp"
+#include "model/lines.hpp"
 
 namespace idwgrid {
 namespace {
 
 constexpr double infinity = std::numeric_limits<double>::infinity();
-
-double range_of(const PointSet& points, const Band& band) {
-  double lowest = infinity;
-  double highest = -infinity;
-  for (std::size_t i = 0; i < points.size(); ++i) {
-    if (!takes_part(points, band, i)) continue;
-    lowest = std::min(lowest, band.values[i]);
-    highest = std::max(highest, band.values[i]);
-  }
-  return std::max(highest - lowest, 0.0);
-}
 
 bool has_both_signs(const Band& band) {
   return std::ranges::any_of(band.values, [](double z) { return z < 0; }) &&
@@ -114,7 +104,7 @@ double Verifier::worst_error(const Progress& progress) const {
   if (picks_.empty()) return 0;
   const std::vector<double> exact = exact_values(surface_, progress);
   const std::vector<Band>& bands = surface_.points().bands;
-  const bool is_mean = surface_.model().fit == Fit::mean;
+  const bool is_mean = surface_.model().fit == Fit::mean && !has_lines(surface_.model());
   const std::vector<double> magnitudes =
       is_mean && std::ranges::any_of(bands, has_both_signs)
           ? exact_values(surface_.with_values(absolute(bands)), progress)
@@ -122,7 +112,8 @@ double Verifier::worst_error(const Progress& progress) const {
   const double tolerance = std::max(surface_.engine().tolerance, finest_tolerance);
   double worst = 0;
   for (std::size_t band = 0; band < bands_; ++band) {
-    const double range = range_of(surface_.points(), surface_.points().bands[band]);
+    const auto [lowest, highest] = value_range(surface_.points(), band, surface_.model());
+    const double range = std::max(highest - lowest, 0.0);
     for (std::size_t pick = 0; pick < size(); ++pick) {
       const double wanted = exact[pick * bands_ + band];
       const double found = captured_[pick * bands_ + band];

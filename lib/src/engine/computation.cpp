@@ -8,13 +8,12 @@
 #include <future>
 #include <numeric>
 
+#include "engine/line_computation.hpp"
 #include "methods/reference.hpp"
 #include "model/names.hpp"
 
 namespace idwgrid {
-namespace {
 
-/// Cuts a window into batches of at most `limit` targets, on multiples of 256 where they fit.
 std::vector<Window> batches_of(const Window& window, std::size_t limit, bool is_grid) {
   limit = std::max<std::size_t>(limit, 1);
   const std::size_t step = std::min<std::size_t>(
@@ -33,6 +32,8 @@ std::vector<Window> batches_of(const Window& window, std::size_t limit, bool is_
   }
   return batches;
 }
+
+namespace {
 
 void report(const Progress& progress, std::size_t done, std::size_t total) {
   if (progress && !progress(static_cast<double>(done) / static_cast<double>(total)))
@@ -81,6 +82,10 @@ std::vector<std::string> band_names_of(const Interpolator& surface) {
 Computation::Computation(Interpolator surface, const Targets& targets,
                          const DeviceFinder& find_devices, std::span<const SourceBand> ranges)
     : surface_(std::move(surface)), targets_(targets), band_names_(band_names_of(surface_)) {
+  if (surface_.model().line_spacing == 0.0) {
+    surface_ =
+        surface_.with(with_line_spacing(surface_.model(), surface_.points()), surface_.engine());
+  }
   const Model& model = surface_.model();
   const Engine& engine = surface_.engine();
   const std::size_t bands = surface_.points().bands.size();
@@ -90,6 +95,11 @@ Computation::Computation(Interpolator surface, const Targets& targets,
     }
     prepared_.plan.method = Method::reference;
     prepared_.plan.device = "host";
+    return;
+  }
+  if (has_lines(model)) {
+    lines_ = std::make_shared<LineComputation>(surface_, targets_, find_devices);
+    prepared_.plan = lines_->plan();
     return;
   }
 
@@ -117,6 +127,7 @@ void Computation::read(const Window& window, Cells cells, const Progress& progre
   }
   if (room == 0) return;
   if (plan().method == Method::reference) return read_by_reference(window, cells, progress);
+  if (lines_) return lines_->read(window, cells, progress);
 
   for (const std::size_t band : empty_bands_) {
     // Such a band has the same values everywhere.
@@ -162,7 +173,7 @@ void Computation::read_by_reference(const Window& window, Cells cells,
   const std::size_t total = window.cells() * points.bands.size();
   std::size_t steps = points.size();
   for (const Line& line : surface_.model().barriers) steps += points.size() * line.x.size();
-  const std::size_t between_reports = divide_up(1U << 20U, steps);
+  const std::size_t between_reports = has_lines(surface_.model()) ? 1 : divide_up(1U << 20U, steps);
   for (std::size_t i = 0; i < total; ++i) {
     const std::size_t cell = i % window.cells();
     const std::size_t band = i / window.cells();

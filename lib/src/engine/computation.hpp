@@ -2,6 +2,7 @@
 #pragma once
 
 #include <deque>
+#include <memory>
 #include <mutex>
 #include <string>
 #include <vector>
@@ -14,6 +15,11 @@ namespace idwgrid {
 /// The values' names, then those of each one's statistics.
 [[nodiscard]] std::vector<std::string> band_names_of(const Interpolator& surface);
 
+/// Cuts a window into batches of at most `limit` targets, on multiples of 256 where they fit.
+[[nodiscard]] std::vector<Window> batches_of(const Window& window, std::size_t limit, bool is_grid);
+
+class LineComputation;
+
 class Computation {
  public:
   /// `ranges` is as Sources::group takes it.
@@ -25,6 +31,7 @@ class Computation {
   Computation& operator=(const Computation&) = delete;
 
   [[nodiscard]] const Targets& targets() const { return targets_; }
+  [[nodiscard]] const std::vector<Task>& tasks() const { return tasks_; }
   [[nodiscard]] const Plan& plan() const { return prepared_.plan; }
   [[nodiscard]] const std::vector<std::string>& band_names() const { return band_names_; }
   [[nodiscard]] opencl::GroupLimits group_limits() const {
@@ -46,6 +53,8 @@ class Computation {
   /// One for each task.
   std::deque<CellStatistics> statistics_;
   Prepared prepared_;
+  /// Does all the work, where the model has lines with values.
+  std::shared_ptr<const LineComputation> lines_;
   mutable std::mutex device_mutex_;
 };
 

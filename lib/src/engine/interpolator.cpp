@@ -1,5 +1,6 @@
 #include "idwgrid/interpolator.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "engine/computation.hpp"
@@ -14,6 +15,10 @@ void check_use(const PointSet& points, const Model& model, const Engine& engine)
   if (!model.band_powers.empty() && model.band_powers.size() != points.bands.size()) {
     throw UsageError(message("there are ", model.band_powers.size(), " powers for ",
                              points.bands.size(), " bands"));
+  }
+  if (!model.breaklines.empty() && points.bands.size() > 1) {
+    throw UsageError(prose("breaklines"_option, " give one height, and there are ",
+                           points.bands.size(), " bands\nChoose one ", "value"_option, "."));
   }
 }
 
@@ -68,9 +73,9 @@ Interpolator Interpolator::with(const Model& model, const Engine& engine) const 
 
 Interpolator Interpolator::with_values(std::vector<Band> bands) const {
   const PointSet& own = *points_;
-  Interpolator other(
-      {own.x, own.y, std::move(bands), own.crs, own.geographic, own.weights, own.coordinate_epoch},
-      model_, engine_);
+  Interpolator other({own.x, own.y, std::move(bands), own.crs, own.geographic, own.weights,
+                      own.coordinate_epoch, own.lines},
+                     model_, engine_);
   other.indexes_ = indexes_;
   return other;
 }
@@ -81,7 +86,13 @@ Raster Interpolator::on(const Grid& grid) const {
 }
 
 std::vector<double> Interpolator::at(const Places& places, const Progress& progress) const {
-  const Targets targets(places, Metric(model_, *points_));
+  // The model's fixed points are numbered after these, and none of them is ever left out.
+  std::vector<std::size_t> own;
+  if (!model_.fixed.empty()) own.assign(places.leave_out.begin(), places.leave_out.end());
+  std::ranges::replace_if(
+      own, [&](std::size_t i) { return i >= points_->size(); }, no_point);
+  const Targets targets({places.x, places.y, own.empty() ? places.leave_out : own},
+                        Metric(model_, *points_));
   if (targets.size() == 0) return {};
   return Computation(*this, targets).read_all(progress);
 }

@@ -3,17 +3,17 @@
 #include <iomanip>
 #include <utility>
 
+#include "analysis/advice.hpp"
 #include "io/gdal/raster_grid.hpp"
 #include "io/mask/read_mask.hpp"
 #include "io/read/strays.hpp"
-#include "io/read/vector/shapes.hpp"
 #include "io/write/raster/size_check.hpp"
-#include "analysis/advice.hpp"
 #include "jobs/coverage.hpp"
 #include "jobs/run.hpp"
-#include "model/options/table.hpp"
 #include "jobs/write_raster.hpp"
+#include "model/lines.hpp"
 #include "model/longitudes.hpp"
+#include "model/options/table.hpp"
 
 namespace idwgrid {
 namespace {
@@ -22,7 +22,8 @@ std::string in_seconds(double time) {
   return message(std::fixed, std::setprecision(2), time, " s");
 }
 
-std::string grid_in_words(const JobRun& run, const Model& model, const WriteReport& written, const std::string& coverage) {
+std::string grid_in_words(const JobRun& run, const Model& model, const WriteReport& written,
+                          const std::string& coverage) {
   const Grid& grid = *run.report.grid;
   const Bounds extent = grid.extent();
   const CellSize cell = grid.cell();
@@ -77,7 +78,8 @@ Json grid_as_json(const JobRun& run, const Interpolator& surface, const WriteRep
 void advise(JobRun& run, const Interpolator& surface) {
   const auto shapes_model = [&](const OptionRow& row) {
     const bool only_reports = row.name == "max-gap" || row.name == "stats";
-    return row.group == OptionGroup::model && !only_reports && run.request.options.contains(row.name);
+    return row.group == OptionGroup::model && !only_reports &&
+           run.request.options.contains(row.name);
   };
   if (std::ranges::any_of(option_table(), shapes_model)) return;
   if (const auto advice = advice_for(surface)) run.note("advice: " + advice->text());
@@ -92,25 +94,15 @@ Report run_grid(JobRun& run) {
   run.read(like ? like->crs : Crs{});
 
   const Settings& settings = run.settings();
-  PointSet& points = run.survey.points;
-  std::vector<ogr::Shapes> fixed;
-  for (const FixedFile& each : settings.fixed) {
-    fixed.push_back(ogr::read_shapes(each.file, run.survey.crs));
-    for (const Prose& warning : fixed.back().warnings) run.warn(warning.text());
-  }
-  std::vector<const PointSet*> covered = {&points};
-  for (const ogr::Shapes& shapes : fixed) covered.push_back(&shapes.vertices);
+  const PointSet& points = run.survey.points;
+  const PointSet vertices = vertices_of(settings.model);
+  std::vector covered = {&points};
+  if (vertices.size() > 0) covered.push_back(&vertices);
   const bool on_sphere = is_on_sphere(settings.model.distance, points.geographic);
   const Grid& grid = run.report.grid.emplace(
       like ? like->grid : Grid::fitted(bounds_of_all(covered, on_sphere), settings.grid));
   if (!like && !settings.grid.extent) refuse_grid_of_strays(points, grid);
   check_raster_size(settings.output, grid, band_count(points, settings.model), settings.write);
-  for (std::size_t i = 0; i < fixed.size(); ++i) {
-    const auto& [file, value] = settings.fixed[i];
-    const double spacing = std::min(grid.cell().width, grid.cell().height);
-    run.note(message(file, ": ", counted(ogr::add_along(fixed[i], spacing, value, points), "point"),
-                     " fixed at ", value));
-  }
 
   const Interpolator surface = run.fitted(run.take_surface(), settings);
   advise(run, surface);

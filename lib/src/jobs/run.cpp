@@ -6,7 +6,7 @@
 
 #include "analysis/trial.hpp"
 #include "io/read/formats.hpp"
-#include "io/read/vector/shapes.hpp"
+#include "jobs/lines.hpp"
 #include "model/names.hpp"
 #include "model/options/table.hpp"
 
@@ -63,7 +63,8 @@ void JobRun::choose(const std::optional<MapUnits>& map) {
   choices.clear();
   for (const Options& each : job_ == Job::validate ? combinations(options) : std::vector{options}) {
     const bool takes_12 = has_las_default_ && words_of(each, "fit") != "plane";
-    choices.push_back(settings_from(takes_12 ? with_option(each, "neighbors", "12") : each, job_, map));
+    choices.push_back(
+        settings_from(takes_12 ? with_option(each, "neighbors", "12") : each, job_, map));
   }
 }
 
@@ -73,15 +74,7 @@ void JobRun::read(const Crs& target) {
   const Crs& crs = survey.crs;
   choose(MapUnits{crs.name, crs.geographic, crs.unit.metres});
 
-  if (const std::string& file = settings().barriers; !file.empty()) {
-    const ogr::Shapes shapes = ogr::read_shapes(file, crs);
-    for (const Prose& warning : shapes.warnings) warn(warning.text());
-    const std::vector<Line> lines = ogr::lines_in(shapes);
-    if (const std::size_t points = shapes.ends.size() - lines.size(); points > 0) {
-      note(message(file, ": ", counted(points, "point"), " left out, since barriers are lines"));
-    }
-    for (Settings& choice : choices) choice.model.barriers = lines;
-  }
+  read_lines(*this);
   if (is_on_sphere(settings().model.distance, crs.geographic)) {
     note("distances are great circles, in metres");
   }

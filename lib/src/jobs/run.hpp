@@ -26,7 +26,7 @@ class JobRun {
   /// Refuses whatever it can without the points, since they may take long to read.
   JobRun(Job job, const Request& request);
 
-  /// Reads the points and the barriers. Lengths in the settings are then in the points' unit.
+  /// Reads the points and the lines. Lengths in the settings are then in the points' unit.
   /// `target` is as read_survey takes it.
   void read(const Crs& target = {});
 

@@ -6,6 +6,7 @@
 #include "io/mask/read_mask.hpp"
 #include "jobs/coverage.hpp"
 #include "jobs/empty_raster.hpp"
+#include "model/lines.hpp"
 
 namespace idwgrid {
 namespace {
@@ -15,6 +16,20 @@ CellSource cells_of(const Raster& raster) {
           [raster](const Window& window, CellSpan cells, const Progress& progress) {
             std::visit([&](auto typed) { raster.read(window, typed, progress); }, cells);
           }};
+}
+
+/// A hull takes in the fixed shapes and the breaklines.
+std::optional<Mask> mask_for(const Interpolator& surface, const WriteOptions& options,
+                             const Grid& grid, WriteReport& report) {
+  const PointSet& points = surface.points();
+  const PointSet vertices = vertices_of(surface.model());
+  if (options.mask.empty() || vertices.size() == 0) return read_mask(options, points, grid, report);
+  PointSet all = points;
+  all.x.insert(all.x.end(), vertices.x.begin(), vertices.x.end());
+  all.y.insert(all.y.end(), vertices.y.begin(), vertices.y.end());
+  for (Band& band : all.bands) band.values.resize(all.size());
+  if (!all.weights.empty()) all.weights.resize(all.size(), 1);
+  return read_mask(options, all, grid, report);
 }
 
 std::vector<std::size_t> cells_to_verify(const Grid& grid, const std::optional<Mask>& mask,
@@ -31,7 +46,7 @@ SurfaceCells::SurfaceCells(const Interpolator& surface, const Raster& raster,
     : surface_(surface),
       options_(options),
       report_(report),
-      mask_(read_mask(options, surface.points(), raster.grid(), report)),
+      mask_(mask_for(surface, options, raster.grid(), report)),
       verifier_(surface, raster.grid(), cells_to_verify(raster.grid(), mask_, options.verify)),
       source_(cells_of(raster)) {
   report.plan = raster.plan();
@@ -57,7 +72,8 @@ void SurfaceCells::check(const WrittenCells& written) const {
   }
   for (std::size_t band = 0; band < report_.areas.size() && !is_in_degrees(); ++band) {
     const BandStatistics& cells = written.statistics[band];
-    report_.areas[band] = static_cast<double>(cells.count) * source_.grid.cell().width * source_.grid.cell().height;
+    report_.areas[band] =
+        static_cast<double>(cells.count) * source_.grid.cell().width * source_.grid.cell().height;
     report_.volumes.push_back(cells.mean * report_.areas[band]);
   }
   report_.compute_seconds += written.compute_seconds;

@@ -3,9 +3,12 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <optional>
+#include <span>
 #include <tuple>
 #include <utility>
 
+#include "methods/reference_lines.hpp"
 #include "methods/reference_plane.hpp"
 #include "model/checks.hpp"
 #include "model/plane_fit.hpp"
@@ -251,11 +254,12 @@ double statistic_of(Statistic statistic, const std::vector<Term>& terms) {
   return 2 * std::sqrt(mean_of(terms, square, evenly)) * unit;
 }
 
-}  // namespace
-
-std::vector<double> reference_values(const PointSet& points, std::size_t band_index,
+/// As reference_values, from the points alone, but for `gap`, the squared one to the nearest line.
+/// Fills `for_lines` where lines may still change the value.
+std::vector<double> values_of_points(const PointSet& points, std::size_t band_index,
                                      const Model& model, const Targets& targets, std::size_t column,
-                                     std::size_t row) {
+                                     std::size_t row, double gap,
+                                     std::optional<ReferenceLines::OfPoints>& for_lines) {
   const Band& band = points.bands[band_index];
   const double power = power_of(model, band_index);
   const Position target = targets.position(column, row);
@@ -263,22 +267,25 @@ std::vector<double> reference_values(const PointSet& points, std::size_t band_in
   const double squared_radius = targets.coincidence_radius() * targets.coincidence_radius();
   std::vector<Term> terms;
   std::vector<Term> on_target;
-  double gap = HUGE_VAL;
   double lowest = HUGE_VAL;
   double highest = -HUGE_VAL;
   terms.reserve(points.size());
-  for (std::size_t i = 0; i < points.size(); ++i) {
-    if (!takes_part(points, band, i)) continue;
-    lowest = std::min(lowest, band.values[i]);
-    highest = std::max(highest, band.values[i]);
-    if (i == targets.left_out(column)) continue;
-    const Position point = targets.in_frame(points.x[i], points.y[i]);
-    terms.push_back({targets.metric().squared(target, point), point, band.values[i],
-                     points.weights.empty() ? 1 : points.weights[i]});
+  const auto add = [&](Position given, double value, double weight, bool is_left_out) {
+    lowest = std::min(lowest, value);
+    highest = std::max(highest, value);
+    if (is_left_out) return;
+    const Position point = targets.in_frame(given.x, given.y);
+    terms.push_back({targets.metric().squared(target, point), point, value, weight});
     const double on_ground = targets.metric().squared_on_ground(target, point);
     if (on_ground <= squared_radius) on_target.push_back(terms.back());
     gap = std::min(gap, on_ground);
+  };
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    if (!takes_part(points, band, i) || is_vertex(points, model, i)) continue;
+    add({points.x[i], points.y[i]}, band.values[i], points.weights.empty() ? 1 : points.weights[i],
+        i == targets.left_out(column));
   }
+  for (const FixedPoint& point : fixed_points(model)) add(point.at, point.value, 1, false);
   std::vector<double> results(1 + model.statistics.size(), no_value);
   const Selection selection(model, targets.rounding());
   if (model.max_gap && gap > std::pow(*model.max_gap + selection.rounding_at(*model.max_gap), 2))
@@ -292,10 +299,16 @@ std::vector<double> reference_values(const PointSet& points, std::size_t band_in
   for (std::size_t i = 1; i < results.size(); ++i) {
     results[i] = statistic_of(model.statistics[i - 1], terms);
   }
+  if (terms.empty() && model.min_points == 1) for_lines.emplace();
   if (statistic_of(Statistic::count, terms) < static_cast<double>(model.min_points)) return results;
   if (smoothing == 0 && power > 0 && !on_target.empty()) {
     results[0] = mean_value(on_target, [](const Term& term) { return term.weight; });
     return results;
+  }
+  for_lines.emplace();
+  for (const Term& term : std::span(terms).first(has_lines(model) ? terms.size() : 0)) {
+    for_lines->selected.push_back(
+        {term.position, term.squared_distance, term.value, term.share * term.weight});
   }
   // Relative to the nearest point's, a weight can't overflow, and underflows only if negligible.
   const double nearest = nearest_of(terms);
@@ -311,6 +324,7 @@ std::vector<double> reference_values(const PointSet& points, std::size_t band_in
   const double farthest =
       std::ranges::max(plane_terms, {}, &Term::squared_distance).squared_distance;
   const Taper taper(model, selection, is_full ? std::sqrt(farthest) : HUGE_VAL);
+  for_lines->reach = taper.radius();
   std::vector<PlaneTerm> tapered;
   for (const Term& term : plane_terms) {
     const double weight =
@@ -322,6 +336,23 @@ std::vector<double> reference_values(const PointSet& points, std::size_t band_in
   }
   if (tapered.empty()) return results;
   results[0] = std::clamp(reference_plane(tapered, taper.radius()), lowest, highest);
+  return results;
+}
+
+}  // namespace
+
+std::vector<double> reference_values(const PointSet& points, std::size_t band, const Model& model,
+                                     const Targets& targets, std::size_t column, std::size_t row) {
+  std::optional<ReferenceLines> lines;
+  if (has_lines(model)) lines.emplace(points, band, model, targets, column, row);
+  std::optional<ReferenceLines::OfPoints> of_points;
+  std::vector<double> results =
+      values_of_points(points, band, model, targets, column, row,
+                       lines && model.max_gap ? lines->squared_gap() : HUGE_VAL, of_points);
+  if (!lines || !of_points) return results;
+  of_points->value = results[0];
+  const Horizon horizon(model.barriers, targets, targets.position(column, row));
+  results[0] = lines->value(*of_points, [&](Position at) { return horizon.hides(at); });
   return results;
 }
 

@@ -12,8 +12,9 @@ namespace idwgrid {
 
 /// The model options that it acts on.
 inline const OptionNames reference_options = {
-    "power",   "smoothing", "distance",   "anisotropy", "min-points", "neighbors", "radius",
-    "ellipse", "sectors",   "per-sector", "barriers",   "max-gap",    "stats",     "fit"};
+    "power",  "smoothing", "distance", "anisotropy", "min-points",  "neighbors",
+    "radius", "ellipse",   "sectors",  "per-sector", "barriers",    "max-gap",
+    "stats",  "fit",       "fixed",    "breaklines", "line-spacing"};
 
 /// One band's value at one target, then the model's statistics; NaN where there is none.
 [[nodiscard]] std::vector<double> reference_values(const PointSet& points, std::size_t band,

@@ -4,7 +4,7 @@
 
 namespace idwgrid {
 
-double reference_plane(std::span<const PlaneTerm> terms, double taper_radius) {
+double reference_plane(std::span<const PlaneTerm> terms, double taper_radius, double least_ridge) {
   using Real = long double;
   const auto mean = [&](const auto& measure) {
     Real weights = 0;
@@ -31,7 +31,7 @@ double reference_plane(std::span<const PlaneTerm> terms, double taper_radius) {
   const Real spread = covariance(dx, dx) + covariance(dy, dy) + off_centre;
   if (!(spread > 1e-300)) return static_cast<double>(base + z);
   const Real one_sided = off_centre / spread;
-  const Real ridge = 0.02L + one_sided * one_sided * off_centre / taper_radius / taper_radius;
+  const Real ridge = least_ridge + one_sided * one_sided * off_centre / taper_radius / taper_radius;
   const Real xx = covariance(dx, dx) / spread + ridge;
   const Real xy = covariance(dx, dy) / spread;
   const Real yy = covariance(dy, dy) / spread + ridge;

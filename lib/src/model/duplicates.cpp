@@ -164,11 +164,40 @@ void drop_repeats(PointSet& points, std::span<const std::uint8_t> is_repeat, uns
   });
 }
 
+/// Appends the vertices of lines, or the other points, to `to`.
+void append_points(const PointSet& from, bool vertices, PointSet& to) {
+  for (std::size_t i = 0; i < from.size(); ++i) {
+    if ((from.lines[i].feature > 0) != vertices) continue;
+    to.x.push_back(from.x[i]);
+    to.y.push_back(from.y[i]);
+    for (std::size_t band = 0; band < to.bands.size(); ++band) {
+      to.bands[band].values.push_back(from.bands[band].values[i]);
+    }
+    if (!from.weights.empty()) to.weights.push_back(from.weights[i]);
+    if (vertices) to.lines.push_back(from.lines[i]);
+  }
+}
+
+/// Where any points merge, the lines come last.
+PointSet merge_beside_lines(const PointSet& points, Duplicates rule, unsigned threads) {
+  PointSet merged = points;
+  merged.x = merged.y = merged.weights = {};
+  merged.lines = {};
+  for (Band& band : merged.bands) band.values = {};
+  append_points(points, false, merged);
+  if (has_any_value(merged)) merged = merge_duplicates(std::move(merged), rule, threads);
+  merged.lines.resize(merged.size());
+  append_points(points, true, merged);
+  if (merged.size() == points.size()) return points;
+  return merged;
+}
+
 }  // namespace
 
 PointSet merge_duplicates(PointSet points, Duplicates rule, unsigned threads) {
   check(points);
   if (rule == Duplicates::keep) return points;
+  if (!points.lines.empty()) return merge_beside_lines(points, rule, threads);
   if (!points.weights.empty()) {
     // The weights merge by their mean, as one more band, and a dropped point takes no part.
     PointSet weights = {points.x, points.y, {{"", points.weights}}};

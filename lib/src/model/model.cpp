@@ -5,6 +5,7 @@
 
 #include "idwgrid/errors.hpp"
 #include "model/checks.hpp"
+#include "model/lines.hpp"
 #include "model/selection.hpp"
 
 namespace idwgrid {
@@ -59,13 +60,6 @@ void check_selection(const Model& model) {
 void check(const Model& model) {
   check_power(model.power);
   for (const double power : model.band_powers) check_power(power);
-  for (const Line& line : model.barriers) {
-    const auto is_usable = [](double at) { return std::abs(at) <= largest_coordinate; };
-    if (line.x.size() == line.y.size() && std::ranges::all_of(line.x, is_usable) &&
-        std::ranges::all_of(line.y, is_usable))
-      continue;
-    throw UsageError("a barrier needs a finite x and y for each vertex");
-  }
   if (!(model.smoothing >= 0 && model.smoothing <= largest_coordinate)) {
     throw UsageError(message("the smoothing must be a length from 0 up, not ", model.smoothing));
   }
@@ -73,6 +67,7 @@ void check(const Model& model) {
                             std::isfinite(model.anisotropy->angle))) {
     throw UsageError("anisotropy takes a ratio from 0.01 to 100, and a finite angle");
   }
+  check_lines(model);
   check_selection(model);
   if (model.max_gap) check_length("the largest gap", *model.max_gap);
 }

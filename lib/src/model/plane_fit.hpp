@@ -9,6 +9,9 @@
 
 namespace idwgrid {
 
+/// Damps the slope where the points lie nearly in a row, as a share of their spread.
+inline constexpr double plane_ridge = 0.02;
+
 /// Brings weights down to 0 at the first point beyond the limit, and at the edge of the area.
 class Taper {
  public:
@@ -41,6 +44,11 @@ class Taper {
 /// a factor that depends on its offset from the target alone. So bands share the factors.
 class PlaneFit {
  public:
+  PlaneFit() = default;
+  /// For terms that were summed elsewhere: the mean of their offsets, and the covariance.
+  PlaneFit(Position mean, double xx, double xy, double yy)
+      : weight_(1), mean_(mean), xx_(xx), xy_(xy), yy_(yy) {}
+
   /// By West's update, which cancels nothing however far the terms lie to one side.
   void add(Position offset, double weight) {
     if (!(weight > 0)) return;
@@ -57,11 +65,12 @@ class PlaneFit {
   [[nodiscard]] double weight() const { return weight_; }
 
   /// Call it once all the terms are added, with Taper::radius.
-  void solve(double radius) {
+  void solve(double radius, double least_ridge = plane_ridge) {
     const double off_centre = squared_distance({}, mean_);
     const double spread = xx_ + yy_ + off_centre;
     if (!(spread > 1e-300)) return;
-    const double ridge = 0.02 + std::pow(off_centre / spread, 2) * off_centre / radius / radius;
+    const double ridge =
+        least_ridge + std::pow(off_centre / spread, 2) * off_centre / radius / radius;
     const double xx = xx_ / spread + ridge;
     const double xy = xy_ / spread;
     const double yy = yy_ / spread + ridge;

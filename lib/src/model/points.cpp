@@ -50,6 +50,10 @@ void check(const PointSet& points) {
     throw InputError(
         message("there are ", points.weights.size(), " weights for ", points.size(), " points"));
   }
+  if (!points.lines.empty() && points.lines.size() != points.size()) {
+    throw InputError(
+        message("there are ", points.lines.size(), " line parts for ", points.size(), " points"));
+  }
   for (std::size_t i = 0; i < points.weights.size(); ++i) {
     const double weight = points.weights[i];
     if (is_weight(weight)) continue;

@@ -36,7 +36,8 @@ def grid(
         chunks: Cells on a side of a chunk (default 2048).
         task_points: About the most points that one task holds, at some 200 bytes each.
             Default: two million, or 100 times the root of their number if that is more.
-        options: Those of `idwgrid.grid`, but for `window`, `verify`, power="auto" and the sphere.
+        options: Those of `idwgrid.grid`, but for `window`, `verify`, power="auto", the sphere,
+            `fixed`, `breaklines` and `line_spacing`.
             `sectors` and `barriers` need a radius or an ellipse, and `stats` and `min_points` need
             one of those or `neighbors`.
     """

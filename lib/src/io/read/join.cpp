@@ -32,6 +32,18 @@ std::vector<std::size_t> matching_bands(const PointSet& all, const PointSet& par
   return places;
 }
 
+/// Its features are numbered on from those before.
+void append_lines(PointSet& all, const PointSet& part) {
+  if (part.lines.empty()) return;
+  all.lines.resize(all.size());
+  std::uint32_t before = 0;
+  for (const LinePart& line : all.lines) before = std::max(before, line.feature);
+  for (LinePart line : part.lines) {
+    line.feature += line.feature > 0 ? before : 0;
+    all.lines.push_back(line);
+  }
+}
+
 std::string columns_of(const Input& input) {
   return message("x: ", input.report.x, "; y: ", input.report.y,
                  input.points.bands.size() == 1 ? "; value: " + input.points.bands[0].name : "");
@@ -59,10 +71,12 @@ PointSet join_points(std::vector<Input>& inputs, const std::vector<std::string>&
     for (std::size_t band = 0; band < places.size(); ++band) {
       append(all.bands[places[band]].values, part.bands[band].values);
     }
+    append_lines(all, part);
     append(all.x, part.x);
     append(all.y, part.y);
     append(all.weights, part.weights);
   }
+  if (!all.lines.empty()) all.lines.resize(total);
   return all;
 }
 

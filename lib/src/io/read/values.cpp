@@ -45,6 +45,7 @@ std::size_t drop_valueless(PointSet& points, Extras& extras) {
       points.x[kept] = points.x[i];
       points.y[kept] = points.y[i];
       if (!points.weights.empty()) points.weights[kept] = points.weights[i];
+      if (!points.lines.empty()) points.lines[kept] = points.lines[i];
       for (Band& band : points.bands) band.values[kept] = band.values[i];
     }
     if (!extras.columns.empty()) rows.push_back(i);
@@ -53,6 +54,7 @@ std::size_t drop_valueless(PointSet& points, Extras& extras) {
   points.x.resize(kept);
   points.y.resize(kept);
   if (!points.weights.empty()) points.weights.resize(kept);
+  if (!points.lines.empty()) points.lines.resize(kept);
   for (Band& band : points.bands) band.values.resize(kept);
   extras.keep(rows);
   return count - kept;

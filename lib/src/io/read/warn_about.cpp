@@ -171,7 +171,8 @@ void warn_of_repeats(const PointSet& points, std::vector<Prose>& warnings) {
 void warn_about(const PointSet& points, const ReadOptions& options, std::vector<Prose>& warnings) {
   warn_of_values(points, options, warnings);
   warn_of_strays(points, warnings);
-  if (options.duplicates == Duplicates::keep) warn_of_repeats(points, warnings);
+  if (options.duplicates == Duplicates::keep && points.lines.empty())
+    warn_of_repeats(points, warnings);
 }
 
 }  // namespace idwgrid

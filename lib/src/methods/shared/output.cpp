@@ -45,6 +45,23 @@ void Output::store(std::size_t band, std::size_t column, std::size_t row,
       cells_);
 }
 
+void Output::store_all_as_is(const Window& part, std::span<const double> values) const {
+  std::visit(
+      [&]<typename Cell>(std::span<Cell> all) {
+        for (std::size_t line = 0; line < values.size() / part.columns; ++line) {
+          const std::size_t band = line / part.rows;
+          const double lowest = band < scales_.size() ? scales_[band].lowest : -HUGE_VAL;
+          const double highest = band < scales_.size() ? scales_[band].highest : HUGE_VAL;
+          std::ranges::transform(
+              values.subspan(line * part.columns, part.columns),
+              &all[offset(band, part.column, part.row + line % part.rows)], [&](double value) {
+                return static_cast<Cell>(std::min(std::max(value, lowest), highest));
+              });
+        }
+      },
+      cells_);
+}
+
 template void Output::store(std::size_t, std::size_t, std::size_t, std::span<const float>) const;
 template void Output::store(std::size_t, std::size_t, std::size_t, std::span<const double>) const;
 

@@ -56,6 +56,9 @@ class Output {
         cells_);
   }
 
+  /// Stores a part of the window in all the caller's bands. Each of `bands` lands within its range.
+  void store_all_as_is(const Window& part, std::span<const double> values) const;
+
   [[nodiscard]] bool has_value(std::size_t band, std::size_t column, std::size_t row) const {
     return std::visit(
         [&](auto cells) { return !std::isnan(cells[offset(scales_[band].index, column, row)]); },

@@ -62,6 +62,7 @@ class Sources {
   [[nodiscard]] bool has_weights() const { return !points_->weights.empty(); }
   /// The greatest weight over the least.
   [[nodiscard]] double weight_ratio() const { return weight_ratio_; }
+  [[nodiscard]] double greatest_weight() const { return 1 / weight_scale_; }
   /// Scaled so that the greatest is 1.
   [[nodiscard]] double weight(std::size_t source) const {
     return has_weights() ? points_->weights[point(source)] * weight_scale_ : 1;

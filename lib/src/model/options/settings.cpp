@@ -82,6 +82,9 @@ Settings settings_from(const Options& options, Job job, const std::optional<MapU
     const OptionRow& row = checked_row(options, name, job);
     row.field.read(settings, {name, words, row.group == OptionGroup::grid ? on_map : by_model});
   }
+  if ((options.contains("breaklines") || options.contains("line-spacing")) &&
+      !options.contains("fit"))
+    settings.model.fit = Fit::plane;
   if (settings.model.fit == Fit::plane && !options.contains("neighbors"))
     settings.model.neighbors = 16;
   settings.read.threads = settings.engine.threads;

@@ -33,6 +33,7 @@ struct Settings {
   std::string output;
   std::string like;
   std::string barriers;
+  std::string breaklines;
   std::string at;
   std::string against;
   std::string plot;

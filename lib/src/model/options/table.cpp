@@ -103,10 +103,35 @@ Anisotropy anisotropy(const Words& words) {
   return {parts[0], parts[1]};
 }
 
-OptionValue barrier_segments(const Model& model) {
+OptionValue segment_count(const std::vector<Line>& lines) {
   std::size_t count = 0;
-  for (const Line& line : model.barriers) count += line.x.empty() ? 0 : line.x.size() - 1;
-  return model.barriers.empty() ? OptionValue() : OptionValue(count);
+  for (const Line& line : lines) count += line.x.empty() ? 0 : line.x.size() - 1;
+  return lines.empty() ? OptionValue() : OptionValue(count);
+}
+
+OptionValue barrier_segments(const Model& model) {
+  return segment_count(model.barriers);
+}
+
+OptionValue breakline_segments(const Model& model) {
+  return segment_count(model.breaklines);
+}
+
+OptionValue fixed_values(const Model& model) {
+  std::vector<double> values(model.fixed.size());
+  std::ranges::transform(model.fixed, values.begin(), &Fixed::value);
+  return values;
+}
+
+void read_line_spacing(Settings& all, const Words& words) {
+  constexpr std::string_view form = "a length above 0, or 'auto'";
+  all.read.lines = true;
+  all.model.line_spacing = words.text() == "auto" ? 0 : words.length(form);
+  if (words.text() != "auto" && !(*all.model.line_spacing > 0)) words.refuse(form);
+}
+
+OptionValue line_spacing_in(const Model& model) {
+  return model.line_spacing == 0.0 ? OptionValue("auto") : value_of(model.line_spacing);
 }
 
 std::vector<Statistic> statistics(const Words& words) {
@@ -200,9 +225,6 @@ std::vector<OptionRow> grid_rows() {
     {.name = "like", .value = "RASTER", .example = "dem.tif",
      .help = "take the grid and the CRS of this raster", .field = field(&Settings::like, name),
      .excludes = {"extent", "snap", "cell", "size", "to-crs"}},
-    repeated({"fixed", "FILE=VALUE", "shore.shp=0",
-     "add a vector file's lines or points at one value, a point to a cell; may repeat",
-     each(&Settings::fixed, fixed_file)}),
   };
 }
 
@@ -258,6 +280,18 @@ std::vector<OptionRow> model_rows() {
      .help = "use no point that lies behind a line or a polygon's edge in this vector file",
      .field = {field(&Settings::barriers, name).read, barrier_segments},
      .key = "barrier-segments"},
+    {.name = "fixed", .value = "FILE=VALUE", .example = "shore.shp=0",
+     .help = "hold a vector file's lines or points at one value, such as a shore; may repeat",
+     .field = {each(&Settings::fixed, fixed_file).read, fixed_values}, .repeats = true,
+     .key = "fixed-values"},
+    {.name = "breaklines", .value = "LINES", .example = "edges.shp",
+     .help = "follow the heights of this file's 3D lines, where the slope may change; fits a plane",
+     .field = {field(&Settings::breaklines, name).read, breakline_segments},
+     .key = "breakline-segments"},
+    {.name = "line-spacing", .value = "D|auto", .example = "auto",
+     .help = "use input lines, such as contours, along their length, with D of line as one "
+             "neighbour; fits a plane",
+     .field = {read_line_spacing, line_spacing_in, true}, .excludes = {"band-by"}},
     {"distance", "planar|sphere", "sphere",
      "how to measure (default: on the sphere for longitude and latitude)",
      field(&Model::distance, one_of(Distance::planar, {"planar", "sphere"}))},

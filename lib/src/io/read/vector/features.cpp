@@ -75,9 +75,11 @@ class Collector {
       bad_ += is_bad_ ? 1 : 0;
       return;
     }
-    for (const Vertex& vertex : vertices_) {
+    for (const auto& [vertex, line] : vertices_) {
       if (filters_vertices) where_->set(schema_.z, vertex[2]);
-      if (!filters_vertices || passes()) add_point(vertex, key);
+      if (filters_vertices && !passes()) continue;
+      add_point(vertex, key);
+      if (options_.lines && !schema_.key) input_.points.lines.push_back(line);
     }
   }
 
@@ -157,17 +159,22 @@ class Collector {
   void collect_vertices() {
     vertices_.clear();
     OGRGeometryH geometry = OGR_F_GetGeometryRef(feature_);
+    std::uint32_t parts = 0;
     for_each_part(geometry, [&](std::span<const Vertex> part) {
       const bool is_closed =
           part.size() > 1 && part.front()[0] == part.back()[0] && part.front()[1] == part.back()[1];
-      vertices_.insert(vertices_.end(), part.begin(), part.end() - (is_closed ? 1 : 0));
+      const std::span own = part.first(part.size() - (is_closed ? 1 : 0));
+      if (own.size() > 1 && parts == 0) ++line_features_;
+      const LinePart line =
+          own.size() > 1 ? LinePart{line_features_, parts++, is_closed} : LinePart();
+      for (const Vertex& vertex : own) vertices_.emplace_back(vertex, line);
     });
     if (schema_.coordinates) {
-      const double z = vertices_.size() == 1 ? vertices_[0][2] : std::nan("");
-      vertices_ = {{number((*schema_.coordinates)[0]), number((*schema_.coordinates)[1]), z}};
+      const double z = vertices_.size() == 1 ? vertices_[0].first[2] : std::nan("");
+      vertices_ = {{{number((*schema_.coordinates)[0]), number((*schema_.coordinates)[1]), z}, {}}};
     }
     std::erase_if(vertices_,
-                  [](const Vertex& vertex) { return std::isnan(vertex[0] + vertex[1]); });
+                  [](const auto& each) { return std::isnan(each.first[0] + each.first[1]); });
   }
 
   void add_point(const Vertex& vertex, const std::string& key) {
@@ -219,6 +226,7 @@ class Collector {
   std::size_t bad_values_ = 0;
   bool has_lost_limit_ = false;
   std::size_t at_zero_ = 0;
+  std::uint32_t line_features_ = 0;
 
   std::map<std::string, std::size_t> places_;
   std::vector<std::string> keys_;
@@ -228,7 +236,7 @@ class Collector {
   OGRFeatureH feature_ = nullptr;
   std::vector<double> values_;
   double weight_ = 1;
-  std::vector<Vertex> vertices_;
+  std::vector<std::pair<Vertex, LinePart>> vertices_;
   bool is_bad_ = false;
 };
 

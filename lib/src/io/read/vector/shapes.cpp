@@ -84,55 +84,17 @@ Shapes read_shapes(const std::string& file, const Crs& crs) {
   return reprojected(shapes, own, crs);
 }
 
-std::vector<Line> lines_in(const Shapes& shapes) {
-  const double* x = shapes.vertices.x.data();
-  const double* y = shapes.vertices.y.data();
+std::vector<Line> parts_of(const Shapes& shapes) {
   std::vector<Line> lines;
   std::size_t first = 0;
   for (const std::size_t end : shapes.ends) {
-    if (end - first > 1) lines.push_back({{x + first, x + end}, {y + first, y + end}});
+    const auto own = [&](const std::vector<double>& all) {
+      return std::vector(all.data() + first, all.data() + end);
+    };
+    lines.push_back({own(shapes.vertices.x), own(shapes.vertices.y), own(shapes.z)});
     first = end;
-  }
-  if (lines.empty()) {
-    throw InputError(prose(FileName{shapes.file},
-                           " holds no lines, only points\nGive a file of lines or polygons."));
   }
   return lines;
-}
-
-std::size_t add_along(const Shapes& shapes, double spacing, double value, PointSet& points) {
-  constexpr double max_added = 1e8;
-  const std::vector<double>& x = shapes.vertices.x;
-  const std::vector<double>& y = shapes.vertices.y;
-  const std::size_t before = points.size();
-  const auto add = [&](double at_x, double at_y) {
-    points.x.push_back(at_x);
-    points.y.push_back(at_y);
-  };
-  std::size_t first = 0;
-  for (const std::size_t end : shapes.ends) {
-    const std::size_t last = end - 1;
-    const std::size_t line_start = points.size();
-    for (std::size_t i = first; i < last; ++i) {
-      const double dx = points.geographic ? std::remainder(x[i + 1] - x[i], 360) : x[i + 1] - x[i];
-      const double dy = y[i + 1] - y[i];
-      const double steps = std::ceil(std::hypot(dx, dy) / spacing);
-      if (!(static_cast<double>(points.size() - before) + steps <= max_added)) {
-        throw InputError(prose(Location{shapes.file}, "its lines would make over ", max_added,
-                               " points ", spacing, " apart\nClip them, or use larger cells."));
-      }
-      for (std::size_t step = 0; step < static_cast<std::size_t>(steps); ++step) {
-        const auto along = static_cast<double>(step);
-        add(x[i] + dx * along / steps, y[i] + dy * along / steps);
-      }
-    }
-    const bool is_ring = points.size() > line_start && x[first] == x[last] && y[first] == y[last];
-    if (!is_ring) add(x[last], y[last]);
-    first = end;
-  }
-  for (Band& band : points.bands) band.values.resize(points.size(), value);
-  if (!points.weights.empty()) points.weights.resize(points.size(), 1);
-  return points.size() - before;
 }
 
 }  // namespace idwgrid::ogr

@@ -1,4 +1,4 @@
-// Lines and points without values of their own: a shore to hold at depth 0, or a barrier.
+// Lines and points without fields: a shore to hold at depth 0, a breakline or a barrier.
 #pragma once
 
 #include <cstddef>
@@ -30,11 +30,7 @@ struct Shapes {
 /// then become curves, which get vertices enough to be true to a centimetre. Throws InputError.
 [[nodiscard]] Shapes read_shapes(const std::string& file, const Crs& crs);
 
-/// The lines and rings, without the points. Throws InputError where there are none.
-[[nodiscard]] std::vector<Line> lines_in(const Shapes& shapes);
-
-/// Adds the vertices to `points`, and as many between them as leave no step longer than `spacing`,
-/// with `value` in every band and a weight of 1. Returns how many it added.
-std::size_t add_along(const Shapes& shapes, double spacing, double value, PointSet& points);
+/// With their z. A point is a line of one vertex.
+[[nodiscard]] std::vector<Line> parts_of(const Shapes& shapes);
 
 }  // namespace idwgrid::ogr

@@ -1,0 +1,90 @@
+"""Barriers, fixed shapes and breaklines, from geometries or from arrays of vertices."""
+
+from __future__ import annotations
+
+import numbers
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+from ._arrays import Floats, floats, is_a
+from ._checks import is_list
+from ._crs import shared_crs
+from ._errors import InputError, UsageError
+
+if TYPE_CHECKING:
+    from pyproj import CRS
+
+Line = list[list[float]]
+"""The x of each vertex, their y, and for a breakline their z."""
+
+_WAY_OUT = "Give lines or polygons as GeoPandas or Shapely holds them, or lists of (x, y) vertices."
+
+
+def barrier_lines(given: Any, crs: CRS | None) -> list[Line]:
+    if given is None:
+        return []
+    return [line[:, :2].T.tolist() for line in _parts(given, crs, "the barriers", 2)]
+
+
+def breaklines_from(given: Any, crs: CRS | None) -> list[Line]:
+    if given is None:
+        return []
+    lines = _parts(given, crs, "the breaklines", 2)
+    if any(line.shape[1] < 3 for line in lines):
+        raise InputError(
+            "the breaklines hold a line without heights\n"
+            "Give 3D lines. For lines at one value use fixed, and for lines with none barriers."
+        )
+    return [line[:, :3].T.tolist() for line in lines]
+
+
+def fixed_shapes(given: Any, crs: CRS | None) -> list[tuple[list[Line], float]]:
+    if given is None:
+        return []
+    pairs = [given] if _is_pair(given) else given
+    if not isinstance(pairs, list | tuple) or not all(map(_is_pair, pairs)):
+        raise UsageError("fixed takes (shapes, value), such as (shore, 0), or a list of such pairs")
+    return [
+        ([line[:, :2].T.tolist() for line in _parts(shapes, crs, "the fixed shapes", 1)], value)
+        for shapes, value in pairs
+    ]
+
+
+def _is_pair(given: Any) -> bool:
+    return (
+        isinstance(given, list | tuple) and len(given) == 2 and isinstance(given[1], numbers.Real)
+    )
+
+
+def _parts(given: Any, crs: CRS | None, name: str, fewest_vertices: int) -> list[Floats]:
+    if is_a(given, "geopandas", "GeoDataFrame", "GeoSeries"):
+        shared_crs(crs, given.crs, name)
+        given = list(given.geometry)
+    lines = [line for line in parts_in(given, name) if len(line) >= fewest_vertices]
+    if not lines:
+        raise InputError(f"{name} hold no line\n{_WAY_OUT}")
+    return lines
+
+
+def parts_in(given: Any, name: str) -> Iterator[Floats]:
+    """The vertices of each point, line and ring."""
+    if is_a(given, "shapely", "Geometry"):
+        if hasattr(given, "geoms"):
+            yield from parts_in(list(given.geoms), name)
+        elif hasattr(given, "exterior"):
+            yield from parts_in([given.exterior, *given.interiors], name)
+        else:
+            yield floats(name, given.coords)
+    elif is_list(given):
+        parts = list(given)
+        if parts and is_list(parts[0]) and _is_vertex(parts[0]):
+            yield floats(name, given)
+        else:
+            for part in parts:
+                yield from parts_in(part, name)
+    elif given is not None:
+        raise InputError(f"{name} hold {given!r}, which is not a line\n{_WAY_OUT}")
+
+
+def _is_vertex(given: Any) -> bool:
+    return len(given) in (2, 3) and not is_list(given[0]) and hasattr(given[0], "__float__")
