@@ -33,21 +33,24 @@ COMPANIONS = {
     "method": {"tolerance": "1e-11"},
     "snap": {"extent": "5,5,95,75", "cell": "4"},
     "distance": {"crs": "EPSG:4326"},
+    "covariate": {"neighbors": "8"},
 }
 EXAMPLES = {"distance": "planar", "crs": "EPSG:4326"}
 
 X, Y, Z = scatter(60)
 X[-1], Y[-1] = X[0], Y[0]
 TABLE = pd.DataFrame({"x": X, "y": 0.8 * Y, "z": Z, "depth": Z**2, "quality": 1 + Z})
+TABLE = TABLE.assign(elev=X + 50 * Z, track=[f"run {int(x) // 25}" for x in X])
 POINTS = geopandas.GeoDataFrame(TABLE, geometry=geopandas.points_from_xy(TABLE.x, TABLE.y))
 CHECKS = POINTS[:20].set_geometry(POINTS[:20].translate(-13, 6))
 FAULT = geopandas.GeoSeries([shapely.LineString([(40, -5), (60, 60)])])
 SHAPES = [FAULT[0], shapely.box(60, 20, 90, 70), shapely.Point(20, 30), shapely.box(70, 30, 80, 50)]
 CONTOURS = geopandas.GeoDataFrame({"z": [1.0, 2.0, 0.5, 3.0]}, geometry=SHAPES)
 TEMPLATE = idwgrid.Grid(10, 70, (8, 5), (9, 11))
+DEM = idwgrid.grid(X, Y, Z, like=TEMPLATE)
 # What Python takes where the command takes a file.
 OBJECTS = {"barriers": FAULT, "like": TEMPLATE, "at": CHECKS, "against": CHECKS}
-OBJECTS |= {"fixed": (FAULT, 0), "breaklines": FAULT.force_3d(2)}
+OBJECTS |= {"fixed": (FAULT, 0), "breaklines": FAULT.force_3d(2), "covariate": ("elev", DEM)}
 
 
 @pytest.fixture(scope="module")
@@ -63,8 +66,9 @@ def command(tmp_path_factory):
     for name, frame in (shapes | {"contours.gpkg": CONTOURS}).items():
         with pytest.warns(UserWarning, match="'crs' was not provided"):
             frame.to_file(folder / name)
-    profile = {"transform": rasterio.Affine(*TEMPLATE.transform), "count": 1, "dtype": "uint8"}
-    rasterio.open(folder / "dem.tif", "w", "GTiff", *TEMPLATE.size, **profile).close()
+    profile = {"transform": rasterio.Affine(*TEMPLATE.transform), "count": 1, "dtype": "float64"}
+    with rasterio.open(folder / "dem.tif", "w", "GTiff", *TEMPLATE.size, **profile) as file:
+        file.write(DEM.values, 1)
 
     def run(job, words, *more):
         flags = [f"--{name.replace('_', '-')}={text}".rstrip("=") for name, text in words.items()]

@@ -35,6 +35,8 @@ struct ModelScore {
   std::string value;
   Model model;
   Score score;
+  /// The size that the points were thinned with; 0 for none.
+  double thin = 0;
 };
 
 struct Report {

@@ -36,6 +36,9 @@ def grid(x: Any, y: Any = None, value: Any = None, **options: Any) -> Raster:
         barriers: Lines or polygons that hide the points behind them.
         fixed: (shapes, value), such as (shore, 0), or a list of such pairs.
         breaklines: 3D lines whose heights the surface follows, and where its slope may change.
+        covariate: A raster of what the values vary with, such as heights: a DataArray, a Raster
+            or an open rasterio dataset, in any CRS. Or (heights, raster), with the points' own
+            heights as an array or a column's name.
         {the table's options}
 
     Raises:

@@ -6,6 +6,7 @@ import copy
 import os
 import threading
 from collections.abc import Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -13,6 +14,7 @@ import numpy as np
 from . import _core
 from ._arrays import Floats
 from ._checks import refuse_unknown
+from ._covariate import Pixels, covariate_from
 from ._crs import shared_crs
 from ._degrees import may_be_degrees, warn_of_degrees
 from ._errors import InputError, UsageError
@@ -45,7 +47,7 @@ class _LastGrid:
     def __reduce__(self) -> tuple[type[_LastGrid], tuple[()]]:
         return _LastGrid, ()
 
-    def raster(self, surface: _core.Surface, grid: _core.Grid) -> _core.Raster:
+    def raster(self, surface: _core.SteppedSurface, grid: _core.Grid) -> _core.Raster:
         process, key = os.getpid(), (grid.west, grid.north, grid.cell, grid.size)
         with self._locks.setdefault(process, threading.Lock()):
             if process not in self._kept or self._kept[process][0] != key:
@@ -70,11 +72,16 @@ class Interpolator:
     _vertices: Vertices | None = None
     _lines: Sequence[Floats] = ()
     """Of the points before they were merged."""
+    _covariate: Pixels | None = None
+    _heights: Floats = np.empty(0)
 
     def __init__(self, x: Any, y: Any = None, value: Any = None, **options: Any) -> None:
         refuse_unknown(options, SURFACE)
         points = inputs_from(x, y, value, options)
-        (settings,), bands = settings_from(options, points.crs), points.bands
+        (settings,) = settings_from(options, points.crs)
+        if covariate := covariate_from(options.get("covariate"), needs_raster=True):
+            points, self._covariate = covariate.measured(points, x), covariate.raster
+        bands = points.bands
         self._crs, self._kept, self._index = points.crs, points.kept, points.index
         self._duplicates = str(options.get("duplicates") or "keep")
         self._fits_power = settings.fits_power
@@ -82,6 +89,8 @@ class Interpolator:
         self._unmerged = None
         if self._duplicates != "keep":
             self._unmerged = points.x.copy(), points.y.copy(), points.weights.copy()
+        rule = "keep" if self._duplicates == "keep" else "mean"
+        self._heights = points.merged(points.heights.copy(), settings, rule)
         self._adopt(points.core(settings, self._duplicates), bands.has_axis)
         used = has_value(bands.values)
         used[np.flatnonzero(points.weights == 0)] = False
@@ -92,10 +101,16 @@ class Interpolator:
 
     def _adopt(self, surface: _core.Surface, has_axis: bool) -> None:
         self._unfitted = surface
-        self._surface = surface.with_best_powers() if self._fits_power else surface
+        self._surface = surface.with_best_powers(self._heights) if self._fits_power else surface
+        self._stepped = _core.SteppedSurface(self._surface, self._heights)
         self._last = _LastGrid()
         self._bands, self._powers = tuple(surface.bands), tuple(self._surface.powers)
         self._has_axis = has_axis or len(self._bands) > 1
+
+    @cached_property
+    def _stepped(self) -> _core.SteppedSurface:
+        """Pickles of version 0.1.0 lack it."""
+        return _core.SteppedSurface(self._surface, self._heights)
 
     @property
     def crs(self) -> CRS | None:
@@ -111,6 +126,11 @@ class Interpolator:
     def powers(self) -> tuple[float, ...]:
         """The power for each value, which power="auto" chooses."""
         return self._powers
+
+    @property
+    def gradients(self) -> tuple[float, ...]:
+        """With `covariate`, the gradient of each value."""
+        return tuple(self._stepped.gradients)
 
     def layout(self, **options: Any) -> Grid:
         """The grid that `extent`, `cell`, `size`, `snap` or `like` describe. Computes no cells."""
@@ -141,16 +161,17 @@ class Interpolator:
         window, part = window_in(whole, options.get("window"))
         dtype, checked = cell_type(options.get("dtype")), settings.verify
         grid = core_grid(whole)
-        raster = self._last.raster(self._surface, grid)
+        raster = self._last.raster(self._stepped, grid)
         cells = np.empty((len(self._bands), *part.shape), dtype)
-        raster.read(window, cells)
+        heights = np.empty(0) if self._covariate is None else self._covariate.on(part, self._crs)
+        error = self._stepped.read(raster, window, cells, heights, checked)
         if dtype == np.float32 and any(
             np.isinf(end.reduce(cells, axis=None)) for end in (np.fmin, np.fmax)
         ):
             raise InputError("a value is beyond the range of float32\nUse dtype='float64'.")
-        error = self._surface.verify(grid, window, cells, checked) if checked else None
         values = cells if self._has_axis else cells[0]
-        return Raster(values, part, self._bands, self._powers, Plan(*raster.plan), error)
+        plan = Plan(*raster.plan)
+        return Raster(values, part, self._bands, self._powers, plan, error, self.gradients)
 
     def predict(self, x: Any, y: Any = None) -> Floats:
         """The values at `x` and `y` of one shape, at (x, y) rows, or at a GeoDataFrame.
@@ -164,7 +185,9 @@ class Interpolator:
         if x.shape != y.shape:
             raise InputError(f"the places' x has the shape {x.shape}, and their y {y.shape}")
         located = ~(np.isnan(x) | np.isnan(y))
-        found = self._surface.at(x[located], y[located])
+        at = x[located], y[located]
+        heights = np.empty(0) if self._covariate is None else self._covariate.at(*at, self._crs)
+        found = self._stepped.at(*at, heights)
         values = np.full((*x.shape, len(self._bands)), np.nan)
         values[located] = found.reshape(len(self._bands), -1).T
         return values if self._has_axis else values[..., 0]

@@ -42,12 +42,12 @@ ROWS = rows_of(_core.Job.validate) | rows_of(_core.Job.grid)
 
 # Where the command takes a file or a column, these take an object.
 _LINES = {"barriers", "fixed", "breaklines"}
-_OBJECTS = _LINES | {"weight", "crs", "like", "against"}
-_POINTS = _LINES | {"weight", "crs", "duplicates"}
+_OBJECTS = _LINES | {"weight", "crs", "like", "against", "covariate", "folds_by"}
+_POINTS = _LINES | {"weight", "crs", "duplicates", "covariate"}
 SURFACE = _plain(_core.Job.grid) | _POINTS
 LAYOUT = _plain(_core.Job.grid, of_grid=True) | {"like"}
 RASTER = LAYOUT | {"window", "dtype", "verify"}
-VALIDATION = _plain(_core.Job.validate) | _POINTS | {"against"}
+VALIDATION = _plain(_core.Job.validate) | _POINTS | {"against", "folds_by"}
 
 
 def words_from(options: Mapping[str, Any]) -> dict[str, str]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from . import _core
 from ._arrays import Floats, floats, is_a
+from ._checks import refusal
 from ._crs import crs_from
 from ._degrees import axis_of
 from ._errors import InputError, UsageError, warn
@@ -43,6 +44,27 @@ class Points:
     index: Any
     vertices: Vertices | None = None
     """Where the rows are the vertices of the features given."""
+    heights: Floats = field(default_factory=lambda: np.empty(0))
+    """The covariate's."""
+
+    def only(self, rows: Mask) -> Points:
+        if rows.all():
+            return self
+        kept = self.kept.copy()
+        kept[self.kept] = rows
+        bands = replace(self.bands, values=[values[rows] for values in self.bands.values])
+        x, y, weights, heights = (
+            column[rows] if len(column) else column
+            for column in (self.x, self.y, self.weights, self.heights)
+        )
+        return replace(self, x=x, y=y, bands=bands, weights=weights, kept=kept, heights=heights)
+
+    def merged(self, column: Floats, settings: _core.Settings, rule: str) -> Floats:
+        """Numbers for these points, as merging the duplicates leaves them."""
+        if len(column) == 0 or rule == "keep":
+            return column
+        alone = replace(self, bands=Bands([""], [column], False))
+        return np.array(alone.core(settings, rule).values[0])
 
     def core(self, settings: _core.Settings, duplicates: str) -> _core.Surface:
         names, values = self.bands.names, self.bands.values
@@ -144,6 +166,32 @@ def _column(name: str, given: Any, rows: int) -> Floats:
     if values.shape != (rows,):
         raise InputError(f"{name} has the shape {values.shape}, and there are {rows} points")
     return values
+
+
+def column_of(name: str, given: Any, frame: Any, points: Points, as_groups: bool = False) -> Floats:
+    """For the `points`, from an array or the name of a column of `frame`.
+
+    As groups, equal entries of any kind get the same number, and missing ones NaN.
+    """
+    if isinstance(given, str):
+        given = _named_column(frame, given)
+    shared_index(points.index, given)
+    values = _group_numbers(given) if as_groups else given
+    if points.vertices is not None:
+        values = points.vertices.repeated(values)
+    return _rows(_column(name, values, len(points.kept)), points.kept)
+
+
+def _group_numbers(given: Any) -> Floats:
+    if is_a(given, "pandas", "Series", "Index"):
+        given = given.astype(object).where(given.notna(), None)
+    numbers: dict[Any, int] = {}
+    entries = np.ma.asarray(given, dtype=object).tolist()
+    if not isinstance(entries, list) or any(isinstance(entry, list) for entry in entries):
+        raise refusal("folds_by", type(given), "an entry for each point, or a column's name")
+    return np.array(
+        [np.nan if e is None or e != e else numbers.setdefault(e, len(numbers)) for e in entries]
+    )
 
 
 def bands_from(value: Any, kept: Mask, frame: Any = None) -> Bands:

@@ -43,6 +43,8 @@ class Raster:
     plan: Plan
     worst_error: float | None = None
     """With `verify`: the worst error found, as a share of the values' range."""
+    gradients: tuple[float, ...] = ()
+    """With `covariate`: the gradient of each value."""
 
     def to_xarray(self) -> xarray.DataArray:
         """The same cells with coordinates, transform and CRS, as rioxarray writes them."""

@@ -8,11 +8,20 @@ import numpy as np
 from . import _core
 from ._arrays import Floats
 from ._checks import refusal, refuse_unknown
+from ._covariate import Covariate, covariate_from
 from ._crs import shared_crs
 from ._degrees import may_be_degrees, warn_of_degrees
 from ._errors import InputError
 from ._options import VALIDATION, settings_from
-from ._points import Points, has_value, inputs_from, is_frame, location_columns, points_from
+from ._points import (
+    Points,
+    column_of,
+    has_value,
+    inputs_from,
+    is_frame,
+    location_columns,
+    points_from,
+)
 
 
 @dataclass(frozen=True)
@@ -30,6 +39,10 @@ class Score:
     mae: float
     bias: float
     """The mean of predicted less observed."""
+    fit: str = "mean"
+    thin: float | None = None
+    gradient: float | None = None
+    """With `covariate`: as given, or as fitted to all the points."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,11 +59,13 @@ class Validation:
     y: Floats = field(repr=False)
     observed: Floats = field(repr=False)
     predicted: Floats = field(repr=False)
+    transform: str | None = field(default=None, repr=False)
 
     @property
     def residual(self) -> Floats:
-        """Observed less predicted."""
-        return self.observed - self.predicted
+        """Observed less predicted; for bearings, by the shorter angle."""
+        plain = self.observed - self.predicted
+        return plain - 360 * np.round(plain / 360) if self.transform == "bearing" else plain
 
 
 def validate(x: Any, y: Any = None, value: Any = None, **options: Any) -> Validation:
@@ -61,9 +76,13 @@ def validate(x: Any, y: Any = None, value: Any = None, **options: Any) -> Valida
     The points and the options for points, model and engine are those of `grid`, without `stats`.
 
     Args:
-        power, neighbors, smoothing, radius: May be lists, and every combination is tried.
+        fit, power, neighbors, smoothing, radius, thin: May be lists, and every combination is
+            tried.
+        covariate: As in `grid`, or the points' heights alone.
         folds: Predicts each of this many random groups from the others, instead of leaving out
             one point at a time.
+        folds_by: An entry for each point, a column's name, or "feature" for each row of a
+            GeoDataFrame. Points with the same entry are left out together.
         seed: Deals other groups (default 1).
         against: Check points to predict instead: a GeoDataFrame with the same value columns, or a
             tuple (x, y, value).
@@ -77,24 +96,34 @@ def validate(x: Any, y: Any = None, value: Any = None, **options: Any) -> Valida
     choices = settings_from(options, crs, _core.Job.validate)
     if may_be_degrees(options, crs):
         warn_of_degrees(location_columns(x, y, points), points.x, points.y)
+    if covariate := covariate_from(options.get("covariate"), needs_raster=False):
+        points = covariate.measured(replace(points, crs=crs), x)
+        if checks is not None:
+            checks = _measured_checks(covariate, replace(checks, crs=crs), options["against"])
     duplicates = str(options.get("duplicates") or "keep")
-    scored = _with_a_value(points)
+    # Rows without a value would take places in the folds.
+    scored = points.only(has_value(points.bands.values))
     surface = scored.core(choices[0], duplicates)
+    is_kept = duplicates == "keep"
+    heights = scored.merged(scored.heights, choices[0], "keep" if is_kept else "mean")
+    groups = _groups(options.get("folds_by"), x, scored)
+    groups = scored.merged(groups, choices[0], "keep" if is_kept else "min")
     if checks is not None:
         points = scored = checks
-    elif duplicates != "keep":
+    elif not is_kept:
         bands = replace(scored.bands, values=surface.values)
         kept = np.ones(len(surface.x), bool)
         points = scored = Points(surface.x, surface.y, bands, surface.weights, crs, kept, None)
 
-    columns = [] if checks is None else [checks.x, checks.y, *checks.bands.values]
-    scores, best = surface.validate(choices, columns)
+    columns = [] if checks is None else [checks.x, checks.y, checks.heights, *checks.bands.values]
+    scores, best = surface.validate(choices, heights, groups, columns)
     return Validation(
         tuple(Score(*score) for score in scores),
         _in_rows(points, [points.x], False),
         _in_rows(points, [points.y], False),
         _in_rows(scored, scored.bands.values, scored.bands.has_axis),
         _in_rows(scored, best, scored.bands.has_axis),
+        options.get("transform"),
     )
 
 
@@ -114,18 +143,20 @@ def _check_points(against: Any, points: Points) -> Points:
     return replace(checks, bands=replace(points.bands, values=values))
 
 
-def _with_a_value(points: Points) -> Points:
-    """Without the rows that have no value, which would take places in the folds."""
-    rows = has_value(points.bands.values)
-    if rows.all():
-        return points
-    kept = points.kept.copy()
-    kept[points.kept] = rows
-    bands = replace(points.bands, values=[values[rows] for values in points.bands.values])
-    weights = points.weights[rows] if len(points.weights) else points.weights
-    return replace(
-        points, x=points.x[rows], y=points.y[rows], bands=bands, weights=weights, kept=kept
-    )
+def _measured_checks(covariate: Covariate, checks: Points, against: Any) -> Points:
+    """By their own column of the covariate's name, or else by its raster."""
+    name = covariate.column
+    has_column = isinstance(name, str) and name in getattr(against, "columns", ())
+    own = covariate if has_column else replace(covariate, column=None)
+    return own.measured(checks, against, "check point")
+
+
+def _groups(given: Any, frame: Any, points: Points) -> Floats:
+    if given is None:
+        return np.empty(0)
+    if isinstance(given, str) and given == "feature":
+        given = np.arange(len(frame))
+    return column_of("folds_by", given, frame, points, as_groups=True)
 
 
 def _in_rows(points: Points, columns: list[Floats], has_axis: bool) -> Floats:

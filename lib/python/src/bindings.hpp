@@ -19,6 +19,7 @@
 
 void bind_options(nanobind::module_& module);
 void bind_interpolator(nanobind::module_& module);
+void bind_steps(nanobind::module_& module);
 void bind_dask(nanobind::module_& module);
 
 namespace idwgrid::python {
@@ -34,6 +35,14 @@ using WithoutGil = nb::call_guard<nb::gil_scoped_release>;
 /// Settings pickle as the arguments that they were read from, whatever fields they have.
 struct ReadSettings : Settings {
   nb::tuple arguments;
+};
+
+/// It keeps its ReadSettings, to pickle with.
+struct Surface : Interpolator {
+  nb::object settings;
+
+  /// Needs the GIL.
+  [[nodiscard]] const Steps& steps() const { return nb::cast<const ReadSettings&>(settings).steps; }
 };
 
 /// The message, with options under their Python names.

@@ -1,8 +1,7 @@
-// Points, Interpolator, Raster and validation. Whatever takes time runs without the GIL.
+// Points, Interpolator and validation. Whatever takes time runs without the GIL.
 #include "idwgrid/interpolator.hpp"
 
 #include "analysis/trial.hpp"
-#include "analysis/verifier.hpp"
 #include "bindings.hpp"
 #include "engine/computation.hpp"
 #include "model/lines.hpp"
@@ -11,11 +10,6 @@
 
 namespace idwgrid::python {
 namespace {
-
-/// It keeps its ReadSettings, to pickle with.
-struct Surface : Interpolator {
-  nb::object settings;
-};
 
 std::vector<Band> named_bands(const std::vector<std::string>& names,
                               const std::vector<Column>& values) {
@@ -53,27 +47,6 @@ auto view_into(const Surface& surface, const std::vector<double>& values) {
                                                            nb::find(surface));
 }
 
-template <typename Cell>
-void read_window(const Raster& raster, const std::array<std::size_t, 4>& window,
-                 const CellArray<Cell>& cells) {
-  interruptibly([&](const Progress& progress) {
-    raster.read(window_of(window), std::span(cells.data(), cells.size()), progress);
-  });
-}
-
-void bind_raster(nb::module_& module) {
-  using namespace nb::literals;
-  nb::class_<Raster>(module, "Raster")
-      .def_prop_ro("plan",
-                   [](const Raster& raster) {
-                     const Plan& plan = raster.plan();
-                     return nb::make_tuple(name_of(plan.method), plan.device, plan.double_precision,
-                                           plan.advice);
-                   })
-      .def("read", read_window<double>, "window"_a, "cells"_a.noconvert())
-      .def("read", read_window<float>, "window"_a, "cells"_a.noconvert());
-}
-
 void construct_surface(Surface* self, const Column& x, const Column& y,
                        const std::vector<std::string>& names, const std::vector<Column>& values,
                        const Column& weights, const ReadSettings& settings,
@@ -94,40 +67,37 @@ void construct_surface(Surface* self, const Column& x, const Column& y,
   new (self) Surface{interruptibly(make), nb::find(settings)};
 }
 
-template <typename Cell>
-double verify_cells(const Surface& surface, const Grid& grid,
-                    const std::array<std::size_t, 4>& window, const CellArray<Cell>& cells,
-                    std::size_t count) {
-  return interruptibly([&](const Progress& progress) {
-    return verify_window<Cell>(surface, grid, window_of(window), {cells.data(), cells.size()},
-                               count, progress);
-  });
-}
-
 void warn_of(const std::vector<Prose>& caveats) {
   for (const Prose& caveat : caveats)
     nb::module_::import_("idwgrid._errors").attr("warn")(worded(Error(caveat)));
 }
 
-Interpolator with_fitted_powers(const Interpolator& surface) {
-  Interpolator fitted =
-      interruptibly([&](const Progress& progress) { return with_best_powers(surface, progress); });
+Interpolator with_fitted_powers(const Readings& readings, const Steps& steps) {
+  Interpolator fitted = interruptibly(
+      [&](const Progress& progress) { return with_best_powers(readings, steps, progress); });
   warn_of(power_caveats(fitted));
   return fitted;
 }
 
-/// Returns the scores, and each band's values under its best model. `checks` is empty, or has x, y
-/// and each band's values.
+/// Returns the scores, and each band's values under its best model. `checks` is empty, or has x, y,
+/// the heights and each band's values.
 nb::tuple validate(const Surface& surface, const std::vector<const ReadSettings*>& choices,
-                   const std::vector<Column>& checks) {
+                   const Column& heights, const Column& groups, const std::vector<Column>& checks) {
   const std::vector<Band>& bands = surface.points().bands;
-  Trial trial{surface, std::nullopt, choices.at(0)->folds};
-  if (!checks.empty()) trial.checks = {copy_of(checks[0]), copy_of(checks[1])};
-  for (std::size_t i = 2; i < checks.size(); ++i)
-    trial.checks->bands.push_back({bands.at(i - 2).name, copy_of(checks[i])});
+  Trial trial{.readings = {surface, copy_of(heights)},
+              .folds = choices.at(0)->folds,
+              .groups = copy_of(groups)};
+  if (!checks.empty()) {
+    trial.checks = {copy_of(checks[0]), copy_of(checks[1])};
+    trial.check_heights = copy_of(checks[2]);
+  }
+  for (std::size_t i = 3; i < checks.size(); ++i)
+    trial.checks->bands.push_back({bands.at(i - 3).name, copy_of(checks[i])});
   for (const ReadSettings* choice : choices) {
-    const Interpolator own = surface.with(choice->model, surface.engine());
-    trial.models.push_back((choice->fits_power ? with_fitted_powers(own) : own).model());
+    const Readings own{surface.with(choice->model, surface.engine()), trial.readings.heights};
+    trial.candidates.push_back(
+        {choice->fits_power ? with_fitted_powers(own, choice->steps).model() : choice->model,
+         choice->steps});
   }
   warn_of(interruptibly([&](const Progress& progress) {
     trial.run(progress);
@@ -138,11 +108,13 @@ nb::tuple validate(const Surface& surface, const std::vector<const ReadSettings*
   nb::list best;
   for (std::size_t band = 0; band < bands.size(); ++band) {
     for (const auto& [index, score] : trial.rankings[band]) {
-      const Model& model = trial.models[index];
+      const auto& [model, steps, gradients] = trial.candidates[index];
       scores.append(nb::make_tuple(bands[band].name, power_of(model, band),
                                    model.neighbors > 0 ? nb::cast(model.neighbors) : nb::none(),
                                    model.smoothing, model.radius, score.count, score.rmse,
-                                   score.mae, score.bias));
+                                   score.mae, score.bias, name_of(model.fit),
+                                   steps.thin > 0 ? nb::cast(steps.thin) : nb::none(),
+                                   gradients.empty() ? nb::none() : nb::cast(gradients[band])));
     }
     best.append(to_numpy({trial.best_values(band).begin(), trial.best_values(band).end()}));
   }
@@ -174,8 +146,9 @@ void bind_surface(nb::module_& module) {
                    })
       .def_ro("settings", &Surface::settings)
       .def("with_best_powers",
-           [](Self self) {
-             return Surface{with_fitted_powers(self), self.settings};
+           [](Self self, const Column& heights) {
+             return Surface{with_fitted_powers({self, copy_of(heights)}, self.steps()),
+                            self.settings};
            })
       .def("with_values",
            [](Self self, const std::vector<std::string>& names, const std::vector<Column>& values) {
@@ -184,16 +157,6 @@ void bind_surface(nb::module_& module) {
              };
              return Surface{interruptibly(make), self.settings};
            })
-      .def(
-          "on", [](Self self, const Grid& grid) { return self.on(grid); }, WithoutGil())
-      .def("at",
-           [](Self self, const Column& x, const Column& y) {
-             return to_numpy(interruptibly([&](const Progress& progress) {
-               return self.at({span_of(x), span_of(y)}, progress);
-             }));
-           })
-      .def("verify", verify_cells<double>, "grid"_a, "window"_a, "cells"_a.noconvert(), "count"_a)
-      .def("verify", verify_cells<float>, "grid"_a, "window"_a, "cells"_a.noconvert(), "count"_a)
       .def("validate", validate)
       .def("__reduce__", [](Self self) {
         const nb::object own = nb::find(self);
@@ -224,7 +187,6 @@ void bind_bounds(nb::module_& module) {
 }  // namespace idwgrid::python
 
 void bind_interpolator(nanobind::module_& module) {
-  idwgrid::python::bind_raster(module);
   idwgrid::python::bind_surface(module);
   idwgrid::python::bind_bounds(module);
 }

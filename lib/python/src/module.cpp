@@ -51,5 +51,6 @@ NB_MODULE(_core, module) {
   module.attr("__version__") = IDWGRID_WHEEL_VERSION;
   bind_options(module);
   bind_interpolator(module);
+  bind_steps(module);
   bind_dask(module);
 }

@@ -72,7 +72,7 @@ void bind_settings(nb::module_& module) {
     return rows;
   });
   module.def("default_words", [] {
-    const auto words = settings_of({});
+    const auto words = settings_of(Model{});
     return WordsByName(words.begin(), words.end());
   });
   module.def("combinations", [](const WordsByName& words) {

@@ -6,43 +6,60 @@
 #include <string>
 #include <vector>
 
+#include "analysis/stepped_surface.hpp"
 #include "base/message.hpp"
 #include "idwgrid/validation.hpp"
 
 namespace idwgrid {
 
 struct Ranked {
-  std::size_t model = 0;
+  std::size_t candidate = 0;
   Score score;
 };
 
+struct Candidate {
+  Model model;
+  /// They differ only in their thinning.
+  Steps steps;
+  /// From Trial::run(), for each band: as fitted to all the points, or as given.
+  std::vector<double> gradients = {};
+};
+
 struct Trial {
-  Interpolator surface;
-  /// The points to predict. Without them, the surface's own are predicted from each other.
+  Readings readings;
+  /// The points to predict, and their heights. Without them, the readings are predicted from each
+  /// other.
   std::optional<PointSet> checks;
+  std::vector<double> check_heights;
   Folds folds;
-  std::vector<Model> models;
-  /// From run(): the values under each model, and for each band the models from best to worst.
+  /// Empty, or a number for each reading. Those with the same are left out together.
+  std::vector<double> groups;
+  std::string grouped_by;
+  std::vector<Candidate> candidates;
+  /// From run(): the values under each candidate, and for each band those from best to worst.
   std::vector<std::vector<double>> predicted;
   std::vector<std::vector<Ranked>> rankings;
 
   /// Throws InputError where nothing could be predicted.
   void run(const Progress& progress);
 
-  [[nodiscard]] const PointSet& scored() const { return checks ? *checks : surface.points(); }
+  [[nodiscard]] const PointSet& scored() const {
+    return checks ? *checks : readings.surface.points();
+  }
+  [[nodiscard]] Transform transform() const { return candidates.front().steps.transform; }
   [[nodiscard]] std::string scheme() const;
-  /// What makes the figures mean less than they seem to.
-  [[nodiscard]] std::vector<Prose> caveats() const;
+  /// What makes the figures mean less than they seem to. A point cloud's scan lines aren't tracks.
+  [[nodiscard]] std::vector<Prose> caveats(bool is_cloud = false) const;
 
   /// A band's values under its best model.
   [[nodiscard]] std::span<const double> best_values(std::size_t band) const;
 
+  /// Observed less predicted, under that model.
+  [[nodiscard]] double residual(std::size_t band, std::size_t point) const;
+
   /// The points that a band's best model misses by most, the worst first.
   [[nodiscard]] std::vector<std::size_t> worst_points(std::size_t band) const;
 };
-
-/// `surface` with the best power for each band.
-[[nodiscard]] Interpolator with_best_powers(const Interpolator& surface, const Progress& progress);
 
 /// Of fitted powers that are only the end of the range searched.
 [[nodiscard]] std::vector<Prose> power_caveats(const Interpolator& fitted);

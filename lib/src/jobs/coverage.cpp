@@ -12,12 +12,16 @@ namespace idwgrid {
 namespace {
 
 std::string symbol_of(const LengthUnit& unit) {
-  return unit.metres == 0 ? "units" : unit.is_about(1) ? "m" : unit.is_about(0.3048) ? "ft" : unit.name;
+  return unit.metres == 0        ? "units"
+         : unit.is_about(1)      ? "m"
+         : unit.is_about(0.3048) ? "ft"
+                                 : unit.name;
 }
 
 std::string in_six_digits(double number) {
   const bool is_long = std::abs(number) >= 1e5 && std::abs(number) < 1e15;
-  return message(is_long ? std::fixed : std::defaultfloat, std::setprecision(is_long ? 0 : 6), number);
+  return message(is_long ? std::fixed : std::defaultfloat, std::setprecision(is_long ? 0 : 6),
+                 number);
 }
 
 }  // namespace
@@ -34,7 +38,8 @@ CellSource summing_areas(const CellSource& source, std::vector<double>& areas) {
       const double each = zone * (sine_at(window.row + row) - sine_at(window.row + row + 1));
       for (std::size_t band = 0; band < areas.size(); ++band) {
         const auto own = cells.subspan((band * window.rows + row) * window.columns, window.columns);
-        areas[band] += each * static_cast<double>(std::ranges::count_if(own, [](auto z) { return !std::isnan(z); }));
+        areas[band] += each * static_cast<double>(std::ranges::count_if(
+                                  own, [](auto z) { return !std::isnan(z); }));
       }
     }
   });
@@ -52,7 +57,8 @@ std::string describe_coverage(const TimedReport& written, const PointSet& points
   if (written.volumes.empty()) return text;
 
   // Only a vertical CRS says what the values are in.
-  const std::string height = crs.heights.known() ? symbol_of(crs.height_unit) : "the unit of " + name;
+  const std::string height =
+      crs.heights.known() ? symbol_of(crs.height_unit) : "the unit of " + name;
   const std::string unit = height == length ? length + "³" : length + "² × " + height;
   json.set("volume", written.volumes[0]).set("volume_unit", unit);
   if (has_several) json.set("volumes", written.volumes);

@@ -36,6 +36,8 @@ std::string grid_in_words(const JobRun& run, const Model& model, const WriteRepo
   for (const auto& [option, value] : settings_of(model)) {
     text += message(std::exchange(separator, "; "), option, " ", value);
   }
+  for (const auto& [option, value] : settings_of(run.settings().steps))
+    text += message("; ", option, " ", value);
   text += plan_in_words(written.plan);
   if (written.verified > 0) {
     text += message("\nverified ", counted(written.verified, "cell"), ": the worst error is ",
@@ -47,7 +49,8 @@ std::string grid_in_words(const JobRun& run, const Model& model, const WriteRepo
                         ")");
 }
 
-Json grid_as_json(const JobRun& run, const Interpolator& surface, const WriteReport& written) {
+Json grid_as_json(const JobRun& run, const SteppedSurface& stepped, const WriteReport& written) {
+  const Interpolator& surface = stepped.readings();
   const ReadReport& read = run.survey.report;
   const Crs& crs = run.survey.crs;
   const Grid& grid = *run.report.grid;
@@ -64,7 +67,8 @@ Json grid_as_json(const JobRun& run, const Interpolator& surface, const WriteRep
   json.set("width", grid.columns()).set("height", grid.rows());
   json.set("cell", std::vector{grid.cell().width, grid.cell().height});
   json.set("extent", std::vector{extent.west, extent.south, extent.east, extent.north});
-  json.set("model", model_as_json(surface.model()));
+  json.set("model", model_as_json(surface.model(), stepped.steps()));
+  describe_steps(stepped, json);
   json.set("distance",
            is_on_sphere(surface.model().distance, crs.geographic) ? "sphere" : "planar");
   if (written.verified > 0) {
@@ -104,20 +108,25 @@ Report run_grid(JobRun& run) {
   if (!like && !settings.grid.extent) refuse_grid_of_strays(points, grid);
   check_raster_size(settings.output, grid, band_count(points, settings.model), settings.write);
 
-  const Interpolator surface = run.fitted(run.take_surface(), settings);
+  const SteppedSurface stepped = run.take_surface();
+  const Interpolator& surface = stepped.readings();
   advise(run, surface);
-  const Raster raster = surface.on(grid);
+  const Raster raster = stepped.interpolated().on(grid);
   run.charge(run.seconds.compute);
   WriteOptions writing = settings.write;
   writing.progress = run.writing_progress();
-  const TimedReport written = write_cells(settings.output, surface, raster, writing, run.rules,
-                                          [&](const std::string& warning) { run.warn(warning); });
+  const CellSteps steps{stepped, [&](const Window& window, std::span<double> heights) {
+                          run.covariate->of_cells(grid, window, heights);
+                        }};
+  const TimedReport written = write_cells(
+      settings.output, surface, raster, writing, run.rules,
+      [&](const std::string& warning) { run.warn(warning); }, &steps);
   run.seconds.compute += written.compute_seconds;
   run.seconds.write = written.write_seconds;
   for (const std::string& warning : written.warnings) run.warn(warning);
   for (const std::string& line : written.notes) run.note(line);
   run.report.plan = written.plan;
-  Json json = grid_as_json(run, surface, written);
+  Json json = grid_as_json(run, stepped, written);
   const std::string coverage = describe_coverage(written, surface.points(), run.survey.crs, json);
   return run.finish(surface.points(), grid_in_words(run, surface.model(), written, coverage), json);
 }

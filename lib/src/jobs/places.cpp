@@ -73,6 +73,23 @@ void bring_to_survey(PointSet& points, const Crs& crs, const std::string& file, 
   }
 }
 
+/// Check points needn't have the covariate's column where it has a raster. That clears
+/// `has_column`.
+Survey read_with_heights(const std::string& file, const ReadOptions& options, bool& has_column,
+                         JobRun& run) {
+  const bool all_others = !run.settings().output.empty();
+  if (has_column) {
+    try {
+      return read_survey({file}, options, {}, {{run.covariate->column()}, all_others});
+    } catch (const InputError&) {
+      if (run.covariate->file().empty()) throw;
+    }
+    has_column = false;
+    run.note(file + " takes its heights from " + run.covariate->file());
+  }
+  return read_survey({file}, options, {}, {.all_others = all_others});
+}
+
 }  // namespace
 
 PlacesRead read_places_for(JobRun& run) {
@@ -106,7 +123,7 @@ PlacesRead read_places_for(JobRun& run) {
   });
 }
 
-PointSet read_check_points(JobRun& run) {
+PointSet read_check_points(JobRun& run, std::vector<double>& heights) {
   const Survey& survey = run.survey;
   const std::string& file = run.settings().against;
   const InputFormat format = format_of_input(file);
@@ -121,9 +138,9 @@ PointSet read_check_points(JobRun& run) {
   }
   if (!own.contains("decimal")) inherit("decimal");
 
+  bool has_column = run.covariate && !run.covariate->column().empty();
   Survey checks = reading_places([&] {
-    Survey read = read_survey({file}, settings_from(own, Job::grid).read, {},
-                              {.all_others = !run.settings().output.empty()});
+    Survey read = read_with_heights(file, settings_from(own, Job::grid).read, has_column, run);
     bring_to_survey(read.points, read.crs, file, run);
     return read;
   });
@@ -144,6 +161,7 @@ PointSet read_check_points(JobRun& run) {
     }
     checks.points.bands.push_back(*match);
   }
+  if (run.covariate) heights = heights_of(checks, has_column, "check point", run);
   run.note(message(file, ": ", counted(checks.points.size(), "check point"), ", ",
                    checks.report.skipped, " skipped; x: ", checks.report.x,
                    "; y: ", checks.report.y, has_one_each ? "; value: " + found[0].name : ""));

@@ -20,7 +20,8 @@ struct PlacesRead {
 /// From Settings::at.
 [[nodiscard]] PlacesRead read_places_for(JobRun& run);
 
-/// From Settings::against, with the survey's bands and in its CRS.
-[[nodiscard]] PointSet read_check_points(JobRun& run);
+/// From Settings::against, with the survey's bands and in its CRS. With a covariate, it fills
+/// `heights`.
+[[nodiscard]] PointSet read_check_points(JobRun& run, std::vector<double>& heights);
 
 }  // namespace idwgrid

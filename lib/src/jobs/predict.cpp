@@ -2,7 +2,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "engine/computation.hpp"
 #include "jobs/places.hpp"
 #include "model/checks.hpp"
 #include "model/names.hpp"
@@ -23,11 +22,17 @@ std::vector<std::string> predicted_names(const Interpolator& surface) {
 }
 
 /// Column after column, with a value for each row of the table.
-std::vector<double> values_at(const Interpolator& surface, const PlacesRead& places, JobRun& run) {
-  const Metric metric(surface.model(), surface.points());
-  const Computation at_places(surface, Targets({places.located.x, places.located.y}, metric));
-  run.report.plan = at_places.plan();
-  const std::vector<double> found = at_places.read_all(run.request.progress);
+std::vector<double> values_at(const SteppedSurface& surface, const PlacesRead& places,
+                              JobRun& run) {
+  const PointSet& at = places.located;
+  std::vector<double> heights;
+  if (run.covariate) heights = run.covariate->at(at.x, at.y);
+  if (const auto lacking = std::ranges::count_if(heights, [](double h) { return std::isnan(h); })) {
+    run.warn(message(run.covariate->file(), " has no value at ", lacking, " of ",
+                     counted(at.size(), "place"), ", which get no prediction"));
+  }
+  const std::vector<double> found =
+      surface.at({at.x, at.y}, heights, run.report.plan, run.request.progress);
   const std::size_t located = places.rows.size();
   const std::size_t rows = places.table.x.size();
   std::vector values(found.size() / located * rows, std::nan(""));
@@ -47,8 +52,9 @@ Report run_predict(JobRun& run) {
   run.read();
   const Settings& settings = run.settings();
   const PlacesRead places = read_places_for(run);
-  const Interpolator surface = run.fitted(run.take_surface(), settings);
-  const std::vector<double> values = values_at(surface, places, run);
+  const SteppedSurface stepped = run.take_surface();
+  const Interpolator& surface = stepped.readings();
+  const std::vector<double> values = values_at(stepped, places, run);
   run.charge(run.seconds.compute);
 
   const std::size_t rows = places.table.x.size();
@@ -81,10 +87,13 @@ Report run_predict(JobRun& run) {
         .set("value", surface.points().bands[band].name)
         .set("n", count)
         .set("power", power);
+    if (run.covariate) results[band].set("gradient", stepped.steps().gradients[band]);
   }
-  return run.finish(
-      surface.points(), text + plan_in_words(run.report.plan) + "\nwrote " + settings.output,
-      Json().set("output", settings.output).set("places", rows).set("results", results));
+  Json json;
+  json.set("output", settings.output).set("places", rows).set("results", results);
+  describe_steps(stepped, json);
+  return run.finish(surface.points(),
+                    text + plan_in_words(run.report.plan) + "\nwrote " + settings.output, json);
 }
 
 }  // namespace idwgrid

@@ -1,6 +1,7 @@
 #include "jobs/run.hpp"
 
 #include <algorithm>
+#include <iomanip>
 #include <set>
 #include <utility>
 
@@ -56,6 +57,10 @@ JobRun::JobRun(Job job, const Request& given) : request(given), inputs(given.inp
                            job == Job::grid ? "surface.tif." : "values.csv."));
   }
   rules = inputs.output_rules(settings(), request.options);
+  if (!settings().steps.has_covariate()) return;
+  covariate.emplace(settings().steps.covariate, job, settings().engine.memory);
+  if (!covariate->file().empty()) rules.protect_layer_or_raster(covariate->file());
+  if (!covariate->column().empty()) wanted_extras.columns = {covariate->column()};
 }
 
 void JobRun::choose(const std::optional<MapUnits>& map) {
@@ -75,6 +80,11 @@ void JobRun::read(const Crs& target) {
   choose(MapUnits{crs.name, crs.geographic, crs.unit.metres});
 
   read_lines(*this);
+  if (covariate) {
+    for (Settings& choice : choices) choice.steps.covariate = covariate->label();
+    covariate->follow_survey(*this);
+    heights_ = heights_of(survey, !covariate->column().empty(), "point", *this);
+  }
   if (is_on_sphere(settings().model.distance, crs.geographic)) {
     note("distances are great circles, in metres");
   }
@@ -83,15 +93,17 @@ void JobRun::read(const Crs& target) {
   }
 }
 
-Interpolator JobRun::take_surface() {
+Readings JobRun::take_readings() {
   charge(seconds.read);
-  return Interpolator(std::move(survey.points), settings().model, settings().engine);
+  return {Interpolator(std::move(survey.points), settings().model, settings().engine),
+          std::move(heights_)};
 }
 
-Interpolator JobRun::fitted(const Interpolator& surface, const Settings& chosen) {
-  const Interpolator given = surface.with(chosen.model, chosen.engine);
-  if (!chosen.fits_power) return given;
-  Interpolator best = with_best_powers(given, request.progress);
+Model JobRun::fitted(const Readings& readings, const Settings& chosen) {
+  if (!chosen.fits_power) return chosen.model;
+  const Interpolator best =
+      with_best_powers({readings.surface.with(chosen.model, chosen.engine), readings.heights},
+                       chosen.steps, request.progress);
   for (const Prose& caveat : power_caveats(best)) warn(caveat.text());
   std::string line = "--power auto chose, by the least leave-one-out RMSE: ";
   for (std::size_t i = 0; i < best.points().bands.size(); ++i) {
@@ -99,7 +111,26 @@ Interpolator JobRun::fitted(const Interpolator& surface, const Settings& chosen)
                     best.points().bands[i].name);
   }
   if (job_ != Job::validate) note(line);
-  return best;
+  return best.model();
+}
+
+SteppedSurface JobRun::take_surface() {
+  Readings readings = take_readings();
+  readings.surface = readings.surface.with(fitted(readings, settings()), settings().engine);
+  SteppedSurface surface(readings, settings().steps, request.progress);
+  const PointSet& points = readings.surface.points();
+  if (settings().steps.thin > 0) {
+    note(message("thinned ", counted(points.size(), "point"), " to ",
+                 surface.interpolated().points().size()));
+  }
+  if (!settings().steps.fits_gradients()) return surface;
+  std::string line = "the gradient with the least leave-one-out RMSE: ";
+  for (std::size_t i = 0; i < points.bands.size(); ++i) {
+    line += message(i == 0 ? "" : ", ", std::setprecision(4), surface.steps().gradients[i], " for ",
+                    points.bands[i].name);
+  }
+  note(line);
+  return surface;
 }
 
 void JobRun::warn(const std::string& warning) {
@@ -146,7 +177,7 @@ Report JobRun::finish(const PointSet& points, const std::string& text, Json json
   return std::move(report);
 }
 
-Json model_as_json(const Model& model) {
+Json model_as_json(const Model& model, const Steps& steps) {
   static const std::set<std::string> always = {"power", "smoothing", "min-points", "stats"};
   Json object;
   for (const OptionRow& row : option_table()) {
@@ -157,7 +188,16 @@ Json model_as_json(const Model& model) {
   }
   if (model.band_powers.size() > 1) object.set("power", std::monostate());
   if (!model.band_powers.empty()) object.set("band_powers", model.band_powers);
+  if (steps.thin > 0) object.set("thin", steps.thin);
+  if (steps.transform != Transform::none)
+    object.set("transform", std::string(name_of(steps.transform)));
+  if (steps.has_covariate()) object.set("covariate", steps.covariate);
   return object;
+}
+
+void describe_steps(const SteppedSurface& surface, Json& json) {
+  if (surface.steps().thin > 0) json.set("thinned", surface.interpolated().points().size());
+  if (surface.steps().has_covariate()) json.set("gradients", surface.steps().gradients);
 }
 
 std::string plan_in_words(const Plan& plan) {

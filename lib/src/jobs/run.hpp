@@ -1,10 +1,12 @@
 // What grid, predict and validate share: their options, their points, and what they say of both.
 #pragma once
 
+#include "analysis/stepped_surface.hpp"
 #include "base/stopwatch.hpp"
 #include "idwgrid/jobs.hpp"
 #include "io/gdal/output_rules.hpp"
 #include "io/read/survey.hpp"
+#include "jobs/covariate.hpp"
 #include "jobs/json.hpp"
 #include "model/options/settings.hpp"
 
@@ -31,9 +33,11 @@ class JobRun {
   void read(const Crs& target = {});
 
   /// Takes the survey's points, under the first model.
-  [[nodiscard]] Interpolator take_surface();
+  [[nodiscard]] Readings take_readings();
   /// With the powers fitted, where the settings ask for that.
-  [[nodiscard]] Interpolator fitted(const Interpolator& surface, const Settings& chosen);
+  [[nodiscard]] Model fitted(const Readings& readings, const Settings& chosen);
+  /// Both, and the steps, with notes on what those did.
+  [[nodiscard]] SteppedSurface take_surface();
 
   void warn(const std::string& warning);
   void note(const std::string& line) { survey.report.notes.push_back(line); }
@@ -59,6 +63,7 @@ class JobRun {
   /// For the residuals, where they are those of check points.
   Extras check_extras;
   Survey survey;
+  std::optional<Covariate> covariate;
   Report report;
   struct {
     double read = 0;
@@ -71,11 +76,15 @@ class JobRun {
   void choose(const std::optional<MapUnits>& map);
 
   Job job_;
+  /// The covariate's, for each of the survey's points.
+  std::vector<double> heights_;
   bool has_las_default_ = false;
   double charged_ = 0;
 };
 
-[[nodiscard]] Json model_as_json(const Model& model);
+[[nodiscard]] Json model_as_json(const Model& model, const Steps& steps);
+/// Adds how many points thinning left, and each band's gradient.
+void describe_steps(const SteppedSurface& surface, Json& json);
 /// A line of the summary.
 [[nodiscard]] std::string plan_in_words(const Plan& plan);
 

@@ -4,6 +4,7 @@
 
 #include "io/mask/masked_cells.hpp"
 #include "io/mask/read_mask.hpp"
+#include "io/write/raster/cell_type.hpp"
 #include "jobs/coverage.hpp"
 #include "jobs/empty_raster.hpp"
 #include "model/lines.hpp"
@@ -11,11 +12,12 @@
 namespace idwgrid {
 namespace {
 
-CellSource cells_of(const Raster& raster) {
-  return {raster.grid(), raster.band_names(),
-          [raster](const Window& window, CellSpan cells, const Progress& progress) {
-            std::visit([&](auto typed) { raster.read(window, typed, progress); }, cells);
-          }};
+/// A whole number would round them up to 360.
+CellSource rounding_to_north(const CellSource& source, std::size_t bands) {
+  return followed_by(source, [bands](const Window& window, auto cells) {
+    std::ranges::replace_if(
+        cells.first(bands * window.cells()), [](auto bearing) { return bearing >= 359.5F; }, 0.0F);
+  });
 }
 
 /// A hull takes in the fixed shapes and the breaklines.
@@ -42,12 +44,14 @@ std::vector<std::size_t> cells_to_verify(const Grid& grid, const std::optional<M
 }  // namespace
 
 SurfaceCells::SurfaceCells(const Interpolator& surface, const Raster& raster,
-                           const WriteOptions& options, TimedReport& report)
+                           const WriteOptions& options, TimedReport& report, const CellSteps* steps)
     : surface_(surface),
       options_(options),
       report_(report),
+      steps_(steps != nullptr ? steps->surface.steps() : Steps{}),
       mask_(mask_for(surface, options, raster.grid(), report)),
-      verifier_(surface, raster.grid(), cells_to_verify(raster.grid(), mask_, options.verify)),
+      verifier_(steps != nullptr ? steps->surface.interpolated() : surface, raster.grid(),
+                cells_to_verify(raster.grid(), mask_, options.verify)),
       source_(cells_of(raster)) {
   report.plan = raster.plan();
   // Each step wraps those before it. Verification comes first, since the bounds hold for what is
@@ -56,6 +60,10 @@ SurfaceCells::SurfaceCells(const Interpolator& surface, const Raster& raster,
       followed_by(source_, [this]<typename Cell>(const Window& window, std::span<Cell> cells) {
         verifier_.capture<Cell>(window, cells);
       });
+  if (steps != nullptr) source_ = steps->surface.restored_cells(source_, steps->heights);
+  if (steps_.transform == Transform::bearing &&
+      GDALDataTypeIsInteger(cell_type_named(options.type)) != 0)
+    source_ = rounding_to_north(source_, surface.points().bands.size());
   if (mask_) source_ = masked(source_, *mask_);
   report.areas.assign(surface.points().bands.size(), 0);
   if (is_in_degrees()) source_ = summing_areas(source_, report.areas);
@@ -68,13 +76,18 @@ bool SurfaceCells::is_in_degrees() const {
 void SurfaceCells::check(const WrittenCells& written) const {
   if (std::ranges::none_of(std::span(written.statistics).first(surface_.points().bands.size()),
                            &BandStatistics::count)) {
-    throw OutputError(why_empty(surface_, source_.grid, mask_.has_value()));
+    Prose why = why_empty(surface_, source_.grid, mask_.has_value());
+    if (steps_.has_covariate())
+      why.add(prose("\nThe raster of ", "covariate"_option, " must have values there too."));
+    if (steps_.transform == Transform::bearing) why.add("\nDirections that cancel give no value.");
+    throw OutputError(why);
   }
   for (std::size_t band = 0; band < report_.areas.size() && !is_in_degrees(); ++band) {
     const BandStatistics& cells = written.statistics[band];
     report_.areas[band] =
         static_cast<double>(cells.count) * source_.grid.cell().width * source_.grid.cell().height;
-    report_.volumes.push_back(cells.mean * report_.areas[band]);
+    if (steps_.transform != Transform::bearing)
+      report_.volumes.push_back(cells.mean * report_.areas[band]);
   }
   report_.compute_seconds += written.compute_seconds;
   report_.write_seconds += written.write_seconds;

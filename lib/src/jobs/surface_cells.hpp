@@ -14,9 +14,9 @@ namespace idwgrid {
 class SurfaceCells {
  public:
   /// Reads the mask. Of the options, also `verify` and `progress` count. `surface`, `options` and
-  /// `report` must outlive this.
+  /// `report` must outlive this. `steps` are as write_cells takes them.
   SurfaceCells(const Interpolator& surface, const Raster& raster, const WriteOptions& options,
-               TimedReport& report);
+               TimedReport& report, const CellSteps* steps = nullptr);
   SurfaceCells(const SurfaceCells&) = delete;
   SurfaceCells& operator=(const SurfaceCells&) = delete;
 
@@ -31,6 +31,7 @@ class SurfaceCells {
   const Interpolator& surface_;
   const WriteOptions& options_;
   TimedReport& report_;
+  Steps steps_;
   std::optional<Mask> mask_;
   Verifier verifier_;
   CellSource source_;

@@ -1,8 +1,28 @@
 // Models put to the test on the points of files.
+#include <cmath>
+#include <map>
+
+#include "base/numbers.hpp"
 #include "jobs/places.hpp"
 #include "jobs/validation_outputs.hpp"
 
 namespace idwgrid {
+namespace {
+
+/// The same number for the same entry, and NaN for none.
+std::vector<double> group_numbers(const ExtraColumn& column) {
+  std::map<std::string, double> numbers;
+  std::vector<double> groups;
+  for (const std::string& entry : column.texts) {
+    groups.push_back(
+        text::is_missing(entry)
+            ? std::nan("")
+            : numbers.try_emplace(entry, static_cast<double>(numbers.size())).first->second);
+  }
+  return groups;
+}
+
+}  // namespace
 
 Report run_validate(JobRun& run) {
   const std::string residuals = run.settings().output;
@@ -14,23 +34,31 @@ Report run_validate(JobRun& run) {
   if (!plot.empty()) run.rules.check(plot);
 
   run.wanted_extras.all_others = !residuals.empty() && run.settings().against.empty();
+  const std::string folds_by = run.settings().folds_by;
+  if (!folds_by.empty()) run.wanted_extras.columns.push_back(folds_by);
   run.read();
+  std::vector<double> groups;
+  if (!folds_by.empty())
+    groups = group_numbers(run.survey.extras.columns[run.wanted_extras.columns.size() - 1]);
   std::optional<PointSet> checks;
-  if (!run.settings().against.empty()) checks = read_check_points(run);
-  Trial trial{run.take_surface(), std::move(checks), run.settings().folds};
+  std::vector<double> check_heights;
+  if (!run.settings().against.empty()) checks = read_check_points(run, check_heights);
+  Trial trial{run.take_readings(),  std::move(checks), std::move(check_heights),
+              run.settings().folds, std::move(groups), folds_by};
   for (const Settings& choice : run.choices) {
-    trial.models.push_back(run.fitted(trial.surface, choice).model());
+    trial.candidates.push_back({run.fitted(trial.readings, choice), choice.steps});
   }
   trial.run(run.request.progress);
-  for (const Prose& caveat : trial.caveats()) run.warn(caveat.text());
+  for (const Prose& caveat : trial.caveats(run.survey.has_las)) run.warn(caveat.text());
   run.charge(run.seconds.compute);
   write_trial(trial, run);
   run.charge(run.seconds.write);
 
-  const PointSet& points = trial.surface.points();
+  const PointSet& points = trial.readings.surface.points();
   for (std::size_t band = 0; band < points.bands.size(); ++band) {
-    for (const auto& [model, score] : trial.rankings[band]) {
-      run.report.scores.push_back({points.bands[band].name, trial.models[model], score});
+    for (const auto& [index, score] : trial.rankings[band]) {
+      const Candidate& tried = trial.candidates[index];
+      run.report.scores.push_back({points.bands[band].name, tried.model, score, tried.steps.thin});
     }
   }
   run.report.table = trial_as_text(trial);

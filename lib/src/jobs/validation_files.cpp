@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <cmath>
-#include <functional>
 
 #include "base/progress.hpp"
 #include "io/gdal/place_table.hpp"
@@ -48,10 +47,9 @@ void write_residuals(const Trial& trial, JobRun& run) {
   std::vector residuals(points.bands.size(), std::vector<double>(points.size()));
   for (std::size_t band = 0; band < points.bands.size(); ++band) {
     const std::string name =
-        heading_of(trial.surface.points().bands[band].name, points.bands.size());
+        heading_of(trial.readings.surface.points().bands[band].name, points.bands.size());
     const std::vector<double>& observed = points.bands[band].values;
-    std::ranges::transform(observed, trial.best_values(band), residuals[band].begin(),
-                           std::minus());
+    for (std::size_t i = 0; i < points.size(); ++i) residuals[band][i] = trial.residual(band, i);
     columns.insert(columns.end(), {{name + "_observed", observed},
                                    {name + "_predicted", trial.best_values(band)},
                                    {name + "_residual", residuals[band]}});
@@ -71,22 +69,24 @@ ValidationPlot plot_of(const Trial& trial) {
     throw InputError(prose("the first value has no predictions to plot\nPut another ",
                            "value"_option, " first."));
   }
-  Model model = trial.models[best.model];
-  ValidationPlot plot{trial.surface.points().bands[0].name + ", " + trial.scheme(),
+  Candidate tried = trial.candidates[best.candidate];
+  ValidationPlot plot{trial.readings.surface.points().bands[0].name + ", " + trial.scheme(),
                       trial.scored().bands[0].values,
-                      trial.best_values(0),
-                      {power_of(model, 0), best.score.rmse}};
+                      {trial.best_values(0).begin(), trial.best_values(0).end()},
+                      {power_of(tried.model, 0), best.score.rmse}};
+  for (std::size_t i = 0; trial.transform() == Transform::bearing && i < plot.predicted.size(); ++i)
+    plot.predicted[i] = plot.observed[i] - trial.residual(0, i);
   constexpr int steps = 12;
   const double highest = std::max(6.0, std::ceil(1.25 * plot.chosen.power));
-  Trial sweep{trial.surface, trial.checks, trial.folds};
-  model.band_powers.clear();
+  Trial sweep{trial.readings, trial.checks, trial.check_heights, trial.folds, trial.groups};
+  tried.model.band_powers.clear();
   for (int step = 0; step <= steps; ++step) {
-    model.power = highest * step / steps;
-    sweep.models.push_back(model);
+    tried.model.power = highest * step / steps;
+    sweep.candidates.push_back(tried);
   }
   sweep.run({});
   for (const auto& [index, score] : sweep.rankings[0]) {
-    plot.curve.push_back({sweep.models[index].power, score.rmse});
+    plot.curve.push_back({sweep.candidates[index].model.power, score.rmse});
   }
   plot.curve.push_back(plot.chosen);
   std::ranges::sort(plot.curve, {}, &PowerError::power);

@@ -38,10 +38,14 @@ std::string aligned(const TextRows& rows) {
 /// The options that tell the models apart or limit the points, with a column each.
 TextRows ranking_rows(const Trial& trial, std::size_t band) {
   std::vector<std::map<std::string, std::string>> described;
-  for (const Model& model : trial.models) {
+  const auto is_thinned = [](const Candidate& each) { return each.steps.thin > 0; };
+  for (const auto& [model, steps, gradients] : trial.candidates) {
     const auto settings = settings_of(model);
     auto& words = described.emplace_back(settings.begin(), settings.end());
     words["power"] = message(power_of(model, band), model.band_powers.empty() ? "" : " (auto)");
+    for (const auto& [option, value] : settings_of(steps)) words[option] = value;
+    if (std::ranges::any_of(trial.candidates, is_thinned)) words.emplace("thin", "none");
+    if (steps.has_covariate()) words["gradient"] = message(std::setprecision(4), gradients[band]);
     if (model.smoothing == 0) words.erase("smoothing");
     if (model.neighbors == 0 && model.sectors > 0)
       words["neighbors"] = message(Selection(model).limit());
@@ -73,7 +77,7 @@ std::string trial_as_text(const Trial& trial) {
   const PointSet& points = trial.scored();
   std::string text;
   for (std::size_t band = 0; band < points.bands.size(); ++band) {
-    std::string name = trial.surface.points().bands[band].name;
+    std::string name = trial.readings.surface.points().bands[band].name;
     std::ranges::replace(name, '\n', '?');
     text += message(band == 0 ? "" : "\n", name, ", ", trial.scheme(), ":\n",
                     aligned(ranking_rows(trial, band)));
@@ -82,10 +86,10 @@ std::string trial_as_text(const Trial& trial) {
       const double observed = points.bands[band].values[i];
       const double predicted = trial.best_values(band)[i];
       rows.push_back({message(points.x[i]), message(points.y[i]), message(observed),
-                      figure(predicted), figure(observed - predicted)});
+                      figure(predicted), figure(trial.residual(band, i))});
     }
     if (rows.size() == 1) continue;
-    text += message("\nThe worst points", trial.models.size() > 1 ? " of the best model" : "",
+    text += message("\nThe worst points", trial.candidates.size() > 1 ? " of the best model" : "",
                     ":\n", aligned(rows));
   }
   return text;
@@ -96,10 +100,11 @@ Json trial_as_json(const Trial& trial) {
   std::vector<Json> results;
   std::vector<Json> worst;
   for (std::size_t band = 0; band < points.bands.size(); ++band) {
-    const std::string& name = trial.surface.points().bands[band].name;
+    const std::string& name = trial.readings.surface.points().bands[band].name;
     for (const auto& [index, score] : trial.rankings[band]) {
-      const Model& model = trial.models[index];
-      Json result = model_as_json(model);
+      const auto& [model, steps, gradients] = trial.candidates[index];
+      Json result = model_as_json(model, steps);
+      if (steps.has_covariate()) result.set("gradient", gradients[band]);
       result.Delete("band_powers");
       result.set("value", name).set("power", power_of(model, band));
       results.push_back(result.set("n", score.count)

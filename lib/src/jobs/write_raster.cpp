@@ -22,7 +22,7 @@ namespace idwgrid {
 namespace {
 
 std::vector<std::pair<std::string, std::string>> metadata(const Interpolator& surface,
-                                                          const Plan& plan) {
+                                                          const Steps& steps, const Plan& plan) {
   std::vector<std::pair<std::string, std::string>> items{
       {"TIFFTAG_SOFTWARE", "idwgrid " IDWGRID_VERSION},
       {"IDW_TOLERANCE", spelled(surface.engine().tolerance)},
@@ -31,7 +31,9 @@ std::vector<std::pair<std::string, std::string>> metadata(const Interpolator& su
   if (model.distance == Distance::automatic) {
     model.distance = surface.points().geographic ? Distance::sphere : Distance::planar;
   }
-  for (const auto& [option, value] : settings_of(model)) {
+  auto settings = settings_of(model);
+  for (auto& each : settings_of(steps)) settings.push_back(std::move(each));
+  for (const auto& [option, value] : settings) {
     std::string key = "IDW_";
     for (const char c : option) key += c == '-' ? '_' : static_cast<char>(c - 'a' + 'A');
     items.emplace_back(key, value);
@@ -83,19 +85,24 @@ void check_output(const std::filesystem::path& path, const WriteOptions& options
 
 TimedReport write_cells(const std::filesystem::path& path, const Interpolator& surface,
                         const Raster& raster, const WriteOptions& options, const OutputRules& rules,
-                        const std::function<void(const std::string&)>& warn) {
+                        const std::function<void(const std::string&)>& warn,
+                        const CellSteps* steps) {
+  const Steps taken = steps != nullptr ? steps->surface.steps() : Steps{};
+  const bool is_bearing = taken.transform == Transform::bearing;
   TimedReport report;
   const Stopwatch masking;
-  SurfaceCells cells(surface, raster, options, report);
+  SurfaceCells cells(surface, raster, options, report, steps);
   report.write_seconds += masking.seconds();
 
   Streaming how{surface.engine(), options.progress};
   std::optional<Preview> preview;
   if (!options.preview.empty()) {
-    how.watch = std::bind_front(&Preview::add, &preview.emplace(surface.points(), raster.grid()));
+    how.watch = std::bind_front(&Preview::add,
+                                &preview.emplace(surface.points(), raster.grid(), is_bearing));
   }
   report_progress(options.progress, 0);
-  const RasterFormat format(path, options);
+  RasterFormat format(path, options);
+  if (is_bearing) format.average_nothing();
   const Nodata nodata = checked_nodata(options, format);
   const StagedRaster staged(path, format, rules, report.warnings);
   std::ptrdiff_t told = 0;
@@ -107,7 +114,7 @@ TimedReport write_cells(const std::filesystem::path& path, const Interpolator& s
   const WrittenCells written =
       staged.write(cells.source(),
                    {surface.points().crs, cell_type_named(options.type), nodata, nodata,
-                    metadata(surface, raster.plan()), surface.points().coordinate_epoch},
+                    metadata(surface, taken, raster.plan()), surface.points().coordinate_epoch},
                    how, tell);
   cells.check(written);
 

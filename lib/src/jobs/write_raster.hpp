@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <functional>
 
+#include "analysis/stepped_surface.hpp"
 #include "idwgrid/io.hpp"
 #include "io/gdal/output_rules.hpp"
 
@@ -19,16 +20,24 @@ struct TimedReport : WriteReport {
   std::vector<double> volumes;
 };
 
+/// What turns the cells that are interpolated into those that are written.
+struct CellSteps {
+  const SteppedSurface& surface;
+  CellHeights heights;
+};
+
 /// Throws whatever write_raster() would for this path and these options, whatever the points.
 void check_output(const std::filesystem::path& path, const WriteOptions& options,
                   const OutputRules& rules);
 
 /// Writes the cells of `raster`, described as `surface` and verified against it. The output has
 /// passed check_output() and check_raster_size(). The warnings that are known before any cell is
-/// computed go to `warn`, where that is set, instead of into the report.
+/// computed go to `warn`, where that is set, instead of into the report. With `steps`, `surface` is
+/// their readings, and `raster` is of what they interpolate.
 TimedReport write_cells(const std::filesystem::path& path, const Interpolator& surface,
                         const Raster& raster, const WriteOptions& options, const OutputRules& rules,
-                        const std::function<void(const std::string&)>& warn = {});
+                        const std::function<void(const std::string&)>& warn = {},
+                        const CellSteps* steps = nullptr);
 
 /// For a caller who sets a geographic `crs` on the points, and not `geographic`.
 void warn_of_flat_degrees(const Interpolator& surface, std::vector<std::string>& warnings);

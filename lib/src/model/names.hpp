@@ -8,6 +8,7 @@
 #include "idwgrid/engine.hpp"
 #include "idwgrid/model.hpp"
 #include "idwgrid/points.hpp"
+#include "model/steps.hpp"
 
 namespace idwgrid {
 
@@ -23,6 +24,9 @@ constexpr auto names_of(Distance /*any*/) {
 }
 constexpr auto names_of(Fit /*any*/) {
   return std::array{"fit", "mean", "plane"};
+}
+constexpr auto names_of(Transform /*any*/) {
+  return std::array{"transform", "none", "log", "bearing"};
 }
 constexpr auto names_of(Duplicates /*any*/) {
   return std::array{"rule for duplicates", "keep", "mean", "median", "min", "max"};

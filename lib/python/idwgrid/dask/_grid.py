@@ -37,11 +37,14 @@ def grid(
         task_points: About the most points that one task holds, at some 200 bytes each.
             Default: two million, or 100 times the root of their number if that is more.
         options: Those of `idwgrid.grid`, but for `window`, `verify`, power="auto", the sphere,
-            `fixed`, `breaklines` and `line_spacing`.
+            `fixed`, `breaklines`, `line_spacing`, `thin`, `transform` and `covariate`.
             `sectors` and `barriers` need a radius or an ellipse, and `stats` and `min_points` need
             one of those or `neighbors`.
     """
     refuse_unknown(options, SURFACE | LAYOUT | {"dtype", "chunks", "task_points"})
+    for name in ("thin", "transform", "covariate"):
+        if options.get(name) is not None:
+            raise UsageError(f"idwgrid.dask takes no {name}\nLeave it out, or use idwgrid.grid.")
     crs = crs_from(options.get("crs"))
     if crs is None and options.get("like") is not None:
         crs = grid_like(options["like"]).crs

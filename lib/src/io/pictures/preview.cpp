@@ -198,8 +198,8 @@ std::string preview_caption(std::size_t count, const Grid& grid) {
 
 }  // namespace
 
-Preview::Preview(const PointSet& points, const Grid& grid)
-    : points_(points), grid_(grid), thumbnail_(grid) {
+Preview::Preview(const PointSet& points, const Grid& grid, bool is_bearing)
+    : points_(points), grid_(grid), thumbnail_(grid, is_bearing) {
   while (band_ + 1 < points.bands.size() && points_taking_part(points, band()) == 0) ++band_;
 }
 

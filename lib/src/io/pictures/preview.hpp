@@ -14,7 +14,7 @@ namespace idwgrid {
 /// Shows the first band in which a point has a value. `points` must outlive it.
 class Preview {
  public:
-  Preview(const PointSet& points, const Grid& grid);
+  Preview(const PointSet& points, const Grid& grid, bool is_bearing = false);
 
   [[nodiscard]] const Band& band() const { return points_.bands[band_]; }
 

@@ -9,8 +9,9 @@ constexpr std::size_t max_boxes_a_side = 1200;
 
 }  // namespace
 
-Thumbnail::Thumbnail(const Grid& grid)
-    : cells_{grid.columns(), grid.rows()},
+Thumbnail::Thumbnail(const Grid& grid, bool is_bearing)
+    : is_bearing_(is_bearing),
+      cells_{grid.columns(), grid.rows()},
       step_{1 + (cells_.columns - 1) / max_boxes_a_side, 1 + (cells_.rows - 1) / max_boxes_a_side},
       size_{1 + (cells_.columns - 1) / step_.columns, 1 + (cells_.rows - 1) / step_.rows},
       boxes_(size_.columns * size_.rows) {}
@@ -25,6 +26,7 @@ double Thumbnail::at(double right, double down) const {
     return boxes_[index(row, size_.rows) * size_.columns + index(column, size_.columns)];
   };
   if (box_at(x, y).count == 0) return std::numeric_limits<double>::quiet_NaN();
+  if (is_bearing_) return box_at(x, y).sum;
   double sum = 0;
   double weights = 0;
   for (const double row : {std::floor(y - 0.5), std::floor(y - 0.5) + 1}) {

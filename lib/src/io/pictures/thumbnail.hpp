@@ -13,7 +13,8 @@ namespace idwgrid {
 
 class Thumbnail {
  public:
-  explicit Thumbnail(const Grid& grid);
+  /// Bearings aren't averaged, since 359 and 1 would give 180: one cell stands for its box.
+  explicit Thumbnail(const Grid& grid, bool is_bearing = false);
 
   /// `cells` is one band of `window`.
   template <typename Cell>
@@ -23,7 +24,8 @@ class Thumbnail {
           &boxes_[(window.row + row) / step_.rows * size_.columns + window.column / step_.columns];
       std::size_t left = step_.columns - window.column % step_.columns;
       for (const Cell cell : cells.subspan(row * window.columns, window.columns)) {
-        if (!std::isnan(cell)) *box = {box->sum + cell, box->count + 1};
+        if (!std::isnan(cell) && !(is_bearing_ && box->count > 0))
+          *box = {box->sum + cell, box->count + 1};
         if (--left > 0) continue;
         left = step_.columns;
         ++box;
@@ -41,6 +43,7 @@ class Thumbnail {
     double count = 0;
   };
 
+  bool is_bearing_;
   GridSize cells_;
   /// The cells in a box. Boxes of unequal size would show as stripes in the shading.
   GridSize step_;

@@ -17,7 +17,7 @@ struct ValidationPlot {
   std::string title;
   /// Pairs with a NaN are left out, and one pair must be left.
   std::span<const double> observed;
-  std::span<const double> predicted;
+  std::vector<double> predicted;
   PowerError chosen;
   /// By rising power.
   std::vector<PowerError> curve;

@@ -46,7 +46,7 @@ OptionValue value_of(const std::optional<Value>& value) {
 template <typename Part>
 Part& part_of(Settings& all) {
   return std::get<Part&>(
-      std::tie(all, all.read, all.grid, all.model, all.engine, all.write, all.folds));
+      std::tie(all, all.read, all.grid, all.model, all.engine, all.write, all.folds, all.steps));
 }
 
 /// The member takes what `kind` makes of the words.
@@ -58,7 +58,8 @@ OptionField field(Value Part::*member, Kind kind) {
     made.value_in = [=](const Model& model) { return value_of(model.*member); };
   }
   made.needs_no_file = std::is_same_v<Part, Model> || std::is_same_v<Part, Engine> ||
-                       std::is_same_v<Part, GridOptions> || std::is_same_v<Part, Folds>;
+                       std::is_same_v<Part, GridOptions> || std::is_same_v<Part, Folds> ||
+                       std::is_same_v<Part, Steps>;
   return made;
 }
 

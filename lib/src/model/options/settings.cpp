@@ -28,6 +28,20 @@ const OptionRow& checked_row(const Options& options, const std::string& name, Jo
   return *row;
 }
 
+void check_steps(const Settings& settings) {
+  // Before their files are read, it is enough to know that there are lines.
+  Model model = settings.model;
+  if (!settings.fixed.empty()) model.fixed.push_back({{}, 1});
+  if (!settings.breaklines.empty()) model.breaklines.emplace_back();
+  check(settings.steps, model);
+  if (settings.steps.transform == Transform::bearing &&
+      settings.read.duplicates != Duplicates::keep) {
+    throw UsageError(prose("transform"_option, " bearing doesn't go with ", "duplicates"_option,
+                           ", which merges plain numbers\nLeave that out, or merge with ",
+                           "thin"_option, "."));
+  }
+}
+
 struct InWords {
   std::string operator()(std::monostate /*none*/) const { return "all"; }
   std::string operator()(std::size_t count) const { return std::to_string(count); }
@@ -91,6 +105,7 @@ Settings settings_from(const Options& options, Job job, const std::optional<MapU
   // Against bounds that suit any sound options, only unsound ones fail.
   std::ignore = Grid::fitted(settings.grid.size ? Bounds{0, 0, 1, 1} : Bounds{}, settings.grid);
   check(settings.model);
+  check_steps(settings);
   check(settings.engine);
   return settings;
 }

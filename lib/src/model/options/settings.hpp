@@ -10,6 +10,7 @@
 #include "idwgrid/options.hpp"
 #include "idwgrid/validation.hpp"
 #include "model/lengths.hpp"
+#include "model/steps.hpp"
 
 namespace idwgrid {
 
@@ -26,6 +27,7 @@ struct Settings {
   Engine engine;
   WriteOptions write;
   Folds folds;
+  Steps steps;
 
   /// Model::band_powers are still to be fitted.
   bool fits_power = false;
@@ -38,6 +40,8 @@ struct Settings {
   std::string against;
   std::string plot;
   std::vector<FixedFile> fixed;
+  /// A column, or "feature"; empty for none.
+  std::string folds_by;
 };
 
 /// Reads and checks the options, and throws UsageError for any that `job` doesn't take. Without

@@ -134,6 +134,20 @@ OptionValue line_spacing_in(const Model& model) {
   return model.line_spacing == 0.0 ? OptionValue("auto") : value_of(model.line_spacing);
 }
 
+void read_thin(Settings& all, const Words& words) {
+  constexpr std::string_view form = "a length above 0, or 'none'";
+  const std::string given = words.text();
+  if (given == "none") return;
+  // Blocks lie on the map, as cells do, so on the sphere a bare number is in degrees.
+  all.steps.thin_has_unit = given.find_first_not_of("0123456789.eE+- ") != std::string::npos;
+  all.steps.thin = all.steps.thin_has_unit ? words.length(form) : words.number(form);
+  if (!(all.steps.thin > 0 && std::isfinite(all.steps.thin))) words.refuse(form);
+}
+
+std::vector<double> one_gradient(const Words& words) {
+  return {finite(words)};
+}
+
 std::vector<Statistic> statistics(const Words& words) {
   std::vector<Statistic> found;
   for (const Words& part : words.parts()) {
@@ -233,6 +247,9 @@ std::vector<OptionRow> folds_rows() {
     {.name = "folds", .value = "K", .example = "5",
      .help = "leave out each of K random groups (default: each point)",
      .field = field(&Folds::count, count_from(2)), .excludes = {"against"}},
+    {.name = "folds-by", .value = "COL|feature", .example = "track",
+     .help = "leave out together the points with the same entry in this column, or of one feature",
+     .field = field(&Settings::folds_by, name), .excludes = {"against"}},
     {.name = "seed", .value = "N", .example = "7", .help = "which random groups (default: 1)",
      .field = field(&Folds::seed, count_from(0)), .needs = "folds"},
   };
@@ -292,6 +309,17 @@ std::vector<OptionRow> model_rows() {
      .help = "use input lines, such as contours, along their length, with D of line as one "
              "neighbour; fits a plane",
      .field = {read_line_spacing, line_spacing_in, true}, .excludes = {"band-by"}},
+    listed({"thin", "SIZE", "25",
+     "first make one point of those in each block of this size, at their medians",
+     {read_thin, {}, true}}),
+    {"transform", "log|bearing", "log", "interpolate logarithms, or degrees as directions",
+     field(&Steps::transform, one_of(Transform::log, {"log", "bearing"}))},
+    {"covariate", "[COL=]RASTER", "elev=dem.tif",
+     "let the values vary with this raster, such as heights; COL has the points' own",
+     {field(&Steps::covariate, name).read}},
+    {.name = "gradient", .value = "G", .example = "-0.0065",
+     .help = "the change in value for one unit of the covariate (default: fitted for each band)",
+     .field = field(&Steps::gradients, one_gradient), .needs = "covariate"},
     {"distance", "planar|sphere", "sphere",
      "how to measure (default: on the sphere for longitude and latitude)",
      field(&Model::distance, one_of(Distance::planar, {"planar", "sphere"}))},

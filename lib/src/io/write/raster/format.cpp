@@ -135,7 +135,7 @@ CPLStringList RasterFormat::creation_options(unsigned threads) const {
     if (options.FindName("COMPRESS") < 0 && options.FindName("NBITS") < 0) fill("PREDICTOR", "YES");
     fill("COMPRESS", "DEFLATE");
     // GDAL's cubic overviews would leave the range of the values.
-    fill("RESAMPLING", "AVERAGE");
+    fill("RESAMPLING", may_average_ ? "AVERAGE" : "NEAREST");
     fill("BIGTIFF", "IF_SAFER");
   }
 #if GDAL_VERSION_NUM >= GDAL_COMPUTE_VERSION(3, 5, 0)

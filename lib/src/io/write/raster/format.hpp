@@ -32,6 +32,9 @@ class RasterFormat {
   /// A TIFF whose options leave every cell as it is.
   [[nodiscard]] bool is_exact_tiff() const;
 
+  /// For bearings: overviews then pick cells, since 359 and 1 would average to 180.
+  void average_nothing() { may_average_ = false; }
+
   /// The user's, over the format's defaults.
   [[nodiscard]] CPLStringList creation_options(unsigned threads) const;
 
@@ -43,6 +46,7 @@ class RasterFormat {
   GDALDriverH driver_;
   std::string name_;
   CPLStringList options_;
+  bool may_average_ = true;
 };
 
 }  // namespace idwgrid

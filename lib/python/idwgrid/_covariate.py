@@ -1,0 +1,127 @@
+"""The option `covariate`: a raster, the points' own heights, or both."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from . import _core
+from ._arrays import Floats, floats, is_a
+from ._checks import refusal
+from ._crs import crs_from
+from ._errors import InputError, UsageError, warn
+from ._grid import Grid, axes_of, grid_like
+from ._points import Points, column_of
+from ._raster import Raster
+
+if TYPE_CHECKING:
+    from pyproj import CRS
+
+_FORM = "a DataArray, a Raster or an open rasterio dataset, or (heights, such a raster)"
+
+
+@dataclass(frozen=True, eq=False)
+class Pixels:
+    """A copy of a raster's first band, with NaN for no value."""
+
+    values: Floats
+    transform: tuple[float, ...]
+    """In the order of `Grid.transform`."""
+    crs: CRS | None
+
+    def at(self, x: Floats, y: Floats, crs: CRS | None) -> Floats:
+        """Bilinear. Where only the places or only the raster have a CRS, both are in it."""
+        if crs is not None and self.crs is not None and crs != self.crs:
+            import pyproj
+
+            x, y = pyproj.Transformer.from_crs(crs, self.crs, always_xy=True).transform(x, y)
+        own = crs if self.crs is None else self.crs
+        in_degrees = own is not None and own.is_geographic
+        return _core.sample(self.values, self.transform, in_degrees, x, y)
+
+    def on(self, grid: Grid, crs: CRS | None) -> Floats:
+        """At the cells' centres, row after row."""
+        heights, x, y = np.empty(grid.shape), grid.x, grid.y
+        step = 1 + 2**18 // len(x)
+        for row in range(0, len(y), step):
+            east, north = np.meshgrid(x, y[row : row + step])
+            heights[row : row + step] = self.at(east.ravel(), north.ravel(), crs).reshape(
+                -1, len(x)
+            )
+        return heights.ravel()
+
+
+@dataclass(frozen=True, eq=False)
+class Covariate:
+    column: Any
+    """The points' own heights, or their column's name."""
+    raster: Pixels | None
+
+    def measured(self, points: Points, frame: Any, kind: str = "point") -> Points:
+        """The points that have a height, with it. `frame` is what they came from."""
+        if self.column is not None:
+            heights = column_of("covariate", self.column, frame, points)
+        elif self.raster is not None:
+            heights = self.raster.at(points.x, points.y, points.crs)
+        else:
+            raise UsageError(f"covariate has no heights for the {kind}s\nGive it a raster too.")
+        found = np.isfinite(heights)
+        if not found.any():
+            raise InputError(
+                f"covariate has no value at any {kind}\n"
+                "Check the CRS of a raster and of the points."
+            )
+        if not found.all():
+            lacking = len(found) - found.sum()
+            warn(f"skipped {lacking} of {len(found)} {kind}s where covariate has no value")
+        return replace(points, heights=heights).only(found)
+
+
+def covariate_from(given: Any, needs_raster: bool) -> Covariate | None:
+    if given is None:
+        return None
+    if isinstance(given, tuple) and len(given) == 2 and _is_raster(given[1]):
+        return Covariate(given[0], _pixels(given[1]))
+    if _is_raster(given):
+        return Covariate(None, _pixels(given))
+    if needs_raster:
+        raise refusal("covariate", type(given), _FORM)
+    return Covariate(given, None)
+
+
+def _is_raster(given: Any) -> bool:
+    if is_a(given, "xarray", "DataArray"):
+        return bool(given.ndim > 1)
+    return isinstance(given, Raster) or all(
+        hasattr(given, name) for name in ("read", "transform", "scales", "crs")
+    )
+
+
+def _pixels(given: Any) -> Pixels:
+    if isinstance(given, Raster):
+        first = given.values.reshape(-1, *given.grid.shape)[0]
+        return Pixels(np.array(first, np.float64, order="C"), given.grid.transform, given.grid.crs)
+    if is_a(given, "xarray", "DataArray"):
+        return _pixels_of_xarray(given)
+    values = floats("covariate", given.read(1, masked=True)) * given.scales[0] + given.offsets[0]
+    return Pixels(values, tuple(given.transform[:6]), crs_from(given.crs))
+
+
+def _pixels_of_xarray(given: Any) -> Pixels:
+    if not (axes := axes_of(given)):
+        raise UsageError("covariate has no coordinates x and y\nRename its dimensions.")
+    x, y = (axis.name for axis in axes)
+    given = given.sortby(x).sortby(y, ascending=False).transpose(..., y, x)
+    if given.size != given.sizes[x] * given.sizes[y]:
+        raise UsageError(f"covariate has the shape {given.shape}\nSelect one band, as isel does.")
+    try:
+        grid = grid_like(given)
+    except UsageError as error:
+        raise UsageError("covariate must have even cells, not rotated\nReproject it.") from error
+    # As rioxarray leaves them when it opens a file without mask_and_scale.
+    stored, attrs = given.to_numpy().reshape(grid.shape), given.attrs
+    values = floats("covariate", np.ma.masked_equal(stored, attrs.get("_FillValue", np.nan)))
+    values = values * attrs.get("scale_factor", 1) + attrs.get("add_offset", 0)
+    return Pixels(np.ascontiguousarray(values), grid.transform, grid.crs)

@@ -1,0 +1,46 @@
+// Values at the same places under one model after another.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "idwgrid/validation.hpp"
+#include "methods/neighbors/kept_search.hpp"
+#include "model/steps.hpp"
+
+namespace idwgrid {
+
+class Predictor {
+ public:
+  /// The places' arrays outlive this object.
+  Predictor(const Interpolator& surface, const Places& places, bool is_reused);
+
+  /// Without statistics, for any model that the surface's own serves. A point that a place leaves
+  /// out has no bearing on its value, not even through the range that a plane is clamped to.
+  [[nodiscard]] std::vector<double> values(const Model& model, const Progress& progress) const;
+
+ private:
+  Interpolator surface_;
+  Places places_;
+  std::unique_ptr<neighbors::KeptSearch> kept_;
+};
+
+[[nodiscard]] std::vector<std::size_t> each_point(const PointSet& points);
+
+/// Sets the values of the points of weight 0 to NaN, in each band.
+void drop_weightless(const PointSet& points, std::span<double> values);
+
+/// As the public one, with the errors of bearings by the shorter angle.
+[[nodiscard]] Score score(std::span<const double> observed, std::span<const double> predicted,
+                          Transform transform);
+
+/// For each of `count` bands, the power with the least `error_of(band, values)`, where `values` are
+/// all that leave-one-out predicts. Any further bands of the surface take those powers in turn.
+[[nodiscard]] std::vector<double> search_powers(
+    const Interpolator& surface, std::size_t count,
+    const std::function<double(std::size_t, std::span<const double>)>& error_of,
+    const Progress& progress);
+
+}  // namespace idwgrid

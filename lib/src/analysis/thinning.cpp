@@ -1,0 +1,155 @@
+#include "analysis/thinning.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <tuple>
+
+#include "analysis/bearings.hpp"
+#include "base/parallel.hpp"
+#include "model/checks.hpp"
+#include "model/lines.hpp"
+#include "model/longitudes.hpp"
+
+namespace idwgrid {
+namespace {
+
+double block_side(const Steps& steps, bool on_sphere) {
+  if (!on_sphere) return steps.thin;
+  if (steps.thin_has_unit) return steps.thin / LocalMap::metres_per_degree;
+  if (steps.thin <= 90) return steps.thin;
+  throw UsageError(prose("thin"_option, " ", steps.thin, " is in degrees here\nWrite ", steps.thin,
+                         "m for metres."));
+}
+
+/// A coordinate that misses an edge by its rounding alone is on it: 0.3 starts a block of 0.1.
+double block_number(double coordinate, double side) {
+  const double blocks = coordinate / side;
+  return std::floor(blocks + 4e-16 * std::abs(blocks));
+}
+
+/// Those of the members but `skipped`, without NaN, and ascending.
+std::vector<double> sorted_numbers(std::span<const std::size_t> members,
+                                   const std::vector<double>& column,
+                                   std::size_t skipped = no_point) {
+  std::vector<double> numbers;
+  numbers.reserve(members.size());
+  for (const std::size_t i : members) {
+    if (i != skipped && !std::isnan(column[i])) numbers.push_back(column[i]);
+  }
+  std::ranges::sort(numbers);
+  return numbers;
+}
+
+/// Passes over the number at the index `skipped`.
+double middle_of(const std::vector<double>& sorted, std::size_t skipped = no_point) {
+  const std::size_t count = sorted.size() - (skipped == no_point ? 0 : 1);
+  if (count == 0) return std::nan("");
+  const auto at = [&](std::size_t i) { return sorted[i < skipped ? i : i + 1]; };
+  return std::midpoint(at((count - 1) / 2), at(count / 2));
+}
+
+/// The median once each is written within half a turn of their mean direction.
+double middle_bearing(std::vector<double> bearings) {
+  Position sum;
+  for (const double each : bearings) {
+    const Position direction = direction_at(each);
+    sum = {sum.x + direction.x, sum.y + direction.y};
+  }
+  const auto count = static_cast<double>(bearings.size());
+  const double mean = bearing_of({sum.x / count, sum.y / count});
+  if (std::isnan(mean)) return mean;
+  for (double& each : bearings) each = turned_towards(each, mean);
+  std::ranges::sort(bearings);
+  return middle_of(bearings);
+}
+
+}  // namespace
+
+Thinning::Thinning(const PointSet& points, const Steps& steps, bool on_sphere, unsigned threads)
+    : points_(&points), is_bearing_(steps.transform == Transform::bearing), threads_(threads) {
+  const double side = block_side(steps, on_sphere);
+  if (on_sphere) longitudes_ = points.x;
+  for (double& x : longitudes_) x -= 360 * std::floor((x + 180) / 360);
+
+  std::vector<std::tuple<double, double, std::size_t>> placed;
+  placed.reserve(points.size());
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    const auto uses_it = [&](const Band& band) { return takes_part(points, band, i); };
+    if (std::ranges::none_of(points.bands, uses_it)) continue;
+    const double row = block_number(points.y[i], side);
+    const double column = block_number(on_sphere ? longitudes_[i] : points.x[i], side);
+    if (!(std::abs(row) < 1e14 && std::abs(column) < 1e14)) {
+      throw UsageError(
+          prose("thin"_option, " ", steps.thin, " is finer than the rounding of the coordinates"));
+    }
+    placed.emplace_back(row, column, i);
+  }
+  std::ranges::sort(placed);
+  for (std::size_t i = 0; i < placed.size(); ++i) {
+    const auto [row, column, point] = placed[i];
+    if (i == 0 || row != std::get<0>(placed[i - 1]) || column != std::get<1>(placed[i - 1]))
+      starts_.push_back(i);
+    members_.push_back(point);
+  }
+  starts_.push_back(placed.size());
+}
+
+template <typename Visit>
+PointSet Thinning::summarised(std::size_t count, const Visit& visit) const {
+  const PointSet& points = *points_;
+  PointSet result;
+  result.crs = points.crs;
+  result.geographic = points.geographic;
+  result.coordinate_epoch = points.coordinate_epoch;
+  const auto column_from = [&](const std::vector<double>& from, bool is_bearing = false) {
+    std::vector to(count, std::nan(""));
+    parallel_for(starts_.size() - 1, 1024, threads_, [&](std::size_t first, std::size_t last) {
+      for (std::size_t block = first; block < last; ++block) {
+        visit(block,
+              std::span(members_).subspan(starts_[block], starts_[block + 1] - starts_[block]),
+              from, to, is_bearing);
+      }
+    });
+    return to;
+  };
+  result.x = column_from(longitudes_.empty() ? points.x : longitudes_);
+  result.y = column_from(points.y);
+  if (!points.weights.empty()) result.weights = column_from(points.weights);
+  for (const Band& band : points.bands)
+    result.bands.push_back({band.name, column_from(band.values, is_bearing_)});
+  return result;
+}
+
+PointSet Thinning::medians() const {
+  return summarised(starts_.size() - 1,
+                    [](std::size_t block, std::span<const std::size_t> members,
+                       const std::vector<double>& from, std::vector<double>& to, bool is_bearing) {
+                      const std::vector<double> sorted = sorted_numbers(members, from);
+                      to[block] = is_bearing ? middle_bearing(sorted) : middle_of(sorted);
+                    });
+}
+
+std::vector<std::size_t> Thinning::blocks() const {
+  std::vector found(points_->size(), no_point);
+  for (std::size_t block = 0; block + 1 < starts_.size(); ++block) {
+    for (std::size_t i = starts_[block]; i < starts_[block + 1]; ++i) found[members_[i]] = block;
+  }
+  return found;
+}
+
+PointSet Thinning::medians_of_others() const {
+  const auto visit = [](std::size_t /*block*/, std::span<const std::size_t> members,
+                        const std::vector<double>& from, std::vector<double>& to, bool is_bearing) {
+    const std::vector<double> sorted = sorted_numbers(members, from);
+    for (const std::size_t i : members) {
+      const auto rank =
+          static_cast<std::size_t>(std::ranges::lower_bound(sorted, from[i]) - sorted.begin());
+      to[i] = is_bearing ? middle_bearing(sorted_numbers(members, from, i))
+                         : middle_of(sorted, std::isnan(from[i]) ? no_point : rank);
+    }
+  };
+  return summarised(points_->size(), visit);
+}
+
+}  // namespace idwgrid

@@ -1,0 +1,183 @@
+#include "jobs/covariate.hpp"
+
+#include <cpl_vsi.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <functional>
+
+#include "io/gdal/raster_grid.hpp"
+#include "jobs/run.hpp"
+#include "model/cell_source.hpp"
+
+namespace idwgrid {
+namespace {
+
+bool names_a_file(const std::string& words) {
+  const std::string start = words.substr(0, words.find('='));
+  VSIStatBufL status;
+  return start.starts_with("/vsi") || start.find("://") != std::string::npos ||
+         VSIStatL(words.c_str(), &status) == 0;
+}
+
+}  // namespace
+
+Covariate::Covariate(const std::string& words, Job job, std::size_t memory)
+    : file_(words), memory_(memory) {
+  GDALAllRegister();
+  const GdalMessages unheard;
+  if (!names_a_file(words)) {
+    if (const std::size_t sign = words.find('='); sign != std::string::npos) {
+      column_ = words.substr(0, sign);
+      file_ = words.substr(sign + 1);
+    } else if (job == Job::validate && GDALIdentifyDriver(words.c_str(), nullptr) == nullptr) {
+      std::swap(column_, file_);
+    }
+  }
+  if (job != Job::validate || !file_.empty() || column_.empty()) open();
+}
+
+void Covariate::open() {
+  const GdalMessages messages;
+  dataset_.reset(
+      GDALOpenEx(file_.c_str(), GDAL_OF_RASTER | GDAL_OF_VERBOSE_ERROR, nullptr, nullptr, nullptr));
+  if (dataset_) refuse_several_rasters(dataset_.get(), file_, "covariate"_option);
+  if (!dataset_ || GDALGetRasterCount(dataset_.get()) == 0) {
+    throw InputError(prose(FileName{file_}, " can't be read as a raster",
+                           messages.failures.empty() ? "" : ": " + messages.failures.front(), "\n",
+                           "covariate"_option, " takes a raster, or the points' column and a ",
+                           "raster, as in elev=dem.tif."));
+  }
+  std::array<double, 6> inverse{};
+  if (GDALGetGeoTransform(dataset_.get(), transform_.data()) != CE_None ||
+      GDALInvGeoTransform(transform_.data(), inverse.data()) == 0) {
+    throw InputError(prose(FileName{file_}, " doesn't say where its pixels lie",
+                           "\nGeoreference it, or give it a world file."));
+  }
+}
+
+std::string Covariate::label() const {
+  const std::string name = CPLGetFilename(file_.substr(0, file_.find('?')).c_str());
+  return column_ + (column_.empty() || name.empty() ? "" : "=") + name;
+}
+
+void Covariate::follow_survey(JobRun& run) {
+  if (!dataset_) return;
+  const Crs& survey = run.survey.crs;
+  const Crs own = crs_of(GDALGetSpatialRef(dataset_.get()));
+  in_degrees_ = (own.known() ? own : survey).in_degrees;
+  if (own.known() && !survey.known()) {
+    run.warn(prose("the inputs have no CRS, and are taken to be in that of ", file_, ", ", own.name,
+                   "\nSay what they are in with ", "crs"_option, ".")
+                 .text());
+  } else if (!own.known() && survey.known()) {
+    run.note(file_ + " has no CRS, and is taken to be in the points'");
+  } else if (own.known() && !same_on_the_map(own, survey)) {
+    from_survey_.emplace(survey, own, file_, prose("Check its CRS and that of the points."));
+    if (const auto doubt = from_survey_->doubt(run.survey.points.x, run.survey.points.y))
+      run.warn(doubt->text());
+  }
+}
+
+void Covariate::read(const Window& window, std::span<double> values) const {
+  const GdalMessages messages;
+  GDALRasterBandH band = GDALGetRasterBand(dataset_.get(), 1);
+  const auto fetch = [&](GDALRasterBandH from, void* into, GDALDataType type) {
+    const auto columns = static_cast<int>(window.columns);
+    const auto rows = static_cast<int>(window.rows);
+    return GDALRasterIO(from, GF_Read, static_cast<int>(window.column),
+                        static_cast<int>(window.row), columns, rows, into, columns, rows, type, 0,
+                        0) == CE_None;
+  };
+  std::vector<std::uint8_t> valid(values.size());
+  if (!fetch(band, values.data(), GDT_Float64) ||
+      !fetch(GDALGetMaskBand(band), valid.data(), GDT_Byte)) {
+    throw InputError(prose(Location{file_}, "can't be read",
+                           messages.failures.empty() ? "" : ": " + messages.failures.front()));
+  }
+  const double scale = GDALGetRasterScale(band, nullptr);
+  const double offset = GDALGetRasterOffset(band, nullptr);
+  for (std::size_t i = 0; i < values.size(); ++i)
+    values[i] = valid[i] == 0 ? std::nan("") : values[i] * scale + offset;
+  if (static_cast<std::size_t>(GDALGetCacheUsed64()) > memory_ / 4) GDALFlushCache(dataset_.get());
+}
+
+std::vector<double> Covariate::at(std::span<const double> x, std::span<const double> y) const {
+  const Pixels pixels{{static_cast<std::size_t>(GDALGetRasterXSize(dataset_.get())),
+                       static_cast<std::size_t>(GDALGetRasterYSize(dataset_.get()))},
+                      transform_,
+                      in_degrees_,
+                      std::bind_front(&Covariate::read, this)};
+  std::vector<double> east(x.begin(), x.end());
+  std::vector<double> north(y.begin(), y.end());
+  if (from_survey_) {
+    std::vector<int> placed(x.size(), 1);
+    from_survey_->try_to_move(east, north, placed);
+    for (std::size_t i = 0; i < placed.size(); ++i) {
+      if (placed[i] == 0) east[i] = std::nan("");
+    }
+  }
+  std::vector<double> heights(x.size());
+  sample_bilinear(pixels, east, north, heights);
+  return heights;
+}
+
+void Covariate::of_cells(const Grid& grid, const Window& window, std::span<double> heights) const {
+  const Bounds extent = grid.extent();
+  for_each_piece(window, {quick_side, quick_side / 2}, [&](const Window& piece) {
+    std::vector<double> x;
+    std::vector<double> y;
+    for (std::size_t row = piece.row; row < piece.row + piece.rows; ++row) {
+      for (std::size_t column = piece.column; column < piece.column + piece.columns; ++column) {
+        x.push_back(extent.west + (static_cast<double>(column) + 0.5) * grid.cell().width);
+        y.push_back(extent.north - (static_cast<double>(row) + 0.5) * grid.cell().height);
+      }
+    }
+    const std::vector<double> found = at(x, y);
+    for (std::size_t row = 0; row < piece.rows; ++row) {
+      const std::size_t start =
+          (piece.row + row - window.row) * window.columns + piece.column - window.column;
+      std::copy_n(&found[row * piece.columns], piece.columns, &heights[start]);
+    }
+  });
+}
+
+std::vector<double> heights_of(Survey& survey, bool has_column, const std::string& kind,
+                               JobRun& run) {
+  PointSet& points = survey.points;
+  const Covariate& covariate = *run.covariate;
+  std::vector<double> heights =
+      has_column ? survey.extras.columns[0].numbers : covariate.at(points.x, points.y);
+  const std::string source =
+      has_column ? "the column " + shown(survey.extras.columns[0].name) : covariate.file();
+  std::vector<std::size_t> rows;
+  for (std::size_t i = 0; i < heights.size(); ++i) {
+    const bool is_marker =
+        has_column && std::ranges::count(run.settings().read.missing, heights[i]) > 0;
+    if (std::isfinite(heights[i]) && !is_marker) rows.push_back(i);
+  }
+  if (rows.empty()) {
+    throw InputError(prose(source, " has no number at any ", kind, "\n",
+                           has_column
+                               ? prose("Give ", "covariate"_option, " another column.")
+                               : prose("Check its CRS, and the points' ", "crs"_option, ".")));
+  }
+  const std::size_t skipped = points.size() - rows.size();
+  if (skipped == 0) return heights;
+
+  run.warn(message("skipped ", skipped, " of ", counted(points.size(), kind), " where ", source,
+                   " has no number"));
+  survey.report.skipped += skipped;
+  const auto keep = [&](std::vector<double>& column) {
+    if (column.empty()) return;
+    for (std::size_t i = 0; i < rows.size(); ++i) column[i] = column[rows[i]];
+    column.resize(rows.size());
+  };
+  for (auto* column : {&points.x, &points.y, &points.weights, &heights}) keep(*column);
+  for (Band& band : points.bands) keep(band.values);
+  survey.extras.keep(rows);
+  return heights;
+}
+
+}  // namespace idwgrid

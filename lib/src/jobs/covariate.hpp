@@ -1,0 +1,57 @@
+// The column and the raster that the option "covariate" names.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "analysis/bilinear.hpp"
+#include "idwgrid/options.hpp"
+#include "io/gdal/dataset.hpp"
+#include "io/gdal/transformation.hpp"
+#include "io/read/survey.hpp"
+
+namespace idwgrid {
+
+class JobRun;
+
+class Covariate {
+ public:
+  /// Opens the raster. `memory` is the job's.
+  Covariate(const std::string& words, Job job, std::size_t memory);
+
+  /// Either may be empty.
+  [[nodiscard]] const std::string& column() const { return column_; }
+  [[nodiscard]] const std::string& file() const { return file_; }
+  /// The words without the raster's folder, which is no business of an output's readers.
+  [[nodiscard]] std::string label() const;
+
+  /// Locations are from now on in the survey's CRS.
+  void follow_survey(JobRun& run);
+
+  /// The raster's first band, with NaN where it has no value.
+  [[nodiscard]] std::vector<double> at(std::span<const double> x, std::span<const double> y) const;
+  void of_cells(const Grid& grid, const Window& window, std::span<double> heights) const;
+
+ private:
+  void open();
+  void read(const Window& window, std::span<double> values) const;
+
+  std::string column_;
+  std::string file_;
+  std::size_t memory_;
+  OwnedDataset dataset_;
+  std::array<double, 6> transform_{};
+  bool in_degrees_ = false;
+  std::optional<Transformation> from_survey_;
+};
+
+/// For the survey's points: its first extra column, or else the raster. Those without a height
+/// leave the survey, with a warning; where that is all of them it throws InputError. `kind` is what
+/// one is called.
+[[nodiscard]] std::vector<double> heights_of(Survey& survey, bool has_column,
+                                             const std::string& kind, JobRun& run);
+
+}  // namespace idwgrid
