@@ -13,7 +13,7 @@
 namespace idwgrid {
 namespace {
 
-using Group = std::vector<std::size_t>;
+using PointGroup = std::vector<std::size_t>;
 
 /// A gradient takes a pass over all points to fit. Up to this many, each point gets one of its own.
 constexpr std::size_t max_own_gradients = 1000;
@@ -22,8 +22,8 @@ constexpr std::size_t shared_gradients = 20;
 
 /// Deals the points into `count` groups: the same from every standard library, and for the same
 /// points in any order.
-std::vector<Group> dealt(const PointSet& points, Group order, std::size_t count,
-                         std::uint64_t seed) {
+std::vector<PointGroup> dealt(const PointSet& points, PointGroup order, std::size_t count,
+                              std::uint64_t seed) {
   std::ranges::stable_sort(order, {},
                            [&](std::size_t i) { return std::pair(points.x[i], points.y[i]); });
   // Points of weight 0 come last, so that they move no other to another fold.
@@ -32,12 +32,12 @@ std::vector<Group> dealt(const PointSet& points, Group order, std::size_t count,
   std::mt19937_64 random(seed);
   for (auto i = static_cast<std::size_t>(idle - order.begin()); i > 1; --i)
     std::swap(order[i - 1], order[random() % i]);
-  std::vector<Group> hands(count);
+  std::vector<PointGroup> hands(count);
   for (std::size_t i = 0; i < order.size(); ++i) hands[i % count].push_back(order[i]);
   return hands;
 }
 
-std::optional<Readings> readings_without(const Readings& readings, const Group& group) {
+std::optional<Readings> readings_without(const Readings& readings, const PointGroup& group) {
   const Interpolator& surface = readings.surface;
   PointSet others = surface.points();
   for (Band& band : others.bands) {
@@ -48,7 +48,7 @@ std::optional<Readings> readings_without(const Readings& readings, const Group& 
                   readings.heights};
 }
 
-std::vector<double> picked(const std::vector<double>& column, const Group& group) {
+std::vector<double> picked(const std::vector<double>& column, const PointGroup& group) {
   std::vector<double> some(column.empty() ? 0 : group.size());
   for (std::size_t i = 0; i < some.size(); ++i) some[i] = column[group[i]];
   return some;
@@ -58,11 +58,11 @@ std::vector<double> picked(const std::vector<double>& column, const Group& group
 
 Partition::Partition(const PointSet& points, const Folds& folds, std::span<const double> groups) {
   // A group goes by one of its points: the same one in whatever order they come.
-  std::map<double, Group> members;
+  std::map<double, PointGroup> members;
   if (groups.empty()) alone = each_point(points);
   for (std::size_t i = 0; i < groups.size(); ++i)
     (std::isnan(groups[i]) ? alone : members[groups[i]]).push_back(i);
-  std::map<std::size_t, Group> led;
+  std::map<std::size_t, PointGroup> led;
   for (auto& [number, group] : members) {
     alone.push_back(std::ranges::min(
         group, {}, [&](std::size_t i) { return std::pair(points.x[i], points.y[i]); }));
@@ -77,8 +77,8 @@ Partition::Partition(const PointSet& points, const Folds& folds, std::span<const
     throw UsageError(message("there can be from 2 folds to one for each of the ", alone.size(),
                              groups.empty() ? " points" : " groups", ", not ", folds.count));
   }
-  for (const Group& hand : dealt(points, std::exchange(alone, {}), folds.count, folds.seed)) {
-    Group& fold = together.emplace_back();
+  for (const PointGroup& hand : dealt(points, std::exchange(alone, {}), folds.count, folds.seed)) {
+    PointGroup& fold = together.emplace_back();
     for (const std::size_t leader : hand) {
       const auto group = led.find(leader);
       if (group == led.end()) {
@@ -95,7 +95,7 @@ std::vector<std::vector<double>> predict_held_out(const Readings& readings, cons
                                                   const Partition& partition,
                                                   const Progress& progress) {
   const PointSet& points = readings.surface.points();
-  std::vector<Group> singles;
+  std::vector<PointGroup> singles;
   if (const std::size_t count = partition.alone.size(); count > 0 && steps.fits_gradients()) {
     singles =
         dealt(points, partition.alone, count > max_own_gradients ? shared_gradients : count, 1);
@@ -107,7 +107,7 @@ std::vector<std::vector<double>> predict_held_out(const Readings& readings, cons
                       std::vector(points.bands.size() * points.size(), std::nan("")));
   const std::size_t rounds = singles.size() + partition.together.size();
   std::size_t round = 0;
-  const auto predict_group = [&](const Readings& known, const Steps& own, const Group& group,
+  const auto predict_group = [&](const Readings& known, const Steps& own, const PointGroup& group,
                                  std::span<const std::size_t> leave_out) {
     const std::vector<double> x = picked(points.x, group);
     const std::vector<double> y = picked(points.y, group);
@@ -121,11 +121,11 @@ std::vector<std::vector<double>> predict_held_out(const Readings& readings, cons
     }
     ++round;
   };
-  for (const Group& group : partition.together) {
+  for (const PointGroup& group : partition.together) {
     if (const auto others = readings_without(readings, group))
       predict_group(*others, steps, group, {});
   }
-  for (const Group& group : singles) {
+  for (const PointGroup& group : singles) {
     if (!steps.fits_gradients()) {
       predict_group(readings, steps, group, group);
     } else if (const auto others = readings_without(readings, group)) {

@@ -17,7 +17,7 @@ namespace idwgrid {
 namespace {
 
 /// Of sources.
-using Shortlist = std::vector<std::size_t>;
+using SourceList = std::vector<std::size_t>;
 
 /// For the bands of one task.
 class StandIns {
@@ -44,8 +44,8 @@ class StandIns {
   }
 
   /// For each place of the window, all the sources that may bear on its value.
-  [[nodiscard]] std::vector<Shortlist> shortlists(const Window& window) const {
-    std::vector<Shortlist> lists(window.columns, extremes_);
+  [[nodiscard]] std::vector<SourceList> shortlists(const Window& window) const {
+    std::vector<SourceList> lists(window.columns, extremes_);
     const neighbors::Patches patches(task_, window);
     const auto add = [&](const neighbors::Target& target,
                          std::span<const neighbors::Neighbor> found) {
@@ -73,7 +73,7 @@ class StandIns {
 
   /// The listed sources in the task's bands. Under a mean of all points, the farthest of them
   /// stands for the unlisted ones too.
-  [[nodiscard]] PointSet points_of(const Shortlist& list, std::size_t column) const {
+  [[nodiscard]] PointSet points_of(const SourceList& list, std::size_t column) const {
     const Sources& sources = task_.sources;
     PointSet few;
     few.bands.resize(task_.bands());
@@ -100,14 +100,14 @@ class StandIns {
 
   /// A plane is clamped to their range. Two at each end, since a place may leave one out.
   void add_extremes(std::size_t band) {
-    Shortlist order(task_.sources.size());
+    SourceList order(task_.sources.size());
     std::iota(order.begin(), order.end(), 0);
     std::ranges::sort(order, {}, [&](std::size_t i) { return task_.sources.given_value(i, band); });
     for (std::size_t i = 0; i < std::min<std::size_t>(2, order.size()); ++i)
       extremes_.insert(extremes_.end(), {order[i], order[order.size() - 1 - i]});
   }
 
-  void pool(const Shortlist& list, std::size_t column, PointSet& few) const {
+  void pool(const SourceList& list, std::size_t column, PointSet& few) const {
     const Position target = task_.targets.position(column, 0);
     const Metric metric = task_.metric();
     const double smoothing = model_.smoothing * model_.smoothing;
@@ -142,7 +142,7 @@ class StandIns {
   bool pools_;
   Selection selection_;
   std::vector<Position> positions_;
-  Shortlist extremes_;
+  SourceList extremes_;
 };
 
 void add_stand_in(const PointSet& stand_ins, std::size_t point, const Task& task, PointSet& few) {
@@ -174,7 +174,7 @@ std::vector<double> values_with_stand_ins(const Interpolator& surface, const Pla
       report_progress(progress,
                       static_cast<double>(done) / static_cast<double>(count * tasks.size()));
       const Window window{start, 0, std::min(search.batch_size(), count - start), 1};
-      const std::vector<Shortlist> lists = search.shortlists(window);
+      const std::vector<SourceList> lists = search.shortlists(window);
       parallel_for(lists.size(), 8, task.engine.threads, [&](std::size_t first, std::size_t last) {
         for (std::size_t place = start + first; place < start + last; ++place) {
           PointSet few = search.points_of(lists[place - start], place);

@@ -42,7 +42,7 @@ std::vector<double> sorted_numbers(std::span<const std::size_t> members,
 }
 
 /// Passes over the number at the index `skipped`.
-double middle_of(const std::vector<double>& sorted, std::size_t skipped = no_point) {
+double sorted_median(const std::vector<double>& sorted, std::size_t skipped = no_point) {
   const std::size_t count = sorted.size() - (skipped == no_point ? 0 : 1);
   if (count == 0) return std::nan("");
   const auto at = [&](std::size_t i) { return sorted[i < skipped ? i : i + 1]; };
@@ -61,7 +61,7 @@ double middle_bearing(std::vector<double> bearings) {
   if (std::isnan(mean)) return mean;
   for (double& each : bearings) each = turned_towards(each, mean);
   std::ranges::sort(bearings);
-  return middle_of(bearings);
+  return sorted_median(bearings);
 }
 
 }  // namespace
@@ -126,7 +126,7 @@ PointSet Thinning::medians() const {
                     [](std::size_t block, std::span<const std::size_t> members,
                        const std::vector<double>& from, std::vector<double>& to, bool is_bearing) {
                       const std::vector<double> sorted = sorted_numbers(members, from);
-                      to[block] = is_bearing ? middle_bearing(sorted) : middle_of(sorted);
+                      to[block] = is_bearing ? middle_bearing(sorted) : sorted_median(sorted);
                     });
 }
 
@@ -146,7 +146,7 @@ PointSet Thinning::medians_of_others() const {
       const auto rank =
           static_cast<std::size_t>(std::ranges::lower_bound(sorted, from[i]) - sorted.begin());
       to[i] = is_bearing ? middle_bearing(sorted_numbers(members, from, i))
-                         : middle_of(sorted, std::isnan(from[i]) ? no_point : rank);
+                         : sorted_median(sorted, std::isnan(from[i]) ? no_point : rank);
     }
   };
   return summarised(points_->size(), visit);
