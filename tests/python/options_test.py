@@ -145,15 +145,10 @@ def test_verify_reports_the_worst_error():
 
 
 def test_verify_fails_on_a_wrong_cell(monkeypatch):
-    read = idwgrid._core.Raster.read
-
-    def faulty_read(raster, window, cells):
-        read(raster, window, cells)
-        if cells.ndim == 3:
-            cells[0, 1, 2] += 1e-4
-
-    monkeypatch.setattr(idwgrid._core.Raster, "read", faulty_read)
-    with pytest.raises(idwgrid.DeviceError, match="column 2, row 1"):
+    on = idwgrid._core.SteppedSurface.on
+    faulty = idwgrid.Interpolator(X, Y, Z + 1e-4)._stepped
+    monkeypatch.setattr(idwgrid._core.SteppedSurface, "on", lambda _, grid: on(faulty, grid))
+    with pytest.raises(idwgrid.DeviceError, match="column 0, row 0"):
         idwgrid.grid(X, Y, Z, **GRID, verify=15)
 
 
