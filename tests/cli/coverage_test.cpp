@@ -16,7 +16,8 @@ TEST_CASE("area and signed volume count the cells that have a value, with their 
 }
 
 TEST_CASE("a grid in degrees has its area on the sphere, and no volume") {
-  const auto json = summary(GridJob("lon,lat,z\n1,2,3\n").run("--extent=-180,0,180,90 --cell 10 --json"));
+  const auto json =
+      summary(GridJob("lon,lat,z\n1,2,3\n").run("--extent=-180,0,180,90 --cell 10 --json"));
   const double hemisphere = 2 * std::numbers::pi * 6'371'008.8 * 6'371'008.8;
   CHECK(std::abs(json.GetDouble("area") / hemisphere - 1) < 1e-12);
   CHECK_FALSE(json["volume"].IsValid());
@@ -37,6 +38,14 @@ TEST_CASE("advice names the plane for terrain and thinning for tracks, and is si
   CHECK_THAT(advice(20, 0, ""), mentions("try --thin"));
   CHECK_THAT(advice(0.01, 1e4, ""), !mentions("advice"));
   CHECK_THAT(advice(0.01, 0, "--power 3"), !mentions("advice"));
+}
+
+TEST_CASE("advice for contours names the option that follows lines") {
+  const PlacesJob job;
+  job.write("hill.json",
+            R"({"type": "LineString", "coordinates": [[0, 0, 5], [1, 0, 5], [1, 1, 5]]})");
+  CHECK_THAT(job.run("grid ./hill.json --size 2,2 -o ./out.tif").err,
+             mentions("try --line-spacing auto"));
 }
 
 }  // namespace idwgrid::test

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <iomanip>
 
+#include "analysis/tracks.hpp"
 #include "analysis/verifier.hpp"
 #include "idwgrid/validation.hpp"
 #include "model/checks.hpp"
@@ -33,11 +34,13 @@ PointSet central_patch(const PointSet& all) {
     squares[i] = squared_distance(centre, {sample.x[i], sample.y[i]});
   }
   std::ranges::sort(squares);
-  const double reach = squares[std::min(squares.size() - 1, squares.size() * patch_points / all.size())];
+  const double reach =
+      squares[std::min(squares.size() - 1, squares.size() * patch_points / all.size())];
 
   PointSet patch{.bands = {{}}, .geographic = all.geographic};
   for (std::size_t i = 0; i < all.size() && patch.size() < 4 * patch_points; ++i) {
-    if (squared_distance(centre, {all.x[i], all.y[i]}) > reach || !takes_part(all, all.bands[0], i)) continue;
+    if (squared_distance(centre, {all.x[i], all.y[i]}) > reach || !takes_part(all, all.bands[0], i))
+      continue;
     patch.x.push_back(all.x[i]);
     patch.y.push_back(all.y[i]);
     patch.bands[0].values.push_back(all.bands[0].values[i]);
@@ -50,16 +53,28 @@ double usual_gap(const PointSet& patch, const PointSet& locations) {
   std::vector<double> gaps(locations.size(), HUGE_VAL);
   for (std::size_t k = 0; k < gaps.size(); ++k) {
     for (std::size_t i = 0; i < patch.size(); ++i) {
-      const double squared = squared_distance({locations.x[k], locations.y[k]}, {patch.x[i], patch.y[i]});
+      const double squared =
+          squared_distance({locations.x[k], locations.y[k]}, {patch.x[i], patch.y[i]});
       if (squared > 0) gaps[k] = std::min(gaps[k], squared);
     }
   }
   return std::sqrt(middle_of(gaps));
 }
 
+/// Tracks may cross so often in the middle that a patch there looks scattered. Judging all the
+/// points takes an index of them, which only a small job can afford.
+bool lie_in_rows(const Interpolator& surface) {
+  const PointSet& all = surface.points();
+  if (all.size() > 100'000) return false;
+  PointSet locations =
+      merge_duplicates({all.x, all.y, {{"x", all.x}}, {}, all.geographic}, Duplicates::min, 1);
+  return share_in_rows(Interpolator(std::move(locations), {.distance = Distance::planar},
+                                    {.device = "host"})) > 0.2;
+}
+
 }  // namespace
 
-std::optional<Prose> advice_for(const Interpolator& surface) {
+std::optional<Prose> advice_for(const Interpolator& surface, bool is_cloud) {
   const PointSet patch = central_patch(surface.points());
   // Fewer points can't tell one model from another.
   if (patch.size() < 200) return std::nullopt;
@@ -78,10 +93,11 @@ std::optional<Prose> advice_for(const Interpolator& surface) {
 
   // For scattered points the two gaps are about equal.
   const double across = usual_gap(patch, between);
-  if (across > 2.5 * usual_gap(patch, picked)) {
+  if (across > 2.5 * usual_gap(patch, picked) || (!is_cloud && lie_in_rows(surface))) {
     const double step = std::pow(10, std::floor(std::log10(4 * across)));
     return prose("the points crowd along tracks or lines, which will show in the map; try ",
-                 "thin"_option, ' ', step * std::round(4 * across / step), ' ', "neighbors"_option, " 16");
+                 "thin"_option, ' ', step * std::round(4 * across / step), ' ', "neighbors"_option,
+                 " 16");
   }
 
   const std::vector<Model> models = {surface.model(), {.neighbors = 16, .fit = Fit::plane}};

@@ -9,7 +9,7 @@
 namespace idwgrid {
 
 /// One line that names better options than those of `surface`, judged by its first band on a patch
-/// of the points. It takes a few milliseconds and one pass over the coordinates.
-[[nodiscard]] std::optional<Prose> advice_for(const Interpolator& surface);
+/// of the points. A point cloud's scan lines aren't taken for tracks.
+[[nodiscard]] std::optional<Prose> advice_for(const Interpolator& surface, bool is_cloud);
 
 }  // namespace idwgrid

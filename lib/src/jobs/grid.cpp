@@ -86,7 +86,13 @@ void advise(JobRun& run, const Interpolator& surface) {
            run.request.options.contains(row.name);
   };
   if (std::ranges::any_of(option_table(), shapes_model)) return;
-  if (const auto advice = advice_for(surface)) run.note("advice: " + advice->text());
+  if (run.survey.has_lines) {
+    return run.note(
+        "advice: the lines count only as their vertices, which makes terraces of contours; try "
+        "--line-spacing auto");
+  }
+  if (const auto advice = advice_for(surface, run.survey.has_las))
+    run.note("advice: " + advice->text());
 }
 
 }  // namespace

@@ -128,7 +128,19 @@ std::optional<Prose> Transformation::doubt(std::span<const double> x,
                                            std::span<const double> y) const {
   const GdalMessages unheard;
   const OGRSpatialReference target = horizontal_reference(to_);
-  if (x.empty() || horizontal_reference(from_).IsSameGeogCS(&target) != 0) return std::nullopt;
+  const OGRSpatialReference source = horizontal_reference(from_);
+  if (x.empty() || source.IsSameGeogCS(&target) != 0) return std::nullopt;
+  // Datums on the ellipsoid of satellite positioning nearly all agree to a metre or two, and many
+  // files name only that ellipsoid.
+  const auto is_modern = [](const OGRSpatialReference& system) {
+    return system.GetSemiMajor() == 6'378'137 &&
+           std::abs(system.GetInvFlattening() - 298.2572) < 1e-3;
+  };
+  const auto lacks_datum = [](const OGRSpatialReference& system) {
+    return system.GetAuthorityCode("DATUM") == nullptr;
+  };
+  if (is_modern(source) && is_modern(target) && (lacks_datum(source) || lacks_datum(target)))
+    return std::nullopt;
 
   // A known shift may cover only a part of the world, so each point goes both with and without
   // guesses.

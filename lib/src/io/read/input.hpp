@@ -37,6 +37,8 @@ struct Input {
   bool in_degrees = false;
   /// A band holds z, so the unit of heights matters.
   bool has_heights = false;
+  /// Most of the points are vertices of lines.
+  bool has_lines = false;
   /// Rows that `where` left out.
   std::size_t filtered = 0;
   ClassCounts classes;

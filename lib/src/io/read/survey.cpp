@@ -194,7 +194,8 @@ Survey survey_of(const FileNames& given, const std::vector<InputFormat>& formats
                 .report = join_reports(inputs, files),
                 .warnings = join_warnings(inputs, files),
                 .has_las = std::ranges::count(formats, InputFormat::las) > 0,
-                .heights = heights};
+                .heights = heights,
+                .has_lines = std::ranges::any_of(inputs, &Input::has_lines)};
   for (const EmptyTable& table : empty) {
     survey.warnings.push_back(prose(Prose::of(table), "\nThat input is left out."));
     survey.report.skipped += table.skipped;

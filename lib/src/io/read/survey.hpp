@@ -24,6 +24,8 @@ struct Survey {
   /// The kind that the values were read as, where they are heights.
   Heights heights;
   Extras extras;
+  /// As Input has it, for any of them.
+  bool has_lines = false;
 };
 
 /// As read_points, for one file or more. `target`, where known, stands in for `options.to_crs`,

@@ -79,11 +79,13 @@ class Collector {
       if (filters_vertices) where_->set(schema_.z, vertex[2]);
       if (filters_vertices && !passes()) continue;
       add_point(vertex, key);
+      on_lines_ += line.feature > 0 ? 1 : 0;
       if (options_.lines && !schema_.key) input_.points.lines.push_back(line);
     }
   }
 
   Input finish() {
+    input_.has_lines = !schema_.key && 2 * on_lines_ > input_.points.size();
     if (input_.has_heights && layer_.driver() == "DXF") warn_of_flat_objects();
     if (bad_ > 0) input_.report.notes.push_back(message("features skipped as bad: ", bad_));
     if (bad_values_ > 0)
@@ -227,6 +229,7 @@ class Collector {
   bool has_lost_limit_ = false;
   std::size_t at_zero_ = 0;
   std::uint32_t line_features_ = 0;
+  std::size_t on_lines_ = 0;
 
   std::map<std::string, std::size_t> places_;
   std::vector<std::string> keys_;
