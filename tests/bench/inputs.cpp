@@ -1,6 +1,7 @@
 #include "bench/inputs.hpp"
 
 #include <cmath>
+#include <cstdlib>
 #include <fstream>
 #include <iomanip>
 #include <numbers>
@@ -37,6 +38,29 @@ class Scatter {
     return track % 2 == 0 ? std::pair(along, across) : std::pair(across, along);
   }
 
+  std::pair<double, double> next(const Input& input, std::size_t i) {
+    using enum Input::Kind;
+    const std::size_t on_tracks = input.kind == clustered ? input.points / 10 * 9 : 0;
+    if (i < on_tracks) return on_track(i * track_count / on_tracks);
+    const auto [u, v] = anywhere();
+    if (input.kind == corridor) {
+      const double width = 80 * std::numbers::sqrt2 / input.side;
+      return {u, u * (1 - width) + v * width};
+    }
+    if (input.kind == lattice) {
+      const auto [row, column] =
+          std::div(static_cast<long>(i), std::lround(std::sqrt(input.points)));
+      return {(4 * static_cast<double>(column) + 0.5) / input.side,
+              (4 * static_cast<double>(row) + 0.5) / input.side};
+    }
+    const auto group = static_cast<double>(i % (input.kind == spots ? 50 : 40) + 1);
+    if (input.kind == spots)
+      return {std::fmod(group * 0.618, 0.99) + u / 1000, std::fmod(group * 0.414, 0.99) + v / 1000};
+    if (input.kind != contours) return {u, v};
+    const double angle = 2 * std::numbers::pi * u;
+    return {0.5 + group / 80 * std::cos(angle), 0.5 + group / 80 * std::sin(angle)};
+  }
+
   double noise() { return normal_(random_); }
 
   static constexpr std::size_t track_count = 20;
@@ -53,6 +77,8 @@ class Scatter {
 
 Bounds Input::extent() const {
   if (kind == Kind::meuse) return {178'440, 329'600, 181'560, 333'760};
+  if (kind == Kind::region) return {-180, -90, 180, 90};
+  if (is_in_degrees()) return {0, 40, 20, 60};
   return {west, south, west + side, south + side};
 }
 
@@ -65,17 +91,26 @@ void Input::write(const std::string& path) const {
     return;
   }
   test::LasFile cloud{.minor = 4, .format = 6, .offset = {west, south, 0}};
-  if (kind != Kind::las) file << "x,y,z\n" << std::fixed << std::setprecision(3);
+  if (kind != Kind::las) {
+    file << (kind == Kind::stations ? "x,y,z,date\n" : "x,y,z\n") << std::fixed
+         << std::setprecision(is_in_degrees() ? 6 : 3);
+  }
   Scatter scatter;
-  const std::size_t on_tracks = kind == Kind::clustered ? points / 10 * 9 : 0;
   for (std::size_t i = 0; i < points; ++i) {
-    const auto [u, v] =
-        i < on_tracks ? scatter.on_track(i * Scatter::track_count / on_tracks) : scatter.anywhere();
+    const auto [u, v] = scatter.next(*this, i);
     const double x = u * side;
     const double y = v * side;
     const double z = 100 + 30 * std::sin(x / 300) * std::cos(y / 400) + scatter.noise();
     if (kind == Kind::las) {
       cloud.points.push_back({west + x, south + y, z});
+    } else if (kind == Kind::stations) {
+      for (int day = 1; day <= 365; ++day) {
+        if (scatter.anywhere().first < 0.08) continue;
+        file << 20 * u << ',' << 40 + 20 * v << ',' << z + 9 * scatter.noise() << ',' << day
+             << '\n';
+      }
+    } else if (is_in_degrees()) {
+      file << 20 * u << ',' << 40 + 20 * v << ',' << z << '\n';
     } else {
       file << west + x << ',' << south + y << ',' << z << '\n';
     }
@@ -107,6 +142,18 @@ std::vector<Line> wandering_lines(const Bounds& extent) {
     }
   }
   return lines;
+}
+
+std::vector<Line> small_squares(const Bounds& extent) {
+  Scatter scatter;
+  std::vector<Line> squares(30'000);
+  for (Line& square : squares) {
+    const auto [u, v] = scatter.anywhere();
+    const double x = std::round(std::lerp(extent.west, extent.east, v)) + 0.25;
+    const double y = std::round(std::lerp(extent.south, extent.north, u)) + 0.25;
+    square = {{x, x + 2, x + 2, x, x}, {y, y, y + 2, y + 2, y}};
+  }
+  return squares;
 }
 
 std::string as_geojson(const std::vector<Line>& lines) {

@@ -16,10 +16,8 @@ namespace {
 
 using Words = std::vector<std::string>;
 
-struct Request {
+struct Request : Conditions {
   std::vector<Case> cases;
-  std::size_t runs = 3;
-  Words options;
 };
 
 Request request_in(const Words& words) {
@@ -32,10 +30,18 @@ Request request_in(const Words& words) {
     }
     if (word->starts_with("--runs=")) {
       request.runs = std::stoul(word->substr(word->find('=') + 1));
+    } else if (word->starts_with("--release=")) {
+      request.release = word->substr(word->find('=') + 1);
+    } else if (*word == "--no-peers") {
+      request.with_peers = false;
+    } else if (*word == "--ways") {
+      request.with_ways = true;
     } else if (const auto job = std::ranges::find(known, *word, &Case::name); job != known.end()) {
       request.cases.push_back(*job);
     } else {
-      std::string usage = "Usage: idwgrid_bench [--runs=N] [CASE...] [-- IDWGRID_OPTIONS]\nCases:";
+      std::string usage =
+          "Usage: idwgrid_bench [--runs=N] [--release=PROGRAM] [--ways] [--no-peers] [CASE...] "
+          "[-- IDWGRID_OPTIONS]\nCases:";
       for (const Case& each : known) usage += ' ' + each.name;
       throw std::invalid_argument(usage);
     }
@@ -53,8 +59,22 @@ std::string verdict(const Target& target, const Result& result,
     text += message(text.empty() ? "" : "; ", goal, ": ",
                     !measured ? "not measured" : (met ? "met" : "MISSED"));
   };
-  if (target.seconds > 0)
-    add(message(target.seconds, " s"), true, result.own.seconds <= target.seconds);
+  const double seconds = target.is_cold ? result.cold_seconds : result.own.seconds;
+  if (target.seconds > 0 && target.times == 0)
+    add(message(target.seconds, " s"), true, seconds <= target.seconds);
+  if (target.release_speedup > 0) {
+    add(figure(target.release_speedup) + "x the release", result.release_seconds.has_value(),
+        result.release_seconds >= target.release_speedup * seconds);
+  }
+  if (target.cold_times > 0) {
+    add(message("cold within ", target.cold_times), true,
+        result.cold_seconds <= target.cold_times * seconds);
+  }
+  if (result.best_way) {
+    const auto [warm, cold] = *result.best_way;
+    const double ratio = std::max(result.own.seconds / warm, result.cold_seconds / cold);
+    add(figure(ratio) + " of the best way, within 1.3", true, ratio <= 1.3);
+  }
   if (target.speedup > 0) {
     add(figure(target.speedup) + "x", result.peer.has_value(),
         result.peer && result.peer->seconds >= target.speedup * result.own.seconds);
@@ -68,8 +88,12 @@ std::string verdict(const Target& target, const Result& result,
   }
   if (target.times > 0) {
     const bool measured = earlier.contains(target.baseline);
-    add(message(target.times, " times ", target.baseline), measured,
-        measured && result.own.seconds <= target.times * earlier.at(target.baseline));
+    const double base = measured ? earlier.at(target.baseline) : 0;
+    const std::string allowed =
+        target.seconds > 0 ? message(target.seconds, " s more") : figure(target.times);
+    add(message(measured ? figure(seconds / base) : "?", " times ", target.baseline, ", within ",
+                allowed),
+        measured, seconds <= target.times * base + target.seconds);
   }
   if (target.peak_memory > 0) {
     add(message(target.peak_memory >> 20U, " MiB"), true, result.peak_memory <= target.peak_memory);
@@ -78,7 +102,7 @@ std::string verdict(const Target& target, const Result& result,
 }
 
 void print_row(const Words& cells) {
-  constexpr std::array widths{18, 8, 13, 7, 7, 7, 5, 7, 9, 9, 7, 26};
+  constexpr std::array widths{19, 8, 13, 7, 7, 7, 7, 5, 7, 9, 9, 7, 26};
   for (std::size_t i = 0; i < cells.size(); ++i) {
     std::cout << "| " << std::left << std::setw(widths.at(i)) << cells[i] << ' ';
   }
@@ -86,18 +110,19 @@ void print_row(const Words& cells) {
 }
 
 void run(const Request& request) {
-  const Words heading{"Case", "Points", "Grid",      "idwgrid",   "Cold",  "Read",
+  const Words heading{"Case", "Points", "Grid",      "idwgrid",   "Cold",  "Release", "Read",
                       "MiB",  "Error",  "gdal_grid", "Its error", "Ratio", "Target"};
   print_row(heading);
   print_row(Words(heading.size(), "---"));
   std::map<std::string, double> earlier;
   std::string notes;
   for (const Case& job : request.cases) {
-    const Result result = measure(job, request.runs, request.options);
+    const Result result = measure(job, request);
     const bool scaled = result.peer && job.peer_rows > 0;
     print_row({job.name, message(job.input.points),
                job.validates ? "-" : message(job.size.columns, " x ", job.size.rows),
                figure(result.own.seconds), figure(result.cold_seconds),
+               result.release_seconds ? figure(*result.release_seconds) : "-",
                job.validates ? "-" : figure(result.read_seconds),
                message(result.peak_memory >> 20U), error_text(result.own.error),
                result.peer ? figure(result.peer->seconds) + (scaled ? "*" : "") : "-",

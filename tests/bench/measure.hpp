@@ -1,6 +1,7 @@
 // Times one case, as whole commands, and checks what they wrote.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <optional>
 #include <string>
@@ -23,6 +24,9 @@ struct Result {
   std::optional<Measured> peer;
   /// The nanoflann loop, without reading or writing, where the case has it and it was built.
   std::optional<Measured> loop;
+  std::optional<double> release_seconds;
+  /// Of the quickest device that was named, with warm caches and with empty ones.
+  std::optional<std::array<double, 2>> best_way;
   /// With empty kernel caches.
   double cold_seconds = 0;
   double read_seconds = 0;
@@ -33,8 +37,18 @@ struct Result {
   double power = 0;
 };
 
-/// Each command runs at least `runs` times, and short ones more often. `options` go to idwgrid.
-[[nodiscard]] Result measure(const Case& job, std::size_t runs,
-                             const std::vector<std::string>& options);
+struct Conditions {
+  /// Each command runs at least this often, and short ones more.
+  std::size_t runs = 3;
+  /// For idwgrid.
+  std::vector<std::string> options;
+  /// The released command to time beside it; empty for none.
+  std::string release;
+  bool with_peers = true;
+  /// Also time the host and each OpenCL device by name.
+  bool with_ways = false;
+};
+
+[[nodiscard]] Result measure(const Case& job, const Conditions& conditions);
 
 }  // namespace idwgrid::bench

@@ -25,10 +25,12 @@ double sampled_error(const std::string& path, const Raster& reference, const Poi
   parallel_for(samples, 1, 0, [&](std::size_t i, std::size_t) {
     double exact = 0;
     reference.read(cells[i], std::span(&exact, 1));
-    errors[i] = std::abs(errors[i] - exact);
+    errors[i] = std::isnan(errors[i]) && std::isnan(exact) ? 0 : std::abs(errors[i] - exact);
     if (std::isnan(errors[i])) errors[i] = std::numeric_limits<double>::infinity();
   });
-  const auto [lowest, highest] = std::ranges::minmax(points.bands[0].values);
+  std::vector<double> values = points.bands[0].values;
+  std::erase_if(values, [](double z) { return std::isnan(z); });
+  const auto [lowest, highest] = std::ranges::minmax(values);
   return std::ranges::max(errors) / (highest - lowest);
 }
 
