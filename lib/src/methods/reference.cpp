@@ -8,6 +8,7 @@
 #include <tuple>
 #include <utility>
 
+#include "base/big_vector.hpp"
 #include "methods/reference_lines.hpp"
 #include "methods/reference_plane.hpp"
 #include "model/checks.hpp"
@@ -27,6 +28,9 @@ struct Term {
   /// Of one place in the selection.
   double share = 1;
 };
+
+/// Faulting in a plain vector's pages would take longer than the sums.
+using Terms = BigVector<Term>;
 
 /// Neumaier's compensated sum.
 class Sum {
@@ -109,13 +113,13 @@ struct Group {
   double distance;
   /// From the target.
   Position offset;
-  std::vector<Term> terms;
+  Terms terms;
   std::size_t places = 0;
 };
 
 /// Those of the `limit` nearest points that the target sees, and of all that tie with the last.
-std::vector<Group> nearest_groups(std::vector<Term> terms, std::size_t limit,
-                                  const Selection& selection, const Horizon& horizon) {
+std::vector<Group> nearest_groups(Terms terms, std::size_t limit, const Selection& selection,
+                                  const Horizon& horizon) {
   // A heap gives them up nearest first, without the cost of sorting them all.
   const auto ranks_after = [](const Term& a, const Term& b) {
     return std::tie(b.squared_distance, b.position) < std::tie(a.squared_distance, a.position);
@@ -157,9 +161,9 @@ void give_places(std::vector<Group>& groups, std::size_t limit, const Selection&
   std::erase_if(groups, [](const Group& group) { return group.places == 0; });
 }
 
-std::vector<Term> selected(std::vector<Term> terms, const Selection& selection,
-                           const Targets& targets, const std::vector<Line>& barriers,
-                           Position target) {
+Terms selected(Terms terms, const Selection& selection, const Targets& targets,
+               const std::vector<Line>& barriers, Position target) {
+  if (!selection.is_local()) return terms;
   const Horizon horizon(barriers, targets, target);
   const auto heading_to = [&](const Term& term) {
     return selection.needs_offsets() ? targets.metric().heading(target, term.position) : Position{};
@@ -178,9 +182,9 @@ std::vector<Term> selected(std::vector<Term> terms, const Selection& selection,
   if (selection.sectors() == 1) {
     groups = nearest_groups(std::move(terms), selection.limit(), selection, horizon);
   } else {
-    std::vector<std::vector<Term>> sectors(selection.sectors());
+    std::vector<Terms> sectors(selection.sectors());
     for (const Term& term : terms) sectors[selection.sector_of(heading_to(term))].push_back(term);
-    for (std::vector<Term>& sector : sectors) {
+    for (Terms& sector : sectors) {
       std::vector<Group> own =
           nearest_groups(std::move(sector), selection.per_sector(), selection, horizon);
       give_places(own, selection.per_sector(), selection);
@@ -188,7 +192,7 @@ std::vector<Term> selected(std::vector<Term> terms, const Selection& selection,
     }
   }
   give_places(groups, selection.limit(), selection);
-  std::vector<Term> kept;
+  Terms kept;
   for (const Group& group : groups) {
     for (Term term : group.terms) {
       term.share = static_cast<double>(group.places) / static_cast<double>(group.terms.size());
@@ -200,7 +204,7 @@ std::vector<Term> selected(std::vector<Term> terms, const Selection& selection,
 
 /// The mean of `measure(term)`, each weighing `weight(term)`.
 template <typename Measure, typename Weight>
-double mean_of(const std::vector<Term>& terms, const Measure& measure, const Weight& weight) {
+double mean_of(const Terms& terms, const Measure& measure, const Weight& weight) {
   Sum weights;
   Sum weighted;
   for (const Term& term : terms) {
@@ -212,7 +216,7 @@ double mean_of(const std::vector<Term>& terms, const Measure& measure, const Wei
 }
 
 template <typename Weight>
-double mean_value(const std::vector<Term>& terms, const Weight& weight) {
+double mean_value(const Terms& terms, const Weight& weight) {
   const auto [lowest, highest] = std::ranges::minmax(terms, {}, &Term::value);
   // An offset from here is within both the range and the value's own size, and so is its rounding.
   const double centre = std::clamp(0.0, lowest.value, highest.value);
@@ -227,11 +231,11 @@ double evenly(const Term& /*term*/) {
   return 1;
 }
 
-double nearest_of(const std::vector<Term>& terms) {
+double nearest_of(const Terms& terms) {
   return std::ranges::min(terms, {}, &Term::squared_distance).squared_distance;
 }
 
-double statistic_of(Statistic statistic, const std::vector<Term>& terms) {
+double statistic_of(Statistic statistic, const Terms& terms) {
   if (terms.empty()) return statistic == Statistic::count ? 0 : no_value;
   if (statistic == Statistic::count) {
     Sum count;
@@ -265,8 +269,8 @@ std::vector<double> values_of_points(const PointSet& points, std::size_t band_in
   const Position target = targets.position(column, row);
   const double smoothing = model.smoothing * model.smoothing;
   const double squared_radius = targets.coincidence_radius() * targets.coincidence_radius();
-  std::vector<Term> terms;
-  std::vector<Term> on_target;
+  Terms terms;
+  Terms on_target;
   double lowest = HUGE_VAL;
   double highest = -HUGE_VAL;
   terms.reserve(points.size());
@@ -291,7 +295,7 @@ std::vector<double> values_of_points(const PointSet& points, std::size_t band_in
   if (model.max_gap && gap > std::pow(*model.max_gap + selection.rounding_at(*model.max_gap), 2))
     return results;
 
-  std::vector<Term> plane_terms;
+  Terms plane_terms;
   if (model.fit == Fit::plane)
     plane_terms = selected(terms, selection, targets, model.barriers, target);
   terms = selected(std::move(terms), Selection::counted(model, targets.rounding()), targets,
@@ -300,7 +304,10 @@ std::vector<double> values_of_points(const PointSet& points, std::size_t band_in
     results[i] = statistic_of(model.statistics[i - 1], terms);
   }
   if (terms.empty() && model.min_points == 1) for_lines.emplace();
-  if (statistic_of(Statistic::count, terms) < static_cast<double>(model.min_points)) return results;
+  const bool has_enough = model.min_points == 1 ? !terms.empty()
+                                                : statistic_of(Statistic::count, terms) >=
+                                                      static_cast<double>(model.min_points);
+  if (!has_enough) return results;
   if (smoothing == 0 && power > 0 && !on_target.empty()) {
     results[0] = mean_value(on_target, [](const Term& term) { return term.weight; });
     return results;
@@ -313,8 +320,8 @@ std::vector<double> values_of_points(const PointSet& points, std::size_t band_in
   // Relative to the nearest point's, a weight can't overflow, and underflows only if negligible.
   const double nearest = nearest_of(terms);
   const auto weight_of = [&](const Term& term) {
-    return term.weight *
-           std::pow((nearest + smoothing) / (term.squared_distance + smoothing), power / 2);
+    const double ratio = (nearest + smoothing) / (term.squared_distance + smoothing);
+    return term.weight * (power == 2 ? ratio : std::pow(ratio, power / 2));
   };
   results[0] = mean_value(terms, weight_of);
   if (model.fit == Fit::mean) return results;

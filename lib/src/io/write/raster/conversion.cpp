@@ -181,6 +181,8 @@ void convert_raster(const std::filesystem::path& from, const std::filesystem::pa
     const bool has_small_tiles = CPLAtoGIntBig(options.FetchNameValueDef("BLOCKSIZE", "128")) < 128;
     const CPLConfigOptionSetter tiles("GDAL_TIFF_OVR_BLOCKSIZE", has_small_tiles ? "64" : nullptr,
                                       true);
+    // Compressing that file would take one thread longer than computing the overviews.
+    const CPLConfigOptionSetter plain("COG_TMP_COMPRESSION", "NONE", true);
     GDALDatasetH copy = GDALCreateCopy(format.driver(), to.c_str(), source.get(), 0, options.List(),
                                        Checkpoint::go_on, &stop);
     if (copy != nullptr) GDALClose(copy);

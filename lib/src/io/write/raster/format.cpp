@@ -133,6 +133,8 @@ CPLStringList RasterFormat::creation_options(unsigned threads) const {
   };
   if (name_ == "COG") {
     if (options.FindName("COMPRESS") < 0 && options.FindName("NBITS") < 0) fill("PREDICTOR", "YES");
+    // The higher levels take over twice as long to make smooth surfaces a few percent smaller.
+    if (options.FindName("COMPRESS") < 0) fill("LEVEL", "1");
     fill("COMPRESS", "DEFLATE");
     // GDAL's cubic overviews would leave the range of the values.
     fill("RESAMPLING", may_average_ ? "AVERAGE" : "NEAREST");
