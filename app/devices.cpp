@@ -23,8 +23,7 @@ void run_devices(const std::vector<std::string>& words) {
   std::cout << "host  C++ without OpenCL\n      " << std::thread::hardware_concurrency()
             << " threads, double precision\n";
   if (found.empty()) {
-    std::cout << "\nThere is no OpenCL device. Install your GPU's driver, or PoCL "
-                 "(pocl-opencl-icd) for the CPU.\n";
+    std::cout << "\nThere is no OpenCL device. The host needs none; a GPU needs its driver.\n";
   }
 }
 

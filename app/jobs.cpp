@@ -30,6 +30,10 @@ void run_job(Job job, Syntax syntax, const std::vector<std::string>& words) {
     bar.erase();
     warn({warning});
   };
+  request->note = [&](const std::string& line) {
+    bar.erase();
+    if (!quiet) say(line);
+  };
   request->before_writing = defer_interrupts;
   const Report report = run(job, *request);
   bar.erase();

@@ -8,13 +8,6 @@ typedef struct {
   global const uint* points;
 } Bins;
 
-// A work-item puts one point at its rank in its bin.
-kernel void fill_bins(global const uint2* slots, uint count, global const uint* starts,
-                      global uint* points) {
-  const uint point = get_global_id(0);
-  if (point < count) points[starts[slots[point].s0] + slots[point].s1] = point;
-}
-
 // Boxes and ranges of bins are (west, south, east, north).
 #define OUTWARDS ((real4)(-1, -1, 1, 1))
 
@@ -40,6 +33,10 @@ INLINE uint count_in(const Bins* bins, uint4 range) {
   global const uint* below = bins->table + (range.s1 - 1) * bins->size.s0;
   global const uint* top = bins->table + range.s3 * bins->size.s0;
   return top[range.s2] - top[range.s0 - 1] - below[range.s2] + below[range.s0 - 1];
+}
+
+INLINE uint4 square_around(const Bins* bins, uint2 bin, uint step) {
+  return (uint4)(max(bin, (uint2)(step + 1)) - step, min(bin + step, bins->size - 1));
 }
 
 // A flat map of the ground around a patch: x' = x dx + shear dy, and y' = y dy.
@@ -81,7 +78,20 @@ typedef struct {
   uint depth;
   // The rows left of the range being read. A row of bins is one run of points.
   uint4 rows;
+  // With SECTORS, it keeps to within `slack` of the wedge at the first disc's centre whose sides
+  // have these normals.
+  real4 inwards;
+  real slack;
 } Walk;
+
+INLINE bool meets_wedge(const Walk* walk, Frame frame, real4 box, const Discs* discs) {
+  const real2 scale = (real2)(1, frame.aspect);
+  const real4 offsets = (box - (real2)(discs->x.s0, discs->y.s0).s0101) * scale.s0101;
+  const real4 normals = walk->inwards;
+  const real4 corners = normals > 0 ? offsets.s2323 : normals < 0 ? offsets.s0101 : (real4)0;
+  const real4 terms = normals * corners + 8 * EPSILON * fabs(normals * corners);
+  return fmin(terms.s0 + terms.s1, terms.s2 + terms.s3) >= -walk->slack;
+}
 
 INLINE void start_walk(Walk* walk, uint4 range) {
   walk->stack[0] = range;
@@ -96,6 +106,7 @@ static bool next_run(Walk* walk, const Bins* bins, const Frame* frame, Map map, 
     const uint4 range = walk->stack[--walk->depth];
     const uint count = count_in(bins, range);
     if (count == 0 || !meets_discs(*frame, map, box_of(bins, range), discs)) continue;
+    if (SECTORS && !meets_wedge(walk, *frame, box_of(bins, range), discs)) continue;
     const uint2 span = range.s23 - range.s01;
     if ((count <= 96 && span.s1 < 16) || span.s0 + span.s1 == 0) {
       walk->rows = range;

@@ -87,17 +87,16 @@ INLINE real4 find_discs(const Search* search, uint most) {
       bins_over(bins, (real4)(centre.x.s0, centre.y.s0, centre.x.s0, centre.y.s0)).s01;
   const real reach = sqrt(search->reach) / (METRIC == SPHERE ? search->map.x : 1);
   const real widest = fmin(reach * bins->layout.s2, (real)max(bins->size.s0, bins->size.s1));
-#define square_of(step) \
-  (uint4)(max(bin, (uint2)((step) + 1)) - (step), min(bin + (step), bins->size - 1))
+  const uint wanted = ANCHORS - (uint)search->rules.spare;
   uint step = 1;
-  while (count_in(bins, square_of(step)) < ANCHORS * 3 / 2 && step <= widest)
+  while (count_in(bins, square_around(bins, bin, step)) < wanted * 3 / 2 && step <= widest)
     step += (step + 2) / 3;
   // Across a void, the nearest points may lie outside the first square that holds any.
-  const uint4 range = square_of(step > 3 ? step + step / 2 : step);
-  if (count_in(bins, range) < ANCHORS) return INFINITY;
+  const uint4 range = square_around(bins, bin, step > 3 ? step + step / 2 : step);
+  if (count_in(bins, range) < wanted) return INFINITY;
 
   real least[ANCHORS];
-  UNROLL for (int rank = 0; rank < ANCHORS; ++rank) least[rank] = INFINITY;
+  clear_ranks(least, ANCHORS, search->rules);
   uint reads = 0;
   {
     FOR_RUNS(search, range, &centre, run) {
@@ -128,7 +127,7 @@ INLINE real4 find_discs(const Search* search, uint most) {
       (1 + 2 * MARGIN * search->rules.metric_elongation) * (undistorted(search, largest) / largest);
   // An anchor outside a target's ellipse takes none of its places.
   const bool count_everywhere = !ELLIPSE || greatest(discs) < search->rules.inner_reach;
-  if (anchors >= ANCHORS && count_everywhere && all(isfinite(discs))) return discs;
+  if (anchors >= wanted && count_everywhere && all(isfinite(discs))) return discs;
 #endif
   return INFINITY;
 }

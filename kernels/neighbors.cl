@@ -30,7 +30,7 @@ INLINE void weigh_means(Frame frame, Rules rules, Targets* targets, Points point
 
   // A point on a target spoils its sums, which must not pass for too few points.
   const lanes spoilt = sums.total[0] > 0 && sums.total[0] < INFINITY ? 0 : count;
-  const lanes excess = NEIGHBORS > 0 ? greater(count - NEIGHBORS, 0) : 0;
+  const lanes excess = NEIGHBORS > 0 ? greater(count - (NEIGHBORS - rules.spare), 0) : 0;
   targets->doubt += spoilt + excess;
   sums.total[0] = count < rules.min_points ? NAN : sums.total[0];
   store_values(&sums, values, plane);
@@ -59,14 +59,16 @@ kernel AS_TUNED void weigh_neighbors(global const Frame* shared_frame,
 #endif
 
   lanes least[RANKS];
+  lanes closest = INFINITY;
   lanes nearest = 0;
   lanes in_area;
-  UNROLL for (int rank = 0; rank < RANKS; ++rank) least[rank] = INFINITY;
+  clear_ranks(least, RANKS, rules);
   for (global const uint* point = first; (NEIGHBORS > 0 || SCALED || PLANE) && point < last;
        ++point) {
     const lanes squared =
         square_if_usable(frame, rules, &targets, positions[*point], *point, &in_area);
-    if (PLANE) nearest = squared < least[0] ? (lanes)(point - first) : nearest;
+    if (PLANE) nearest = squared < closest ? (lanes)(point - first) : nearest;
+    closest = lesser(closest, squared);
     insert_ranked(lanes, least, RANKS, squared);
   }
 
@@ -80,10 +82,10 @@ kernel AS_TUNED void weigh_neighbors(global const Frame* shared_frame,
   global real* own_values = values + cell.s1 * window.s2 + cell.s0;
   const size_t plane = (size_t)window.s2 * window.s3;
 #if PLANE
-  fit_planes(frame, rules, &targets, points, first, last, least[0], nearest,
+  fit_planes(frame, rules, &targets, points, first, last, closest, nearest,
              NEIGHBORS > 0 ? least[RANKS - 1] : (lanes)INFINITY, limit, own_values, plane);
 #else
-  weigh_means(frame, rules, &targets, points, first, last, least[0], limit, own_values, plane);
+  weigh_means(frame, rules, &targets, points, first, last, closest, limit, own_values, plane);
 #endif
 
   real doubts[LANES];

@@ -38,7 +38,7 @@ INLINE Offset offset_to(Frame frame, real4 position, lanes x, lanes y, lanes squ
 typedef struct {
   lanes weight, x, y, xx, xy, yy;
   lanes z[BANDS], xz[BANDS], yz[BANDS], zz[BANDS];
-  // What the weights would gain if every taper were greater by its rounding.
+  // The weights without their tapers, times the square of a taper's rounding.
   lanes slack;
 } Moments;
 
@@ -65,7 +65,9 @@ INLINE lanes store_planes(const Moments* sums, Offset origin, const lanes* origi
                      fabs(inverse);
   const lanes gain = fma(tilt, sqrt(about_origin), (lanes)1);
   const lanes lever = fma(tilt, fma(2 * ridge, spread, about_origin), sqrt(fabs(spread)));
-  rounding = fma(sums->slack, share, rounding);
+  // A taper that rounds to 0 hides its point's value, which may lie anywhere in the range.
+  const lanes unseen = 2 * sums->slack * share * gain;
+  rounding += 2 * sqrt(sums->slack * share);
 
   lanes doubt = 0;
   UNROLL for (int band = 0; band < BANDS; ++band) {
@@ -76,7 +78,7 @@ INLINE lanes store_planes(const Moments* sums, Offset origin, const lanes* origi
     const lanes value = origin_z[band] + (z - fma(slope.x, mean.x, slope.y * mean.y));
     const lanes error = rounding * fma(sqrt(sums->zz[band] * share), gain,
                                        sqrt(fma(slope.x, slope.x, slope.y * slope.y)) * lever) +
-                        3 * EPSILON * fabs(origin_z[band]) * gain;
+                        3 * EPSILON * fabs(origin_z[band]) * gain + unseen;
     doubt = error <= tolerance && ridge * spread > 0 ? doubt : 1;
     store_lanes(value * if_enough, values + band * plane);
   }
@@ -141,7 +143,7 @@ INLINE void fit_planes(Frame frame, Rules rules, Targets* targets, Points points
     const lanes y =
         METRIC == SPHERE ? (any_square < limit ? offset.y - origin.y : 0) : offset.y - origin.y;
     count += any_square < limit ? (lanes)1 : 0;
-    sums.slack = fma(untapered, taper + blur, sums.slack);
+    sums.slack += untapered;
     sums.weight += weight;
     sums.x += weight * x;
     sums.y += weight * y;
@@ -157,7 +159,7 @@ INLINE void fit_planes(Frame frame, Rules rules, Targets* targets, Points points
     }
   }
 
-  sums.slack *= 2 * blur;
+  sums.slack *= blur * blur;
   const lanes rounding =
       EPSILON * widest * (count / 4 + (4 + 6 * frame.exponent) * rules.metric_elongation);
   const lanes if_enough = count < rules.min_points ? NAN : (lanes)1;

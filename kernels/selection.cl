@@ -1,6 +1,7 @@
 // What the kernels of the neighbors method share.
 //
-// NEIGHBORS        How many of the nearest points a target keeps; 0 for all.
+// NEIGHBORS        At least as many of the nearest points as a target keeps; 0 for all.
+// SECTORS          There are sectors.
 // CIRCLE, ELLIPSE  The shape of the area, if there is one.
 // PLANE            A plane is fitted to the neighbours, instead of taking their mean.
 // SLOTS            Targets in a patch: 8 by 8 cells, or some places.
@@ -30,6 +31,8 @@ typedef struct {
   // Above 0. Distances that differ by more than this and the margin don't tie.
   real tie;
   real tolerance;
+  // By which NEIGHBORS exceeds the limit.
+  real spare;
 } Rules;
 
 // Takes scalars or vectors.
@@ -73,6 +76,11 @@ INLINE lanes square_if_usable(Frame frame, Rules rules, Targets* targets, real4 
 #endif
   return LEAVE_OUT ? (targets->left_out == (real)point ? INFINITY : squared) : squared;
 }
+
+// The spare ranks are taken from the start, so that the last is always the limit's.
+#define clear_ranks(least, count, rules)                           \
+  UNROLL for (int rank = 0; rank < (count); ++rank)(least)[rank] = \
+      rank < (rules).spare ? -1 : INFINITY
 
 // Puts `squared` into its place among the `count` least so far, with no branch.
 #define insert_ranked(type, least, count, squared)                              \

@@ -9,7 +9,7 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 
 set(CPACK_DEBIAN_COMMAND_PACKAGE_NAME idwgrid)
 set(CPACK_DEBIAN_COMMAND_PACKAGE_SECTION science)
-set(CPACK_DEBIAN_COMMAND_PACKAGE_RECOMMENDS "pocl-opencl-icd | opencl-icd, fonts-dejavu-core")
+set(CPACK_DEBIAN_COMMAND_PACKAGE_RECOMMENDS "fonts-dejavu-core")
 # It is loaded only for a picture, so dpkg-shlibdeps can't see it.
 set(CPACK_DEBIAN_COMMAND_PACKAGE_DEPENDS libcairo2)
 set(CPACK_DEBIAN_COMMAND_PACKAGE_SUGGESTS bash-completion)

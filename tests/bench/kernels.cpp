@@ -4,9 +4,9 @@
 //   idwgrid_kernel_bench DEVICE CASE...
 //
 // A case is METHOD,POINTS,SIDE[,NAME=VALUE...], where the names are power, tolerance, bands,
-// clustered, neighbors, radius, sectors, barriers, trouble (see add_trouble) and degrees (the side,
-// on the sphere); `weigh`, the weights kernel's memory traffic; or `scans`, row and column prefix
-// sums.
+// clustered, neighbors, radius, sectors, barriers, plane, trouble (see add_trouble) and degrees
+// (the side, on the sphere); `weigh`, the weights kernel's memory traffic; or `scans`, row and
+// column prefix sums.
 #include <algorithm>
 #include <chrono>
 #include <cmath>
@@ -114,9 +114,10 @@ void time_job(const std::string& device, const std::string& text) {
   std::vector<std::string> fields;
   std::istringstream list(text);
   for (std::string field; std::getline(list, field, ',');) fields.push_back(field);
-  std::map<std::string, double> options = {
-      {"power", 2},  {"tolerance", 1e-5}, {"bands", 1},   {"clustered", 0}, {"neighbors", 0},
-      {"radius", 0}, {"sectors", 0},      {"trouble", 0}, {"degrees", 0},   {"barriers", 0}};
+  std::map<std::string, double> options = {{"power", 2},     {"tolerance", 1e-5}, {"bands", 1},
+                                           {"clustered", 0}, {"neighbors", 0},    {"radius", 0},
+                                           {"sectors", 0},   {"trouble", 0},      {"degrees", 0},
+                                           {"barriers", 0},  {"plane", 0}};
   for (std::size_t i = 3; i < fields.size(); ++i) {
     const std::size_t equals = fields[i].find('=');
     options.at(fields[i].substr(0, equals)) = std::stod(fields[i].substr(equals + 1));
@@ -130,6 +131,7 @@ void time_job(const std::string& device, const std::string& text) {
   Model model = {.power = options["power"],
                  .neighbors = static_cast<std::size_t>(options["neighbors"]),
                  .sectors = static_cast<std::size_t>(options["sectors"])};
+  if (options["plane"] != 0) model.fit = Fit::plane;
   if (options["radius"] > 0) model.radius = options["radius"];
   model.barriers = wandering_lines(static_cast<std::size_t>(options["barriers"]), side);
   Grid grid = Grid::covering({500000, 5400000, 500000 + side, 5400000 + side}, 1);

@@ -144,7 +144,7 @@ TEST_CASE("--max-gap blanks the far cells and changes no other") {
 
 TEST_CASE("a named device or method refuses by name what it can't do") {
   const std::string table = scattered_table(100);
-  check_refusal(table, "--size 4,4 --device cpu --sectors 4 --per-sector 2", 1, "--sectors");
+  check_refusal(table, "--size 4,4 --device cpu --sectors 4 --per-sector 20", 1, "--sectors");
   check_refusal(table, "--size 4,4 --device cpu --neighbors 65", 1, "--neighbors above 64");
   check_refusal(table, "--size 4,4 --device host --method tree --radius 9", 2, "takes no --radius");
 }

@@ -54,7 +54,16 @@ TEST_CASE("snapping moves the edges out to multiples of the cell size") {
         std::array<double, 6>{-10, 5, 0, 15, 0, -5});
 }
 
-TEST_CASE("a machine without a driver gets its raster, and advice") {
+TEST_CASE("a run says that it compiles, and the next has no need to") {
+  const Scratch cache;
+  const Setting setting{{{"XDG_CACHE_HOME", cache.path()}}};
+  const GridJob job(scattered_table(20));
+  const std::string options = "--size 4,4 --method direct --device 0 --overwrite";
+  CHECK_THAT(job.run(options, setting).err, mentions("compiling for") && !mentions("warning"));
+  CHECK_THAT(job.run(options, setting).err, mentions("direct") && !mentions("compiling"));
+}
+
+TEST_CASE("a machine without a driver gets its raster, and no advice for a short job") {
   const Scratch no_drivers;
   const Setting setting{{{"OCL_ICD_VENDORS", no_drivers.path()}, {"OCL_ICD_FILENAMES", ""}}};
   const GridJob job(scattered_table(2000));
@@ -62,8 +71,7 @@ TEST_CASE("a machine without a driver gets its raster, and advice") {
   const CPLJSONObject json = summary(outcome);
   CHECK(json.GetString("device") == "host");
   CHECK(json.GetInteger("verify/cells") == 100);
-  CHECK_THAT(json.GetString("advice"), mentions("OpenCL"));
-  CHECK_THAT(outcome.err, mentions(json.GetString("advice")));
+  CHECK(json.GetString("advice").empty());
   CHECK(RasterFile(job.output()).grid().columns() == 1000);
 
   CHECK(job.run("--device 0 --overwrite", setting).status == 1);

@@ -13,7 +13,7 @@ const Grid plot = utm_grid(45, 37, {1, 1});
 
 /// Those that take the model; only a few tests pay for compiling the other kind's shape.
 std::vector<Way> ways_for(const Model& model) {
-  if (model.sectors > 0 || model.neighbors > 64) return {{Method::neighbors, {}}};
+  if (model.neighbors > 64) return {{Method::neighbors, {}}};
   return {{Method::neighbors, {}}, {Method::neighbors, first_device()}};
 }
 
@@ -59,6 +59,29 @@ TEST_CASE("every selection takes the reference's points on a shuffled lattice") 
   Random random(1);
   const PointSet points = lattice(random, exact, 2, GENERATE(0.5, 0.0));
   for (const Model& model : local_models()) check_selection({points, model}, Targets(exact));
+}
+
+TEST_CASE("a GPU's own search keeps the rules for ties, repeated points, sectors and barriers") {
+  // Tenths are inexact, so the lattice's ties are within rounding, and not exact.
+  const Grid grid = utm_grid(45, 37, GENERATE(CellSize{1, 1}, CellSize{0.1, 0.1}));
+  Random random(11);
+  Scene scene = {points_of({})};
+  for (std::size_t i = 0; i < 230; ++i) {
+    const std::size_t site = i < 180 ? i * 7 % 180 : random.below(180);
+    const Point at = cell_centre(grid, site % 15 * 3, site / 15 * 3);
+    add(scene.points, {at.x, at.y, random.between(0, 1)});
+  }
+  const Point from = cell_centre(grid, 3, 3);
+  const Point to = cell_centre(grid, 30, 21);
+  const std::vector<Line> wall = {{{from.x, to.x, to.x}, {from.y, to.y, from.y}}};
+  for (const Model& model :
+       {Model{.neighbors = 9}, Model{.neighbors = 12}, Model{.neighbors = 12, .barriers = wall},
+        Model{.neighbors = 7, .sectors = 4, .per_sector = 3},
+        Model{.sectors = 8, .per_sector = 2, .barriers = wall}}) {
+    CAPTURE(model.neighbors, model.sectors, model.barriers.size());
+    scene.model = model;
+    check_promise(scene, Targets(grid), {{Method::neighbors, as_gpu()}});
+  }
 }
 
 TEST_CASE("points a rounding apart rank as the reference ranks them") {
@@ -188,7 +211,8 @@ TEST_CASE("the largest gap changes no cell that it leaves") {
 }
 
 TEST_CASE("the neighbours' kernels are right on a tiny job", "[oclgrind]") {
-  const Model model = GENERATE(Model{.neighbors = 3}, Model{.radius = 0.5});
+  const Model model =
+      GENERATE(Model{.neighbors = 3}, Model{.radius = 0.5}, Model{.sectors = 3, .per_sector = 2});
   Random random(9);
   const Grid tiny = utm_grid(11, 9);
   const Scene scene = {survey(random, 40, tiny), model};

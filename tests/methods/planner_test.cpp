@@ -1,4 +1,9 @@
+#include <cmath>
+#include <filesystem>
+#include <set>
+
 #include "catch.hpp"
+#include "support/empty_cache.hpp"
 #include "support/scenes.hpp"
 #include "support/ways.hpp"
 
@@ -31,16 +36,81 @@ TEST_CASE("a small job starts no driver") {
   CHECK_FALSE(started);
 }
 
-TEST_CASE("a large job goes to the device, or to the host with advice where there is none") {
-  const Plan plan = plan_for(10000, 50000, {}, opencl::Device::all);
-  CHECK(plan.device != "host");
+/// Far quicker than any host. Its name keeps its programs apart from those compiled so far.
+opencl::Traits quick_gpu(const std::string& name) {
+  opencl::Traits traits = as_gpu().traits();
+  traits.info.name = name;
+  traits.info.compute_units = 1000;
+  return traits;
+}
+
+TEST_CASE("a long job goes to a GPU, or else to the host with advice") {
+  const Plan plan = plan_for(10000, 500000, {}, finding(quick_gpu("GPU")));
+  CHECK(plan.device == "GPU");
   CHECK_FALSE(plan.double_precision);
 
+  opencl::Traits cpu = quick_gpu("CPU");
+  cpu.lanes = 8;
   const DeviceFinder none = [](unsigned) { return Devices{}; };
-  const Plan without = plan_for(10000, 50000, {}, none);
-  CHECK(without.device == "host");
-  CHECK(without.advice.find("pocl-opencl-icd") != std::string::npos);
+  for (const DeviceFinder& find : {none, finding(cpu)}) {
+    const Plan without = plan_for(10000, 500000, {}, find);
+    CHECK(without.device == "host");
+    CHECK(without.advice.find("GPU") != std::string::npos);
+  }
   CHECK_THROWS_AS(plan_for(10, 10, {.device = "gpu"}, none), DeviceError);
+}
+
+TEST_CASE("jobs too short to pay for compiling reach a GPU once they have lost that time") {
+  const EmptyCache cache;
+  std::vector<std::string> notes;
+  const Engine engine = {.method = Method::direct,
+                         .threads = 1,
+                         .note = [&](const std::string& line) { notes.push_back(line); }};
+  const DeviceFinder gpu = finding(quick_gpu("new GPU"));
+  // The least of these jobs that a GPU would finish sooner.
+  std::size_t points = 10;
+  for (; !std::filesystem::exists(cache.entries()); points += points / 4)
+    REQUIRE(plan_for(points, 1000, engine, gpu).device == "host");
+  for (int run = 0; plan_for(points, 1000, engine, gpu).device == "host"; ++run) {
+    REQUIRE(run < 20);
+    CHECK(notes.empty());
+  }
+  CHECK(plan_for(points, 1000, engine, gpu).device == "new GPU");
+  REQUIRE(notes.size() == 1);
+  CHECK(notes[0].starts_with("compiling for new GPU"));
+}
+
+TEST_CASE("a job says that it compiles only the first time") {
+  const EmptyCache cache;
+  const Method method = GENERATE(Method::weights, Method::tree, Method::neighbors);
+  int notes = 0;
+  const Engine engine = {.method = method, .device = "0", .note = [&](const auto&) { ++notes; }};
+  opencl::Traits traits = first_device().traits();
+  traits.info.name = "new device";
+  for (int run = 0; run < 2; ++run) {
+    plan_for(50, 40, engine, finding(traits));
+    CHECK(notes == 1);
+  }
+}
+
+TEST_CASE("many groups of bands share a few programs, and keep the promise") {
+  Random random(5);
+  const Grid grid = utm_grid(75, 58);
+  Scene scene = {scattered(random, 40, grid.extent())};
+  // Bands that lack the same point form a group.
+  for (const std::size_t size : {2, 3, 4, 5, 6, 7}) {
+    for (std::size_t band = 0; band < size; ++band) {
+      add_band(scene.points, random);
+      scene.points.bands.back().values[size] = std::nan("");
+    }
+  }
+  const Interpolator surface(scene.points);
+  const Targets targets(grid);
+  std::set<long> sizes;
+  for (const Task& task : tasks_for(surface, targets))
+    sizes.insert(direct_method.offer(task, first_device()).programs.at(0).defines.at("BANDS"));
+  CHECK(sizes == std::set<long>{1, 3, 7});
+  check_promise(scene, targets, {{Method::direct, first_device()}});
 }
 
 TEST_CASE("many points go to the tree, unless the tolerance allows no approximation") {
@@ -52,7 +122,7 @@ TEST_CASE("many points go to the tree, unless the tolerance allows no approximat
 }
 
 TEST_CASE("a device that can't keep the tolerance is passed over, or refused when named") {
-  opencl::Traits traits = first_device().traits();
+  opencl::Traits traits = quick_gpu("GPU");
   traits.info.double_precision = false;
   CHECK(plan_for(10000, 50000, {.tolerance = 1e-9}, finding(traits)).device == "host");
   CHECK_THROWS_AS(plan_for(10, 10, {.tolerance = 1e-9, .device = "0"}, finding(traits)),
@@ -60,11 +130,11 @@ TEST_CASE("a device that can't keep the tolerance is passed over, or refused whe
 }
 
 TEST_CASE("a device that fails to start is passed over, with the reason") {
-  opencl::Traits traits = first_device().traits();
-  traits.lanes = 5;
-  const Plan plan = plan_for(10000, 50000, {}, finding(traits));
+  opencl::Traits traits = quick_gpu("GPU");
+  traits.largest_buffer = 170000;
+  const Plan plan = plan_for(10000, 500000, {.method = Method::tree}, finding(traits));
   CHECK(plan.device == "host");
-  CHECK(plan.advice.find("could not compile") != std::string::npos);
+  CHECK(plan.advice.find("in one buffer") != std::string::npos);
 }
 
 TEST_CASE("a device with little memory works in batches") {

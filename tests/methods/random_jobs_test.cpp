@@ -152,12 +152,13 @@ bool check_random_job(std::uint64_t kind_seed, std::uint64_t seed, const Process
 }
 
 /// Checks `count` jobs of the first kind from `kind` on that the device takes.
-void check_jobs_on_device(std::uint64_t kind, std::size_t count) {
+void check_jobs_on_device(std::uint64_t kind, std::size_t count,
+                          const opencl::Device& device = first_device()) {
   std::size_t taken = 0;
   for (std::uint64_t tried = 0; taken < count; ++tried) {
     REQUIRE(tried < 10 * count + 100);
     if (taken == 0 && tried % 10 == 9) kind += 1U << 20U;
-    taken += check_random_job(kind, (kind << 16U) + tried, first_device()) ? 1 : 0;
+    taken += check_random_job(kind, (kind << 16U) + tried, device) ? 1 : 0;
   }
 }
 
@@ -170,8 +171,16 @@ TEST_CASE("random jobs keep the promise on a device") {
   check_jobs_on_device(GENERATE(4, 33, 25), 30);
 }
 
+TEST_CASE("a plane keeps the promise where a large value's taper rounds to 0") {
+  CHECK(check_random_job(23, 1507381, as_gpu()));
+}
+
 TEST_CASE("250 random jobs of one kind keep the promise on a device", "[.long]") {
   check_jobs_on_device(Catch::rngSeed(), 250);
+}
+
+TEST_CASE("250 random jobs of one kind keep the promise in a GPU's shapes", "[.long]") {
+  check_jobs_on_device(Catch::rngSeed(), 250, as_gpu());
 }
 
 TEST_CASE("1000 random jobs keep the promise on the host", "[.long]") {

@@ -35,7 +35,7 @@ TEST_CASE("a cache that can't be written is no error") {
 TEST_CASE("what a device can't do is a DeviceError") {
   const opencl::Device device = first_device();
   CHECK_THROWS_AS(device.allocate(device.traits().largest_buffer + 1), DeviceError);
-  CHECK_THROWS_WITH(device.build({"reduce"}, {}),
+  CHECK_THROWS_WITH(device.build({{"reduce"}, {}}),
                     Catch::Matchers::StartsWith(device.traits().info.name + " could not compile"));
 }
 
@@ -49,7 +49,7 @@ TEST_CASE("the driver's compiler isn't started with too little address space") {
   std::ifstream("/proc/self/statm") >> pages;
   const rlimit tight{pages * static_cast<rlim_t>(getpagesize()) + (200U << 20U), before.rlim_max};
   REQUIRE(setrlimit(RLIMIT_AS, &tight) == 0);
-  CHECK_THROWS_WITH(device.build({}, {{"NEVER_BUILT", 1}}),
+  CHECK_THROWS_WITH(device.build({{}, {{"NEVER_BUILT", 1}}}),
                     Catch::Matchers::StartsWith("too little address space"));
   setrlimit(RLIMIT_AS, &before);
 }

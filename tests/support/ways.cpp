@@ -17,6 +17,12 @@ opencl::Device first_device() {
   return devices.front();
 }
 
+opencl::Device as_gpu() {
+  opencl::Traits traits = first_device().traits();
+  traits.lanes = 1;
+  return first_device().imitating(traits);
+}
+
 std::ostream& operator<<(std::ostream& out, const Way& way) {
   out << name_of(way.method) << " on ";
   if (!way.processor) return out << "the host";

@@ -12,6 +12,9 @@ namespace idwgrid::test {
 /// The first OpenCL device. Fails the test where there is none.
 [[nodiscard]] opencl::Device first_device();
 
+/// That device where it is a GPU, and otherwise the same in a GPU's shapes.
+[[nodiscard]] opencl::Device as_gpu();
+
 struct Way {
   Method method = Method::automatic;
   Processor processor;

@@ -31,13 +31,17 @@ struct Engine {
   /// [zmin, zmax]. Anything under 1e-12, 0 included, means 1e-12 with no approximation.
   double tolerance = 1e-5;
   Method method = Method::automatic;
-  /// "auto"; "gpu" or "cpu" for an OpenCL device of that kind; an index into devices(); or "host"
-  /// for threaded C++ without OpenCL. A named device that can't comply is a DeviceError.
+  /// "auto" for the host or a GPU; "gpu" or "cpu" for an OpenCL device of that kind; an index into
+  /// devices(); or "host" for threaded C++ without OpenCL. A named device that can't comply is a
+  /// DeviceError.
   std::string device = "auto";
   /// The most CPU threads to compute with, on the host or an OpenCL CPU. 0 means all.
   unsigned threads = 0;
   /// Bytes of working memory, beyond the points and their index. At least 16 MiB.
   std::size_t memory = std::size_t{1} << 30U;
+  /// Is given a line for people before a wait that isn't computing: that for compiling a device's
+  /// kernels. It is called on the thread that asked for the raster or the values.
+  std::function<void(const std::string& line)> note;
 };
 
 /// What the planner chose.

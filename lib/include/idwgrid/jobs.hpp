@@ -28,6 +28,8 @@ struct Request {
   /// Called before the job makes its first file. From then on, only stopping it through `progress`
   /// is sure to leave nothing behind.
   std::function<void()> before_writing;
+  /// As Engine::note, but once at most.
+  std::function<void(const std::string& line)> note;
 };
 
 struct ModelScore {

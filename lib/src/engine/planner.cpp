@@ -6,11 +6,14 @@
 #include "engine/cell_statistics.hpp"
 #include "methods/shared/costs.hpp"
 #include "model/names.hpp"
+#include "opencl/program_cache.hpp"
 
 namespace idwgrid {
 namespace {
 
 const std::array methods = {&direct_method, &tree_method, &neighbors_method, &weights_method};
+
+constexpr double long_job_seconds = 20;
 
 struct Choice {
   const MethodEntry* method;
@@ -19,6 +22,12 @@ struct Choice {
 
   [[nodiscard]] std::string device_name() const {
     return processor ? processor->traits().info.name : "host";
+  }
+
+  [[nodiscard]] std::vector<opencl::Recipe> to_compile() const {
+    std::vector<opencl::Recipe> missing = offer.programs;
+    std::erase_if(missing, [&](const auto& recipe) { return processor->has_compiled(recipe); });
+    return missing;
   }
 };
 
@@ -39,6 +48,9 @@ void add_choices(const std::vector<Task>& tasks, const Processor& processor,
       total.seconds += offer.seconds;
       total.double_precision |= offer.double_precision;
       if (total.refusal.empty()) total.refusal = offer.refusal;
+      for (const opencl::Recipe& recipe : offer.programs) {
+        if (std::ranges::count(total.programs, recipe) == 0) total.programs.push_back(recipe);
+      }
     }
     choices.push_back({method, processor, total});
   }
@@ -47,7 +59,33 @@ void add_choices(const std::vector<Task>& tasks, const Processor& processor,
   });
 }
 
+/// Moves the quickest choice that has nothing to compile to the front, unless compiling pays. No
+/// one job need save that much: what each loses is added up, so a GPU's ordinary jobs reach it
+/// after a few runs, having lost no more than compiling takes.
+void count_compiling(std::vector<Choice>& choices) {
+  const Choice& best = choices.front();
+  const auto ready = std::ranges::find_if(choices, [](const Choice& choice) {
+    return choice.offer.refusal.empty() && choice.to_compile().empty();
+  });
+  if (ready == choices.begin() || ready == choices.end()) return;
+  const std::vector<opencl::Recipe> missing = best.to_compile();
+  std::string key = best.device_name();
+  for (const opencl::Recipe& recipe : missing) {
+    key += recipe.files.back();
+    for (const auto& [name, value] : recipe.defines) key += message(name, value);
+  }
+  const double compiling =
+      static_cast<double>(missing.size()) * costs::compilation(*best.processor);
+  if (opencl::add_lost_time(key, ready->offer.seconds - best.offer.seconds, compiling)) return;
+  std::rotate(choices.begin(), ready, ready + 1);
+}
+
 Prepared prepare(const std::vector<Task>& tasks, const Choice& choice) {
+  const Engine& engine = tasks.front().engine;
+  if (engine.note && !choice.to_compile().empty()) {
+    engine.note(message("compiling for ", choice.device_name(),
+                        "; later jobs of this kind start without that wait"));
+  }
   Prepared prepared;
   prepared.plan.method = choice.method->method;
   prepared.plan.device = choice.device_name();
@@ -95,12 +133,16 @@ Prepared plan_and_prepare(const std::vector<Task>& tasks, const DeviceFinder& fi
   std::string advice;
   if (!is_auto || choices.front().offer.seconds > costs::driver_start()) {
     try {
-      const std::vector<opencl::Device> devices = allowed_devices(engine, find_devices);
+      std::vector<opencl::Device> devices = allowed_devices(engine, find_devices);
+      // The host has the same processors, and compiles nothing.
+      std::erase_if(devices,
+                    [&](const auto& device) { return is_auto && device.traits().is_cpu(); });
       for (const opencl::Device& device : devices) add_choices(tasks, device, choices);
-      if (is_auto && devices.empty()) {
+      if (is_auto) count_compiling(choices);
+      if (devices.empty() && is_auto && choices.front().offer.seconds > long_job_seconds) {
         advice =
-            "no OpenCL driver was found; installing your GPU's, or pocl-opencl-icd for the CPU, "
-            "makes this many times faster";
+            "no GPU was found; if there is one, installing its OpenCL driver makes long jobs "
+            "faster";
       }
     } catch (const DeviceError& error) {
       if (!is_auto) throw;

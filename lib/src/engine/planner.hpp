@@ -24,6 +24,7 @@ struct Prepared {
   std::vector<std::unique_ptr<Evaluator>> evaluators;
 };
 
+/// "auto" passes over OpenCL's CPUs, and compiles for a GPU only once that pays.
 /// Where the best choice fails to start, the next is tried. Throws where none is left.
 [[nodiscard]] Prepared plan_and_prepare(const std::vector<Task>& tasks,
                                         const DeviceFinder& find_devices);

@@ -70,6 +70,9 @@ void JobRun::choose(const std::optional<MapUnits>& map) {
     const bool takes_12 = has_las_default_ && words_of(each, "fit") != "plane";
     choices.push_back(
         settings_from(takes_12 ? with_option(each, "neighbors", "12") : each, job_, map));
+    choices.back().engine.note = [this](const std::string& line) {
+      if (request.note) std::call_once(noted_, request.note, line);
+    };
   }
 }
 

@@ -1,6 +1,8 @@
 // What grid, predict and validate share: their options, their points, and what they say of both.
 #pragma once
 
+#include <mutex>
+
 #include "analysis/stepped_surface.hpp"
 #include "base/stopwatch.hpp"
 #include "idwgrid/jobs.hpp"
@@ -80,6 +82,7 @@ class JobRun {
   std::vector<double> heights_;
   bool has_las_default_ = false;
   double charged_ = 0;
+  std::once_flag noted_;
 };
 
 [[nodiscard]] Json model_as_json(const Model& model, const Steps& steps);

@@ -66,29 +66,34 @@ std::vector<Run> slices_of(std::size_t points) {
   return slices;
 }
 
+/// Too few targets to fill the device with patches, so each gets work-groups of its own.
+bool goes_by_groups(const KernelPlan& plan) {
+  const opencl::Traits& traits = plan.device().traits();
+  const std::size_t patches = plan.task().targets.size() / plan.shapes().of_targets.size() *
+                              slices_of(plan.task().sources.size()).size();
+  return patches < traits.info.compute_units * std::size_t{traits.is_cpu() ? 1U : 128U};
+}
+
+opencl::Recipe direct_recipe(const KernelPlan& plan) {
+  if (!goes_by_groups(plan))
+    return plan.for_patches("direct_patches", plan.defines(plan.shapes().of_targets));
+  opencl::Defines defines = plan.defines();
+  defines["ITEM_ELEMENTS"] = 1;
+  return {{"reduce", "power", "metric", "accumulator", "direct_groups"}, defines};
+}
+
 class DeviceDirect : public Evaluator {
  public:
   DeviceDirect(const Task& task, const opencl::Device& device)
       : task_(task),
         points_(task),
         on_device_(device, Method::direct, points_, choose_arithmetic(task, device)),
-        shape_(on_device_.shapes().of_targets) {
+        by_groups_(goes_by_groups(on_device_)),
+        shape_(by_groups_ ? PatchShape() : on_device_.shapes().of_targets),
+        program_(device.build(direct_recipe(on_device_))) {
     const std::vector<Run> slices = slices_of(points_.size());
     slice_count_ = slices.size();
     device.upload(slices_, slices);
-
-    const opencl::Traits& traits = device.traits();
-    const std::size_t patches = task.targets.size() / shape_.size() * slice_count_;
-    by_groups_ = patches < traits.info.compute_units * std::size_t{traits.is_cpu() ? 1U : 128U};
-    if (by_groups_) {
-      shape_ = {};
-      opencl::Defines defines = on_device_.defines();
-      defines["ITEM_ELEMENTS"] = 1;
-      program_ =
-          device.build({"reduce", "power", "metric", "accumulator", "direct_groups"}, defines);
-    } else {
-      program_ = on_device_.build_for_patches("direct_patches", on_device_.defines(shape_));
-    }
   }
 
   [[nodiscard]] std::size_t batch_size() const override {
@@ -127,16 +132,15 @@ class DeviceDirect : public Evaluator {
   }
 
   [[nodiscard]] std::size_t partial_bytes() const {
-    return slice_count_ * (task_.channels() + 1) * on_device_.arithmetic().real_bytes();
+    return slice_count_ * (on_device_.channel_count() + 1) * on_device_.arithmetic().real_bytes();
   }
 
   const Task& task_;
   PointList points_;
   DeviceTask on_device_;
+  bool by_groups_;
   PatchShape shape_;
   std::size_t slice_count_ = 1;
-  /// Too few targets to fill the device with patches, so each gets work-groups of its own.
-  bool by_groups_ = false;
   opencl::Program program_;
   opencl::Buffer slices_;
   opencl::Buffer partials_;
@@ -146,9 +150,11 @@ Offer offer_direct(const Task& task, const Processor& processor) {
   const Arithmetic arithmetic = choose_arithmetic(task, processor);
   const double pairs =
       static_cast<double>(task.sources.size()) * static_cast<double>(task.targets.size());
-  return offer_on(
+  Offer offer = offer_on(
       task, processor, arithmetic,
       costs::transfers(task, processor) + pairs * costs::pair(task, processor, arithmetic));
+  if (processor) offer.programs = {direct_recipe({task, *processor, Method::direct, arithmetic})};
+  return offer;
 }
 
 std::unique_ptr<Evaluator> prepare_direct(const Task& task, const Processor& processor) {

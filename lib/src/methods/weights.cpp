@@ -65,6 +65,8 @@ opencl::Device in_groups_of(unsigned size, const opencl::Device& device) {
   return device.imitating(traits);
 }
 
+const std::vector<std::string> weights_files = {"metric", "weights"};
+
 class DeviceWeights : public Evaluator {
  public:
   DeviceWeights(const Task& task, const opencl::Device& device)
@@ -72,7 +74,7 @@ class DeviceWeights : public Evaluator {
         points_(task),
         on_device_(device, Method::weights, points_, choose_arithmetic(task, device)),
         weigher_(in_groups_of(on_device_.shapes().group, device),
-                 on_device_.arithmetic().double_precision, task.model.power, {"metric", "weights"},
+                 on_device_.arithmetic().double_precision, task.model.power, weights_files,
                  on_device_.defines(), least_term(task)) {}
 
   [[nodiscard]] std::size_t batch_size() const override {
@@ -132,9 +134,15 @@ Offer offer_weights(const Task& task, const Processor& processor) {
   const Arithmetic arithmetic = choose_arithmetic(task, processor);
   const double pairs =
       static_cast<double>(task.sources.size()) * static_cast<double>(task.targets.size());
-  return offer_on(
+  Offer offer = offer_on(
       task, processor, arithmetic,
       costs::transfers(task, processor) + pairs * costs::stored_pair(task, processor, arithmetic));
+  if (!processor) return offer;
+  const KernelPlan plan(task, *processor, Method::weights, arithmetic);
+  opencl::Recipe added = {weights_files, plan.defines()};
+  added.defines["GROUP_SIZE"] = plan.shapes().group;
+  offer.programs = {Weigher::recipe(arithmetic.double_precision, task.model.power, added)};
+  return offer;
 }
 
 std::unique_ptr<Evaluator> prepare_weights(const Task& task, const Processor& processor) {

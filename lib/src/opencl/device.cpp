@@ -1,9 +1,12 @@
 #include "opencl/device.hpp"
 
 #include <algorithm>
+#include <array>
+#include <atomic>
 #include <list>
 #include <mutex>
 #include <string_view>
+#include <utility>
 
 #include "base/big_vector.hpp"
 #include "opencl/driver.hpp"
@@ -18,6 +21,46 @@ std::string_view kernel_text(const std::string& name) {
   };
   return texts.at(name);
 }
+
+/// What a driver's compiler is given.
+struct Compilation {
+  Compilation(const Traits& traits, Recipe recipe) : source(kernel_text("prelude")) {
+    recipe.defines.insert({{"DOUBLE", 0}, {"LANES", 1}, {"GROUP_SIZE", traits.group_size}});
+    recipe.defines.insert({"PTX", traits.takes_ptx ? 1 : 0});
+    for (const auto& [name, value] : recipe.defines) options += message(" -D", name, "=", value);
+    for (const std::string& file : recipe.files) {
+      source += message("\n#line 1 \"", file, ".cl\"\n", kernel_text(file));
+    }
+    key = traits.info.name + traits.info.driver + options + source;
+  }
+
+  std::string options = "-cl-std=CL1.2 -cl-denorms-are-zero -w";
+  std::string source;
+  std::string key;
+};
+
+/// Host memory that a GPU's bus moves several times faster than any other. Pinning is slow, so a
+/// block is kept and grown.
+struct PinnedBlock {
+  /// Waits until the last copy from it has ended.
+  void* reserve(const cl::Context& context, const cl::CommandQueue& queue, std::size_t wanted) {
+    if (copied() != nullptr) std::exchange(copied, {}).wait();
+    if (wanted <= bytes) return memory;
+    if (memory != nullptr) queue.enqueueUnmapMemObject(buffer, memory);
+    memory = nullptr;
+    bytes = 0;
+    buffer = cl::Buffer(context, CL_MEM_ALLOC_HOST_PTR, wanted);
+    memory = queue.enqueueMapBuffer(buffer, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, wanted);
+    bytes = wanted;
+    return memory;
+  }
+
+  cl::Buffer buffer;
+  void* memory = nullptr;
+  std::size_t bytes = 0;
+  /// The last copy to or from it.
+  cl::Event copied;
+};
 
 }  // namespace
 
@@ -34,8 +77,8 @@ struct Device::Connection {
     return *this;
   }
 
-  cl::Program compile(const std::string& source, const std::string& options,
-                      const std::string& key) const {
+  cl::Program compile(const Compilation& compilation) const {
+    const auto& [options, source, key] = compilation;
     if (const Binary binary = load_cached_program(key); !binary.empty()) {
       cl::Program program(context, {device}, cl::Program::Binaries{binary});
       program.build(options.c_str());
@@ -47,18 +90,6 @@ struct Device::Connection {
     return program;
   }
 
-  /// Pinning is slow, so one block is kept and grown. The caller holds pinned_mutex.
-  void* pinned_memory(std::size_t bytes) {
-    if (bytes <= pinned_bytes) return pinned;
-    if (pinned != nullptr) queue.enqueueUnmapMemObject(pinned_buffer, pinned);
-    pinned = nullptr;
-    pinned_bytes = 0;
-    pinned_buffer = cl::Buffer(context, CL_MEM_ALLOC_HOST_PTR, bytes);
-    pinned = queue.enqueueMapBuffer(pinned_buffer, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, bytes);
-    pinned_bytes = bytes;
-    return pinned;
-  }
-
   cl::Device device;
   cl::Context context;
   cl::CommandQueue queue;
@@ -66,9 +97,9 @@ struct Device::Connection {
   std::mutex programs_mutex;
   std::map<std::string, Program> programs;
   std::mutex pinned_mutex;
-  cl::Buffer pinned_buffer;
-  void* pinned = nullptr;
-  std::size_t pinned_bytes = 0;
+  /// The host fills one while the other is sent.
+  std::array<PinnedBlock, 2> pinned;
+  std::size_t fills = 0;
 };
 
 std::vector<Device> Device::all(unsigned threads) {
@@ -95,26 +126,27 @@ std::vector<Device> Device::all(unsigned threads) {
   });
 }
 
-Program Device::build(const std::vector<std::string>& files, Defines defines) const {
-  defines.insert({{"DOUBLE", 0}, {"LANES", 1}, {"GROUP_SIZE", traits_.group_size}});
-  defines.insert({"PTX", traits_.takes_ptx ? 1 : 0});
-  std::string options = "-cl-std=CL1.2 -cl-denorms-are-zero -w";
-  for (const auto& [name, value] : defines) options += message(" -D", name, "=", value);
-  std::string source(kernel_text("prelude"));
-  for (const std::string& file : files) {
-    source += message("\n#line 1 \"", file, ".cl\"\n", kernel_text(file));
-  }
-  const std::string key = traits_.info.name + traits_.info.driver + options + source;
+Program Device::build(const Recipe& recipe) const {
+  const Compilation compilation(traits_, recipe);
   return checked(traits_, [&] {
     Connection& connection = connection_->started();
     const std::scoped_lock lock(connection.programs_mutex);
-    Program& program = connection.programs[key];
+    Program& program = connection.programs[compilation.key];
     if (!program) {
       check_room_to_compile(traits_);
-      program = std::make_shared<cl::Program>(connection.compile(source, options, key));
+      program = std::make_shared<cl::Program>(connection.compile(compilation));
     }
     return program;
   });
+}
+
+bool Device::has_compiled(const Recipe& recipe) const {
+  check_not_forked();
+  const Compilation compilation(traits_, recipe);
+  const std::scoped_lock lock(connection_->programs_mutex);
+  const auto found = connection_->programs.find(compilation.key);
+  return (found != connection_->programs.end() && found->second) ||
+         !load_cached_program(compilation.key).empty();
 }
 
 GroupLimits Device::group_limits(const Program& program, const char* kernel) const {
@@ -148,6 +180,12 @@ void Device::reserve(Buffer& buffer, std::size_t bytes) const {
   buffer = allocate(std::max(bytes, std::min(bytes + spare, traits_.largest_buffer)));
 }
 
+void Device::clear(const Buffer& buffer) const {
+  checked(traits_, [&] {
+    connection_->queue.enqueueFillBuffer(*buffer.memory, cl_uchar{0}, 0, buffer.bytes);
+  });
+}
+
 void Device::write(const Buffer& buffer, std::size_t offset,
                    std::span<const std::byte> bytes) const {
   if (bytes.empty()) return;
@@ -165,8 +203,7 @@ void Device::read(const Buffer& buffer, std::size_t offset, std::span<std::byte>
   });
 }
 
-// A CPU's buffers are host memory, and are mapped. A GPU's go through pinned memory, which its bus
-// moves several times faster than any other.
+// A CPU's buffers are host memory, and are mapped. A GPU's go through pinned memory.
 void Device::fill(const Buffer& buffer, std::size_t offset, std::size_t bytes,
                   const std::function<void(void*)>& produce) const {
   checked(traits_, [&] {
@@ -179,28 +216,51 @@ void Device::fill(const Buffer& buffer, std::size_t offset, std::size_t bytes,
       queue.enqueueUnmapMemObject(*buffer.memory, mapped);
     } else {
       const std::scoped_lock lock(connection_->pinned_mutex);
-      void* pinned = connection_->pinned_memory(bytes);
-      produce(pinned);
-      queue.enqueueWriteBuffer(*buffer.memory, CL_TRUE, offset, bytes, pinned);
+      PinnedBlock& block = connection_->pinned[connection_->fills++ % 2];
+      produce(block.reserve(connection_->context, queue, bytes));
+      queue.enqueueWriteBuffer(*buffer.memory, CL_FALSE, offset, bytes, block.memory, nullptr,
+                               &block.copied);
+      queue.flush();
     }
   });
 }
 
 void Device::view(const Buffer& buffer, std::size_t bytes,
-                  const std::function<void(const void*)>& consume) const {
+                  const std::function<void(const void*, const WaitFor&)>& consume,
+                  const std::function<void(std::size_t)>& produce) const {
   checked(traits_, [&] {
     const cl::CommandQueue& queue = connection_->queue;
     if (traits_.is_cpu()) {
+      if (produce) produce(bytes);
       void* mapped = queue.enqueueMapBuffer(*buffer.memory, CL_TRUE, CL_MAP_READ, 0, bytes);
-      consume(mapped);
+      consume(mapped, [](std::size_t) {});
       queue.enqueueUnmapMemObject(*buffer.memory, mapped);
       queue.finish();
-    } else {
-      const std::scoped_lock lock(connection_->pinned_mutex);
-      void* pinned = connection_->pinned_memory(bytes);
-      queue.enqueueReadBuffer(*buffer.memory, CL_TRUE, 0, bytes, pinned);
-      consume(pinned);
+      return;
     }
+    constexpr std::size_t step = std::size_t{8} << 20U;
+    const std::scoped_lock lock(connection_->pinned_mutex);
+    PinnedBlock& block = connection_->pinned[0];
+    auto* memory = static_cast<std::byte*>(block.reserve(connection_->context, queue, bytes));
+    std::vector<cl::Event> parts;
+    for (std::size_t first = 0; first < bytes; first += step) {
+      if (produce) produce(std::min(first + step, bytes));
+      queue.enqueueReadBuffer(*buffer.memory, CL_FALSE, first, std::min(step, bytes - first),
+                              memory + first, nullptr, &block.copied);
+      parts.push_back(block.copied);
+    }
+    queue.flush();
+    std::atomic<std::size_t> arrived = 0;
+    // Drivers spin while they wait, so only one thread does.
+    std::mutex waiting;
+    consume(memory, [&](std::size_t wanted) {
+      while (arrived * step < wanted) {
+        const std::scoped_lock turn(waiting);
+        if (arrived * step >= wanted) return;
+        parts[arrived].wait();
+        ++arrived;
+      }
+    });
   });
 }
 
@@ -219,8 +279,9 @@ void Device::launch(const Program& program, const char* kernel, const Range& ran
       }
     }
     const std::size_t items = (range.items + range.group - 1) / range.group * range.group;
-    connection_->queue.enqueueNDRangeKernel(call, cl::NullRange, {items, range.rows},
-                                            {range.group, 1});
+    connection_->queue.enqueueNDRangeKernel(
+        call, range.first > 0 ? cl::NDRange(range.first, 0) : cl::NullRange, {items, range.rows},
+        {range.group, 1});
   });
 }
 

@@ -48,6 +48,14 @@ struct Buffer {
 using Program = std::shared_ptr<const cl::Program>;
 using Defines = std::map<std::string, long>;
 
+/// A program: kernels/prelude.cl and then the named files.
+struct Recipe {
+  std::vector<std::string> files;
+  Defines defines;
+
+  bool operator==(const Recipe&) const = default;
+};
+
 /// A buffer, or a value of exactly the kernel parameter's type.
 struct Argument {
   Argument(const Buffer& memory) : buffer(&memory) {}  // NOLINT(google-explicit-constructor)
@@ -66,6 +74,8 @@ struct Range {
   std::size_t items = 0;
   std::size_t group = 1;
   std::size_t rows = 1;
+  /// The first item's number.
+  std::size_t first = 0;
 };
 
 /// What the driver says of one kernel's work-groups.
@@ -84,15 +94,19 @@ class Device {
   [[nodiscard]] const Traits& traits() const { return traits_; }
   [[nodiscard]] Device imitating(const Traits& traits) const { return {connection_, traits}; }
 
-  /// Joins kernels/prelude.cl and the named files. A program is compiled once, and then comes from
-  /// memory or the user's cache folder.
-  [[nodiscard]] Program build(const std::vector<std::string>& files, Defines defines) const;
+  /// A program is compiled once, and then comes from memory or the user's cache folder.
+  [[nodiscard]] Program build(const Recipe& recipe) const;
+  /// Whether it would come from there. Asking doesn't open the device.
+  [[nodiscard]] bool has_compiled(const Recipe& recipe) const;
 
   [[nodiscard]] GroupLimits group_limits(const Program& program, const char* kernel) const;
 
   [[nodiscard]] Buffer allocate(std::size_t bytes) const;
   /// Keeps `buffer` where it holds `bytes`, and otherwise replaces it with an uninitialised one.
   void reserve(Buffer& buffer, std::size_t bytes) const;
+
+  /// Queues the zeroing of all its bytes.
+  void clear(const Buffer& buffer) const;
 
   void write(const Buffer& buffer, std::size_t offset, std::span<const std::byte> bytes) const;
 
@@ -120,9 +134,15 @@ class Device {
     }
   }
 
-  /// Waits for earlier commands, and shows `consume` the buffer's first `bytes`.
+  /// Returns once that many of the first bytes have arrived. Several threads may call it.
+  using WaitFor = std::function<void(std::size_t bytes)>;
+
+  /// Shows `consume` the buffer's first `bytes` as earlier commands leave them. It may start on
+  /// some while the rest are on their way. `produce`, if any, is first called with rising counts
+  /// up to `bytes`, and queues what computes that many, so that computing overlaps too.
   void view(const Buffer& buffer, std::size_t bytes,
-            const std::function<void(const void*)>& consume) const;
+            const std::function<void(const void*, const WaitFor&)>& consume,
+            const std::function<void(std::size_t bytes)>& produce = {}) const;
 
   template <typename Value>
   [[nodiscard]] std::vector<Value> download(const Buffer& buffer, std::size_t count) const {

@@ -1,5 +1,7 @@
 #include "opencl/program_cache.hpp"
 
+#include <cmath>
+#include <cstdint>
 #include <fstream>
 
 #include "opencl/cache_folder.hpp"
@@ -29,6 +31,21 @@ Binary load_cached_program(const std::string& key) {
 void store_cached_program(const std::string& key, const Binary& binary) {
   replace_file(program_file(key),
                checksum(key, binary) + '\n' + std::string(binary.begin(), binary.end()));
+}
+
+bool add_lost_time(const std::string& key, double seconds, double compiling) {
+  const std::filesystem::path path =
+      cache_file(std::to_string(std::hash<std::string>{}(key)) + ".lost");
+  std::uint32_t milliseconds = 0;
+  std::ifstream(path) >> milliseconds;
+  seconds += milliseconds / 1e3;
+  if (seconds < compiling) {
+    replace_file(path, std::to_string(std::lround(seconds * 1e3)));
+    return false;
+  }
+  std::error_code ignored;
+  std::filesystem::remove(path, ignored);
+  return true;
 }
 
 }  // namespace idwgrid::opencl

@@ -14,4 +14,8 @@ using Binary = std::vector<unsigned char>;
 
 void store_cached_program(const std::string& key, const Binary& binary);
 
+/// Adds to the seconds that runs have lost by not compiling for `key`, and says whether they now
+/// come to `compiling`, in which case the count starts again.
+[[nodiscard]] bool add_lost_time(const std::string& key, double seconds, double compiling);
+
 }  // namespace idwgrid::opencl

@@ -7,10 +7,13 @@ namespace idwgrid::opencl {
 RowReducer::RowReducer(Device device, bool double_precision, std::vector<std::string> files,
                        Defines defines)
     : device_(std::move(device)),
-      element_bytes_(double_precision ? sizeof(double) : sizeof(float)) {
-  files.insert(files.begin(), "reduce");
-  defines.insert({{"DOUBLE", double_precision ? 1 : 0}, {"ITEM_ELEMENTS", item_elements}});
-  program_ = device_.build(files, defines);
+      element_bytes_(double_precision ? sizeof(double) : sizeof(float)),
+      program_(device_.build(recipe(double_precision, {std::move(files), std::move(defines)}))) {}
+
+Recipe RowReducer::recipe(bool double_precision, Recipe added) {
+  added.files.insert(added.files.begin(), "reduce");
+  added.defines.insert({{"DOUBLE", double_precision ? 1 : 0}, {"ITEM_ELEMENTS", item_elements}});
+  return added;
 }
 
 std::size_t RowReducer::groups(std::size_t length) const {

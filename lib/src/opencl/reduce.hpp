@@ -21,6 +21,7 @@ class RowReducer {
   /// Builds `files` after reduce.cl, for kernels that call its store_partial.
   RowReducer(Device device, bool double_precision, std::vector<std::string> files = {},
              Defines defines = {});
+  [[nodiscard]] static Recipe recipe(bool double_precision, Recipe added);
 
   [[nodiscard]] const Program& program() const { return program_; }
   [[nodiscard]] Range range(std::size_t rows, std::size_t length) const;

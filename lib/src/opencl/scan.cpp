@@ -13,10 +13,11 @@ std::uint32_t as_uint(std::size_t count) {
 
 }  // namespace
 
-Scanner::Scanner(Device device)
-    : device_(std::move(device)),
-      program_(device_.build({"scan"},
-                             {{"ITEM_ELEMENTS", item_elements}, {"STRIP_ROWS", strip_rows}})) {}
+Scanner::Scanner(Device device) : device_(std::move(device)), program_(device_.build(recipe())) {}
+
+Recipe Scanner::recipe() {
+  return {{"scan"}, {{"ITEM_ELEMENTS", item_elements}, {"STRIP_ROWS", strip_rows}}};
+}
 
 void Scanner::exclusive(const Buffer& values, std::size_t count) {
   if (count > 0) scan_rows(values, count, 1, false, 0);

@@ -18,6 +18,7 @@ class Scanner {
   static constexpr unsigned strip_rows = 64;
 
   explicit Scanner(Device device);
+  [[nodiscard]] static Recipe recipe();
 
   /// Replaces the first `count` values with their exclusive prefix sums.
   void exclusive(const Buffer& values, std::size_t count);

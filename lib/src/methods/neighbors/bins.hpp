@@ -19,8 +19,7 @@ struct Bins {
   opencl::Buffer points;
 };
 
-/// `program` holds the kernels of kernels/bins.cl.
 [[nodiscard]] Bins bin_points(const PointList& points, const DeviceTask& on_device,
-                              const opencl::Program& program, opencl::Scanner& scanner);
+                              opencl::Scanner& scanner);
 
 }  // namespace idwgrid::neighbors

@@ -23,4 +23,7 @@ void weigh_on_host(const Sites& sites, const Patches& patches, std::span<const s
 
 [[nodiscard]] std::unique_ptr<Evaluator> on_device(const Task& task, const opencl::Device& device);
 
+/// The programs that on_device builds.
+[[nodiscard]] std::vector<opencl::Recipe> recipes(const Task& task, const opencl::Device& device);
+
 }  // namespace idwgrid::neighbors

@@ -242,7 +242,9 @@ void for_each_neighborhood(const Sites& sites, const Selection& selection, const
   for (std::uint32_t patch = 0; patch < patches.size(); ++patch) {
     if (slots.empty() || slots[patch] != 0) wanted.push_back(patch);
   }
-  parallel_for(wanted.size(), 32, sites.task().engine.threads,
+  // The few patches that a device leaves are slow ones.
+  const std::size_t grain = std::clamp<std::size_t>(wanted.size() / 256, 1, 32);
+  parallel_for(wanted.size(), grain, sites.task().engine.threads,
                [&](std::size_t first, std::size_t last) {
                  Finder finder(sites, selection, make_visit());
                  std::vector<Target> group;

@@ -1,6 +1,7 @@
 // Each target uses the points that the model selects for it: the nearest, those in an area, or the
 // nearest in each sector.
 #include "methods/neighbors/evaluators.hpp"
+#include "methods/neighbors/search.hpp"
 #include "methods/shared/costs.hpp"
 #include "methods/shared/device_task.hpp"
 
@@ -8,9 +9,14 @@ namespace idwgrid {
 namespace {
 
 Offer offer_neighbors(const Task& task, const Processor& processor) {
-  if (processor && task.selection.sectors() > 1)
-    return {.refusal = prose("sectors"_option, " runs on the host")};
-  if (processor && task.model.neighbors > neighbors::max_on_device) {
+  const auto searched =
+      processor ? neighbors::searched_on(task, processor->traits()) : neighbors::Searched::none;
+  if (processor && task.selection.sectors() > 1 && searched == neighbors::Searched::none) {
+    return {.refusal = prose("sectors"_option, " runs on the host on the sphere, above ",
+                             neighbors::max_on_device, " neighbours, or without double precision")};
+  }
+  if (processor && searched == neighbors::Searched::none &&
+      task.model.neighbors > neighbors::max_on_device) {
     return {.refusal = prose("neighbors"_option, " above ", neighbors::max_on_device,
                              " runs on the host")};
   }
@@ -18,10 +24,14 @@ Offer offer_neighbors(const Task& task, const Processor& processor) {
     return {.refusal = prose("ellipse"_option, " on the sphere runs on the host")};
   }
   const Arithmetic arithmetic = choose_arithmetic(task, processor);
-  const double each = costs::neighborhood(task, processor, arithmetic.double_precision);
-  return offer_on(task, processor, arithmetic,
-                  costs::transfers(task, processor) + costs::sorting(task) +
-                      each * static_cast<double>(task.targets.size()));
+  const double each = searched == neighbors::Searched::all
+                          ? costs::search(task, *processor)
+                          : costs::neighborhood(task, processor, arithmetic.double_precision);
+  Offer offer = offer_on(task, processor, arithmetic,
+                         costs::transfers(task, processor) + costs::sorting(task) +
+                             each * static_cast<double>(task.targets.size()));
+  if (processor) offer.programs = neighbors::recipes(task, *processor);
+  return offer;
 }
 
 std::unique_ptr<Evaluator> prepare_neighbors(const Task& task, const Processor& processor) {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <mutex>
 #include <optional>
 
 #include "base/parallel.hpp"
@@ -19,15 +18,27 @@ using Match = CoincidentPoints::Match;
 /// Sorted. `find(first, last, matches)` appends those of a run of the sources.
 template <typename Find>
 std::vector<Match> collect_touches(const Sources& sources, unsigned threads, const Find& find) {
-  std::vector<Match> all;
-  std::mutex mutex;
+  std::vector<std::vector<Match>> runs(sources.size() / grain + 1);
   parallel_for(sources.size(), grain, threads, [&](std::size_t first, std::size_t last) {
     std::vector<Match> matches;
     find(first, last, matches);
-    const std::scoped_lock lock(mutex);
-    all.insert(all.end(), matches.begin(), matches.end());
+    std::sort(matches.begin(), matches.end());
+    runs[first / grain] = std::move(matches);
   });
-  std::sort(all.begin(), all.end());
+  std::vector<std::ptrdiff_t> starts = {0};
+  for (const auto& run : runs) starts.push_back(starts.back() + std::ssize(run));
+  std::vector<Match> all;
+  all.reserve(starts.back());
+  for (const auto& run : runs) all.insert(all.end(), run.begin(), run.end());
+  const auto start_of = [&](std::size_t run) {
+    return all.begin() + starts[std::min(run, runs.size())];
+  };
+  for (std::size_t width = 1; width < runs.size(); width *= 2) {
+    parallel_for(runs.size(), 2 * width, all.size() > grain ? threads : 1,
+                 [&](std::size_t first, std::size_t last) {
+                   std::inplace_merge(start_of(first), start_of(first + width), start_of(last));
+                 });
+  }
   return all;
 }
 
@@ -131,6 +142,8 @@ void CoincidentPoints::find_on_sphere(const Sources& sources, const Targets& tar
 }
 
 void CoincidentPoints::add_cells(const std::vector<Match>& matches, const Sources& sources) {
+  targets_.reserve(matches.size());
+  means_.reserve(matches.size() * bands_);
   sum_by_location(matches, sources,
                   [&](std::size_t cell, std::size_t band, const LocationSums& sums) {
                     if (band == 0) targets_.push_back(cell);

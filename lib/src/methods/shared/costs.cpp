@@ -46,12 +46,16 @@ Position cell_sides(const Task& task) {
 }
 
 double driver_start() {
-  return 0.05;
+  return 0.35;
 }
 
 double device_start(const Processor& processor) {
   if (!processor) return 0;
   return processor->traits().is_cpu() ? 0.02 : 0.3;
+}
+
+double compilation(const opencl::Device& device) {
+  return device.traits().is_cpu() ? 2 : 1.1;
 }
 
 double pair(const Task& task, const Processor& processor, const Arithmetic& arithmetic) {
@@ -129,6 +133,12 @@ double neighborhood(const Task& task, const Processor& processor, bool double_pr
   const double listing = task.targets.grid() ? 1 : 5;
   const double scale = 1e-9 / processor->traits().info.compute_units;
   return candidates(task) * (weighing + (steps + 12 * plain * listing) * scale);
+}
+
+double search(const Task& task, const opencl::Device& device) {
+  const double each = device.traits().is_cpu() ? 100 : 11;
+  return each * (selected(task) + 3 * static_cast<double>(task.selection.sectors())) * 1e-9 /
+         device.traits().info.compute_units;
 }
 
 double sorting(const Task& task) {

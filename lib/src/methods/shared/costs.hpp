@@ -1,5 +1,5 @@
 // The planner's model of how long things take. It depends on the task and the device alone, never
-// on a clock or a cache, so the same command always makes the same choice.
+// on a clock.
 #pragma once
 
 #include "methods/shared/arithmetic.hpp"
@@ -12,11 +12,14 @@ namespace idwgrid::costs {
 /// By the metric, in the middle of the grid; 1 for places.
 [[nodiscard]] Position cell_sides(const Task& task);
 
-/// Loading the drivers to see what devices there are. A task that the host finishes sooner doesn't.
+/// Loading the drivers and opening a GPU. A job that the host finishes sooner doesn't look for one.
 [[nodiscard]] double driver_start();
 
 /// Opening a device and loading its cached programs; 0 for the host.
 [[nodiscard]] double device_start(const Processor& processor);
+
+/// Compiling one program.
+[[nodiscard]] double compilation(const opencl::Device& device);
 
 /// One point's share of one target's sums, with the whole processor at work on patches.
 [[nodiscard]] double pair(const Task& task, const Processor& processor,
@@ -45,6 +48,9 @@ inline constexpr double node_pair_ratio = 1.3;
 /// Finding and weighing one target's neighbours.
 [[nodiscard]] double neighborhood(const Task& task, const Processor& processor,
                                   bool double_precision);
+
+/// The same where a device searches the bins for each target.
+[[nodiscard]] double search(const Task& task, const opencl::Device& device);
 
 /// Putting the points into a quadtree.
 [[nodiscard]] double sorting(const Task& task);

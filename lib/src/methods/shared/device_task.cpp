@@ -36,41 +36,32 @@ Offer offer_on(const Task& task, const Processor& processor, const Arithmetic& a
     return {.refusal = prose("this ", "tolerance"_option,
                              " is too fine for distances half way round the sphere")};
   }
-  const std::size_t bytes =
-      task.sources.size() * std::max<std::size_t>(4, task.channels()) * arithmetic.real_bytes();
+  const std::size_t bytes = task.sources.size() * std::max<std::size_t>(4, kernel_bands(task) + 1) *
+                            arithmetic.real_bytes();
   if (bytes > traits.largest_buffer) return {.refusal = prose("the points don't fit its memory")};
   return {.double_precision = arithmetic.double_precision, .seconds = seconds};
 }
 
-DeviceTask::DeviceTask(opencl::Device device, Method method, const PointList& points,
+KernelPlan::KernelPlan(const Task& task, opencl::Device device, Method method,
                        const Arithmetic& arithmetic)
-    : task_(&points.task()),
-      points_(&points),
+    : task_(&task),
       device_(std::move(device)),
       arithmetic_(arithmetic),
-      shapes_(shapes_for(*task_, device_.traits(), method, arithmetic.double_precision)) {
-  with_real(arithmetic, [&]<typename Real>(Real) {
-    const Packer<Real> packer(*task_, arithmetic);
-    device_.upload(frame_, std::array{packer.frame()});
-    device_.refill<PackedPosition<Real>>(
-        positions_, points.size(), 1,
-        [&](std::size_t first, auto part) { points.pack_positions(packer, first, part); });
-    device_.refill<Real>(channels_, points.size(), task_->channels(),
-                         [&](std::size_t first, auto part) { points.pack_channels(first, part); });
-  });
-}
+      shapes_(shapes_for(task, device_.traits(), method, arithmetic.double_precision)) {}
 
-opencl::Defines DeviceTask::defines(const PatchShape& shape) const {
+opencl::Defines KernelPlan::defines(const PatchShape& shape) const {
   // With many bands, two products for each cost more than the second reciprocal. A GPU's float
   // reciprocals are quick enough that a pair leaves them idle.
   const bool in_pairs = !device_.traits().is_cpu() && !arithmetic_.double_precision;
-  const int sharing = std::min(arithmetic_.sharing, task_->bands() > 2 ? 1 : in_pairs ? 2 : 4);
+  const int sharing = std::min(arithmetic_.sharing, kernel_bands(*task_) > 2 ? 1
+                                                    : in_pairs               ? 2
+                                                                             : 4);
   return {{"DOUBLE", arithmetic_.double_precision},
           {"LANES", shape.lanes},
           {"HALVES", whole_halves(task_->model.power / 2)},
           {"METRIC", static_cast<long>(task_->metric().kind())},
           {"SHORT_ARCS", task_->metric().is_sphere() && widest_arc(*task_) < 0.2},
-          {"BANDS", task_->bands()},
+          {"BANDS", kernel_bands(*task_)},
           {"PLACES", !task_->targets.grid()},
           {"LEAVE_OUT", task_->targets.leave_out()},
           {"SCALED", arithmetic_.scaled},
@@ -82,22 +73,37 @@ opencl::Defines DeviceTask::defines(const PatchShape& shape) const {
           {"NODES", 0}};
 }
 
-opencl::Program DeviceTask::build_for_patches(const std::string& file,
-                                              const opencl::Defines& defines) const {
+opencl::Recipe KernelPlan::for_patches(const std::string& file,
+                                       const opencl::Defines& defines) const {
   const char* stream = device_.traits().is_cpu() ? "stream_cpu" : "stream_gpu";
-  return device_.build({"power", "metric", "accumulator", "patch", "sharing", stream, file},
-                       defines);
+  return {{"power", "metric", "accumulator", "patch", "sharing", stream, file}, defines};
+}
+
+DeviceTask::DeviceTask(const opencl::Device& device, Method method, const PointList& points,
+                       const Arithmetic& arithmetic)
+    : KernelPlan(points.task(), device, method, arithmetic), points_(&points) {
+  with_real(arithmetic, [&]<typename Real>(Real) {
+    const Packer<Real> packer(task(), arithmetic);
+    device.upload(frame_, std::array{packer.frame()});
+    device.refill<PackedPosition<Real>>(
+        positions_, points.size(), 1,
+        [&](std::size_t first, auto part) { points.pack_positions(packer, first, part); });
+    device.refill<Real>(channels_, points.size(), channel_count(),
+                        [&](std::size_t first, auto part) {
+                          points.pack_channels(first, part, channel_count() - task().channels());
+                        });
+  });
 }
 
 std::size_t DeviceTask::buffer_budget(std::size_t buffers) const {
-  const opencl::Traits& traits = device_.traits();
-  return std::min(std::min(task_->memory, traits.info.memory / 2) / buffers,
+  const opencl::Traits& traits = device().traits();
+  return std::min(std::min(task().memory, traits.info.memory / 2) / buffers,
                   traits.largest_buffer / 2);
 }
 
 KernelWindow DeviceTask::send_window(const Window& window, const PatchShape& shape) {
   const std::size_t columns = round_up(window.columns, shape.width());
-  if (!task_->targets.grid()) {
+  if (!task().targets.grid()) {
     std::vector<std::size_t> places(columns, no_point);
     std::iota(places.data(), places.data() + window.columns, window.column);
     std::ignore = send_places(places);
@@ -108,55 +114,61 @@ KernelWindow DeviceTask::send_window(const Window& window, const PatchShape& sha
 }
 
 KernelWindow DeviceTask::send_places(std::span<const std::size_t> places) {
-  const Packer<double> packer(*task_, arithmetic_);
+  const Packer<double> packer(task(), arithmetic());
   BigVector<double> packed(3 * places.size());
   parallel_for(
-      places.size(), 1U << 15U, task_->engine.threads, [&](std::size_t first, std::size_t last) {
+      places.size(), 1U << 15U, task().engine.threads, [&](std::size_t first, std::size_t last) {
         // Padding repeats the place before it.
         std::size_t filled = first;
         while (places[filled] == no_point) --filled;
         for (std::size_t i = first; i < last; ++i) {
           if (places[i] != no_point) filled = i;
-          const Position position = packer.scaled(task_->targets.position(places[filled], 0));
+          const Position position = packer.scaled(task().targets.position(places[filled], 0));
           const std::size_t left_out = points_->left_out(places[filled]);
           packed[i] = position.x;
           packed[places.size() + i] = position.y;
           packed[2 * places.size() + i] = left_out == no_point ? -1 : static_cast<double>(left_out);
         }
       });
-  device_.upload(places_, packed);
+  device().upload(places_, packed);
   return {0, 0, static_cast<std::uint32_t>(places.size()), 1};
 }
 
 const opencl::Buffer& DeviceTask::values(const KernelWindow& padded) {
-  device_.reserve(values_, task_->bands() * padded[2] * padded[3] * arithmetic_.real_bytes());
+  device().reserve(values_,
+                   kernel_bands(task()) * padded[2] * padded[3] * arithmetic().real_bytes());
   return values_;
 }
 
 void DeviceTask::fetch_values(const KernelWindow& padded, const Window& window,
-                              const Output& output) const {
+                              const Output& output,
+                              const std::function<void(std::size_t)>& compute) const {
   const std::size_t pitch = padded[2];
   const std::size_t plane = pitch * padded[3];
   const std::size_t corner = (window.row - padded[1]) * pitch + window.column - padded[0];
-  with_real(arithmetic_, [&]<typename Real>(Real) {
-    device_.view(values_, task_->bands() * plane * sizeof(Real), [&](const void* memory) {
-      const std::span values(static_cast<const Real*>(memory), task_->bands() * plane);
-      parallel_for(task_->bands() * window.rows, divide_up(1U << 17U, pitch), task_->engine.threads,
+  with_real(arithmetic(), [&]<typename Real>(Real) {
+    const auto store = [&](const void* memory, const opencl::Device::WaitFor& wait_for) {
+      const std::span values(static_cast<const Real*>(memory), task().bands() * plane);
+      parallel_for(task().bands() * window.rows, divide_up(1U << 17U, pitch), task().engine.threads,
                    [&](std::size_t first, std::size_t last) {
                      for (std::size_t line = first; line < last; ++line) {
                        const std::size_t band = line / window.rows;
                        const std::size_t row = line % window.rows;
-                       output.store(
-                           band, window.column, window.row + row,
-                           values.subspan(band * plane + corner + row * pitch, window.columns));
+                       const std::size_t start = band * plane + corner + row * pitch;
+                       wait_for((start + window.columns) * sizeof(Real));
+                       output.store(band, window.column, window.row + row,
+                                    values.subspan(start, window.columns));
                      }
                    });
+    };
+    device().view(values_, task().bands() * plane * sizeof(Real), store, [&](std::size_t bytes) {
+      if (compute) compute(divide_up(std::min(bytes / sizeof(Real), plane), pitch));
     });
   });
 }
 
 void DeviceTask::fetch_values(std::span<const std::size_t> places, const Output& output) const {
-  const auto values = device_.download<double>(values_, task_->bands() * places.size());
+  const auto values = device().download<double>(values_, task().bands() * places.size());
   for (std::size_t i = 0; i < values.size(); ++i) {
     const std::size_t place = places[i % places.size()];
     if (place != no_point) output.store(i / places.size(), place, 0, values[i]);

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <span>
 
 #include "methods/shared/packing.hpp"
@@ -23,25 +24,42 @@ decltype(auto) with_real(const Arithmetic& arithmetic, const Use& use) {
 [[nodiscard]] Offer offer_on(const Task& task, const Processor& processor,
                              const Arithmetic& arithmetic, double seconds);
 
-class DeviceTask {
+/// What a method's programs depend on. It is known before the device is opened.
+class KernelPlan {
  public:
-  /// `points` outlives this object.
-  DeviceTask(opencl::Device device, Method method, const PointList& points,
-             const Arithmetic& arithmetic);
+  KernelPlan(const Task& task, opencl::Device device, Method method, const Arithmetic& arithmetic);
 
+  [[nodiscard]] const Task& task() const { return *task_; }
   [[nodiscard]] const opencl::Device& device() const { return device_; }
   [[nodiscard]] const Arithmetic& arithmetic() const { return arithmetic_; }
   [[nodiscard]] const Shapes& shapes() const { return shapes_; }
+  /// The kernels' CHANNELS.
+  [[nodiscard]] std::size_t channel_count() const { return kernel_bands(*task_) + 1; }
+
+  /// For kernels/power.cl, metric.cl, accumulator.cl and patch.cl.
+  [[nodiscard]] opencl::Defines defines(const PatchShape& shape = {}) const;
+  /// The kernels of `file`, after kernels/patch.cl and what it needs.
+  [[nodiscard]] opencl::Recipe for_patches(const std::string& file,
+                                           const opencl::Defines& defines) const;
+
+ private:
+  const Task* task_;
+  opencl::Device device_;
+  Arithmetic arithmetic_;
+  Shapes shapes_;
+};
+
+class DeviceTask : public KernelPlan {
+ public:
+  /// `points` outlives this object.
+  DeviceTask(const opencl::Device& device, Method method, const PointList& points,
+             const Arithmetic& arithmetic);
+
   [[nodiscard]] const opencl::Buffer& frame() const { return frame_; }
   [[nodiscard]] const opencl::Buffer& positions() const { return positions_; }
   [[nodiscard]] const opencl::Buffer& channels() const { return channels_; }
   [[nodiscard]] const opencl::Buffer& places() const { return places_; }
 
-  /// For kernels/power.cl, metric.cl, accumulator.cl and patch.cl.
-  [[nodiscard]] opencl::Defines defines(const PatchShape& shape = {}) const;
-  /// The kernels of `file`, after kernels/patch.cl and what it needs.
-  [[nodiscard]] opencl::Program build_for_patches(const std::string& file,
-                                                  const opencl::Defines& defines) const;
   /// The bytes that one buffer of a batch may take, out of `buffers` such.
   [[nodiscard]] std::size_t buffer_budget(std::size_t buffers) const;
 
@@ -52,17 +70,15 @@ class DeviceTask {
 
   /// Room for each band of each target of `padded`.
   [[nodiscard]] const opencl::Buffer& values(const KernelWindow& padded);
-  /// Brings those values back. `padded` holds the window.
-  void fetch_values(const KernelWindow& padded, const Window& window, const Output& output) const;
+  /// Brings those values back. `padded` holds the window. `compute`, if any, is called with rising
+  /// counts up to all of `padded`'s rows, and queues the kernels for that many.
+  void fetch_values(const KernelWindow& padded, const Window& window, const Output& output,
+                    const std::function<void(std::size_t rows)>& compute = {}) const;
   /// The same for places that went through send_places; no_point marks padding.
   void fetch_values(std::span<const std::size_t> places, const Output& output) const;
 
  private:
-  const Task* task_;
   const PointList* points_;
-  opencl::Device device_;
-  Arithmetic arithmetic_;
-  Shapes shapes_;
   opencl::Buffer frame_;
   opencl::Buffer positions_;
   opencl::Buffer channels_;

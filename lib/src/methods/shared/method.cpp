@@ -16,7 +16,7 @@ std::vector<Task> tasks_for(const Interpolator& surface, const Targets& targets,
     CoincidentPoints coincident(sources, targets, model, engine.threads);
     // The other half of the memory is for whoever holds the cells.
     tasks.push_back({std::move(model), engine, targets, Indexes::of(surface), std::move(sources),
-                     std::move(coincident), engine.memory / 2 / groups.size()});
+                     std::move(coincident), engine.memory / 2 / groups.size(), groups.size()});
   }
   return tasks;
 }

@@ -27,6 +27,8 @@ struct Task {
   CoincidentPoints coincident;
   /// The bytes of working memory that this task may hold.
   std::size_t memory;
+  /// The job's tasks, with this one.
+  std::size_t groups = 1;
   Selection selection{model, targets.rounding()};
 
   [[nodiscard]] const Metric& metric() const { return targets.metric(); }
@@ -64,7 +66,9 @@ struct Offer {
   /// Why it can't, naming the option at fault; empty where it can.
   Prose refusal;
   bool double_precision = true;
+  /// With its programs compiled.
   double seconds = 0;
+  std::vector<opencl::Recipe> programs;
 };
 
 struct MethodEntry {

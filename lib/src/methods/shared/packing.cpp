@@ -22,8 +22,9 @@ void PointList::pack_positions(const Packer<Real>& packer, std::size_t first,
 }
 
 template <typename Real>
-void PointList::pack_channels(std::size_t first, std::span<Real> packed) const {
-  const std::size_t count = task_->channels();
+void PointList::pack_channels(std::size_t first, std::span<Real> packed,
+                              std::size_t padding) const {
+  const std::size_t count = task_->channels() + padding;
   parallel_for(packed.size() / count, packing_grain, task_->engine.threads,
                [&](std::size_t from, std::size_t to) {
                  std::array<double, Sources::max_bands + 1> own{};
@@ -40,7 +41,7 @@ template void PointList::pack_positions(const Packer<float>&, std::size_t,
                                         std::span<PackedPosition<float>>) const;
 template void PointList::pack_positions(const Packer<double>&, std::size_t,
                                         std::span<PackedPosition<double>>) const;
-template void PointList::pack_channels(std::size_t, std::span<float>) const;
-template void PointList::pack_channels(std::size_t, std::span<double>) const;
+template void PointList::pack_channels(std::size_t, std::span<float>, std::size_t) const;
+template void PointList::pack_channels(std::size_t, std::span<double>, std::size_t) const;
 
 }  // namespace idwgrid

@@ -130,8 +130,9 @@ class PointList {
   template <typename Real>
   void pack_positions(const Packer<Real>& packer, std::size_t first,
                       std::span<PackedPosition<Real>> positions) const;
+  /// `padding` zeros follow each point's channels.
   template <typename Real>
-  void pack_channels(std::size_t first, std::span<Real> packed) const;
+  void pack_channels(std::size_t first, std::span<Real> packed, std::size_t padding = 0) const;
 
  private:
   const Task* task_;

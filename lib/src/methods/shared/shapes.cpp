@@ -1,5 +1,8 @@
 #include "methods/shared/shapes.hpp"
 
+#include <algorithm>
+#include <array>
+
 #include "model/names.hpp"
 
 namespace idwgrid {
@@ -7,10 +10,11 @@ namespace {
 
 PatchShape usual_patch(const Task& task, const opencl::Traits& traits, bool double_precision) {
   if (traits.is_cpu()) {
-    return {double_precision ? traits.lanes / 2 : traits.lanes, task.bands() <= 2 ? 4U : 2U, 16};
+    return {double_precision ? traits.lanes / 2 : traits.lanes, kernel_bands(task) <= 2 ? 4U : 2U,
+            16};
   }
   // Each cell of a patch takes two registers for each channel, and a GPU's work-item has 255.
-  const std::size_t words = task.channels() * (double_precision ? 2 : 1);
+  const std::size_t words = (kernel_bands(task) + 1) * (double_precision ? 2 : 1);
   if (words <= 4) return {1, 4, 4};
   return words <= 8 ? PatchShape{1, 2, 4} : words <= 16 ? PatchShape{1, 2, 2} : PatchShape{1, 1, 2};
 }
@@ -34,6 +38,11 @@ opencl::Shape tuned_shape(const opencl::Traits& traits, Method method, bool doub
 }
 
 }  // namespace
+
+std::size_t kernel_bands(const Task& task) {
+  constexpr std::array<std::size_t, 4> sizes = {1, 3, 7, Sources::max_bands};
+  return task.groups > sizes.size() ? *std::ranges::lower_bound(sizes, task.bands()) : task.bands();
+}
 
 Shapes shapes_for(const Task& task, const opencl::Traits& traits, Method method,
                   bool double_precision) {

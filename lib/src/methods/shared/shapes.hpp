@@ -30,6 +30,10 @@ struct Shapes {
   bool is_group_tuned = false;
 };
 
+/// The bands that kernels are compiled for. In a job of many groups they come in a few sizes, so
+/// that it needs few programs, and those past the task's own hold 0.
+[[nodiscard]] std::size_t kernel_bands(const Task& task);
+
 /// Tuning counts for one band onto a grid, which is what it timed.
 [[nodiscard]] Shapes shapes_for(const Task& task, const opencl::Traits& traits, Method method,
                                 bool double_precision);

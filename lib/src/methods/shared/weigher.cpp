@@ -59,6 +59,11 @@ Weigher::Weigher(const opencl::Device& device, bool double_precision, double pow
       reducer_(device, double_precision, after_weigh(std::move(files)),
                with_power(std::move(defines), power)) {}
 
+opencl::Recipe Weigher::recipe(bool double_precision, double power, const opencl::Recipe& added) {
+  return opencl::RowReducer::recipe(double_precision,
+                                    {after_weigh(added.files), with_power(added.defines, power)});
+}
+
 void Weigher::weigh(const opencl::Buffer& matrix, std::size_t rows, std::size_t length) {
   find_nearest(matrix, rows, length);
   write_weights(matrix, rows, length);

@@ -26,6 +26,8 @@ class Weigher {
   Weigher(const opencl::Device& device, bool double_precision, double power,
           std::vector<std::string> files = {}, opencl::Defines defines = {},
           double least_factor = 1);
+  [[nodiscard]] static opencl::Recipe recipe(bool double_precision, double power,
+                                             const opencl::Recipe& added);
 
   /// At most RowReducer::max_rows. Leaves a value for each row in sums() and scales().
   void weigh(const opencl::Buffer& matrix, std::size_t rows, std::size_t length);

@@ -10,4 +10,8 @@ namespace idwgrid::tree {
 [[nodiscard]] std::unique_ptr<Evaluator> on_device(const Task& task, const Design& design,
                                                    const opencl::Device& device);
 
+/// The programs that on_device builds.
+[[nodiscard]] std::vector<opencl::Recipe> recipes(const Task& task, const Design& design,
+                                                  const opencl::Device& device);
+
 }  // namespace idwgrid::tree

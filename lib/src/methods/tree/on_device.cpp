@@ -23,29 +23,51 @@ PatchShape cut_to(PatchShape shape, std::size_t columns, std::size_t rows) {
   return shape;
 }
 
+/// The shapes of the tree's kernels, and their programs: the leaves', then any for the nodes.
+struct TreeKernels {
+  TreeKernels(const KernelPlan& plan, const Design& design) {
+    const auto add = [&](opencl::Defines defines, std::size_t columns, std::size_t rows) {
+      defines["ORDER"] = static_cast<long>(design.order);
+      defines["TASK_COLUMNS"] = static_cast<long>(columns);
+      defines["TASK_ROWS"] = static_cast<long>(rows);
+      recipes.push_back(plan.for_patches("tree", defines));
+    };
+    const bool is_cpu = plan.device().traits().is_cpu();
+    const PatchShape of_cells = plan.shapes().of_cells;
+    const auto side = static_cast<unsigned>(design.leaf_side);
+    leaf = plan.task().targets.grid() ? PatchShape{side, 1, side}
+                                      : PatchShape{is_cpu ? of_cells.lanes : 32, 1, 1};
+    leaf_patch = cut_to(plan.shapes().of_targets, leaf.width(), leaf.rows);
+    add(plan.defines(leaf_patch), leaf.width(), leaf.rows);
+    if (design.order == 0) return;
+
+    // A GPU's 32 work-items that run in step all take the same box.
+    node_patch = is_cpu ? cut_to(of_cells, design.order, design.order)
+                        : cut_to(of_cells, design.order / 8, design.order / 4);
+    opencl::Defines defines = plan.defines(node_patch);
+    defines["NODES"] = 1;
+    defines["PLACES"] = defines["LEAVE_OUT"] = defines["UNIT_WEIGHTS"] = 0;
+    add(defines, design.order, design.order);
+  }
+
+  /// The targets of one leaf, and of one of its work-items.
+  PatchShape leaf;
+  PatchShape leaf_patch;
+  PatchShape node_patch;
+  std::vector<opencl::Recipe> recipes;
+};
+
 class DeviceTree : public Evaluator {
  public:
   DeviceTree(const Task& task, const Design& design, const opencl::Device& device)
       : task_(task),
         design_(design),
         points_(task, design),
-        on_device_(device, Method::tree, points_, design.arithmetic) {
-    const opencl::Traits& traits = device.traits();
-    const PatchShape of_cells = on_device_.shapes().of_cells;
-    const auto side = static_cast<unsigned>(design.leaf_side);
-    leaf_ = task.targets.grid() ? PatchShape{side, 1, side}
-                                : PatchShape{traits.is_cpu() ? of_cells.lanes : 32, 1, 1};
-    leaf_patch_ = cut_to(on_device_.shapes().of_targets, leaf_.width(), leaf_.rows);
-    leaf_program_ = build(on_device_.defines(leaf_patch_), leaf_.width(), leaf_.rows);
+        on_device_(device, Method::tree, points_, design.arithmetic),
+        kernels_(on_device_, design),
+        leaf_program_(device.build(kernels_.recipes[0])) {
     if (design.order == 0) return;
-
-    // A GPU's 32 work-items that run in step all take the same box.
-    node_patch_ = traits.is_cpu() ? cut_to(of_cells, design.order, design.order)
-                                  : cut_to(of_cells, design.order / 8, design.order / 4);
-    opencl::Defines defines = on_device_.defines(node_patch_);
-    defines["NODES"] = 1;
-    defines["PLACES"] = defines["LEAVE_OUT"] = defines["UNIT_WEIGHTS"] = 0;
-    node_program_ = build(defines, design.order, design.order);
+    node_program_ = device.build(kernels_.recipes[1]);
     with_real(design.arithmetic, [&]<typename Real>(Real) {
       std::vector<Real> rule;
       for (const auto& values : {points_.rule().nodes(), points_.rule().scales()}) {
@@ -58,7 +80,7 @@ class DeviceTree : public Evaluator {
   [[nodiscard]] std::size_t batch_size() const override {
     // Beside its values, a target has a share in the sums at nodes and in the lists.
     const std::size_t leaf = design_.leaf_side * design_.leaf_side / (task_.targets.grid() ? 1 : 4);
-    const std::size_t values = task_.channels() * design_.arithmetic.real_bytes();
+    const std::size_t values = on_device_.channel_count() * design_.arithmetic.real_bytes();
     const std::size_t lists = 4096 + 2 * design_.box_nodes() * values;
     const std::size_t fitting = on_device_.buffer_budget(1) / (values + divide_up(lists, leaf));
     const double each = design_.seconds / static_cast<double>(task_.targets.size());
@@ -81,14 +103,6 @@ class DeviceTree : public Evaluator {
   }
 
  private:
-  [[nodiscard]] opencl::Program build(opencl::Defines defines, std::size_t columns,
-                                      std::size_t rows) const {
-    defines["ORDER"] = static_cast<long>(design_.order);
-    defines["TASK_COLUMNS"] = static_cast<long>(columns);
-    defines["TASK_ROWS"] = static_cast<long>(rows);
-    return on_device_.build_for_patches("tree", defines);
-  }
-
   /// Also numbers the tiles' runs and boxes through the batch.
   void send_runs() {
     first_runs_ = first_boxes_ = {0};
@@ -143,14 +157,15 @@ class DeviceTree : public Evaluator {
     device.upload(boxes_, boxes);
     device.upload(node_tasks_, tasks);
     device.reserve(node_sums_,
-                   boxes.size() * design_.box_nodes() * task_.channels() * sizeof(Real));
+                   boxes.size() * design_.box_nodes() * on_device_.channel_count() * sizeof(Real));
     std::uint32_t first = 0;
     for (const auto& some : generations) {
       const auto count = static_cast<std::uint32_t>(some.size());
-      device.launch(node_program_, "sum_onto_nodes",
-                    {count * (design_.box_nodes() / node_patch_.size()), on_device_.shapes().group},
-                    {on_device_.frame(), on_device_.positions(), on_device_.channels(), runs_,
-                     node_tasks_, first, count, rule_, boxes_, node_sums_});
+      device.launch(
+          node_program_, "sum_onto_nodes",
+          {count * (design_.box_nodes() / kernels_.node_patch.size()), on_device_.shapes().group},
+          {on_device_.frame(), on_device_.positions(), on_device_.channels(), runs_, node_tasks_,
+           first, count, rule_, boxes_, node_sums_});
       first += count;
     }
   }
@@ -166,19 +181,20 @@ class DeviceTree : public Evaluator {
               numbered(tile, interactions, own.column - window.column, own.row - window.row));
           continue;
         }
-        for (std::size_t i = 0; i < round_up(own.columns, leaf_.width()); ++i) {
-          if (i % leaf_.width() == 0)
+        for (std::size_t i = 0; i < round_up(own.columns, kernels_.leaf.width()); ++i) {
+          if (i % kernels_.leaf.width() == 0)
             tasks.push_back(numbered(tile, interactions, places.size(), 0));
           places.push_back(i < own.columns ? regions.place(own.column + i) : no_point);
         }
       }
     }
     const KernelWindow padded =
-        is_grid ? on_device_.send_window(window, leaf_) : on_device_.send_places(places);
+        is_grid ? on_device_.send_window(window, kernels_.leaf) : on_device_.send_places(places);
     const opencl::Device& device = on_device_.device();
     device.upload(leaf_tasks_, tasks);
     device.launch(leaf_program_, "sum_onto_leaves",
-                  {tasks.size() * (leaf_.size() / leaf_patch_.size()), on_device_.shapes().group},
+                  {tasks.size() * (kernels_.leaf.size() / kernels_.leaf_patch.size()),
+                   on_device_.shapes().group},
                   {on_device_.frame(), on_device_.positions(), on_device_.channels(), runs_,
                    leaf_tasks_, static_cast<std::uint32_t>(tasks.size()), rule_, boxes_, node_sums_,
                    padded, on_device_.places(), on_device_.values(padded)});
@@ -190,10 +206,7 @@ class DeviceTree : public Evaluator {
   Design design_;
   TreePoints points_;
   DeviceTask on_device_;
-  /// The targets of one leaf, and of one of its work-items.
-  PatchShape leaf_;
-  PatchShape leaf_patch_;
-  PatchShape node_patch_;
+  TreeKernels kernels_;
   opencl::Program leaf_program_;
   opencl::Program node_program_;
   opencl::Buffer rule_;
@@ -210,6 +223,11 @@ class DeviceTree : public Evaluator {
 };
 
 }  // namespace
+
+std::vector<opencl::Recipe> recipes(const Task& task, const Design& design,
+                                    const opencl::Device& device) {
+  return TreeKernels({task, device, Method::tree, design.arithmetic}, design).recipes;
+}
 
 std::unique_ptr<Evaluator> on_device(const Task& task, const Design& design,
                                      const opencl::Device& device) {

@@ -10,7 +10,9 @@ Offer offer_tree(const Task& task, const Processor& processor) {
   const auto design = tree::design_for(task, processor);
   if (!design)
     return {.refusal = prose("a ", "tolerance"_option, " under 1e-12 allows no approximation")};
-  return offer_on(task, processor, design->arithmetic, design->seconds);
+  Offer offer = offer_on(task, processor, design->arithmetic, design->seconds);
+  if (processor) offer.programs = tree::recipes(task, *design, *processor);
+  return offer;
 }
 
 std::unique_ptr<Evaluator> prepare_tree(const Task& task, const Processor& processor) {
