@@ -3,6 +3,8 @@
 #include "io/reading.hpp"
 #include "model/checks.hpp"
 
+// Long tables are split over several literals.
+// NOLINTBEGIN(bugprone-suspicious-missing-comma)
 namespace idwgrid::test {
 namespace {
 
@@ -164,3 +166,4 @@ TEST_CASE("an id that is gridded for want of a value is reported") {
 }
 
 }  // namespace idwgrid::test
+// NOLINTEND(bugprone-suspicious-missing-comma)

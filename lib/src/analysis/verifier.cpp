@@ -15,8 +15,6 @@
 namespace idwgrid {
 namespace {
 
-constexpr double infinity = std::numeric_limits<double>::infinity();
-
 bool has_both_signs(const Band& band) {
   return std::ranges::any_of(band.values, [](double z) { return z < 0; }) &&
          std::ranges::any_of(band.values, [](double z) { return z > 0; });
@@ -54,7 +52,7 @@ Verifier::Verifier(Interpolator surface, const Grid& grid, std::vector<std::size
       grid_(grid),
       bands_(surface_.points().bands.size()),
       picks_(std::move(picks)),
-      captured_(picks_.size() * bands_, infinity) {}
+      captured_(picks_.size() * bands_, HUGE_VAL) {}
 
 Window Verifier::window_of(std::size_t pick) const {
   return {picks_[pick] % grid_.columns(), picks_[pick] / grid_.columns(), 1, 1};

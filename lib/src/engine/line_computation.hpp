@@ -50,7 +50,7 @@ class LineComputation {
                    const std::function<bool(Position, double)>& is_beyond,
                    const std::function<neighbors::Visit()>& make_visit) const;
   void add_along(const Group& group, std::size_t member, const Window& window, Block& block) const;
-  void add_fixed(std::size_t group, const Window& window, Block& block, Block& shares) const;
+  void add_fixed(std::size_t index, const Window& window, Block& block, Block& shares) const;
   void blank_gaps(const Group& group, const Window& window, Block& block) const;
 
   const Interpolator& surface_;

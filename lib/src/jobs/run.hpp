@@ -28,7 +28,7 @@ struct InputFiles {
 class JobRun {
  public:
   /// Refuses whatever it can without the points, since they may take long to read.
-  JobRun(Job job, const Request& request);
+  JobRun(Job job, const Request& given);
 
   /// Reads the points and the lines. Lengths in the settings are then in the points' unit.
   /// `target` is as read_survey takes it.

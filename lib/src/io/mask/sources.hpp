@@ -34,7 +34,7 @@ struct MaskRequest {
 };
 
 /// The convex hull of the points, those of weight 0 aside.
-[[nodiscard]] Mask hull_mask(const PointSet& points, const Grid& grid);
+[[nodiscard]] Mask hull_mask(const PointSet& all, const Grid& grid);
 
 /// Of the polygons and closed lines in a layer.
 [[nodiscard]] Mask polygon_mask(GDALDatasetH dataset, const MaskRequest& request);

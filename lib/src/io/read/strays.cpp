@@ -6,6 +6,7 @@
 #include "io/gdal/raster_grid.hpp"
 #include "model/checks.hpp"
 #include "model/longitudes.hpp"
+#include "model/plane.hpp"
 
 namespace idwgrid {
 namespace {
@@ -23,10 +24,6 @@ constexpr Bounds nowhere{HUGE_VAL, HUGE_VAL, -HUGE_VAL, -HUGE_VAL};
 void widen(Bounds& box, double x, double y) {
   box = {std::min(box.west, x), std::min(box.south, y), std::max(box.east, x),
          std::max(box.north, y)};
-}
-
-double longer_side(const Bounds& box) {
-  return std::max(box.east - box.west, box.north - box.south);
 }
 
 /// A stray lies far outside the box of the points nearest to the median: nine tenths of many, or
