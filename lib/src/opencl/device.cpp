@@ -39,6 +39,8 @@ struct Compilation {
   std::string key;
 };
 
+}  // namespace
+
 /// Host memory that a GPU's bus moves several times faster than any other. Pinning is slow, so a
 /// block is kept and grown.
 struct PinnedBlock {
@@ -61,8 +63,6 @@ struct PinnedBlock {
   /// The last copy to or from it.
   cl::Event copied;
 };
-
-}  // namespace
 
 struct Device::Connection {
   explicit Connection(cl::Device opened) : device(std::move(opened)) {}
