@@ -13,6 +13,8 @@
 #include <laszip/laszip_api.h>
 #endif
 
+// Long tables are split over several literals.
+// NOLINTBEGIN(bugprone-suspicious-missing-comma)
 namespace {
 
 using namespace idwgrid::test;
@@ -128,3 +130,4 @@ int main(int count, char** arguments) {
   write_seeds(folder / "las", las_seeds(), choices);
   write_seeds(folder / "table", table_seeds(), choices);
 }
+// NOLINTEND(bugprone-suspicious-missing-comma)

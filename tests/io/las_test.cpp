@@ -138,6 +138,11 @@ TEST_CASE("a record of compression that LASzip would read differently is refused
   record.data += "12345";
   put<std::uint16_t>(record.data, 32, 1);
   CHECK_THAT(refusal({mixed_classes, 2, 0, {record}}), mentions("how it is compressed"));
+  // An item in layers, under the scheme that has none.
+  record.data += '\0';
+  put<std::uint16_t>(record.data, 0, 2);
+  put<std::uint16_t>(record.data, 38, 3);
+  CHECK_THAT(refusal({mixed_classes, 2, 0, {record}}), mentions("contradicts itself"));
 }
 
 TEST_CASE("a compressed file that claims too many points or records is refused") {

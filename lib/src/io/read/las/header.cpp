@@ -109,6 +109,12 @@ std::optional<std::uint64_t> room_in_chunks(FileBytes& bytes, const Header& head
           before_items + std::size_t{6} * load<std::uint16_t>(&header.compression[32])) {
     refuse_damaged(header.file, "it doesn't say how it is compressed");
   }
+  // Items from version 3 on come in layers, and LASzip crashes unless the file's scheme says so.
+  const bool has_layers = load<std::uint16_t>(header.compression.data()) == 3;
+  for (std::size_t item = before_items; item < header.compression.size(); item += 6) {
+    if (has_layers == (load<std::uint16_t>(&header.compression[item + 4]) >= 3)) continue;
+    refuse_damaged(header.file, "it contradicts itself on how it is compressed");
+  }
   const bool has_chunks = load<std::uint16_t>(header.compression.data()) >= 2;
   if (!has_chunks) return std::nullopt;
   constexpr std::string_view part = "compressed points";
