@@ -10,6 +10,7 @@ dependencies:
   - libgdal-core>=3.13
   - cairo
   - eigen>=5
+  - libhwy
   - libboost-devel
   - laszip
   - ocl-icd

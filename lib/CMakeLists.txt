@@ -1,4 +1,5 @@
 find_package(Eigen3 REQUIRED NO_MODULE)
+find_package(hwy REQUIRED NO_MODULE)
 find_package(OpenCL REQUIRED)
 find_package(Threads REQUIRED)
 find_path(OPENCL_HPP_DIR CL/opencl.hpp HINTS ${OpenCL_INCLUDE_DIRS} REQUIRED)
@@ -23,4 +24,9 @@ target_include_directories(idwgrid_core
   PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
   PRIVATE src ${CMAKE_CURRENT_BINARY_DIR}/embedded)
 target_include_directories(idwgrid_core SYSTEM PRIVATE ${OPENCL_HPP_DIR})
-target_link_libraries(idwgrid_core PUBLIC Eigen3::Eigen PRIVATE OpenCL::OpenCL Threads::Threads)
+target_link_libraries(idwgrid_core PUBLIC Eigen3::Eigen
+                                   PRIVATE hwy::hwy OpenCL::OpenCL Threads::Threads)
+
+# A file named *_simd.cpp includes itself once for each kind of vector, so it can't join others.
+list(FILTER sources INCLUDE REGEX "_simd\\.cpp$")
+set_source_files_properties(${sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -22,7 +22,7 @@ install_missing() {
 
 # What configuring, building and running need. PoCL is the OpenCL driver for the CPU.
 build_packages=(
-  g++ cmake ninja-build catch2 libboost-program-options-dev libeigen3-dev libgdal-dev
+  g++ cmake ninja-build catch2 libboost-program-options-dev libeigen3-dev libhwy-dev libgdal-dev
   libcairo2-dev fonts-dejavu-core ocl-icd-opencl-dev opencl-clhpp-headers pocl-opencl-icd
 )
 

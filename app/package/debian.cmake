@@ -19,7 +19,7 @@ set(CPACK_DEBIAN_COMMAND_DESCRIPTION
 # The static library holds calls into one minor version of GDAL.
 string(REGEX MATCH "^([0-9]+)\\.([0-9]+)" gdal_minor ${GDAL_VERSION})
 math(EXPR next "${CMAKE_MATCH_2} + 1")
-set(needs "idwgrid (= ${PROJECT_VERSION})" libeigen3-dev ocl-icd-opencl-dev
+set(needs "idwgrid (= ${PROJECT_VERSION})" libeigen3-dev libhwy-dev ocl-icd-opencl-dev
           "libgdal-dev (>= ${gdal_minor})" "libgdal-dev (<< ${CMAKE_MATCH_1}.${next})")
 if(IDWGRID_HAS_LASZIP AND NOT copied_libraries)
   list(APPEND needs liblaszip-dev)
