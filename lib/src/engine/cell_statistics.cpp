@@ -3,30 +3,90 @@
 #include <algorithm>
 #include <cmath>
 
+#include "methods/neighbors/evaluators.hpp"
+#include "methods/neighbors/gatherer.hpp"
 #include "methods/reference.hpp"
 
 namespace idwgrid {
 
 using neighbors::Neighbor;
+using neighbors::Sweep;
 
-CellStatistics::CellStatistics(const Task& task, std::size_t bands) : task_(task), bands_(bands) {
-  const std::vector<Statistic>& wanted = task.model.statistics;
-  if (!wanted.empty() && task.targets.leave_out()) {
+CellStatistics::CellStatistics(const Task& task, std::size_t bands, Evaluator& evaluator)
+    : task_(task),
+      bands_(bands),
+      evaluator_(evaluator),
+      sites_(neighbors::sites_on_host(evaluator)),
+      counted_(Selection::counted(task.model, task.targets.rounding())),
+      within_gap_(
+          {.neighbors = 1, .radius = task.model.max_gap, .anisotropy = task.model.anisotropy},
+          task.targets.rounding()) {
+  const Model& model = task.model;
+  if (!model.statistics.empty() && task.targets.leave_out()) {
     throw UsageError("places that leave points out have no statistics");
   }
-  if (wanted.empty() && !task.model.max_gap) return;
-  sites_.emplace(task);
-  wants_values_ = std::ranges::any_of(wanted, [](Statistic one) { return one >= Statistic::min; });
-  if (wanted.empty() || task.selection.is_local() ||
-      std::ranges::count(wanted, Statistic::mean_distance) > 0) {
-    return;
+  if (model.statistics.empty() && !model.max_gap) return;
+  if (sites_ != nullptr) {
+    passes_.push_back({.selection = task.selection, .values = true});
+  } else {
+    sites_ = &own_sites_.emplace(task);
   }
+  if (!model.statistics.empty()) {
+    // A plane selects one more point than statistics count.
+    if (passes_.empty() || model.fit != Fit::mean || !counted_.is_local())
+      passes_.push_back({.selection = counted_});
+    plan_statistics(passes_.back());
+    if (!constants_.empty() && passes_.back().distances.empty()) passes_.pop_back();
+  }
+  if (!model.max_gap) return;
+
+  for (std::size_t band = 0; band < task.bands(); ++band) {
+    for (std::size_t part = 0; part <= model.statistics.size(); ++part)
+      indices_.push_back(index_of(band, part));
+  }
+  // The last pass decides the gaps too, if it is sure to select any point that closes one.
+  const double squared_gap = within_gap_.squared_reach();
+  if (passes_.empty() || !task.selection.is_local() || task.selection.ellipse() ||
+      task.selection.has_barriers() || within_gap_.ellipse() ||
+      task.selection.squared_reach() < squared_gap) {
+    passes_.push_back({.selection = within_gap_});
+  }
+  passes_.back().squared_gap = squared_gap;
+  passes_.back().blanked = indices_;
+}
+
+void CellStatistics::plan_statistics(Sweep& pass) {
+  const std::vector<Statistic>& wanted = task_.model.statistics;
+  wants_values_ = std::ranges::any_of(wanted, [](Statistic one) { return one >= Statistic::min; });
+  const bool is_constant =
+      !counted_.is_local() && std::ranges::count(wanted, Statistic::mean_distance) == 0;
   std::vector<Neighbor> all;
-  sites_->for_each_in(sites_->tree().nodes()[0], [&](std::uint32_t site) {
-    all.push_back({0, site, sites_->count(site)});
-  });
-  for (std::size_t band = 0; band < task.bands(); ++band)
-    of_all_points_.push_back(figures_of(all, band));
+  if (is_constant) {
+    // Every target uses every point, so only the nearest need be found.
+    counted_ = Selection({.neighbors = 1}, task_.targets.rounding());
+    sites_->for_each_in(sites_->tree().nodes()[0], [&](std::uint32_t site) {
+      all.push_back({0, site, sites_->count(site)});
+    });
+  }
+  for (std::size_t band = 0; band < task_.bands(); ++band) {
+    const Figures of_all = figures_of(all, band);
+    for (std::size_t i = 0; i < wanted.size(); ++i) {
+      const std::size_t index = index_of(band, i + 1);
+      if (wanted[i] == Statistic::nearest) {
+        pass.distances.push_back(index);
+      } else if (is_constant) {
+        constants_.emplace_back(index, of_all.at(static_cast<std::size_t>(wanted[i])));
+      } else if (wanted[i] == Statistic::count) {
+        pass.counts.push_back(index);
+      } else {
+        visits_ = true;
+      }
+    }
+  }
+}
+
+std::size_t CellStatistics::index_of(std::size_t band, std::size_t part) const {
+  return output_band(task_.sources.bands()[band].index, part, bands_, task_.model);
 }
 
 CellStatistics::Figures CellStatistics::figures_of(std::span<const Neighbor> selected,
@@ -52,36 +112,63 @@ CellStatistics::Figures CellStatistics::figures_of(std::span<const Neighbor> sel
           values.lowest, values.highest,     values.deviation};
 }
 
-void CellStatistics::store_statistics(const neighbors::Patches& patches,
-                                      const Output& output) const {
-  const Selection selection = of_all_points_.empty()
-                                  ? Selection::counted(task_.model, task_.targets.rounding())
-                                  : Selection({.neighbors = 1});
-  const auto store = [&](const neighbors::Target& target, std::span<const Neighbor> selected) {
-    for (std::size_t band = 0; band < task_.bands(); ++band) {
-      Figures figures = of_all_points_.empty() ? figures_of(selected, band) : of_all_points_[band];
-      if (!of_all_points_.empty()) {
-        figures[static_cast<std::size_t>(Statistic::nearest)] = std::sqrt(selected[0].squared);
+void CellStatistics::run(Sweep pass, const Window& window, const Output& output) const {
+  const bool is_for_statistics =
+      &pass.selection == &counted_ ||
+      (pass.values && task_.model.fit == Fit::mean && counted_.is_local());
+  if (visits_ && is_for_statistics) {
+    pass.visit = [&](const neighbors::Target& target, std::span<const Neighbor> selected) {
+      for (std::size_t band = 0; band < task_.bands(); ++band) {
+        const Figures figures = figures_of(selected, band);
+        std::size_t part = 0;
+        for (const Statistic statistic : task_.model.statistics) {
+          output.store_as_is(index_of(band, ++part), target.column, target.row,
+                             figures.at(static_cast<std::size_t>(statistic)));
+        }
       }
-      std::size_t part = 0;
-      for (const Statistic statistic : task_.model.statistics) {
-        output.store_as_is(
-            output_band(task_.sources.bands()[band].index, ++part, bands_, task_.model),
-            target.column, target.row, figures.at(static_cast<std::size_t>(statistic)));
-      }
-    }
-  };
-  for_each_neighborhood(*sites_, selection, patches, {}, [&] { return store; });
+    };
+  }
+  sweep(*sites_, pass, neighbors::Patches(task_, window), {}, output);
 }
 
-void CellStatistics::blank(std::size_t column, std::size_t row, std::size_t parts,
-                           const Output& output) const {
-  for (const SourceBand& band : task_.sources.bands()) {
-    for (std::size_t part = 0; part < parts; ++part) {
-      output.store_as_is(output_band(band.index, part, bands_, task_.model), column, row,
-                         std::nan(""));
+std::vector<Window> CellStatistics::blank_gaps(const Window& window, const Output& output) const {
+  if (!task_.model.max_gap || !task_.targets.grid()) return {window};
+  constexpr std::size_t side = 256;
+  const auto past = [](std::size_t first, std::size_t end) {
+    return std::min(round_up(first + 1, side), end);
+  };
+  const std::size_t right = window.column + window.columns;
+  const std::size_t bottom = window.row + window.rows;
+  std::vector<Window> rest;
+  for (std::size_t row = window.row; row < bottom; row = past(row, bottom)) {
+    for (std::size_t column = window.column; column < right; column = past(column, right)) {
+      const Window tile = {column, row, past(column, right) - column, past(row, bottom) - row};
+      const Bounds box =
+          joined(box_at(task_.targets.position(column, row)),
+                 box_at(task_.targets.position(column + tile.columns - 1, row + tile.rows - 1)));
+      if (!may_have_point_near(*sites_, box, within_gap_.squared_reach())) {
+        for (const std::size_t index : indices_) output.fill(index, tile, std::nan(""));
+      } else if (!rest.empty() && rest.back().row == row &&
+                 rest.back().column + rest.back().columns == column) {
+        rest.back().columns += tile.columns;
+      } else {
+        rest.push_back(tile);
+      }
+    }
+    // Whole rows of tiles join up again, since a device is quicker on a large window.
+    const auto is_whole = [&](const Window& part) { return part.columns == window.columns; };
+    if (rest.size() < 2 || !is_whole(rest.back())) continue;
+    if (Window& above = rest[rest.size() - 2]; is_whole(above) && above.row + above.rows == row) {
+      above.rows += rest.back().rows;
+      rest.pop_back();
     }
   }
+  return rest;
+}
+
+void CellStatistics::evaluate(const Window& window, const Output& output) const {
+  if (passes_.empty() || !passes_[0].values) return evaluator_.evaluate(window, output);
+  run(passes_[0], window, output);
 }
 
 void CellStatistics::apply(const Window& window, const Output& output) const {
@@ -92,22 +179,13 @@ void CellStatistics::apply(const Window& window, const Output& output) const {
   for (std::size_t i = 0; may_lack_points && i < window.cells(); ++i) {
     const std::size_t column = window.column + i % window.columns;
     const std::size_t usable = points - (task_.sources.left_out(column) == no_point ? 0 : 1);
-    if (usable < task_.model.min_points) blank(column, window.row + i / window.columns, 1, output);
+    for (std::size_t band = 0; usable < task_.model.min_points && band < task_.bands(); ++band)
+      output.store_as_is(index_of(band, 0), column, window.row + i / window.columns, std::nan(""));
   }
-  if (!sites_) return;
-
-  const neighbors::Patches patches(task_, window);
-  if (!task_.model.statistics.empty()) store_statistics(patches, output);
-  if (!task_.model.max_gap) return;
-  const Selection nearest(
-      {.neighbors = 1, .radius = task_.model.max_gap, .anisotropy = task_.model.anisotropy},
-      task_.targets.rounding());
-  for_each_neighborhood(*sites_, nearest, patches, {}, [&] {
-    return [&](const neighbors::Target& target, std::span<const Neighbor> selected) {
-      if (selected.empty())
-        blank(target.column, target.row, 1 + task_.model.statistics.size(), output);
-    };
-  });
+  for (const auto& [index, value] : constants_) output.fill(index, window, value);
+  for (const Sweep& pass : passes_) {
+    if (!pass.values) run(pass, window, output);
+  }
 }
 
 }  // namespace idwgrid

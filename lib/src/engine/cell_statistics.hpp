@@ -1,10 +1,12 @@
 // How well the points support each value: the bands of statistics, and the targets that are blanked
-// for lying in a gap. It follows whichever method computed the values, on the host.
+// for lying in a gap. The host finds both: in the same pass as the values where it weighs
+// neighbours itself, and otherwise after whichever method computed them.
 #pragma once
 
 #include <optional>
+#include <vector>
 
-#include "methods/neighbors/finder.hpp"
+#include "methods/neighbors/sweep.hpp"
 
 namespace idwgrid {
 
@@ -13,9 +15,19 @@ class CellStatistics {
   /// The model options that it acts on, for every method.
   static inline const OptionNames options = {"max-gap", "stats"};
 
-  /// `bands` counts the value bands of all tasks.
-  CellStatistics(const Task& task, std::size_t bands);
+  /// `bands` counts the value bands of all tasks. The evaluator is the task's.
+  CellStatistics(const Task& task, std::size_t bands, Evaluator& evaluator);
+  // Its passes refer to its members.
+  CellStatistics(const CellStatistics&) = delete;
+  CellStatistics& operator=(const CellStatistics&) = delete;
 
+  /// Blanks the tiles of the window that lie wholly in a gap, and returns the rest.
+  [[nodiscard]] std::vector<Window> blank_gaps(const Window& window, const Output& output) const;
+
+  /// In place of Evaluator::evaluate.
+  void evaluate(const Window& window, const Output& output) const;
+
+  /// Does what is left once the values are stored.
   void apply(const Window& window, const Output& output) const;
 
  private:
@@ -24,15 +36,28 @@ class CellStatistics {
 
   [[nodiscard]] Figures figures_of(std::span<const neighbors::Neighbor> selected,
                                    std::size_t band) const;
-  void store_statistics(const neighbors::Patches& patches, const Output& output) const;
-  void blank(std::size_t column, std::size_t row, std::size_t parts, const Output& output) const;
+  /// Among all the caller's bands. Part 0 is the value, and the statistics follow.
+  [[nodiscard]] std::size_t index_of(std::size_t band, std::size_t part) const;
+  void plan_statistics(neighbors::Sweep& pass);
+  void run(neighbors::Sweep pass, const Window& window, const Output& output) const;
 
   const Task& task_;
   std::size_t bands_;
-  std::optional<neighbors::Sites> sites_;
+  Evaluator& evaluator_;
+  /// The evaluator's, or else its own.
+  const neighbors::Sites* sites_;
+  std::optional<neighbors::Sites> own_sites_;
+  Selection counted_;
+  Selection within_gap_;
+  /// The task's values and statistics.
+  std::vector<std::size_t> indices_;
+  /// The first may store the values too.
+  std::vector<neighbors::Sweep> passes_;
+  /// The index and the value of each statistic that is the same for every target.
+  std::vector<std::pair<std::size_t, double>> constants_;
   bool wants_values_ = false;
-  /// For each band, where every target uses every point and only the nearest need be found.
-  std::vector<Figures> of_all_points_;
+  /// Some statistics take a look at each selected point.
+  bool visits_ = false;
 };
 
 }  // namespace idwgrid

@@ -58,6 +58,29 @@ void run_reporting(const std::function<void()>& work, Output& output, const Prog
   running.get();
 }
 
+/// Where the limit and the area leave out no point, the methods for all points are far quicker.
+/// Among a few points they are not, and the search is exact.
+void drop_idle_limits(std::vector<Task>& tasks) {
+  constexpr std::size_t few = 256;
+  const auto takes_all = [](const Task& task) {
+    const Selection& selection = task.selection;
+    const auto& area = selection.ellipse();
+    const double reach =
+        area ? std::pow(std::min(area->along, area->across) * task.metric().least_stretch(), 2)
+             : selection.squared_reach();
+    return task.model.fit == Fit::mean && selection.sectors() == 1 && !selection.has_barriers() &&
+           task.sources.size() > few && selection.limit() >= task.sources.size() &&
+           task.metric().squared_span(task.targets.bounds(), task.sources.bounds()) <= reach;
+  };
+  if (!std::ranges::all_of(tasks, takes_all)) return;
+  for (Task& task : tasks) {
+    task.model.neighbors = 0;
+    task.model.radius.reset();
+    task.model.ellipse.reset();
+    task.selection = Selection(task.model, task.targets.rounding());
+  }
+}
+
 void set_cells(Cells cells, std::size_t first, std::size_t count, double value) {
   std::visit(
       [&]<typename Cell>(std::span<Cell> all) {
@@ -109,8 +132,10 @@ Computation::Computation(Interpolator surface, const Targets& targets,
   for (const Task& task : tasks_) {
     for (const SourceBand& band : task.sources.bands()) std::erase(empty_bands_, band.index);
   }
+  if (engine.method == Method::automatic) drop_idle_limits(tasks_);
   prepared_ = plan_and_prepare(tasks_, find_devices);
-  for (const Task& task : tasks_) statistics_.emplace_back(task, bands);
+  for (std::size_t i = 0; i < tasks_.size(); ++i)
+    statistics_.emplace_back(tasks_[i], bands, *prepared_.evaluators[i]);
   Indexes::of(surface_).drop_unused();
 }
 
@@ -146,14 +171,16 @@ void Computation::read(const Window& window, Cells cells, const Progress& progre
     for (const Window& batch :
          batches_of(window, evaluator.batch_size(), targets_.grid().has_value())) {
       const auto work = [&] {
-        {
-          const auto lock =
-              prepared_.on_host ? std::unique_lock<std::mutex>() : std::unique_lock(device_mutex_);
-          evaluator.evaluate(batch, output);
+        for (const Window& part : statistics_[i].blank_gaps(batch, output)) {
+          {
+            const auto lock = prepared_.on_host ? std::unique_lock<std::mutex>()
+                                                : std::unique_lock(device_mutex_);
+            statistics_[i].evaluate(part, output);
+          }
+          tasks_[i].coincident.apply(part, output, tasks_[i].selection.is_local(),
+                                     {0, tasks_[i].bands()});
+          statistics_[i].apply(part, output);
         }
-        tasks_[i].coincident.apply(batch, output, tasks_[i].selection.is_local(),
-                                   {0, tasks_[i].bands()});
-        statistics_[i].apply(batch, output);
       };
       run_reporting(work, output, progress, done, tasks_.size() * window.cells());
       report(progress, done += batch.cells(), tasks_.size() * window.cells());

@@ -21,6 +21,9 @@ void weigh_on_host(const Sites& sites, const Patches& patches, std::span<const s
 
 [[nodiscard]] std::unique_ptr<Evaluator> on_host(const Task& task);
 
+/// Those of an evaluator that on_host made; nothing for any other.
+[[nodiscard]] const Sites* sites_on_host(const Evaluator& evaluator);
+
 [[nodiscard]] std::unique_ptr<Evaluator> on_device(const Task& task, const opencl::Device& device);
 
 /// The programs that on_device builds.

@@ -2,6 +2,7 @@
 // nearest in each sector.
 #include "methods/neighbors/evaluators.hpp"
 #include "methods/neighbors/search.hpp"
+#include "methods/neighbors/sweep.hpp"
 #include "methods/shared/costs.hpp"
 #include "methods/shared/device_task.hpp"
 
@@ -23,6 +24,12 @@ Offer offer_neighbors(const Task& task, const Processor& processor) {
   if (processor && task.selection.ellipse() && task.metric().is_sphere()) {
     return {.refusal = prose("ellipse"_option, " on the sphere runs on the host")};
   }
+  if (!processor) {
+    const bool in_double = !neighbors::starts_in_single(task);
+    const auto targets = static_cast<double>(task.targets.size());
+    return {.double_precision = in_double,
+            .seconds = costs::sorting(task) + costs::neighborhood(task, {}, in_double) * targets};
+  }
   const Arithmetic arithmetic = choose_arithmetic(task, processor);
   const double each = searched == neighbors::Searched::all
                           ? costs::search(task, *processor)
@@ -30,7 +37,7 @@ Offer offer_neighbors(const Task& task, const Processor& processor) {
   Offer offer = offer_on(task, processor, arithmetic,
                          costs::transfers(task, processor) + costs::sorting(task) +
                              each * static_cast<double>(task.targets.size()));
-  if (processor) offer.programs = neighbors::recipes(task, *processor);
+  offer.programs = neighbors::recipes(task, *processor);
   return offer;
 }
 

@@ -1,6 +1,7 @@
 #include <limits>
 
 #include "methods/neighbors/evaluators.hpp"
+#include "methods/neighbors/sweep.hpp"
 #include "methods/neighbors/ties.hpp"
 #include "methods/shared/costs.hpp"
 #include "methods/shared/host_sums.hpp"
@@ -15,13 +16,16 @@ class HostNeighbors : public Evaluator {
 
   [[nodiscard]] std::size_t batch_size() const override {
     const double each = costs::neighborhood(sites_.task(), {}, true);
-    const double fitting = static_cast<double>(sites_.task().memory) / 128;
+    const double bytes = sites_.task().targets.grid() ? 1 : 128;
+    const double fitting = static_cast<double>(sites_.task().memory) / bytes;
     return static_cast<std::size_t>(std::clamp(0.25 / each, 4096.0, std::max(fitting, 4096.0)));
   }
 
   void evaluate(const Window& window, const Output& output) override {
     weigh_on_host(sites_, Patches(sites_.task(), window), {}, output);
   }
+
+  [[nodiscard]] const Sites& sites() const { return sites_; }
 
  private:
   Sites sites_;
@@ -99,13 +103,12 @@ void store_value(const Sites& sites, const Model& model, const Target& target,
 
 void weigh_on_host(const Sites& sites, const Patches& patches, std::span<const std::uint64_t> slots,
                    const Output& output) {
-  for_each_neighborhood(sites, sites.task().selection, patches, slots, [&] {
-    return [&, weights = std::vector<double>()](const Target& target,
-                                                std::span<const Neighbor> neighbors) mutable {
-      store_value(sites, sites.task().model, target, neighbors, {0, sites.task().bands()}, weights,
-                  output);
-    };
-  });
+  sweep(sites, {.selection = sites.task().selection, .values = true}, patches, slots, output);
+}
+
+const Sites* sites_on_host(const Evaluator& evaluator) {
+  const auto* own = dynamic_cast<const HostNeighbors*>(&evaluator);
+  return own != nullptr ? &own->sites() : nullptr;
 }
 
 std::unique_ptr<Evaluator> on_host(const Task& task) {

@@ -2,6 +2,8 @@
 // common.
 #pragma once
 
+#include <array>
+#include <bit>
 #include <vector>
 
 #include "methods/shared/method.hpp"
@@ -34,7 +36,41 @@ class Patches {
   /// Replaces `targets` with those in the slots whose bits are set, each beside the one before.
   void list(std::size_t patch, std::uint64_t slots, std::vector<Target>& targets) const;
 
+  /// The same as slots and positions, of which any 4 or 16 in turn lie together. Returns how many.
+  std::size_t list_together(std::size_t patch, std::uint64_t slots,
+                            std::array<std::uint8_t, side * side>& listed,
+                            std::array<Position, side * side>& positions) const;
+
+  [[nodiscard]] Target target(std::size_t patch, std::size_t slot) const;
+  /// The slots that hold a target, and the box around those.
+  [[nodiscard]] std::uint64_t filled(std::size_t patch) const;
+  [[nodiscard]] Bounds box(std::size_t patch) const;
+
+  /// Calls `visit(slot, column, row, length)` for each run of these slots along a row.
+  template <typename Visit>
+  void for_each_run(std::size_t patch, std::uint64_t slots, const Visit& visit) const {
+    const Window own = targets_.grid() ? cells_of(patch) : Window{};
+    while (slots != 0) {
+      const auto slot = static_cast<std::size_t>(std::countr_zero(slots));
+      std::size_t length = 1;
+      if (targets_.grid()) {
+        length =
+            std::min(static_cast<std::size_t>(std::countr_one(slots >> slot)), side - slot % side);
+        visit(slot, own.column + slot % side, own.row + slot / side, length);
+      } else {
+        visit(slot, places_[patch * place_slots + slot], std::size_t{0}, length);
+      }
+      slots &= ~(((std::uint64_t{1} << length) - 1) << slot);
+    }
+  }
+
+  /// A block is up to 64 patches that lie together.
+  [[nodiscard]] std::size_t blocks() const;
+  [[nodiscard]] std::vector<std::size_t> in_block(std::size_t block) const;
+
  private:
+  [[nodiscard]] Window cells_of(std::size_t patch) const;
+
   const Targets& targets_;
   Window window_;
   std::vector<std::size_t> places_;

@@ -9,6 +9,7 @@ namespace idwgrid::neighbors {
 Sites::Sites(const Task& task)
     : SortedPoints(task, {.capacity = 12, .sorted_leaves = true}), counts_(task.sources.size()) {
   const auto points = static_cast<std::uint32_t>(counts_.size());
+  if (task.metric().is_sphere()) spots_.resize(points);
   std::vector<std::uint32_t> repeated;
   std::mutex mutex;
   parallel_for(points, 1U << 15U, task.engine.threads, [&](std::size_t first, std::size_t last) {
@@ -18,6 +19,7 @@ Sites::Sites(const Task& task)
       std::uint32_t end = site + 1;
       while (end < points && at(end) == at(site)) ++end;
       counts_[site] = end - site;
+      if (!spots_.empty()) spots_[site] = spot_of(at(site), task.metric());
       if (end > site + 1) found.push_back(site);
     }
     const std::scoped_lock lock(mutex);

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "methods/neighbors/barriers.hpp"
+#include "methods/neighbors/spot.hpp"
 #include "methods/shared/location_sums.hpp"
 #include "methods/shared/sorted_points.hpp"
 #include "methods/shared/value_summary.hpp"
@@ -17,6 +18,9 @@ class Sites : public SortedPoints {
 
   [[nodiscard]] std::uint32_t count(std::uint32_t site) const { return counts_[site]; }
   [[nodiscard]] Position at(std::uint32_t site) const { return tree().entries()[site].position; }
+  [[nodiscard]] Spot spot(std::uint32_t site) const {
+    return spots_.empty() ? Spot{at(site).x, at(site).y, 0} : spots_[site];
+  }
   [[nodiscard]] bool holds(std::uint32_t site, std::size_t point) const {
     return point - site < counts_[site];
   }
@@ -66,6 +70,8 @@ class Sites : public SortedPoints {
   Enclosure mark_enclosures(std::uint32_t node, double turn, std::optional<Enclosure> known);
 
   BigVector<std::uint32_t> counts_;
+  /// Only on the sphere.
+  BigVector<Spot> spots_;
   BigVector<Repeats> repeats_;
   std::optional<Barriers> barriers_;
   /// For each node, those of all its sites.

@@ -124,9 +124,14 @@ double neighborhood(const Task& task, const Processor& processor, bool double_pr
   if (!processor) {
     const double listed = std::min(candidates(task), 4 * used + 32);
     const double measuring = task.metric().is_sphere() ? 40 : 5;
-    return on_host_threads(task,
-                           100 + listed * (measuring + (is_ranked ? 1 + used / 5 : 0)) + 6 * used) +
-           used * weighing;
+    const double searching = 100 + listed * (measuring + (is_ranked ? 1 + used / 5 : 0)) + 6 * used;
+    if (task.metric().is_sphere() && task.selection.needs_offsets())
+      return on_host_threads(task, searching + 20 * used);
+    const double each = (task.metric().is_sphere() ? 0.7 : 0.45) * (double_precision ? 1.7 : 1);
+    const double sifting =
+        10 + 60 * density(task) + each * candidates(task) * (is_ranked ? 1 : 0.5);
+    const double summing = each * used * static_cast<double>(task.bands()) / 2;
+    return on_host_threads(task, std::min(sifting, 4 * searching) + summing);
   }
   const double plain = processor->traits().is_cpu() ? 0.06 : 0.008;
   const double steps = (4 + (is_ranked ? 2 * used : 0)) * plain * (double_precision ? 2 : 1);

@@ -59,6 +59,17 @@ class Output {
   /// Stores a part of the window in all the caller's bands. Each of `bands` lands within its range.
   void store_all_as_is(const Window& part, std::span<const double> values) const;
 
+  /// The same for every cell of a part of the window.
+  void fill(std::size_t index, const Window& part, double value) const {
+    std::visit(
+        [&]<typename Cell>(std::span<Cell> cells) {
+          for (std::size_t row = part.row; row < part.row + part.rows; ++row)
+            std::fill_n(&cells[offset(index, part.column, row)], part.columns,
+                        static_cast<Cell>(value));
+        },
+        cells_);
+  }
+
   [[nodiscard]] bool has_value(std::size_t band, std::size_t column, std::size_t row) const {
     return std::visit(
         [&](auto cells) { return !std::isnan(cells[offset(scales_[band].index, column, row)]); },

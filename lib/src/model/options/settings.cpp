@@ -50,7 +50,7 @@ struct InWords {
   template <typename Part>
   std::string operator()(const std::vector<Part>& parts) const {
     std::string text;
-    for (const Part& part : parts) text += (text.empty() ? "" : ",") + (*this)(part);
+    for (const Part& part : parts) text.append(text.empty() ? "" : ",").append((*this)(part));
     return text;
   }
 };

@@ -1,0 +1,110 @@
+#include "methods/neighbors/sweep.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+#include "base/parallel.hpp"
+#include "methods/neighbors/evaluators.hpp"
+
+namespace idwgrid::neighbors {
+namespace {
+
+bool suits_vectors(const Task& task, const Selection& selection) {
+  return !task.metric().is_sphere() || !selection.needs_offsets();
+}
+
+std::size_t targets_in(std::span<const OpenPatch> block) {
+  std::size_t count = 0;
+  for (const OpenPatch& own : block) count += static_cast<std::size_t>(std::popcount(own.slots));
+  return count;
+}
+
+/// Clears the slots of `open` that vectors settle.
+void sweep_vectors(const Sites& sites, const Sweep& wanted, const Patches& patches,
+                   std::span<std::uint64_t> open, const Output& output) {
+  const Task& task = sites.task();
+  // Statistics are exact, whatever the tolerance.
+  const bool may_be_single =
+      wanted.distances.empty() && !wanted.visit && (!wanted.values || starts_in_single(task));
+  const std::size_t run = std::clamp<std::size_t>(
+      patches.blocks() / (std::size_t{8} * thread_count(task.engine.threads)), 1, 16);
+  const auto sweep_blocks = [&](std::size_t first, std::size_t last) {
+    const SweepBlock in_single = block_sweeper(sites, wanted, patches, output, false);
+    const SweepBlock in_double = block_sweeper(sites, wanted, patches, output, true);
+    std::vector<OpenPatch> block;
+    const auto pass = [&](const SweepBlock& sweep_block, std::size_t deeper) {
+      if (targets_in(block) > 0) sweep_block(block, deeper);
+      for (const OpenPatch& own : block) open[own.patch] = own.slots;
+    };
+    // A lone target is quicker to search for than to list for, but the finder lists all that the
+    // circle around an ellipse holds.
+    const int fewest = wanted.selection.ellipse() ? 1 : 2;
+    const auto drop_lone = [&] {
+      std::erase_if(block, [&](const OpenPatch& own) { return std::popcount(own.slots) < fewest; });
+    };
+    for (std::size_t index = first; index < last; ++index) {
+      block.clear();
+      for (const std::size_t patch : patches.in_block(index)) {
+        if (open[patch] != 0) block.push_back({patch, patches.box(patch), open[patch]});
+      }
+      drop_lone();
+      if (may_be_single && !block.empty()) {
+        // Where one patch is full of ties, as on a lattice, the others will be.
+        const std::span sample = std::span(block).first(1);
+        const std::size_t before = targets_in(sample);
+        in_single(sample, 1);
+        open[sample[0].patch] = sample[0].slots;
+        if (4 * targets_in(sample) < before || wanted.selection.has_barriers()) pass(in_single, 1);
+        drop_lone();
+      }
+      if (!may_be_single || !wanted.selection.has_barriers()) pass(in_double, 1);
+      drop_lone();
+      if (wanted.selection.has_barriers()) pass(in_double, 4);
+    }
+  };
+  parallel_for(patches.blocks(), run, task.engine.threads, sweep_blocks);
+}
+
+}  // namespace
+
+bool starts_in_single(const Task& task) {
+  return task.targets.grid() && suits_vectors(task, task.selection) &&
+         rounding_error(task, false) <= task.tolerance() && least_term(task) >= 0x1p-96;
+}
+
+void sweep(const Sites& sites, const Sweep& wanted, const Patches& patches,
+           std::span<const std::uint64_t> slots, const Output& output) {
+  const Task& task = sites.task();
+  std::vector<std::uint64_t> open(slots.begin(), slots.end());
+  open.resize(patches.size(), Patches::every_slot);
+  for (std::size_t patch = 0; patch < open.size(); ++patch) {
+    if (open[patch] != 0) open[patch] &= patches.filled(patch);
+  }
+  if (suits_vectors(task, wanted.selection)) sweep_vectors(sites, wanted, patches, open, output);
+
+  for_each_neighborhood(sites, wanted.selection, patches, open, [&] {
+    return [&, weights = std::vector<double>()](const Target& target,
+                                                std::span<const Neighbor> selected) mutable {
+      if (wanted.values)
+        store_value(sites, task.model, target, selected, {0, task.bands()}, weights, output);
+      if (wanted.visit) wanted.visit(target, selected);
+      double count = 0;
+      double nearest = HUGE_VAL;
+      for (const Neighbor& neighbor : selected) {
+        count += neighbor.taken;
+        nearest = std::min(nearest, neighbor.squared);
+      }
+      const auto store = [&](const std::vector<std::size_t>& indices, double value) {
+        for (const std::size_t index : indices)
+          output.store_as_is(index, target.column, target.row, value);
+      };
+      store(wanted.counts, count);
+      store(wanted.distances, selected.empty() ? std::nan("") : std::sqrt(nearest));
+      if (nearest > wanted.squared_gap) store(wanted.blanked, std::nan(""));
+      output.throw_if_cancelled();
+    };
+  });
+}
+
+}  // namespace idwgrid::neighbors
