@@ -139,7 +139,9 @@ class Selector {
       take(ranking, first, places, settles_ties, choices_->is_ordered);
       if (!choices_->segments.empty() && choices_->depth > 0) {
         const Ranking<Real> any = {&unhidden_[first * lanes<Real>], nullptr, end - first};
-        const V depth = all<Real>(static_cast<double>(choices_->depth));
+        // The list counts a point that is left out, and the squares don't.
+        const V depth = all<Real>(static_cast<double>(choices_->depth) -
+                                  (sites_.task().targets.leave_out() ? 1 : 0));
         doubt = hn::Or(doubt, any.count_up_to(past_ties(last)) >= depth);
       }
       first = end;
