@@ -166,6 +166,11 @@ TEST_CASE("random jobs keep the promise on the host") {
   for (std::uint64_t seed = 0; seed < 400; ++seed) CHECK(check_random_job(seed, seed, {}));
 }
 
+TEST_CASE("a plane whose neighbours all tie with the first beyond takes the mean's own selection") {
+  CHECK(check_random_job(98, 6423303, {}));
+  CHECK(check_random_job(125, 8192212, {}));
+}
+
 TEST_CASE("random jobs keep the promise on a device") {
   // These kinds are the tree, a radius, and stored weights.
   check_jobs_on_device(GENERATE(4, 33, 25), 30);

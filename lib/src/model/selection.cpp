@@ -38,9 +38,10 @@ Selection::Selection(const Model& model, double rounding)
   }
 }
 
-Selection Selection::counted(Model model, double rounding) {
-  model.fit = Fit::mean;
-  return Selection(model, rounding);
+Selection Selection::counted(const Model& model, double rounding) {
+  Selection selection(model, rounding);
+  if (model.fit == Fit::plane && model.neighbors > 0) --selection.limit_;
+  return selection;
 }
 
 bool Selection::in_ellipse(Position offset) const {

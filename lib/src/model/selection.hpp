@@ -20,7 +20,7 @@ class Selection {
   /// `rounding` is Targets::rounding. For a plane, the limit takes in the first point beyond it.
   explicit Selection(const Model& model, double rounding = 0);
   /// Without that point: those that statistics and `min_points` count.
-  [[nodiscard]] static Selection counted(Model model, double rounding = 0);
+  [[nodiscard]] static Selection counted(const Model& model, double rounding = 0);
 
   /// Something keeps a target from using every point.
   [[nodiscard]] bool is_local() const {

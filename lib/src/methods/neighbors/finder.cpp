@@ -235,6 +235,15 @@ class Finder {
 
 }  // namespace
 
+std::vector<Neighbor> neighborhood_of(const Sites& sites, const Selection& selection,
+                                      Target target) {
+  std::vector<Neighbor> found;
+  Finder(sites, selection, [&](const Target&, std::span<const Neighbor> own) {
+    found.assign(own.begin(), own.end());
+  }).take({&target, 1});
+  return found;
+}
+
 void for_each_neighborhood(const Sites& sites, const Selection& selection, const Patches& patches,
                            std::span<const std::uint64_t> slots,
                            const std::function<Visit()>& make_visit) {

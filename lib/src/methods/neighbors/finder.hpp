@@ -19,6 +19,10 @@ struct Neighbor {
 
 using Visit = std::function<void(const Target&, std::span<const Neighbor>)>;
 
+/// Of one target, by a search of its own.
+[[nodiscard]] std::vector<Neighbor> neighborhood_of(const Sites& sites, const Selection& selection,
+                                                    Target target);
+
 /// Shows each target of the patches its neighbours, on the task's threads. `slots` is empty, or
 /// says for each patch which targets to take. Each thread calls `make_visit` for a visit of its
 /// own.

@@ -2,7 +2,6 @@
 
 #include "methods/neighbors/evaluators.hpp"
 #include "methods/neighbors/sweep.hpp"
-#include "methods/neighbors/ties.hpp"
 #include "methods/shared/costs.hpp"
 #include "methods/shared/host_sums.hpp"
 #include "model/plane_fit.hpp"
@@ -86,8 +85,8 @@ void store_value(const Sites& sites, const Model& model, const Target& target,
   const bool has_beyond = model.neighbors > 0 && count > model.neighbors;
   if (fit.value_or(model.fit) == Fit::plane &&
       !fit_plane(sites, model, target, neighbors, has_beyond, weights) && has_beyond) {
-    std::vector<Neighbor> within(neighbors.begin(), neighbors.end());
-    keep_nearest(sites, sites.task().selection, target.at, model.neighbors, within);
+    const std::vector<Neighbor> within =
+        neighborhood_of(sites, Selection::counted(model, sites.task().targets.rounding()), target);
     return store_value(sites, model, target, within, bands, weights, output, Fit::mean);
   }
   const double total = sum_in_pairs(0, weights.size(), [&](std::size_t i) { return weights[i]; });
