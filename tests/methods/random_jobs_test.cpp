@@ -8,6 +8,7 @@
 #include "catch.hpp"
 #include "model/names.hpp"
 #include "support/scenes.hpp"
+#include "support/vectors.hpp"
 #include "support/ways.hpp"
 
 namespace idwgrid::test {
@@ -162,8 +163,13 @@ void check_jobs_on_device(std::uint64_t kind, std::size_t count,
   }
 }
 
-TEST_CASE("random jobs keep the promise on the host") {
-  for (std::uint64_t seed = 0; seed < 400; ++seed) CHECK(check_random_job(seed, seed, {}));
+TEST_CASE("random jobs keep the promise on the host, with each kind of vector") {
+  std::uint64_t seed = 0;
+  for_each_vector_kind([&](const std::string& vectors) {
+    CAPTURE(vectors);
+    for (const std::uint64_t last = seed + (seed == 0 ? 400 : 150); seed < last; ++seed)
+      CHECK(check_random_job(seed, seed, {}));
+  });
 }
 
 TEST_CASE("a plane whose neighbours all tie with the first beyond takes the mean's own selection") {
@@ -189,10 +195,13 @@ TEST_CASE("250 random jobs of one kind keep the promise in a GPU's shapes", "[.l
 }
 
 TEST_CASE("1000 random jobs keep the promise on the host", "[.long]") {
-  for (std::uint64_t job = 0; job < 1000; ++job) {
-    const std::uint64_t seed = std::uint64_t{Catch::rngSeed()} * 1000 + job;
-    CHECK(check_random_job(seed, seed, {}));
-  }
+  for_each_vector_kind([](const std::string& vectors) {
+    CAPTURE(vectors);
+    for (std::uint64_t job = 0; job < 1000; ++job) {
+      const std::uint64_t seed = std::uint64_t{Catch::rngSeed()} * 1000 + job;
+      CHECK(check_random_job(seed, seed, {}));
+    }
+  });
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include "catch.hpp"
 #include "methods/tree/evaluators.hpp"
 #include "support/scenes.hpp"
+#include "support/vectors.hpp"
 #include "support/ways.hpp"
 
 namespace idwgrid::test {
@@ -87,31 +88,137 @@ TEST_CASE("the tree keeps the promise wherever two heavy clusters lie, and uses 
   CHECK(worst > 0.05);
 }
 
+std::vector<double> values_by(const Task& task, const std::unique_ptr<Evaluator>& evaluator,
+                              const Window& window) {
+  REQUIRE(evaluator);
+  std::vector<double> values(window.cells() * task.bands());
+  const Output output(std::span(values), window, task.sources.bands());
+  evaluator->evaluate(window, output);
+  task.coincident.apply(window, output, false, {0, task.bands()});
+  return values;
+}
+
 TEST_CASE("rounding in single precision stays within half of what the tree sets aside for it") {
   const Model model = {.power = GENERATE(0.5, 2, 5.5)};
-  const Engine engine;
-  const Targets targets(middling);
+  const bool on_sphere = model.power <= 2 && GENERATE(false, true);
+  const Grid grid = on_sphere ? Grid(5, 70, {0.05, 0.05}, {270, 90}) : middling;
   double worst = 0;
   for (std::uint64_t seed = 0; seed < 12; ++seed) {
     Random random(seed);
-    const PointSet points = rival_clusters(random);
-    const Sources sources = Sources::group(points, model, targets, 0).front();
-    Indexes indexes;
-    const Task job = {model,        engine, targets, indexes, sources, {sources, targets, model, 0},
-                      engine.memory};
-    const auto values_by = [&](const std::unique_ptr<Evaluator>& evaluator) {
-      std::vector<double> values(targets.size());
-      evaluator->evaluate(targets.whole(), {std::span(values), targets.whole(), sources.bands()});
-      return values;
-    };
-    tree::Design design = tree::design_for(job, first_device()).value();
-    REQUIRE_FALSE(design.arithmetic.double_precision);
-    const std::vector<double> single = values_by(tree::on_device(job, design, first_device()));
-    design.arithmetic = arithmetic_in(job, true);
-    const std::vector<double> twice = values_by(tree::on_host(job, design));
-    worst = std::max(worst, share_of_promise({points, model, design.rounding}, single, twice));
+    PointSet points = rival_clusters(random);
+    points.geographic = on_sphere;
+    for (std::size_t i = 0; on_sphere && i < points.size(); ++i) {
+      points.x[i] = 5 + 0.05 * (points.x[i] - middling.extent().west);
+      points.y[i] = 70 + 0.05 * (points.y[i] - middling.extent().north);
+    }
+    const Interpolator surface(points, model);
+    const Targets targets = targets_for({points, model}, grid);
+    const std::vector<Task> tasks = tasks_for(surface, targets);
+    const Task& job = tasks.front();
+    for (const Processor& processor : {Processor(), Processor(first_device())}) {
+      if (processor && on_sphere) continue;
+      tree::Design design = tree::design_for(job, processor).value();
+      REQUIRE_FALSE(design.arithmetic.double_precision);
+      const std::vector<double> single = values_by(
+          job, processor ? tree::on_device(job, design, *processor) : tree::on_host(job, design),
+          grid.whole());
+      design.arithmetic = arithmetic_in(job, true);
+      const std::vector<double> twice = values_by(job, tree::on_host(job, design), grid.whole());
+      worst = std::max(worst, share_of_promise({points, model, design.rounding}, single, twice));
+    }
   }
   CHECK(worst <= 0.5);
+}
+
+/// The planner takes the lattice only for large jobs. Empty where it can't take this one.
+std::vector<double> lattice_values(const Scene& scene, const Targets& targets, const Window& window,
+                                   unsigned threads = 0) {
+  const Interpolator surface(scene.points, scene.model,
+                             {.tolerance = scene.tolerance, .threads = threads});
+  const std::vector<Task> tasks = tasks_for(surface, targets);
+  const auto design = tree::lattice_design_for(tasks.front());
+  if (!design) return {};
+  // Small leaves give a small grid several levels.
+  tree::LatticeDesign finer = *design;
+  while (finer.leaf.columns > 8 && finer.leaf.columns % 2 == 0 && finer.leaf.rows % 2 == 0) {
+    finer.leaf = {finer.leaf.columns / 2, finer.leaf.rows / 2};
+  }
+  return values_by(tasks.front(), tree::on_lattice(tasks.front(), finer), window);
+}
+
+double check_random_lattice(std::uint64_t seed) {
+  CAPTURE(seed);
+  Random random(seed);
+  const std::string kind =
+      random.pick({"rivals", "rivals", "rivals", "line", "one cell", "edges", "void", "survey"});
+  const Grid grid = kind == "survey" ? utm_grid(1 + random.below(200), 1 + random.below(90),
+                                                {0.3, random.pick({0.3, 0.07, 0.8})})
+                                     : middling;
+  Scene scene = {kind == "survey" ? survey(random, 300, grid) : hard_scene(kind, random),
+                 {.power = random.pick({2.0, 2.0, 1.0, random.between(0, 5)}),
+                  .smoothing = random.pick({0.0, 0.0, 0.0, 0.0, 0.3, 40.0})},
+                 random.pick({1e-2, 1e-5, 1e-5, 1e-7})};
+  if (random.below(4) == 0) {
+    add_pile(scene.points, random.between(-1e5, 1e5), random.between(-1e3, 1e3), 1,
+             random.pick({1.0, 1e12}));
+  }
+  for (int more = random.pick({0, 0, 1, 4}); more > 0; --more) add_band(scene.points, random, 0);
+  const std::size_t column = random.pick({0U, 1U}) * random.below(grid.columns());
+  const std::size_t row = random.pick({0U, 1U}) * random.below(grid.rows());
+  const Targets targets(grid, {column, row, grid.columns() - column, grid.rows() - row}, {});
+  const std::vector<double> values = lattice_values(scene, targets, targets.whole());
+  if (values.empty()) return 0;
+  const double share = share_of_promise(scene, values, direct_values(scene, targets), &targets);
+  CAPTURE(kind, scene.model.power, scene.tolerance);
+  CHECK(share <= 1);
+  return share;
+}
+
+TEST_CASE("the lattice keeps the promise with each kind of vector, and uses some of it") {
+  std::uint64_t seed = 0;
+  for_each_vector_kind([&](const std::string& vectors) {
+    CAPTURE(vectors);
+    double worst = 0;
+    for (int job = 0; job < (seed < 20 ? 20 : 6); ++job) {
+      worst = std::max(worst, check_random_lattice(seed + job));
+    }
+    seed += 20;
+    CHECK(worst > 0.02);
+  });
+}
+
+TEST_CASE("the lattice keeps the promise in 300 random jobs", "[.long]") {
+  double worst = 0;
+  for (std::uint64_t job = 0; job < 300; ++job) {
+    worst = std::max(worst, check_random_lattice(std::uint64_t{Catch::rngSeed()} * 1000 + job));
+  }
+  CHECK(worst > 0.05);
+}
+
+TEST_CASE("the lattice gives the same bits in any window and on any number of threads") {
+  Random random(6);
+  const Grid wide = utm_grid(1200, 70, {1, 1});
+  const Scene scene = {survey(random, 3000, wide)};
+  const std::vector<double> whole = lattice_values(scene, Targets(wide), wide.whole());
+  REQUIRE_FALSE(whole.empty());
+  const auto first = whole.begin() + 37L * 1200 + 13;
+  CHECK((lattice_values(scene, Targets(wide), {13, 37, 1100, 1}, 1) ==
+         std::vector<double>(first, first + 1100)));
+}
+
+TEST_CASE("a steep power keeps the promise where far points are both dropped and interpolated") {
+  Random random(GENERATE(1U, 2U, 3U));
+  Scene scene = {rival_clusters(random), {.power = random.pick({17.0, 20.0, 30.5})}};
+  const Bounds extent = middling.extent();
+  scatter(scene.points, random, 900,
+          {extent.west + 50, extent.south + 20, extent.west + 53, extent.south + 22});
+  const Interpolator surface(scene.points, scene.model);
+  const Targets targets(middling);
+  const std::vector<Task> tasks = tasks_for(surface, targets);
+  const Task& job = tasks.front();
+  const tree::Design both = tree::interpolating_too(job, tree::design_for(job, {}).value()).value();
+  const std::vector<double> values = values_by(job, tree::on_host(job, both), middling.whole());
+  CHECK(share_of_promise(scene, values, direct_values(scene, targets), &targets) <= 1);
 }
 
 TEST_CASE("a weight interpolated at both ends is within the error that its gaps were chosen for") {

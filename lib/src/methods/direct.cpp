@@ -22,31 +22,39 @@ class HostDirect : public Evaluator {
  public:
   explicit HostDirect(const Task& task)
       : task_(task),
-        arithmetic_(arithmetic_in(task, true)),
+        arithmetic_(choose_arithmetic(task, {})),
         points_(task),
         sums_(points_, arithmetic_) {}
 
   [[nodiscard]] std::size_t batch_size() const override {
     return std::max(targets_for_a_moment(task_, {}, arithmetic_),
-                    2 * patch_size * thread_count(task_.engine.threads));
+                    2 * columns * rows * thread_count(task_.engine.threads));
   }
 
   void evaluate(const Window& window, const Output& output) override {
     const Run all = {0, static_cast<std::uint32_t>(points_.size())};
-    parallel_for(window.cells(), patch_size, task_.engine.threads,
+    const std::size_t across = divide_up(window.columns, columns);
+    const std::size_t grain = divide_up(1024, points_.size());
+    parallel_for(across * divide_up(window.rows, rows), grain, task_.engine.threads,
                  [&](std::size_t first, std::size_t last) {
                    HostPatch patch;
-                   for (std::size_t cell = first; cell < last; ++cell) {
-                     sums_.add_target(patch, window.column + cell % window.columns,
-                                      window.row + cell / window.columns);
+                   for (std::size_t i = first; i < last; ++i) {
+                     const std::size_t left = i % across * columns;
+                     const std::size_t top = i / across * rows;
+                     const Window own = {window.column + left, window.row + top,
+                                         std::min(columns, window.columns - left),
+                                         std::min(rows, window.rows - top)};
+                     sums_.place(patch, own);
+                     sums_.add(patch, {&all, 1});
+                     patch.store(output, own);
                    }
-                   sums_.sum(patch, {&all, 1});
-                   patch.store(output, window, first);
                  });
   }
 
  private:
-  static constexpr std::size_t patch_size = 128;
+  /// Of a patch.
+  static constexpr std::size_t columns = 32;
+  static constexpr std::size_t rows = 16;
 
   const Task& task_;
   Arithmetic arithmetic_;

@@ -131,7 +131,8 @@ class DeviceWeights : public Evaluator {
 };
 
 Offer offer_weights(const Task& task, const Processor& processor) {
-  const Arithmetic arithmetic = choose_arithmetic(task, processor);
+  const Arithmetic arithmetic =
+      processor ? choose_arithmetic(task, processor) : arithmetic_in(task, true);
   const double pairs =
       static_cast<double>(task.sources.size()) * static_cast<double>(task.targets.size());
   Offer offer = offer_on(

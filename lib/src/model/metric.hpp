@@ -86,10 +86,12 @@ class Metric {
   /// The greatest lengths of the box's lines along x and along y.
   [[nodiscard]] Position sides(const Bounds& box) const;
 
+  /// The radius of a parallel, in the sphere's radii.
+  [[nodiscard]] double parallel(double y) const;
+
  private:
   [[nodiscard]] double other_gap(const Bounds& a, const Bounds& b) const;
-  /// The radius of a parallel, in the sphere's radii; the least and the greatest in a box.
-  [[nodiscard]] double parallel(double y) const;
+  /// The least and the greatest such radius in a box.
   [[nodiscard]] double least_parallel(const Bounds& box) const;
   [[nodiscard]] double greatest_parallel(const Bounds& box) const;
 

@@ -44,7 +44,20 @@ double log2_value_ratio(const Task& task) {
   return ratio;
 }
 
+/// On the sphere: no difference of longitudes wraps round, no arc passes a right angle, and no
+/// haversine that counts is too small for a float.
+bool is_regional(const Task& task) {
+  const Bounds all = joined(task.sources.bounds(), task.targets.bounds());
+  return all.east - all.west < 180 &&
+         task.metric().squared_span(all, all) < std::pow(1.5 * Metric::earth_radius, 2) &&
+         std::max(task.coincident.closest(), task.model.smoothing) > 1e-9;
+}
+
 }  // namespace
+
+double distance_rounding(const Task& task) {
+  return task.metric().is_sphere() ? 2 : task.metric().elongation();
+}
 
 double least_term(const Task& task) {
   const double log2_weights = task.model.power * 2 * (spread_of(task).reach - 1);
@@ -67,7 +80,7 @@ double rounding_error(const Task& task, bool double_precision) {
   }
   // With a share q of the weight at that end of the range, the errors in the weights move a value
   // by weights * q * (1 - q), and those in the sums by sums * q.
-  const double weights = 20 * task.model.power * task.metric().elongation();
+  const double weights = 20 * task.model.power * distance_rounding(task);
   const double sums = (task.sources.has_weights() ? 164 : 160) * offset;
   const double q = weights > sums ? (weights + sums) / (2 * weights) : 1;
   return (weights * (1 - q) + sums) * q * half_ulp;
@@ -79,8 +92,7 @@ Arithmetic arithmetic_in(const Task& task, bool double_precision) {
   const double safe = safe_log2_range(double_precision) - log2_weight_ratio;
   // A product of squared distances need only stay normal, as it is divided out before any sum.
   const double log2_product_range = (double_precision ? 1020 : 124) - log2_weight_ratio * 4 / 3;
-  int sharing =
-      task.model.power == 2 && task.metric().is_planar() && !task.targets.leave_out() ? 4 : 1;
+  int sharing = task.model.power == 2 && !task.targets.leave_out() ? 4 : 1;
   while (sharing > 1 && 2 * sharing * spread.reach > log2_product_range) sharing /= 2;
   // A weight times a value must stay normal, and so must a shared numerator.
   const double log2_room =
@@ -98,7 +110,7 @@ Arithmetic choose_arithmetic(const Task& task, const Processor& processor, doubl
   // A float holds a cell's centre exactly up to this index, overhang included.
   constexpr std::size_t longest_side = 8'000'000;
   const auto& grid = task.targets.grid();
-  const bool single = processor && grid && !task.metric().is_sphere() &&
+  const bool single = grid && (!task.metric().is_sphere() || (!processor && is_regional(task))) &&
                       std::max(grid->columns(), grid->rows()) <= longest_side &&
                       spread_of(task).reach <= 31 && task.sources.weight_ratio() <= 1e9 &&
                       log2_value_ratio(task) <= 64 && least_term(task) >= 0x1p-110 &&

@@ -32,12 +32,15 @@ struct Arithmetic {
 /// point's distance weighs 1.
 [[nodiscard]] double least_term(const Task& task);
 
+/// The rounding in a distance, as a multiple of that on the plain plane.
+[[nodiscard]] double distance_rounding(const Task& task);
+
 /// The most that rounding in a sum over points moves a value, as a share of the range.
 [[nodiscard]] double rounding_error(const Task& task, bool double_precision);
 
 [[nodiscard]] Arithmetic arithmetic_in(const Task& task, bool double_precision);
 
-/// Single precision on a device, where the targets allow it and its rounding stays within `share`
+/// Single precision where the targets allow it and its rounding stays within `share`
 /// of the tolerance. Otherwise double.
 [[nodiscard]] Arithmetic choose_arithmetic(const Task& task, const Processor& processor,
                                            double share = 1);

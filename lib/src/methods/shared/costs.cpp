@@ -19,8 +19,9 @@ struct PairCosts {
   double extra_band;
 };
 
-constexpr PairCosts host_thread = {1.8, 3.8, 18, 0.25};
 /// With vectors of eight floats.
+constexpr PairCosts host_single = {0.1, 0.4, 0.75, 0.035};
+constexpr PairCosts host_double = {0.23, 1.1, 2.5, 0.06};
 constexpr PairCosts cpu_single = {0.115, 0.4, 1.25, 0.027};
 constexpr PairCosts cpu_double = {0.37, 1.4, 4, 0.06};
 constexpr PairCosts gpu_single = {0.038, 0.05, 0.19, 0.016};
@@ -60,7 +61,7 @@ double compilation(const opencl::Device& device) {
 
 double pair(const Task& task, const Processor& processor, const Arithmetic& arithmetic) {
   const bool is_cpu = processor && processor->traits().is_cpu();
-  const PairCosts& costs = !processor ? host_thread
+  const PairCosts& costs = !processor ? (arithmetic.double_precision ? host_double : host_single)
                            : is_cpu   ? (arithmetic.double_precision ? cpu_double : cpu_single)
                                       : (arithmetic.double_precision ? gpu_double : gpu_single);
   const double power = task.model.power;
@@ -70,24 +71,24 @@ double pair(const Task& task, const Processor& processor, const Arithmetic& arit
                                                    : costs.whole_power;
   nanoseconds += costs.extra_band * static_cast<double>(task.bands() - 1);
   if (!task.metric().is_planar())
-    nanoseconds += costs.power_two * (task.metric().is_sphere() ? (processor ? 3 : 12) : 1);
+    nanoseconds += costs.power_two * (task.metric().is_sphere() ? (processor ? 3 : 1.5) : 1);
   if (arithmetic.scaled) nanoseconds += 2 * costs.power_two;
-  if (!processor) return on_host_threads(task, nanoseconds);
   // Places share no rows or columns.
   if (!task.targets.grid()) nanoseconds += 2 * costs.power_two;
+  if (!processor) return on_host_threads(task, nanoseconds);
   if (is_cpu) nanoseconds *= 8.0 / processor->traits().lanes;
   return nanoseconds * 1e-9 / processor->traits().info.compute_units;
 }
 
 double stored_pair(const Task& task, const Processor& processor, const Arithmetic& arithmetic) {
-  const double times_slower = !processor ? 6 : processor->traits().is_cpu() ? 120 : 30;
+  const double times_slower = !processor ? 50 : processor->traits().is_cpu() ? 120 : 30;
   return times_slower * pair(task, processor, arithmetic);
 }
 
 double leaf_pair(const Task& task, const Processor& processor, const Arithmetic& arithmetic,
                  std::size_t side) {
   return pair(task, processor, arithmetic) *
-         (1 + (processor ? 8.0 : 2.0) / static_cast<double>(side));
+         (1 + (processor ? 8.0 : 4.0) / static_cast<double>(side));
 }
 
 double tree_upkeep(const Task& task, std::size_t box_nodes, std::size_t side, double density) {
@@ -98,6 +99,27 @@ double tree_upkeep(const Task& task, std::size_t box_nodes, std::size_t side, do
   return sorting(task) +
          on_host_threads(task,
                          points * 0.6 * proxies + leaves * (300 + 400 * std::sqrt(leaf * density)));
+}
+
+double lattice(const Task& task, const Arithmetic& arithmetic, GridSize leaf, std::size_t order,
+               std::size_t sets) {
+  const Window& whole = task.targets.whole();
+  const auto channels = static_cast<double>(task.channels());
+  const auto targets = static_cast<double>(whole.cells());
+  // A transfer takes a row of 32 numbers at a time, from every second box.
+  const auto leaves = static_cast<double>(
+      round_up(divide_up(whole.columns, leaf.columns), divide_up(64, task.channels())) *
+      round_up(divide_up(whole.rows, leaf.rows), 2));
+  const double near =
+      9 * density(task) * targets *
+      static_cast<double>(round_up(leaf.columns, arithmetic.double_precision ? 4 : 8) *
+                          round_up(leaf.rows, 4));
+  const double size = static_cast<double>(order) / 10;
+  return transfers(task, {}) + near * leaf_pair(task, {}, arithmetic, leaf.columns) +
+         on_host_threads(
+             task, static_cast<double>(sets) * 2e7 * std::pow(size, 6) +
+                       channels * (leaves * 3600 * std::pow(size, 4) +
+                                   static_cast<double>(task.sources.size()) * 40 * size * size));
 }
 
 double selected(const Task& task) {
@@ -153,7 +175,7 @@ double sorting(const Task& task) {
 double transfers(const Task& task, const Processor& processor) {
   const auto points = static_cast<double>(task.sources.size() * (task.channels() + 2));
   const auto values = static_cast<double>(task.targets.size() * task.bands());
-  return on_host_threads(task, 6 * points + (processor ? 2 : 18) * values);
+  return on_host_threads(task, 6 * points + (processor ? 2 : 1.5) * values);
 }
 
 double on_host_threads(const Task& task, double nanoseconds) {

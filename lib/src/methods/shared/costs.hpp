@@ -40,6 +40,11 @@ inline constexpr double node_pair_ratio = 1.3;
 [[nodiscard]] double tree_upkeep(const Task& task, std::size_t box_nodes, std::size_t side,
                                  double density);
 
+/// The host's tree of equal boxes, with leaves of these cells, polynomials of this order,
+/// and so many sets of transfers to work out.
+[[nodiscard]] double lattice(const Task& task, const Arithmetic& arithmetic, GridSize leaf,
+                             std::size_t order, std::size_t sets);
+
 /// The points that a target selects, and that a patch of targets has to consider, if they lie
 /// evenly.
 [[nodiscard]] double selected(const Task& task);

@@ -23,7 +23,7 @@ double widest_arc(const Task& task) {
 
 Offer offer_on(const Task& task, const Processor& processor, const Arithmetic& arithmetic,
                double seconds) {
-  if (!processor) return {.seconds = seconds};
+  if (!processor) return {.double_precision = arithmetic.double_precision, .seconds = seconds};
   const opencl::Traits& traits = processor->traits();
   if (arithmetic.double_precision && !traits.info.double_precision) {
     return {.refusal = prose("it has no double precision, which ",
@@ -53,9 +53,8 @@ opencl::Defines KernelPlan::defines(const PatchShape& shape) const {
   // With many bands, two products for each cost more than the second reciprocal. A GPU's float
   // reciprocals are quick enough that a pair leaves them idle.
   const bool in_pairs = !device_.traits().is_cpu() && !arithmetic_.double_precision;
-  const int sharing = std::min(arithmetic_.sharing, kernel_bands(*task_) > 2 ? 1
-                                                    : in_pairs               ? 2
-                                                                             : 4);
+  const bool gains = kernel_bands(*task_) <= 2 && task_->metric().is_planar();
+  const int sharing = gains ? std::min(arithmetic_.sharing, in_pairs ? 2 : 4) : 1;
   return {{"DOUBLE", arithmetic_.double_precision},
           {"LANES", shape.lanes},
           {"HALVES", whole_halves(task_->model.power / 2)},

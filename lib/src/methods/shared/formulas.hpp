@@ -48,6 +48,11 @@ template <typename Real>
 inline constexpr auto exp2_series = power_series<sizeof(Real) == sizeof(double) ? 13 : 8>(
     1, [](double k) { return std::numbers::ln2 / k; });
 
+/// sin(x) / x, in x squared, up to a right angle.
+template <typename Real>
+inline constexpr auto sine_series = power_series<sizeof(Real) == sizeof(double) ? 11 : 7>(
+    1, [](double k) { return -1 / (2 * k * (2 * k + 1)); });
+
 /// The square of the arcsine of the root of h, over h.
 inline constexpr auto arc_series =
     power_series<19>(1, [](double k) { return 2 * k * k / ((k + 1) * (2 * k + 1)); });

@@ -1,10 +1,12 @@
-// Sums over points in C++, in double precision: the host's counterpart of kernels/patch.cl.
+// Sums over points on the host's vectors: the counterpart of kernels/patch.cl.
 #pragma once
 
 #include <span>
+#include <variant>
 #include <vector>
 
 #include "base/big_vector.hpp"
+#include "methods/shared/formulas.hpp"
 #include "methods/shared/packing.hpp"
 
 namespace idwgrid {
@@ -24,48 +26,71 @@ double sum_in_pairs(std::size_t first, std::size_t last, const Term& term) {
   return sum;
 }
 
-/// Some targets, as offsets from a centre in the arithmetic's unit, and their sums.
+/// Some targets, as offsets from a centre in the unit of Packer::scaled, and their sums.
 struct HostPatch {
+  /// There is a target for each x with each y. Otherwise they pair up, into a single row.
+  bool is_crossed = true;
   Position centre;
   std::vector<double> x;
   std::vector<double> y;
   /// Empty, or for each target the index of a packed point.
   std::vector<std::size_t> left_out;
-  /// Channel after channel.
+  /// Channel after channel, each row after row.
   std::vector<double> sums;
+  /// What rounding has kept out of each sum.
+  std::vector<double> carries;
 
-  [[nodiscard]] std::size_t size() const { return x.size(); }
-  [[nodiscard]] double value(std::size_t band, std::size_t target) const {
-    return sums[(band + 1) * size() + target] / sums[target];
-  }
+  /// Columns and rows of sums, padded so that vectors need no remainder.
+  [[nodiscard]] std::size_t pitch() const { return round_up(x.size(), is_crossed ? 8 : 32); }
+  [[nodiscard]] std::size_t height() const { return is_crossed ? round_up(y.size(), 4) : 1; }
+  [[nodiscard]] std::size_t plane() const { return pitch() * height(); }
 
-  /// Stores the values of targets that are the window's, row after row, from its `first` on.
-  void store(const Output& output, const Window& window, std::size_t first) const;
+  void clear_sums(std::size_t channels) { sums.assign(channels * plane(), 0); }
+  /// Stores the values of these targets, of which the first is at this column and row of the patch.
+  void store(const Output& output, const Window& targets, std::size_t column = 0,
+             std::size_t row = 0) const;
+};
+
+template <typename Real>
+struct HostPoints {
+  HostPoints(const PointList& points, const Arithmetic& chosen);
+
+  const Task* task;
+  Arithmetic arithmetic;
+  Exponent<Real> exponent;
+  Frame<Real> frame;
+  /// Packer::scaled of (1, 1).
+  Position scale;
+  BigVector<PackedPosition<Real>> positions;
+  BigVector<Real> channels;
+  /// On the sphere, the radius of each point's parallel.
+  BigVector<Real> parallels;
 };
 
 class HostSums {
  public:
+  using Points = std::variant<HostPoints<float>, HostPoints<double>>;
+
   /// `points` outlives this object.
   HostSums(const PointList& points, const Arithmetic& arithmetic);
 
-  [[nodiscard]] const Packer<double>& packer() const { return packer_; }
+  [[nodiscard]] const Points& packed() const { return packed_; }
+  /// As Packer::scaled.
+  [[nodiscard]] Position scaled(Position position) const {
+    return {position.x * scale_.x, position.y * scale_.y};
+  }
 
-  /// Appends the task's target at this column and row.
-  void add_target(HostPatch& patch, std::size_t column, std::size_t row) const;
+  /// Each gives the patch those of the task's targets, and sums of 0.
+  void place(HostPatch& patch, const Window& targets) const;
+  void place(HostPatch& patch, std::span<const std::size_t> places) const;
 
-  /// Sets the patch's sums to those over the runs.
-  void sum(HostPatch& patch, std::span<const Run> runs) const;
+  /// Adds the runs to the patch's sums. Scaled arithmetic needs all of them in one call.
+  void add(HostPatch& patch, std::span<const Run> runs) const;
 
  private:
-  void find_squares(const HostPatch& patch, std::size_t point, std::span<double> squares) const;
-
   const PointList* points_;
-  bool scaled_;
-  double unit_;
-  Packer<double> packer_;
-  Frame<double> frame_;
-  BigVector<PackedPosition<double>> positions_;
-  BigVector<double> channels_;
+  Points packed_;
+  Position scale_;
 };
 
 }  // namespace idwgrid

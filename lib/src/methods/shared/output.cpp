@@ -28,21 +28,37 @@ Output::Output(Cells cells, const Window& window, const std::vector<SourceBand>&
   }
 }
 
-template <typename Real>
-void Output::store(std::size_t band, std::size_t column, std::size_t row,
-                   std::span<const Real> values) const {
+template <typename ValueAt>
+void Output::store_each(std::size_t band, const Window& cells, const ValueAt& value_at) const {
   const Scale scale = scales_[band];
   std::visit(
       [&]<typename Cell>(std::span<Cell> all) {
-        Cell* cells = &all[offset(scale.index, column, row)];
         const auto lowest = static_cast<Cell>(scale.lowest);
         const auto highest = static_cast<Cell>(scale.highest);
-        for (std::size_t i = 0; i < values.size(); ++i) {
-          const auto value = static_cast<Cell>(scale.centre + scale.half_range * values[i]);
-          cells[i] = std::min(std::max(value, lowest), highest);
+        for (std::size_t row = 0; row < cells.rows; ++row) {
+          Cell* line = &all[offset(scale.index, cells.column, cells.row + row)];
+          for (std::size_t i = 0; i < cells.columns; ++i) {
+            const auto value =
+                static_cast<Cell>(scale.centre + scale.half_range * value_at(i, row));
+            line[i] = std::min(std::max(value, lowest), highest);
+          }
         }
       },
       cells_);
+}
+
+template <typename Real>
+void Output::store(std::size_t band, std::size_t column, std::size_t row,
+                   std::span<const Real> values) const {
+  store_each(band, {column, row, values.size(), 1},
+             [=](std::size_t i, std::size_t) { return values[i]; });
+}
+
+void Output::store_ratios(std::size_t band, const Window& cells, const double* sums,
+                          const double* weights, std::size_t pitch) const {
+  store_each(band, cells, [=](std::size_t i, std::size_t row) {
+    return sums[row * pitch + i] / weights[row * pitch + i];
+  });
 }
 
 void Output::store_all_as_is(const Window& part, std::span<const double> values) const {

@@ -40,6 +40,10 @@ class Output {
   void store(std::size_t band, std::size_t column, std::size_t row,
              std::span<const Real> values) const;
 
+  /// Stores `sums` over `weights` in the same way. Their rows lie `pitch` apart.
+  void store_ratios(std::size_t band, const Window& cells, const double* sums,
+                    const double* weights, std::size_t pitch) const;
+
   void store(std::size_t band, std::size_t column, std::size_t row, double value) const {
     const Scale& scale = scales_[band];
     value = scale.centre + scale.half_range * value;
@@ -85,6 +89,9 @@ class Output {
     double lowest;
     double highest;
   };
+
+  template <typename ValueAt>
+  void store_each(std::size_t band, const Window& cells, const ValueAt& value_at) const;
 
   [[nodiscard]] std::size_t offset(std::size_t index, std::size_t column, std::size_t row) const {
     return (index * window_.rows + row - window_.row) * window_.columns + column - window_.column;

@@ -37,22 +37,34 @@ HWY_INLINE hn::Vec<D> polynomial(D d, hn::Vec<D> x, const std::array<double, Siz
                                  std::size_t count = Size) {
   using Real = hn::TFromD<D>;
   auto sum = hn::Set(d, static_cast<Real>(coefficients[count - 1]));
-  for (std::size_t k = count - 1; k-- > 0;) {
-    sum = hn::MulAdd(sum, x, hn::Set(d, static_cast<Real>(coefficients[k])));
+#pragma GCC unroll 20
+  for (std::size_t k = 2; k <= count; ++k) {
+    sum = hn::MulAdd(sum, x, hn::Set(d, static_cast<Real>(coefficients[count - k])));
   }
   return sum;
 }
 
-/// x to the power of -halves / 2, for x above 0. Infinity gives 0, unless `halves` is 0.
+/// Replaces each x above 0 with its power of -halves / 2. Infinity gives 0, unless `halves` is 0.
+template <class D, std::size_t Count>
+HWY_INLINE void whole_powers(D d, std::array<hn::Vec<D>, Count>& x, int halves) {
+  const auto one = hn::Set(d, 1);
+  std::array<hn::Vec<D>, Count> factors;
+  for (std::size_t i = 0; i < Count; ++i) {
+    factors[i] = hn::Div(one, halves % 2 == 1 ? hn::Sqrt(x[i]) : x[i]);
+    x[i] = one;
+  }
+  for (int count = halves % 2 == 1 ? halves : halves / 2; count > 0; count /= 2) {
+    for (std::size_t i = 0; count % 2 == 1 && i < Count; ++i) x[i] = hn::Mul(x[i], factors[i]);
+    for (std::size_t i = 0; count > 1 && i < Count; ++i)
+      factors[i] = hn::Mul(factors[i], factors[i]);
+  }
+}
+
 template <class D>
 HWY_INLINE hn::Vec<D> whole_power(D d, hn::Vec<D> x, int halves) {
-  auto result = hn::Set(d, 1);
-  auto factor = hn::Div(result, halves % 2 == 1 ? hn::Sqrt(x) : x);
-  for (int count = halves % 2 == 1 ? halves : halves / 2; count > 0; count /= 2) {
-    if (count % 2 == 1) result = hn::Mul(result, factor);
-    if (count > 1) factor = hn::Mul(factor, factor);
-  }
-  return result;
+  std::array<hn::Vec<D>, 1> alone = {x};
+  whole_powers(d, alone, halves);
+  return alone[0];
 }
 
 /// x to the power of -exponent, for a normal and finite x above 0. The result must not overflow,
@@ -100,21 +112,26 @@ HWY_INLINE hn::Vec<D> inverse_power(D d, hn::Vec<D> x, const Exponent<hn::TFromD
                             exponent.halves == 0 ? hn::Set(d, 1) : real_power(d, x, exponent));
 }
 
-/// On a sphere whose diameter is 1, the squared arc over a squared chord, which is the haversine of
-/// the angle. `terms` comes from arc_terms.
+/// As squared_arc below, for any chord. `rest` is the squared chord to the antipode, which is 1
+/// less the other but keeps its digits near there.
 template <class D>
-HWY_INLINE hn::Vec<D> squared_arc(D d, hn::Vec<D> squared_chord, std::size_t terms) {
-  if (terms > 0) return hn::Mul(squared_chord, polynomial(d, squared_chord, arc_series, terms));
+HWY_INLINE hn::Vec<D> squared_long_arc(D d, hn::Vec<D> squared_chord, hn::Vec<D> rest) {
   // The series converges fast enough once the angle is halved twice.
-  const auto one = hn::Set(d, 1);
   const auto half = hn::Set(d, 0.5);
-  const auto cosine = hn::Sqrt(hn::Max(hn::Sub(one, squared_chord), hn::Zero(d)));
-  const auto squared_cosine = hn::MulAdd(cosine, half, half);
+  const auto squared_cosine = hn::MulAdd(hn::Sqrt(hn::Max(rest, hn::Zero(d))), half, half);
   const auto sixteen_times = hn::Div(
       squared_chord, hn::Mul(squared_cosine, hn::MulAdd(hn::Sqrt(squared_cosine), half, half)));
   constexpr std::size_t needed = arc_terms<hn::TFromD<D>>(0.1465);
   return hn::Mul(sixteen_times,
                  polynomial(d, hn::Mul(sixteen_times, hn::Set(d, 0.0625)), arc_series, needed));
+}
+
+/// On a sphere whose diameter is 1, the squared arc over a squared chord, which is the haversine of
+/// the angle. `terms` comes from arc_terms.
+template <class D>
+HWY_INLINE hn::Vec<D> squared_arc(D d, hn::Vec<D> squared_chord, std::size_t terms) {
+  if (terms > 0) return hn::Mul(squared_chord, polynomial(d, squared_chord, arc_series, terms));
+  return squared_long_arc(d, squared_chord, hn::Sub(hn::Set(d, 1), squared_chord));
 }
 
 }  // namespace idwgrid::HWY_NAMESPACE

@@ -101,4 +101,14 @@ std::optional<Separation> separation_for(const Chebyshev& rule, double power, do
   return entry->second;
 }
 
+std::size_t order_for(double power, double gap, double error) {
+  thread_local std::map<std::array<double, 3>, std::size_t> known;
+  if (known.size() > 64) known.clear();
+  const auto [entry, is_new] = known.try_emplace({power, gap, error});
+  for (std::size_t order = 4; is_new && order <= Chebyshev::max_nodes; ++order) {
+    if (Probe(Chebyshev(order), power).at(gap).error <= error) return entry->second = order;
+  }
+  return entry->second;
+}
+
 }  // namespace idwgrid::tree

@@ -22,6 +22,9 @@ struct Separation {
 [[nodiscard]] std::optional<Separation> separation_for(const Chebyshev& rule, double power,
                                                        double error);
 
+/// The least order that keeps the error along one side of a box at this gap; 0 where none does.
+[[nodiscard]] std::size_t order_for(double power, double gap, double error);
+
 /// The gap that `ratio` asks of this box; infinite where it is too large a part of the sphere.
 [[nodiscard]] inline double clearance(const Metric& metric, const Bounds& box, double ratio) {
   const Position sides = metric.sides(box);

@@ -4,12 +4,15 @@
 #include <vector>
 
 #include "methods/shared/costs.hpp"
+#include "methods/tree/lattice.hpp"
 
 namespace idwgrid::tree {
 namespace {
 
 /// Above this, weights fall so steeply that dropping far points is quicker than interpolating.
 constexpr double steepest_interpolated = 16;
+/// All the dropped points together weigh at most this share of the tolerance, beside the nearest.
+constexpr double dropped_share = 0.1;
 
 /// The pairs that are summed for each target, if the points lie evenly.
 double pairs_per_target(const Task& task, const Design& design, double density) {
@@ -34,22 +37,29 @@ double pairs_per_target(const Task& task, const Design& design, double density) 
   return pairs;
 }
 
-/// Interpolation gets most of the tolerance, or what rounding leaves of it.
-std::optional<Design> interpolating_design(const Task& task, const Arithmetic& arithmetic,
-                                           std::size_t order) {
-  const double power = task.model.power;
-  if (power > steepest_interpolated || arithmetic.scaled) return std::nullopt;
+/// A relative error e in every weight moves a value by at most e / (1 - e) of half the range.
+double weight_error(double tolerance) {
+  const double allowed = std::min(2 * tolerance, 0.01);
+  return allowed / (1 + allowed);
+}
+
+/// An estimate, which tests/methods/tree_test.cpp holds to at least twice the worst it finds.
+double rounding_estimate(const Task& task, const Arithmetic& arithmetic) {
   const double half_ulp = arithmetic.double_precision ? std::numeric_limits<double>::epsilon() / 2
                                                       : std::numeric_limits<float>::epsilon() / 2;
+  return (3 * task.model.power * distance_rounding(task) + 16) * half_ulp;
+}
+
+/// Interpolation gets most of `tolerance`, or what rounding leaves of it.
+std::optional<Design> interpolating_design(const Task& task, const Arithmetic& arithmetic,
+                                           std::size_t order, double tolerance) {
+  if (arithmetic.scaled) return std::nullopt;
   for (const double share : {0.7, 0.3}) {
-    // A relative error e in every weight moves a value by at most e / (1 - e) of half the range.
-    const double allowed = std::min(2 * share * task.tolerance(), 0.01);
-    const auto separation = separation_for(Chebyshev(order), power, allowed / (1 + allowed));
+    const auto separation =
+        separation_for(Chebyshev(order), task.model.power, weight_error(share * tolerance));
     if (!separation) break;
-    // An estimate, which tests/methods/tree_test.cpp holds to at least twice the worst it finds.
-    const double rounding =
-        (3 * power * task.metric().elongation() + 16) * half_ulp * separation->magnification;
-    if (rounding <= (1 - share) * task.tolerance()) {
+    const double rounding = rounding_estimate(task, arithmetic) * separation->magnification;
+    if (rounding <= (1 - share) * tolerance) {
       return Design{arithmetic, order, *separation, rounding};
     }
   }
@@ -57,11 +67,9 @@ std::optional<Design> interpolating_design(const Task& task, const Arithmetic& a
 }
 
 Design dropping_design(const Task& task, const Processor& processor) {
-  // All the dropped points together weigh at most this share of the nearest one.
-  constexpr double share = 0.1;
   const double ratio = static_cast<double>(task.sources.size()) * task.sources.weight_ratio() /
-                       (share * task.tolerance());
-  return {.arithmetic = choose_arithmetic(task, processor, 1 - share),
+                       (dropped_share * task.tolerance());
+  return {.arithmetic = choose_arithmetic(task, processor, 1 - dropped_share),
           .dropping_ratio = std::min(std::pow(ratio, 1 / task.model.power), 1e100)};
 }
 
@@ -72,18 +80,9 @@ std::vector<std::size_t> leaf_sides(const Task& task, const Processor& processor
   return {8, 16, 32};
 }
 
-}  // namespace
-
-std::optional<Design> design_for(const Task& task, const Processor& processor) {
-  if (task.engine.tolerance < finest_tolerance) return std::nullopt;
-  std::vector<Design> designs;
-  for (const std::size_t order : {8, 16}) {
-    auto design = interpolating_design(task, choose_arithmetic(task, processor), order);
-    if (!design) design = interpolating_design(task, arithmetic_in(task, true), order);
-    if (design) designs.push_back(*design);
-  }
-  if (designs.empty()) designs = {dropping_design(task, processor)};
-
+/// With the leaves that suit each design best.
+std::optional<Design> quickest(const Task& task, const Processor& processor,
+                               const std::vector<Design>& designs) {
   const double density = costs::density(task);
   const auto targets = static_cast<double>(task.targets.size());
   std::optional<Design> best;
@@ -91,12 +90,75 @@ std::optional<Design> design_for(const Task& task, const Processor& processor) {
     for (const std::size_t side : leaf_sides(task, processor)) {
       design.leaf_side = side;
       design.leaf_points = processor && !processor->traits().is_cpu() ? 32 : 8;
+      design.has_proxies_at_leaves = !processor;
       const double pairs = targets * pairs_per_target(task, design, density);
       design.seconds = costs::transfers(task, processor) +
                        costs::tree_upkeep(task, design.box_nodes(), side, density) +
                        pairs * costs::leaf_pair(task, processor, design.arithmetic, side);
       if (!best || design.seconds < best->seconds) best = design;
     }
+  }
+  return best;
+}
+
+}  // namespace
+
+std::optional<Design> design_for(const Task& task, const Processor& processor) {
+  if (task.engine.tolerance < finest_tolerance) return std::nullopt;
+  std::vector<Design> designs;
+  for (const std::size_t order : {8, 16}) {
+    if (task.model.power > steepest_interpolated) break;
+    auto design =
+        interpolating_design(task, choose_arithmetic(task, processor), order, task.tolerance());
+    if (!design)
+      design = interpolating_design(task, arithmetic_in(task, true), order, task.tolerance());
+    if (design) designs.push_back(*design);
+  }
+  if (designs.empty()) designs = {dropping_design(task, processor)};
+  return quickest(task, processor, designs);
+}
+
+std::optional<Design> interpolating_too(const Task& task, const Design& dropping) {
+  auto design = interpolating_design(task, arithmetic_in(task, true), 16,
+                                     (1 - dropped_share) * task.tolerance());
+  if (!design) return std::nullopt;
+  design->dropping_ratio = dropping.dropping_ratio;
+  return quickest(task, {}, {*design});
+}
+
+std::optional<LatticeDesign> lattice_design_for(const Task& task) {
+  const auto& grid = task.targets.grid();
+  if (!grid || !task.metric().is_planar() || task.engine.tolerance < finest_tolerance) {
+    return std::nullopt;
+  }
+  LatticeDesign design = {.arithmetic = choose_arithmetic(task, {}),
+                          .error = weight_error(0.7 * task.tolerance())};
+  if (design.arithmetic.scaled ||
+      rounding_estimate(task, design.arithmetic) > 0.3 * task.tolerance()) {
+    design.arithmetic = arithmetic_in(task, true);
+  }
+  // A position's place in its box must be good to far less than the tolerance.
+  const Bounds all = joined(task.sources.bounds(), joined(task.targets.bounds(), {}));
+  const CellSize cell = grid->cell();
+  const double cells = longer_side(all) / std::min(cell.width, cell.height);
+  if (design.arithmetic.scaled || cells * 1e-14 > design.error) return std::nullopt;
+
+  std::optional<LatticeDesign> best;
+  for (const std::size_t columns : {4, 8, 12, 16, 24, 32, 48, 64}) {
+    const double square = static_cast<double>(columns) * cell.width / cell.height;
+    const double rows = std::clamp(std::round(square), 1.0, 128.0);
+    const double gap = std::min(rows / square, square / rows);
+    // At their worst, the four sides of two boxes err less than three times as much as one.
+    design.order = gap > 0.85 ? order_for(task.model.power, gap, design.error / 5) : 0;
+    if (design.order == 0) continue;
+    design.leaf = {columns, static_cast<std::size_t>(rows)};
+    const Lattice lattice(task, design.leaf);
+    // What is kept of the boxes grows with the points, as the other tree's memory does.
+    const double bytes = 5 * static_cast<double>(design.order * design.order * lattice.boxes());
+    if (bytes > std::max(0x1p25, 50 * static_cast<double>(task.sources.size()))) continue;
+    design.seconds = costs::lattice(task, design.arithmetic, design.leaf, design.order,
+                                    task.model.smoothing > 0 ? lattice.levels() : 1);
+    if (!best || design.seconds < best->seconds) best = design;
   }
   return best;
 }

@@ -18,12 +18,14 @@ struct Design {
   Separation separation;
   /// The share of the range that is set aside for rounding, where far points are interpolated.
   double rounding = 0;
-  /// Where they are dropped: how many times as far as the nearest point they must be.
+  /// How many times as far as the nearest point they must be to be dropped; 0 where none are.
   double dropping_ratio = 0;
   /// Cells on a side of the smallest boxes; for places, squared, the most that one holds.
   std::size_t leaf_side = 0;
   /// The most points in one of their own smallest boxes.
   std::size_t leaf_points = 0;
+  /// Leaves may sum proxies too, which the kernels can't.
+  bool has_proxies_at_leaves = false;
   double seconds = 0;
 
   [[nodiscard]] std::size_t box_nodes() const { return order * order; }
@@ -31,5 +33,24 @@ struct Design {
 
 /// Nothing where the tolerance allows no approximation.
 [[nodiscard]] std::optional<Design> design_for(const Task& task, const Processor& processor);
+
+/// For the host, where `dropping` would leave too many points: it also interpolates those.
+[[nodiscard]] std::optional<Design> interpolating_too(const Task& task, const Design& dropping);
+
+/// For the host's tree of equal boxes.
+struct LatticeDesign {
+  /// Of the near points. The far ones take double precision.
+  Arithmetic arithmetic;
+  /// The cells of the smallest boxes.
+  GridSize leaf;
+  /// Polynomials along a box's side.
+  std::size_t order = 0;
+  /// The most that a far point's weight may be off, as a share of itself.
+  double error = 0;
+  double seconds = 0;
+};
+
+/// Nothing where a lattice can't take the task.
+[[nodiscard]] std::optional<LatticeDesign> lattice_design_for(const Task& task);
 
 }  // namespace idwgrid::tree

@@ -1,10 +1,99 @@
 #include "base/parallel.hpp"
-#include "methods/shared/host_sums.hpp"
 #include "methods/tree/evaluators.hpp"
+#include "methods/tree/products.hpp"
 #include "methods/tree/tile_lists.hpp"
 
 namespace idwgrid::tree {
 namespace {
+
+/// Sums one tile's lists. Boxes are summed as leaves come to need them, so only a line of ancestors
+/// is ever held.
+class TileSummer {
+ public:
+  TileSummer(const TreePoints& points, const HostSums& sums, const TileLists& lists)
+      : rule_(points.rule()), channels_(points.task().channels()), sums_(sums), lists_(lists) {}
+
+  /// Adds all points to the sums of a patch that holds the leaf's targets.
+  void sum(const TileLists::Leaf& leaf, HostPatch& patch) {
+    sum_ancestors(leaf.interactions.parent);
+    add(leaf.interactions, patch);
+  }
+
+ private:
+  struct Summed {
+    std::uint32_t index = no_parent;
+    /// In the unit of the patches.
+    NodeBox box;
+    HostPatch nodes;
+  };
+
+  void sum_ancestors(std::uint32_t index) {
+    if (index == no_parent) return;
+    const TileLists::Box& box = lists_.boxes[index];
+    if (ancestors_.size() <= box.generation) ancestors_.resize(box.generation + 1);
+    if (ancestors_[box.generation].index == index) return;
+    sum_ancestors(box.interactions.parent);
+    Summed& own = ancestors_[box.generation];
+    own.index = index;
+    own.box = {sums_.scaled(box.nodes.centre), sums_.scaled(box.nodes.half)};
+    own.nodes.centre = own.box.centre;
+    own.nodes.x.resize(rule_.order());
+    own.nodes.y.resize(rule_.order());
+    for (std::size_t i = 0; i < rule_.order(); ++i) {
+      own.nodes.x[i] = own.box.half.x * rule_.nodes()[i];
+      own.nodes.y[i] = own.box.half.y * rule_.nodes()[i];
+    }
+    own.nodes.clear_sums(channels_);
+    add(box.interactions, own.nodes);
+  }
+
+  void add(const Interactions& interactions, HostPatch& patch) {
+    if (interactions.parent != no_parent) {
+      const Summed& parent = ancestors_[lists_.boxes[interactions.parent].generation];
+      rule_.order() == 8 ? inherit<8>(parent, patch) : inherit<16>(parent, patch);
+    }
+    sums_.add(patch, lists_.runs_of(interactions));
+  }
+
+  /// Interpolates the parent's sums onto the patch.
+  template <std::size_t Order>
+  void inherit(const Summed& parent, HostPatch& patch) {
+    const std::size_t pitch = patch.pitch();
+    across_.reset(Order, pitch);
+    down_.reset(patch.y.size(), Order);
+    Chebyshev::Values shares{};
+    for (std::size_t i = 0; i < patch.x.size(); ++i) {
+      rule_.shares_at<Order>(parent.box.within(patch.centre, {patch.x[i], 0}).x, shares);
+      for (std::size_t k = 0; k < Order; ++k) across_.at(k, i) = shares[k];
+    }
+    for (std::size_t i = 0; i < patch.y.size(); ++i) {
+      rule_.shares_at<Order>(parent.box.within(patch.centre, {0, patch.y[i]}).y, shares);
+      std::copy_n(shares.begin(), Order, &down_.at(i, 0));
+    }
+    if (patch.is_crossed) {
+      return add_between(down_, parent.nodes.sums.data(), across_, Order, channels_,
+                         patch.sums.data());
+    }
+    Matrix nodes(channels_ * Order, Order);
+    nodes.values = parent.nodes.sums;
+    Matrix along(nodes.rows, pitch);
+    add_product(nodes, across_.values.data(), Order, pitch, along.values.data());
+    for (std::size_t line = 0; line < nodes.rows; ++line) {
+      for (std::size_t i = 0; i < patch.x.size(); ++i) {
+        patch.sums[line / Order * pitch + i] += down_.at(i, line % Order) * along.at(line, i);
+      }
+    }
+  }
+
+  const Chebyshev& rule_;
+  std::size_t channels_;
+  const HostSums& sums_;
+  const TileLists& lists_;
+  /// The last box that was summed in each generation.
+  std::vector<Summed> ancestors_;
+  Matrix across_;
+  Matrix down_;
+};
 
 class HostTree : public Evaluator {
  public:
@@ -12,7 +101,7 @@ class HostTree : public Evaluator {
       : task_(task), design_(design), points_(task, design), sums_(points_, design.arithmetic) {}
 
   [[nodiscard]] std::size_t batch_size() const override {
-    return 8 * tile_cells * tile_cells * thread_count(task_.engine.threads);
+    return 16 * tile_cells * tile_cells * thread_count(task_.engine.threads);
   }
 
   void evaluate(const Window& window, const Output& output) override {
@@ -21,96 +110,41 @@ class HostTree : public Evaluator {
                  [&](std::size_t tile, std::size_t) {
                    TileLists lists;
                    list_tile(points_, design_, regions, regions.tiles()[tile], lists);
-                   // Boxes are summed as leaves come to need them, so only a line of ancestors is
-                   // ever held.
-                   std::vector<Summed> ancestors;
-                   for (const TileLists::Leaf& leaf : lists.leaves) {
-                     sum_ancestors(lists, leaf.interactions.parent, ancestors);
-                     sum_leaf(regions, lists, leaf, ancestors, window, output);
-                   }
+                   task_.targets.grid() ? sum_cells(lists, window, output)
+                                        : sum_places(lists, regions, output);
                  });
   }
 
  private:
-  struct Summed {
-    std::uint32_t index;
-    /// In the arithmetic's unit.
-    NodeBox box;
-    std::vector<double> sums;
-  };
-
-  /// Leaves `ancestors` as the line that ends in this box.
-  void sum_ancestors(const TileLists& lists, std::uint32_t index,
-                     std::vector<Summed>& ancestors) const {
-    if (index == no_parent) return ancestors.clear();
-    const TileLists::Box& box = lists.boxes[index];
-    if (box.generation < ancestors.size() && ancestors[box.generation].index == index) {
-      return ancestors.resize(box.generation + 1);
-    }
-    sum_ancestors(lists, box.interactions.parent, ancestors);
-    const NodeBox nodes = {sums_.packer().scaled(box.nodes.centre),
-                           sums_.packer().scaled(box.nodes.half)};
-    HostPatch patch = {.centre = nodes.centre};
-    for (std::size_t node = 0; node < design_.box_nodes(); ++node) {
-      const Position offset = nodes.node_offset(points_.rule(), node);
-      patch.x.push_back(offset.x);
-      patch.y.push_back(offset.y);
-    }
-    sum(patch, lists.runs_of(box.interactions), ancestors);
-    ancestors.push_back({index, nodes, std::move(patch.sums)});
-  }
-
-  void sum_leaf(const Regions& regions, const TileLists& lists, const TileLists::Leaf& leaf,
-                const std::vector<Summed>& ancestors, const Window& window,
-                const Output& output) const {
+  void sum_cells(const TileLists& lists, const Window& window, const Output& output) const {
+    TileSummer summer(points_, sums_, lists);
     HostPatch patch;
-    Window own = leaf.targets;
-    if (task_.targets.grid()) {
+    for (const TileLists::Leaf& leaf : lists.leaves) {
+      Window own = leaf.targets;
       own.columns = std::min(own.columns, window.column + window.columns - own.column);
       own.rows = std::min(own.rows, window.row + window.rows - own.row);
-      for (std::size_t i = 0; i < own.cells(); ++i) {
-        sums_.add_target(patch, own.column + i % own.columns, own.row + i / own.columns);
-      }
-      sum(patch, lists.runs_of(leaf.interactions), ancestors);
-      return patch.store(output, own, 0);
-    }
-    for (std::size_t i = 0; i < own.columns; ++i) {
-      sums_.add_target(patch, regions.place(own.column + i), 0);
-    }
-    sum(patch, lists.runs_of(leaf.interactions), ancestors);
-    for (std::size_t band = 0; band < task_.bands(); ++band) {
-      for (std::size_t i = 0; i < own.columns; ++i) {
-        output.store(band, regions.place(own.column + i), 0, patch.value(band, i));
-      }
+      sums_.place(patch, own);
+      summer.sum(leaf, patch);
+      patch.store(output, own);
     }
   }
 
-  /// Over the runs, and what the last ancestor's nodes hold.
-  void sum(HostPatch& patch, std::span<const Run> runs,
-           const std::vector<Summed>& ancestors) const {
-    sums_.sum(patch, runs);
-    if (ancestors.empty()) return;
-    const Summed& parent = ancestors.back();
-    const std::size_t order = design_.order;
-    Chebyshev::Values shares{};
-    // The parent's sums along the target's row, which the next target usually shares.
-    std::vector<Chebyshev::Values> along(task_.channels());
-    for (std::size_t target = 0; target < patch.size(); ++target) {
-      const Position at = parent.box.within(patch.centre, {patch.x[target], patch.y[target]});
-      if (target == 0 || patch.y[target] != patch.y[target - 1]) {
-        points_.rule().shares_at(at.y, shares);
-        std::ranges::fill(along, Chebyshev::Values{});
-        for (std::size_t line = 0; line < along.size() * order; ++line) {
-          for (std::size_t i = 0; i < order; ++i) {
-            along[line / order][i] += shares[line % order] * parent.sums[line * order + i];
-          }
-        }
+  void sum_places(const TileLists& lists, const Regions& regions, const Output& output) const {
+    TileSummer summer(points_, sums_, lists);
+    HostPatch patch;
+    std::vector<std::size_t> places;
+    for (const TileLists::Leaf& leaf : lists.leaves) {
+      places.resize(leaf.targets.columns);
+      for (std::size_t i = 0; i < places.size(); ++i) {
+        places[i] = regions.place(leaf.targets.column + i);
       }
-      points_.rule().shares_at(at.x, shares);
-      for (std::size_t c = 0; c < along.size(); ++c) {
-        double total = 0;
-        for (std::size_t i = 0; i < order; ++i) total += shares[i] * along[c][i];
-        patch.sums[c * patch.size() + target] += total;
+      sums_.place(patch, places);
+      summer.sum(leaf, patch);
+      for (std::size_t band = 0; band < task_.bands(); ++band) {
+        const double* sums = &patch.sums[(band + 1) * patch.plane()];
+        for (std::size_t i = 0; i < places.size(); ++i) {
+          output.store(band, places[i], 0, sums[i] / patch.sums[i]);
+        }
       }
     }
   }

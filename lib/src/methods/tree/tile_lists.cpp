@@ -7,6 +7,52 @@ double squared(double length) {
   return length * length;
 }
 
+/// At most the sine, up to a right angle, and within 2e-4 of it.
+double low_sine(double degrees) {
+  const double x = degrees * (std::numbers::pi / 180);
+  return x * (1 - x * x * (1.0 / 6 - x * x * (1.0 / 120 - x * x * (1.0 / 5040))));
+}
+
+/// On the sphere, bounds on the gaps from one box that are several times quicker than the metric's.
+class SphereGaps {
+ public:
+  SphereGaps() = default;
+  SphereGaps(const Metric& metric, const Bounds& box)
+      : box_(box), north_(metric.north()), parallel_(least_parallel(box)) {}
+
+  [[nodiscard]] double squared_to(const Bounds& other) const {
+    const double apart = std::max({box_.west - other.east, other.west - box_.east, 0.0});
+    const double round = 360 - std::max(other.east - box_.west, box_.east - other.west);
+    const double east = std::max(std::min(apart, round), 0.0);
+    const double north = std::max({box_.south - other.north, other.south - box_.north, 0.0});
+    const double haversine = squared(low_sine(north / 2)) +
+                             parallel_ * least_parallel(other) * squared(low_sine(east / 2));
+    return (1 - 1e-7) * squared(2 * Metric::earth_radius) * haversine * (1 + haversine / 3);
+  }
+
+  /// Roughly, for a box nearby.
+  [[nodiscard]] double longer_side_of(const Bounds& other) const {
+    return std::max(parallel_ * (other.east - other.west), other.north - other.south) *
+           (Metric::earth_radius * std::numbers::pi / 180);
+  }
+
+ private:
+  [[nodiscard]] double least_parallel(const Bounds& box) const {
+    return low_sine(std::max(0.0, 90 - std::max(north_ + box.north, -(north_ + box.south))));
+  }
+
+  Bounds box_;
+  double north_ = 0;
+  double parallel_ = 0;
+};
+
+/// Then a point may lie nearer to a target's antipode than to the target.
+bool spans_a_right_angle(const Task& task) {
+  const Bounds all = joined(task.sources.bounds(), task.targets.bounds());
+  return task.metric().is_sphere() &&
+         task.metric().squared_span(all, all) > squared(1.5 * Metric::earth_radius);
+}
+
 /// Walks down the regions. Each sorts the source nodes that were near its parent into far and near.
 class Lister {
  public:
@@ -17,8 +63,16 @@ class Lister {
         regions_(regions),
         lists_(lists),
         metric_(points.task().metric()),
-        minds_antipodes_(metric_.is_sphere() && design.order > 0),
-        smoothing_(minds_antipodes_ ? 0 : squared(points.task().model.smoothing)) {}
+        minds_antipodes_(design.order > 0 && spans_a_right_angle(points.task())),
+        smoothing_(squared(points.task().model.smoothing)),
+        smoothing_gap_(metric_.is_sphere() && design.order > 0 ? 0 : smoothing_) {
+    // Points on a target or left out by one stay near, and no node comes closer to a point than the
+    // arithmetic was chosen for.
+    const double closest = squared(points.task().coincident.closest());
+    if (smoothing_gap_ <= closest || points.task().targets.leave_out()) {
+      least_gap_ = std::max(closest, std::numeric_limits<double>::min());
+    }
+  }
 
   /// The candidates are near_ from `first` to `last`.
   void visit(const Region& region, std::size_t first, std::size_t last, std::uint32_t parent) {
@@ -26,13 +80,7 @@ class Lister {
     const std::size_t child_count = regions_.split(region, children);
     const std::size_t near_start = near_.size();
     run_start_ = lists_.runs.size();
-    guard_ = region.guard;
-    const double half_turn =
-        centre_of(guard_).x > points_.task().targets.middle_longitude() ? -180 : 180;
-    const double mirror = -2 * metric_.north();
-    antipodes_ = {guard_.west + half_turn, mirror - guard_.north, guard_.east + half_turn,
-                  mirror - guard_.south};
-    far_gap_ = far_gap(region);
+    find_gaps(region);
     // Halving a crowded node makes four sets of proxies of one. Only a leaf gains enough by that.
     widest_crowd_ = child_count > 0 ? longer_side(region.box) : 0;
     far_points_ = far_terms_ = 0;
@@ -45,7 +93,8 @@ class Lister {
       lists_.boxes.push_back({close_list(parent), NodeBox::around(region.box), generation});
       parent = static_cast<std::uint32_t>(lists_.boxes.size() - 1);
     }
-    if (gains || far_points_ == 0) {
+    const bool keeps_far = !gains && child_count == 0 && design_.has_proxies_at_leaves;
+    if (gains || keeps_far || far_points_ == 0) {
       first = near_start;
       last = near_.size();
     } else {
@@ -53,9 +102,8 @@ class Lister {
     }
 
     if (child_count == 0) {
-      run_start_ = lists_.runs.size();
-      for (std::size_t i = first; i < last; ++i)
-        add_run({nodes_[near_[i]].first, nodes_[near_[i]].last});
+      if (!keeps_far) run_start_ = lists_.runs.size();
+      for (std::size_t i = first; i < last; ++i) add_near(near_[i]);
       lists_.leaves.push_back({close_list(parent), region.targets});
     }
     for (std::size_t i = 0; i < child_count; ++i) visit(children[i], first, last, parent);
@@ -63,19 +111,29 @@ class Lister {
   }
 
  private:
-  /// The least squared gap of a far point.
-  [[nodiscard]] double far_gap(const Region& region) const {
-    const double reach =
-        design_.order > 0 ? squared(clearance(metric_, region.box, design_.separation.target_gap))
-                          : squared(design_.dropping_ratio) * anchor_span(region);
-    // Smoothing acts as a gap. Points on a target or left out by one stay near, and no node comes
-    // closer to a point than the arithmetic was chosen for.
-    const Task& task = points_.task();
-    const bool keeps_a_gap =
-        smoothing_ < squared(task.coincident.closest()) || task.targets.leave_out();
-    const double least =
-        std::max(squared(task.coincident.closest()), std::numeric_limits<double>::min());
-    return std::max(reach - smoothing_, keeps_a_gap ? least : 0);
+  void find_gaps(const Region& region) {
+    guard_ = region.guard;
+    if (metric_.is_sphere()) on_sphere_ = {metric_, guard_};
+    if (minds_antipodes_) {
+      const double half_turn =
+          centre_of(guard_).x > points_.task().targets.middle_longitude() ? -180 : 180;
+      const double mirror = -2 * metric_.north();
+      antipodes_ = {metric_,
+                    {guard_.west + half_turn, mirror - guard_.north, guard_.east + half_turn,
+                     mirror - guard_.south}};
+    }
+    if (design_.dropping_ratio > 0) {
+      dropping_gap_ =
+          std::max(squared(design_.dropping_ratio) * anchor_span(region) - smoothing_, least_gap_);
+    }
+    far_gap_ = design_.order == 0
+                   ? dropping_gap_
+                   : std::min(dropping_gap_, gap_for(region.box, design_.separation.target_gap));
+  }
+
+  /// The least squared gap at which the box may be interpolated.
+  [[nodiscard]] double gap_for(const Bounds& box, double ratio) const {
+    return std::max(squared(clearance(metric_, box, ratio)) - smoothing_gap_, least_gap_);
   }
 
   /// In each band, every target in the region can use a point that counts for as much as one at
@@ -118,32 +176,45 @@ class Lister {
 
   /// To where the weights aren't smooth: the targets, and on the sphere their antipodes too.
   [[nodiscard]] double gap_to(const Bounds& box) const {
-    const double gap = metric_.squared_gap(guard_, box);
-    return minds_antipodes_ ? std::min(gap, metric_.squared_gap(antipodes_, box)) : gap;
+    if (!metric_.is_sphere()) return metric_.squared_gap(guard_, box);
+    const double gap = on_sphere_.squared_to(box);
+    return minds_antipodes_ ? std::min(gap, antipodes_.squared_to(box)) : gap;
   }
 
   /// Only saves looking inside the box, so it need not be exact.
   [[nodiscard]] bool is_all_near(const Bounds& box, double gap) const {
     if (metric_.is_planar()) return squared_widest_gap(guard_, box) < far_gap_;
-    const Position sides = metric_.sides(box);
-    return squared(std::sqrt(gap) + std::max(sides.x, sides.y)) < far_gap_;
+    const double side =
+        metric_.is_sphere() ? on_sphere_.longer_side_of(box) : clearance(metric_, box, 1);
+    return squared(std::sqrt(gap) + side) < far_gap_;
   }
 
   void sort_out(std::uint32_t index) {
     const Quadtree::Node& node = nodes_[index];
     const double gap = gap_to(node.box);
     if (gap >= far_gap_) {
-      if (design_.order == 0) return;
+      if (gap >= dropping_gap_) return;
       if (!points_.has_proxies(node)) return add_far({node.first, node.last}, node);
-      if (gap + smoothing_ >=
-          squared(clearance(metric_, node.box, design_.separation.source_gap))) {
+      if (gap >= gap_for(node.box, design_.separation.source_gap)) {
         return add_far(points_.proxies(index), node);
       }
+      if (node.is_leaf()) return add_far({node.first, node.last}, node);
     } else if (node.is_leaf() || is_all_near(node.box, gap) ||
                (node.size() > 4 * design_.box_nodes() && longer_side(node.box) < widest_crowd_)) {
       return near_.push_back(index);
     }
     for (std::uint32_t child = node.first_child; child < node.last_child; ++child) sort_out(child);
+  }
+
+  /// A tight cluster may be near a leaf, and yet far from it beside its own size.
+  void add_near(std::uint32_t index) {
+    const Quadtree::Node& node = nodes_[index];
+    const bool may_replace = design_.has_proxies_at_leaves && points_.has_proxies(node);
+    if (may_replace && gap_to(node.box) >= gap_for(node.box, design_.separation.source_gap)) {
+      return add_run(points_.proxies(index));
+    }
+    if (!may_replace || node.is_leaf()) return add_run({node.first, node.last});
+    for (std::uint32_t child = node.first_child; child < node.last_child; ++child) add_near(child);
   }
 
   void add_far(Run run, const Quadtree::Node& node) {
@@ -174,12 +245,17 @@ class Lister {
   bool minds_antipodes_;
   /// Lengths are squared, but for widest_crowd_.
   double smoothing_;
+  /// On a plane, smoothing acts as a gap.
+  double smoothing_gap_;
+  double least_gap_ = 0;
   /// A stack of each open region's near nodes, on top of the root.
   std::vector<std::uint32_t> near_ = {0};
 
   // Of the region being sorted out.
   Bounds guard_;
-  Bounds antipodes_;
+  SphereGaps on_sphere_;
+  SphereGaps antipodes_;
+  double dropping_gap_ = HUGE_VAL;
   double far_gap_ = 0;
   double widest_crowd_ = 0;
   std::size_t run_start_ = 0;

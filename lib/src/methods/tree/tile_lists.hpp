@@ -29,7 +29,7 @@ struct TileLists {
     std::uint32_t generation = 0;
   };
 
-  /// Sums near points, never proxies, onto its targets.
+  /// Sums near points onto its targets.
   struct Leaf {
     Interactions interactions;
     Window targets;

@@ -1,23 +1,71 @@
 // Every point onto every target, at a cost of about points plus targets. Near points are summed
 // directly, and far ones through Chebyshev nodes at both ends.
+#include "methods/shared/costs.hpp"
 #include "methods/shared/device_task.hpp"
 #include "methods/tree/evaluators.hpp"
+#include "methods/tree/tile_lists.hpp"
 
 namespace idwgrid {
 namespace {
 
+/// Where it is quicker than the other design.
+std::optional<tree::LatticeDesign> better_lattice(const Task& task, const tree::Design& design) {
+  const auto lattice = tree::lattice_design_for(task);
+  return lattice && lattice->seconds < design.seconds ? lattice : std::nullopt;
+}
+
+/// What dropping saves depends on how the points lie, which shows in the lists of a few leaves.
+double seconds_by_dropping(const Task& task, const tree::Design& design) {
+  constexpr std::size_t samples = 64;
+  const tree::TreePoints points(task, design);
+  const Window& whole = task.targets.whole();
+  tree::TileLists lists;
+  double terms = 0;
+  for (std::size_t i = 0; i < samples; ++i) {
+    const Window target = {whole.column + whole.columns * i / samples,
+                           whole.row + whole.rows * (i * 27 % samples) / samples, 1, 1};
+    const tree::Regions regions(task, target, design.leaf_side, tree::tile_cells);
+    list_tile(points, design, regions, regions.tiles().front(), lists);
+    for (const Run& run : lists.runs) terms += run.last - run.first;
+  }
+  return terms / samples * static_cast<double>(whole.cells()) *
+         costs::leaf_pair(task, {}, design.arithmetic, design.leaf_side);
+}
+
+/// On the host, a steep power is interpolated after all where dropping would leave too many points.
+std::optional<tree::Design> tried_design(const Task& task, const Processor& processor) {
+  auto design = tree::design_for(task, processor);
+  if (processor || !design || design->order > 0) return design;
+  const auto both = tree::interpolating_too(task, *design);
+  if (!both) return design;
+  const double even = design->seconds;
+  const double dropping = seconds_by_dropping(task, *design);
+  // Dropping spares the other design most of the pairs that its estimate counts.
+  if (both->seconds < 4 * dropping) design = both;
+  // Devices only drop, and their estimates take the points to lie evenly.
+  design->seconds = std::min(design->seconds, even);
+  return design;
+}
+
 Offer offer_tree(const Task& task, const Processor& processor) {
-  const auto design = tree::design_for(task, processor);
+  const auto design = tried_design(task, processor);
   if (!design)
     return {.refusal = prose("a ", "tolerance"_option, " under 1e-12 allows no approximation")};
+  if (const auto lattice = processor ? std::nullopt : better_lattice(task, *design)) {
+    return offer_on(task, processor, lattice->arithmetic, lattice->seconds);
+  }
   Offer offer = offer_on(task, processor, design->arithmetic, design->seconds);
   if (processor) offer.programs = tree::recipes(task, *design, *processor);
   return offer;
 }
 
 std::unique_ptr<Evaluator> prepare_tree(const Task& task, const Processor& processor) {
-  const tree::Design design = tree::design_for(task, processor).value();
-  return processor ? tree::on_device(task, design, *processor) : tree::on_host(task, design);
+  const tree::Design design = tried_design(task, processor).value();
+  if (processor) return tree::on_device(task, design, *processor);
+  if (const auto lattice = better_lattice(task, design)) {
+    if (auto evaluator = tree::on_lattice(task, *lattice)) return evaluator;
+  }
+  return tree::on_host(task, design);
 }
 
 }  // namespace

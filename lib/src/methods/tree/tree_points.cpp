@@ -40,67 +40,65 @@ void TreePoints::add_proxies() {
 
   proxy_channels_.resize(sets_.size() * set_size_ * task().channels());
   for (std::size_t level = levels.size() - 1; level-- > 0;) {
-    parallel_for(levels[level + 1] - levels[level], 32, task().engine.threads,
-                 [&](std::size_t first, std::size_t last) {
-                   for (std::size_t set = levels[level] + first; set < levels[level] + last;
-                        ++set) {
-                     rule_.order() == 8 ? fill_set<8>(set) : fill_set<16>(set);
-                   }
-                 });
+    parallel_for(
+        levels[level + 1] - levels[level], 32, task().engine.threads,
+        [&](std::size_t first, std::size_t last) {
+          Matrix left;
+          Matrix right;
+          for (std::size_t set = levels[level] + first; set < levels[level] + last; ++set) {
+            rule_.order() == 8 ? fill_set<8>(set, left, right) : fill_set<16>(set, left, right);
+          }
+        });
   }
 }
 
 // A child's proxies reproduce any polynomial of this order exactly, so taking them for its points
 // adds no error, however deep the tree.
 template <std::size_t Order>
-void TreePoints::fill_set(std::size_t set) {
+void TreePoints::fill_set(std::size_t set, Matrix& left, Matrix& right) {
   const std::size_t count = task().channels();
   const std::span sums(&proxy_channels_[set * count * set_size_], count * set_size_);
   std::ranges::fill(sums, 0);
   const NodeBox box = sets_[set].box;
-  Chebyshev::Values across{};
-  Chebyshev::Values down{};
-  const auto spread = [&](double amount, double* channel) {
-    for (std::size_t j = 0; j < Order; ++j) {
-      const double row = amount * down[j];
-      for (std::size_t i = 0; i < Order; ++i) channel[j * Order + i] += row * across[i];
-    }
-  };
 
   const auto add_points = [&](const Quadtree::Node& node) {
     // A leaf at one location may be of any length, so its terms are summed before they are spread.
     const std::size_t step = has_proxies(node) ? node.size() : 1;
-    for (std::size_t first = node.first; first < node.last; first += step) {
+    const std::size_t places = node.size() / step;
+    left.reset(count * Order, places);
+    right.reset(places, Order);
+    Chebyshev::Values shares{};
+    for (std::size_t place = 0; place < places; ++place) {
+      const std::size_t first = node.first + place;
       const Position at = box.within(tree().entries()[first].position);
-      rule_.shares_at<Order>(at.x, across);
-      rule_.shares_at<Order>(at.y, down);
+      rule_.shares_at<Order>(at.x, shares);
+      std::copy_n(shares.begin(), Order, &right.at(place, 0));
+      rule_.shares_at<Order>(at.y, shares);
       for (std::size_t c = 0; c < count; ++c) {
         const auto term = [&](std::size_t i) {
           return c == 0 ? weight(i) : weight(i) * value(i, c - 1);
         };
-        spread(step == 1 ? term(first) : sum_in_pairs(first, first + step, term),
-               &sums[c * set_size_]);
+        const double amount = step == 1 ? term(first) : sum_in_pairs(first, first + step, term);
+        double* const column = &left.at(c * Order, place);
+        for (std::size_t j = 0; j < Order; ++j) column[j * left.columns] = amount * shares[j];
       }
     }
+    add_product(left, right.values.data(), places, Order, sums.data());
   };
   const auto add_set = [&](std::size_t child) {
     const NodeBox from = sets_[child].box;
-    std::array<Chebyshev::Values, Order> columns{};
-    std::array<Chebyshev::Values, Order> rows{};
+    left.reset(Order, Order);
+    right.reset(Order, Order);
+    Chebyshev::Values shares{};
     for (std::size_t i = 0; i < Order; ++i) {
       const Position at = box.within(from.centre, from.node_offset(rule_, i * Order + i));
-      rule_.shares_at<Order>(at.x, columns[i]);
-      rule_.shares_at<Order>(at.y, rows[i]);
+      rule_.shares_at<Order>(at.x, shares);
+      std::copy_n(shares.begin(), Order, &right.at(i, 0));
+      rule_.shares_at<Order>(at.y, shares);
+      for (std::size_t j = 0; j < Order; ++j) left.at(j, i) = shares[j];
     }
-    for (std::size_t line = 0; line < count * Order; ++line) {
-      const double* amounts = &proxy_channels_[child * count * set_size_ + line * Order];
-      across = {};
-      for (std::size_t k = 0; k < Order; ++k) {
-        for (std::size_t i = 0; i < Order; ++i) across[i] += amounts[k] * columns[k][i];
-      }
-      down = rows[line % Order];
-      spread(1, &sums[line / Order * set_size_]);
-    }
+    add_between(left, &proxy_channels_[child * count * set_size_], right, Order, count,
+                sums.data());
   };
 
   const Quadtree::Node& parent = tree().nodes()[sets_[set].node];

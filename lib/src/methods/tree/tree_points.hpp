@@ -6,6 +6,7 @@
 
 #include "methods/shared/sorted_points.hpp"
 #include "methods/tree/design.hpp"
+#include "methods/tree/products.hpp"
 
 namespace idwgrid::tree {
 
@@ -34,8 +35,9 @@ class TreePoints : public SortedPoints {
   };
 
   void add_proxies();
+  /// The matrices are working memory.
   template <std::size_t Order>
-  void fill_set(std::size_t set);
+  void fill_set(std::size_t set, Matrix& left, Matrix& right);
 
   Chebyshev rule_;
   std::size_t points_;
