@@ -175,7 +175,7 @@ double sorting(const Task& task) {
 double transfers(const Task& task, const Processor& processor) {
   const auto points = static_cast<double>(task.sources.size() * (task.channels() + 2));
   const auto values = static_cast<double>(task.targets.size() * task.bands());
-  return on_host_threads(task, 6 * points + (processor ? 2 : 1.5) * values);
+  return on_host_threads(task, 6 * points + (processor ? 2 : 4.5) * values);
 }
 
 double on_host_threads(const Task& task, double nanoseconds) {
