@@ -1,5 +1,6 @@
 #include <array>
 #include <csignal>
+#include <cstdlib>
 #include <exception>
 #include <iomanip>
 #include <iostream>
@@ -73,6 +74,12 @@ int main(int argc, char** argv) {
   } catch (const UsageError& error) {
     app::say(error.what());
     return 2;
+  } catch (const OutputError& error) {
+    app::say(error.what());
+    app::end_if_interrupted();
+    // HDF5's exit handler crashes on a netCDF file that it has failed to close.
+    std::cout.flush();
+    std::_Exit(1);
   } catch (const std::bad_alloc&) {
     app::say("out of memory\nLower --memory, or use fewer points or bands.");
   } catch (const std::exception& error) {

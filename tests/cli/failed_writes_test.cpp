@@ -60,6 +60,8 @@ TEST_CASE("a limit on file size leaves every earlier output as it was") {
   const std::string line = GENERATE(
       "grid ./in.csv --cell 1 --extent 0,0,99,99 --overwrite -o ./out.tif --format COG",
       "grid ./in.csv --cell 1 --extent 0,0,99,99 --overwrite -o ./out.bil",
+      "grid ./in.csv --cell 1 --extent 0,0,99,99 --cube -o ./out.nc",
+      "grid ./in.csv --cell 1 --extent 0,0,99,99 --cube -o ./out.zarr",
       "grid ./many.csv --size 9,9 --co COMPRESS=LZW --overwrite -o ./out.tif --preview ./out.png",
       "predict ./in.csv --at ./many.csv --overwrite -o ./out.csv",
       "predict ./in.csv --at ./many.csv --overwrite -o ./out.gpkg",

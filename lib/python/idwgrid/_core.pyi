@@ -78,7 +78,7 @@ class Surface:
         groups: _Floats,
         checks: Sequence[_Floats],
         /,
-    ) -> tuple[list[tuple[Any, ...]], list[_Floats]]: ...
+    ) -> tuple[list[tuple[Any, ...]], list[_Floats], list[tuple[Any, ...]]]: ...
 
 class SteppedSurface:
     gradients: list[float]

@@ -72,15 +72,16 @@ void warn_of(const std::vector<Prose>& caveats) {
     nb::module_::import_("idwgrid._errors").attr("warn")(worded(Error(caveat)));
 }
 
-Interpolator with_fitted_powers(const Readings& readings, const Steps& steps) {
-  Interpolator fitted = interruptibly(
-      [&](const Progress& progress) { return with_best_powers(readings, steps, progress); });
+Interpolator with_fitted_powers(const Readings& readings, const Settings& chosen) {
+  Interpolator fitted = interruptibly([&](const Progress& progress) {
+    return with_best_powers(readings, chosen.steps, chosen.pools_power, progress);
+  });
   warn_of(power_caveats(fitted));
   return fitted;
 }
 
-/// Returns the scores, and each band's values under its best model. `checks` is empty, or has x, y,
-/// the heights and each band's values.
+/// Returns the scores, each band's values under its best model, and the pooled scores. `checks` is
+/// empty, or has x, y, the heights and each band's values.
 nb::tuple validate(const Surface& surface, const std::vector<const ReadSettings*>& choices,
                    const Column& heights, const Column& groups, const std::vector<Column>& checks) {
   const std::vector<Band>& bands = surface.points().bands;
@@ -96,7 +97,7 @@ nb::tuple validate(const Surface& surface, const std::vector<const ReadSettings*
   for (const ReadSettings* choice : choices) {
     const Readings own{surface.with(choice->model, surface.engine()), trial.readings.heights};
     trial.candidates.push_back(
-        {choice->fits_power ? with_fitted_powers(own, choice->steps).model() : choice->model,
+        {choice->fits_power ? with_fitted_powers(own, *choice).model() : choice->model,
          choice->steps});
   }
   warn_of(interruptibly([&](const Progress& progress) {
@@ -104,21 +105,30 @@ nb::tuple validate(const Surface& surface, const std::vector<const ReadSettings*
     return trial.caveats();
   }));
 
+  // Without a band, what differs from band to band is NaN or None.
+  const auto row_of = [&](const Ranked& ranked, std::optional<std::size_t> band) {
+    const auto& [model, steps, gradients] = trial.candidates[ranked.candidate];
+    const Score& score = ranked.score;
+    const double power =
+        band || model.band_powers.size() < 2 ? power_of(model, band.value_or(0)) : std::nan("");
+    return nb::make_tuple(band ? bands[*band].name : "pooled", power,
+                          model.neighbors > 0 ? nb::cast(model.neighbors) : nb::none(),
+                          model.smoothing, model.radius, score.count, score.rmse, score.mae,
+                          score.bias, name_of(model.fit),
+                          steps.thin > 0 ? nb::cast(steps.thin) : nb::none(),
+                          gradients.empty() || !band ? nb::none() : nb::cast(gradients[*band]));
+  };
   nb::list scores;
   nb::list best;
+  std::vector<std::size_t> all(bands.size());
   for (std::size_t band = 0; band < bands.size(); ++band) {
-    for (const auto& [index, score] : trial.rankings[band]) {
-      const auto& [model, steps, gradients] = trial.candidates[index];
-      scores.append(nb::make_tuple(bands[band].name, power_of(model, band),
-                                   model.neighbors > 0 ? nb::cast(model.neighbors) : nb::none(),
-                                   model.smoothing, model.radius, score.count, score.rmse,
-                                   score.mae, score.bias, name_of(model.fit),
-                                   steps.thin > 0 ? nb::cast(steps.thin) : nb::none(),
-                                   gradients.empty() ? nb::none() : nb::cast(gradients[band])));
-    }
+    all[band] = band;
+    for (const Ranked& ranked : trial.rankings[band]) scores.append(row_of(ranked, band));
     best.append(to_numpy({trial.best_values(band).begin(), trial.best_values(band).end()}));
   }
-  return nb::make_tuple(scores, best);
+  nb::list pooled;
+  for (const Ranked& ranked : trial.pooled(all)) pooled.append(row_of(ranked, std::nullopt));
+  return nb::make_tuple(scores, best, pooled);
 }
 
 void bind_surface(nb::module_& module) {
@@ -147,7 +157,8 @@ void bind_surface(nb::module_& module) {
       .def_ro("settings", &Surface::settings)
       .def("with_best_powers",
            [](Self self, const Column& heights) {
-             return Surface{with_fitted_powers({self, copy_of(heights)}, self.steps()),
+             return Surface{with_fitted_powers({self, copy_of(heights)},
+                                               nb::cast<const ReadSettings&>(self.settings)),
                             self.settings};
            })
       .def("with_values",

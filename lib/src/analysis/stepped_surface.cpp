@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "analysis/pooled_score.hpp"
 #include "analysis/predictor.hpp"
 #include "analysis/stand_ins.hpp"
 #include "analysis/thinning.hpp"
@@ -206,12 +207,12 @@ std::vector<std::vector<double>> SteppedSurface::predict(const Readings& reading
   return results;
 }
 
-Interpolator with_best_powers(const Readings& readings, const Steps& steps,
+Interpolator with_best_powers(const Readings& readings, const Steps& steps, bool pooled,
                               const Progress& progress) {
   const Interpolator& surface = readings.surface;
   const std::size_t bands = surface.points().bands.size();
   Model model = surface.model();
-  if (steps == Steps{}) {
+  if (steps == Steps{} && !pooled) {
     model.band_powers = best_powers(surface, progress);
     return surface.with(model, surface.engine());
   }
@@ -221,7 +222,7 @@ Interpolator with_best_powers(const Readings& readings, const Steps& steps,
   const std::size_t count = points.size();
   const Interpolator parts = surface_of_parts(std::move(points), surface, steps);
 
-  const auto error_of = [&](std::size_t band, std::span<const double> predicted) {
+  const auto score_of = [&](std::size_t band, std::span<const double> predicted) {
     double gradient = steps.gradients.empty() ? 0 : steps.gradients[band % steps.gradients.size()];
     if (steps.fits_gradients()) gradient = gradient_of(parts, band, predicted);
     std::vector<double> values(count);
@@ -230,9 +231,16 @@ Interpolator with_best_powers(const Readings& readings, const Steps& steps,
       if (steps.has_covariate()) second = gradient * (observed[bands + band].values[i] - second);
       values[i] = restored(predicted[band * count + i], second, steps.transform, 0);
     }
-    return score(observed[band].values, values, steps.transform).rmse;
+    return score(observed[band].values, values, steps.transform);
   };
-  model.band_powers = search_powers(parts, bands, error_of, progress);
+  const auto error_of = [&](std::size_t band, std::span<const double> predicted) {
+    if (!pooled) return score_of(band, predicted).rmse;
+    std::vector<Score> scores(bands);
+    for (std::size_t i = 0; i < bands; ++i) scores[i] = score_of(i, predicted);
+    return pooled_score(scores).rmse;
+  };
+  model.band_powers = search_powers(parts, pooled ? 1 : bands, error_of, progress);
+  if (pooled) model.power = std::exchange(model.band_powers, {}).front();
   return surface.with(model, surface.engine());
 }
 

@@ -70,8 +70,9 @@ class SteppedSurface {
 };
 
 /// The readings' surface with, for each band, the power that gives the least leave-one-out RMSE
-/// among the thinned points, in the readings' unit. A gradient is fitted for each power.
+/// among the thinned points, in the readings' unit. A gradient is fitted for each power. With
+/// `pooled`, the model has one power, with the least RMSE over all the bands' readings.
 [[nodiscard]] Interpolator with_best_powers(const Readings& readings, const Steps& steps,
-                                            const Progress& progress);
+                                            bool pooled, const Progress& progress);
 
 }  // namespace idwgrid

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "analysis/held_out.hpp"
+#include "analysis/pooled_score.hpp"
 #include "analysis/predictor.hpp"
 #include "analysis/tracks.hpp"
 #include "model/checks.hpp"
@@ -14,6 +15,12 @@ namespace {
 
 /// Of the locations in rows. Surveys that are scattered or scanned have a few in a hundred.
 constexpr double flattering_share = 0.2;
+
+void sort_best_first(std::vector<Ranked>& ranking) {
+  std::ranges::stable_sort(ranking, {}, [](const Ranked& each) {
+    return each.score.count == 0 ? HUGE_VAL : each.score.rmse;
+  });
+}
 
 /// Predicts under the candidates whose points are the same after the steps, which share searches.
 void predict_alike(Trial& trial, const std::vector<std::size_t>& alike, const Progress& progress) {
@@ -92,9 +99,7 @@ void Trial::run(const Progress& progress) {
       const std::span values = std::span(predicted[i]).subspan(band * count, count);
       rankings[band].push_back({i, score(points.bands[band].values, values, transform())});
     }
-    std::ranges::stable_sort(rankings[band], {}, [](const Ranked& each) {
-      return each.score.count == 0 ? HUGE_VAL : each.score.rmse;
-    });
+    sort_best_first(rankings[band]);
   }
   if (std::ranges::all_of(rankings, [](const auto& band) { return band[0].score.count == 0; })) {
     if (!groups.empty() && std::ranges::count(groups, groups[0]) == std::ssize(groups)) {
@@ -112,6 +117,17 @@ std::string Trial::scheme() const {
   const std::string by = groups.empty() ? "" : " by " + grouped_by;
   if (folds.count > 0) return message(folds.count, " folds", by, ", seed ", folds.seed);
   return groups.empty() ? "leave-one-out" : "folds" + by;
+}
+
+std::vector<Ranked> Trial::pooled(std::span<const std::size_t> bands) const {
+  std::vector<std::vector<Score>> scores(candidates.size());
+  for (const std::size_t band : bands) {
+    for (const Ranked& each : rankings[band]) scores[each.candidate].push_back(each.score);
+  }
+  std::vector<Ranked> ranking(candidates.size());
+  for (std::size_t i = 0; i < ranking.size(); ++i) ranking[i] = {i, pooled_score(scores[i])};
+  sort_best_first(ranking);
+  return ranking;
 }
 
 std::span<const double> Trial::best_values(std::size_t band) const {
@@ -141,6 +157,8 @@ std::vector<Prose> Trial::caveats(bool is_cloud) const {
   // Groups of one are no better than none.
   if (!checks && (groups.empty() || Partition(points, {}, groups).together.empty()))
     warnings = flattery(readings.surface, is_cloud);
+  constexpr std::size_t max_named = 6;
+  std::size_t lacking = 0;
   for (std::size_t band = 0; band < points.bands.size(); ++band) {
     std::size_t all = 0;
     for (std::size_t i = 0; i < points.size(); ++i) {
@@ -148,23 +166,27 @@ std::vector<Prose> Trial::caveats(bool is_cloud) const {
     }
     std::size_t fewest = all;
     for (const Ranked& each : rankings[band]) fewest = std::min(fewest, each.score.count);
-    if (fewest == all) continue;
+    if (fewest == all || ++lacking > max_named) continue;
     warnings.push_back(prose(points.bands[band].name, ": up to ", all - fewest, " of ", all,
                              " points got no prediction, and aren't scored\n",
                              "Errors compare fairly only where n is the same."));
   }
+  if (lacking > max_named)
+    warnings.push_back(prose("the same goes for ", counted(lacking - max_named, "more band")));
   return warnings;
 }
 
 std::vector<Prose> power_caveats(const Interpolator& fitted) {
-  const std::vector<double>& powers = fitted.model().band_powers;
+  const Model& model = fitted.model();
+  const bool is_pooled = model.band_powers.empty();
+  const std::vector<double> powers = is_pooled ? std::vector{model.power} : model.band_powers;
   std::vector<Prose> warnings;
   for (const double end : {0.0, 16.0}) {
     const auto count = std::ranges::count(powers, end);
     if (count == 0) continue;
     const Band& first = fitted.points().bands[std::ranges::find(powers, end) - powers.begin()];
     warnings.push_back(prose(
-        "the best power for ", shown(first.name),
+        "the best power for ", is_pooled ? "all the bands" : shown(first.name),
         count > 1 ? message(" and ", count - 1, " more") : "", " is ", end,
         ", the limit of the search\n",
         end == 0

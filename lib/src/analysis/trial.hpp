@@ -51,6 +51,9 @@ struct Trial {
   /// What makes the figures mean less than they seem to. A point cloud's scan lines aren't tracks.
   [[nodiscard]] std::vector<Prose> caveats(bool is_cloud = false) const;
 
+  /// The candidates from best to worst, over all the readings of these bands.
+  [[nodiscard]] std::vector<Ranked> pooled(std::span<const std::size_t> bands) const;
+
   /// A band's values under its best model.
   [[nodiscard]] std::span<const double> best_values(std::size_t band) const;
 

@@ -1,6 +1,7 @@
 // Points to a raster.
 #include <algorithm>
 #include <iomanip>
+#include <optional>
 #include <utility>
 
 #include "analysis/advice.hpp"
@@ -10,6 +11,7 @@
 #include "io/write/raster/size_check.hpp"
 #include "jobs/coverage.hpp"
 #include "jobs/run.hpp"
+#include "jobs/series.hpp"
 #include "jobs/write_raster.hpp"
 #include "model/lines.hpp"
 #include "model/longitudes.hpp"
@@ -98,7 +100,16 @@ void advise(JobRun& run, const Interpolator& surface) {
 }  // namespace
 
 Report run_grid(JobRun& run) {
-  check_output(run.settings().output, run.settings().write, run.rules);
+  WriteOptions writing = run.settings().write;
+  if (run.settings().cube) {
+    // GDAL 3.6 knows no extension for it.
+    if (writing.format.empty() && lower_case(run.settings().output).ends_with(".zarr"))
+      writing.format = "Zarr";
+    const RasterFormat format(run.settings().output, writing);
+    check_cube_format(format);
+    run.rules.writes_zarr = format.name() == "Zarr";
+  }
+  check_output(run.settings().output, writing, run.rules);
   std::optional<RasterGrid> like;
   if (!run.settings().like.empty()) like = grid_of_raster(run.settings().like);
   run.read(like ? like->crs : Crs{});
@@ -112,28 +123,34 @@ Report run_grid(JobRun& run) {
   const Grid& grid = run.report.grid.emplace(
       like ? like->grid : Grid::fitted(bounds_of_all(covered, on_sphere), settings.grid));
   if (!like && !settings.grid.extent) refuse_grid_of_strays(points, grid);
-  check_raster_size(settings.output, grid, band_count(points, settings.model), settings.write);
+  check_raster_size(settings.output, grid, band_count(points, settings.model), writing);
+  std::optional<PlannedCube> planned;
+  if (settings.cube) planned = plan_cube(run);
 
   const SteppedSurface stepped = run.take_surface();
   const Interpolator& surface = stepped.readings();
   advise(run, surface);
   const Raster raster = stepped.interpolated().on(grid);
   run.charge(run.seconds.compute);
-  WriteOptions writing = settings.write;
   writing.progress = run.writing_progress();
   const CellSteps steps{stepped, [&](const Window& window, std::span<double> heights) {
                           run.covariate->of_cells(grid, window, heights);
                         }};
   const TimedReport written = write_cells(
       settings.output, surface, raster, writing, run.rules,
-      [&](const std::string& warning) { run.warn(warning); }, &steps);
+      [&](const std::string& warning) { run.warn(warning); }, &steps,
+      planned ? &planned->cube : nullptr);
   run.seconds.compute += written.compute_seconds;
   run.seconds.write = written.write_seconds;
   for (const std::string& warning : written.warnings) run.warn(warning);
   for (const std::string& line : written.notes) run.note(line);
   run.report.plan = written.plan;
   Json json = grid_as_json(run, stepped, written);
-  const std::string coverage = describe_coverage(written, surface.points(), run.survey.crs, json);
+  std::string coverage = describe_coverage(written, surface.points(), run.survey.crs, json);
+  if (planned) {
+    coverage += planned->summary;
+    json.set("cube", planned->json);
+  }
   return run.finish(surface.points(), grid_in_words(run, surface.model(), written, coverage), json);
 }
 

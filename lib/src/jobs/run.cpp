@@ -106,8 +106,13 @@ Model JobRun::fitted(const Readings& readings, const Settings& chosen) {
   if (!chosen.fits_power) return chosen.model;
   const Interpolator best =
       with_best_powers({readings.surface.with(chosen.model, chosen.engine), readings.heights},
-                       chosen.steps, request.progress);
+                       chosen.steps, chosen.pools_power, request.progress);
   for (const Prose& caveat : power_caveats(best)) warn(caveat.text());
+  if (chosen.pools_power) {
+    note(message("--power pooled chose ", best.model().power,
+                 ", by the least leave-one-out RMSE over all the bands"));
+    return best.model();
+  }
   std::string line = "--power auto chose, by the least leave-one-out RMSE: ";
   for (std::size_t i = 0; i < best.points().bands.size(); ++i) {
     line += message(i == 0 ? "" : ", ", best.model().band_powers[i], " for ",

@@ -61,10 +61,11 @@ Report run_validate(JobRun& run) {
       run.report.scores.push_back({points.bands[band].name, tried.model, score, tried.steps.thin});
     }
   }
-  run.report.table = trial_as_text(trial);
+  const Series series(run, points);
+  run.report.table = trial_as_text(trial, series);
   std::string text;
   for (const std::string& file : {residuals, plot}) text += file.empty() ? "" : "\nwrote " + file;
-  return run.finish(points, text, trial_as_json(trial));
+  return run.finish(points, text, trial_as_json(trial, series));
 }
 
 }  // namespace idwgrid

@@ -2,13 +2,13 @@
 #pragma once
 
 #include "analysis/trial.hpp"
-#include "jobs/run.hpp"
+#include "jobs/series.hpp"
 
 namespace idwgrid {
 
-/// A table for each band, and its worst points.
-[[nodiscard]] std::string trial_as_text(const Trial& trial);
-[[nodiscard]] Json trial_as_json(const Trial& trial);
+/// A table and the worst points for each band, or for each value of a series.
+[[nodiscard]] std::string trial_as_text(const Trial& trial, const Series& series);
+[[nodiscard]] Json trial_as_json(const Trial& trial, const Series& series);
 
 /// Those that the settings ask for: both or neither.
 void write_trial(const Trial& trial, JobRun& run);

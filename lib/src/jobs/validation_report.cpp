@@ -2,6 +2,8 @@
 #include <cmath>
 #include <iomanip>
 #include <map>
+#include <optional>
+#include <utility>
 
 #include "jobs/validation_outputs.hpp"
 #include "model/checks.hpp"
@@ -35,17 +37,25 @@ std::string aligned(const TextRows& rows) {
   return text;
 }
 
-/// The options that tell the models apart or limit the points, with a column each.
-TextRows ranking_rows(const Trial& trial, std::size_t band) {
+/// The options that tell the models apart or limit the points, with a column each. The ranking is a
+/// band's, or else pooled.
+TextRows ranking_rows(const Trial& trial, const std::vector<Ranked>& ranking,
+                      std::optional<std::size_t> band) {
   std::vector<std::map<std::string, std::string>> described;
   const auto is_thinned = [](const Candidate& each) { return each.steps.thin > 0; };
   for (const auto& [model, steps, gradients] : trial.candidates) {
     const auto settings = settings_of(model);
     auto& words = described.emplace_back(settings.begin(), settings.end());
-    words["power"] = message(power_of(model, band), model.band_powers.empty() ? "" : " (auto)");
+    words["power"] = model.band_powers.empty() ? message(model.power)
+                     : band                    ? message(power_of(model, *band), " (auto)")
+                                               : "auto";
     for (const auto& [option, value] : settings_of(steps)) words[option] = value;
     if (std::ranges::any_of(trial.candidates, is_thinned)) words.emplace("thin", "none");
-    if (steps.has_covariate()) words["gradient"] = message(std::setprecision(4), gradients[band]);
+    if (steps.has_covariate()) {
+      words["gradient"] = !band && steps.fits_gradients()
+                              ? "fitted"
+                              : message(std::setprecision(4), gradients[band.value_or(0)]);
+    }
     if (model.smoothing == 0) words.erase("smoothing");
     if (model.neighbors == 0 && model.sectors > 0)
       words["neighbors"] = message(Selection(model).limit());
@@ -59,7 +69,7 @@ TextRows ranking_rows(const Trial& trial, std::size_t band) {
     rows[0].push_back(row.name);
   }
   rows[0].insert(rows[0].end(), {"n", "RMSE", "MAE", "bias"});
-  for (const auto& [index, score] : trial.rankings[band]) {
+  for (const auto& [index, score] : ranking) {
     std::vector<std::string>& row = rows.emplace_back();
     for (const OptionRow* column : columns) {
       const auto words = described[index].find(column->name);
@@ -71,23 +81,63 @@ TextRows ranking_rows(const Trial& trial, std::size_t band) {
   return rows;
 }
 
+std::string on_one_line(std::string name) {
+  std::ranges::replace(name, '\n', '?');
+  return name;
+}
+
+std::vector<std::string> miss_row(const Trial& trial, std::size_t band, std::size_t i) {
+  const PointSet& points = trial.scored();
+  return {message(points.x[i]), message(points.y[i]), message(points.bands[band].values[i]),
+          figure(trial.best_values(band)[i]), figure(trial.residual(band, i))};
+}
+
+std::string pooled_text(const Trial& trial, const Series& series, const CubeVariable& value) {
+  constexpr std::size_t max_listed = 5;
+  std::multimap<double, std::vector<std::string>, std::greater<>> worst;
+  for (std::size_t key = 0; key < series.keys.size(); ++key) {
+    const std::size_t band = value.bands[key];
+    for (const std::size_t i : trial.worst_points(band)) {
+      std::vector<std::string> row = miss_row(trial, band, i);
+      row.insert(row.begin(), on_one_line(series.keys[key]));
+      worst.emplace(std::abs(trial.residual(band, i)), std::move(row));
+      if (worst.size() > max_listed) worst.erase(std::prev(worst.end()));
+    }
+  }
+  TextRows rows{{"band", "x", "y", "observed", "predicted", "residual"}};
+  for (const auto& [miss, row] : worst) rows.push_back(row);
+  return message(on_one_line(value.name), ", pooled over ", counted(value.bands.size(), "band"),
+                 ", ", trial.scheme(), ":\n",
+                 aligned(ranking_rows(trial, trial.pooled(value.bands), {})), "\nThe worst points",
+                 trial.candidates.size() > 1 ? " of each band's best model" : "", ":\n",
+                 aligned(rows));
+}
+
+Json scored_as_json(const Candidate& tried, const std::string& name, const Score& score) {
+  Json result = model_as_json(tried.model, tried.steps);
+  result.Delete("band_powers");
+  result.set("value", name).set("n", score.count).set("rmse", score.rmse);
+  return result.set("mae", score.mae).set("bias", score.bias);
+}
+
 }  // namespace
 
-std::string trial_as_text(const Trial& trial) {
+std::string trial_as_text(const Trial& trial, const Series& series) {
+  // More columns or entries than this are hardly different quantities.
+  constexpr std::size_t max_quantities = 20;
   const PointSet& points = trial.scored();
   std::string text;
+  if (series.keys.size() > (series.dates.found ? 1 : max_quantities)) {
+    for (const CubeVariable& value : series.values)
+      text += (text.empty() ? "" : "\n") + pooled_text(trial, series, value);
+    return text;
+  }
   for (std::size_t band = 0; band < points.bands.size(); ++band) {
-    std::string name = trial.readings.surface.points().bands[band].name;
-    std::ranges::replace(name, '\n', '?');
+    const std::string name = on_one_line(trial.readings.surface.points().bands[band].name);
     text += message(band == 0 ? "" : "\n", name, ", ", trial.scheme(), ":\n",
-                    aligned(ranking_rows(trial, band)));
+                    aligned(ranking_rows(trial, trial.rankings[band], band)));
     TextRows rows{{"x", "y", "observed", "predicted", "residual"}};
-    for (const std::size_t i : trial.worst_points(band)) {
-      const double observed = points.bands[band].values[i];
-      const double predicted = trial.best_values(band)[i];
-      rows.push_back({message(points.x[i]), message(points.y[i]), message(observed),
-                      figure(predicted), figure(trial.residual(band, i))});
-    }
+    for (const std::size_t i : trial.worst_points(band)) rows.push_back(miss_row(trial, band, i));
     if (rows.size() == 1) continue;
     text += message("\nThe worst points", trial.candidates.size() > 1 ? " of the best model" : "",
                     ":\n", aligned(rows));
@@ -95,7 +145,7 @@ std::string trial_as_text(const Trial& trial) {
   return text;
 }
 
-Json trial_as_json(const Trial& trial) {
+Json trial_as_json(const Trial& trial, const Series& series) {
   const PointSet& points = trial.scored();
   std::vector<Json> results;
   std::vector<Json> worst;
@@ -103,14 +153,9 @@ Json trial_as_json(const Trial& trial) {
     const std::string& name = trial.readings.surface.points().bands[band].name;
     for (const auto& [index, score] : trial.rankings[band]) {
       const auto& [model, steps, gradients] = trial.candidates[index];
-      Json result = model_as_json(model, steps);
+      Json result = scored_as_json(trial.candidates[index], name, score);
       if (steps.has_covariate()) result.set("gradient", gradients[band]);
-      result.Delete("band_powers");
-      result.set("value", name).set("power", power_of(model, band));
-      results.push_back(result.set("n", score.count)
-                            .set("rmse", score.rmse)
-                            .set("mae", score.mae)
-                            .set("bias", score.bias));
+      results.push_back(result.set("power", power_of(model, band)));
     }
     for (const std::size_t i : trial.worst_points(band)) {
       Json point;
@@ -119,7 +164,14 @@ Json trial_as_json(const Trial& trial) {
                           .set("predicted", trial.best_values(band)[i]));
     }
   }
-  return Json().set("scheme", trial.scheme()).set("results", results).set("worst", worst);
+  std::vector<Json> pooled;
+  for (const CubeVariable& value : series.values) {
+    for (const auto& [index, score] : trial.pooled(value.bands))
+      pooled.push_back(scored_as_json(trial.candidates[index], value.name, score));
+  }
+  Json json;
+  json.set("scheme", trial.scheme()).set("results", results).set("worst", worst);
+  return series.keys.size() > 1 ? json.set("pooled", pooled) : json;
 }
 
 }  // namespace idwgrid

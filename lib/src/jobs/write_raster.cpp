@@ -85,8 +85,8 @@ void check_output(const std::filesystem::path& path, const WriteOptions& options
 
 TimedReport write_cells(const std::filesystem::path& path, const Interpolator& surface,
                         const Raster& raster, const WriteOptions& options, const OutputRules& rules,
-                        const std::function<void(const std::string&)>& warn,
-                        const CellSteps* steps) {
+                        const std::function<void(const std::string&)>& warn, const CellSteps* steps,
+                        const Cube* cube) {
   const Steps taken = steps != nullptr ? steps->surface.steps() : Steps{};
   const bool is_bearing = taken.transform == Transform::bearing;
   TimedReport report;
@@ -104,7 +104,7 @@ TimedReport write_cells(const std::filesystem::path& path, const Interpolator& s
   RasterFormat format(path, options);
   if (is_bearing) format.average_nothing();
   const Nodata nodata = checked_nodata(options, format);
-  const StagedRaster staged(path, format, rules, report.warnings);
+  const StagedRaster staged(path, format, rules, report.warnings, cube);
   std::ptrdiff_t told = 0;
   const auto tell = [&] {
     if (!warn) return;

@@ -10,6 +10,8 @@
 
 namespace idwgrid {
 
+struct Cube;
+
 struct TimedReport : WriteReport {
   /// Computing and writing overlap, so together they may exceed the time taken.
   double compute_seconds = 0;
@@ -37,7 +39,7 @@ void check_output(const std::filesystem::path& path, const WriteOptions& options
 TimedReport write_cells(const std::filesystem::path& path, const Interpolator& surface,
                         const Raster& raster, const WriteOptions& options, const OutputRules& rules,
                         const std::function<void(const std::string&)>& warn = {},
-                        const CellSteps* steps = nullptr);
+                        const CellSteps* steps = nullptr, const Cube* cube = nullptr);
 
 /// For a caller who sets a geographic `crs` on the points, and not `geographic`.
 void warn_of_flat_degrees(const Interpolator& surface, std::vector<std::string>& warnings);

@@ -49,6 +49,11 @@ void OutputRules::protect_layer_or_raster(const std::string& name) {
 void OutputRules::refuse_input(const std::filesystem::path& file) const {
   std::error_code absent;
   const auto is_same = [&](const std::string& input) {
+    std::filesystem::path part = std::filesystem::weakly_canonical(file_on_disk(input), absent);
+    // A Zarr store is a folder, and is replaced with all that it holds.
+    for (; writes_zarr && part.has_relative_path(); part = part.parent_path()) {
+      if (std::filesystem::equivalent(part, file, absent)) return true;
+    }
     return std::filesystem::equivalent(file_on_disk(input), file, absent);
   };
   if (!std::filesystem::exists(file, absent) || std::ranges::none_of(inputs, is_same)) return;
@@ -64,7 +69,8 @@ void OutputRules::check(const std::filesystem::path& target) const {
   std::error_code absent;
   if (!std::filesystem::exists(std::filesystem::symlink_status(target, absent))) return;
   const std::filesystem::file_status status = std::filesystem::status(target, absent);
-  if (std::filesystem::exists(status) && !std::filesystem::is_regular_file(status)) {
+  const bool is_store = writes_zarr && std::filesystem::exists(target / ".zgroup", absent);
+  if (std::filesystem::exists(status) && !std::filesystem::is_regular_file(status) && !is_store) {
     throw OutputError(message(target.string(), " exists and is not a file\nChoose another name."));
   }
   if (!overwrite) {

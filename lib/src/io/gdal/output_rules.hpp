@@ -11,6 +11,8 @@ struct OutputRules {
   bool overwrite = false;
   /// Files that are never replaced or removed, under whatever name they are reached.
   std::vector<std::string> inputs;
+  /// The output is a folder, and may replace an earlier Zarr store.
+  bool writes_zarr = false;
 
   /// Each adds an input, and the other files that GDAL reads with it: a shapefile's .dbf, a
   /// raster's header, the sources of a VRT. "-" is standard input.

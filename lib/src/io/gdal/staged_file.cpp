@@ -120,7 +120,8 @@ void StagedFile::commit(const SideFiles& side_files) const {
     renames.push_back({file, aside / file.filename()});
   };
   if (std::error_code absent;
-      (made.size() > 1 || !old_sidecars.empty()) && fs::exists(target_, absent)) {
+      (made.size() > 1 || !old_sidecars.empty() || fs::is_directory(target_, absent)) &&
+      fs::exists(target_, absent)) {
     set_aside(target_);
   }
   for (const fs::path& file : old_sidecars) set_aside(file);

@@ -65,6 +65,8 @@ PointSet bands_by(PointSet readings, const std::vector<std::string>& keys,
   }
 
   if (extras != nullptr) extras->follow(readings.x, readings.y, points);
+  for (std::size_t i = 0; extras != nullptr && i < readings.bands.size(); ++i)
+    extras->keyed_values.push_back(readings.bands[i].name);
   check_keyed_size(keys.size() * readings.bands.size(), points.size());
   const std::vector<std::size_t> order = text::natural_order(keys);
   for (const Band& source : readings.bands) {

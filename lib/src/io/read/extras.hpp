@@ -29,6 +29,9 @@ struct ExtraColumn {
 struct Extras {
   /// The wanted ones first, in their order.
   std::vector<ExtraColumn> columns;
+  /// With band-by: the names of the value columns, which one value's bands don't bear.
+  std::vector<std::string> keyed_values;
+
   /// The places of those among the file's columns, where a reader has it choose them.
   [[nodiscard]] std::vector<std::size_t> choose(const WantedExtras& wanted,
                                                 const std::vector<std::string>& names,

@@ -205,6 +205,7 @@ Survey survey_of(const FileNames& given, const std::vector<InputFormat>& formats
   if (survey.has_las) notes.push_back(las::describe(classes, options));
   if (filtered > 0) notes.push_back(message("left out by --where: ", filtered));
 
+  survey.extras.keyed_values = inputs[0].extras.keyed_values;
   // The locations that the extras belong to.
   PointSet read_at;
   for (const Input& input : inputs) {

@@ -31,6 +31,8 @@ struct Settings {
 
   /// Model::band_powers are still to be fitted.
   bool fits_power = false;
+  /// Instead of those, one power for all the bands.
+  bool pools_power = false;
   /// Files; empty where there is none.
   std::string output;
   std::string like;
@@ -42,6 +44,9 @@ struct Settings {
   std::vector<FixedFile> fixed;
   /// A column, or "feature"; empty for none.
   std::string folds_by;
+  bool cube = false;
+  /// Of a cube's values.
+  std::string units;
 };
 
 /// Reads and checks the options, and throws UsageError for any that `job` doesn't take. Without

@@ -75,8 +75,9 @@ FixedFile fixed_file(const Words& words) {
 }
 
 void read_power(Settings& all, const Words& words) {
-  all.fits_power = words.text() == "auto";
-  if (!all.fits_power) all.model.power = words.number("a number, or 'auto'");
+  all.pools_power = words.text() == "pooled";
+  all.fits_power = all.pools_power || words.text() == "auto";
+  if (!all.fits_power) all.model.power = words.number("a number, 'pooled' or 'auto'");
 }
 
 OptionValue power_in(const Model& model) {
@@ -269,8 +270,9 @@ std::vector<OptionRow> model_rows() {
     listed({"fit", "mean|plane", "plane",
      "the neighbours' weighted mean (default), or a plane through them, which suits terrain",
      field(&Model::fit, one_of(Fit::mean, {"mean", "plane"}))}),
-    listed({"power", "P|auto", "3",
-     "from 0 up (default: 2); auto takes the least leave-one-out RMSE",
+    listed({"power", "P|auto|pooled", "3",
+     "from 0 up (default: 2); auto takes each band's least leave-one-out RMSE, and pooled "
+     "one power for all the bands",
      {read_power, power_in, true}}),
     listed({"neighbors", "K|all", "6", "use only the K nearest points (default: all; 16 for the plane)",
      field(&Model::neighbors, neighbor_limit)}),
@@ -357,6 +359,10 @@ std::vector<OptionRow> output_rows() {
      field(&Settings::plot, name), {Job::validate}},
     {"format", "NAME", "COG", "GTiff, COG or another of GDAL's raster formats",
      field(&Write::format, name)},
+    {"cube", "", "", "write netCDF or Zarr with a variable over time, y and x, instead of bands",
+     field(&Settings::cube, on)},
+    {.name = "units", .value = "TEXT", .example = "mm", .help = "what a cube's values are in, such as mm",
+     .field = field(&Settings::units, name), .needs = "cube"},
     {"mask", "FILE|hull", "hull",
      "keep only the cells in these polygons, this raster or the points' hull",
      field(&Write::mask, name)},

@@ -42,17 +42,6 @@ Tokens tokens_of(std::string_view key) {
   return tokens;
 }
 
-/// From 1, or 0 for another word.
-double month_named(const std::string& word) {
-  constexpr std::array<std::string_view, 12> months{
-      "january", "february", "march",     "april",   "may",      "june",
-      "july",    "august",   "september", "october", "november", "december"};
-  for (std::size_t i = 0; i < months.size() && word.size() >= 3; ++i) {
-    if (months[i].starts_with(word)) return static_cast<double>(i + 1);
-  }
-  return 0;
-}
-
 /// The year, month, day and time of a date that doesn't start with its year, or nothing.
 std::optional<Tokens> year_first(Tokens date, bool day_first) {
   const auto named =
@@ -97,6 +86,16 @@ std::optional<std::vector<std::size_t>> order_by(const std::vector<std::string>&
 }
 
 }  // namespace
+
+double month_named(const std::string& word) {
+  constexpr std::array<std::string_view, 12> months{
+      "january", "february", "march",     "april",   "may",      "june",
+      "july",    "august",   "september", "october", "november", "december"};
+  for (std::size_t i = 0; i < months.size() && word.size() >= 3; ++i) {
+    if (months[i].starts_with(word)) return static_cast<double>(i + 1);
+  }
+  return 0;
+}
 
 std::vector<std::size_t> natural_order(const std::vector<std::string>& keys) {
   using Key = const std::string&;

@@ -8,15 +8,20 @@
 namespace idwgrid {
 
 StagedRaster::StagedRaster(const std::filesystem::path& path, const RasterFormat& format,
-                           const OutputRules& rules, std::vector<std::string>& warnings)
-    : path_(path), format_(format), warnings_(warnings), output_(path, rules) {
-  if (format.name() != "GTiff")
+                           const OutputRules& rules, std::vector<std::string>& warnings,
+                           const Cube* cube)
+    : path_(path), format_(format), warnings_(warnings), cube_(cube), output_(path, rules) {
+  if (format.name() != "GTiff" && cube == nullptr)
     geotiff_.emplace(behind_links(path).parent_path() / ".cells.tif", OutputRules{});
 }
 
 WrittenCells StagedRaster::write(const CellSource& source, const RasterHeader& header,
                                  const Streaming& how,
                                  const std::function<void()>& before_computing) const {
+  if (cube_ != nullptr) {
+    if (before_computing) before_computing();
+    return write_cube(output_.path(), path_, format_, *cube_, source, header, how, warnings_);
+  }
   const Stopwatch opening;
   GeoTiff file(geotiff_ ? geotiff_->path() : output_.path(), path_, source, header,
                geotiff_ ? CPLStringList() : format_.creation_options(how.engine.threads),

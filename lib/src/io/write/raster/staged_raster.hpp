@@ -10,6 +10,7 @@
 #include <optional>
 
 #include "io/gdal/staged_file.hpp"
+#include "io/write/raster/cube.hpp"
 #include "io/write/raster/format.hpp"
 #include "io/write/raster/geotiff.hpp"
 #include "io/write/raster/write_blocks.hpp"
@@ -18,9 +19,11 @@ namespace idwgrid {
 
 class StagedRaster {
  public:
-  /// `format` and `warnings`, which it adds to, must outlive this.
+  /// `format`, `warnings`, which it adds to, and any `cube` to lay the bands out as must outlive
+  /// this.
   StagedRaster(const std::filesystem::path& path, const RasterFormat& format,
-               const OutputRules& rules, std::vector<std::string>& warnings);
+               const OutputRules& rules, std::vector<std::string>& warnings,
+               const Cube* cube = nullptr);
 
   /// Into the output itself under a temporary name, or into a GeoTIFF to copy it from. Calls
   /// `before_computing` once the warnings that need no cell have been added.
@@ -37,6 +40,7 @@ class StagedRaster {
   std::filesystem::path path_;
   const RasterFormat& format_;
   std::vector<std::string>& warnings_;
+  const Cube* cube_;
   StagedFile output_;
   std::optional<StagedFile> geotiff_;
 };

@@ -1,0 +1,35 @@
+// Bands as the steps of a series: the entries of a band-by column, or columns named as dates.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "io/read/text/dates.hpp"
+#include "io/write/raster/cube.hpp"
+#include "jobs/run.hpp"
+
+namespace idwgrid {
+
+struct Series {
+  /// `points` are those that `run` has read.
+  Series(const JobRun& run, const PointSet& points);
+
+  /// The entries, or else the names of the bands.
+  std::vector<std::string> keys;
+  text::Dates dates;
+  /// Each value column with its band for each key; without band-by, one that has all the bands.
+  std::vector<CubeVariable> values;
+};
+
+struct PlannedCube {
+  Cube cube;
+  /// Its line of the summary.
+  std::string summary;
+  Json json;
+};
+
+/// Throws InputError for dates that can't be read without a guess.
+[[nodiscard]] PlannedCube plan_cube(const JobRun& run);
+
+}  // namespace idwgrid
