@@ -18,13 +18,15 @@ from idwgrid._options import rows_of
 
 # Python leaves reading, reprojecting and writing to other packages.
 FOR_FILES_ONLY = {
-    *("x", "y", "band_by", "columns", "layer", "where", "classes", "missing", "decimal", "to_crs"),
+    *("x", "y", "columns", "layer", "where", "classes", "missing", "decimal", "to_crs"),
     *("below_limit", "encoding", "skip_lines", "at_encoding", "at_skip_lines"),
     *("value_range", "value_scale", "value_offset", "skip_bad_rows"),
     *("at_x", "at_y", "at_columns", "at_layer", "at_crs", "at_decimal"),
     *("output", "plot", "format", "mask", "mask_layer", "preview", "type", "nodata", "co"),
-    "overwrite",
+    *("overwrite", "cube", "units"),
 }
+# A series has results of another shape, and tests of its own.
+NOT_COMPARED = FOR_FILES_ONLY | {"band_by"}
 # Other options must change the result, or comparing two results would show nothing.
 CHANGE_NO_VALUE = {"tolerance", "method", "device", "threads", "memory", "verify", "at"}
 COMPANIONS = {
@@ -115,7 +117,7 @@ def by_python(job, words):
 @pytest.mark.filterwarnings("ignore::UserWarning")
 @pytest.mark.parametrize(
     ("job", "name"),
-    [(job.name, name) for job in Job for name in rows_of(job) if name not in FOR_FILES_ONLY],
+    [(job.name, name) for job in Job for name in rows_of(job) if name not in NOT_COMPARED],
 )
 def test_an_option_gives_what_it_gives_the_command(command, job, name):
     rows = rows_of(Job[job])

@@ -1,17 +1,28 @@
 """Gridding and predicting in one call."""
 
-from typing import Any
+from typing import Any, overload
 
 from ._arrays import Floats
 from ._checks import refuse_unknown
+from ._cube import cube_of, turning
+from ._errors import UsageError
 from ._grid import grid_like
 from ._interpolator import Interpolator
 from ._options import RASTER, ROWS, SURFACE
 from ._points import is_frame
 from ._raster import Raster
+from ._series import series_from
 
 
-def grid(x: Any, y: Any = None, value: Any = None, **options: Any) -> Raster:
+@overload
+def grid(x: Any, y: Any = None, value: Any = None, *, band_by: Any, **options: Any) -> Any: ...
+@overload
+def grid(x: Any, y: Any, value: Any = None, **options: Any) -> Raster: ...
+@overload
+def grid(x: Any, *, value: Any, **options: Any) -> Raster: ...
+@overload
+def grid(x: Any, y: Any = None, value: Any = None, **options: Any) -> Any: ...
+def grid(x: Any, y: Any = None, value: Any = None, **options: Any) -> Any:
     """Turns points into a raster by inverse distance weighting.
 
         depths = idwgrid.grid(x, y, depth, cell=2).values
@@ -24,7 +35,9 @@ def grid(x: Any, y: Any = None, value: Any = None, **options: Any) -> Raster:
 
     Args:
         x, y: The coordinates. Or `x` alone: a GeoDataFrame of points, or an array of (x, y) rows.
-            With `line_spacing`, the GeoDataFrame may hold lines too.
+            With `line_spacing`, the GeoDataFrame may hold lines too. Or a series: a DataArray over
+            stations and times, with the coordinates x and y, or lon and lat.
+        band_by: Makes a series of a DataFrame with a row for each reading: its column of dates.
         value: An array or a column's name; for several bands, a list of names, a dict, a DataFrame
             or an array of shape (points, bands). NaN, NA and masked values take no part.
             Default: the z of 3D points.
@@ -41,12 +54,30 @@ def grid(x: Any, y: Any = None, value: Any = None, **options: Any) -> Raster:
             heights as an array or a column's name.
         {the table's options}
 
+    Returns:
+        A Raster; for a series, a DataArray with its times, name and attributes, and with the
+        dimensions and coordinates of a DataArray given as `like`.
+
     Raises:
         UsageError: For an impossible or unknown option.
         InputError: For points that can't be used.
         DeviceError: For a named device that is absent or can't comply.
     """
-    refuse_unknown(options, SURFACE | RASTER)
+    refuse_unknown(options, SURFACE | RASTER | {"band_by"})
+    series = series_from(x, y, value, options)
+    if series is None:
+        options.pop("band_by", None)
+        return _raster(x, y, value, options)
+    for name in ("stats", "window"):
+        if options.get(name) is not None:
+            raise UsageError(f"a series takes no {name}\nGive x, y and the values as arrays.")
+    like: Any = options.get("like")
+    upright = {"like": like.isel(turned)} if (turned := turning(like)) else {}
+    raster = _raster(series.x, series.y, series.values, series.options | upright)
+    return cube_of(series, raster, like)
+
+
+def _raster(x: Any, y: Any, value: Any, options: dict[str, Any]) -> Raster:
     surface: dict[str, Any] = dict(options)
     raster = {name: surface.pop(name) for name in options if name in RASTER}
     if raster.get("like") is not None and not _has_crs(x, surface):

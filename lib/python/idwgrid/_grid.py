@@ -158,14 +158,20 @@ def axes_of(given: Any) -> list[Any]:
     return next(([given[x], given[y]] for x, y in pairs if x in indexes and y in indexes), [])
 
 
+def is_grid_mapping(variable: Any) -> bool:
+    return bool({"crs_wkt", "spatial_ref", "GeoTransform"} & set(variable.attrs))
+
+
+def grid_mapping_of(given: Any) -> Mapping[str, Any]:
+    """The attributes that hold an xarray object's CRS and transform, if any do."""
+    variables = [*given.coords.values(), *getattr(given, "data_vars", {}).values()]
+    return next((variable.attrs for variable in variables if is_grid_mapping(variable)), {})
+
+
 def _grid_of_xarray(given: Any) -> Grid:
     if not (axes := axes_of(given)):
         raise UsageError("like has no coordinates x and y\nRename its dimensions.")
-    variables = [*given.coords.values(), *getattr(given, "data_vars", {}).values()]
-    mapping: Mapping[str, Any] = next(
-        (v.attrs for v in variables if {"crs_wkt", "spatial_ref", "GeoTransform"} & set(v.attrs)),
-        {},
-    )
+    mapping = grid_mapping_of(given)
     stored = [float(word) for word in mapping.get("GeoTransform", "nan nan 0 nan 0 nan").split()]
     x, y = (axis.to_numpy().copy() for axis in axes)
     west, width = _axis(axes[0].name, x, stored[0], stored[1])

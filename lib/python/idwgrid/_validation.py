@@ -22,6 +22,7 @@ from ._points import (
     location_columns,
     points_from,
 )
+from ._series import series_from
 
 
 @dataclass(frozen=True)
@@ -60,6 +61,8 @@ class Validation:
     observed: Floats = field(repr=False)
     predicted: Floats = field(repr=False)
     transform: str | None = field(default=None, repr=False)
+    pooled: tuple[Score, ...] = field(default=(), repr=False)
+    """The models, best first, over the readings of all the values. Powers that differ are NaN."""
 
     @property
     def residual(self) -> Floats:
@@ -87,7 +90,9 @@ def validate(x: Any, y: Any = None, value: Any = None, **options: Any) -> Valida
         against: Check points to predict instead: a GeoDataFrame with the same value columns, or a
             tuple (x, y, value).
     """
-    refuse_unknown(options, VALIDATION)
+    refuse_unknown(options, VALIDATION | {"band_by"})
+    if series := series_from(x, y, value, options):
+        x, y, value, options = series.x, series.y, series.values, series.options
     points = inputs_from(x, y, value, options)
     checks, crs = None, points.crs
     if options.get("against") is not None:
@@ -116,7 +121,7 @@ def validate(x: Any, y: Any = None, value: Any = None, **options: Any) -> Valida
         points = scored = Points(surface.x, surface.y, bands, surface.weights, crs, kept, None)
 
     columns = [] if checks is None else [checks.x, checks.y, checks.heights, *checks.bands.values]
-    scores, best = surface.validate(choices, heights, groups, columns)
+    scores, best, pooled = surface.validate(choices, heights, groups, columns)
     return Validation(
         tuple(Score(*score) for score in scores),
         _in_rows(points, [points.x], False),
@@ -124,6 +129,7 @@ def validate(x: Any, y: Any = None, value: Any = None, **options: Any) -> Valida
         _in_rows(scored, scored.bands.values, scored.bands.has_axis),
         _in_rows(scored, best, scored.bands.has_axis),
         options.get("transform"),
+        tuple(Score(*score) for score in pooled),
     )
 
 

@@ -1,0 +1,169 @@
+"""Readings at stations over time, from a DataArray or from a table with a row for each reading."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ._arrays import Floats, floats, is_a
+from ._checks import is_list
+from ._degrees import axis_of
+from ._errors import InputError, UsageError, warn
+from ._grid import grid_mapping_of
+from ._points import is_frame, locations, shared_index
+
+if TYPE_CHECKING:
+    import xarray
+
+
+@dataclass(frozen=True)
+class Series:
+    x: Floats
+    y: Floats
+    readings: xarray.DataArray
+    """The stations are its first dimension."""
+    options: dict[str, Any]
+    """With the CRS, and with arrays over the stations where columns were named."""
+
+    @property
+    def values(self) -> Floats:
+        """A column for each step."""
+        return floats("value", self.readings.to_numpy()).reshape(len(self.x), -1)
+
+
+def series_from(x: Any, y: Any, value: Any, options: Mapping[str, Any]) -> Series | None:
+    """None where the arguments are plain points."""
+    own = {name: given for name, given in options.items() if name != "band_by"}
+    if options.get("band_by") is not None:
+        return _of_rows(x, y, value, options["band_by"], own)
+    if is_a(x, "xarray", "DataArray") and y is None and value is None:
+        return _of_array(x, own)
+    return None
+
+
+def _with_columns(options: Mapping[str, Any], column: Callable[[Any], Any]) -> dict[str, Any]:
+    """The options, with `column` applied to those that have an entry for each point."""
+    found = dict(options)
+    for name in ("weight", "folds_by"):
+        if found.get(name) is not None:
+            found[name] = column(found[name])
+    covariate = found.get("covariate")
+    if isinstance(covariate, tuple) and len(covariate) == 2:
+        found["covariate"] = column(covariate[0]), covariate[1]
+    elif isinstance(covariate, str) or (is_list(covariate) and getattr(covariate, "ndim", 1) == 1):
+        found["covariate"] = column(covariate)
+    return found
+
+
+def _located(columns: Mapping[Any, Any], options: dict[str, Any]) -> tuple[Any, Any]:
+    """The x and y among `columns`. Longitude and latitude give `options` a CRS where none is."""
+    by_name = {str(name).lower(): column for name, column in columns.items()}
+    for x, y in (("x", "y"), ("easting", "northing")):
+        if x in by_name and y in by_name:
+            return by_name[x], by_name[y]
+    lon, lat = ([c for c in columns.values() if axis_of(c) == a] for a in ("longitude", "latitude"))
+    if len(lon) != 1 or len(lat) != 1:
+        raise InputError(
+            f"the stations' locations aren't clear from {', '.join(map(str, columns))}\n"
+            "Name them x and y, or lon and lat."
+        )
+    if options.get("crs") is None and options.get("distance") is None:
+        like = options.get("like")
+        mapping = grid_mapping_of(like) if is_a(like, "xarray", "DataArray", "Dataset") else {}
+        crs = mapping.get("crs_wkt", mapping.get("spatial_ref"))
+        options["crs"] = crs if str(crs).startswith("GEOG") else "EPSG:4326"
+    return lon[0], lat[0]
+
+
+def _of_array(array: Any, options: dict[str, Any]) -> Series:
+    if options.get("crs") is None:
+        mapping = grid_mapping_of(array)
+        options["crs"] = mapping.get("crs_wkt", mapping.get("spatial_ref"))
+    x, y = _located(array.coords, options)
+    if x.ndim != 1 or x.dims != y.dims:
+        raise InputError(
+            f"{x.name} and {y.name} must lie along one dimension, of stations\n"
+            "Make one with stack, or give x, y and the values as arrays."
+        )
+
+    def column(given: Any) -> Any:
+        if isinstance(given, str) and given not in array.coords:
+            raise InputError(f"there is no coordinate {given!r}\nAdd it with assign_coords.")
+        return array[given].to_numpy() if isinstance(given, str) else given
+
+    readings = array.transpose(*x.dims, ...)
+    return Series(floats("x", x), floats("y", y), readings, _with_columns(options, column))
+
+
+def _of_rows(x: Any, y: Any, value: Any, band_by: Any, options: dict[str, Any]) -> Series:
+    import pandas as pd
+    import xarray
+
+    if value is None:
+        y, value = None, y
+    table = x if is_a(x, "pandas", "DataFrame") else pd.DataFrame()
+    index = shared_index(None, x, y)
+    if is_frame(x):
+        options["crs"] = x.crs if options.get("crs") is None else options["crs"]
+    elif x is table:
+        x, y = _located(dict(table.items()), options)
+    x, y = locations(x, y)
+
+    def column(given: Any) -> Any:
+        if isinstance(given, str):
+            if given not in table.columns:
+                raise InputError(f"there is no column {given!r}\nGive the column itself.")
+            given = table[given]
+        if np.shape(given) != x.shape or x.ndim != 1:
+            raise UsageError(
+                "band_by takes one value, with an entry for each row\nGrid one value at a time."
+            )
+        shared_index(index, given)
+        return pd.Series(given).reset_index(drop=True)
+
+    value, keys = column(value), _as_dates(column(band_by))
+    # A station is a location with one weight, height and fold.
+    traits = [pd.Series(x), pd.Series(y)]
+    _with_columns(options, lambda given: traits.append(column(given)))
+    step, steps = pd.factorize(keys, sort=True)
+    if (step < 0).any():
+        warn(f"skipped {(step < 0).sum()} of {len(step)} rows that lack an entry for band_by")
+    site = value.groupby(traits, dropna=False, sort=False).ngroup()
+    # Readings that repeat a site and a step are further points there.
+    repeat = value.groupby([site, pd.Series(step)]).cumcount()
+    rows = np.flatnonzero(step >= 0)
+    _, first, station = np.unique(
+        (site * len(x) + repeat).to_numpy()[rows], return_index=True, return_inverse=True
+    )
+    if len(first) * len(steps) > 500_000_000 or len(steps) == 0:
+        raise InputError(
+            f"band_by would make {len(steps)} bands of {len(first)} points\n"
+            "Name a column whose entries repeat, such as a date."
+        )
+    cells = np.full((len(first), len(steps)), np.nan)
+    cells[station, step[rows]] = floats("value", value)[rows]
+    name = "band" if keys.name is None else keys.name
+    readings = xarray.DataArray(
+        cells, {name: steps}, (f"{name}_station", name), value.name, value.attrs
+    )
+    first = rows[first]
+    own = _with_columns(options, lambda given: column(given).to_numpy()[first])
+    return Series(x[first], y[first], readings, own)
+
+
+def _as_dates(keys: Any) -> Any:
+    """Only text that starts with the year is read, since other orders would be a guess."""
+    import pandas as pd
+
+    written = pd.Series(keys.dropna().unique())
+    if keys.dtype.kind != "O" or not written.astype(str).str.match(r"\d{4}-\d\d\b").all():
+        return keys
+    try:
+        return pd.to_datetime(keys.astype("string"), format="ISO8601")
+    except ValueError as error:
+        raise InputError(
+            "band_by holds dates that can't all be read\nConvert them with pandas.to_datetime."
+        ) from error

@@ -1,0 +1,105 @@
+"""Readings over stations and times become a DataArray."""
+
+import dask.dataframe as dd
+import geopandas
+import numpy as np
+import pandas as pd
+import pytest
+import rioxarray  # noqa: F401
+import xarray
+
+import idwgrid
+import idwgrid.dask
+from formula import EXACT, arcs, assert_close, distances, idw, left_out, scatter
+
+X, Y, _ = scatter(12)
+Y = 0.8 * Y
+TIMES = pd.to_datetime(["2024-01-01", "2024-01-02", "2024-02-05"])
+Z = np.random.default_rng(3).random((12, 3)) + X[:, None] / 50
+Z[[0, 4, 5], [0, 1, 1]] = np.nan
+HAS = ~np.isnan(Z.T)
+RAIN = xarray.DataArray(
+    Z,
+    {"time": TIMES, "lon": ("station", X), "lat": ("station", Y)},
+    ("station", "time"),
+    "rain",
+    {"units": "mm"},
+)
+LON, LAT = np.arange(5.0, 50, 10), np.arange(10.0, 40, 10)
+
+
+def each_day(d, **model):
+    return np.array([idw(d[..., has], z[has], **model) for has, z in zip(HAS, Z.T, strict=True)])
+
+
+@pytest.mark.parametrize("readings", [RAIN, RAIN.T], ids=["stations first", "times first"])
+@pytest.mark.parametrize("dims", [("lat", "lon"), ("lon", "lat")])
+@pytest.mark.parametrize("step", [1, -1])
+def test_a_series_is_laid_out_as_its_template(readings, dims, step):
+    axes = {"lat": LAT[::step], "lon": LON}
+    template = xarray.DataArray(np.ones((3, 5)), axes, ("lat", "lon")).transpose(*dims)
+    cube = idwgrid.grid(readings, like=template, **EXACT)
+    assert (cube.name, cube.attrs, cube.dims) == ("rain", {"units": "mm"}, ("time", *dims))
+    assert cube.indexes["time"].equals(TIMES)
+    xarray.align(cube, template, join="exact")
+    wanted = each_day(arcs(X, Y, *np.meshgrid(LON, LAT[::step])))
+    assert_close((cube + template).transpose("time", "lat", "lon"), wanted + 1)
+    assert cube.rio.crs.to_epsg() == 4326
+
+
+def test_a_long_table_gives_a_step_for_each_date():
+    table = RAIN.to_dataframe().reset_index().dropna().sample(frac=1, random_state=1)
+    table = table.rename(columns={"lon": "x", "lat": "y"}).assign(trust=lambda t: 1 + t.x)
+    table["time"] = table.time.dt.strftime("%Y-%m-%d")
+    frame = geopandas.GeoDataFrame(table, geometry=geopandas.points_from_xy(table.x, table.y))
+    d = distances(X, Y, *np.meshgrid(LON, LAT[::-1]))
+    wanted = [idw(d[..., h], z[h], weight=1 + X[h]) for h, z in zip(HAS, Z.T, strict=True)]
+    for given in (table, frame):
+        options = {"weight": "trust", "extent": (0, 5, 50, 35), "cell": 10} | EXACT
+        cube = idwgrid.grid(given, value="rain", band_by="time", **options)
+        assert (cube.name, cube.dims) == ("rain", ("time", "y", "x"))
+        assert list(cube.indexes["time"]) == list(TIMES)
+        assert_close(cube, wanted)
+
+
+def test_repeated_readings_all_count_and_unclear_dates_stay_text():
+    days = ["1/2/2024", "1/2/2024", "1/3/2024"]
+    cube = idwgrid.grid([0, 0, 0], [0, 0, 0], [1, 3, 7], band_by=days, cell=1, **EXACT)
+    assert list(cube.band) == days[1:]
+    assert_close(cube[:, 0, 0], [2, 7])
+
+
+def test_arrays_still_give_a_raster():
+    raster = idwgrid.grid(X, Y, RAIN, size=(2, 2), **EXACT)
+    assert raster.to_xarray().dims == ("band", "y", "x")
+
+
+@pytest.mark.parametrize(
+    ("readings", "options", "words"),
+    [(RAIN.drop_vars("lat"), {}, "Name them"), (RAIN, {"stats": "count"}, "no stats")],
+)
+def test_a_series_that_cannot_be_gridded_is_refused(readings, options, words):
+    with pytest.raises(idwgrid.Error, match=words):
+        idwgrid.grid(readings, **options)
+
+
+def test_scores_and_the_power_are_pooled_over_the_readings():
+    def rmse(power):
+        days = zip(HAS, Z.T, strict=True)
+        errors = [left_out(X[h], Y[h], z[h], power=power) - z[h] for h, z in days]
+        return np.sqrt(np.mean(np.concatenate(errors) ** 2))
+
+    best, other = idwgrid.validate(RAIN, power=[9, "pooled"], distance="planar", **EXACT).pooled
+    assert (best.n, other.power) == (33, 9)
+    assert_close([best.rmse, other.rmse], [rmse(best.power), rmse(9)])
+    assert best.rmse <= min(map(rmse, np.arange(0.1, 16, 0.1))) + 1e-12
+    assert idwgrid.Interpolator(X, Y, Z, power="pooled", **EXACT).powers == (best.power,) * 3
+
+
+def test_dask_takes_several_values_with_their_own_gaps():
+    table = pd.DataFrame({"x": X, "y": Y, "a": Z[:, 0], "b": Z[:, 1]})
+    options = {"size": (5, 4), "neighbors": 3, "stats": ["count", "max"]} | EXACT
+    lazy = idwgrid.dask.grid(dd.from_pandas(table, npartitions=2), value=["a", "b"], **options)
+    exact = idwgrid.grid(X, Y, table[["a", "b"]], **options | {"method": "reference"})
+    assert tuple(lazy.band.values) == exact.bands
+    assert_close(lazy.compute(scheduler="synchronous"), exact.values)
