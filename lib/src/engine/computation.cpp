@@ -1,6 +1,7 @@
 #include "engine/computation.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <bit>
 #include <chrono>
 #include <cmath>
@@ -103,7 +104,8 @@ std::vector<std::string> band_names_of(const Interpolator& surface) {
 }
 
 Computation::Computation(Interpolator surface, const Targets& targets,
-                         const DeviceFinder& find_devices, std::span<const SourceBand> ranges)
+                         const DeviceFinder& find_devices, std::span<const SourceBand> ranges,
+                         Tasks tasks)
     : surface_(std::move(surface)), targets_(targets), band_names_(band_names_of(surface_)) {
   if (surface_.model().line_spacing == 0.0) {
     surface_ =
@@ -123,6 +125,13 @@ Computation::Computation(Interpolator surface, const Targets& targets,
   if (has_lines(model)) {
     lines_ = std::make_shared<LineComputation>(surface_, targets_, find_devices);
     prepared_.plan = lines_->plan();
+    return;
+  }
+  if (tasks == Tasks::optional && ranges.empty() && series::is_quicker(surface_, targets_)) {
+    std::vector<std::span<const double>> values;
+    for (const Band& band : surface_.points().bands) values.emplace_back(band.values);
+    stations_.emplace(surface_.points(), model, engine, targets_);
+    prepared_.plan = series_.emplace(*stations_, std::move(values), engine).plan();
     return;
   }
 
@@ -153,6 +162,7 @@ void Computation::read(const Window& window, Cells cells, const Progress& progre
   if (room == 0) return;
   if (plan().method == Method::reference) return read_by_reference(window, cells, progress);
   if (lines_) return lines_->read(window, cells, progress);
+  if (series_) return read_series(window, cells, progress);
 
   for (const std::size_t band : empty_bands_) {
     // Such a band has the same values everywhere.
@@ -192,6 +202,16 @@ std::vector<double> Computation::read_all(const Progress& progress) const {
   std::vector<double> cells(targets_.size() * band_names_.size());
   read(targets_.whole(), std::span(cells), progress);
   return cells;
+}
+
+void Computation::read_series(const Window& window, Cells cells, const Progress& progress) const {
+  Output output = series_->output_to(cells, window);
+  std::atomic<std::size_t> done = 0;
+  const auto total = static_cast<double>(window.cells() * band_names_.size());
+  const Progress so_far = [&](double) { return progress(static_cast<double>(done) / total); };
+  run_reporting([&] { series_->evaluate(window, output, done); }, output,
+                progress ? so_far : Progress(), 0, 1);
+  report(progress, 1, 1);
 }
 
 void Computation::read_by_reference(const Window& window, Cells cells,

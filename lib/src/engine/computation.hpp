@@ -4,11 +4,13 @@
 #include <deque>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "engine/cell_statistics.hpp"
 #include "engine/planner.hpp"
+#include "methods/series/series.hpp"
 
 namespace idwgrid {
 
@@ -22,10 +24,13 @@ class LineComputation;
 
 class Computation {
  public:
+  /// Whether the caller needs tasks(), of which a series has none.
+  enum class Tasks { optional, needed };
+
   /// `ranges` is as Sources::group takes it.
   Computation(Interpolator surface, const Targets& targets,
               const DeviceFinder& find_devices = opencl::Device::all,
-              std::span<const SourceBand> ranges = {});
+              std::span<const SourceBand> ranges = {}, Tasks tasks = Tasks::optional);
   // Tasks refer to the members.
   Computation(const Computation&) = delete;
   Computation& operator=(const Computation&) = delete;
@@ -42,6 +47,7 @@ class Computation {
   [[nodiscard]] std::vector<double> read_all(const Progress& progress = {}) const;
 
  private:
+  void read_series(const Window& window, Cells cells, const Progress& progress) const;
   void read_by_reference(const Window& window, Cells cells, const Progress& progress) const;
 
   Interpolator surface_;
@@ -55,6 +61,9 @@ class Computation {
   Prepared prepared_;
   /// Does all the work, where the model has lines with values.
   std::shared_ptr<const LineComputation> lines_;
+  std::optional<series::Stations> stations_;
+  /// Does all the work, for many bands with different gaps.
+  std::optional<series::Series> series_;
   mutable std::mutex device_mutex_;
 };
 

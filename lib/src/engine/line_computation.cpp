@@ -77,7 +77,9 @@ LineComputation::LineComputation(const Interpolator& surface, const Targets& tar
   const Engine& engine = surface.engine();
   std::vector<bool> is_grouped(points.bands.size());
   if (const std::optional<Interpolator> loose = loose_surface(surface)) {
-    for (const Task& task : points_.emplace(*loose, targets, find_devices).tasks()) {
+    points_.emplace(*loose, targets, find_devices, std::span<const SourceBand>(),
+                    Computation::Tasks::needed);
+    for (const Task& task : points_->tasks()) {
       Group& group = groups_.emplace_back();
       group.sites.emplace(task);
       for (const SourceBand& band : task.sources.bands()) {

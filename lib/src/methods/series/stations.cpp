@@ -1,0 +1,238 @@
+#include "methods/series/stations.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <numbers>
+#include <utility>
+
+#include "base/parallel.hpp"
+#include "methods/shared/formulas.hpp"
+#include "model/checks.hpp"
+
+namespace idwgrid::series {
+namespace {
+
+constexpr double diameter = 2 * Metric::earth_radius;
+/// In metres, more than rounding changes a chord by.
+constexpr double chord_rounding = 2e-8;
+
+Quadtree tree_of(const PointSet& points, const Targets& targets, unsigned threads) {
+  std::vector<std::uint32_t> kept;
+  for (std::uint32_t i = 0; i < points.size(); ++i) {
+    if (has_weight(points, i)) kept.push_back(i);
+  }
+  const auto fill = [&](std::size_t first, std::span<Quadtree::Entry> entries) {
+    for (Quadtree::Entry& entry : entries) {
+      const std::uint32_t point = kept[first++];
+      entry = {targets.in_frame(points.x[point], points.y[point]), point};
+    }
+  };
+  Quadtree tree(kept.size(), fill, 32, threads);
+  tree.sort_leaves(threads);
+  return tree;
+}
+
+}  // namespace
+
+Stations::Stations(const PointSet& points, Model model, const Engine& engine,
+                   const Targets& targets)
+    : model_(std::move(model)),
+      targets_(targets),
+      selection_(model_, targets.rounding()),
+      weights_(points.weights),
+      tree_(tree_of(points, targets, engine.threads)),
+      boxes_(tree_.nodes().size()) {
+  model_.power = power_of(model_, 0);
+  // A taper magnifies errors in the distances without bound.
+  least_chord_ = model_.fit == Fit::plane
+                     ? HUGE_VAL
+                     : std::pow(1 + 10 * chord_rounding * model_.power /
+                                        std::max(engine.tolerance, finest_tolerance),
+                                2);
+
+  const auto nodes = tree_.nodes();
+  const auto entries = tree_.entries();
+  tree_.descend([&](const Quadtree::Node& node) {
+    if (!node.is_leaf()) return true;
+    Box& box = boxes_[static_cast<std::size_t>(&node - nodes.data())];
+    box.first = static_cast<std::uint32_t>(starts_.size());
+    for (std::uint32_t i = node.first; i < node.last; ++i) {
+      if (i == node.first || entries[i].position != entries[i - 1].position) starts_.push_back(i);
+    }
+    box.last = static_cast<std::uint32_t>(starts_.size());
+    return false;
+  });
+  in_space_.resize(starts_.size());
+  starts_.push_back(static_cast<std::uint32_t>(entries.size()));
+  parallel_for(size(), 8192, engine.threads, [&](std::size_t first, std::size_t last) {
+    for (std::size_t i = first; i < last; ++i) in_space_[i] = in_space(position(i));
+  });
+
+  for (std::size_t i = nodes.size(); i-- > 0;) {
+    Box& box = boxes_[i];
+    const auto join = [&](const Point3& low, const Point3& high) {
+      box.low = {std::min(box.low.x, low.x), std::min(box.low.y, low.y),
+                 std::min(box.low.z, low.z)};
+      box.high = {std::max(box.high.x, high.x), std::max(box.high.y, high.y),
+                  std::max(box.high.z, high.z)};
+    };
+    for (std::uint32_t own = box.first; own < box.last; ++own) join(in_space_[own], in_space_[own]);
+    for (std::uint32_t child = nodes[i].first_child; child < nodes[i].last_child; ++child)
+      join(boxes_[child].low, boxes_[child].high);
+  }
+}
+
+Point3 Stations::in_space(Position position) const {
+  const Metric& metric = targets_.metric();
+  if (!metric.is_sphere()) {
+    const Position mapped = metric.offset({}, position, 0);
+    return {mapped.x, mapped.y, 0};
+  }
+  const double longitude = position.x * (std::numbers::pi / 180);
+  const double latitude = (metric.north() + position.y) * (std::numbers::pi / 180);
+  const double parallel = Metric::earth_radius * std::cos(latitude);
+  return {parallel * std::cos(longitude), parallel * std::sin(longitude),
+          Metric::earth_radius * std::sin(latitude)};
+}
+
+void Stations::aim(Nearby& nearby, const Window& window, std::size_t target) const {
+  const std::size_t column = window.column + target % window.columns;
+  nearby.at = targets_.position(column, window.row + target / window.columns);
+  nearby.in_space = in_space(nearby.at);
+  nearby.left_out = targets_.left_out(column);
+  nearby.candidates.clear();
+  nearby.depth = 0;
+  nearby.is_whole = false;
+  nearby.has_chain = false;
+}
+
+double Stations::squared(const Nearby& from, std::size_t station) const {
+  const Metric& metric = targets_.metric();
+  const double chord = squared_chord(from.in_space, in_space_[station]);
+  if (metric.is_planar()) return chord;
+  const double h = chord * (1 / (diameter * diameter));
+  if (!metric.is_sphere() || chord < least_chord_ || h > 0.5)
+    return metric.squared(from.at, position(station));
+  if (h > 0.01) return std::pow(diameter * std::asin(std::sqrt(h)), 2);
+  constexpr std::size_t terms = arc_terms<double>(0.01);
+  double sum = 0;
+  for (std::size_t k = terms; k-- > 0;) sum = sum * h + arc_series[k];
+  return chord * sum;
+}
+
+void Search::trim() {
+  if (found_.size() <= depth_) return;
+  std::ranges::nth_element(found_, found_.begin() + static_cast<std::ptrdiff_t>(depth_), {},
+                           &Found::squared_chord);
+  bound_ = found_[depth_].squared_chord;
+  found_.resize(depth_);
+}
+
+void Search::visit(std::uint32_t node) {
+  const Quadtree::Node& own = stations_.tree_.nodes()[node];
+  if (own.is_leaf()) {
+    const Stations::Box& box = stations_.boxes_[node];
+    std::size_t count = found_.size();
+    found_.resize(count + box.last - box.first);
+    const Point3 from = from_;
+    const double bound = bound_;
+    for (std::uint32_t station = box.first; station < box.last; ++station) {
+      const double squared = squared_chord(from, stations_.in_space_[station]);
+      found_[count] = {squared, station};
+      count += squared <= bound ? 1 : 0;
+    }
+    found_.resize(count);
+    if (count / 3 > depth_) trim();
+    return;
+  }
+  std::array<Found, 4> children{};
+  std::size_t count = 0;
+  for (std::uint32_t child = own.first_child; child < own.last_child; ++child) {
+    const Stations::Box& box = stations_.boxes_[child];
+    const double gap = squared_chord(from_, {std::min(std::max(from_.x, box.low.x), box.high.x),
+                                             std::min(std::max(from_.y, box.low.y), box.high.y),
+                                             std::min(std::max(from_.z, box.low.z), box.high.z)});
+    if (gap > bound_) continue;
+    std::size_t place = count++;
+    for (; place > 0 && children[place - 1].squared_chord > gap; --place)
+      children[place] = children[place - 1];
+    children[place] = {gap, child};
+  }
+  for (std::size_t i = 0; i < count && children[i].squared_chord <= bound_; ++i)
+    visit(children[i].index);
+}
+
+void Search::find(Nearby& nearby, std::size_t depth) {
+  const Metric& metric = stations_.targets().metric();
+  const Selection& selection = stations_.selection();
+  const auto slack_at = [&](double length) {
+    if (metric.is_sphere()) return 10 * chord_rounding;
+    return 1e-14 * metric.elongation() * (std::abs(nearby.at.x) + std::abs(nearby.at.y) + length);
+  };
+  const double reach = std::sqrt(selection.squared_reach());
+  const double widest = std::pow(reach + slack_at(reach), 2);
+  // As many stations as the last target had within its bound are within that and the step here.
+  const double step = std::sqrt(squared_chord(from_, nearby.in_space));
+  bound_ = depth <= depth_ ? std::min(widest, std::pow(std::sqrt(bound_) + step, 2)) : widest;
+  from_ = nearby.in_space;
+  depth_ = nearby.depth = depth;
+  found_.clear();
+  visit(0);
+  std::ranges::sort(found_, {}, &Found::squared_chord);
+  if (found_.size() > depth) {
+    bound_ = found_[depth].squared_chord;
+    found_.resize(depth);
+    nearby.is_whole = false;
+  } else {
+    nearby.is_whole = bound_ == widest;
+  }
+
+  std::vector<Candidate>& candidates = nearby.candidates;
+  candidates.clear();
+  for (const auto& [chord, station] : found_) {
+    const double squared = stations_.squared(nearby, station);
+    const Position heading = selection.needs_offsets()
+                                 ? metric.heading(nearby.at, stations_.position(station))
+                                 : Position{};
+    if (!selection.in_area(heading, squared)) continue;
+    const Position offset = stations_.model().fit == Fit::plane
+                                ? metric.offset(nearby.at, stations_.position(station), squared)
+                                : Position{};
+    candidates.push_back({squared, std::sqrt(squared), 0, offset, station});
+  }
+  if (!std::ranges::is_sorted(candidates, {}, &Candidate::squared))
+    std::ranges::sort(candidates, {}, &Candidate::squared);
+
+  double listed = HUGE_VAL;
+  if (!nearby.is_whole) {
+    listed = std::sqrt(bound_) - slack_at(std::sqrt(bound_));
+    if (metric.is_sphere()) listed = diameter * std::asin(std::min(listed / diameter, 1.0));
+  }
+  rank_ties(nearby, listed);
+}
+
+/// Every station nearer than `listed` is among the candidates.
+void Search::rank_ties(Nearby& nearby, double listed) const {
+  const Metric& metric = stations_.targets().metric();
+  const auto ties = [&](double nearer, double farther) {
+    return farther - nearer <= stations_.selection().tie_at(nearer);
+  };
+  const auto offset_to = [&](const Candidate& candidate) {
+    return offset_between(nearby.at,
+                          metric.short_way(nearby.at, stations_.position(candidate.station)));
+  };
+  std::vector<Candidate>& all = nearby.candidates;
+  nearby.has_chain = false;
+  for (std::size_t first = 0, last = 1; first < all.size(); first = last++) {
+    while (last < all.size() && ties(all[last - 1].distance, all[last].distance)) ++last;
+    if (ties(all[last - 1].distance, listed)) return all.resize(first);
+    if (last == first + 1) continue;
+    nearby.has_chain |= !ties(all[first].distance, all[last - 1].distance);
+    std::ranges::sort(
+        std::span(all).subspan(first, last - first),
+        [&](const Candidate& a, const Candidate& b) { return offset_to(a) < offset_to(b); });
+  }
+}
+
+}  // namespace idwgrid::series
