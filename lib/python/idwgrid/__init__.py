@@ -26,6 +26,7 @@ from ._grid import Grid
 from ._interpolator import Interpolator
 from ._raster import Plan, Raster
 from ._validation import Score, Validation, validate
+from ._weights import Weights
 
 __all__ = [
     "Device",
@@ -39,6 +40,7 @@ __all__ = [
     "Score",
     "UsageError",
     "Validation",
+    "Weights",
     "__version__",
     "devices",
     "grid",

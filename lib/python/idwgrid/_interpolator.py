@@ -21,6 +21,7 @@ from ._errors import InputError, UsageError
 from ._grid import Grid, axes_of, core_grid, grid_from, grid_like, raster_settings, window_in
 from ._options import LAYOUT, RASTER, SURFACE, settings_from
 from ._points import (
+    Bands,
     bands_from,
     has_value,
     inputs_from,
@@ -30,7 +31,9 @@ from ._points import (
     shared_index,
 )
 from ._raster import Plan, Raster, cell_type
+from ._swath import swath_axes, swath_shape, unrolled
 from ._vertices import Vertices
+from ._weights import Weights
 
 if TYPE_CHECKING:
     from pyproj import CRS
@@ -74,9 +77,14 @@ class Interpolator:
     """Of the points before they were merged."""
     _covariate: Pixels | None = None
     _heights: Floats = np.empty(0)
+    _swath: tuple[tuple[int, ...] | None, tuple[Any, ...]] = None, ()
+    """The shape and the axes of points that came as 2D arrays."""
 
     def __init__(self, x: Any, y: Any = None, value: Any = None, **options: Any) -> None:
         refuse_unknown(options, SURFACE)
+        self._swath = swath_shape(x, y, value), swath_axes(x)
+        given = {"x": x, "y": y, "value": value, "weight": options.get("weight")}
+        x, y, value, options["weight"] = (unrolled(*item, *self._swath) for item in given.items())
         points = inputs_from(x, y, value, options)
         (settings,) = settings_from(options, points.crs)
         if covariate := covariate_from(options.get("covariate"), needs_raster=True):
@@ -179,11 +187,7 @@ class Interpolator:
         The result has the places' shape, and then an axis of bands where there are several. It
         holds NaN for a place without a location, or without points in reach.
         """
-        if is_frame(x):
-            shared_crs(self._crs, x.crs, "the places")
-        x, y = locations(x, y)
-        if x.shape != y.shape:
-            raise InputError(f"the places' x has the shape {x.shape}, and their y {y.shape}")
+        x, y = self._places(x, y)
         located = ~(np.isnan(x) | np.isnan(y))
         at = x[located], y[located]
         heights = np.empty(0) if self._covariate is None else self._covariate.at(*at, self._crs)
@@ -192,16 +196,45 @@ class Interpolator:
         values[located] = found.reshape(len(self._bands), -1).T
         return values if self._has_axis else values[..., 0]
 
+    def _places(self, x: Any, y: Any = None) -> tuple[Floats, Floats]:
+        if is_frame(x):
+            shared_crs(self._crs, x.crs, "the places")
+        x, y = locations(x, y)
+        if x.shape != y.shape:
+            raise InputError(f"the places' x has the shape {x.shape}, and their y {y.shape}")
+        return x, y
+
+    def weights(self, *, at: Any = None, **options: Any) -> Weights:
+        """The weights of a model with `neighbors` or an area, to apply to any number of new values.
+
+        They are for the grid that the options of `layout` describe, or for the places `at`, as
+        `idwgrid.predict` takes them. Every point counts, whether or not it has a value now.
+        """
+        if self._duplicates != "keep":
+            raise UsageError(
+                "weights can't be kept with duplicates\nLeave it out, or call with_values instead."
+            )
+        if at is None:
+            return Weights(self, self.layout(**options))
+        if options:
+            raise UsageError(f"at and {next(iter(options))} both say where\nGive only one of them.")
+        x, y = self._places(*(at if isinstance(at, tuple) and len(at) == 2 else (at,)))
+        return Weights(self, (x.copy(), y.copy()))
+
+    def _new_bands(self, value: Any) -> Bands:
+        value = unrolled("value", value, *self._swath)
+        shared_index(self._index, value)
+        if self._vertices is not None:
+            value = self._vertices.repeated(value)
+        return bands_from(value, self._kept)
+
     def with_values(self, value: Any) -> Interpolator:
         """The same locations, options and default extent under new values, one for each row given.
 
         The two share the index of the locations, unless other values are missing. With
         power="auto" the powers are fitted anew.
         """
-        shared_index(self._index, value)
-        if self._vertices is not None:
-            value = self._vertices.repeated(value)
-        bands = bands_from(value, self._kept)
+        bands = self._new_bands(value)
         values, surface = bands.values, self._unfitted
         if self._unmerged is not None:
             x, y, weights = self._unmerged

@@ -212,7 +212,9 @@ def bands_from(value: Any, kept: Mask, frame: Any = None) -> Bands:
                 f"value must be a table with a row for each of the {len(kept)} points\n"
                 "Give several bands as a dict, or join them with numpy.column_stack."
             )
-        columns = [(f"value_{i + 1}", column) for i, column in enumerate(array.T)]
+        rows = np.ascontiguousarray((array if kept.all() else array[kept]).T)
+        rows = np.require(rows, requirements="A")
+        return Bands([f"value_{i + 1}" for i in range(len(rows))], list(rows), True)
     else:
         name = getattr(value, "name", None)
         columns, has_axis = [("value" if name is None else str(name), array)], False

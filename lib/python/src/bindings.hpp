@@ -21,6 +21,7 @@ void bind_options(nanobind::module_& module);
 void bind_interpolator(nanobind::module_& module);
 void bind_steps(nanobind::module_& module);
 void bind_dask(nanobind::module_& module);
+void bind_weights(nanobind::module_& module);
 
 namespace idwgrid::python {
 

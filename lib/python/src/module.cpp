@@ -53,4 +53,5 @@ NB_MODULE(_core, module) {
   bind_interpolator(module);
   bind_steps(module);
   bind_dask(module);
+  bind_weights(module);
 }

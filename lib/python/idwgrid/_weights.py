@@ -1,0 +1,78 @@
+"""A local model's weights, kept for new values."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from . import _core
+from ._arrays import Floats
+from ._grid import Grid, core_grid
+from ._raster import Plan, Raster
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+    from ._interpolator import Interpolator
+
+
+class Weights:
+    """What `Interpolator.weights` returns.
+
+        weights = surface.weights(like=template)
+        noon = weights.apply(noon_values)
+
+    It may be used from several threads at once, and pickles as its Interpolator and locations.
+    """
+
+    def __init__(self, surface: Interpolator, where: Grid | tuple[Floats, Floats]) -> None:
+        self._surface, self._where = surface, where
+        if isinstance(where, Grid):
+            self._rows = _core.KeptRows.on(surface._surface, core_grid(where))
+        else:
+            x, y = where
+            self._located = ~(np.isnan(x) | np.isnan(y))
+            self._rows = _core.KeptRows.at(surface._surface, x[self._located], y[self._located])
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Weights, (self._surface, self._where)
+
+    def apply(self, value: Any) -> Any:
+        """What `with_values(value)` gives there at the same power: a Raster, or values at places.
+
+        Where a value is missing, the next nearest point takes its place.
+        """
+        bands = self._surface._new_bands(value)
+        found = np.empty((len(bands.values), self._rows.targets))
+        self._rows.apply(bands.values, found)
+        if isinstance(self._where, Grid):
+            cells = found.reshape(-1, *self._where.shape)
+            return Raster(
+                cells if bands.has_axis else cells[0],
+                self._where,
+                tuple(bands.names),
+                self._surface.powers[:1] * len(cells),
+                Plan("neighbors", "host", True, ""),
+            )
+        values = np.full((*self._located.shape, len(found)), np.nan)
+        values[self._located] = found.T
+        return values if bands.has_axis else values[..., 0]
+
+    def matrix(self) -> csr_array:
+        """A row for each cell or place and a column for each point, both as `ravel` orders them.
+
+        It needs SciPy. A row adds up to 1, or is empty where there is no value. With fit="plane"
+        some weights are negative, so clip the products to the range of the values.
+        """
+        from scipy.sparse import csr_array
+
+        entries, kept = self._rows.entries, self._surface._kept
+        starts = np.empty(self._rows.targets + 1, np.intc)
+        columns, weights = np.empty(entries, np.intc), np.empty(entries)
+        self._rows.copy_rows(starts, columns, weights)
+        if not kept.all():
+            columns = np.flatnonzero(kept).astype(np.intc)[columns]
+        if not isinstance(self._where, Grid):
+            starts = starts[np.concatenate([[0], np.cumsum(self._located)])]
+        return csr_array((weights, columns, starts), shape=(len(starts) - 1, len(kept)))
