@@ -17,6 +17,16 @@ constexpr double diameter = 2 * Metric::earth_radius;
 /// In metres, more than rounding changes a chord by.
 constexpr double chord_rounding = 2e-8;
 
+Position turned_by(double degrees) {
+  const double radians = degrees * (std::numbers::pi / 180);
+  return {std::cos(radians), std::sin(radians)};
+}
+
+Point3 on_globe(Position longitude, Position latitude) {
+  const double parallel = Metric::earth_radius * latitude.x;
+  return {parallel * longitude.x, parallel * longitude.y, Metric::earth_radius * latitude.y};
+}
+
 Quadtree tree_of(const PointSet& points, const Targets& targets, unsigned threads) {
   std::vector<std::uint32_t> kept;
   for (std::uint32_t i = 0; i < points.size(); ++i) {
@@ -50,6 +60,15 @@ Stations::Stations(const PointSet& points, Model model, const Engine& engine,
                      : std::pow(1 + 10 * chord_rounding * model_.power /
                                         std::max(engine.tolerance, finest_tolerance),
                                 2);
+
+  if (targets.grid() && targets.metric().is_sphere()) {
+    const Window& whole = targets.whole();
+    for (std::size_t i = 0; i < whole.columns; ++i)
+      meridians_.push_back(turned_by(targets.position(whole.column + i, 0).x));
+    for (std::size_t i = 0; i < whole.rows; ++i)
+      parallels_.push_back(
+          turned_by(targets.metric().north() + targets.position(0, whole.row + i).y));
+  }
 
   const auto nodes = tree_.nodes();
   const auto entries = tree_.entries();
@@ -89,17 +108,16 @@ Point3 Stations::in_space(Position position) const {
     const Position mapped = metric.offset({}, position, 0);
     return {mapped.x, mapped.y, 0};
   }
-  const double longitude = position.x * (std::numbers::pi / 180);
-  const double latitude = (metric.north() + position.y) * (std::numbers::pi / 180);
-  const double parallel = Metric::earth_radius * std::cos(latitude);
-  return {parallel * std::cos(longitude), parallel * std::sin(longitude),
-          Metric::earth_radius * std::sin(latitude)};
+  return on_globe(turned_by(position.x), turned_by(metric.north() + position.y));
 }
 
 void Stations::aim(Nearby& nearby, const Window& window, std::size_t target) const {
   const std::size_t column = window.column + target % window.columns;
-  nearby.at = targets_.position(column, window.row + target / window.columns);
-  nearby.in_space = in_space(nearby.at);
+  const std::size_t row = window.row + target / window.columns;
+  nearby.at = targets_.position(column, row);
+  nearby.in_space = meridians_.empty() ? in_space(nearby.at)
+                                       : on_globe(meridians_[column - targets_.whole().column],
+                                                  parallels_[row - targets_.whole().row]);
   nearby.left_out = targets_.left_out(column);
   nearby.candidates.clear();
   nearby.depth = 0;
@@ -137,6 +155,7 @@ void Search::visit(std::uint32_t node) {
     found_.resize(count + box.last - box.first);
     const Point3 from = from_;
     const double bound = bound_;
+    passed_ = 0;
     for (std::uint32_t station = box.first; station < box.last; ++station) {
       const double squared = squared_chord(from, stations_.in_space_[station]);
       found_[count] = {squared, station};
@@ -153,7 +172,10 @@ void Search::visit(std::uint32_t node) {
     const double gap = squared_chord(from_, {std::min(std::max(from_.x, box.low.x), box.high.x),
                                              std::min(std::max(from_.y, box.low.y), box.high.y),
                                              std::min(std::max(from_.z, box.low.z), box.high.z)});
-    if (gap > bound_) continue;
+    if (gap > bound_) {
+      passed_ = std::min(passed_, gap);
+      continue;
+    }
     std::size_t place = count++;
     for (; place > 0 && children[place - 1].squared_chord > gap; --place)
       children[place] = children[place - 1];
@@ -166,6 +188,11 @@ void Search::visit(std::uint32_t node) {
 void Search::find(Nearby& nearby, std::size_t depth) {
   const Metric& metric = stations_.targets().metric();
   const Selection& selection = stations_.selection();
+  if (squared_chord(void_centre_, nearby.in_space) < squared_void_) {
+    nearby.depth = depth;
+    nearby.is_whole = true;
+    return;
+  }
   const auto slack_at = [&](double length) {
     if (metric.is_sphere()) return 10 * chord_rounding;
     return 1e-14 * metric.elongation() * (std::abs(nearby.at.x) + std::abs(nearby.at.y) + length);
@@ -178,7 +205,12 @@ void Search::find(Nearby& nearby, std::size_t depth) {
   from_ = nearby.in_space;
   depth_ = nearby.depth = depth;
   found_.clear();
+  passed_ = HUGE_VAL;
   visit(0);
+  if (passed_ > widest) {
+    void_centre_ = from_;
+    squared_void_ = std::pow(std::sqrt(passed_) - std::sqrt(widest), 2) * (1 - 1e-9);
+  }
   std::ranges::sort(found_, {}, &Found::squared_chord);
   if (found_.size() > depth) {
     bound_ = found_[depth].squared_chord;

@@ -113,6 +113,9 @@ class Stations {
   BigVector<Point3> in_space_;
   /// One for each node.
   std::vector<Box> boxes_;
+  /// For a grid on the sphere, the cosine and sine of each column's and each row's angle.
+  std::vector<Position> meridians_;
+  std::vector<Position> parallels_;
   /// A shorter squared chord has too few digits to give its arc.
   double least_chord_;
 };
@@ -143,7 +146,12 @@ class Search {
   std::size_t depth_ = 0;
   /// Every station with a shorter squared chord is found.
   double bound_ = HUGE_VAL;
-  std::vector<Found> found_;
+  BigVector<Found> found_;
+  /// No station that the search passed over has a shorter squared chord.
+  double passed_ = 0;
+  /// A target nearer to `void_centre_` than the root of this has no station in its area.
+  double squared_void_ = 0;
+  Point3 void_centre_;
 };
 
 }  // namespace idwgrid::series
