@@ -39,7 +39,7 @@ RandomSeries random_series(std::uint64_t seed, std::size_t bands) {
   const Bounds area = series.grid.extent();
   const double cell = series.grid.cell().width;
   const double length = points.geographic ? cell * 111'000 : cell;
-  scatter(points, random, random.pick<std::size_t>({1, 5, 45}), area);
+  scatter(points, random, random.pick<std::size_t>({1, 5, 45, 110}), area);
   for (std::size_t i = random.pick<std::size_t>({0, 30}); i > 0; --i) {
     const double shift = i % 4 == 0 ? 0.5 : 0;
     add(points, {area.west + (static_cast<double>(random.below(7)) + shift) * cell,
@@ -73,6 +73,14 @@ RandomSeries random_series(std::uint64_t seed, std::size_t bands) {
     model.max_gap = length;
   }
   if (model.neighbors > 1 && model.power < 4 && random.below(2) == 0) model.fit = Fit::plane;
+  if (model.neighbors > 1 && model.fit == Fit::mean && seed > 200 && random.below(2) == 0)
+    model.sectors = random.pick<std::size_t>({3, 4, 8});
+  if (!model.max_gap && random.below(4) == 0) {
+    const double x = area.west + 1.3 * cell;
+    const double y = area.north - 3.2 * cell;
+    model.barriers = {
+        {{x, x + 2.9 * cell, x + 0.7 * cell, x}, {y, y + 0.4 * cell, y + 2.9 * cell, y}}};
+  }
   series.scene.tolerance = model.power < 4 ? random.pick({1e-5, 1e-10}) : 1e-5;
   series.leave_out = each_index(points.size());
   return series;
@@ -134,7 +142,7 @@ TEST_CASE("the engine takes a series in one pass, and reads any window of it") {
 }
 
 TEST_CASE("kept weights give what gridding the new values afresh does") {
-  for (std::uint64_t seed = 201; seed <= 280; ++seed) {
+  for (std::uint64_t seed = 201; seed <= 320; ++seed) {
     CAPTURE(seed);
     const RandomSeries series = random_series(seed, seed % 8 == 0 ? 30 : 5);
     const Scene& scene = series.scene;
@@ -191,7 +199,7 @@ TEST_CASE("the next nearest point takes the place of a missing one in kept weigh
 
 TEST_CASE("weights are kept only for local models that they can describe") {
   const PointSet points = points_of({{1, 0, 0}, {0, 2, 0}});
-  for (const Model& model : {Model{}, Model{.neighbors = 4, .sectors = 4}})
+  for (const Model& model : {Model{}, Model{.neighbors = 4, .statistics = {Statistic::count}}})
     CHECK_THROWS_AS(KeptWeights(Interpolator(points, model), utm_grid(2, 2)), UsageError);
 }
 

@@ -62,7 +62,7 @@ def test_a_swath_may_be_2d_arrays():
     ("options", "cause"),
     [
         ({"neighbors": None}, "Pass neighbors or radius"),
-        ({"sectors": 4}, "with sectors"),
+        ({"stats": "count"}, "with stats"),
         ({"transform": "log"}, "with transform"),
         ({"duplicates": "median"}, "with duplicates"),
     ],

@@ -19,8 +19,9 @@ namespace idwgrid {
 class KeptWeights {
  public:
   /// For the surface's locations, whichever of them have values in it. Throws UsageError unless the
-  /// model has `neighbors` or an area and one power, and for sectors, barriers, lines and
-  /// statistics. It computes on the host, and the weights don't count towards Engine::memory.
+  /// model has a limit, an area or barriers, and one power; for lines with values and statistics;
+  /// and for `max_gap` with anisotropy, an ellipse or barriers. It computes on the host, and the
+  /// weights don't count towards Engine::memory.
   KeptWeights(const Interpolator& surface, const Grid& grid, const Progress& progress = {});
   KeptWeights(const Interpolator& surface, const Places& places, const Progress& progress = {});
 

@@ -9,25 +9,34 @@
 namespace idwgrid::series {
 
 std::optional<OptionName> unknown_to_rows(const Model& model) {
-  OptionNames known = {"power",     "smoothing", "distance", "anisotropy", "min-points",
-                       "neighbors", "radius",    "ellipse",  "fit"};
+  OptionNames known = {"power",  "smoothing", "distance", "anisotropy", "min-points", "neighbors",
+                       "radius", "ellipse",   "fit",      "sectors",    "per-sector", "barriers"};
   // Otherwise the point that is nearest on the ground need not be a candidate.
-  if (!model.anisotropy && !model.ellipse) known.emplace_back("max-gap");
+  if (!model.anisotropy && !model.ellipse && model.barriers.empty()) known.emplace_back("max-gap");
   return undeclared(model, known);
 }
 
-std::size_t Row::select(const Nearby& nearby, std::size_t limit) {
+std::size_t Row::select(Nearby& nearby, std::size_t limit) {
+  const Selection& selection = stations_.selection();
   terms_.clear();
+  room_.assign(selection.sectors(), selection.per_sector());
   std::size_t given = 0;
   for (std::uint32_t i = 0; i < nearby.candidates.size() && given < limit; ++i) {
+    const Candidate& candidate = nearby.candidates[i];
+    std::size_t& room = room_[candidate.sector];
+    if (room == 0) continue;
     const std::size_t first = terms_.size();
-    for (const Quadtree::Entry& entry : stations_.points_at(nearby.candidates[i].station)) {
+    for (const Quadtree::Entry& entry : stations_.points_at(candidate.station)) {
       if (has(nearby, entry.index))
         terms_.push_back({entry.index, i, stations_.weight_of(entry.index)});
     }
     const std::size_t count = terms_.size() - first;
-    const std::size_t places = std::min(count, limit - given);
+    const std::size_t places = std::min({count, limit - given, room});
     given += places;
+    room -= places;
+    // A chord is no longer than its distance, but for rounding.
+    if (room == 0)
+      nearby.sector_reach[candidate.sector] = 1.01 * selection.past_ties(candidate.squared);
     if (places == count) continue;
     for (Term& term : std::span(terms_).subspan(first))
       term.weight *= static_cast<double>(places) / static_cast<double>(count);
@@ -37,7 +46,7 @@ std::size_t Row::select(const Nearby& nearby, std::size_t limit) {
 
 /// Only those that tie with the last place rank by x and y.
 void Row::rank_chains(Nearby& nearby, std::size_t limit) const {
-  if (!nearby.has_chain) return;
+  if (!nearby.has_chain || stations_.selection().sectors() > 1) return;
   std::ranges::sort(nearby.candidates, {}, &Candidate::distance);
   double cut = 0;
   std::size_t count = 0;

@@ -45,7 +45,7 @@ class Row {
     return point != nearby.left_out && (values_.empty() || !std::isnan(values_[point]));
   }
   /// Fills the terms with the points' own weights times their shares, and returns the places given.
-  std::size_t select(const Nearby& nearby, std::size_t limit);
+  std::size_t select(Nearby& nearby, std::size_t limit);
   void rank_chains(Nearby& nearby, std::size_t limit) const;
   bool weigh_coincident(const Nearby& nearby);
   void weigh_by_distance(const Nearby& nearby);
@@ -55,6 +55,8 @@ class Row {
   const Stations& stations_;
   std::span<const double> values_;
   std::vector<Term> terms_;
+  /// The places left in each sector.
+  std::vector<std::size_t> room_;
 };
 
 }  // namespace idwgrid::series

@@ -68,7 +68,8 @@ bool is_quicker(const Interpolator& surface, const Targets& targets) {
     // An area alone holds the same share of every band's points.
     const double used =
         std::min(count, model.neighbors > 0 ? static_cast<double>(model.neighbors) : 16);
-    const double depth = std::min(count, 2 * used * count / fewest);
+    const double depth =
+        model.barriers.empty() ? std::min(count, 2 * used * count / fewest) : count;
     in_tasks += cells * (tasks * (20 + 5 * used) + bands * used / 2);
     in_series += cells * (300 + depth * (60 + bands / 4));
   } else {
@@ -81,7 +82,8 @@ bool is_quicker(const Interpolator& surface, const Targets& targets) {
 bool Series::takes(const Model& model, std::size_t points, const Engine& engine) {
   const Selection selection(model);
   const bool is_plane = model.fit == Fit::plane;
-  return !unknown_to_rows(model) && !(is_plane && (model.ellipse || selection.ellipse())) &&
+  return !unknown_to_rows(model) && model.sectors == 0 &&
+         !(is_plane && (model.ellipse || selection.ellipse())) &&
          (!model.max_gap || selection.is_local() || is_plane) &&
          std::ranges::adjacent_find(model.band_powers, std::not_equal_to()) ==
              model.band_powers.end() &&

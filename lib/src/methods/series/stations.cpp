@@ -54,6 +54,7 @@ Stations::Stations(const PointSet& points, Model model, const Engine& engine,
       tree_(tree_of(points, targets, engine.threads)),
       boxes_(tree_.nodes().size()) {
   model_.power = power_of(model_, 0);
+  if (selection_.has_barriers()) barriers_.emplace(model_.barriers, targets, engine.threads);
   // A taper magnifies errors in the distances without bound.
   least_chord_ = model_.fit == Fit::plane
                      ? HUGE_VAL
@@ -123,6 +124,7 @@ void Stations::aim(Nearby& nearby, const Window& window, std::size_t target) con
   nearby.depth = 0;
   nearby.is_whole = false;
   nearby.has_chain = false;
+  if (selection_.sectors() > 1) nearby.sector_reach.assign(selection_.sectors(), HUGE_VAL);
 }
 
 double Stations::squared(const Nearby& from, std::size_t station) const {
@@ -139,6 +141,34 @@ double Stations::squared(const Nearby& from, std::size_t station) const {
   return chord * sum;
 }
 
+bool Search::is_hidden(const Nearby& nearby, std::size_t station) const {
+  return stations_.barriers_ &&
+         stations_.barriers_->hides(nearby.at, stations_.targets().metric().short_way(
+                                                   nearby.at, stations_.position(station)));
+}
+
+bool Search::wants(const Found& station) const {
+  if (!choosy_->sector_reach.empty()) {
+    const Position heading =
+        stations_.targets().metric().heading(choosy_->at, stations_.position(station.index));
+    if (station.squared_chord > choosy_->sector_reach[stations_.selection().sector_of(heading)])
+      return false;
+  }
+  return !is_hidden(*choosy_, station.index);
+}
+
+bool Search::may_want(const Bounds& box, double squared_gap) const {
+  const Metric& metric = stations_.targets().metric();
+  const std::vector<double>& reach = choosy_->sector_reach;
+  const Bounds headings = metric.headings(choosy_->at, box);
+  bool is_open = reach.empty();
+  for (std::size_t sector = 0; sector < reach.size() && !is_open; ++sector)
+    is_open = squared_gap <= reach[sector] && stations_.selection().may_meet(sector, headings);
+  const double turn = metric.turn(choosy_->at.x, box.west);
+  return is_open && !(stations_.barriers_ && turn == metric.turn(choosy_->at.x, box.east) &&
+                      stations_.barriers_->hides(choosy_->at, moved_east(box, turn)));
+}
+
 void Search::trim() {
   if (found_.size() <= depth_) return;
   std::ranges::nth_element(found_, found_.begin() + static_cast<std::ptrdiff_t>(depth_), {},
@@ -151,7 +181,8 @@ void Search::visit(std::uint32_t node) {
   const Quadtree::Node& own = stations_.tree_.nodes()[node];
   if (own.is_leaf()) {
     const Stations::Box& box = stations_.boxes_[node];
-    std::size_t count = found_.size();
+    const std::size_t before = found_.size();
+    std::size_t count = before;
     found_.resize(count + box.last - box.first);
     const Point3 from = from_;
     const double bound = bound_;
@@ -162,7 +193,13 @@ void Search::visit(std::uint32_t node) {
       count += squared <= bound ? 1 : 0;
     }
     found_.resize(count);
-    if (count / 3 > depth_) trim();
+    if (choosy_ != nullptr) {
+      found_.erase(
+          std::remove_if(found_.begin() + static_cast<std::ptrdiff_t>(before), found_.end(),
+                         [&](const Found& station) { return !wants(station); }),
+          found_.end());
+    }
+    if (found_.size() / 3 > depth_) trim();
     return;
   }
   std::array<Found, 4> children{};
@@ -181,8 +218,10 @@ void Search::visit(std::uint32_t node) {
       children[place] = children[place - 1];
     children[place] = {gap, child};
   }
-  for (std::size_t i = 0; i < count && children[i].squared_chord <= bound_; ++i)
-    visit(children[i].index);
+  for (std::size_t i = 0; i < count && children[i].squared_chord <= bound_; ++i) {
+    const auto [gap, child] = children[i];
+    if (choosy_ == nullptr || may_want(stations_.tree_.nodes()[child].box, gap)) visit(child);
+  }
 }
 
 void Search::find(Nearby& nearby, std::size_t depth) {
@@ -201,11 +240,15 @@ void Search::find(Nearby& nearby, std::size_t depth) {
   const double widest = std::pow(reach + slack_at(reach), 2);
   // As many stations as the last target had within its bound are within that and the step here.
   const double step = std::sqrt(squared_chord(from_, nearby.in_space));
-  bound_ = depth <= depth_ ? std::min(widest, std::pow(std::sqrt(bound_) + step, 2)) : widest;
+  const bool has_hint = depth <= depth_ && choosy_ == nullptr;
+  choosy_ =
+      nearby.depth > 0 && (stations_.barriers_ || selection.sectors() > 1) ? &nearby : nullptr;
+  bound_ = has_hint && choosy_ == nullptr ? std::min(widest, std::pow(std::sqrt(bound_) + step, 2))
+                                          : widest;
   from_ = nearby.in_space;
   depth_ = nearby.depth = depth;
   found_.clear();
-  passed_ = HUGE_VAL;
+  passed_ = choosy_ == nullptr ? HUGE_VAL : 0;
   visit(0);
   if (passed_ > widest) {
     void_centre_ = from_;
@@ -227,11 +270,13 @@ void Search::find(Nearby& nearby, std::size_t depth) {
     const Position heading = selection.needs_offsets()
                                  ? metric.heading(nearby.at, stations_.position(station))
                                  : Position{};
-    if (!selection.in_area(heading, squared)) continue;
+    if (!selection.in_area(heading, squared) || is_hidden(nearby, station)) continue;
     const Position offset = stations_.model().fit == Fit::plane
                                 ? metric.offset(nearby.at, stations_.position(station), squared)
                                 : Position{};
-    candidates.push_back({squared, std::sqrt(squared), 0, offset, station});
+    const auto sector =
+        static_cast<std::uint32_t>(selection.sectors() > 1 ? selection.sector_of(heading) : 0);
+    candidates.push_back({squared, std::sqrt(squared), 0, offset, station, sector});
   }
   if (!std::ranges::is_sorted(candidates, {}, &Candidate::squared))
     std::ranges::sort(candidates, {}, &Candidate::squared);

@@ -1,11 +1,14 @@
 // The distinct locations of a set of points, whatever values they have, and the search among them.
 #pragma once
 
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
+#include "methods/neighbors/barriers.hpp"
 #include "model/quadtree.hpp"
 #include "model/selection.hpp"
 
@@ -31,9 +34,10 @@ struct Candidate {
   /// Metric::offset, for a plane.
   Position offset;
   std::uint32_t station = 0;
+  std::uint32_t sector = 0;
 };
 
-/// One target, and the stations in its area that are nearest to it.
+/// One target, and the nearest stations that it sees in its area.
 struct Nearby {
   Position at;
   Point3 in_space;
@@ -46,6 +50,9 @@ struct Nearby {
   bool is_whole = false;
   /// Some tie with a third but not with each other, so their rank depends on which have values.
   bool has_chain = false;
+  /// With sectors, the squared distance beyond which a deeper search passes over each. It holds for
+  /// one pattern of gaps.
+  std::vector<double> sector_reach;
 };
 
 /// The points and the targets outlive it. At least one point has a weight.
@@ -107,6 +114,7 @@ class Stations {
   const Targets& targets_;
   Selection selection_;
   std::span<const double> weights_;
+  std::optional<neighbors::Barriers> barriers_;
   Quadtree tree_;
   /// Each station's first entry, and then the end.
   std::vector<std::uint32_t> starts_;
@@ -137,11 +145,16 @@ class Search {
     std::uint32_t index;
   };
 
+  [[nodiscard]] bool is_hidden(const Nearby& nearby, std::size_t station) const;
+  [[nodiscard]] bool wants(const Found& station) const;
+  [[nodiscard]] bool may_want(const Bounds& box, double squared_gap) const;
   void visit(std::uint32_t node);
   void trim();
   void rank_ties(Nearby& nearby, double listed) const;
 
   const Stations& stations_;
+  /// Set where the search is a deeper one, which passes over shadows and full sectors.
+  const Nearby* choosy_ = nullptr;
   Point3 from_;
   std::size_t depth_ = 0;
   /// Every station with a shorter squared chord is found.
