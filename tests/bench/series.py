@@ -1,7 +1,7 @@
 """Times series and kept weights beside NumPy and SciPy, and checks that the values are equal.
 
 Usage: series.py, with IDWGRID_TEST_DATA set. It needs the idwgrid wheel, pyproj and SciPy, and
-exits with 1 where values differ or a target is missed. Each time is the median of three calls.
+exits with 1 where values differ or a target is missed. Each time is the median of several calls.
 """
 
 import csv
@@ -22,7 +22,7 @@ NEAREST = 8
 failures = []
 
 
-def timed(work, repeats=3):
+def timed(work, repeats=5):
     seconds = []
     for _ in range(repeats):
         start = time.perf_counter()
@@ -31,7 +31,7 @@ def timed(work, repeats=3):
     return statistics.median(seconds), result
 
 
-def compare(job, ours, peer, target, repeats=3):
+def compare(job, ours, peer, target, repeats=5):
     own_seconds, own = timed(ours, repeats)
     peer_seconds, expected = timed(peer, repeats)
     own, expected = np.ravel(own), np.ravel(expected)

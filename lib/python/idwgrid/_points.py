@@ -81,7 +81,13 @@ class Points:
 
 def has_value(bands: list[Floats]) -> Mask:
     """Whether each point has a value in any band."""
-    return np.asarray(~np.all([np.isnan(values) for values in bands], axis=0))
+    lacks = np.ones(len(bands[0]) if bands else 0, bool)
+    for values in bands:
+        # A series has thousands of bands, and the first few settle it.
+        if not lacks.any():
+            break
+        lacks &= np.isnan(values)
+    return np.asarray(~lacks)
 
 
 def is_frame(given: object) -> bool:
