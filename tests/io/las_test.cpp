@@ -145,6 +145,20 @@ TEST_CASE("a record of compression that LASzip would read differently is refused
   CHECK_THAT(refusal({mixed_classes, 2, 0, {record}}), mentions("contradicts itself"));
 }
 
+TEST_CASE("a compressed chunk whose layers are longer than the file is refused") {
+  LasRecord record{22204, std::string(40, '\0'), "laszip encoded"};
+  put<std::uint16_t>(record.data, 0, 3);
+  put(record.data, 32, std::array<std::uint16_t, 4>{1, 10, 30, 3});
+  std::string bytes = LasFile{{{}}, 4, 6, {record}}.bytes();
+  put<std::uint8_t>(bytes, 104, 0x86);
+  // The table's place, a raw point, a count and nine sizes, and the table.
+  const std::size_t start = bytes.size() - 30;
+  bytes.replace(start, 30, 8 + 30 + 40 + 8, '\0');
+  put<std::uint64_t>(bytes, start, bytes.size() - 8);
+  put(bytes, start + 38, std::array<std::uint32_t, 3>{1, 9, UINT32_MAX - 2});
+  CHECK_THAT(las_refusal(bytes), mentions("claims more bytes than there are"));
+}
+
 TEST_CASE("a compressed file that claims too many points or records is refused") {
   std::string bytes =
       LasFile{mixed_classes, 4, 0, {{22204, std::string(34, '\0'), "laszip encoded"}}}.bytes();

@@ -99,6 +99,30 @@ void check_layout(const Header& header) {
   }
 }
 
+/// A layered chunk is a raw point, a count, each layer's size, and the layers. LASzip allocates by
+/// the sum of those sizes, in 32 bits and without a check.
+void check_layers(FileBytes& bytes, const Header& header, std::string_view items,
+                  std::uint64_t end) {
+  std::size_t layers = 0;
+  for (std::size_t at = 0; at < items.size(); at += 6) {
+    const auto [type, size] = load<std::array<std::uint16_t, 2>>(&items[at]);
+    // The point itself, colour with infrared, and extra bytes; any other item is one layer.
+    layers += type == 10 ? 9 : type == 12 ? 2 : type == 14 ? size : 1;
+  }
+  std::uint64_t points = 0;
+  for (std::uint64_t start = header.points_start + 8; start < end && points < header.points;) {
+    const std::string sizes =
+        bytes.read(start + header.record_length, 4 + 4 * layers, "compressed points");
+    points += load<std::uint32_t>(sizes.data());
+    std::uint64_t length = header.record_length + sizes.size();
+    for (std::size_t at = 4; at < sizes.size(); at += 4) length += load<std::uint32_t>(&sizes[at]);
+    if (length > std::min<std::uint64_t>(end - start, UINT32_MAX)) {
+      refuse_damaged(header.file, "a chunk of compressed points claims more bytes than there are");
+    }
+    start += length;
+  }
+}
+
 /// The most points that a LAZ file's chunks hold, where that can be told without decompressing
 /// them. LASzip crashes when it is asked to seek beyond them, or in a file that is cut short.
 std::optional<std::uint64_t> room_in_chunks(FileBytes& bytes, const Header& header) {
@@ -128,6 +152,8 @@ std::optional<std::uint64_t> room_in_chunks(FileBytes& bytes, const Header& head
       chunks > (table - header.points_start) / header.record_length) {
     refuse_damaged(header.file, "its table of compressed chunks is missing");
   }
+  if (has_layers)
+    check_layers(bytes, header, std::string_view(header.compression).substr(before_items), table);
   const auto chunk_size = load<std::uint32_t>(&header.compression[12]);
   if (chunk_size != UINT32_MAX) return std::uint64_t{chunks} * chunk_size;
 
