@@ -54,7 +54,8 @@ if(PROJECT_IS_TOP_LEVEL)
 endif()
 
 if(IDWGRID_SANITIZE)
-  add_compile_options(-fsanitize=${IDWGRID_SANITIZE} -fno-sanitize-recover=all -O1 -g1)
+  # Optimising instrumented code takes longer than running it, but for the core: see lib/.
+  add_compile_options(-fsanitize=${IDWGRID_SANITIZE} -fno-sanitize-recover=all -O0 -g1)
   add_compile_definitions(_GLIBCXX_ASSERTIONS)
   add_link_options(-fsanitize=${IDWGRID_SANITIZE})
 endif()

@@ -26,11 +26,16 @@ target_include_directories(idwgrid_core
 target_include_directories(idwgrid_core SYSTEM PRIVATE ${OPENCL_HPP_DIR})
 target_link_libraries(idwgrid_core PUBLIC Eigen3::Eigen
                                    PRIVATE hwy::hwy OpenCL::OpenCL Threads::Threads)
+if(IDWGRID_SANITIZE MATCHES address)
+  target_compile_options(idwgrid_core PRIVATE -Og)
+endif()
 
 # A file named *_simd.cpp includes itself once for each kind of vector, so it can't join others.
 list(FILTER sources INCLUDE REGEX "_simd\\.cpp$")
 set_source_files_properties(${sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+if(IDWGRID_SANITIZE)
+  set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS -Og)
+elseif(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   # GCC interleaves the steps of independent vectors only when asked. Version 12 can also rewrite a
   # loop's addresses from a base of 0, take that for a null pointer, and drop calls to the function.
   set_source_files_properties(${sources} PROPERTIES
