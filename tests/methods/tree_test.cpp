@@ -92,7 +92,7 @@ std::vector<double> values_by(const Task& task, const std::unique_ptr<Evaluator>
                               const Window& window) {
   REQUIRE(evaluator);
   std::vector<double> values(window.cells() * task.bands());
-  const Output output(std::span(values), window, task.sources.bands());
+  const Output output(std::span<double>{values}, window, task.sources.bands());
   evaluator->evaluate(window, output);
   task.coincident.apply(window, output, false, {0, task.bands()});
   return values;
