@@ -67,7 +67,9 @@ def lake(folder):
     for fit in ("mean", "plane"):
         model = DATA / "lake_soundings.gpkg", "--fixed", f"{shore}=0", "--fit", fit
         output = "--mask", shore, "-o", folder / "lake.tif", "--overwrite"
-        volumes = np.array([run("grid", *model, *output, "--cell", c)["volume"] for c in (20, 5, 1)])
+        volumes = np.array(
+            [run("grid", *model, *output, "--cell", c)["volume"] for c in (20, 5, 1)]
+        )
         name = f"Lake, --fit {fit}:"
         yield f"{name} % between cells of 20, 5 and 1 m", 100 * np.ptp(volumes) / volumes[2], 1, ""
         off = 100 * abs(volumes[2] / LAKE_BY_TIN - 1)
