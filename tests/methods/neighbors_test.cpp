@@ -185,7 +185,7 @@ TEST_CASE("statistics and the largest gap are the reference's, with any method")
       model.max_gap = 5;
       model.statistics.push_back(mean_distance);
     }
-    const Interpolator surface(points, model, {.device = "host"});
+    const Interpolator surface(points, model, {.tolerance = 1e-10, .device = "host"});
     const std::vector<double> found = surface.on(plot).read();
     const std::vector<double> exact =
         surface.with(model, {.method = Method::reference}).on(plot).read();
