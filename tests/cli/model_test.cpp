@@ -119,7 +119,7 @@ TEST_CASE("--power auto grids each band at the power that it reports") {
   const std::vector<double> alone =
       job.raster(line + "--value elev --power " + std::to_string(powers[1])).cells();
   for (std::size_t i = 0; i < cells.size(); ++i) CHECK(std::abs(cells[i] - alone.at(i)) <= 1e-5);
-  job.check_refused(line + "--value zinc --power best", 2, "a number, or auto");
+  job.check_refused(line + "--value zinc --power best", 2, "a number, 'pooled' or 'auto'");
 }
 
 TEST_CASE("the raster and the summary record fitted powers, anisotropy and barriers") {

@@ -163,7 +163,7 @@ TEST_CASE("the metadata and the summary carry the whole model") {
       "--size 4,4 --json --power 3 --smoothing 0.1 --neighbors 6 --ellipse 400,300.5,30 "
       "--min-points 2 --sectors 4 --per-sector 3 --max-gap 250 --stats count,min");
   CHECK_THAT(outcome.err,
-             mentions("model: power 3; smoothing 0.1; neighbors 6; ellipse 400,300.5,30; "
+             mentions("model: power 3; neighbors 6; smoothing 0.1; ellipse 400,300.5,30; "
                       "min-points 2; sectors 4; per-sector 3; max-gap 250; stats count,min\n"));
 
   const CPLJSONObject model = summary(outcome).GetObj("model");

@@ -69,8 +69,9 @@ void sweep_vectors(const Sites& sites, const Sweep& wanted, const Patches& patch
 }  // namespace
 
 bool starts_in_single(const Task& task) {
-  return task.targets.grid() && suits_vectors(task, task.selection) &&
-         rounding_error(task, false) <= task.tolerance() && least_term(task) >= 0x1p-96;
+  return task.targets.grid() && !is_too_small_to_round(task) &&
+         suits_vectors(task, task.selection) && rounding_error(task, false) <= task.tolerance() &&
+         least_term(task) >= 0x1p-96;
 }
 
 void sweep(const Sites& sites, const Sweep& wanted, const Patches& patches,

@@ -106,11 +106,18 @@ Arithmetic arithmetic_in(const Task& task, bool double_precision) {
           .unit = base * std::exp2(std::round(spread.middle - std::log2(base)))};
 }
 
+bool is_too_small_to_round(const Task& task) {
+  const double pairs =
+      static_cast<double>(task.sources.size()) * static_cast<double>(task.targets.size());
+  return task.engine.method == Method::automatic && pairs <= 2e7;
+}
+
 Arithmetic choose_arithmetic(const Task& task, const Processor& processor, double share) {
   // A float holds a cell's centre exactly up to this index, overhang included.
   constexpr std::size_t longest_side = 8'000'000;
   const auto& grid = task.targets.grid();
-  const bool single = grid && (!task.metric().is_sphere() || (!processor && is_regional(task))) &&
+  const bool single = grid && (processor || !is_too_small_to_round(task)) &&
+                      (!task.metric().is_sphere() || (!processor && is_regional(task))) &&
                       std::max(grid->columns(), grid->rows()) <= longest_side &&
                       spread_of(task).reach <= 31 && task.sources.weight_ratio() <= 1e9 &&
                       log2_value_ratio(task) <= 64 && least_term(task) >= 0x1p-110 &&

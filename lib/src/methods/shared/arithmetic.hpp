@@ -40,6 +40,10 @@ struct Arithmetic {
 
 [[nodiscard]] Arithmetic arithmetic_in(const Task& task, bool double_precision);
 
+/// Whether the job takes the host only milliseconds, and the method is ours to choose. The host
+/// then keeps double precision, as single would save nothing.
+[[nodiscard]] bool is_too_small_to_round(const Task& task);
+
 /// Single precision where the targets allow it and its rounding stays within `share`
 /// of the tolerance. Otherwise double.
 [[nodiscard]] Arithmetic choose_arithmetic(const Task& task, const Processor& processor,

@@ -151,7 +151,7 @@ class Fitter {
 
   /// For a plane, each point's offset follows the weights.
   [[nodiscard]] HWY_INLINE Real* offset_of(std::size_t i, std::size_t axis) {
-    return &weights_[(selected_.size + 2 * i + axis) * lanes<Real>];
+    return weights_.data() + (selected_.size + 2 * i + axis) * lanes<Real>;
   }
 
   /// Tapers the weights as Taper does, and finds the offsets as Metric::offset does.

@@ -135,10 +135,10 @@ class Selector {
     std::size_t first = 0;
     for (const std::size_t end : choices_->ends) {
       const Real* own = choices_->has_repeats ? counts + first * lanes<Real> : nullptr;
-      const Ranking<Real> ranking = {&squares_[first * lanes<Real>], own, end - first};
+      const Ranking<Real> ranking = {squares_.data() + first * lanes<Real>, own, end - first};
       take(ranking, first, places, settles_ties, choices_->is_ordered);
       if (!choices_->segments.empty() && choices_->depth > 0) {
-        const Ranking<Real> any = {&unhidden_[first * lanes<Real>], nullptr, end - first};
+        const Ranking<Real> any = {unhidden_.data() + first * lanes<Real>, nullptr, end - first};
         // The list counts a point that is left out, and the squares don't.
         const V depth = all<Real>(static_cast<double>(choices_->depth) -
                                   (sites_.task().targets.leave_out() ? 1 : 0));
@@ -320,7 +320,7 @@ class Selector {
       };
       const End start = end_at(segment.start);
       const End end = end_at(segment.end);
-      const Real* sides = &choices.sides[k * listed];
+      const Real* sides = choices.sides.data() + k * listed;
       std::uint32_t* across = room_in(across_, listed + 1);
       std::size_t found = 0;
       for (std::uint32_t i = 0; i < listed; ++i) {
@@ -365,7 +365,7 @@ class Selector {
     const V bound = past_ties(last);
     const std::size_t first = size;
     std::size_t end = size;
-    Real* counts = &taken_[start * lanes<Real>];
+    Real* counts = taken_.data() + start * lanes<Real>;
     std::size_t* out = chosen_.data();
     V total = hn::Zero(d);
     for (std::size_t i = 0; i < ranking.size; ++i) {
