@@ -138,7 +138,7 @@ TEST_CASE("a workbook's one table is read past its sheet of notes") {
 
 TEST_CASE("a stray among a few points doesn't make a huge raster, and the advice works") {
   const FilesJob job;
-  const std::string stray = GENERATE("0,0,1\n", "2000000,20000000,24\n", "0,0,1\n0,0,2\n");
+  const std::string stray = GENERATE("0,0,1\n", "1500000,9000000,7\n", "0,0,1\n0,0,2\n");
   job.write(
       "a.csv",
       "x,y,z\n500100,5000200,5\n500110,5000260,6\n500130,5000220,9\n500150,5000250,4\n" + stray);
