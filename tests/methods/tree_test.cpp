@@ -111,7 +111,7 @@ TEST_CASE("rounding in single precision stays within half of what the tree sets 
       points.x[i] = 5 + 0.05 * (points.x[i] - middling.extent().west);
       points.y[i] = 70 + 0.05 * (points.y[i] - middling.extent().north);
     }
-    const Interpolator surface(points, model);
+    const Interpolator surface(points, model, {.method = Method::tree});
     const Targets targets = targets_for({points, model}, grid);
     const std::vector<Task> tasks = tasks_for(surface, targets);
     const Task& job = tasks.front();
