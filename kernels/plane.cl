@@ -55,7 +55,10 @@ INLINE lanes store_planes(const Moments* sums, Offset origin, const lanes* origi
   const lanes spread = about_origin - fma(x, x, y * y) + off_centre;
   const lanes per_spread = 1 / spread;
   const lanes one_sided = off_centre * per_spread;
-  const lanes ridge = LITERAL(0.02) + one_sided * one_sided * off_centre * per_radius * per_radius;
+  const lanes outward = spread * per_radius * per_radius;
+  const lanes hollow = greater(2 * outward - 1, 0);
+  const lanes ridge =
+      LITERAL(0.02) + one_sided * one_sided * one_sided * outward + 8 * hollow * hollow;
   const lanes xx = fma(sums->xx * share - x * x, per_spread, ridge);
   const lanes xy = (sums->xy * share - x * y) * per_spread;
   const lanes yy = fma(sums->yy * share - y * y, per_spread, ridge);
@@ -64,7 +67,8 @@ INLINE lanes store_planes(const Moments* sums, Offset origin, const lanes* origi
                               (xx * mean.y - xy * mean.x) * (xx * mean.y - xy * mean.x))) *
                      fabs(inverse);
   const lanes gain = fma(tilt, sqrt(about_origin), (lanes)1);
-  const lanes lever = fma(tilt, fma(2 * ridge, spread, about_origin), sqrt(fabs(spread)));
+  const lanes lever =
+      fma(tilt, fma(2 * ridge + 32 * hollow, spread, about_origin), sqrt(fabs(spread)));
   // A taper that rounds to 0 hides its point's value, which may lie anywhere in the range.
   const lanes unseen = 2 * sums->slack * share * gain;
   rounding += 2 * sqrt(sums->slack * share);

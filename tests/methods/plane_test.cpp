@@ -74,6 +74,26 @@ TEST_CASE("the plane keeps a slope that the mean turns into steps, and has no cr
   CHECK(worst(Fit::mean)[1] > 20 * step);
 }
 
+TEST_CASE("the two banks of a void meet in one step, which is steepest in the middle") {
+  // Banks at heights 0 and 1 lie 40 apart, with their points 2 apart.
+  PointSet points{.bands = {{"z"}}};
+  for (const double side : {-1, 1}) {
+    for (int i = 0; i < 21 * 4; ++i) {
+      points.x.push_back(side * (20 + 2 * (i % 4)));
+      points.y.push_back(2 * std::floor(i / 4.0) - 20.3);
+      points.bands[0].values.push_back(side > 0 ? 1 : 0);
+    }
+  }
+  const Grid from_middle(0, 0, {0.05, 0.05}, {100, 1});
+  const Interpolator surface(points, {.neighbors = 16, .fit = Fit::plane}, {.device = "host"});
+  const auto cells = surface.on(from_middle).read();
+  double steepest = 0;
+  for (std::size_t i = 1; i < cells.size(); ++i)
+    steepest = std::max<double>(steepest, cells[i] - cells[i - 1]);
+  CHECK(cells.back() > 0.99);
+  CHECK(steepest < 1.25 * (cells[1] - cells[0]));
+}
+
 TEST_CASE("statistics and min_points count the plane's neighbours, not the point beyond") {
   const PointSet points{{1, -2, 4}, {0, 0, 0}, {{"z", {1, 10, -50}}}};
   const std::vector<double> zero = {0};

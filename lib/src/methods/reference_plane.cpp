@@ -31,7 +31,10 @@ double reference_plane(std::span<const PlaneTerm> terms, double taper_radius, do
   const Real spread = covariance(dx, dx) + covariance(dy, dy) + off_centre;
   if (!(spread > 1e-300)) return static_cast<double>(base + z);
   const Real one_sided = off_centre / spread;
-  const Real ridge = least_ridge + one_sided * one_sided * off_centre / taper_radius / taper_radius;
+  const Real outward = spread / taper_radius / taper_radius;
+  const Real hollow = std::max<Real>(2 * outward - 1, 0);
+  const Real ridge =
+      least_ridge + one_sided * one_sided * one_sided * outward + 8 * hollow * hollow;
   const Real xx = covariance(dx, dx) / spread + ridge;
   const Real xy = covariance(dx, dy) / spread;
   const Real yy = covariance(dy, dy) / spread + ridge;

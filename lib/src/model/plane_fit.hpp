@@ -11,6 +11,10 @@ namespace idwgrid {
 
 /// Damps the slope where the points lie nearly in a row, as a share of their spread.
 inline constexpr double plane_ridge = 0.02;
+/// Damps it in a void, where the points all lie near the taper's radius. A slope between two banks
+/// would set in with the far bank's first point, and leave a sharp crease on each side of the
+/// middle.
+inline constexpr double void_ridge = 8;
 
 /// Brings weights down to 0 at the first point beyond the limit, and at the edge of the area.
 class Taper {
@@ -69,8 +73,9 @@ class PlaneFit {
     const double off_centre = squared_distance({}, mean_);
     const double spread = xx_ + yy_ + off_centre;
     if (!(spread > 1e-300)) return;
-    const double ridge =
-        least_ridge + std::pow(off_centre / spread, 2) * off_centre / radius / radius;
+    const double outward = spread / radius / radius;
+    const double ridge = least_ridge + std::pow(off_centre / spread, 3) * outward +
+                         void_ridge * std::pow(std::max(2 * outward - 1, 0.0), 2);
     const double xx = xx_ / spread + ridge;
     const double xy = xy_ / spread;
     const double yy = yy_ / spread + ridge;

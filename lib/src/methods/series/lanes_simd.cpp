@@ -9,7 +9,6 @@
 
 #include "methods/series/lanes.hpp"
 #include "methods/shared/simd.hpp"
-#include "model/plane_fit.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace idwgrid::HWY_NAMESPACE {
@@ -123,7 +122,7 @@ struct Moments {
     const Doubles off_centre = mx * mx + my * my;
     const Doubles one_sided = off_centre * weight * per_spread;
     const Doubles ridge =
-        all(plane_ridge) + one_sided * one_sided * off_centre * per_radius * per_radius;
+        ridge_of(doubles, one_sided, (xx + yy) / weight * per_radius * per_radius).value;
     const Doubles a = (xx - mx * x) * per_spread + ridge;
     const Doubles b = (xy - mx * y) * per_spread;
     const Doubles c = (yy - my * y) * per_spread + ridge;

@@ -17,6 +17,7 @@
 #include <numbers>
 
 #include "methods/shared/formulas.hpp"
+#include "model/plane_fit.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace idwgrid::HWY_NAMESPACE {
@@ -132,6 +133,25 @@ template <class D>
 HWY_INLINE hn::Vec<D> squared_arc(D d, hn::Vec<D> squared_chord, std::size_t terms) {
   if (terms > 0) return hn::Mul(squared_chord, polynomial(d, squared_chord, arc_series, terms));
   return squared_long_arc(d, squared_chord, hn::Sub(hn::Set(d, 1), squared_chord));
+}
+
+template <class D>
+struct Ridge {
+  hn::Vec<D> value;
+  /// What a relative error in the weights is multiplied by, to bound the value's error.
+  hn::Vec<D> sensitivity;
+};
+
+/// As in PlaneFit::solve: `one_sided` is the squared mean offset over the spread, and `outward` the
+/// spread over the taper's squared radius.
+template <class D>
+HWY_INLINE Ridge<D> ridge_of(D d, hn::Vec<D> one_sided, hn::Vec<D> outward) {
+  const auto all = [&](double number)
+                       HWY_ATTR { return hn::Set(d, static_cast<hn::TFromD<D>>(number)); };
+  const auto hollow = hn::Max(outward + outward - all(1), hn::Zero(d));
+  const auto value = all(plane_ridge) + one_sided * one_sided * one_sided * outward +
+                     all(void_ridge) * hollow * hollow;
+  return {value, value + value + all(4 * void_ridge) * hollow};
 }
 
 }  // namespace idwgrid::HWY_NAMESPACE

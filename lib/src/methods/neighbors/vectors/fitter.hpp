@@ -237,8 +237,8 @@ class Fitter {
     const V off_centre = hn::MulAdd(mean_x_, mean_x_, mean_y_ * mean_y_);
     const V spread = scatter + off_centre;
     const V per_spread = all<Real>(1) / spread;
-    const V one_sided = off_centre * per_spread * per_radius_;
-    const V ridge = hn::MulAdd(one_sided * one_sided, off_centre, all<Real>(0.02));
+    const auto [ridge, sensitivity] =
+        ridge_of(d, off_centre * per_spread, spread * per_radius_ * per_radius_);
     xx = hn::MulAdd(xx * per_weight_, per_spread, ridge);
     xy = xy * per_weight_ * per_spread;
     yy = hn::MulAdd(yy * per_weight_, per_spread, ridge);
@@ -246,7 +246,7 @@ class Fitter {
     inverse_ = {yy * scale, hn::Neg(xy * scale), xx * scale};
     const V tilt = length_of_solution(mean_x_, mean_y_);
     gain_ = hn::MulAdd(tilt, hn::Sqrt(scatter), all<Real>(1));
-    lever_ = hn::MulAdd(tilt, hn::MulAdd(ridge + ridge, spread, scatter), hn::Sqrt(spread));
+    lever_ = hn::MulAdd(tilt, hn::MulAdd(sensitivity, spread, scatter), hn::Sqrt(spread));
     slack_ = slack_ * hn::Sqrt(per_weight_);
     rounding_ = rounding_ + slack_;
   }
