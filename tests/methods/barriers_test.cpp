@@ -136,5 +136,17 @@ TEST_CASE("barriers hide the reference's points on seeded surveys") {
                 {{Method::neighbors, {}}});
 }
 
+TEST_CASE("small squares that overlap and share corners hide the reference's points") {
+  Random random(GENERATE(range(0U, 4U)));
+  const Grid grid = utm_grid(32, 24, {0.75, 0.75});
+  Scene scene = {survey(random, 150, grid), {.neighbors = 12}};
+  for (int count = 0; count < 40; ++count) {
+    const double x = grid.extent().west + static_cast<double>(random.below(24));
+    const double y = grid.extent().south + static_cast<double>(random.below(18));
+    scene.model.barriers.push_back({{x, x + 2, x + 2, x, x}, {y, y, y + 2, y + 2, y}});
+  }
+  check_promise(scene, targets_for(scene, grid), {{Method::neighbors, {}}});
+}
+
 }  // namespace
 }  // namespace idwgrid::test

@@ -19,6 +19,7 @@ std::vector<Model> swept_models(const Grid& grid, double cell) {
           {.power = 2.5, .neighbors = 60},
           {.neighbors = 7, .max_gap = 3 * cell},
           {.neighbors = 5, .radius = 6 * cell, .statistics = {count, nearest, stddev}},
+          {.neighbors = 2, .statistics = {count, nearest}},
           {.radius = 9 * cell, .min_points = 3},
           {.ellipse = {{30 * cell, 2 * cell, 45}}, .max_gap = 4 * cell},
           {.sectors = 4, .per_sector = 3},
@@ -56,6 +57,22 @@ TEST_CASE("every kind of vector selects and weighs as the reference does") {
     });
     ++index;
   }
+}
+
+TEST_CASE("points on multiples of half a cell tie as in the reference, also far from them") {
+  const double cell = GENERATE(0.1, 0.3, 2.0);
+  const double spacing = GENERATE(1.5, 7, 150.5);
+  CAPTURE(cell, spacing);
+  Random random(3);
+  const Grid grid = utm_grid(40, 24, {cell, cell});
+  Scene scene = {points_of({}), {.neighbors = 6}};
+  for (int column = -3; column < 9; ++column) {
+    for (int row = -3; row < 6; ++row) {
+      add(scene.points, {grid.extent().west + (0.5 + spacing * column) * cell,
+                         grid.extent().north - (0.5 + spacing * row) * cell, random.between(1, 2)});
+    }
+  }
+  check_promise(scene, targets_for(scene, grid), {{Method::neighbors, {}}});
 }
 
 TEST_CASE("the nearest distance is that of a selected point, where a nearer one loses a tie") {

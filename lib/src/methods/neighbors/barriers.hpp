@@ -27,14 +27,26 @@ class Barriers {
   /// enclosure end without trying every point outside.
   [[nodiscard]] bool hides(Position target, const Bounds& box) const;
 
+  /// Where a few segments wall the target in, a box that holds all that it sees.
+  [[nodiscard]] std::optional<Bounds> room_around(Position target) const;
+
   /// That of everything in the box; nothing where a ring may pass through it.
   [[nodiscard]] std::optional<Enclosure> enclosure_of(const Bounds& box) const;
 
  private:
+  /// Around a node's segments, and around the whole rings that they belong to.
+  struct Boxes {
+    Bounds segments = no_box;
+    Bounds rings = no_box;
+  };
+
   /// Shows `visit` the segments of the leaves whose boxes, like those above them, pass
   /// `may_matter`.
   template <typename Test, typename Visit>
   void for_segments(const Test& may_matter, const Visit& visit) const;
+  /// The same with the nearest leaves first, until `visit` returns false.
+  template <typename Test, typename Visit>
+  void outwards(Position from, const Test& may_matter, const Visit& visit) const;
 
   /// Of their midpoints; nothing where there are none.
   std::optional<Quadtree> tree_;
@@ -42,10 +54,10 @@ class Barriers {
   std::vector<Segment> segments_;
   /// For each segment, a random number that its ring shares; 0 where it is part of none.
   std::vector<std::uint64_t> rings_;
+  std::vector<Bounds> ring_boxes_;
   /// The farthest that a position on a segment may lie from it.
   double rounding_ = 0;
-  /// Around each node's segments.
-  std::vector<Bounds> boxes_;
+  std::vector<Boxes> boxes_;
 };
 
 }  // namespace idwgrid::neighbors

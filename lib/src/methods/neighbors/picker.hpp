@@ -16,6 +16,7 @@ class Picker {
   void start(const Target& target, const std::vector<Segment>* nearby = nullptr) {
     nearby_ = nearby;
     hidden_ = 0;
+    walls_.reset();
     at_ = target.at;
     left_out_ = target.left_out;
     all_ = {selection_.limit(), selection_.squared_reach()};
@@ -53,11 +54,11 @@ class Picker {
 
   /// False only where it would take nothing from this box, whose squared gap is given.
   [[nodiscard]] bool may_want(const Bounds& box, double gap) const {
-    // Looking for a whole shadow costs as much as trying many points.
-    if (hidden_ > 32) {
-      const double turn = metric().turn(at_.x, box.west);
-      if (turn == metric().turn(at_.x, box.east) &&
-          sites_.barriers()->hides(at_, moved_east(box, turn)))
+    const double turn = metric().turn(at_.x, box.west);
+    if (hidden_ > 0 && turn == metric().turn(at_.x, box.east)) {
+      const Bounds seen = moved_east(box, turn);
+      // Looking for a whole shadow costs as much as trying many points.
+      if (is_walled_off(seen) || (hidden_ > 32 && sites_.barriers()->hides(at_, seen)))
         return false;
     }
     if (sectors_.empty()) return true;
@@ -101,11 +102,18 @@ class Picker {
     sort_by_rank(sites_, picked_);
   }
 
+  [[nodiscard]] bool is_walled_off(const Bounds& box) const {
+    return walls_ && squared_gap(*walls_, box) > 0;
+  }
+
   bool is_hidden(Position position) {
+    if (is_walled_off(box_at(position))) return true;
     const auto blocks = [&](const Segment& segment) { return segment.blocks(at_, position); };
     const bool hidden = nearby_ != nullptr ? std::ranges::any_of(*nearby_, blocks)
                                            : sites_.barriers()->hides(at_, position);
-    hidden_ += hidden ? 1 : 0;
+    // Few targets in the open have so many hidden points among their nearest.
+    if (hidden && ++hidden_ == 3 + 2 * picked_.size() && nearby_ == nullptr && !walls_)
+      walls_ = sites_.barriers()->room_around(at_);
     return hidden;
   }
 
@@ -114,6 +122,7 @@ class Picker {
   Position at_;
   const std::vector<Segment>* nearby_ = nullptr;
   std::size_t hidden_ = 0;
+  std::optional<Bounds> walls_;
   std::size_t left_out_ = no_point;
   Room all_;
   /// Empty where there are none.

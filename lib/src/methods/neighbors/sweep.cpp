@@ -24,9 +24,8 @@ std::size_t targets_in(std::span<const OpenPatch> block) {
 void sweep_vectors(const Sites& sites, const Sweep& wanted, const Patches& patches,
                    std::span<std::uint64_t> open, const Output& output) {
   const Task& task = sites.task();
-  // Statistics are exact, whatever the tolerance.
-  const bool may_be_single =
-      wanted.distances.empty() && !wanted.visit && (!wanted.values || starts_in_single(task));
+  // A visitor is shown exact distances, whatever the tolerance.
+  const bool may_be_single = !wanted.visit && (!wanted.values || starts_in_single(task));
   const std::size_t run = std::clamp<std::size_t>(
       patches.blocks() / (std::size_t{8} * thread_count(task.engine.threads)), 1, 16);
   const auto sweep_blocks = [&](std::size_t first, std::size_t last) {

@@ -60,6 +60,17 @@ class Output {
         cells_);
   }
 
+  /// The same for a run of a row.
+  void store_as_is(std::size_t index, std::size_t column, std::size_t row,
+                   std::span<const double> values) const {
+    std::visit(
+        [&]<typename Cell>(std::span<Cell> cells) {
+          std::ranges::transform(values, &cells[offset(index, column, row)],
+                                 [](double value) { return static_cast<Cell>(value); });
+        },
+        cells_);
+  }
+
   /// Stores a part of the window in all the caller's bands. Each of `bands` lands within its range.
   void store_all_as_is(const Window& part, std::span<const double> values) const;
 

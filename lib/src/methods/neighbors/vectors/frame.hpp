@@ -113,6 +113,13 @@ struct Frame {
 
   [[nodiscard]] bool is_sphere() const { return kind == Metric::Kind::sphere; }
 
+  /// For targets and points that all lie on one square lattice. Its squared distances are whole
+  /// numbers of steps, so short ones that single precision can't tell apart are equal.
+  void tie_on_lattice(double step) {
+    relative_tie = 4 * relative_blur;
+    longest_tie = step * scale / std::sqrt(4 * relative_tie);
+  }
+
   [[nodiscard]] Split<Real> split(const Spot& spot) const {
     Split<Real> parts;
     for (std::size_t axis = 0; axis < 3; ++axis) {
@@ -166,6 +173,8 @@ struct Frame {
   /// Selection::tie_at, in the same two parts.
   double tie = 0;
   double relative_tie = 0;
+  /// Past this length, they may join lengths that don't tie.
+  double longest_tie = HUGE_VAL;
 };
 
 }  // namespace idwgrid::HWY_NAMESPACE::nearby

@@ -16,6 +16,7 @@
 
 #include "methods/neighbors/patches.hpp"
 #include "methods/neighbors/vectors/ranking.hpp"
+#include "methods/neighbors/vectors/shadows.hpp"
 #include "methods/neighbors/zone.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -56,14 +57,6 @@ struct Choices {
   bool has_repeats = false;
   /// Each zone's come in the order in which ties are settled.
   bool is_ordered = false;
-
-  /// Those that may hide a candidate, and for each the side that every candidate is on.
-  std::vector<Segment> segments;
-  std::vector<Real> sides;
-  /// In the segments' plane: the candidates' offsets from an origin, and the greatest of any.
-  std::vector<Position> flat;
-  Position origin;
-  double extent = 0;
 };
 
 template <typename Real>
@@ -106,16 +99,17 @@ class Selector {
     farthest_ = most;
 
     const bool leaves_out = sites_.task().targets.leave_out();
-    is_masked_ = leaves_out || !zones[0].is_everywhere() || reach_[1] < infinity<Real> ||
-                 !choices.segments.empty();
+    is_masked_ =
+        leaves_out || !zones[0].is_everywhere() || reach_[1] < infinity<Real> || !shadows.empty();
     if (!is_masked_) return;
     if (leaves_out) leave_out(std::span(group.left_out).subspan(first, lanes<Real>));
     if (reach_[1] < infinity<Real>) keep_in_circle();
     for (std::size_t zone = 0; !zones[0].is_everywhere() && zone < zones.size(); ++zone)
       keep_in_zone(zone);
-    if (!choices.segments.empty()) {
+    if (!shadows.empty()) {
       std::copy_n(squares_.data(), listed * lanes<Real>, room_in(unhidden_, listed * lanes<Real>));
-      keep_in_sight(std::span(group.positions).subspan(first, lanes<Real>));
+      doubt = hn::Or(doubt, shadows.hide(std::span(group.positions).subspan(first, lanes<Real>),
+                                         squares_.data()));
     }
     least = all<Real>(HUGE_VAL);
     for (std::size_t i = 0; i < listed; ++i) least = hn::Min(least, listed_square(i));
@@ -137,7 +131,7 @@ class Selector {
       const Real* own = choices_->has_repeats ? counts + first * lanes<Real> : nullptr;
       const Ranking<Real> ranking = {squares_.data() + first * lanes<Real>, own, end - first};
       take(ranking, first, places, settles_ties, choices_->is_ordered);
-      if (!choices_->segments.empty() && choices_->depth > 0) {
+      if (!shadows.empty() && choices_->depth > 0) {
         const Ranking<Real> any = {unhidden_.data() + first * lanes<Real>, nullptr, end - first};
         // The list counts a point that is left out, and the squares don't.
         const V depth = all<Real>(static_cast<double>(choices_->depth) -
@@ -192,6 +186,14 @@ class Selector {
     return load(&taken_[chosen_[i] * lanes<Real>]);
   }
 
+  /// No square beyond the result may tie with this one. It is finite.
+  [[nodiscard]] HWY_INLINE V past_ties(V squared) const {
+    const V length =
+        hn::MulAdd(hn::Sqrt(squared), all<Real>(1 + frame.relative_blur + frame.relative_tie),
+                   all<Real>(frame.blur + frame.tie));
+    return hn::Min(length * length, all<Real>(Frame<Real>::highest));
+  }
+
   /// The least square, that of the last place under the limit, and the points selected.
   V nearest = hn::Zero(d);
   V last = hn::Zero(d);
@@ -201,6 +203,8 @@ class Selector {
   std::size_t size = 0;
   Frame<Real> frame;
   std::vector<neighbors::Zone> zones;
+  /// For the same candidates as the choices.
+  Shadows<Real> shadows;
 
  private:
   static constexpr Tag<Real> d{};
@@ -250,7 +254,7 @@ class Selector {
       const auto [minor, major] =
           std::minmax(selection_.ellipse()->along, selection_.ellipse()->across);
       const V blur =
-          all<Real>(2 * (frame.blur / frame.scale + 16 * Frame<Real>::roundoff * major) / minor);
+          all<Real>(2 * (frame.blur / frame.scale + 8 * Frame<Real>::roundoff * major) / minor);
       for (std::size_t i = first; i < end; ++i) {
         const V share = in_ellipse(from.offsets(choices_->candidates[i]));
         unsure = hn::Or(unsure, hn::Not(hn::Abs(share - all<Real>(1)) > blur));
@@ -285,68 +289,6 @@ class Selector {
       }
     }
     doubt = unsure;
-  }
-
-  /// As Segment::blocks decides. A line of sight that grazes a vertex is left in doubt.
-  void keep_in_sight(std::span<const Position> targets) {
-    const Choices<Real>& choices = *choices_;
-    const std::size_t listed = choices.candidates.size();
-    const double scale = 1 / choices.extent;
-    const auto of_targets = [&](const auto& function) HWY_ATTR {
-      std::array<Real, lanes<Real>> values;
-      for (std::size_t lane = 0; lane < lanes<Real>; ++lane)
-        values[lane] = static_cast<Real>(function(targets[lane]));
-      return load(values.data());
-    };
-    const V x = of_targets([&](Position at) { return (at.x - choices.origin.x) * scale; });
-    const V y = of_targets([&](Position at) { return (at.y - choices.origin.y) * scale; });
-    auto unsure = doubt;
-    for (std::size_t k = 0; k < choices.segments.size(); ++k) {
-      const Segment& segment = choices.segments[k];
-      const V side = of_targets([&](Position at) { return segment.side_of(at); });
-      // The side that no lane looks across to, where there is one.
-      const Real clear = hn::AllTrue(d, side >= hn::Zero(d))   ? 1
-                         : hn::AllTrue(d, side <= hn::Zero(d)) ? -1
-                                                               : 0;
-      struct End {
-        V x, y, blur;
-      };
-      const auto end_at = [&](Position end) HWY_ATTR {
-        const Position to = offset_between(choices.origin, end);
-        const double length = (std::abs(to.x) + std::abs(to.y)) * scale;
-        return End{
-            all<Real>(to.x * scale) - x, all<Real>(to.y * scale) - y,
-            all<Real>(16 * Frame<Real>::roundoff * (length + 2) + 4 * segment.rounding * scale)};
-      };
-      const End start = end_at(segment.start);
-      const End end = end_at(segment.end);
-      const Real* sides = choices.sides.data() + k * listed;
-      std::uint32_t* across = room_in(across_, listed + 1);
-      std::size_t found = 0;
-      for (std::uint32_t i = 0; i < listed; ++i) {
-        across[found] = i;
-        found += sides[i] != clear ? 1 : 0;
-      }
-      for (const std::uint32_t i : std::span(across, found)) {
-        const V east = all<Real>(choices.flat[i].x * scale) - x;
-        const V north = all<Real>(choices.flat[i].y * scale) - y;
-        const V to_start = hn::MulSub(east, start.y, north * start.x);
-        const V to_end = hn::MulSub(east, end.y, north * end.x);
-        const auto is_across = side * hn::Set(d, sides[i]) < hn::Zero(d);
-        const auto is_clear = hn::And(hn::Abs(to_start) > start.blur, hn::Abs(to_end) > end.blur);
-        unsure = hn::Or(unsure, hn::AndNot(is_clear, is_across));
-        keep_where(i, hn::Not(hn::And(is_across, to_start * to_end < hn::Zero(d))));
-      }
-    }
-    doubt = unsure;
-  }
-
-  /// No square beyond the result may tie with this one. It is finite.
-  [[nodiscard]] HWY_INLINE V past_ties(V squared) const {
-    const V length =
-        hn::MulAdd(hn::Sqrt(squared), all<Real>(1 + frame.relative_blur + frame.relative_tie),
-                   all<Real>(frame.blur + frame.tie));
-    return hn::Min(length * length, all<Real>(Frame<Real>::highest));
   }
 
   /// Adds the nearest to the chosen. The ranking's candidates start at `start`.
@@ -403,7 +345,7 @@ class Selector {
     V left = places;
     for (std::size_t i = first; i < size; ++i)
       left = left - hn::IfThenElseZero(square(i) < nearer, taken(i));
-    auto unsure = hn::FirstN(d, 0);
+    auto unsure = hn::And(is_over, cut > all<Real>(frame.longest_tie));
     for (std::size_t i = first; i < size; ++i) {
       const auto is_tied = hn::And(is_over, square(i) >= nearer);
       const auto is_off = hn::Or(square(i) < least_tied, square(i) > most_tied);
@@ -430,7 +372,6 @@ class Selector {
   std::vector<Real> unhidden_;
   std::vector<Real> taken_;
   std::vector<std::size_t> chosen_;
-  std::vector<std::uint32_t> across_;
 };
 
 }  // namespace idwgrid::HWY_NAMESPACE::nearby

@@ -87,7 +87,8 @@ class Sieve {
     for (std::size_t i = 0; i < padded; i += lanes<Real>) {
       const Offsets<Real> offset = offsets(i, box.centre);
       const auto squared = frame.squared(offset);
-      store(is_everywhere ? squared : only_in(zone, -1, frame, box, offset, squared), keys + i);
+      store(is_everywhere || depth == 0 ? squared : only_in(zone, -1, frame, box, offset, squared),
+            keys + i);
       store(is_everywhere ? squared : only_in(zone, 1, frame, box, offset, squared), central + i);
     }
     if (padded > from.size) {

@@ -45,7 +45,7 @@ class Sweeper {
 
   void sweep(std::span<OpenPatch> block, std::size_t deeper) {
     depth_ = selection_.has_barriers() && places_ > 0 ? deeper * (2 * places_ + 4) : places_;
-    most_segments_ = 96 / deeper;
+    most_segments_ = 256 / deeper;
     take(block);
   }
 
@@ -110,8 +110,10 @@ class Sweeper {
     }
     set_frame(box);
 
-    // Single precision can't tell a tie, so it needs no order.
-    choices_.is_ordered = !Frame<Real>::is_single && places_ > 0;
+    // Off a lattice, single precision can't tell a tie, so it needs no order.
+    const bool ties = Frame<Real>::is_single && places_ > 0 && is_on_lattice();
+    if (ties) selector_.frame.tie_on_lattice(task_.targets.grid()->cell().width / 2);
+    choices_.is_ordered = ties || (!Frame<Real>::is_single && places_ > 0);
     const Position centre = centre_of(box);
     const auto seen = [&](std::uint32_t site) {
       return metric_.short_way(centre, sites_.at(site));
@@ -152,6 +154,19 @@ class Sweeper {
       }
     }
     return true;
+  }
+
+  /// Whether ties matter, and the gathered sites all lie on multiples of half a square cell.
+  [[nodiscard]] bool is_on_lattice() const {
+    const auto& grid = task_.targets.grid();
+    if (!grid || !metric_.is_planar() || task_.model.fit == Fit::plane) return false;
+    const double step = grid->cell().width / 2;
+    const double slack = selection_.tie_at(0) / 4;
+    const auto is_on = [&](double at) { return std::abs(std::remainder(at, step)) <= slack; };
+    return grid->cell().height == 2 * step && slack < 1e-7 * step &&
+           std::ranges::all_of(gathered_, [&](std::uint32_t site) {
+             return is_on(sites_.at(site).x) && is_on(sites_.at(site).y);
+           });
   }
 
   void set_frame(const Bounds& box) {
@@ -225,33 +240,35 @@ class Sweeper {
             output_.store(band, column, row, std::span<const Real>(&by_slot[slot], length));
           });
     }
-    for (const auto& [indices, figures] :
-         {std::pair(&wanted_.counts, &counts_), std::pair(&wanted_.distances, &distances_)}) {
-      if (indices->empty()) continue;
-      for (std::size_t i = 0; i < group_.size; ++i) by_slot[group_.slots[i]] = (*figures)[i];
-      store_as_is(*indices, patch_, settled, [&](std::size_t slot) { return by_slot[slot]; });
-    }
+    store_as_is(wanted_.counts, settled, counts_);
+    store_as_is(wanted_.distances, settled, distances_);
     // Blank values were stored with the others.
     if (blank_ != 0 && (!wanted_.values || wanted_.blanked.size() > task_.bands()))
       blank(patch_, slots_of(blank_));
     open.slots &= ~settled;
   }
 
-  template <typename ValueIn>
-  void store_as_is(const std::vector<std::size_t>& indices, std::size_t patch, std::uint64_t slots,
-                   const ValueIn& value_in) const {
+  /// `figures` has one for each member of the group.
+  template <typename Figure>
+  void store_as_is(const std::vector<std::size_t>& indices, std::uint64_t slots,
+                   const std::array<Figure, room>& figures) const {
     for (const std::size_t index : indices) {
+      std::array<double, room> by_slot;
+      for (std::size_t i = 0; i < group_.size; ++i) by_slot[group_.slots[i]] = figures[i];
       patches_.for_each_run(
-          patch, slots,
+          patch_, slots,
           [&](std::size_t slot, std::size_t column, std::size_t row, std::size_t length) {
-            for (std::size_t i = 0; i < length; ++i)
-              output_.store_as_is(index, column + i, row, value_in(slot + i));
+            output_.store_as_is(index, column, row, std::span(by_slot).subspan(slot, length));
           });
     }
   }
 
   void blank(std::size_t patch, std::uint64_t slots) const {
-    store_as_is(wanted_.blanked, patch, slots, [](std::size_t) { return std::nan(""); });
+    patches_.for_each_run(
+        patch, slots, [&](std::size_t, std::size_t column, std::size_t row, std::size_t length) {
+          for (const std::size_t index : wanted_.blanked)
+            output_.fill(index, {column, row, length, 1}, std::nan(""));
+        });
   }
 
   void fill_group(std::uint64_t slots) {
@@ -294,10 +311,10 @@ class Sweeper {
     std::size_t length = 0;
     for (const List<Real>& list : lists_at(level)) length += list.size;
     bool is_few = true;
-    choices_.segments.clear();
+    selector_.shadows.clear();
     if (selection_.has_barriers() && (depth > places_ || places_ == 0)) {
       is_few = find_segments(box, level);
-      if (is_few && choices_.segments.empty() && depth > places_) {
+      if (is_few && selector_.shadows.empty() && depth > places_) {
         sift(box, level, places_, true);
         return settle_part(first, last, box, level + 1, places_);
       }
@@ -305,7 +322,8 @@ class Sweeper {
     // Sifting for a part pays where it may leave out more candidates than it costs.
     const std::size_t vectors = divide_up(last - first, lanes<Real>);
     const std::size_t spare = length - std::min(length, depth * zones().size());
-    if (vectors > 1 && depth > 0 && spare * vectors > 300 * zones().size() + 4 * length) {
+    const bool narrows = depth > 0 || selection_.ellipse();
+    if (vectors > 1 && narrows && spare * vectors > 300 * zones().size() + 4 * length) {
       const std::size_t step = std::bit_ceil(divide_up(vectors, 4)) * lanes<Real>;
       for (std::size_t start = first; start < last; start += step) {
         const std::size_t end = std::min(start + step, last);
@@ -324,17 +342,13 @@ class Sweeper {
   /// False where they are too many to try each against every candidate.
   bool find_segments(const Bounds& box, std::size_t level) {
     if (!is_one_turn_) return false;
-    choices_.origin = centre_of(box);
-    choices_.flat.clear();
-    Bounds around = box;
     for (const List<Real>& list : lists_at(level)) {
       for (const std::uint32_t index : std::span(list.indices).first(list.size)) {
-        choices_.flat.push_back(metric_.short_way(choices_.origin, sites_.at(table_[index].site)));
-        around = joined(around, box_at(choices_.flat.back()));
+        selector_.shadows.add_candidate(
+            metric_.short_way(centre_of(box), sites_.at(table_[index].site)));
       }
     }
-    choices_.extent = std::max(longer_side(around), 1e-100);
-    return sites_.barriers()->find_in(around, most_segments_, choices_.segments);
+    return selector_.shadows.find(*sites_.barriers(), box, most_segments_);
   }
 
   void list_choices(std::size_t level, std::size_t depth) {
@@ -346,12 +360,6 @@ class Sweeper {
         choices_.candidates.push_back(table_[index]);
       choices_.ends.push_back(choices_.candidates.size());
     }
-    if (choices_.segments.empty()) return;
-    Real* sides = room_in(choices_.sides, choices_.segments.size() * choices_.flat.size() + 1);
-    for (const Segment& segment : choices_.segments) {
-      for (const Position at : choices_.flat) *sides++ = static_cast<Real>(segment.side_of(at));
-    }
-    for (Position& at : choices_.flat) at = offset_between(choices_.origin, at);
   }
 
   void settle_vector(std::size_t first) {
@@ -366,7 +374,9 @@ class Sweeper {
       selector_.select(!wanted_.values || task_.model.fit != Fit::plane);
       if (wanted_.values) fitter_.fit(&values_[first], room);
       store(selector_.count, &counts_[first]);
-      if (wanted_.visit || !wanted_.distances.empty()) store_distances(first);
+      if (!wanted_.distances.empty()) store_distances(first);
+      // Off the sphere, doubles measure as the finder does.
+      if (wanted_.visit && metric_.is_sphere()) fitter_.require_digits(5e-10, 0, hn::FirstN(d, 0));
     }
     for (std::size_t band = 0; wanted_.values && band < task_.bands(); ++band) {
       Real* own = &values_[band * room + first];
@@ -382,18 +392,25 @@ class Sweeper {
     if (wanted_.visit) visit(first, count, sure & ~blanks);
   }
 
+  /// Statistics are exact, so the few that may be the nearest are measured again.
   void store_distances(std::size_t first) {
-    // Off the sphere, doubles measure as the finder does.
-    if (metric_.is_sphere()) fitter_.require_digits(5e-10, 0, hn::FirstN(d, 0));
+    const auto is_taken = [&](std::size_t i) HWY_ATTR { return selector_.taken(i) > hn::Zero(d); };
     // The nearest of all may have lost a tie.
     V least = all<Real>(HUGE_VAL);
+    for (std::size_t i = 0; i < selector_.size; ++i)
+      least = hn::IfThenElse(is_taken(i), hn::Min(least, selector_.square(i)), least);
+    const V bound = selector_.past_ties(least);
+    const std::span found = std::span(distances_).subspan(first, lanes<Real>);
+    std::ranges::fill(found, HUGE_VAL);
     for (std::size_t i = 0; i < selector_.size; ++i) {
-      least = hn::IfThenElse(selector_.taken(i) > hn::Zero(d), hn::Min(least, selector_.square(i)),
-                             least);
+      auto bits = bits_of<Real>(hn::And(is_taken(i), selector_.square(i) <= bound));
+      for (; bits != 0; bits &= bits - 1) {
+        const auto lane = static_cast<std::size_t>(std::countr_zero(bits));
+        found[lane] = std::min(found[lane], metric_.squared(group_.positions[first + lane],
+                                                            sites_.at(selector_.chosen(i).site)));
+      }
     }
-    const V distance = hn::Sqrt(fitter_.along_ground(least)) / all<Real>(frame().per_length);
-    store(hn::IfThenElse(selector_.count > hn::Zero(d), distance, all<Real>(std::nan(""))),
-          &distances_[first]);
+    for (double& own : found) own = own < HUGE_VAL ? std::sqrt(own) : std::nan("");
   }
 
   void visit(std::size_t first, std::size_t count, std::uint64_t wanted_lanes) {
@@ -453,7 +470,7 @@ class Sweeper {
   std::uint64_t blank_ = 0;
   std::vector<Real> values_;
   std::array<Real, room> counts_{};
-  std::array<Real, room> distances_{};
+  std::array<double, room> distances_{};
   std::array<std::vector<neighbors::Neighbor>, lanes<Real>> shown_;
 };
 
