@@ -9,6 +9,7 @@ namespace idwgrid::app {
 void run_devices(const std::vector<std::string>& words);
 void run_gdal_grid(const std::vector<std::string>& words);
 void run_grid(const std::vector<std::string>& words);
+void run_normalize(const std::vector<std::string>& words);
 void run_predict(const std::vector<std::string>& words);
 void run_tune(const std::vector<std::string>& words);
 void run_validate(const std::vector<std::string>& words);

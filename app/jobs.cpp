@@ -1,4 +1,4 @@
-// grid, predict and validate: words in, a request, a report out.
+// The jobs: words in, a request, a report out.
 #include <iostream>
 
 #include "arguments.hpp"
@@ -47,13 +47,13 @@ void run_job(Job job, Syntax syntax, const std::vector<std::string>& words) {
 void run_grid(const std::vector<std::string>& words) {
   const char* description =
       R"(Turns points into a raster by inverse distance weighting. An input is a text table, a vector
-file, a spreadsheet, LAS or LAZ; @FILE lists inputs, one a line.
+file, a spreadsheet, LAS or LAZ, or a folder of them; @FILE lists inputs, one a line.
 
 Examples:
   idwgrid grid soundings.xyz -o depth.tif
   idwgrid grid meuse.csv --value zinc --crs EPSG:28992 --cell 40 -o zinc.tif
   idwgrid grid meuse.csv --value zinc --value lead --power 3 --co COMPRESS=DEFLATE -o metals.tif
-  idwgrid grid tiles/*.las --classes 2 --max-gap 5m --cell 50cm -o ground.tif
+  idwgrid grid tiles/ --classes 2 --max-gap 5m --cell 50cm -o ground.tif
   idwgrid grid soundings.gpkg --value depth --fixed shore.shp=0 --mask shore.shp -o lake.tif
   idwgrid grid spots.csv --breaklines edges.shp --cell 25cm -o site.tif
   idwgrid grid contours.gpkg --value elev --line-spacing auto --mask hull -o hill.tif
@@ -87,6 +87,17 @@ Examples:
   idwgrid validate tracks.xyz --duplicates median --neighbors 12 --folds 10
   idwgrid validate ground.las --against checks.csv)";
   run_job(Job::validate, {"validate", "INPUT... [options]", description}, words);
+}
+
+void run_normalize(const std::vector<std::string>& words) {
+  const char* description =
+      R"(Writes LAS or LAZ files again, with z as the height above the ground. The ground is interpolated
+from class 2 of all the inputs together, unless --classes names others.
+
+Examples:
+  idwgrid normalize forest.laz -o heights.laz
+  idwgrid normalize tiles/ --fit plane -o heights/)";
+  run_job(Job::normalize, {"normalize", "INPUT... -o FILE|FOLDER [options]", description}, words);
 }
 
 }  // namespace idwgrid::app

@@ -25,6 +25,7 @@ constexpr std::array commands{
     Command{"grid", "turn points into a raster", run_grid},
     Command{"predict", "compute values at given places", run_predict},
     Command{"validate", "measure how well models predict, and rank them", run_validate},
+    Command{"normalize", "turn lidar heights into heights above the ground", run_normalize},
     Command{"gdal-grid", "grid points with gdal_grid's arguments", run_gdal_grid},
     Command{"devices", "list the devices to compute on", run_devices},
     Command{"tune", "find the quickest kernel shapes for each device", run_tune},
@@ -80,8 +81,11 @@ int main(int argc, char** argv) {
     // HDF5's exit handler crashes on a netCDF file that it has failed to close.
     std::cout.flush();
     std::_Exit(1);
-  } catch (const std::bad_alloc&) {
-    app::say("out of memory\nLower --memory, or use fewer points or bands.");
+  } catch (const std::bad_alloc& error) {
+    // A job says how much it needs.
+    const std::string text = error.what();
+    app::say(text.starts_with("out of memory") ? text
+                                               : "out of memory\nUse fewer points or cells.");
   } catch (const std::exception& error) {
     app::say(error.what());
   }

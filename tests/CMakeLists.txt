@@ -44,6 +44,7 @@ include(core.cmake)
 
 add_subdirectory(harness)
 idwgrid_add_tests(io)
+target_sources(idwgrid_io_tests PRIVATE support/scenes.cpp)
 idwgrid_add_tests(cli)
 add_dependencies(idwgrid_cli_tests idwgrid)
 if(IDWGRID_HAS_LASZIP)

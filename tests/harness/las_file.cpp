@@ -31,6 +31,8 @@ std::string LasFile::bytes() const {
   put<std::uint32_t>(file, 107, format >= 6 ? 0 : points.size());
   put(file, 131, std::array{0.001, 0.001, 0.001});
   put(file, 155, offset);
+  if (bounds)
+    put(file, 179, std::array{(*bounds)[2], (*bounds)[0], (*bounds)[3], (*bounds)[1], 1e3, -1e3});
   for (const LasRecord& record : records) file += record_bytes<std::uint16_t>(record);
   if (minor == 0) file += "\xDD\xCC";
   put<std::uint32_t>(file, 96, file.size());

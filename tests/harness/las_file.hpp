@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <cstring>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -34,6 +35,8 @@ struct LasFile {
   /// Added to each point's record.
   std::string extra_bytes;
   std::array<double, 3> offset{};
+  /// What the header claims: west, south, east and north, with heights within 1,000 of 0.
+  std::optional<std::array<double, 4>> bounds;
 
   /// Coordinates are stored in thousandths.
   [[nodiscard]] std::string bytes() const;

@@ -37,7 +37,8 @@ struct Engine {
   std::string device = "auto";
   /// The most CPU threads to compute with, on the host or an OpenCL CPU. 0 means all.
   unsigned threads = 0;
-  /// Bytes of working memory, beyond the points and their index. At least 16 MiB.
+  /// Bytes of working memory, beyond the points and their index. At least 16 MiB. In a job of
+  /// jobs.hpp it also limits the points that are held at once.
   std::size_t memory = std::size_t{1} << 30U;
   /// Is given a line for people before a wait that isn't computing: that for compiling a device's
   /// kernels. It is called on the thread that asked for the raster or the values.

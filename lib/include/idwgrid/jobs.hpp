@@ -17,7 +17,7 @@
 namespace idwgrid {
 
 struct Request {
-  /// Files of points. "@FILE" stands for those that the file lists, one a line.
+  /// Files of points, or folders of them. "@FILE" stands for those that the file lists, one a line.
   std::vector<std::string> inputs;
   Options options;
 

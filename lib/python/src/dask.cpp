@@ -58,7 +58,7 @@ void read_tile(const TileJob& job, const Counts4& window, const Table& points,
                const nb::bytes& proxies, const CellArray<Cell>& cells) {
   auto far = unpacked<std::array<double, 4>>(proxies);
   interruptibly([&](const Progress& progress) {
-    job.read(window_of(window), {points_of(points), std::move(far)},
+    job.read(window_of(window), job.surface_of({points_of(points), std::move(far)}),
              std::span(cells.data(), cells.size()), progress);
   });
 }

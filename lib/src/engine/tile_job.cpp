@@ -98,12 +98,13 @@ void TileJob::check_divisible(const Model& model, const Engine& engine) {
 }
 
 TileJob::TileJob(const Model& model, const Engine& engine, Duplicates duplicates, const Grid& grid,
-                 const PointSummary& summary)
+                 const PointSummary& summary, Wanted wanted)
     : model_(model),
       engine_(engine),
       duplicates_(duplicates),
       grid_(grid),
       summary_(summary),
+      wanted_(wanted),
       metric_(model, {}),
       scale_{0, summary.lowest, summary.highest},
       area_radius_(area_radius_of(model)),
@@ -128,7 +129,10 @@ Bounds TileJob::centres(const Window& window) const {
   const Position last =
       cells.position(window.column + window.columns - 1, window.row + window.rows - 1);
   const Bounds edges = grid_.extent();
-  return {edges.west + first.x, edges.north + last.y, edges.west + last.x, edges.north + first.y};
+  const double share = wanted_ == Wanted::anywhere ? 0.5 : 0;
+  const Position margin = {share * grid_.cell().width, share * grid_.cell().height};
+  return {edges.west + first.x - margin.x, edges.north + last.y - margin.y,
+          edges.west + last.x + margin.x, edges.north + first.y + margin.y};
 }
 
 std::vector<TilePiece> TileJob::cut(PointSet block, std::span<const RasterTile> tiles) const {
@@ -185,32 +189,39 @@ std::vector<TilePiece> TileJob::summarise(PointSet block, std::span<const Raster
   return pieces;
 }
 
-void TileJob::read_cells(const Interpolator& surface, double tolerance_share, const Window& window,
+Plan TileJob::read_cells(const Interpolator& surface, double tolerance_share, const Window& window,
                          Cells cells, const Progress& progress) const {
   Engine engine = engine_;
   engine.tolerance *= tolerance_share;
-  // A plane is clamped to the range of all the points, not of a tile's.
-  const auto ranges = std::span(&scale_, model_.fit == Fit::plane ? 1 : 0);
-  Computation(surface.with(model_, engine), Targets(grid_, window, metric_), opencl::Device::all,
-              ranges)
-      .read(window, cells, progress);
+  const Computation computation(surface.with(model_, engine), Targets(grid_, window, metric_),
+                                opencl::Device::all, ranges());
+  computation.read(window, cells, progress);
+  return computation.plan();
 }
 
-void TileJob::read(const Window& window, TilePiece joined, Cells cells,
+Plan TileJob::read(const Window& window, const Interpolator& tile, Cells cells,
                    const Progress& progress) const {
-  if (proxy_gap_) return read_summarised(window, std::move(joined), cells, progress);
-  // Only a model with an area can find nothing, and the far corner of the plane is outside any.
-  if (joined.points.size() == 0)
-    joined.points = {{largest_coordinate}, {largest_coordinate}, {{"", {summary_.lowest}}}};
-  read_cells(Interpolator(std::move(joined.points)), uses_all_points_ ? 1 - far_share : 1, window,
-             cells, progress);
+  if (proxy_gap_) return read_summarised(window, tile, cells, progress);
+  return read_cells(tile, uses_all_points_ ? 1 - far_share : 1, window, cells, progress);
 }
 
-// A proxy's sum of weights may be negative, and a point's weight may not. So each proxy gets a
-// positive weight, and two bands carry its two sums as shares of that. Their ratio is the value.
-void TileJob::read_summarised(const Window& window, TilePiece joined, Cells cells,
-                              const Progress& progress) const {
+std::vector<double> TileJob::at(const Places& places, const Interpolator& tile, Plan& plan) const {
+  const Computation computation(tile.with(model_, engine_), Targets(places, metric_),
+                                opencl::Device::all, ranges());
+  plan = computation.plan();
+  return computation.read_all();
+}
+
+Interpolator TileJob::surface_of(TilePiece joined) const {
   PointSet& points = joined.points;
+  if (!proxy_gap_) {
+    // Only a model with an area can find nothing, and the far corner of the plane is outside any.
+    if (points.size() == 0)
+      points = {{largest_coordinate}, {largest_coordinate}, {{"", {summary_.lowest}}}};
+    return Interpolator(std::move(points));
+  }
+  // A proxy's sum of weights may be negative, and a point's weight may not. So each proxy gets a
+  // positive weight, and two bands carry its two sums as shares of that. Their ratio is the value.
   points.weights.resize(points.size(), 1);
   points.bands.push_back({"weights", std::vector<double>(points.size(), 1)});
   // Very light weights would only cost the sums exponent range.
@@ -225,8 +236,12 @@ void TileJob::read_summarised(const Window& window, TilePiece joined, Cells cell
     points.bands[0].values.push_back(values / weight);
     points.bands[1].values.push_back(weights / weight);
   }
-  const Interpolator surface(std::move(points));
+  return Interpolator(std::move(points));
+}
 
+Plan TileJob::read_summarised(const Window& window, const Interpolator& surface, Cells cells,
+                              const Progress& progress) const {
+  Plan plan;
   std::vector<double> both(2 * window.cells());
   const std::span totals = std::span(both).subspan(window.cells());
   // Both bands span at most 2, so the ratio errs by 4 / total tolerances of the scale's unit.
@@ -235,7 +250,7 @@ void TileJob::read_summarised(const Window& window, TilePiece joined, Cells cell
                               : 2;
   for (double assumed = 0.75;;) {
     const double share = (1 - 2 * far_share) * assumed * units_in_range / 4;
-    read_cells(surface, share, window, std::span(both), progress);
+    plan = read_cells(surface, share, window, std::span(both), progress);
     double least = 1;
     for (const double total : totals) least = std::fmin(least, total);
     if (least >= assumed || share * engine_.tolerance < finest_tolerance) break;
@@ -246,6 +261,7 @@ void TileJob::read_summarised(const Window& window, TilePiece joined, Cells cell
     output.store(0, window.column + i % window.columns, window.row + i / window.columns,
                  both[i] / totals[i]);
   }
+  return plan;
 }
 
 }  // namespace idwgrid

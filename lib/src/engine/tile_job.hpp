@@ -9,19 +9,10 @@
 #include <vector>
 
 #include "methods/shared/output.hpp"
+#include "model/point_summary.hpp"
 #include "model/quadtree.hpp"
 
 namespace idwgrid {
-
-/// Of all the points that have a value and a weight.
-struct PointSummary {
-  std::size_t count = 0;
-  Bounds bounds;
-  double lowest = 0;
-  double highest = 0;
-  /// The greatest weight over the least.
-  double weight_ratio = 1;
-};
 
 /// x, y and radius.
 using Disc = std::array<double, 3>;
@@ -59,13 +50,27 @@ class TileJob {
   /// Throws UsageError for what can't be computed in tiles.
   static void check_divisible(const Model& model, const Engine& engine);
 
+  /// Where values are wanted.
+  enum class Wanted { at_centres, anywhere };
+
   TileJob(const Model& model, const Engine& engine, Duplicates duplicates, const Grid& grid,
-          const PointSummary& summary);
+          const PointSummary& summary, Wanted wanted = Wanted::at_centres);
 
   /// A piece for each tile; with proxies, then the far piece. Blocks share no location.
   [[nodiscard]] std::vector<TilePiece> cut(PointSet block, std::span<const RasterTile> tiles) const;
-  /// As Raster::read. Pieces joined in the same order give the same bits.
-  void read(const Window& window, TilePiece joined, Cells cells, const Progress& progress) const;
+  /// What a tile is read from. Pieces joined in the same order give the same bits.
+  [[nodiscard]] Interpolator surface_of(TilePiece joined) const;
+  /// As Raster::read, for any part of that tile.
+  Plan read(const Window& window, const Interpolator& tile, Cells cells,
+            const Progress& progress) const;
+  /// The values at places within that tile, for a model that selects points.
+  [[nodiscard]] std::vector<double> at(const Places& places, const Interpolator& tile,
+                                       Plan& plan) const;
+
+  [[nodiscard]] const Grid& grid() const { return grid_; }
+  [[nodiscard]] bool uses_all_points() const { return uses_all_points_; }
+  /// No point farther than this from a cell is selected.
+  [[nodiscard]] double area_radius() const { return area_radius_; }
 
   /// None where a cell selects its points, or the power is so steep that far ones are dropped.
   [[nodiscard]] const std::optional<ProxyGap>& proxy_gap() const { return proxy_gap_; }
@@ -73,13 +78,18 @@ class TileJob {
  private:
   friend class Tiler;
 
-  /// The rectangle through the centres of the window's outer cells.
+  /// A plane is clamped to the range of all the points, not of a tile's.
+  [[nodiscard]] std::span<const SourceBand> ranges() const {
+    return {&scale_, model_.fit == Fit::plane ? 1U : 0U};
+  }
+
+  /// The rectangle through the centres of the window's outer cells, or around those cells.
   [[nodiscard]] Bounds centres(const Window& window) const;
   [[nodiscard]] std::vector<TilePiece> summarise(PointSet block,
                                                  std::span<const RasterTile> tiles) const;
-  void read_summarised(const Window& window, TilePiece joined, Cells cells,
+  Plan read_summarised(const Window& window, const Interpolator& surface, Cells cells,
                        const Progress& progress) const;
-  void read_cells(const Interpolator& surface, double tolerance_share, const Window& window,
+  Plan read_cells(const Interpolator& surface, double tolerance_share, const Window& window,
                   Cells cells, const Progress& progress) const;
 
   Model model_;
@@ -87,10 +97,10 @@ class TileJob {
   Duplicates duplicates_;
   Grid grid_;
   PointSummary summary_;
+  Wanted wanted_;
   Metric metric_;
   /// Brings the values into [-1, 1] for proxies.
   SourceBand scale_;
-  /// No point farther than this is selected.
   double area_radius_;
   bool uses_all_points_;
   /// More than any coordinate is off by, and than a point on a cell is from its centre.

@@ -37,10 +37,11 @@ class Tiler {
 
   /// They cover the window. Throws UsageError where a single cell needs too many points.
   [[nodiscard]] std::vector<RasterTile> tiles(const Window& window) const;
+  /// They hold every point that the window's cells select.
+  [[nodiscard]] std::vector<Disc> discs_over(const Window& window) const;
 
  private:
   std::uint32_t add_blocks(std::span<Quadtree::Entry> entries, const Bounds& box);
-  [[nodiscard]] std::vector<Disc> discs_over(const Window& window) const;
   /// How far the cells within `slack` of the place may look.
   [[nodiscard]] double reach(Position place, double slack) const;
   /// The `reach_for(distance, value)` of that rank among the sample's points; infinite where it has

@@ -5,12 +5,14 @@
 #include <utility>
 
 #include "analysis/advice.hpp"
+#include "engine/computation.hpp"
 #include "io/gdal/raster_grid.hpp"
-#include "io/mask/read_mask.hpp"
+#include "io/mask/sources.hpp"
 #include "io/read/strays.hpp"
 #include "io/write/raster/size_check.hpp"
 #include "jobs/coverage.hpp"
-#include "jobs/run.hpp"
+#include "jobs/memory.hpp"
+#include "jobs/nearby.hpp"
 #include "jobs/series.hpp"
 #include "jobs/write_raster.hpp"
 #include "model/lines.hpp"
@@ -93,8 +95,42 @@ void advise(JobRun& run, const Interpolator& surface) {
         "advice: the lines count only as their vertices, which makes terraces of contours; try "
         "--line-spacing auto");
   }
+  if (run.tiled_points) return;
   if (const auto advice = advice_for(surface, run.survey.has_las))
     run.note("advice: " + advice->text());
+}
+
+/// So that the sample has the hull of all the points.
+void add_hull_to_sample(Survey& survey) {
+  PointSet& sample = survey.points;
+  for (const PointFile::Batch& batch : survey.spilled->batches) {
+    PointSet points = survey.spilled->file.read(batch);
+    points.geographic = sample.geographic;
+    for (const Vertex corner : hull_of(points)) {
+      append_point(sample, survey.spilled->sample, 0);
+      sample.x.back() = corner.x;
+      sample.y.back() = corner.y;
+    }
+  }
+}
+
+ComputedCells cells_to_write(const JobRun& run, const SteppedSurface& stepped,
+                             TiledSurface* tiles) {
+  const Grid& grid = *run.report.grid;
+  const Interpolator& surface = stepped.interpolated();
+  ComputedCells cells = tiles == nullptr
+                            ? ComputedCells(surface.on(grid))
+                            : ComputedCells({grid, band_names_of(surface),
+                                             std::bind_front(&TiledSurface::read, tiles),
+                                             band_count(surface.points(), surface.model()) + 2},
+                                            tiles->plan(), *run.tiled_points);
+  if (surface.model().fit != Fit::plane || run.unread_range[0] > run.unread_range[1]) return cells;
+  const auto [lowest, highest] = value_range(surface.points(), 0, surface.model());
+  cells.source = watching_range(
+      cells.source, run,
+      tiles == nullptr ? std::array{lowest, highest}
+                       : std::array{tiles->summary().lowest, tiles->summary().highest});
+  return cells;
 }
 
 }  // namespace
@@ -112,7 +148,7 @@ Report run_grid(JobRun& run) {
   check_output(run.settings().output, writing, run.rules);
   std::optional<RasterGrid> like;
   if (!run.settings().like.empty()) like = grid_of_raster(run.settings().like);
-  run.read(like ? like->crs : Crs{});
+  run.read(like ? like->crs : Crs{}, like ? std::optional(like->grid) : std::nullopt);
 
   const Settings& settings = run.settings();
   const PointSet& points = run.survey.points;
@@ -127,19 +163,25 @@ Report run_grid(JobRun& run) {
   std::optional<PlannedCube> planned;
   if (settings.cube) planned = plan_cube(run);
 
+  if (run.survey.spilled && writing.mask == "hull") add_hull_to_sample(run.survey);
+  const std::unique_ptr<TiledSurface> tiles = take_tiles(run, grid, TileJob::Wanted::at_centres);
   const SteppedSurface stepped = run.take_surface();
-  const Interpolator& surface = stepped.readings();
+  Engine engine = settings.engine;
+  // The tiles' points take most of the memory, and this much holds the largest tile's cells.
+  if (tiles) engine.memory = std::clamp(engine.memory, least_memory, 14 * least_memory);
+  const Interpolator surface = stepped.readings().with(stepped.readings().model(), engine);
   advise(run, surface);
-  const Raster raster = stepped.interpolated().on(grid);
+  const ComputedCells raster = cells_to_write(run, stepped, tiles.get());
   run.charge(run.seconds.compute);
   writing.progress = run.writing_progress();
   const CellSteps steps{stepped, [&](const Window& window, std::span<double> heights) {
                           run.covariate->of_cells(grid, window, heights);
                         }};
-  const TimedReport written = write_cells(
+  TimedReport written = write_cells(
       settings.output, surface, raster, writing, run.rules,
       [&](const std::string& warning) { run.warn(warning); }, &steps,
       planned ? &planned->cube : nullptr);
+  if (tiles) written.plan = tiles->plan();
   run.seconds.compute += written.compute_seconds;
   run.seconds.write = written.write_seconds;
   for (const std::string& warning : written.warnings) run.warn(warning);

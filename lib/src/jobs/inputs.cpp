@@ -1,11 +1,13 @@
-// The files that a job reads.
-#include <filesystem>
-#include <set>
+#include "jobs/inputs.hpp"
 
+#include <algorithm>
+#include <filesystem>
+
+#include "io/gdal/paths.hpp"
 #include "io/mask/read_mask.hpp"
+#include "io/read/formats.hpp"
 #include "io/read/text/line_blocks.hpp"
 #include "io/read/text/records.hpp"
-#include "jobs/run.hpp"
 
 namespace idwgrid {
 namespace {
@@ -42,17 +44,64 @@ std::vector<std::string> listed_in(const std::string& list) {
   return paths;
 }
 
+/// In the order of their names, without hidden ones.
+std::vector<std::string> files_in(const std::string& folder,
+                                  std::initializer_list<const char*> extensions) {
+  std::vector<std::string> files;
+  std::error_code failure;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder, failure)) {
+    if (has_extension(entry.path().string(), extensions) && !entry.is_directory(failure) &&
+        !entry.path().filename().string().starts_with('.'))
+      files.push_back(entry.path().string());
+  }
+  std::ranges::sort(files);
+  return files;
+}
+
+/// Its clouds; or else itself, where GDAL reads it as one; or else its tables.
+std::vector<std::string> inputs_in(const std::string& folder) {
+  std::vector<std::string> files = files_in(folder, {".las", ".laz"});
+  std::set<fs::path> stems;
+  for (const std::string& file : files) {
+    fs::path stem = fs::path(file).stem();
+    if (has_extension(stem.string(), {".copc"})) stem = stem.stem();
+    if (stems.insert(stem).second) continue;
+    throw InputError(prose(FileName{folder}, " holds ", stem.string(),
+                           " in two formats, so its points would count double\nMove one away, or "
+                           "name the files, such as ",
+                           (fs::path(folder) / "*.laz").string(), "."));
+  }
+  if (!files.empty()) return files;
+  if (format_of_input(folder) == InputFormat::vector) return {folder};
+  files = files_in(folder, {".csv", ".xyz", ".tsv", ".pts"});
+  if (files.empty()) {
+    throw InputError(prose(FileName{folder},
+                           " is a folder with no .las, .laz, .csv, .xyz, .tsv or "
+                           ".pts file\nName the files of points, such as ",
+                           (fs::path(folder) / "*.txt").string(), "."));
+  }
+  return files;
+}
+
 }  // namespace
 
-InputFiles::InputFiles(const std::vector<std::string>& given) {
+InputFiles::InputFiles(const std::vector<std::string>& given, const Options& options) {
   if (given.empty()) throw UsageError("no input was given");
+  std::vector<std::string> named;
   for (const std::string& word : given) {
     if (std::error_code absent; !word.starts_with('@') || fs::exists(word, absent)) {
-      paths.push_back(word);
+      named.push_back(word);
       continue;
     }
     const std::vector<std::string> listed = listed_in(lists.emplace_back(word.substr(1)));
-    paths.insert(paths.end(), listed.begin(), listed.end());
+    named.insert(named.end(), listed.begin(), listed.end());
+  }
+  for (const std::string& name : named) {
+    if (std::error_code absent; !fs::is_directory(name, absent) || options.contains("layer")) {
+      paths.push_back(name);
+      continue;
+    }
+    for (const std::string& file : inputs_in(name)) from_folders.insert(paths.emplace_back(file));
   }
   std::set<fs::path> seen;
   for (const std::string& path : paths) {

@@ -8,6 +8,8 @@
 #include "analysis/trial.hpp"
 #include "io/read/formats.hpp"
 #include "jobs/lines.hpp"
+#include "jobs/memory.hpp"
+#include "jobs/nearby.hpp"
 #include "model/names.hpp"
 #include "model/options/table.hpp"
 
@@ -25,12 +27,12 @@ std::string value_names(const PointSet& points) {
   return names;
 }
 
-std::string points_in_words(const InputFiles& inputs, const Survey& survey,
-                            const PointSet& points) {
+std::string points_in_words(const InputFiles& inputs, const Survey& survey, const PointSet& points,
+                            std::size_t count) {
   const ReadReport& read = survey.report;
   const std::vector<std::string>& paths = inputs.paths;
   std::string text = message(paths.size() == 1 ? paths[0] : counted(paths.size(), "input"), ": ",
-                             counted(points.size(), "point"));
+                             counted(count, "point"));
   if (read.merged > 0)
     text += message(", after merging ", read.merged, " more at repeated locations");
   if (read.skipped > 0)
@@ -45,7 +47,8 @@ std::string points_in_words(const InputFiles& inputs, const Survey& survey,
 
 }  // namespace
 
-JobRun::JobRun(Job job, const Request& given) : request(given), inputs(given.inputs), job_(job) {
+JobRun::JobRun(Job job, const Request& given)
+    : request(given), inputs(given.inputs, given.options), job_(job) {
   // A cloud is so dense that its far points together would outweigh the near ones.
   const auto is_given = [&](const char* name) { return request.options.contains(name); };
   has_las_default_ =
@@ -54,8 +57,11 @@ JobRun::JobRun(Job job, const Request& given) : request(given), inputs(given.inp
   choose({});
   if (job != Job::validate && settings().output.empty()) {
     throw UsageError(prose("no output was given\nName one with ", "output"_option, ", such as ",
-                           job == Job::grid ? "surface.tif." : "values.csv."));
+                           job == Job::grid      ? "surface.tif."
+                           : job == Job::predict ? "values.csv."
+                                                 : "heights.laz."));
   }
+  beside_output = settings().output;
   rules = inputs.output_rules(settings(), request.options);
   if (!settings().steps.has_covariate()) return;
   covariate.emplace(settings().steps.covariate, job, settings().engine.memory);
@@ -64,7 +70,8 @@ JobRun::JobRun(Job job, const Request& given) : request(given), inputs(given.inp
 }
 
 void JobRun::choose(const std::optional<MapUnits>& map) {
-  const Options& options = request.options;
+  Options options = request.options;
+  if (job_ == Job::normalize && !options.contains("classes")) options.emplace("classes", "2");
   choices.clear();
   for (const Options& each : job_ == Job::validate ? combinations(options) : std::vector{options}) {
     const bool takes_12 = has_las_default_ && words_of(each, "fit") != "plane";
@@ -76,12 +83,32 @@ void JobRun::choose(const std::optional<MapUnits>& map) {
   }
 }
 
-void JobRun::read(const Crs& target) {
-  survey = read_survey(inputs.paths, settings().read, target, wanted_extras);
-  for (const std::string& warning : survey.report.warnings) warn(warning);
+void JobRun::read_files(const std::vector<std::string>& paths, const Crs& target,
+                        const std::optional<Bounds>& within) {
+  survey = {};
+  spill_.emplace(room_for_points(settings().engine),
+                 obstacle.empty() ? beside_output : std::filesystem::path(), request.progress);
+  survey = read_survey(paths, settings().read, target, wanted_extras, {&*spill_, within});
   const Crs& crs = survey.crs;
   choose(MapUnits{crs.name, crs.geographic, crs.unit.metres});
+  if (!obstacle.empty()) return;
+  if (survey.points.bands.size() > 1) obstacle = prose("tiles take one ", "value"_option);
+  if (is_on_sphere(settings().model.distance, crs.geographic))
+    obstacle = prose("tiles need projected coordinates, which ", "to-crs"_option, " gives");
+  if (!obstacle.empty() && survey.spilled) load_spilled(survey, settings().read);
+}
 
+void JobRun::read(const Crs& target, const std::optional<Grid>& like) {
+  obstacle = obstacle_to_tiles(job_, settings());
+  if (reads_every_input) {
+    read_files(inputs.paths, target, {});
+  } else {
+    read_nearby(*this, target, like);
+  }
+  for (const std::string& warning : survey.report.warnings) warn(warning);
+  note_excess_points(*this);
+
+  const Crs& crs = survey.crs;
   read_lines(*this);
   if (covariate) {
     for (Settings& choice : choices) choice.steps.covariate = covariate->label();
@@ -160,11 +187,12 @@ void JobRun::charge(double& stage) {
 }
 
 Report JobRun::finish(const PointSet& points, const std::string& text, Json json) {
-  report.summary = points_in_words(inputs, survey, points);
+  const std::size_t count = tiled_points.value_or(points.size());
+  report.summary = points_in_words(inputs, survey, points, count);
   for (const std::string& line : survey.report.notes) report.summary += '\n' + line;
   report.summary += text;
 
-  json.set("points", points.size()).set("skipped", survey.report.skipped);
+  json.set("points", count).set("skipped", survey.report.skipped);
   if (const Plan& plan = report.plan; !plan.device.empty()) {
     json.set("method", std::string(name_of(plan.method))).set("device", plan.device);
     json.set("precision", plan.double_precision ? "double" : "single");
@@ -214,10 +242,20 @@ std::string plan_in_words(const Plan& plan) {
 }
 
 Report run(Job job, const Request& request) {
-  JobRun state(job, request);
-  return job == Job::grid      ? run_grid(state)
-         : job == Job::predict ? run_predict(state)
-                               : run_validate(state);
+  constexpr std::array jobs = {run_grid, run_predict, run_validate, run_normalize};
+  std::vector<std::string> warned;
+  for (bool reads_every_input = false;; reads_every_input = true) {
+    JobRun state(job, request);
+    state.reads_every_input = reads_every_input;
+    state.report.warnings = warned;
+    try {
+      return jobs.at(static_cast<std::size_t>(job))(state);
+    } catch (const NeedsEveryInput&) {
+      warned = state.report.warnings;
+    } catch (const std::bad_alloc&) {
+      throw OutOfMemory(state);
+    }
+  }
 }
 
 }  // namespace idwgrid

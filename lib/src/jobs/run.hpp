@@ -6,24 +6,13 @@
 #include "analysis/stepped_surface.hpp"
 #include "base/stopwatch.hpp"
 #include "idwgrid/jobs.hpp"
-#include "io/gdal/output_rules.hpp"
 #include "io/read/survey.hpp"
 #include "jobs/covariate.hpp"
+#include "jobs/inputs.hpp"
 #include "jobs/json.hpp"
 #include "model/options/settings.hpp"
 
 namespace idwgrid {
-
-struct InputFiles {
-  /// Replaces each @FILE by the names that it lists, and refuses a file that is named twice.
-  explicit InputFiles(const std::vector<std::string>& given);
-
-  /// Protects these, their lists, and every file that an option names.
-  [[nodiscard]] OutputRules output_rules(const Settings& settings, const Options& options) const;
-
-  std::vector<std::string> paths;
-  std::vector<std::string> lists;
-};
 
 class JobRun {
  public:
@@ -31,8 +20,13 @@ class JobRun {
   JobRun(Job job, const Request& given);
 
   /// Reads the points and the lines. Lengths in the settings are then in the points' unit.
-  /// `target` is as read_survey takes it.
-  void read(const Crs& target = {});
+  /// `target` is as read_survey takes it, and `like` is the grid of a template.
+  void read(const Crs& target = {}, const std::optional<Grid>& like = {});
+  /// The first step of that, which may be repeated.
+  void read_files(const std::vector<std::string>& paths, const Crs& target,
+                  const std::optional<Bounds>& within);
+  /// Of all the inputs, even where reading them has failed.
+  [[nodiscard]] std::size_t likely_points() const { return spill_ ? spill_->likely_points() : 0; }
 
   /// Takes the survey's points, under the first model.
   [[nodiscard]] Readings take_readings();
@@ -65,6 +59,15 @@ class JobRun {
   /// For the residuals, where they are those of check points.
   Extras check_extras;
   Survey survey;
+  /// Why all the points must be in memory at once; empty where they needn't.
+  Prose obstacle;
+  /// Temporary files go beside it.
+  std::filesystem::path beside_output;
+  /// How many points went into tiles. The survey then has only a sample of them.
+  std::optional<std::size_t> tiled_points;
+  bool reads_every_input = false;
+  /// Of the values that the points which weren't read may have.
+  std::array<double, 2> unread_range = {HUGE_VAL, -HUGE_VAL};
   std::optional<Covariate> covariate;
   Report report;
   struct {
@@ -78,6 +81,7 @@ class JobRun {
   void choose(const std::optional<MapUnits>& map);
 
   Job job_;
+  std::optional<Spill> spill_;
   /// The covariate's, for each of the survey's points.
   std::vector<double> heights_;
   bool has_las_default_ = false;
@@ -94,5 +98,6 @@ void describe_steps(const SteppedSurface& surface, Json& json);
 [[nodiscard]] Report run_grid(JobRun& run);
 [[nodiscard]] Report run_predict(JobRun& run);
 [[nodiscard]] Report run_validate(JobRun& run);
+[[nodiscard]] Report run_normalize(JobRun& run);
 
 }  // namespace idwgrid

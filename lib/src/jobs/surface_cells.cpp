@@ -43,17 +43,17 @@ std::vector<std::size_t> cells_to_verify(const Grid& grid, const std::optional<M
 
 }  // namespace
 
-SurfaceCells::SurfaceCells(const Interpolator& surface, const Raster& raster,
+SurfaceCells::SurfaceCells(const Interpolator& surface, const ComputedCells& raster,
                            const WriteOptions& options, TimedReport& report, const CellSteps* steps)
     : surface_(surface),
       options_(options),
       report_(report),
       steps_(steps != nullptr ? steps->surface.steps() : Steps{}),
-      mask_(mask_for(surface, options, raster.grid(), report)),
-      verifier_(steps != nullptr ? steps->surface.interpolated() : surface, raster.grid(),
-                cells_to_verify(raster.grid(), mask_, options.verify)),
-      source_(cells_of(raster)) {
-  report.plan = raster.plan();
+      mask_(mask_for(surface, options, raster.source.grid, report)),
+      verifier_(steps != nullptr ? steps->surface.interpolated() : surface, raster.source.grid,
+                cells_to_verify(raster.source.grid, mask_, options.verify)),
+      source_(raster.source) {
+  report.plan = raster.plan;
   // Each step wraps those before it. Verification comes first, since the bounds hold for what is
   // interpolated, and the mask last, since it spares the others the tiles outside it.
   source_ =

@@ -15,8 +15,8 @@ class SurfaceCells {
  public:
   /// Reads the mask. Of the options, also `verify` and `progress` count. `surface`, `options` and
   /// `report` must outlive this. `steps` are as write_cells takes them.
-  SurfaceCells(const Interpolator& surface, const Raster& raster, const WriteOptions& options,
-               TimedReport& report, const CellSteps* steps = nullptr);
+  SurfaceCells(const Interpolator& surface, const ComputedCells& raster,
+               const WriteOptions& options, TimedReport& report, const CellSteps* steps = nullptr);
   SurfaceCells(const SurfaceCells&) = delete;
   SurfaceCells& operator=(const SurfaceCells&) = delete;
 

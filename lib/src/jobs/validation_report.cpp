@@ -129,7 +129,7 @@ std::string trial_as_text(const Trial& trial, const Series& series) {
   std::string text;
   if (series.keys.size() > (series.dates.found ? 1 : max_quantities)) {
     for (const CubeVariable& value : series.values)
-      text += (text.empty() ? "" : "\n") + pooled_text(trial, series, value);
+      text.append(text.empty() ? "" : "\n").append(pooled_text(trial, series, value));
     return text;
   }
   for (std::size_t band = 0; band < points.bands.size(); ++band) {

@@ -84,7 +84,8 @@ void check_output(const std::filesystem::path& path, const WriteOptions& options
 }
 
 TimedReport write_cells(const std::filesystem::path& path, const Interpolator& surface,
-                        const Raster& raster, const WriteOptions& options, const OutputRules& rules,
+                        const ComputedCells& raster, const WriteOptions& options,
+                        const OutputRules& rules,
                         const std::function<void(const std::string&)>& warn, const CellSteps* steps,
                         const Cube* cube) {
   const Steps taken = steps != nullptr ? steps->surface.steps() : Steps{};
@@ -97,8 +98,9 @@ TimedReport write_cells(const std::filesystem::path& path, const Interpolator& s
   Streaming how{surface.engine(), options.progress};
   std::optional<Preview> preview;
   if (!options.preview.empty()) {
-    how.watch = std::bind_front(&Preview::add,
-                                &preview.emplace(surface.points(), raster.grid(), is_bearing));
+    how.watch = std::bind_front(
+        &Preview::add,
+        &preview.emplace(surface.points(), raster.source.grid, is_bearing, raster.points));
   }
   report_progress(options.progress, 0);
   RasterFormat format(path, options);
@@ -114,7 +116,7 @@ TimedReport write_cells(const std::filesystem::path& path, const Interpolator& s
   const WrittenCells written =
       staged.write(cells.source(),
                    {surface.points().crs, cell_type_named(options.type), nodata, nodata,
-                    metadata(surface, taken, raster.plan()), surface.points().coordinate_epoch},
+                    metadata(surface, taken, raster.plan), surface.points().coordinate_epoch},
                    how, tell);
   cells.check(written);
 

@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <functional>
+#include <optional>
 
 #include "analysis/stepped_surface.hpp"
 #include "idwgrid/io.hpp"
@@ -28,6 +29,19 @@ struct CellSteps {
   CellHeights heights;
 };
 
+/// The cells of a raster, or of tiles.
+struct ComputedCells {
+  ComputedCells(const Raster& raster)  // NOLINT(google-explicit-constructor)
+      : source(cells_of(raster)), plan(raster.plan()) {}
+  ComputedCells(CellSource cells, Plan likely, std::size_t all_points)
+      : source(std::move(cells)), plan(std::move(likely)), points(all_points) {}
+
+  CellSource source;
+  Plan plan;
+  /// How many there are, where the surface has only a sample of them.
+  std::optional<std::size_t> points;
+};
+
 /// Throws whatever write_raster() would for this path and these options, whatever the points.
 void check_output(const std::filesystem::path& path, const WriteOptions& options,
                   const OutputRules& rules);
@@ -37,7 +51,8 @@ void check_output(const std::filesystem::path& path, const WriteOptions& options
 /// computed go to `warn`, where that is set, instead of into the report. With `steps`, `surface` is
 /// their readings, and `raster` is of what they interpolate.
 TimedReport write_cells(const std::filesystem::path& path, const Interpolator& surface,
-                        const Raster& raster, const WriteOptions& options, const OutputRules& rules,
+                        const ComputedCells& raster, const WriteOptions& options,
+                        const OutputRules& rules,
                         const std::function<void(const std::string&)>& warn = {},
                         const CellSteps* steps = nullptr, const Cube* cube = nullptr);
 

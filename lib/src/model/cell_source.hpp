@@ -38,6 +38,18 @@ template <typename Step>
   return source;
 }
 
+/// Copies the cells of `part` to their places among those of `window`, which holds it.
+template <typename Cell>
+void paste(const Window& part, const std::vector<Cell>& own, const Window& window,
+           std::span<Cell> cells) {
+  for (std::size_t line = 0; line < own.size() / part.columns; ++line) {
+    const std::size_t row =
+        line / part.rows * window.rows + line % part.rows + part.row - window.row;
+    std::copy_n(&own[line * part.columns], part.columns,
+                &cells[row * window.columns + part.column - window.column]);
+  }
+}
+
 /// For the piece of work that takes `size` of `total`, after `done`. `whole` must outlive it.
 [[nodiscard]] inline Progress part_of(const Progress& whole, std::size_t done, std::size_t size,
                                       std::size_t total) {

@@ -16,6 +16,9 @@ inline constexpr double largest_coordinate = 1e30;
 /// Points, and what a tree adds to them, are indexed in 32 bits.
 inline constexpr std::size_t max_points = 1'000'000'000;
 
+/// The least Engine::memory.
+inline constexpr std::size_t least_memory = std::size_t{16} << 20U;
+
 /// GeoTIFF's limit.
 inline constexpr std::size_t max_bands = 65'535;
 

@@ -28,7 +28,7 @@ void check(const Engine& engine) {
     throw UsageError(
         message("the reference method runs on the host, not on device \"", engine.device, "\""));
   }
-  if (engine.memory < std::size_t{16} << 20U) {
+  if (engine.memory < least_memory) {
     throw UsageError(
         message("the working memory must be at least 16 MiB, not ", engine.memory, " bytes"));
   }

@@ -55,7 +55,7 @@ double middle_longitude(const std::vector<double>& longitudes) {
 
 }  // namespace
 
-Mask hull_mask(const PointSet& all, const Grid& grid) {
+std::vector<Vertex> hull_of(const PointSet& all) {
   PointSet weighted{.geographic = all.geographic};
   for (std::size_t i = 0; i < all.weights.size(); ++i) {
     if (all.weights[i] == 0) continue;
@@ -77,8 +77,12 @@ Mask hull_mask(const PointSet& all, const Grid& grid) {
   for (std::size_t i = 0; i < points.size(); ++i) {
     if (!encloses(inner, vertex(i))) candidates.push_back(vertex(i));
   }
-  Outline outline(grid, points.geographic);
-  outline.add(convex_hull(std::move(candidates)), false);
+  return convex_hull(std::move(candidates));
+}
+
+Mask hull_mask(const PointSet& all, const Grid& grid) {
+  Outline outline(grid, all.geographic);
+  outline.add(hull_of(all), false);
   return std::move(outline).mask();
 }
 

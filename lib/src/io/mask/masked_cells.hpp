@@ -44,12 +44,7 @@ void read_masked(const CellSource& source, const Mask& mask, const Window& windo
     }
     computed.resize(part.cells() * bands);
     source.read(part, std::span(computed), overall);
-    for (std::size_t line = 0; line < part.rows * bands; ++line) {
-      const std::size_t row =
-          line / part.rows * window.rows + line % part.rows + part.row - window.row;
-      std::copy_n(&computed[line * part.columns], part.columns,
-                  &cells[row * window.columns + part.column - window.column]);
-    }
+    paste(part, computed, window, cells);
   }
   if (parts.empty()) report_progress(progress, 1);
   mask.blank(window, cells);

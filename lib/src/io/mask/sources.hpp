@@ -34,6 +34,7 @@ struct MaskRequest {
 };
 
 /// The convex hull of the points, those of weight 0 aside.
+[[nodiscard]] std::vector<Vertex> hull_of(const PointSet& all);
 [[nodiscard]] Mask hull_mask(const PointSet& all, const Grid& grid);
 
 /// Of the polygons and closed lines in a layer.

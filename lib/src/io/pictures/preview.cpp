@@ -198,8 +198,9 @@ std::string preview_caption(std::size_t count, const Grid& grid) {
 
 }  // namespace
 
-Preview::Preview(const PointSet& points, const Grid& grid, bool is_bearing)
-    : points_(points), grid_(grid), thumbnail_(grid, is_bearing) {
+Preview::Preview(const PointSet& points, const Grid& grid, bool is_bearing,
+                 std::optional<std::size_t> sampled_from)
+    : points_(points), grid_(grid), thumbnail_(grid, is_bearing), sampled_from_(sampled_from) {
   while (band_ + 1 < points.bands.size() && points_taking_part(points, band()) == 0) ++band_;
 }
 
@@ -215,7 +216,8 @@ Canvas Preview::draw(std::span<const BandStatistics> bands) const {
   const BandStatistics& statistics = bands[band_];
   const Bounds extent = grid_.extent();
   const std::string title = shortened(band().name);
-  const std::string caption = preview_caption(points_taking_part(points_, band()), grid_);
+  const std::string caption =
+      preview_caption(sampled_from_.value_or(points_taking_part(points_, band())), grid_);
   const std::vector<Tick> values = legend_ticks(statistics);
 
   Panel map = map_panel(extent, points_.geographic);
@@ -233,7 +235,7 @@ Canvas Preview::draw(std::span<const BandStatistics> bands) const {
   const Ramp ramp;
   draw_surface(canvas, map, thumbnail_, statistics, ramp);
   draw_frame(canvas, map);
-  draw_points(canvas, map, extent, points_, band());
+  if (!sampled_from_) draw_points(canvas, map, extent, points_, band());
   draw_side_ticks(canvas, map, map.before().x, -1, northings, faint_ink);
   draw_bottom_ticks(canvas, map, extent);
 

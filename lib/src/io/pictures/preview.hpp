@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <span>
 
 #include "io/pictures/canvas.hpp"
@@ -14,7 +15,8 @@ namespace idwgrid {
 /// Shows the first band in which a point has a value. `points` must outlive it.
 class Preview {
  public:
-  Preview(const PointSet& points, const Grid& grid, bool is_bearing = false);
+  Preview(const PointSet& points, const Grid& grid, bool is_bearing = false,
+          std::optional<std::size_t> sampled_from = {});
 
   [[nodiscard]] const Band& band() const { return points_.bands[band_]; }
 
@@ -28,6 +30,8 @@ class Preview {
   Grid grid_;
   std::size_t band_ = 0;
   Thumbnail thumbnail_;
+  /// How many points there are, where `points_` is only a sample.
+  std::optional<std::size_t> sampled_from_;
 };
 
 }  // namespace idwgrid

@@ -14,14 +14,15 @@ namespace idwgrid {
 namespace {
 
 Input read_text_input(const std::string& file, const ReadOptions& options,
-                      const WantedExtras& wanted) {
+                      const WantedExtras& wanted, Spill* spill) {
   if (options.skip_lines == 0) refuse_markup(file, first_bytes(input_path(file).path));
-  return text::read_table(file, options, wanted);
+  return text::read_table(file, options, wanted, spill);
 }
 
 /// Every field of a cloud is a number, so extra ones are read as more values.
-Input read_cloud_input(const std::string& file, ReadOptions options, const WantedExtras& wanted) {
-  if (wanted.columns.empty()) return las::read_cloud(file, options);
+Input read_cloud_input(const std::string& file, ReadOptions options, const WantedExtras& wanted,
+                       const ReadLimits& limits) {
+  if (wanted.columns.empty()) return las::read_cloud(file, options, limits);
   if (!options.band_by.empty()) {
     throw UsageError(prose(Location{file}, "a cloud's field ", shown(wanted.columns[0]),
                            " can't be read together with ", "band-by"_option));
@@ -49,10 +50,11 @@ InputFormat format_of_input(const std::string& file) {
 }
 
 Input read_input(const std::string& file, InputFormat format, const ReadOptions& options,
-                 const WantedExtras& wanted) {
-  Input input = format == InputFormat::las      ? read_cloud_input(file, options, wanted)
-                : format == InputFormat::vector ? ogr::read_features(file, options, wanted)
-                                                : read_text_input(file, options, wanted);
+                 const WantedExtras& wanted, const ReadLimits& limits) {
+  Input input = format == InputFormat::las ? read_cloud_input(file, options, wanted, limits)
+                : format == InputFormat::vector
+                    ? ogr::read_features(file, options, wanted)
+                    : read_text_input(file, options, wanted, limits.spill);
   if (const std::string member = input_path(file).member; !member.empty()) {
     input.report.notes.push_back(message(file, ": read from ", member));
   }

@@ -13,6 +13,7 @@ enum class InputFormat { table, vector, las };
 [[nodiscard]] InputFormat format_of_input(const std::string& file);
 
 [[nodiscard]] Input read_input(const std::string& file, InputFormat format,
-                               const ReadOptions& options, const WantedExtras& wanted = {});
+                               const ReadOptions& options, const WantedExtras& wanted,
+                               const ReadLimits& limits);
 
 }  // namespace idwgrid

@@ -3,12 +3,15 @@
 
 #include <array>
 #include <cstddef>
+#include <optional>
 #include <vector>
 
 #include "base/message.hpp"
 #include "idwgrid/io.hpp"
 #include "io/gdal/crs.hpp"
+#include "io/gdal/point_file.hpp"
 #include "io/read/extras.hpp"
+#include "model/plane.hpp"
 
 namespace idwgrid {
 
@@ -23,6 +26,16 @@ struct ClassCounts {
     withheld += other.withheld;
     return *this;
   }
+};
+
+class Spill;
+
+/// What keeps a large survey within bounds.
+struct ReadLimits {
+  /// Takes the points that don't fit in memory.
+  Spill* spill = nullptr;
+  /// The nodes of a COPC file that lie outside aren't read.
+  std::optional<Bounds> within;
 };
 
 struct Input {
@@ -43,6 +56,10 @@ struct Input {
   std::size_t filtered = 0;
   ClassCounts classes;
   Extras extras;
+  /// Of all the records of a cloud that were read, kept or not.
+  Bounds cloud_bounds = no_box;
+  /// Where there are any, they hold all the points, and `points` only repeats a few.
+  std::vector<PointFile::Batch> spilled;
 };
 
 }  // namespace idwgrid

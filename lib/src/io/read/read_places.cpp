@@ -1,9 +1,12 @@
 #include <algorithm>
+#include <charconv>
 #include <cmath>
 
 #include "io/gdal/paths.hpp"
 #include "io/gdal/place_table.hpp"
 #include "io/read/formats.hpp"
+#include "io/read/las/projection.hpp"
+#include "io/read/las/records.hpp"
 #include "io/read/other_formats.hpp"
 #include "io/read/text/encoding.hpp"
 #include "io/read/text/layout.hpp"
@@ -170,6 +173,33 @@ PlaceTable places_in_layer(const std::string& file, const ReadOptions& options) 
   return table;
 }
 
+/// Every point is a row, whatever its class.
+PlaceTable places_in_cloud(const std::string& file) {
+  const las::Header header = las::read_header(file);
+  std::vector<las::Field> fields = las::fields_of(header);
+  fields.resize(las::class_field + 1);
+  PlaceTable table{.report = {"x", "y"}};
+  table.crs = las::crs_in(header, table.report.notes);
+  for (const las::Field& field : fields) table.names.push_back(field.name);
+  const las::RecordReader read = las::record_reader(header, fields);
+  std::vector<char> record(header.record_length);
+  for (std::uint64_t point = 0; point < header.points; ++point) {
+    read(point, 1, record.data());
+    std::array<double, las::class_field + 1> numbers{};
+    for (std::size_t i = 0; i < numbers.size(); ++i) {
+      fields[i].read(record.data(), 0, 1, &numbers[i]);
+      // More digits would show the rounding of the scale.
+      std::array<char, 32> text{};
+      table.cells.emplace_back(text.data(),
+                               std::to_chars(text.data(), text.data() + text.size(), numbers[i],
+                                             std::chars_format::general, 15)
+                                   .ptr);
+    }
+    add_place(table, numbers[las::x_field], numbers[las::y_field]);
+  }
+  return table;
+}
+
 }  // namespace
 
 PlaceTable read_places(const std::string& file, const ReadOptions& given) {
@@ -182,10 +212,11 @@ PlaceTable read_places(const std::string& file, const ReadOptions& given) {
                             .skip_lines = given.skip_lines,
                             .missing_text = given.missing_text};
   const InputFormat format = format_of_input(file);
-  if (format == InputFormat::las) {
-    throw InputError(file + " is a point cloud\nGive the places as a text table or a vector file.");
+  if (format == InputFormat::las && !(options.x + options.y + options.columns).empty()) {
+    throw UsageError(prose("x"_option, ", ", "y"_option, " and ", "columns"_option,
+                           " don't apply to LAS files"));
   }
-  if (format == InputFormat::table && !options.layer.empty()) {
+  if (format != InputFormat::vector && !options.layer.empty()) {
     throw UsageError(prose("layer"_option, " is for vector files, and ", file, " isn't one"));
   }
   if (format != InputFormat::table && options.skip_lines > 0) {
@@ -195,6 +226,7 @@ PlaceTable read_places(const std::string& file, const ReadOptions& given) {
     refuse_markup(file, first_bytes(input_path(file).path));
   text::check_encoding(options.encoding);
   PlaceTable table = format == InputFormat::table ? places_in_table(file, options)
+                     : format == InputFormat::las ? places_in_cloud(file)
                                                   : places_in_layer(file, options);
   if (table.report.skipped == table.x.size())
     throw InputError(prose(Location{file}, "no row has a location"));

@@ -97,6 +97,13 @@ void settle_epoch(std::vector<Input>& inputs, const FileNames& files, Crs& commo
   }
 }
 
+void move_points(PointSet& points, const Crs& from, const Crs& to, const std::string& file,
+                 unsigned threads, std::vector<Prose>* warnings) {
+  if (from.in_degrees)
+    check_degrees(points, file, prose("Say what they are in with ", "crs"_option, "."));
+  if (!same_on_the_map(from, to)) reproject(points.x, points.y, from, to, file, threads, warnings);
+}
+
 /// Brings every input to one CRS, and returns it.
 Crs bring_together(std::vector<Input>& inputs, const FileNames& files, const Crs& asked,
                    const Crs& target, unsigned threads) {
@@ -129,14 +136,11 @@ Crs bring_together(std::vector<Input>& inputs, const FileNames& files, const Crs
         input.warnings.push_back(taken);
       }
     }
-    if (input.crs.in_degrees) {
-      check_degrees(input.points, files[i], prose("Say what they are in with ", "crs"_option, "."));
-    }
-    if (same_on_the_map(input.crs, common)) continue;
     const bool is_new = i == 0 || input.crs.wkt != inputs[i - 1].crs.wkt;
-    reproject(input.points.x, input.points.y, input.crs, common, files[i], threads,
-              is_new ? &input.warnings : nullptr);
-    if (is_new) input.report.notes.push_back("reprojected from " + input.crs.name);
+    move_points(input.points, input.crs, common, files[i], threads,
+                is_new ? &input.warnings : nullptr);
+    if (is_new && !same_on_the_map(input.crs, common))
+      input.report.notes.push_back("reprojected from " + input.crs.name);
   }
   return common;
 }
@@ -151,13 +155,51 @@ Crs bring_together(std::vector<Input>& inputs, const FileNames& files, const Crs
                      " or a value: ", survey.report.skipped));
   }
   if (survey.has_las) text.add(prose("\nChoose among the classes with ", "classes"_option, "."));
-  throw InputError(text);
+  throw NoPoints(text);
+}
+
+/// Brings the spilled points to the survey's CRS, and has the others join them.
+void gather_spilled(Survey& survey, const std::vector<Input>& inputs, const FileNames& files,
+                    Spill& spill, unsigned threads) {
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    const Crs& own = inputs[i].crs;
+    std::function<void(PointSet&)> move;
+    if (own.in_degrees || survey.is_reprojected) {
+      move = [&](PointSet& points) {
+        move_points(points, own, survey.crs, files[i], threads, nullptr);
+      };
+    }
+    spill.gather(inputs[i], move);
+  }
+  survey.spilled = spill.release();
+}
+
+/// Keeps the bands' names and the CRS.
+void replace_columns(PointSet& points, PointSet columns) {
+  points.x = std::move(columns.x);
+  points.y = std::move(columns.y);
+  points.bands[0].values = std::move(columns.bands[0].values);
+  points.weights = std::move(columns.weights);
+}
+
+void merge_repeats(Survey& survey, const ReadOptions& options) {
+  const std::size_t rows = survey.points.size();
+  if (options.duplicates != Duplicates::keep)
+    survey.points = merge_duplicates(std::move(survey.points), options.duplicates, options.threads);
+  survey.report.merged = rows - survey.points.size();
+}
+
+void stand_in_for_spilled(Survey& survey) {
+  const SpilledPoints& spilled = *survey.spilled;
+  replace_columns(survey.points, spilled.sample);
+  for (std::size_t i = 0; i < spilled.extremes.size(); ++i)
+    append_point(survey.points, spilled.extremes, i);
 }
 
 /// `read` gives the input that has this index in `given` and `formats`.
 Survey survey_of(const FileNames& given, const std::vector<InputFormat>& formats,
                  const std::function<Input(std::size_t)>& read, const ReadOptions& options,
-                 const Crs& target, std::size_t wanted_extras = 0) {
+                 const Crs& target, Spill& spill, std::size_t wanted_extras = 0) {
   const Crs stated = options.crs.empty() ? Crs{} : crs_from(options.crs);
   const Crs asked = options.to_crs.empty() ? Crs{} : crs_from(options.to_crs);
   check_options_apply(formats, options);
@@ -167,6 +209,8 @@ Survey survey_of(const FileNames& given, const std::vector<InputFormat>& formats
   std::vector<EmptyTable> empty;
   ClassCounts classes;
   std::size_t filtered = 0;
+  Bounds cloud_bounds = no_box;
+  spill.start(given.size(), options);
   for (std::size_t i = 0; i < given.size(); ++i) {
     try {
       inputs.push_back(read(i));
@@ -176,10 +220,11 @@ Survey survey_of(const FileNames& given, const std::vector<InputFormat>& formats
     }
     files.push_back(given[i]);
     Input& input = inputs.back();
-    clean_values(input.points, options, input.report, input.extras);
+    spill.finish(input);
     settle_crs(input, given[i], stated);
     classes += input.classes;
     filtered += input.filtered;
+    cloud_bounds = joined(cloud_bounds, input.cloud_bounds);
     if (input.points.size() == 0 && given.size() > 1) {
       input.report.notes.emplace_back("no usable points");
     }
@@ -195,7 +240,12 @@ Survey survey_of(const FileNames& given, const std::vector<InputFormat>& formats
                 .warnings = join_warnings(inputs, files),
                 .has_las = std::ranges::count(formats, InputFormat::las) > 0,
                 .heights = heights,
-                .has_lines = std::ranges::any_of(inputs, &Input::has_lines)};
+                .has_lines = std::ranges::any_of(inputs, &Input::has_lines),
+                .cloud_bounds = cloud_bounds};
+  survey.is_reprojected = std::ranges::any_of(inputs, [&](const Input& input) {
+    return survey.crs.known() && !same_on_the_map(input.crs, survey.crs);
+  });
+  if (spill.is_used()) gather_spilled(survey, inputs, files, spill, options.threads);
   for (const EmptyTable& table : empty) {
     survey.warnings.push_back(prose(Prose::of(table), "\nThat input is left out."));
     survey.report.skipped += table.skipped;
@@ -217,18 +267,23 @@ Survey survey_of(const FileNames& given, const std::vector<InputFormat>& formats
   }
   PointSet& points = survey.points;
   points = options.band_by.empty() ? join_points(inputs, files) : join_keyed_points(inputs);
-  const std::size_t rows = points.size();
-  if (rows == 0) refuse_no_points(files, survey);
-  if (options.duplicates != Duplicates::keep) {
-    points = merge_duplicates(std::move(points), options.duplicates, options.threads);
+  if (points.size() == 0) refuse_no_points(files, survey);
+  if (!survey.spilled) {
+    merge_repeats(survey, options);
+  } else if (survey.spilled->summary.count == 0) {
+    load_spilled(survey, options);
+  } else {
+    stand_in_for_spilled(survey);
   }
-  survey.report.merged = rows - points.size();
   if (survey.report.merged > 0 || !options.band_by.empty())
     survey.extras.follow(read_at.x, read_at.y, points);
   points.crs = survey.crs.wkt;
   points.geographic = survey.crs.geographic;
   points.coordinate_epoch = survey.crs.epoch;
+  const std::size_t earlier = survey.warnings.size();
   warn_about(points, options, survey.warnings);
+  for (std::size_t i = earlier; i < survey.warnings.size() && survey.spilled; ++i)
+    survey.warnings[i] = prose("in a sample of the points, ", survey.warnings[i]);
   for (const Prose& warning : survey.warnings) survey.report.warnings.push_back(warning.text());
   return survey;
 }
@@ -236,13 +291,21 @@ Survey survey_of(const FileNames& given, const std::vector<InputFormat>& formats
 }  // namespace
 
 Survey read_survey(const FileNames& files, const ReadOptions& options, const Crs& target,
-                   const WantedExtras& wanted) {
+                   const WantedExtras& wanted, const ReadLimits& limits) {
   std::vector<InputFormat> formats(files.size());
   std::ranges::transform(files, formats.begin(), format_of_input);
   const auto read = [&](std::size_t i) {
-    return read_input(files[i], formats[i], options, wanted);
+    return read_input(files[i], formats[i], options, wanted, limits);
   };
-  return survey_of(files, formats, read, options, target, wanted.columns.size());
+  Spill unused(0, {}, {});
+  return survey_of(files, formats, read, options, target,
+                   limits.spill != nullptr ? *limits.spill : unused, wanted.columns.size());
+}
+
+void load_spilled(Survey& survey, const ReadOptions& options) {
+  const std::shared_ptr<SpilledPoints> spilled = std::move(survey.spilled);
+  replace_columns(survey.points, spilled->file.read(spilled->batches));
+  merge_repeats(survey, options);
 }
 
 Survey read_layer_survey(OGRLayerH layer, const ReadOptions& options) {
@@ -251,7 +314,8 @@ Survey read_layer_survey(OGRLayerH layer, const ReadOptions& options) {
   }
   const ogr::Layer borrowed(layer);
   const auto read = [&](std::size_t) { return ogr::read_features(borrowed, options); };
-  return survey_of({borrowed.file()}, {InputFormat::vector}, read, options, {});
+  Spill unused(0, {}, {});
+  return survey_of({borrowed.file()}, {InputFormat::vector}, read, options, {}, unused);
 }
 
 }  // namespace idwgrid

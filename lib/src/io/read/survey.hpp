@@ -3,17 +3,19 @@
 
 #include <ogr_api.h>
 
+#include <memory>
 #include <string>
 #include <vector>
 
 #include "base/message.hpp"
 #include "idwgrid/io.hpp"
 #include "io/gdal/crs.hpp"
-#include "io/read/extras.hpp"
+#include "io/read/spill.hpp"
 
 namespace idwgrid {
 
 struct Survey {
+  /// With `spilled`, only a sample of them, and their extremes.
   PointSet points;
   Crs crs;
   /// Its columns are the first file's.
@@ -26,13 +28,27 @@ struct Survey {
   Extras extras;
   /// As Input has it, for any of them.
   bool has_lines = false;
+  Bounds cloud_bounds = no_box;
+  bool is_reprojected = false;
+  /// All the points, where they don't fit in memory. Their duplicates aren't merged.
+  std::shared_ptr<SpilledPoints> spilled;
+};
+
+/// The inputs could be read, and the options left none of their points.
+class NoPoints : public InputError {
+ public:
+  using InputError::InputError;
 };
 
 /// As read_points, for one file or more. `target`, where known, stands in for `options.to_crs`,
 /// and points with no CRS are taken to be in it. A table without points is left out with a warning,
 /// where other inputs have some.
 [[nodiscard]] Survey read_survey(const std::vector<std::string>& files, const ReadOptions& options,
-                                 const Crs& target = {}, const WantedExtras& wanted = {});
+                                 const Crs& target = {}, const WantedExtras& wanted = {},
+                                 const ReadLimits& limits = {});
+
+/// Brings the spilled points into memory after all.
+void load_spilled(Survey& survey, const ReadOptions& options);
 
 [[nodiscard]] Survey read_layer_survey(OGRLayerH layer, const ReadOptions& options);
 

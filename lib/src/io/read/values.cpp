@@ -72,8 +72,17 @@ Prose weight_fault(const std::string& column, double number) {
                "\nCorrect it, or leave it out with ", "where"_option, ".");
 }
 
-void clean_values(PointSet& points, const ReadOptions& options, ReadReport& report,
-                  Extras& extras) {
+LeftOut& LeftOut::operator+=(const LeftOut& more) {
+  return *this = {declared + more.declared, outside + more.outside, points + more.points};
+}
+
+void LeftOut::add_to(ReadReport& report) const {
+  if (declared > 0) report.notes.push_back(message("values left out by --missing: ", declared));
+  if (outside > 0) report.notes.push_back(message("values left out by --value-range: ", outside));
+  report.skipped += points;
+}
+
+LeftOut clean_values(PointSet& points, const ReadOptions& options, Extras& extras) {
   check_value_options(options);
   const std::vector<double> sentinels = in_both_precisions(options.missing);
   const auto& range = options.value_range;
@@ -92,13 +101,12 @@ void clean_values(PointSet& points, const ReadOptions& options, ReadReport& repo
       value = rescaled(value, options);
     }
   }
-  if (declared > 0) report.notes.push_back(message("values left out by --missing: ", declared));
-  if (outside > 0) report.notes.push_back(message("values left out by --value-range: ", outside));
 
   const auto has_gaps = [](const Band& band) {
     return std::ranges::any_of(band.values, [](double value) { return std::isnan(value); });
   };
-  if (std::ranges::all_of(points.bands, has_gaps)) report.skipped += drop_valueless(points, extras);
+  return {declared, outside,
+          std::ranges::all_of(points.bands, has_gaps) ? drop_valueless(points, extras) : 0};
 }
 
 }  // namespace idwgrid

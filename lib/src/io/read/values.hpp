@@ -11,10 +11,19 @@
 
 namespace idwgrid {
 
-/// Applies `missing`, `value_range`, `value_scale` and `value_offset` to one input. Points left
-/// with no value are dropped and added to `report.skipped`, so none may remain. Throws UsageError
-/// for options that can't be right.
-void clean_values(PointSet& points, const ReadOptions& options, ReadReport& report, Extras& extras);
+struct LeftOut {
+  /// Values, by `missing` and by `value_range`.
+  std::size_t declared = 0;
+  std::size_t outside = 0;
+  std::size_t points = 0;
+
+  LeftOut& operator+=(const LeftOut& more);
+  void add_to(ReadReport& report) const;
+};
+
+/// Applies `missing`, `value_range`, `value_scale` and `value_offset`. Points left with no value
+/// are dropped, so none may remain. Throws UsageError for options that can't be right.
+[[nodiscard]] LeftOut clean_values(PointSet& points, const ReadOptions& options, Extras& extras);
 
 /// A value after `value_scale` and `value_offset`.
 [[nodiscard]] double rescaled(double value, const ReadOptions& options);

@@ -258,7 +258,7 @@ std::vector<OptionRow> folds_rows() {
 
 std::vector<OptionRow> places_rows() {
   return {
-    {"at", "FILE", "wells.csv", "a text table or a vector file of points",
+    {"at", "FILE", "wells.csv", "a text table, a vector file of points, LAS or LAZ",
      field(&Settings::at, text), {Job::predict}},
     {"against", "FILE", "checks.csv", "predict these points, rather than the inputs' own",
      field(&Settings::against, name), {Job::validate}},
@@ -341,7 +341,7 @@ std::vector<OptionRow> engine_rows() {
      field(&Engine::device, text)},
     {"threads", "N", "1", "the most CPU threads to use (default: all)",
      field(&Engine::threads, thread_limit)},
-    {"memory", "SIZE", "512M", "working memory beyond the points, such as 512M (default: 1G)",
+    {"memory", "SIZE", "512M", "for points and for working, such as 512M (default: 1G); more points are done in tiles",
      field(&Engine::memory, bytes)},
   };
 }
@@ -355,6 +355,8 @@ std::vector<OptionRow> output_rows() {
      output, {Job::predict}},
     {"output", "FILE", "residuals.csv", "the best model's residuals, as .csv or a vector file",
      field(&Settings::output, name), {Job::validate}},
+    {"output", "FILE|FOLDER", "heights.laz", "a .las or .laz file, or a folder to get one for each input",
+     output, {Job::normalize}},
     {"plot", "PNG", "errors.png", "draw observed against predicted, and error against power",
      field(&Settings::plot, name), {Job::validate}},
     {"format", "NAME", "COG", "GTiff, COG or another of GDAL's raster formats",
@@ -377,7 +379,7 @@ std::vector<OptionRow> output_rows() {
     repeated({"co", "KEY=VALUE", "COMPRESS=DEFLATE",
      "a creation option of the format; may be repeated", each(&Write::creation_options, text)}),
     {"overwrite", "", "", "replace the output if it exists", field(&Write::overwrite, on),
-     {Job::grid, Job::predict, Job::validate}},
+     {Job::grid, Job::predict, Job::validate, Job::normalize}},
     {"verify", "CELLS", "20", "recompute this many cells exactly, and fail above the tolerance",
      field(&Write::verify, count_from(0))},
   };
@@ -400,12 +402,18 @@ std::vector<OptionRow> all_rows() {
     places.back().needs = "against";
   }
 
+  const OptionNames for_ground = {"where",   "classes",    "crs",        "duplicates",
+                                  "fit",     "power",      "neighbors",  "smoothing",
+                                  "radius",  "min-points", "sectors",    "per-sector",
+                                  "max-gap", "barriers",   "breaklines", "thin"};
   std::vector<OptionRow> table;
   const auto add = [&](OptionGroup group, std::vector<OptionRow> rows,
                        const std::vector<Job>& jobs) {
     for (OptionRow& row : rows) {
       row.group = group;
       if (row.jobs.empty()) row.jobs = jobs;
+      if (group == OptionGroup::engine || std::ranges::count(for_ground, row.name) > 0)
+        row.jobs.push_back(Job::normalize);
       table.push_back(std::move(row));
     }
   };

@@ -5,14 +5,15 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <utility>
 
 #include "base/big_vector.hpp"
 #include "base/parallel.hpp"
 #include "io/read/columns.hpp"
 #include "io/read/las/fields.hpp"
-#include "io/read/las/file_stream.hpp"
 #include "io/read/las/projection.hpp"
 #include "io/read/las/records.hpp"
+#include "io/read/spill.hpp"
 #include "io/read/values.hpp"
 #include "io/read/where.hpp"
 #include "model/checks.hpp"
@@ -20,8 +21,6 @@
 namespace idwgrid::las {
 namespace {
 
-/// What a thread takes at a time: a multiple of LASzip's usual chunk, which it can seek to.
-constexpr std::size_t stretch_points = 200'000;
 /// Of records that are decoded together, while they are in the cache.
 constexpr std::size_t batch_bytes = std::size_t{128} << 10U;
 
@@ -38,16 +37,6 @@ std::array<bool, 256> classes_kept(const ReadOptions& options) {
   return kept;
 }
 
-RecordReader plain_reader(const Header& header) {
-  return [&header, stream = open_stream(header.path)](std::uint64_t first, std::size_t count,
-                                                      char* records) {
-    stream->seekg(static_cast<std::streamoff>(header.points_start + first * header.record_length));
-    if (!stream->read(records, static_cast<std::streamsize>(count * header.record_length))) {
-      refuse_damaged(header.file, "its points can't be read");
-    }
-  };
-}
-
 /// One thread's way from records to columns.
 class Decoder {
  public:
@@ -58,13 +47,17 @@ class Decoder {
         wanted_(wanted),
         stride_(header.record_length),
         kept_(classes_kept(options)),
-        read_(header.compressed ? decompressing_reader(header) : plain_reader(header)),
         records_(batch_bytes) {
-    if (options.where.empty()) return;
-    std::vector<WhereColumn> named;
-    for (const Field& field : fields) named.push_back({field.name});
-    where_.emplace(options.where, named, header.file);
-    keeps_withheld_ = std::ranges::count(where_->used(), withheld_field) > 0;
+    std::vector<Field> used = {fields[class_field], fields[withheld_field]};
+    for (const std::size_t field : wanted) used.push_back(fields[field]);
+    if (!options.where.empty()) {
+      std::vector<WhereColumn> named;
+      for (const Field& field : fields) named.push_back({field.name});
+      where_.emplace(options.where, named, header.file);
+      keeps_withheld_ = std::ranges::count(where_->used(), withheld_field) > 0;
+      for (const std::size_t field : where_->used()) used.push_back(fields[field]);
+    }
+    read_ = record_reader(header, used);
   }
 
   /// Replaces `columns` with the points kept from `first` up to `last`.
@@ -86,6 +79,8 @@ class Decoder {
   Columns columns;
   ClassCounts counts;
   std::size_t filtered = 0;
+  /// Of all the records' stored integers.
+  Bounds stored_bounds = no_box;
 
  private:
   /// Moves the records to keep to the front, and returns their number.
@@ -93,6 +88,8 @@ class Decoder {
     std::size_t kept = 0;
     for (std::size_t i = 0; i < count; ++i) {
       const char* record = &records_[i * stride_];
+      const auto [x, y] = load<std::array<std::int32_t, 2>>(record);
+      stored_bounds = joined(stored_bounds, box_at({1.0 * x, 1.0 * y}));
       if (!keeps(record)) continue;
       if (kept != i) std::memcpy(&records_[kept * stride_], record, stride_);
       ++kept;
@@ -137,30 +134,66 @@ void check_count(std::uint64_t points, const Header& header) {
                          "where"_option, "."));
 }
 
+/// The first record of each, and the one after its last.
+std::vector<std::array<std::uint64_t, 2>> stretches_to_read(const Header& header,
+                                                            const std::optional<Bounds>& within) {
+  std::vector<std::array<std::uint64_t, 2>> stretches;
+  const std::vector<CloudPart> nodes =
+      header.seekable ? copc_nodes(header) : std::vector<CloudPart>();
+  for (const CloudPart& node : nodes) {
+    if (within && squared_gap(node.box, *within) > 0) continue;
+    const bool runs_on = !stretches.empty() && stretches.back()[1] == node.first &&
+                         node.first - stretches.back()[0] < stretch_points;
+    if (!runs_on) stretches.push_back({node.first, node.first});
+    stretches.back()[1] += node.count;
+  }
+  // A compressed file's count is only a claim so far, so its last stretch takes what is left.
+  for (std::uint64_t first = 0; nodes.empty() && first < header.points; first += stretch_points) {
+    const bool is_last = stretches.size() > header.bytes;
+    stretches.push_back(
+        {first,
+         is_last ? header.points : std::min<std::uint64_t>(first + stretch_points, header.points)});
+    if (is_last) break;
+  }
+  return stretches;
+}
+
+/// `hand_over` is given the points so far whenever the spill wants them.
 Columns decode_all(const Header& header, const std::vector<Field>& fields,
                    const std::vector<std::size_t>& wanted, const ReadOptions& options,
+                   const ReadLimits& limits, const std::function<void(Columns)>& hand_over,
                    Input& input) {
-  if (options.classes.empty() && options.where.empty()) check_count(header.points, header);
-  const std::size_t threads = std::min<std::uint64_t>(
-      header.seekable ? thread_count(options.threads) : 1, header.points / stretch_points + 1);
+  // Pages that stay unused cost no memory, and few compressed files take under a byte a point.
+  std::size_t room = std::min<std::uint64_t>({header.points, header.bytes, max_points});
+  if (limits.spill != nullptr) room = limits.spill->expect(room);
+  const bool may_spill = hand_over && limits.spill->wants(max_points);
+  if (options.classes.empty() && options.where.empty() && !may_spill && !limits.within)
+    check_count(header.points, header);
+  const auto stretches = stretches_to_read(header, limits.within);
+  const std::size_t threads = std::clamp<std::size_t>(
+      stretches.size(), 1, header.seekable ? thread_count(options.threads) : 1);
   std::vector<Decoder> decoders;
   decoders.reserve(threads);
   while (decoders.size() < threads) decoders.emplace_back(header, fields, wanted, options);
 
-  // Pages that stay unused cost no memory. A compressed file's count is only a claim so far, and
-  // few take under a byte a point.
-  Columns all(wanted.size());
-  for (std::vector<double>& column : all) {
-    column.reserve(std::min<std::uint64_t>({header.points, header.bytes, max_points}));
-    prefer_huge_pages(column.data(), column.capacity() * sizeof(double));
-  }
-  for (std::uint64_t start = 0; start < header.points; start += threads * stretch_points) {
-    parallel_for(threads, 1, options.threads, [&](std::size_t i, std::size_t) {
-      const std::uint64_t first = start + i * stretch_points;
-      decoders[i].decode(first, std::min<std::uint64_t>(first + stretch_points, header.points));
+  const auto empty_columns = [&] {
+    Columns columns(wanted.size());
+    for (std::vector<double>& column : columns) {
+      column.reserve(room);
+      prefer_huge_pages(column.data(), column.capacity() * sizeof(double));
+    }
+    return columns;
+  };
+  Columns all = empty_columns();
+  for (std::size_t start = 0; start < stretches.size(); start += threads) {
+    if (may_spill && limits.spill->wants(all[0].size()))
+      hand_over(std::exchange(all, empty_columns()));
+    const std::span working(decoders.data(), std::min(threads, stretches.size() - start));
+    parallel_for(working.size(), 1, options.threads, [&](std::size_t i, std::size_t) {
+      working[i].decode(stretches[start + i][0], stretches[start + i][1]);
     });
     parallel_for(all.size(), 1, options.threads, [&](std::size_t i, std::size_t) {
-      for (const Decoder& decoder : decoders) {
+      for (const Decoder& decoder : working) {
         all[i].insert(all[i].end(), decoder.columns[i].begin(), decoder.columns[i].end());
       }
     });
@@ -169,6 +202,13 @@ Columns decode_all(const Header& header, const std::vector<Field>& fields,
   for (const Decoder& decoder : decoders) {
     input.classes += decoder.counts;
     input.filtered += decoder.filtered;
+    const auto [west, south, east, north] = decoder.stored_bounds;
+    if (west > east) continue;
+    for (const Position corner : {Position{west, south}, Position{east, north}}) {
+      input.cloud_bounds =
+          joined(input.cloud_bounds, box_at({corner.x * header.scale[0] + header.offset[0],
+                                             corner.y * header.scale[1] + header.offset[1]}));
+    }
   }
   return all;
 }
@@ -210,7 +250,7 @@ PointSet bands_by_number(PointSet readings, const std::vector<double>& numbers) 
 
 }  // namespace
 
-Input read_cloud(const std::string& file, const ReadOptions& options) {
+Input read_cloud(const std::string& file, const ReadOptions& options, const ReadLimits& limits) {
   const Header header = read_header(file);
   const std::vector<Field> fields = fields_of(header);
   std::vector<std::string> names;
@@ -232,22 +272,26 @@ Input read_cloud(const std::string& file, const ReadOptions& options) {
   if (weighted) wanted.push_back(weight);
 
   Input input{.report = {"x", "y"}, .has_heights = std::ranges::count(values, z_field) > 0};
-  Columns columns = decode_all(header, fields, wanted, options, input);
+  if (weighted) input.report.weight = names[weight];
+  const auto points_of = [&](Columns columns) {
+    PointSet points;
+    if (weighted) {
+      input.report.skipped += drop_weightless(columns, names[weight], options, file);
+      points.weights = std::move(columns.back());
+      columns.pop_back();
+    }
+    points.x = std::move(columns[0]);
+    points.y = std::move(columns[1]);
+    for (std::size_t i = 0; i < values.size(); ++i)
+      points.bands.push_back({names[values[i]], std::move(columns[2 + i])});
+    if (!options.band_by.empty()) points = bands_by_number(std::move(points), columns.back());
+    return points;
+  };
+  std::function<void(Columns)> hand_over;
+  if (limits.spill != nullptr && values.size() == 1)
+    hand_over = [&](Columns columns) { limits.spill->take(points_of(std::move(columns))); };
+  input.points = points_of(decode_all(header, fields, wanted, options, limits, hand_over, input));
   input.crs = crs_in(header, input.report.notes);
-  if (weighted) {
-    input.report.weight = names[weight];
-    input.report.skipped += drop_weightless(columns, names[weight], options, file);
-    input.points.weights = std::move(columns.back());
-    columns.pop_back();
-  }
-  input.points.x = std::move(columns[0]);
-  input.points.y = std::move(columns[1]);
-  for (std::size_t i = 0; i < values.size(); ++i) {
-    input.points.bands.push_back({names[values[i]], std::move(columns[2 + i])});
-  }
-  if (!options.band_by.empty()) {
-    input.points = bands_by_number(std::move(input.points), columns.back());
-  }
   if (header.uncounted > 0) {
     input.warnings.push_back(prose(
         FileName{file}, " has room for ", header.uncounted, " more points than the ", header.points,

@@ -8,7 +8,8 @@
 namespace idwgrid::las {
 
 /// In the file's order, for any number of threads.
-[[nodiscard]] Input read_cloud(const std::string& file, const ReadOptions& options);
+[[nodiscard]] Input read_cloud(const std::string& file, const ReadOptions& options,
+                               const ReadLimits& limits = {});
 
 /// Such as "LAS points kept: class 2: 1693; left out: class 7: 4, withheld: 1".
 [[nodiscard]] std::string describe(const ClassCounts& counts, const ReadOptions& options);

@@ -54,6 +54,7 @@ class FileBytes {
 std::string* place_for(std::string_view user, unsigned id, Header& header) {
   if (user == "LASF_Spec" && id == 4) return &header.extra_bytes;
   if (user == "laszip encoded") return &header.compression;
+  if (user == "copc" && id == 1) return &header.copc_info;
   if (user == "copc" && id == 1000) return &header.copc_index;
   if (user != "LASF_Projection") return nullptr;
   if (id == 2112) return &header.wkt;
@@ -73,8 +74,10 @@ void read_records(FileBytes& bytes, std::uint64_t start, std::uint64_t end, std:
     const auto length = load<Length>(&record[20]);
     const std::string user(&record[2], strnlen(&record[2], 16));
     bytes.require(start + preamble, length, part);
-    std::string* place = place_for(user, load<std::uint16_t>(&record[18]), header);
+    const unsigned id = load<std::uint16_t>(&record[18]);
+    std::string* place = place_for(user, id, header);
     const std::uint64_t next = start + preamble + length;
+    (sizeof(Length) > 2 ? header.later_records : header.records).push_back({user, id, start, next});
     // LASzip looks for its record before the points and nowhere else.
     if (place == &header.compression && (sizeof(Length) > 2 || next > end)) place = nullptr;
     if (place != nullptr) *place = bytes.read(start + preamble, length, part);
@@ -172,7 +175,7 @@ void refuse_damaged(const std::string& file, const std::string& how) {
   throw InputError(prose(FileName{file}, " is damaged: ", how, "\nCopy or export the file again."));
 }
 
-Header read_header(const std::string& file) {
+Header peek_at_header(const std::string& file) {
   const std::string path = input_path(file).path;
   FileBytes bytes(file, path);
   std::string block = bytes.read(0, shortest_header, "header");
@@ -199,26 +202,18 @@ Header read_header(const std::string& file) {
   header.points = load<std::uint32_t>(&block[107]);
   header.scale = load<std::array<double, 3>>(&block[131]);
   header.offset = load<std::array<double, 3>>(&block[155]);
+  const auto ends = load<std::array<double, 6>>(&block[179]);
+  header.greatest = {ends[0], ends[2], ends[4]};
+  header.least = {ends[1], ends[3], ends[5]};
+  header.length = length;
   check_layout(header);
 
   // Waveforms and extended records follow the points.
   const bool has_waveforms = header.minor >= 3 && length >= header_of_1_3;
-  const auto waveforms = has_waveforms ? load<std::uint64_t>(&block[227]) : 0;
+  header.waveforms = has_waveforms ? load<std::uint64_t>(&block[227]) : 0;
   const auto later_count = header.minor >= 4 ? load<std::uint32_t>(&block[243]) : 0;
   const auto later_start = later_count > 0 ? load<std::uint64_t>(&block[235]) : 0;
   if (header.minor >= 4) header.points = std::max(header.points, load<std::uint64_t>(&block[247]));
-  if (!header.compressed) {
-    std::uint64_t end = std::max(bytes.size(), header.points_start);
-    for (const std::uint64_t next : {waveforms, later_start}) {
-      if (next >= header.points_start) end = std::min(end, next);
-    }
-    const std::uint64_t held = (end - header.points_start) / header.record_length;
-    if (header.points > held) {
-      refuse_damaged(
-          file, message("its header claims ", header.points, " points, and the file holds ", held));
-    }
-    header.uncounted = held - header.points;
-  }
 
   const auto record_count = load<std::uint32_t>(&block[100]);
   // LASzip allocates by these two without a check.
@@ -229,7 +224,25 @@ Header read_header(const std::string& file) {
   read_records<std::uint16_t>(bytes, length, header.points_start, record_count, header);
   read_records<std::uint64_t>(bytes, later_start, UINT64_MAX, later_count, header);
   header.bytes = bytes.size();
-  if (header.compressed && header.points > 0) {
+  return header;
+}
+
+Header read_header(const std::string& file) {
+  Header header = peek_at_header(file);
+  if (!header.compressed) {
+    std::uint64_t end = std::max(header.bytes, header.points_start);
+    const std::uint64_t later = header.later_records.empty() ? 0 : header.later_records[0].start;
+    for (const std::uint64_t next : {header.waveforms, later}) {
+      if (next >= header.points_start) end = std::min(end, next);
+    }
+    const std::uint64_t held = (end - header.points_start) / header.record_length;
+    if (header.points > held) {
+      refuse_damaged(
+          file, message("its header claims ", header.points, " points, and the file holds ", held));
+    }
+    header.uncounted = held - header.points;
+  } else if (header.points > 0) {
+    FileBytes bytes(file, header.path);
     const std::optional<std::uint64_t> room = room_in_chunks(bytes, header);
     // LASzip's seek takes 32 bits of a point's number.
     header.seekable = room.has_value() && header.points <= UINT32_MAX;

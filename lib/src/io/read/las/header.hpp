@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <cstring>
 #include <string>
+#include <vector>
 
 namespace idwgrid::las {
 
@@ -22,6 +23,14 @@ Number load(const char* bytes) {
 /// The bytes in a record of each point format, without extra ones.
 inline constexpr std::array<std::size_t, 11> format_lengths{20, 28, 26, 34, 57, 63,
                                                             30, 36, 38, 59, 67};
+
+/// A variable-length record, with its own header.
+struct RecordPlace {
+  std::string user;
+  unsigned id = 0;
+  std::uint64_t start = 0;
+  std::uint64_t end = 0;
+};
 
 struct Header {
   std::string file;
@@ -43,6 +52,16 @@ struct Header {
   std::uint64_t points_start = 0;
   std::array<double, 3> scale{};
   std::array<double, 3> offset{};
+  /// The bounds that it claims, which may be wrong.
+  std::array<double, 3> least{};
+  std::array<double, 3> greatest{};
+  /// Of the header itself.
+  std::size_t length = 0;
+  /// Where the waveforms start; 0 for none.
+  std::uint64_t waveforms = 0;
+  /// Those before the points, and those after them.
+  std::vector<RecordPlace> records;
+  std::vector<RecordPlace> later_records;
 
   // The contents of variable-length records; empty where the file lacks one.
   std::string wkt;
@@ -51,6 +70,7 @@ struct Header {
   std::string geo_text;
   std::string extra_bytes;
   std::string compression;
+  std::string copc_info;
   std::string copc_index;
   /// Where the file has both, its CRS is the WKT and not the keys.
   bool prefers_wkt = false;
@@ -62,11 +82,15 @@ struct Header {
     return format == 2 || format == 3 || format == 5 || format == 7 || has_infrared();
   }
   [[nodiscard]] bool has_infrared() const { return format == 8 || format == 10; }
+  [[nodiscard]] bool has_waveform() const { return format == 4 || format == 5 || format >= 9; }
 };
 
 /// Throws InputError for a header that can't be right, such as one that counts more
 /// points than the file holds.
 [[nodiscard]] Header read_header(const std::string& file);
+
+/// The same without any check of the points, which is quicker, and doesn't do for reading them.
+[[nodiscard]] Header peek_at_header(const std::string& file);
 
 /// Throws InputError: `file` is damaged, as `how` says.
 [[noreturn]] void refuse_damaged(const std::string& file, const std::string& how);

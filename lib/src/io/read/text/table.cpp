@@ -10,6 +10,7 @@
 #include "base/big_vector.hpp"
 #include "base/parallel.hpp"
 #include "io/read/empty_table.hpp"
+#include "io/read/spill.hpp"
 #include "io/read/text/layout.hpp"
 #include "io/read/text/line_blocks.hpp"
 #include "io/read/text/non_data_lines.hpp"
@@ -74,11 +75,40 @@ class Table {
     return used;
   }
 
-  /// Makes room for `factor` times the rows so far. Pages that stay unused cost no memory.
-  void reserve(double factor) {
+  [[nodiscard]] std::size_t size() const { return columns_[0].size(); }
+  [[nodiscard]] bool has_one_band() const { return columns_.size() == (layout_.weighted ? 4 : 3); }
+
+  /// Gives up its rows, but for those that may be totals: the labelled ones, each with the row
+  /// above it, and the last few.
+  [[nodiscard]] PointSet hand_over() {
+    std::vector<std::vector<double>> kept(columns_.size());
+    const std::size_t rows = size();
+    std::size_t given = 0;
+    std::size_t label = 0;
+    handed_over_.resize(labelled_.size() + 1);
+    for (std::size_t row = 0; row < rows; ++row) {
+      const std::size_t next = label < labelled_.size() ? labelled_[label].index : rows;
+      if (next == row) labelled_[label++].index = kept[0].size();
+      if (row + 1 >= next || row + 4 >= rows) {
+        for (std::size_t i = 0; i < kept.size(); ++i) kept[i].push_back(columns_[i][row]);
+        continue;
+      }
+      handed_over_[label].add(columns_[0][row], columns_[1][row], columns_[2][row]);
+      for (std::vector<double>& column : columns_) column[given] = column[row];
+      ++given;
+    }
+    for (std::vector<double>& column : columns_) column.resize(given);
+    const std::size_t capacity = columns_[0].capacity();
+    PointSet points = points_of(std::exchange(columns_, std::move(kept)));
+    reserve(capacity);
+    return points;
+  }
+
+  /// Pages that stay unused cost no memory.
+  void reserve(std::size_t rows) {
     for (std::vector<double>& column : columns_) {
       std::vector<double> roomy;
-      roomy.reserve(static_cast<std::size_t>(static_cast<double>(column.size()) * factor));
+      roomy.reserve(rows);
       prefer_huge_pages(roomy.data(), roomy.capacity() * sizeof(double));
       roomy.assign(column.begin(), column.end());
       column = std::move(roomy);
@@ -104,28 +134,34 @@ class Table {
     warn();
     leave_out_totals();
     for (const Axis axis : {Axis::x, Axis::y}) {
-      if (!layout_.coordinates.is_reversed(axis)) continue;
-      const std::size_t i = axis == Axis::x ? 0 : 1;
-      for (double& coordinate : columns_[i]) coordinate = -coordinate;
-      report_.notes.push_back(layout_.reversal(axis));
+      if (layout_.coordinates.is_reversed(axis)) report_.notes.push_back(layout_.reversal(axis));
     }
-    PointSet points{.x = std::move(columns_[0]), .y = std::move(columns_[1])};
-    if (points.size() == 0) {
+    if (size() == 0) {
       throw EmptyTable(prose(Location{file_}, "there are no usable points: ", why_none()),
                        report_.skipped);
     }
-    if (layout_.weighted) {
-      points.weights = std::move(columns_.back());
-      columns_.pop_back();
-    }
-    for (std::size_t i = 2; i < columns_.size(); ++i) {
-      points.bands.push_back({layout_.title(layout_.used[i]), std::move(columns_[i])});
-    }
+    PointSet points = points_of(std::move(columns_));
     if (layout_.key) return bands_by(std::move(points), keys_, key_of_, &extras_);
     return points;
   }
 
  private:
+  [[nodiscard]] PointSet points_of(std::vector<std::vector<double>> columns) const {
+    for (const Axis axis : {Axis::x, Axis::y}) {
+      if (!layout_.coordinates.is_reversed(axis)) continue;
+      for (double& coordinate : columns[axis == Axis::x ? 0 : 1]) coordinate = -coordinate;
+    }
+    PointSet points{.x = std::move(columns[0]), .y = std::move(columns[1])};
+    if (layout_.weighted) {
+      points.weights = std::move(columns.back());
+      columns.pop_back();
+    }
+    for (std::size_t i = 2; i < columns.size(); ++i) {
+      points.bands.push_back({layout_.title(layout_.used[i]), std::move(columns[i])});
+    }
+    return points;
+  }
+
   void warn() {
     if (tables_left_out_ > 1) {
       warnings_.push_back(prose(Location{file_}, "other tables are left out ", tables_left_out_,
@@ -140,8 +176,8 @@ class Table {
   }
 
   void leave_out_totals() {
-    const std::vector<std::size_t> totals =
-        find_totals(columns_[0], columns_[1], columns_[2], labelled_, file_, warnings_);
+    const std::vector<std::size_t> totals = find_totals(columns_[0], columns_[1], columns_[2],
+                                                        labelled_, handed_over_, file_, warnings_);
     if (totals.empty()) return;
     const auto leave_out = [&](auto& column) {
       std::size_t kept = totals[0];
@@ -303,6 +339,7 @@ class Table {
   std::size_t filtered_ = 0;
   std::size_t below_limit_ = 0;
   std::vector<LabelledRow> labelled_;
+  std::vector<RowSums> handed_over_;
   Occurrences hashed_rows_;
   Occurrences bad_cells_;
   Occurrences lost_limits_;
@@ -313,7 +350,7 @@ class Table {
 
 /// `bytes` is the size of the whole text, or 0 where that is unknown.
 Input read_blocks(LineBlocks blocks, std::uintmax_t bytes, const ReadOptions& options,
-                  const WantedExtras& wanted) {
+                  const WantedExtras& wanted, Spill* spill = nullptr) {
   const std::string& file = blocks.name();
   blocks.skip_lines(options.skip_lines);
   Layout layout = find_layout(blocks.text(), options, file);
@@ -338,9 +375,14 @@ Input read_blocks(LineBlocks blocks, std::uintmax_t bytes, const ReadOptions& op
   std::size_t used =
       layout.offset + table.add(blocks.text().substr(layout.offset), blocks.is_last());
   if (bytes > 0 && !blocks.is_last()) {
-    table.reserve(1.1 * static_cast<double>(bytes) / static_cast<double>(blocks.text().size()));
+    const auto rows =
+        static_cast<std::size_t>(static_cast<double>(table.size()) * static_cast<double>(bytes) /
+                                 static_cast<double>(blocks.text().size()));
+    table.reserve((spill != nullptr ? spill->expect(rows) : rows) / 10 * 11);
   }
   while (!blocks.is_last()) {
+    if (spill != nullptr && table.has_one_band() && spill->wants(table.size()))
+      spill->take(table.hand_over());
     blocks.advance(used);
     used = table.add(blocks.text(), blocks.is_last());
   }
@@ -351,10 +393,11 @@ Input read_blocks(LineBlocks blocks, std::uintmax_t bytes, const ReadOptions& op
 }  // namespace
 
 Input read_table(const std::filesystem::path& path, const ReadOptions& options,
-                 const WantedExtras& wanted) {
+                 const WantedExtras& wanted, Spill* spill) {
   std::error_code no_size;
   const std::uintmax_t bytes = std::filesystem::file_size(path, no_size);
-  return read_blocks(LineBlocks(path, options.encoding), no_size ? 0 : bytes, options, wanted);
+  return read_blocks(LineBlocks(path, options.encoding), no_size ? 0 : bytes, options, wanted,
+                     spill);
 }
 
 Input read_rows(std::string_view rows, const std::string& name, const ReadOptions& options,

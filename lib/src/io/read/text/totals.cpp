@@ -2,8 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
-#include <utility>
 
 #include "io/read/text/names.hpp"
 #include "io/read/text/records.hpp"
@@ -33,56 +31,62 @@ bool is_label_of(std::string_view cell, std::string_view list) {
           cell.find_first_of("0123456789") == std::string_view::npos);
 }
 
-struct Sums {
-  double count = 0;
-  double sum = 0;
-  double low = std::numeric_limits<double>::infinity();
-  double high = -std::numeric_limits<double>::infinity();
-
-  void add(std::span<const double> numbers) {
-    for (const double number : numbers) {
-      if (std::isnan(number)) continue;
-      ++count;
-      sum += number;
-      low = std::min(low, number);
-      high = std::max(high, number);
-    }
-  }
-
-  /// The second test keeps the far corner of a small lattice.
-  [[nodiscard]] bool is_sum(double number) const {
-    return std::abs(number - sum) <= 1e-3 * std::abs(sum) &&
-           std::abs(number) > 1.5 * std::max(-low, high);
-  }
-  /// To a share of the range, since it was rounded.
-  [[nodiscard]] bool is_mean(double number, double share) const {
-    return count > 1 && std::abs(number - sum / count) <= share * (high - low);
-  }
-  [[nodiscard]] bool is_middle(double number) const {
-    return std::abs(number - (low + high) / 2) <= 1e-3 * (high - low);
-  }
-};
-
-Sums sums_of(std::span<const double> numbers) {
-  Sums sums;
-  sums.add(numbers);
+RowSums sums_of(std::span<const double> x, std::span<const double> y, std::span<const double> z,
+                std::size_t first, std::size_t last) {
+  RowSums sums;
+  for (std::size_t i = first; i < last; ++i) sums.add(x[i], y[i], z[i]);
   return sums;
 }
 
 /// By its numbers alone. The centre of a regular pattern is the mean of the rest, and a real point.
-bool last_sums_up(std::span<const double> x, std::span<const double> y, std::span<const double> z) {
+bool last_sums_up(std::span<const double> x, std::span<const double> y, std::span<const double> z,
+                  const std::vector<RowSums>& gone) {
   if (x.size() < 4) return false;
-  const std::size_t last = x.size() - 1;
-  const Sums across = sums_of(x.first(last));
-  if (!across.is_sum(x[last]) && !across.is_mean(x[last], 1e-3)) return false;
-  const Sums up = sums_of(y.first(last));
-  if (across.is_sum(x[last])) return up.is_sum(y[last]);
-  const Sums values = sums_of(z.first(last));
-  return up.is_mean(y[last], 1e-3) && !(across.is_middle(x[last]) && up.is_middle(y[last])) &&
-         (values.is_mean(z[last], 1e-2) || values.is_sum(z[last]));
+  RowSums rest = sums_of(x, y, z, 0, x.size() - 1);
+  for (const RowSums& more : gone) rest.add(more);
+  const auto& [across, up, values] = rest;
+  if (across.is_sum(x.back())) return up.is_sum(y.back());
+  return across.is_mean(x.back(), 1e-3) && up.is_mean(y.back(), 1e-3) &&
+         !(across.is_middle(x.back()) && up.is_middle(y.back())) &&
+         (values.is_mean(z.back(), 1e-2) || values.is_sum(z.back()));
 }
 
 }  // namespace
+
+void Sums::add(double number) {
+  if (!std::isnan(number)) add({1, number, number, number});
+}
+
+void Sums::add(const Sums& more) {
+  *this = {count + more.count, sum + more.sum, std::min(low, more.low), std::max(high, more.high)};
+}
+
+// The second test keeps the far corner of a small lattice.
+bool Sums::is_sum(double number) const {
+  return std::abs(number - sum) <= 1e-3 * std::abs(sum) &&
+         std::abs(number) > 1.5 * std::max(-low, high);
+}
+
+// To a share of the range, since it was rounded.
+bool Sums::is_mean(double number, double share) const {
+  return count > 1 && std::abs(number - sum / count) <= share * (high - low);
+}
+
+bool Sums::is_middle(double number) const {
+  return std::abs(number - (low + high) / 2) <= 1e-3 * (high - low);
+}
+
+void RowSums::add(double x, double y, double value) {
+  across.add(x);
+  up.add(y);
+  values.add(value);
+}
+
+void RowSums::add(const RowSums& more) {
+  across.add(more.across);
+  up.add(more.up);
+  values.add(more.values);
+}
 
 bool is_total_label(std::string_view cell) {
   if (cell.empty() || has_digit(cell.substr(0, 1))) return false;
@@ -92,20 +96,21 @@ bool is_total_label(std::string_view cell) {
 std::vector<std::size_t> find_totals(std::span<const double> x, std::span<const double> y,
                                      std::span<const double> z,
                                      const std::vector<LabelledRow>& labelled,
-                                     const std::string& file, std::vector<Prose>& warnings) {
+                                     std::vector<RowSums> gone, const std::string& file,
+                                     std::vector<Prose>& warnings) {
   // The rows between labels: each run of them, and all together.
-  std::vector<std::pair<Sums, Sums>> runs;
-  std::pair<Sums, Sums> all;
+  gone.resize(labelled.size() + 1);
+  std::vector<RowSums> runs = gone;
+  RowSums all;
   for (std::size_t i = 0, start = 0; i <= labelled.size() && !labelled.empty(); ++i) {
     const std::size_t end = i < labelled.size() ? labelled[i].index : x.size();
-    runs.emplace_back(sums_of(x.subspan(start, end - start)),
-                      sums_of(y.subspan(start, end - start)));
-    all.first.add(x.subspan(start, end - start));
-    all.second.add(y.subspan(start, end - start));
+    runs[i].add(sums_of(x, y, z, start, end));
+    all.add(runs[i]);
     start = end + 1;
   }
-  const auto sums_up = [&](const std::pair<Sums, Sums>& rows, const LabelledRow& row) {
-    const auto& [across, up] = rows;
+  const auto sums_up = [&](const RowSums& rows, const LabelledRow& row) {
+    const Sums& across = rows.across;
+    const Sums& up = rows.up;
     const double east = x[row.index];
     const double north = y[row.index];
     return (across.is_sum(east) && up.is_sum(north)) ||
@@ -117,7 +122,7 @@ std::vector<std::size_t> find_totals(std::span<const double> x, std::span<const 
   std::vector<std::size_t> totals;
   const LabelledRow* first = nullptr;
   // Labels that follow each other stand or fall together. Where most rows have one, they are codes.
-  for (std::size_t start = 0, end = 0; start < labelled.size() && all.first.count >= 2;
+  for (std::size_t start = 0, end = 0; start < labelled.size() && all.across.count >= 2;
        start = end) {
     for (end = start + 1;
          end < labelled.size() && labelled[end].index == labelled[end - 1].index + 1;)
@@ -141,7 +146,7 @@ std::vector<std::size_t> find_totals(std::span<const double> x, std::span<const 
               " is taken to sum up others, and is left out",
               totals.size() > 1 ? message(", with ", totals.size() - 1, " more") : "",
               "\nIf it is a point, give it another name."));
-  } else if (last_sums_up(x, y, z)) {
+  } else if (last_sums_up(x, y, z, gone)) {
     totals.push_back(x.size() - 1);
     warnings.push_back(prose(Location{file}, "the last row, at (", x.back(), ", ", y.back(),
                              "), holds the sums or the means of the others, and is left out\nIf it "

@@ -1,0 +1,192 @@
+#include "jobs/nearby.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "io/read/formats.hpp"
+#include "io/read/las/records.hpp"
+#include "jobs/memory.hpp"
+
+namespace idwgrid {
+namespace {
+
+constexpr Bounds everywhere = {-HUGE_VAL, -HUGE_VAL, HUGE_VAL, HUGE_VAL};
+
+Bounds grown(const Bounds& box, double margin) {
+  return {box.west - margin, box.south - margin, box.east + margin, box.north + margin};
+}
+
+struct NearbyInput {
+  std::string path;
+  /// Only one from a folder may be left unread as a whole.
+  bool is_optional = false;
+  /// Empty where all of it is read anyway.
+  std::vector<las::CloudPart> parts;
+  /// The records that give its CRS.
+  std::string crs;
+  bool has_plausible_bounds = true;
+
+  [[nodiscard]] bool is_read(const Bounds& within) const {
+    return !is_optional || std::ranges::any_of(parts, [&](const las::CloudPart& part) {
+      return squared_gap(part.box, within) == 0;
+    });
+  }
+};
+
+NearbyInput look_at(const std::string& path, bool is_from_folder) {
+  if (format_of_input(path) != InputFormat::las) return {path};
+  const las::Header header = las::peek_at_header(path);
+  NearbyInput input{path, is_from_folder, las::copc_nodes(header),
+                    header.wkt + header.geo_keys + header.geo_doubles};
+  if (!is_from_folder || !input.parts.empty()) return input;
+  const Bounds box = {header.least[0], header.least[1], header.greatest[0], header.greatest[1]};
+  const double rounding = std::max(std::abs(header.scale[0]), std::abs(header.scale[1]));
+  // Some writers leave the bounds unset.
+  input.is_optional = box.west < box.east && box.south < box.north;
+  if (!input.is_optional) return input;
+  input.parts = {{0, header.points, grown(box, rounding), header.least[2], header.greatest[2]}};
+  input.has_plausible_bounds = las::are_bounds_plausible(header);
+  return input;
+}
+
+/// It holds every point that a cell may select, judged by those that have been read.
+Bounds box_needed(const JobRun& run, const Grid& grid) {
+  const Survey& survey = run.survey;
+  const PointSet& points = survey.spilled ? survey.spilled->sample : survey.points;
+  PointSet sample;
+  for (std::size_t i = 0; i < points.size(); i += 1 + (points.size() >> 18U)) {
+    if (has_weight(points, i)) append_point(sample, points, i);
+  }
+  if (sample.size() == 0) return everywhere;
+  sample.weights.assign(sample.size(), 1);
+  const Settings& settings = run.settings();
+  const TileJob job(model_for_tiles(settings), settings.engine, settings.read.duplicates, grid,
+                    {sample.size(), sample.bounds()});
+  const Tiler tiler(job, std::move(sample), SIZE_MAX);
+  const Bounds most =
+      grown(grid.extent(), std::max(job.area_radius(), settings.model.max_gap.value_or(0)));
+  Bounds needed = no_box;
+  for_each_piece(grid.whole(), {divide_up(grid.columns(), 4), divide_up(grid.rows(), 4)},
+                 [&](const Window& window) {
+                   for (const auto& [x, y, radius] : tiler.discs_over(window))
+                     needed = joined(needed, grown(box_at({x, y}), radius));
+                 });
+  return {std::max(needed.west, most.west), std::max(needed.south, most.south),
+          std::min(needed.east, most.east), std::min(needed.north, most.north)};
+}
+
+/// Bounds tell where points lie only in the CRS of the grid, and in the plane.
+bool do_bounds_apply(const JobRun& run, const std::vector<NearbyInput>& inputs,
+                     const Bounds& within) {
+  const auto is_like_one_read = [&](const NearbyInput& input) {
+    return std::ranges::any_of(inputs, [&](const NearbyInput& other) {
+      return other.crs == input.crs && other.is_read(within);
+    });
+  };
+  return !run.survey.is_reprojected && run.obstacle.empty() &&
+         std::ranges::all_of(inputs, is_like_one_read);
+}
+
+std::vector<las::CloudPart> parts_outside(const std::vector<NearbyInput>& inputs,
+                                          const Bounds& within) {
+  std::vector<las::CloudPart> outside;
+  for (const NearbyInput& input : inputs) {
+    std::ranges::copy_if(input.parts, std::back_inserter(outside), [&](const las::CloudPart& part) {
+      return squared_gap(part.box, within) > 0;
+    });
+  }
+  return outside;
+}
+
+void report_unread(JobRun& run, const std::vector<NearbyInput>& inputs, const Bounds& within) {
+  std::size_t files = 0;
+  for (const NearbyInput& input : inputs) {
+    if (input.is_read(within)) continue;
+    ++files;
+    if (input.has_plausible_bounds) continue;
+    run.warn(input.path + " is not read, since its header puts it far from the extent, but that " +
+             "header is wrong\nRepair it, or name the files one by one, which reads them all.");
+  }
+  std::uint64_t points = 0;
+  const ReadOptions& options = run.settings().read;
+  const bool are_heights =
+      options.values.empty() && options.value_scale == 1 && options.value_offset == 0;
+  for (const las::CloudPart& part : parts_outside(inputs, within)) {
+    points += part.count;
+    run.unread_range = {std::min(run.unread_range[0], are_heights ? part.lowest : -HUGE_VAL),
+                        std::max(run.unread_range[1], are_heights ? part.highest : HUGE_VAL)};
+  }
+  if (points == 0) return;
+  run.note(
+      message("not read, as too far from the extent by the bounds that the files state: ",
+              counted(points, "point"),
+              files > 0 ? message(", with ", files, " of the ", inputs.size(), " files") : ""));
+}
+
+}  // namespace
+
+void read_nearby(JobRun& run, const Crs& target, const std::optional<Grid>& like) {
+  const Settings first = run.settings();
+  const Model& model = first.model;
+  const bool is_local = model.neighbors > 0 || model.radius || model.ellipse;
+  if (!(like || first.grid.extent) || !is_local || !run.obstacle.empty() ||
+      first.write.mask == "hull" || !first.read.to_crs.empty())
+    return run.read_files(run.inputs.paths, target, {});
+
+  std::vector<NearbyInput> inputs;
+  for (const std::string& path : run.inputs.paths)
+    inputs.push_back(look_at(path, run.inputs.from_folders.contains(path)));
+  const Bounds extent = like ? like->extent() : *first.grid.extent;
+  // A guess that mostly spares a second reading.
+  Bounds within =
+      grown(extent, std::min(longer_side(extent) / 48, model.radius.value_or(HUGE_VAL)));
+  for (;;) {
+    std::vector<std::string> paths;
+    for (const NearbyInput& input : inputs) {
+      if (input.is_read(within)) paths.push_back(input.path);
+    }
+    const std::vector<las::CloudPart> unread = parts_outside(inputs, within);
+    if (unread.empty()) return run.read_files(paths, target, {});
+    Bounds needed = everywhere;
+    try {
+      if (!paths.empty()) {
+        run.read_files(paths, target, within);
+        if (!do_bounds_apply(run, inputs, within))
+          return run.read_files(run.inputs.paths, target, {});
+        needed = box_needed(run, like ? *like : Grid::fitted(extent, run.settings().grid));
+      }
+    } catch (const NoPoints&) {
+      needed = everywhere;
+    }
+    double nearest = HUGE_VAL;
+    for (const las::CloudPart& part : unread) {
+      if (squared_gap(part.box, needed) == 0)
+        nearest = std::min(nearest, std::sqrt(squared_gap(part.box, extent)));
+    }
+    if (nearest == HUGE_VAL) return report_unread(run, inputs, within);
+    // With too few points to judge by, the nearest of the others come next.
+    within =
+        joined(within, std::isinf(longer_side(needed)) ? grown(extent, 1.5 * nearest) : needed);
+  }
+}
+
+CellSource watching_range(const CellSource& cells, const JobRun& run,
+                          std::array<double, 2> read_range) {
+  const bool may_be_lower = run.unread_range[0] < read_range[0];
+  const bool may_be_higher = run.unread_range[1] > read_range[1];
+  if (!may_be_lower && !may_be_higher) return cells;
+  const double margin = run.settings().engine.tolerance * (read_range[1] - read_range[0]);
+  return followed_by(cells, [=]<typename Cell>(const Window& window, std::span<Cell> values) {
+    const auto inwards = [](double end, Cell way) {
+      return std::nextafter(static_cast<Cell>(end), way);
+    };
+    const Cell lowest = inwards(read_range[0] + margin, HUGE_VALF);
+    const Cell highest = inwards(read_range[1] - margin, -HUGE_VALF);
+    for (const Cell value : values.first(window.cells())) {
+      if ((may_be_lower && value <= lowest) || (may_be_higher && value >= highest))
+        throw NeedsEveryInput();
+    }
+  });
+}
+
+}  // namespace idwgrid

@@ -1,0 +1,170 @@
+// Point clouds with their heights above the ground.
+#include <algorithm>
+#include <cmath>
+#include <deque>
+#include <set>
+
+#include "base/progress.hpp"
+#include "io/gdal/paths.hpp"
+#include "io/gdal/staged_file.hpp"
+#include "io/read/formats.hpp"
+#include "io/read/las/laz.hpp"
+#include "io/write/cloud.hpp"
+#include "jobs/memory.hpp"
+
+namespace idwgrid {
+namespace {
+
+/// The folder for the outputs, where they go in one. A new one is removed again unless it is used.
+class OutputFolder {
+ public:
+  explicit OutputFolder(const std::string& output) {
+    std::error_code failure;
+    if (!std::filesystem::is_directory(output, failure) && has_extension(output, {".las", ".laz"}))
+      return;
+    if (!std::filesystem::exists(output, failure) && !output.ends_with('/') &&
+        std::filesystem::path(output).has_extension()) {
+      throw UsageError(output + " is named as neither LAS nor LAZ\n" +
+                       "End it in .las or .laz, or in / for a folder.");
+    }
+    path_ = output;
+  }
+  OutputFolder(const OutputFolder&) = delete;
+  OutputFolder& operator=(const OutputFolder&) = delete;
+  ~OutputFolder() {
+    if (std::error_code has_files; is_new_) std::filesystem::remove(path_, has_files);
+  }
+
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+  [[nodiscard]] bool is_missing() const {
+    std::error_code absent;
+    return !path_.empty() && !std::filesystem::exists(path_, absent);
+  }
+
+  void create() {
+    if (!is_missing()) return;
+    std::error_code failure;
+    is_new_ = std::filesystem::create_directory(path_, failure);
+    if (failure) refuse_unwritable(path_, failure);
+  }
+
+ private:
+  std::filesystem::path path_;
+  bool is_new_ = false;
+};
+
+/// The input's name, but for what is no longer true of it.
+std::string name_in_folder(const std::string& input, bool is_compressed) {
+  std::filesystem::path name = std::filesystem::path(input_path(input).path).filename();
+  if (!has_extension(name.string(), {".las", ".laz"})) name += is_compressed ? ".laz" : ".las";
+  if (has_extension(name.stem().string(), {".copc"}))
+    name = name.stem().replace_extension(name.extension());
+  return name.string();
+}
+
+std::vector<std::string> cloud_outputs(const JobRun& run, const OutputFolder& folder) {
+  const std::vector<std::string>& inputs = run.inputs.paths;
+  const std::string& given = run.settings().output;
+  if (folder.path().empty() && inputs.size() > 1) {
+    throw UsageError(prose(given, " is one file, and there are ", inputs.size(), " inputs\nGive ",
+                           "output"_option, " a folder, which gets a file for each."));
+  }
+  std::vector<std::string> outputs;
+  std::set<std::string> taken;
+  for (const std::string& input : inputs) {
+    if (format_of_input(input) != InputFormat::las)
+      throw InputError(prose(FileName{input}, " is no LAS or LAZ file that can be read"));
+    const las::Header header = las::read_header(input);
+    const std::string& output = outputs.emplace_back(
+        folder.path().empty()
+            ? given
+            : (folder.path() / name_in_folder(input, header.compressed)).string());
+    if (!taken.insert(lower_case(output)).second) {
+      throw UsageError("two inputs would both be written to " + output + "\nRename one of them.");
+    }
+    if (!folder.is_missing()) run.rules.check(output);
+    if (has_extension(output, {".laz"})) std::ignore = las::compression_record(header, output);
+  }
+  if (folder.is_missing()) run.rules.check(run.beside_output);
+  return outputs;
+}
+
+/// The tiles are cut from its cells, and nothing is computed at them.
+Grid grid_around(const Bounds& bounds) {
+  const double side = longer_side(bounds);
+  return Grid::covering(bounds, side > 0 ? side / 16384 : 1);
+}
+
+}  // namespace
+
+Report run_normalize(JobRun& run) {
+  OutputFolder folder(run.settings().output);
+  const std::filesystem::path& place = folder.path();
+  if (!place.empty())
+    run.beside_output = !folder.is_missing()   ? place / "points"
+                        : place.has_filename() ? place
+                                               : place.parent_path();
+  const std::vector<std::string> outputs = cloud_outputs(run, folder);
+  run.read();
+  if (run.survey.is_reprojected) {
+    throw InputError("the inputs are in different CRSs\nNormalize those of each CRS apart.");
+  }
+  run.charge(run.seconds.read);
+  const std::unique_ptr<TiledSurface> tiles =
+      run.survey.spilled
+          ? take_tiles(run, grid_around(run.survey.cloud_bounds), TileJob::Wanted::anywhere)
+          : nullptr;
+  const SteppedSurface ground = run.take_surface();
+
+  const Engine& engine = run.settings().engine;
+  las::Rewriting how{.batch_points = std::min<std::size_t>(room_for_points(engine) / 6, 2'000'000),
+                     .threads = engine.threads};
+  const Progress progress = run.writing_progress();
+  report_progress(progress, 0);
+  folder.create();
+  std::deque<StagedFile> staged;
+  std::size_t count = 0;
+  std::array<double, 2> range = {HUGE_VAL, -HUGE_VAL};
+  for (std::size_t i = 0; i < outputs.size(); ++i) {
+    const las::Header header = las::read_header(run.inputs.paths[i]);
+    how.name = outputs[i];
+    how.progress = part_of(progress, i, 1, outputs.size());
+    how.change = [&](std::span<const double> x, std::span<const double> y, std::span<double> z) {
+      run.charge(run.seconds.write);
+      const std::vector<double> below =
+          tiles ? tiles->at({x, y}) : ground.at({x, y}, {}, run.report.plan, {});
+      for (std::size_t point = 0; point < z.size(); ++point) {
+        z[point] -= below[point];
+        if (!std::isnan(z[point])) continue;
+        throw InputError(
+            prose(Location{header.file}, "the point at (", x[point], ", ", y[point],
+                  ") has too little ground within reach\nLeave out the limits, such as ",
+                  "radius"_option, " and ", "max-gap"_option, ", or widen them."));
+      }
+      run.charge(run.seconds.compute);
+    };
+    const auto [lowest, highest] =
+        las::rewrite_cloud(header, staged.emplace_back(outputs[i], run.rules).path(), how);
+    if (header.points > 0) range = {std::min(range[0], lowest), std::max(range[1], highest)};
+    count += header.points;
+  }
+  report_progress(progress, 1);
+  for (const StagedFile& file : staged) file.check();
+  for (const StagedFile& file : staged) file.commit();
+  run.charge(run.seconds.write);
+  if (tiles) run.report.plan = tiles->plan();
+
+  Json json;
+  json.set("output", run.settings().output).set("outputs", outputs).set("normalized", count);
+  json.set("heights", std::vector{range[0], range[1]});
+  json.set("model", model_as_json(ground.readings().model(), ground.steps()));
+  return run.finish(
+      ground.readings().points(),
+      message(
+          "\nheights of ", counted(count, "point"), " above that ground: from ", range[0], " to ",
+          range[1], plan_in_words(run.report.plan), "\nwrote ",
+          place.empty() ? outputs[0] : counted(outputs.size(), "file") + " in " + place.string()),
+      json);
+}
+
+}  // namespace idwgrid

@@ -1,0 +1,77 @@
+// Folders as inputs, and the points that an extent leaves unread.
+#include "cli/cloud_job.hpp"
+
+namespace idwgrid::test {
+namespace {
+
+const std::string five_tiles =
+    "./tiles/a.las ./tiles/b.las ./tiles/c.las ./tiles/d.las ./tiles/e.las";
+
+}  // namespace
+
+TEST_CASE("a folder's files are read only where they can affect the extent") {
+  const CloudJob job;
+  job.write_tiles(5, 400);
+  const auto [options, files] =
+      GENERATE(table<std::string, int>({{" --extent 0,0,100,100", 2},
+                                        {" --extent 0,0,50,100 --radius 30", 1},
+                                        {" --extent 0,0,50,100 --radius 160", 3},
+                                        {" --extent 0,300,40,340 --neighbors 3", 2},
+                                        {" --extent 220,0,280,100 --classes 2 --fit plane", 3},
+                                        {" --extent 0,0,50,100 --neighbors all", 5},
+                                        {" --extent 0,0,50,100 --mask hull", 5}}));
+  CAPTURE(options);
+  const auto near = job.grid("./tiles --cell 5" + options);
+  const auto all = job.grid(five_tiles + " --cell 5" + options);
+  CHECK(near.json.GetInteger("points") * 5 == all.json.GetInteger("points") * files);
+  check_same_cells(near.cells, all.cells, 50);
+}
+
+TEST_CASE("a plane that reaches the end of the range that was read has the rest read too") {
+  const CloudJob job;
+  job.write_tiles(4, 400);
+  LasFile pit = sloping_tile(400, 0, 400);
+  pit.points[0].z = -50;
+  job.write("tiles/e.las", pit.bytes());
+  const std::string options = " --cell 2 --extent=-10,0,20,100 --classes 2 --fit plane";
+  const auto near = job.grid("./tiles" + options);
+  CHECK(*std::ranges::min_element(near.cells) < -0.1);
+  check_same_cells(near.cells, job.grid(five_tiles + options).cells, 100);
+}
+
+TEST_CASE(
+    "wrong bounds lose no point of a file that is read, and are warned of in one that isn't") {
+  const CloudJob job;
+  job.write_tiles(1, 400);
+  LasFile beyond = sloping_tile(0, 100, 400);
+  beyond.bounds = {{0, 0, 1, 1}};
+  job.write("tiles/b.las", beyond.bytes());
+  beyond.bounds = {{9000, 0, 9100, 100}};
+  job.write("tiles/c.las", beyond.bytes());
+  const auto near = job.grid("./tiles --cell 5 --extent 0,0,100,200");
+  CHECK(near.json.GetInteger("points") == 800);
+  CHECK_THAT(near.said, mentions("c.las is not read") && mentions("name the files one by one"));
+}
+
+TEST_CASE("a folder of tables is its tables, and a doubtful folder is refused") {
+  const CloudJob job;
+  job.write_tiles(0, 0);
+  job.check_refused("grid ./tiles -o ./out.tif", 1, "is a folder with no");
+  job.write("tiles/a.xyz", "0 0 1\n");
+  job.write("tiles/b.XYZ", "1 1 2\n");
+  CHECK(job.grid("./tiles").json.GetInteger("points") == 2);
+  job.write("tiles/a.las", "");
+  job.write("tiles/a.copc.laz", "");
+  job.check_refused("grid ./tiles -o ./new.tif", 1, "in two formats");
+}
+
+TEST_CASE("a COPC file's nodes are read only near the extent", "[.laz]") {
+  const CloudJob job;
+  const std::string options = " --extent 635700,849000,636000,849300 --cell 10";
+  const auto near = job.grid(data_file("las/simple.copc.laz").string() + options + " --radius 400");
+  const auto all = job.grid(data_file("las/simple.las").string() + options + " --radius 400");
+  CHECK(near.json.GetInteger("points") < all.json.GetInteger("points") / 2);
+  check_same_cells(near.cells, all.cells, 180);
+}
+
+}  // namespace idwgrid::test

@@ -1,0 +1,74 @@
+// Points that don't fit --memory. Its least setting holds about 175,000.
+#include <chrono>
+#include <csignal>
+#include <thread>
+
+#include "cli/cloud_job.hpp"
+
+namespace idwgrid::test {
+
+TEST_CASE("clouds that don't fit give the raster of those that do") {
+  const CloudJob job;
+  job.write_tiles(3, 65'000);
+  const std::string options =
+      "./tiles --cell 5 --mask hull --value-scale 2 --duplicates max --fit plane";
+  const auto tiled = job.grid(options + " --memory 16M --preview ./out.png");
+  const auto whole = job.grid(options);
+  CHECK_THAT(tiled.said, mentions("so the area was done in"));
+  CHECK_THAT(whole.said, !mentions("--memory"));
+  for (const char* key : {"points", "merged", "width", "height"})
+    CHECK(tiled.json.GetInteger(key) == whole.json.GetInteger(key));
+  check_same_cells(tiled.cells, whole.cells, 74);
+  CHECK(job.names() == Words{"in.csv", "out.png", "out.tif", "tiles"});
+}
+
+TEST_CASE("a table that doesn't fit is cleaned, reprojected and rid of its totals all the same") {
+  const CloudJob job;
+  std::string table = "id,x,y,z\n";
+  std::array<double, 2> sums{};
+  std::mt19937 random(1);
+  // Long rows make the table span several of the reader's blocks.
+  const std::string id(40, 'p');
+  for (int i = 0; i < 260'000; ++i) {
+    const std::array place = {500'000 + random() % 3000, 5'400'000 + random() % 3000};
+    sums = {sums[0] + static_cast<double>(place[0]), sums[1] + static_cast<double>(place[1])};
+    table += id + ',' + std::to_string(place[0]) + ',' + std::to_string(place[1]) +
+             (i % 100 == 0 ? ",-9999\n" : ',' + std::to_string(random() % 50) + '\n');
+  }
+  job.write("big.csv",
+            table + "Sum," + std::to_string(sums[0]) + ',' + std::to_string(sums[1]) + ",7\n");
+  const std::string options =
+      "./big.csv --value z --missing -9999 --crs EPSG:32631 --to-crs EPSG:32632 --cell 100";
+  const auto tiled = job.grid(options + " --memory 16M");
+  CHECK_THAT(tiled.said, mentions("so the area was done in") && mentions("--missing: 2600") &&
+                             mentions("is taken to sum up others"));
+  CHECK(tiled.json.GetInteger("points") == 257'400);
+  check_same_cells(tiled.cells, job.grid(options).cells, 49);
+}
+
+TEST_CASE("a job that can't be done in tiles holds all its points, and says why") {
+  const CloudJob job;
+  job.write_tiles(1, 180'000);
+  CHECK_THAT(job.grid("./tiles --cell 10 --memory 16M --thin 2").said,
+             mentions("take about 17 MiB") && mentions("tiles take no --thin"));
+}
+
+TEST_CASE("a full disk or a kill while points are on disk leaves nothing behind") {
+  const CloudJob job;
+  job.write_tiles(1, 180'000);
+  const Words command = job.command("grid ./tiles --cell 0.01 --memory 16M -o ./out.tif");
+  const Outcome full = Process(command, {.file_size_limit = 1U << 20U}).wait();
+  CHECK(full.status == 1);
+  CHECK_THAT(full.err, mentions("can't be kept beside it"));
+  CHECK(job.names() == Words{"in.csv", "tiles"});
+
+  Process process(command);
+  for (int tries = 0; tries < 60'000 && job.names().size() == 2; ++tries)
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  std::this_thread::sleep_for(std::chrono::milliseconds(20));
+  process.send(SIGTERM);
+  CHECK(process.wait().status == 128 + SIGTERM);
+  CHECK(job.names() == Words{"in.csv", "tiles"});
+}
+
+}  // namespace idwgrid::test
