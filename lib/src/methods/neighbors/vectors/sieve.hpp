@@ -248,9 +248,13 @@ class Sieve {
     Real high = greatest<Real>(most);
     Real below = 0;
     auto above = static_cast<Real>(finite);
-    for (int step = 0; step < 8 && above > wanted + 2 * spare; ++step) {
-      const Real bound = low + (high - low) * (wanted + spare - below) / (above - below);
+    // Beside a void the counts grow slowly at first, so each step that falls short is longer.
+    Real least_share = 0;
+    for (int step = 0; step < 12 && above > wanted + 2 * spare; ++step) {
+      const Real share = std::max((wanted + spare - below) / (above - below), least_share);
+      const Real bound = low + (high - low) * share;
       const Real count = count_up_to(bound);
+      least_share = count < wanted ? std::min<Real>(4 * share, 0.5) : 0;
       low = count < wanted ? bound : low;
       high = count < wanted ? high : bound;
       below = count < wanted ? count : below;

@@ -323,7 +323,8 @@ class Sweeper {
     const std::size_t vectors = divide_up(last - first, lanes<Real>);
     const std::size_t spare = length - std::min(length, depth * zones().size());
     const bool narrows = depth > 0 || selection_.ellipse();
-    if (vectors > 1 && narrows && spare * vectors > 300 * zones().size() + 4 * length) {
+    const std::size_t sifting = 300 * zones().size() + (lanes<Real> > 8 ? 1 : 4) * length;
+    if (vectors > 1 && narrows && spare * vectors > sifting) {
       const std::size_t step = std::bit_ceil(divide_up(vectors, 4)) * lanes<Real>;
       for (std::size_t start = first; start < last; start += step) {
         const std::size_t end = std::min(start + step, last);
