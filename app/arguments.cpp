@@ -1,5 +1,7 @@
 #include "arguments.hpp"
 
+#include <cpl_json.h>
+
 #include <boost/program_options.hpp>
 #include <iostream>
 
@@ -32,6 +34,20 @@ po::options_description described(const std::vector<OptionInfo>& options) {
   return all;
 }
 
+std::string as_json(const std::vector<OptionInfo>& options) {
+  CPLJSONArray rows;
+  for (const OptionInfo& option : options) {
+    CPLJSONObject row;
+    row.Add("name", option.name);
+    row.Add("value", option.value);
+    row.Add("example", option.example);
+    row.Add("help", option.help);
+    row.Add("repeats", option.repeats);
+    rows.Add(row);
+  }
+  return rows.Format(CPLJSONObject::PrettyFormat::Plain);
+}
+
 }  // namespace
 
 std::optional<Request> parse(const Syntax& syntax, const std::vector<std::string>& words) {
@@ -57,6 +73,10 @@ std::optional<Request> parse(const Syntax& syntax, const std::vector<std::string
     throw UsageError(error.what() + way_out);
   }
 
+  if (request.options.contains("help") && request.options.contains("json")) {
+    std::cout << as_json(syntax.options) << '\n';
+    return std::nullopt;
+  }
   if (request.options.contains("help")) {
     std::cout << "Usage: idwgrid " << syntax.command << ' ' << syntax.usage << "\n\n"
               << syntax.description << "\n\n"

@@ -5,6 +5,8 @@
 #include <csignal>
 #include <utility>
 
+#include "system.hpp"
+
 namespace idwgrid::app {
 namespace {
 
@@ -26,7 +28,7 @@ extern "C" void note_signal(int number) {
 }  // namespace
 
 void defer_interrupts() {
-  for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
+  for (const int number : stopping_signals) {
     // What the caller ignores, as nohup does, stays ignored.
     if (std::signal(number, note_signal) == SIG_IGN) std::signal(number, SIG_IGN);
   }

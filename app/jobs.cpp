@@ -1,5 +1,6 @@
 // The jobs: words in, a request, a report out.
 #include <iostream>
+#include <utility>
 
 #include "arguments.hpp"
 #include "commands.hpp"
@@ -15,15 +16,25 @@ void run_job(Job job, Syntax syntax, const std::vector<std::string>& words) {
   syntax.options = options_of(job);
   const std::string group = syntax.options.back().group;
   syntax.options.push_back({"quiet", "", "", "print no summary and no progress", group});
-  syntax.options.push_back({"json", "", "", "print the report as JSON on standard output", group});
+  syntax.options.push_back(
+      {"json", "", "", "print the report, or with --help the options, as JSON on standard output",
+       group});
+  syntax.options.push_back(
+      {"progress", "", "",
+       "print lines such as \"progress: 40%\" instead of a bar, for another program", group});
   std::optional<Request> request = parse(syntax, words);
   if (!request) return;
   const bool quiet = request->options.erase("quiet") > 0;
   const bool json = request->options.erase("json") > 0;
+  const bool in_lines = request->options.erase("progress") > 0;
 
-  ProgressBar bar(!quiet);
+  ProgressBar bar(!quiet && !in_lines);
+  int told = -1;
   request->progress = [&](double done) {
     bar.show(done);
+    const auto percent = static_cast<int>(100 * done);
+    if (in_lines && std::exchange(told, percent) != percent)
+      say("progress: " + std::to_string(percent) + '%');
     return !is_interrupted();
   };
   request->warn = [&](const std::string& warning) {

@@ -1,5 +1,4 @@
 #include <array>
-#include <csignal>
 #include <cstdlib>
 #include <exception>
 #include <iomanip>
@@ -11,6 +10,7 @@
 #include "idwgrid/errors.hpp"
 #include "interrupts.hpp"
 #include "messages.hpp"
+#include "system.hpp"
 
 namespace idwgrid::app {
 namespace {
@@ -62,8 +62,7 @@ void run(const std::vector<std::string>& words) {
 
 int main(int argc, char** argv) {
   using namespace idwgrid;
-  // A limit on file size then fails the write, instead of killing the program.
-  std::signal(SIGXFSZ, SIG_IGN);
+  app::fail_writes_past_size_limit();
   try {
     app::run({argv + 1, argv + argc});
     const bool is_printed = !std::cout.flush().fail();

@@ -1,11 +1,11 @@
 #include "progress_bar.hpp"
 
-#include <unistd.h>
-
 #include <cmath>
 #include <iostream>
 #include <string>
 #include <utility>
+
+#include "system.hpp"
 
 namespace idwgrid::app {
 namespace {
@@ -21,7 +21,7 @@ std::string duration(double seconds) {
 
 }  // namespace
 
-ProgressBar::ProgressBar(bool wanted) : wanted_(wanted && isatty(STDERR_FILENO) != 0) {}
+ProgressBar::ProgressBar(bool wanted) : wanted_(wanted && errors_go_to_terminal()) {}
 
 void ProgressBar::erase() {
   if (std::exchange(drawn_, false)) std::cerr << erase_line;

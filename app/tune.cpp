@@ -63,7 +63,9 @@ void run_tune(const std::vector<std::string>& words) {
         "Options"}}};
   const auto request = parse(syntax, words);
   if (!request) return;
-  const Engine engine = settings_from(request->options, Job::grid).engine;
+  Options options = request->options;
+  if (!options.contains("device")) options.emplace("device", "auto");
+  const Engine engine = settings_from(options, Job::grid).engine;
   if (engine.method == Method::reference || engine.device == "host") {
     throw UsageError(
         "only OpenCL kernels are tuned, and neither the host nor the reference has any");

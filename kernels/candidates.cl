@@ -73,7 +73,7 @@ INLINE real4 squares_to(const Search* search, const Discs* discs, real4 position
     dx = dx * search->map.x + dy * search->map.shear;
     dy *= search->map.y;
   }
-  return fma(dx, dx, dy * dy);
+  return MAD(dx, dx, dy * dy);
 }
 
 // The discs' squared radii: infinite where no anchors are found, and negative where finding them

@@ -25,7 +25,7 @@ kernel WHOLE_GROUP void direct_groups(global const Frame* shared_frame,
       const real weight =
           weight_at(&sums, squared_distance(frame, target, points, point), frame.exponent);
       UNROLL for (int c = 0; c < CHANNELS; ++c) {
-        sums.block[c] = fma(weight, channels[(size_t)point * CHANNELS + c], sums.block[c]);
+        sums.block[c] = MAD(weight, channels[(size_t)point * CHANNELS + c], sums.block[c]);
       }
     }
     close_block(&sums);

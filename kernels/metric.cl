@@ -67,7 +67,7 @@ INLINE lanes sine(lanes degrees) {
   UNROLL for (int k = 1; k < 11; ++k) coefficients[k] =
       coefficients[k - 1] / (-2 * k * (2 * k + 1));
   lanes series = coefficients[10];
-  UNROLL for (int k = 9; k >= 0; --k) series = fma(series, x * x, (lanes)coefficients[k]);
+  UNROLL for (int k = 9; k >= 0; --k) series = MAD(series, x * x, (lanes)coefficients[k]);
   return x * series;
 }
 
@@ -88,7 +88,7 @@ INLINE lanes squared_half_arc(lanes haversine) {
   UNROLL for (int k = 1; k < terms; ++k) coefficients[k] =
       coefficients[k - 1] * (2.0 * k * k / ((k + 1) * (2 * k + 1)));
   lanes series = coefficients[terms - 1];
-  UNROLL for (int k = terms - 2; k >= 0; --k) series = fma(series, h, (lanes)coefficients[k]);
+  UNROLL for (int k = terms - 2; k >= 0; --k) series = MAD(series, h, (lanes)coefficients[k]);
   return (SHORT_ARCS ? 1 : 16) * h * series;
 }
 #endif
@@ -112,7 +112,7 @@ INLINE RowTerms row_terms(Frame frame, real4 position, lanes y, real added) {
   const RowTerms terms = {down * down, parallel_at(frame, y) * parallel_at(frame, position.s2)};
 #else
   const lanes down = METRIC == STRETCHED ? dy * frame.stretch_y : dy;
-  const RowTerms terms = {fma(down, down, (lanes)added), dy * frame.shear};
+  const RowTerms terms = {MAD(down, down, (lanes)added), dy * frame.shear};
 #endif
   return terms;
 }
@@ -120,10 +120,10 @@ INLINE RowTerms row_terms(Frame frame, real4 position, lanes y, real added) {
 // `added` is what row_terms was given.
 INLINE lanes join_terms(Frame frame, lanes across, lanes down, lanes slope, real added) {
 #if METRIC == SPHERE
-  const lanes half_arc = squared_half_arc(fma(across, slope, down));
-  return fma(half_arc * frame.diameter, (lanes)frame.diameter, (lanes)added);
+  const lanes half_arc = squared_half_arc(MAD(across, slope, down));
+  return MAD(half_arc * frame.diameter, (lanes)frame.diameter, (lanes)added);
 #else
-  return METRIC == STRETCHED ? fma(across + slope, across + slope, down) : across + down;
+  return METRIC == STRETCHED ? MAD(across + slope, across + slope, down) : across + down;
 #endif
 }
 

@@ -23,7 +23,7 @@ INLINE void weigh_means(Frame frame, Rules rules, Targets* targets, Points point
       count += squared < limit ? (lanes)1 : 0;
       UNROLL for (int c = 0; c < CHANNELS; ++c) {
         sums.block[c] =
-            fma(weight, (lanes)points.channels[(size_t)*point * CHANNELS + c], sums.block[c]);
+            MAD(weight, (lanes)points.channels[(size_t)*point * CHANNELS + c], sums.block[c]);
       }
     }
   }
@@ -74,7 +74,7 @@ kernel AS_TUNED void weigh_neighbors(global const Frame* shared_frame,
 
   // A point that ties with the last place, or nearly, makes the count too high.
   const lanes limit = NEIGHBORS > 0
-                          ? fma(past_ties(rules, least[RANKS - 1]),
+                          ? MAD(past_ties(rules, least[RANKS - 1]),
                                 (lanes)(1 + MARGIN * rules.metric_elongation), (lanes)REAL_MIN)
                           : (lanes)INFINITY;
   if (extents) store_lanes(limit, extents + patch * SLOTS + slot);

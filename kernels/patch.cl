@@ -122,7 +122,7 @@ INLINE void add_point(const Patch* patch, const Terms* point, int row, int colum
   UNROLL for (int c = 0; c < CHANNELS; ++c) {
     sums->block[c] = UNIT_WEIGHTS && c == 0
                          ? sums->block[c] + weight
-                         : fma(weight, (lanes)point->channels[c], sums->block[c]);
+                         : MAD(weight, (lanes)point->channels[c], sums->block[c]);
   }
 }
 

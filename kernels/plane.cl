@@ -23,12 +23,12 @@ INLINE Offset offset_to(Frame frame, real4 position, lanes x, lanes y, lanes squ
   const lanes east = across * sine(90 - fabs(half_east));
   const lanes north = 2 * sine(half_north) * sine(90 - fabs(half_north)) +
                       across * sine(half_east) * sine(frame.north + y * frame.degrees);
-  const lanes scale = sqrt(squared / greater(fma(east, east, north * north), REAL_MIN));
+  const lanes scale = sqrt(squared / greater(MAD(east, east, north * north), REAL_MIN));
   *blur = greater(*blur,
                   squared < INFINITY ? scale * scale / (frame.diameter * frame.diameter) * 4 : 0);
   const Offset offset = {east * scale, north * scale};
 #else
-  const Offset offset = {METRIC == PLANAR ? dx : fma(dx, (lanes)frame.stretch_x, dy * frame.shear),
+  const Offset offset = {METRIC == PLANAR ? dx : MAD(dx, (lanes)frame.stretch_x, dy * frame.shear),
                          METRIC == PLANAR ? dy : dy * frame.stretch_y};
 #endif
   return offset;
@@ -51,24 +51,24 @@ INLINE lanes store_planes(const Moments* sums, Offset origin, const lanes* origi
   const lanes y = sums->y * share;
   const Offset mean = {x + origin.x, y + origin.y};
   const lanes about_origin = (sums->xx + sums->yy) * share;
-  const lanes off_centre = fma(mean.x, mean.x, mean.y * mean.y);
-  const lanes spread = about_origin - fma(x, x, y * y) + off_centre;
+  const lanes off_centre = MAD(mean.x, mean.x, mean.y * mean.y);
+  const lanes spread = about_origin - MAD(x, x, y * y) + off_centre;
   const lanes per_spread = 1 / spread;
   const lanes one_sided = off_centre * per_spread;
   const lanes outward = spread * per_radius * per_radius;
   const lanes hollow = greater(2 * outward - 1, 0);
   const lanes ridge =
       LITERAL(0.02) + one_sided * one_sided * one_sided * outward + 8 * hollow * hollow;
-  const lanes xx = fma(sums->xx * share - x * x, per_spread, ridge);
+  const lanes xx = MAD(sums->xx * share - x * x, per_spread, ridge);
   const lanes xy = (sums->xy * share - x * y) * per_spread;
-  const lanes yy = fma(sums->yy * share - y * y, per_spread, ridge);
+  const lanes yy = MAD(sums->yy * share - y * y, per_spread, ridge);
   const lanes inverse = per_spread / (xx * yy - xy * xy);
-  const lanes tilt = sqrt(fma(yy * mean.x - xy * mean.y, yy * mean.x - xy * mean.y,
+  const lanes tilt = sqrt(MAD(yy * mean.x - xy * mean.y, yy * mean.x - xy * mean.y,
                               (xx * mean.y - xy * mean.x) * (xx * mean.y - xy * mean.x))) *
                      fabs(inverse);
-  const lanes gain = fma(tilt, sqrt(about_origin), (lanes)1);
+  const lanes gain = MAD(tilt, sqrt(about_origin), (lanes)1);
   const lanes lever =
-      fma(tilt, fma(2 * ridge + 32 * hollow, spread, about_origin), sqrt(fabs(spread)));
+      MAD(tilt, MAD(2 * ridge + 32 * hollow, spread, about_origin), sqrt(fabs(spread)));
   // A taper that rounds to 0 hides its point's value, which may lie anywhere in the range.
   const lanes unseen = 2 * sums->slack * share * gain;
   rounding += 2 * sqrt(sums->slack * share);
@@ -79,9 +79,9 @@ INLINE lanes store_planes(const Moments* sums, Offset origin, const lanes* origi
     const lanes xz = sums->xz[band] * share - x * z;
     const lanes yz = sums->yz[band] * share - y * z;
     const Offset slope = {(yy * xz - xy * yz) * inverse, (xx * yz - xy * xz) * inverse};
-    const lanes value = origin_z[band] + (z - fma(slope.x, mean.x, slope.y * mean.y));
-    const lanes error = rounding * fma(sqrt(sums->zz[band] * share), gain,
-                                       sqrt(fma(slope.x, slope.x, slope.y * slope.y)) * lever) +
+    const lanes value = origin_z[band] + (z - MAD(slope.x, mean.x, slope.y * mean.y));
+    const lanes error = rounding * MAD(sqrt(sums->zz[band] * share), gain,
+                                       sqrt(MAD(slope.x, slope.x, slope.y * slope.y)) * lever) +
                         3 * EPSILON * fabs(origin_z[band]) * gain + unseen;
     doubt = error <= tolerance && ridge * spread > 0 ? doubt : 1;
     store_lanes(value * if_enough, values + band * plane);
@@ -123,7 +123,7 @@ INLINE void fit_planes(Frame frame, Rules rules, Targets* targets, Points points
   const lanes per_radius = 1 / sqrt(CIRCLE || ELLIPSE ? lesser(beyond, rules.reach) : beyond);
   const lanes per_limit = ELLIPSE ? 1 / sqrt(beyond) : per_radius;
   const real elongation = rules.metric_elongation * (ELLIPSE ? rules.area_elongation : 1);
-  const lanes blur = fma(per_radius, (lanes)rules.tie, (lanes)(4 * EPSILON)) * elongation;
+  const lanes blur = MAD(per_radius, (lanes)rules.tie, (lanes)(4 * EPSILON)) * elongation;
   Accumulator scale;
   scale.nearest = least + frame.squared_smoothing;
   lanes count = 0;
@@ -151,15 +151,15 @@ INLINE void fit_planes(Frame frame, Rules rules, Targets* targets, Points points
     sums.weight += weight;
     sums.x += weight * x;
     sums.y += weight * y;
-    sums.xx = fma(weight * x, x, sums.xx);
-    sums.xy = fma(weight * x, y, sums.xy);
-    sums.yy = fma(weight * y, y, sums.yy);
+    sums.xx = MAD(weight * x, x, sums.xx);
+    sums.xy = MAD(weight * x, y, sums.xy);
+    sums.yy = MAD(weight * y, y, sums.yy);
     UNROLL for (int band = 0; band < BANDS; ++band) {
       const lanes z = (UNIT_WEIGHTS ? own[band + 1] : own[band + 1] / own[0]) - origin_z[band];
-      sums.z[band] = fma(weight, z, sums.z[band]);
-      sums.xz[band] = fma(weight * x, z, sums.xz[band]);
-      sums.yz[band] = fma(weight * y, z, sums.yz[band]);
-      sums.zz[band] = fma(weight * z, z, sums.zz[band]);
+      sums.z[band] = MAD(weight, z, sums.z[band]);
+      sums.xz[band] = MAD(weight * x, z, sums.xz[band]);
+      sums.yz[band] = MAD(weight * y, z, sums.yz[band]);
+      sums.zz[band] = MAD(weight * z, z, sums.zz[band]);
     }
   }
 

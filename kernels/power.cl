@@ -19,8 +19,8 @@ INLINE lanes reciprocal(lanes x) {
 #if ESTIMATES
   real guess;
   ESTIMATE("rcp", x, guess);
-  const real e = fma(-x, guess, (real)1);
-  return DOUBLE ? fma(fma(e, e, e), guess, guess) : guess;
+  const real e = MAD(-x, guess, (real)1);
+  return DOUBLE ? MAD(MAD(e, e, e), guess, guess) : guess;
 #else
   return 1 / x;
 #endif
@@ -30,19 +30,19 @@ INLINE lanes reciprocal_root(lanes x) {
 #if ESTIMATES
   real guess;
   ESTIMATE("rsqrt", x, guess);
-  const real e = fma(-x * guess, guess, (real)1);
-  return DOUBLE ? fma(fma(e, LITERAL(0.375), LITERAL(0.5)), e * guess, guess) : guess;
+  const real e = MAD(-x * guess, guess, (real)1);
+  return DOUBLE ? MAD(MAD(e, LITERAL(0.375), LITERAL(0.5)), e * guess, guess) : guess;
 #elif LANES > 1 && !DOUBLE
   // A CPU's root and division share one slow unit. Halving the exponent's bits gives a guess with
   // |1 - x guess^2| < 0.07, which the series of (1 - e)^(-1/2) corrects to 3e-8.
   const lanes guess = as_lanes(0x5f375a86 - (as_lane_bits(x) >> 1));
-  const lanes e = fma(-x * guess, guess, (lanes)1);
+  const lanes e = MAD(-x * guess, guess, (lanes)1);
   lanes series = 63.0f / 256;
-  series = fma(series, e, (lanes)(35.0f / 128));
-  series = fma(series, e, (lanes)(5.0f / 16));
-  series = fma(series, e, (lanes)(3.0f / 8));
-  series = fma(series, e, (lanes)0.5f);
-  return fma(series, e * guess, guess);
+  series = MAD(series, e, (lanes)(35.0f / 128));
+  series = MAD(series, e, (lanes)(5.0f / 16));
+  series = MAD(series, e, (lanes)(3.0f / 8));
+  series = MAD(series, e, (lanes)0.5f);
+  return MAD(series, e * guess, guess);
 #else
   return rsqrt(x);
 #endif
@@ -67,19 +67,20 @@ INLINE lanes real_power(lanes x, real exponent) {
   const lanes s = (mantissa - 1) * reciprocal(mantissa + 1);
   lanes series = 2 / LN2 / (2 * LOG_TERMS - 1);
   UNROLL for (int k = LOG_TERMS - 2; k >= 0; --k) {
-    series = fma(series, s * s, (lanes)(2 / LN2 / (2 * k + 1)));
+    series = MAD(series, s * s, (lanes)(2 / LN2 / (2 * k + 1)));
   }
   const lanes fraction = -exponent * s * series;
 
-  const lanes rounded = fma((lanes)-exponent, binary_exponent, fraction) + rounder;
+  const lanes rounded = MAD((lanes)-exponent, binary_exponent, fraction) + rounder;
   const lanes whole = rounded - rounder;
+  // These cancel, so the product must not be rounded on any device.
   const lanes rest = (fma((lanes)-exponent, binary_exponent, -whole) + fraction) * LN2;
   real coefficient = 1;
   UNROLL for (int k = 2; k < EXP_TERMS; ++k) coefficient /= k;
   lanes result = coefficient;
   UNROLL for (int k = EXP_TERMS - 1; k > 0; --k) {
     coefficient *= k;
-    result = fma(result, rest, (lanes)(k <= 2 ? 1 : coefficient));
+    result = MAD(result, rest, (lanes)(k <= 2 ? 1 : coefficient));
   }
   const lanes scaled = as_lanes(as_lane_bits(result) + (as_lane_bits(rounded) << MANTISSA_BITS));
   return whole > 2 - EXPONENT_BIAS ? scaled : 0;

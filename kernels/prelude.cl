@@ -2,12 +2,18 @@
 //
 // DOUBLE       1 computes in double precision, 0 in single.
 // LANES        The width of the explicit vectors that CPUs need; 1 on GPUs.
+// FAST_FMA     0 where the device emulates fma, at many times the cost of a product and a sum.
 // GROUP_SIZE   Work-items in a group, for kernels that use local memory.
 // TUNED_GROUP  The same for the kernels marked AS_TUNED; 0 leaves it to the launch.
 
 // Distances are defined as unfused arithmetic, so each fused multiply-add is written out.
 #pragma OPENCL FP_CONTRACT OFF
 
+#if FAST_FMA
+#define MAD fma
+#else
+#define MAD(a, b, c) ((a) * (b) + (c))
+#endif
 #define PASTE(a, b) a##b
 #define JOIN(a, b) PASTE(a, b)
 #define INLINE static inline __attribute__((always_inline))

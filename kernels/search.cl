@@ -239,7 +239,7 @@ static bool search_sector(Searcher* self, uint sector, uint4 range, Found* found
         if (found->size - first < exact->per_sector) continue;
         // (d + tie)^2 without a root: 2 d tie <= d^2 / n + n tie^2.
         const double tie = exact->stretch * exact->rounding;
-        reach = fmin(reach, fma(found->squared[first + exact->per_sector - 1], 1 + 0x1p-12,
+        reach = fmin(reach, MAD(found->squared[first + exact->per_sector - 1], 1 + 0x1p-12,
                                 0x1p13 * tie * tie));
         while (found->squared[found->size - 1] > reach) --found->size;
       }
@@ -306,7 +306,7 @@ static bool search_and_weigh(Searcher* self, Rules rules, Points points, global 
     const real squared = squared_distance(self->frame, self->target, points, point);
     const real weight = share * weight_at(&sums, squared, self->frame.exponent);
     UNROLL for (int c = 0; c < CHANNELS; ++c) {
-      sums.block[c] = fma(weight, points.channels[(size_t)point * CHANNELS + c], sums.block[c]);
+      sums.block[c] = MAD(weight, points.channels[(size_t)point * CHANNELS + c], sums.block[c]);
     }
   }
   close_block(&sums);

@@ -66,7 +66,7 @@ INLINE lanes square_if_usable(Frame frame, Rules rules, Targets* targets, real4 
   const lanes dy = difference_y(frame, position, targets->y);
   const lanes along = (dx * rules.axis_x + dy * rules.axis_y) * rules.per_along;
   const lanes across = (dy * rules.axis_x - dx * rules.axis_y) * rules.per_across;
-  const lanes measure = ELLIPSE ? fma(along, along, across * across) : squared;
+  const lanes measure = ELLIPSE ? MAD(along, along, across * across) : squared;
   *in_area = measure;
   const real boundary = ELLIPSE ? 1 : rules.reach;
   const real margin = MARGIN * rules.area_elongation;

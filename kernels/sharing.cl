@@ -15,11 +15,11 @@ INLINE void find_numerators(const Terms* pair, Numerators* numerators) {
     const real second = pair[1].channels[c];
     FOR_COLUMNS {
       numerators->across[c][column] =
-          fma(pair[0].across[column], (lanes)second, pair[1].across[column] * first);
+          MAD(pair[0].across[column], (lanes)second, pair[1].across[column] * first);
     }
     FOR_ROW_VECTORS {
       numerators->down[c].all[vector] =
-          fma(pair[0].down.all[vector], (lanes)second, pair[1].down.all[vector] * first);
+          MAD(pair[0].down.all[vector], (lanes)second, pair[1].down.all[vector] * first);
     }
   }
 }
@@ -45,9 +45,9 @@ INLINE void add_sharing(const Terms* terms, const Numerators* numerators, int ro
                        : numerators[pair].across[c][column] + numerators[pair].down[c].each[row];
     }
 #if SHARING == 4
-    both[0] = fma(both[0], products[1], both[1] * products[0]);
+    both[0] = MAD(both[0], products[1], both[1] * products[0]);
 #endif
-    sums->block[c] = fma(both[0], shared, sums->block[c]);
+    sums->block[c] = MAD(both[0], shared, sums->block[c]);
   }
 }
 #endif

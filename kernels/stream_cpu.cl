@@ -26,7 +26,7 @@ INLINE void add_block(Patch* patch, const Terms* block, uint size) {
           }
         }
         FOR_PASS {
-          sums[row][column][c] = fma(weights[i][row][column], (lanes)block[i].channels[first + c],
+          sums[row][column][c] = MAD(weights[i][row][column], (lanes)block[i].channels[first + c],
                                      sums[row][column][c]);
         }
       }

@@ -62,12 +62,12 @@ INLINE void inherit(Patch* patch, Nodes nodes, uint parent) {
       UNROLL for (int c = 0; c < CHANNELS; ++c) {
         along[c] = 0;
         UNROLL for (int i = 0; i < ORDER; ++i) {
-          along[c] = fma(across[i], (lanes)line[c * ORDER * ORDER + i], along[c]);
+          along[c] = MAD(across[i], (lanes)line[c * ORDER * ORDER + i], along[c]);
         }
       }
       FOR_ROWS UNROLL for (int c = 0; c < CHANNELS; ++c) {
         lanes* total = &patch->sums[row][column].total[c];
-        *total = fma(down[row][j], along[c], *total);
+        *total = MAD(down[row][j], along[c], *total);
       }
     }
   }

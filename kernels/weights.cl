@@ -23,7 +23,7 @@ kernel WHOLE_GROUP void apply_weights(global const real* matrix, uint length,
   real sum = 0;
   UNROLL for (uint step = 0; step < ITEM_ELEMENTS; ++step) {
     const uint point = element_column(step);
-    if (point < length) sum = fma(row[point], channels[(size_t)point * CHANNELS + channel], sum);
+    if (point < length) sum = MAD(row[point], channels[(size_t)point * CHANNELS + channel], sum);
   }
   store_partial(SUM, sum, scratch, partials);
 }

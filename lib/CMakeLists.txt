@@ -32,12 +32,5 @@ endif()
 
 # A file named *_simd.cpp includes itself once for each kind of vector, so it can't join others.
 list(FILTER sources INCLUDE REGEX "_simd\\.cpp$")
-set_source_files_properties(${sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-if(IDWGRID_SANITIZE)
-  set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS -Og)
-elseif(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
-  # GCC interleaves the steps of independent vectors only when asked. Version 12 can also rewrite a
-  # loop's addresses from a base of 0, take that for a null pointer, and drop calls to the function.
-  set_source_files_properties(${sources} PROPERTIES
-    COMPILE_OPTIONS "-fschedule-insns;-fsched-pressure;-fno-delete-null-pointer-checks")
-endif()
+set_source_files_properties(${sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
+                            COMPILE_OPTIONS "${IDWGRID_VECTOR_FLAGS}")

@@ -26,6 +26,46 @@ build_packages=(
   libcairo2-dev fonts-dejavu-core ocl-icd-opencl-dev opencl-clhpp-headers pocl-opencl-icd
 )
 
+# Says where LAZ will come from, and sets LASzip_ROOT where that isn't the system.
+#
+# Of a conda environment, only LASzip's own files are kept. A program searches the folder of a
+# library that it links for all its others too, so conda's C++ runtime would replace the system's.
+find_laszip() {
+  local own=$PWD/build-laszip from=${CONDA_PREFIX:-} fetched tool
+  if [[ -n ${LASzip_ROOT:-} ]]; then
+    echo "LAZ: with the LASzip in $LASzip_ROOT"
+    return
+  fi
+  if [[ $(apt-cache policy liblaszip-dev 2>/dev/null) == *"Candidate: "[0-9]* ]]; then
+    install_missing liblaszip-dev
+  fi
+  if [[ -e /usr/include/laszip/laszip_api.h || -e /usr/local/include/laszip/laszip_api.h ]]; then
+    echo "LAZ: with the system's LASzip"
+    return
+  fi
+  if [[ ! -e $own/lib/liblaszip.so ]]; then
+    fetched=$(mktemp -d)
+    for tool in micromamba mamba conda; do
+      [[ ! -e $from/lib/liblaszip.so ]] && command -v $tool >/dev/null || continue
+      echo "Fetching LASzip from conda-forge with $tool"
+      from=$fetched/env
+      $tool create --yes --quiet --prefix "$from" --override-channels -c conda-forge laszip || true
+    done
+    if [[ -e $from/include/laszip/laszip_api.h ]]; then
+      mkdir -p "$own/include" "$own/lib"
+      cp -R "$from/include/laszip" "$own/include"
+      cp -P "$from"/lib/liblaszip.so* "$own/lib"
+    fi
+    rm -rf "$fetched"
+  fi
+  if [[ -e $own/lib/liblaszip.so ]]; then
+    export LASzip_ROOT=$own
+    echo "LAZ: with conda's LASzip, copied to $own"
+  else
+    echo "LAZ: left out, as no LASzip could be had. To add it, install micromamba and run this again."
+  fi
+}
+
 build=${IDWGRID_BUILD:-build}
 
 # Configures $build with the given CMake options. A new one compiles files in batches, which is much

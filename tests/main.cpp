@@ -15,6 +15,8 @@ std::filesystem::path idwgrid::test::data_file(const std::filesystem::path& name
 
 int main(int argc, char** argv) {
   // Conda lets PROJ download datum grids, which would make results depend on the network.
+#ifndef _WIN32
   setenv("PROJ_NETWORK", "OFF", 1);
+#endif
   return Catch::Session().run(argc, argv);
 }

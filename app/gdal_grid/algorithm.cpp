@@ -21,7 +21,8 @@ enum class Kind {
   maximum,
   range,
   count,
-  average_distance
+  average_distance,
+  average_distance_pts
 };
 
 constexpr auto kind_names = std::to_array<std::pair<Kind, std::string_view>>({
@@ -34,10 +35,11 @@ constexpr auto kind_names = std::to_array<std::pair<Kind, std::string_view>>({
     {Kind::range, "range"},
     {Kind::count, "count"},
     {Kind::average_distance, "average_distance"},
+    {Kind::average_distance_pts, "average_distance_pts"},
 });
 
 Kind kind_named(const std::string& name) {
-  if (name == "linear" || name == "average_distance_pts") {
+  if (name == "linear") {
     throw UsageError("the algorithm " + name + " is not supported\nUse gdal_grid for it.");
   }
   std::string choices;
@@ -132,7 +134,8 @@ void take_quadrants(Parameters& parameters, Model& model) {
 
 void take_limits(Parameters& parameters, Kind kind, Algorithm& algorithm) {
   Model& model = algorithm.model;
-  model.per_sector = parameters.count("max_points_per_quadrant");
+  if (kind != Kind::average_distance_pts)
+    model.per_sector = parameters.count("max_points_per_quadrant");
   if (kind == Kind::invdist || kind == Kind::invdistnn || kind == Kind::average) {
     // With quadrants, invdist becomes invdistnn.
     const bool is_limited =
@@ -177,6 +180,8 @@ std::pair<Measure, std::vector<Statistic>> measure_of(Kind kind) {
       return {Measure::statistic, {Statistic::count}};
     case Kind::average_distance:
       return {Measure::statistic, {Statistic::mean_distance}};
+    case Kind::average_distance_pts:
+      return {Measure::spacing, {}};
     default:
       return {Measure::weighted_mean, {}};
   }
@@ -193,7 +198,8 @@ Algorithm parse_algorithm(std::string_view text) {
   Model& model = algorithm.model;
   model.distance = Distance::planar;
   std::tie(algorithm.measure, model.statistics) = measure_of(kind);
-  algorithm.uses_values = kind != Kind::count && kind != Kind::average_distance;
+  algorithm.uses_values =
+      kind != Kind::count && kind != Kind::average_distance && kind != Kind::average_distance_pts;
   model.power = 0;
   if (algorithm.measure == Measure::weighted_mean) {
     model.power = parameters.number("power").value_or(2);

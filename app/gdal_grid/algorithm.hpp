@@ -11,7 +11,7 @@
 namespace idwgrid::app::gdal_grid {
 
 /// What a cell holds, of the points that the model selects.
-enum class Measure { weighted_mean, mean, statistic, range };
+enum class Measure { weighted_mean, mean, statistic, range, spacing };
 
 struct Algorithm {
   std::string name;

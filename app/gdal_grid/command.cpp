@@ -1,4 +1,5 @@
 #include <cpl_conv.h>
+#include <gdal.h>
 
 #include <algorithm>
 #include <iostream>
@@ -16,6 +17,7 @@
 #include "io/write/raster/size_check.hpp"
 #include "io/write/raster/staged_raster.hpp"
 #include "messages.hpp"
+#include "model/checks.hpp"
 #include "progress_bar.hpp"
 
 namespace idwgrid::app {
@@ -32,7 +34,7 @@ Example:
 
 Algorithm:
   -a NAME[:PARAMETER=VALUE]...   invdist (the default), invdistnn, nearest, average, minimum,
-                                 maximum, range, count or average_distance
+                                 maximum, range, count, average_distance or average_distance_pts
 Grid:
   -txe XMIN XMAX                 the outer edges (default: the layer's extent)
   -tye YMIN YMAX                 in either order
@@ -57,15 +59,21 @@ Output:
   -a_srs CRS                     labels the raster, and reprojects nothing
   -q                             prints only warnings and errors
   --config NAME VALUE            a setting of GDAL's; GDAL_NUM_THREADS limits the threads
+  --version                      prints the versions of GDAL and idwgrid
 )";
 
 Engine configured_engine(const Request& request) {
-  for (const auto& [name, value] : request.configuration) {
-    CPLSetConfigOption(name.c_str(), value.c_str());
-  }
+  Engine engine{.device = default_device()};
   const char* threads = CPLGetConfigOption("GDAL_NUM_THREADS", "ALL_CPUS");
-  if (EQUAL(threads, "ALL_CPUS")) return {};
-  return {.threads = static_cast<unsigned>(count_for("GDAL_NUM_THREADS", threads))};
+  if (!EQUAL(threads, "ALL_CPUS"))
+    engine.threads = static_cast<unsigned>(count_for("GDAL_NUM_THREADS", threads));
+  if (cell_type_named(request.writing.type) == GDT_Float64) {
+    // Over all points, the finest tolerance would leave no quicker way than every pair.
+    const Model& model = request.algorithm.model;
+    engine.tolerance =
+        model.radius || model.ellipse || model.neighbors > 0 ? finest_tolerance : 1e-10;
+  }
+  return engine;
 }
 
 Grid grid_for(const Request& request, const Bounds& layer) {
@@ -137,8 +145,11 @@ std::vector<std::string> write_output(const Request& request, const RasterFormat
 
 void run_request(const Request& request) {
   const Stopwatch total;
-  const Engine engine = configured_engine(request);
+  for (const auto& [name, value] : request.configuration) {
+    CPLSetConfigOption(name.c_str(), value.c_str());
+  }
   const RasterFormat format = format_for(request);
+  const Engine engine = configured_engine(request);
   OutputRules rules{.overwrite = true, .inputs = {request.crs}};
   rules.protect_points(request.source);
   rules.protect_points(request.clip.source);
@@ -166,15 +177,21 @@ void run_request(const Request& request) {
   }
   warn(warnings);
   if (request.quiet) return;
-  say(message(summary, request.output, ": ", request.algorithm.name, " on ", grid.columns(), " x ",
-              grid.rows(), " cells of ", grid.cell().width, " x ", grid.cell().height, ", in ",
-              std::round(total.seconds() * 100) / 100, " s"));
+  std::cout << printable(message(summary, request.output, ": ", request.algorithm.name, " on ",
+                                 grid.columns(), " x ", grid.rows(), " cells of ",
+                                 grid.cell().width, " x ", grid.cell().height, ", in ",
+                                 std::round(total.seconds() * 100) / 100, " s\n"));
 }
 
 }  // namespace
 }  // namespace gdal_grid
 
 void run_gdal_grid(const std::vector<std::string>& words) {
+  if (std::ranges::count(words, "--version") + std::ranges::count(words, "--utility_version") > 0) {
+    std::cout << GDALVersionInfo("--version")
+              << "\nidwgrid " IDWGRID_VERSION " was compiled against GDAL " GDAL_RELEASE_NAME "\n";
+    return;
+  }
   if (const auto request = gdal_grid::parse_request(words)) return gdal_grid::run_request(*request);
   std::cout << gdal_grid::usage;
 }

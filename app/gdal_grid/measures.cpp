@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "gdal_grid/spacing.hpp"
 #include "idwgrid/interpolator.hpp"
 #include "model/checks.hpp"
 #include "model/names.hpp"
@@ -37,6 +38,8 @@ double measure(const Algorithm& algorithm, const double* bands, std::size_t i, s
 
 CellSource measured(std::vector<PointSet> layers, const Algorithm& algorithm, const Grid& grid,
                     Engine engine, std::string& summary) {
+  if (algorithm.measure == Measure::spacing)
+    return mean_spacing(std::move(layers), algorithm.model, grid, engine.threads);
   if (algorithm.measure == Measure::mean) engine.tolerance = finest_tolerance;
   std::vector<MeasuredLayer> bands;
   for (PointSet& points : layers) {

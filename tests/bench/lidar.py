@@ -51,17 +51,13 @@ def make_tiles(folder, columns, rows):
     return sorted(folder.glob("*.laz"))
 
 
-def measure(command, runs):
-    """The median seconds, and the peak memory in MB."""
+def measure(command):
+    """The seconds, and the peak memory in MB."""
     # A child's peak would otherwise start at this process's own.
     timed = ["/usr/bin/time", "--format=%M", *map(str, command)]
-    seconds, peak = [], 0
-    for _ in range(runs):
-        start = time.perf_counter()
-        said = subprocess.run(timed, check=True, capture_output=True, text=True).stderr
-        seconds.append(time.perf_counter() - start)
-        peak = max(peak, int(said.split()[-1]) * 1024 / 1e6)
-    return statistics.median(seconds), peak
+    start = time.perf_counter()
+    said = subprocess.run(timed, check=True, capture_output=True, text=True).stderr
+    return time.perf_counter() - start, int(said.split()[-1]) * 1024 / 1e6
 
 
 def worst_error(raster, tiles):
@@ -92,23 +88,36 @@ def main():
     tiles = make_tiles(given.folder / "16", 4, 4)
     targets = {}
 
-    def row(name, program, files, *options, runs=3):
-        seconds, peak = measure([program, "grid", *files, *OPTIONS, *options, "-o", output], runs)
-        error = worst_error(output, files)
-        print(f"| {name} | {seconds:.1f} s | {peak:.0f} MB | {error:.0e} |", flush=True)
-        targets[f"{name}: within the tolerance"] = error <= 1e-5
-        return seconds, peak
+    def rows(jobs, runs):
+        """The jobs take turns, so that a busy machine slows them alike."""
+        figures = {name: [] for name in jobs}
+        errors = {}
+        for _ in range(runs):
+            for name, (program, files, *options) in jobs.items():
+                command = [program, "grid", *files, *OPTIONS, *options, "-o", output]
+                figures[name].append(measure(command))
+                if name not in errors:
+                    errors[name] = worst_error(output, files)
+        for name, each in figures.items():
+            seconds, peak = statistics.median(s for s, _ in each), max(p for _, p in each)
+            print(f"| {name} | {seconds:.1f} s | {peak:.0f} MB | {errors[name]:.0e} |", flush=True)
+            targets[f"{name}: within the tolerance"] = errors[name] <= 1e-5
+            yield seconds, peak
 
     print("| Job | Time | Peak memory | Error |\n| --- | --- | --- | --- |")
-    plain, _ = row("16 files", given.idwgrid, tiles)
-    small, peak = row("16 files in 256M", given.idwgrid, tiles, "--memory", "256M")
-    targets["450 MB"] = peak <= 450
+    jobs = {
+        "16 files": (given.idwgrid, tiles),
+        "16 files in 256M": (given.idwgrid, tiles, "--memory", "256M"),
+    }
     if given.release:
-        earlier, _ = row("16 files, the release", given.release, tiles)
-        targets["1.3 times as fast as the release"] = earlier >= 1.3 * max(plain, small)
+        jobs["16 files, the release"] = (given.release, tiles)
+    (plain, _), (small, peak), *earlier = rows(jobs, runs=3)
+    targets["450 MB"] = peak <= 450
+    if earlier:
+        targets["1.3 times as fast as the release"] = earlier[0][0] >= 1.3 * max(plain, small)
     if given.times_ten:
         many = make_tiles(given.folder / "160", 10, 16)
-        seconds, peak = row("160 files in 256M", given.idwgrid, many, "--memory", "256M", runs=1)
+        [(seconds, peak)] = rows({"160 files": (given.idwgrid, many, "--memory", "256M")}, runs=1)
         targets["ten times the files in 11 times as long"] = seconds <= 11 * small
         targets["ten times the files in 450 MB"] = peak <= 450
     if given.pdal:
@@ -117,7 +126,7 @@ def main():
         writer |= {"output_type": "idw", "data_type": "float32"}
         pipeline = given.folder / "pipeline.json"
         pipeline.write_text(json.dumps([*map(str, tiles), ground, writer]))
-        seconds, peak = measure([given.pdal, "pipeline", pipeline], 1)
+        seconds, peak = measure([given.pdal, "pipeline", pipeline])
         print(f"| 16 files, PDAL within its default radius | {seconds:.1f} s | {peak:.0f} MB | |")
     for target, is_met in targets.items():
         print(f"{target}: {'met' if is_met else 'MISSED'}")

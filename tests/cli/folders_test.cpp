@@ -16,8 +16,8 @@ TEST_CASE("a folder's files are read only where they can affect the extent") {
       GENERATE(table<std::string, int>({{" --extent 0,0,100,100", 2},
                                         {" --extent 0,0,50,100 --radius 30", 1},
                                         {" --extent 0,0,50,100 --radius 160", 3},
-                                        {" --extent 0,300,40,340 --neighbors 3", 2},
-                                        {" --extent 220,0,280,100 --classes 2 --fit plane", 3},
+                                        {" --extent 0,300,40,340 --neighbors 3", 1},
+                                        {" --extent 220,0,280,100 --classes 2 --fit plane", 1},
                                         {" --extent 0,0,50,100 --neighbors all", 5},
                                         {" --extent 0,0,50,100 --mask hull", 5}}));
   CAPTURE(options);

@@ -50,7 +50,7 @@ class CommandDraw {
   Words next() {
     const std::string name =
         pick({"invdist", "invdist", "invdistnn", "invdistnn", "nearest", "average", "minimum",
-              "maximum", "range", "count", "average_distance"});
+              "maximum", "range", "count", "average_distance", "average_distance_pts"});
     is_weighted_ = name.starts_with("invdist");
     command_ = {"-a", name + parameters(name)};
     add_grid();
@@ -91,10 +91,12 @@ class CommandDraw {
     if (is_weighted_ && one_in(3)) text += message(":smoothing=", real(0, 50));
     if (name != "invdistnn" && one_in(4)) return text;
 
-    const bool is_circle = name == "invdistnn" || (name != "nearest" && one_in(2));
+    // Without an angle, gdal_grid takes a shortcut that changes these two.
+    const bool needs_angle = name == "nearest" || name == "average_distance_pts";
+    const bool is_circle = name == "invdistnn" || (!needs_angle && one_in(2));
     text += is_circle ? message(":radius=", real(40, 300))
                       : message(":radius1=", real(40, 300), ":radius2=", real(40, 300),
-                                ":angle=", name != "nearest" && one_in(3) ? 0 : real(-180, 360));
+                                ":angle=", !needs_angle && one_in(3) ? 0 : real(-180, 360));
     if (name == "nearest") return text;
     if (one_in(2)) text += message(":min_points=", whole(0, 4));
     // gdal_grid 3.6 passes over the quadrants of invdist.

@@ -105,6 +105,22 @@ TEST_CASE("gdal-grid keeps the nearest points, whatever the order of the rows") 
   CHECK(VrtJob("x,y,z\n0,0,10\n0,0,30\n").cells(at_origin) == CellValues{20});
 }
 
+TEST_CASE("gdal-grid leaves standard error empty on success, and tells its version") {
+  const Outcome outcome = VrtJob().run(at_origin);
+  CHECK(outcome.err.empty());
+  CHECK_THAT(outcome.out, mentions("invdist on 1 x 1 cells"));
+  CHECK(Process(gdal_grid_command({"--version"})).wait().out.starts_with("GDAL "));
+}
+
+TEST_CASE("gdal-grid keeps double precision for Float64, also in a large job") {
+  // Only the first two are within the radius, at squares of 1 and 4.
+  std::string table = "x,y,z\n1,0,0.1\n0,2,0.7\n";
+  for (int i = 0; i < 400; ++i) table += std::to_string(10 + i) + ",90,0.3\n";
+  const std::vector<double> cells =
+      VrtJob(table).cells("-a invdistnn:radius=3 -txe -0.5 255.5 -tye -255.5 0.5 -outsize 256 256");
+  CHECK(std::abs(cells[0] - 0.22) < 1e-13);
+}
+
 TEST_CASE("gdal-grid leaves out points on the edge of -spat and -clipsrc") {
   const VrtJob job;
   CHECK(job.cells("-a count -spat -2 -5 5 5" + at_origin) == CellValues{2});

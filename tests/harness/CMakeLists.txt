@@ -3,14 +3,9 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${sample})
 file(READ ${sample} meuse)
 file(CONFIGURE OUTPUT meuse.inc CONTENT "R\"csv(@meuse@)csv\"\n" @ONLY)
 
-set(page ${PROJECT_SOURCE_DIR}/docs/tutorial.md)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${page})
-file(READ ${page} tutorial)
-file(CONFIGURE OUTPUT tutorial.inc CONTENT "R\"page(@tutorial@)page\"\n" @ONLY)
-
 add_library(idwgrid_harness STATIC las_file.cpp process.cpp raster_file.cpp scratch.cpp
                                    vector_file.cpp)
-target_compile_options(idwgrid_harness PRIVATE -O1)
+target_compile_options(idwgrid_harness PRIVATE ${IDWGRID_LIGHT_FLAGS})
 target_include_directories(idwgrid_harness
   PUBLIC .. ${CMAKE_CURRENT_BINARY_DIR} ${PROJECT_SOURCE_DIR}/lib/src)
 target_link_libraries(idwgrid_harness PUBLIC idwgrid::io GDAL::GDAL)

@@ -49,7 +49,7 @@ Model model_of_kind(std::size_t kind, Random& random) {
       {.power = power, .radius = 0.3, .min_points = 2},
       {.neighbors = 8, .fit = Fit::plane},
       {.power = power},
-      {.neighbors = 5, .anisotropy = Anisotropy{2, 30}, .max_gap = 0.5},
+      {.neighbors = 5, .max_gap = 0.5, .anisotropy = Anisotropy{1.1, 30}},
   };
   return models[kind % models.size()];
 }

@@ -147,7 +147,20 @@ TEST_CASE("a device with little memory works in batches") {
                 {{Method::weights, small}, {Method::direct, small}, {Method::tree, small}});
 }
 
-TEST_CASE("a device with small groups and no doubles keeps the promise") {
+TEST_CASE("a device keeps the promise in single precision alone", "[.single]") {
+  const Model model = GENERATE(Model{}, Model{.power = 2.5}, Model{.power = 8},
+                               Model{.neighbors = 12}, Model{.neighbors = 16, .fit = Fit::plane});
+  opencl::Traits traits = first_device().traits();
+  traits.info.double_precision = false;
+  const opencl::Device device = first_device().imitating(traits);
+  Random random(6);
+  const Grid grid = utm_grid(75, 58);
+  const Scene scene = {scattered(random, 900, grid.extent()), model};
+  check_promise(scene, Targets(grid),
+                {{model.neighbors > 0 ? Method::neighbors : Method::tree, device}});
+}
+
+TEST_CASE("a device with small groups and no doubles keeps the promise", "[single]") {
   opencl::Traits traits = first_device().traits();
   traits.lanes = 1;
   traits.largest_group = traits.group_size = 16;

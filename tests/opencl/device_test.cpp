@@ -1,5 +1,7 @@
+#ifdef __linux__
 #include <sys/resource.h>
 #include <unistd.h>
+#endif
 
 #include <filesystem>
 #include <fstream>
@@ -39,6 +41,7 @@ TEST_CASE("what a device can't do is a DeviceError") {
                     Catch::Matchers::StartsWith(device.traits().info.name + " could not compile"));
 }
 
+#ifdef __linux__
 TEST_CASE("the driver's compiler isn't started with too little address space") {
   const opencl::Device device = first_device();
   // Starting a GPU takes address space too.
@@ -53,6 +56,7 @@ TEST_CASE("the driver's compiler isn't started with too little address space") {
                     Catch::Matchers::StartsWith("too little address space"));
   setrlimit(RLIMIT_AS, &before);
 }
+#endif
 
 }  // namespace
 }  // namespace idwgrid::test

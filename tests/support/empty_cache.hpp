@@ -3,34 +3,40 @@
 
 #include <cstdlib>
 #include <filesystem>
+#include <random>
 #include <string>
 
+#include "base/system.hpp"
 #include "catch.hpp"
 
 namespace idwgrid::test {
 
-/// Points the cache at an empty folder while it lives.
+/// Points the cache at an empty folder while it lives. Its name is in no single code page.
 class EmptyCache {
  public:
   EmptyCache() {
-    if (const char* before = std::getenv(variable)) before_ = before;
-    REQUIRE(mkdtemp(folder_.data()) != nullptr);
-    setenv(variable, folder_.c_str(), 1);
+    folder_ += std::to_string(std::random_device{}());
+    REQUIRE(std::filesystem::create_directory(folder_));
+    set_cache(folder_);
   }
   ~EmptyCache() {
-    setenv(variable, before_.c_str(), 1);
-    if (before_.empty()) unsetenv(variable);
+    set_cache(before_);
     std::error_code ignored;
     std::filesystem::remove_all(folder_, ignored);
   }
-  [[nodiscard]] std::filesystem::path entries() const {
-    return std::filesystem::path(folder_) / "idwgrid";
+  [[nodiscard]] std::filesystem::path entries() const { return folder_ / "idwgrid"; }
+
+  static void set_cache(const std::filesystem::path& folder) {
+#ifdef _WIN32
+    _wputenv_s(L"XDG_CACHE_HOME", folder.c_str());
+#else
+    setenv("XDG_CACHE_HOME", folder.c_str(), 1);
+#endif
   }
 
  private:
-  static constexpr const char* variable = "XDG_CACHE_HOME";
-  std::string before_;
-  std::string folder_ = (std::filesystem::temp_directory_path() / "idwgrid-XXXXXX").string();
+  std::filesystem::path before_ = cache_home();
+  std::filesystem::path folder_ = std::filesystem::temp_directory_path() / u8"idwgrid-Höhe-高さ-";
 };
 
 }  // namespace idwgrid::test

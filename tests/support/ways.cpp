@@ -5,16 +5,24 @@
 #include <span>
 
 #include "base/parallel.hpp"
+#include "base/system.hpp"
 #include "catch.hpp"
 #include "methods/reference.hpp"
 #include "model/names.hpp"
 
 namespace idwgrid::test {
 
+bool is_host_only() {
+  return !environment_variable("IDWGRID_TEST_HOST_ONLY").empty();
+}
+
 opencl::Device first_device() {
   const std::vector<opencl::Device> devices = opencl::Device::all();
   if (devices.empty()) FAIL("the tests need an OpenCL device; install pocl-opencl-icd");
-  return devices.front();
+  // Timing would make the batches, and so the tests, differ from run to run.
+  opencl::Traits traits = devices.front().traits();
+  traits.is_timed = true;
+  return devices.front().imitating(traits);
 }
 
 opencl::Device as_gpu() {
@@ -34,6 +42,7 @@ std::vector<Way> ways_of(const std::vector<Method>& methods) {
   std::vector<Way> ways;
   for (const Method method : methods) {
     ways.push_back({method, {}});
+    if (is_host_only()) continue;
     ways.push_back({method, first_device()});
     opencl::Traits other = first_device().traits();
     const bool can_imitate = other.is_cpu() || other.info.driver.starts_with("Oclgrind");
@@ -48,7 +57,8 @@ std::vector<Way> ways_of(const std::vector<Method>& methods) {
 std::vector<Way> all_points_ways() {
   std::vector<Way> ways = ways_of({Method::weights, Method::direct});
   // Compiling kernels is most of the tests' time, so the tree's other shape has tests of its own.
-  ways.insert(ways.end(), {{Method::tree, {}}, {Method::tree, first_device()}});
+  ways.push_back({Method::tree, {}});
+  if (!is_host_only()) ways.push_back({Method::tree, first_device()});
   return ways;
 }
 

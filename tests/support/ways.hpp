@@ -9,6 +9,10 @@
 
 namespace idwgrid::test {
 
+/// IDWGRID_TEST_HOST_ONLY is set, for a system with no driver. The lists of ways then have no
+/// device.
+[[nodiscard]] bool is_host_only();
+
 /// The first OpenCL device. Fails the test where there is none.
 [[nodiscard]] opencl::Device first_device();
 

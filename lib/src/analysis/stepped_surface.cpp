@@ -160,8 +160,8 @@ std::vector<double> SteppedSurface::at(const Places& places, std::span<const dou
   const Targets targets(places, Metric(readings_.model(), readings_.points()));
   if (targets.size() == 0) return {};
   const Computation computation(interpolated_, targets);
-  plan = computation.plan();
   std::vector<double> parts = computation.read_all(progress);
+  plan = computation.plan();
   if (!steps_.changes_values()) return parts;
   std::vector<double> values =
       counted_ ? counted_->at(places, progress)

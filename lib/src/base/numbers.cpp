@@ -6,6 +6,7 @@
 #include <cmath>
 #include <string>
 
+#include "base/compiler.hpp"
 #include "base/strings.hpp"
 
 namespace idwgrid::text {
@@ -24,7 +25,7 @@ constexpr std::size_t longest_number = 128;
 
 bool parse_plain(std::string_view field, double& value) {
   const char* end = field.data() + field.size();
-  const auto [stop, error] = std::from_chars(field.data(), end, value);
+  const auto [stop, error] = number_from_chars(field.data(), end, value);
   return error == std::errc{} && stop == end && std::isfinite(value);
 }
 

@@ -4,7 +4,6 @@
 #include <atomic>
 #include <exception>
 #include <mutex>
-#include <system_error>
 #include <thread>
 #include <vector>
 
@@ -31,16 +30,16 @@ void parallel_for(std::size_t count, std::size_t grain, unsigned threads,
       std::call_once(failed, [&] { failure = std::current_exception(); });
     }
   };
-  {
-    std::vector<std::jthread> others;
-    const std::size_t team = std::min<std::size_t>(thread_count(threads), runs);
-    try {
-      for (std::size_t i = 1; i < team; ++i) others.emplace_back(take_runs);
-    } catch (const std::system_error&) {
-      // The system allows no more threads, and those that started can do all of the work.
-    }
-    take_runs();
+  std::vector<std::thread> others;
+  const std::size_t team = std::min<std::size_t>(thread_count(threads), runs);
+  others.reserve(team);
+  try {
+    for (std::size_t i = 1; i < team; ++i) others.emplace_back(take_runs);
+  } catch (const std::exception&) {
+    // The system allows no more threads, and those that started can do all of the work.
   }
+  take_runs();
+  for (std::thread& other : others) other.join();
   if (failure) std::rethrow_exception(failure);
 }
 

@@ -106,7 +106,10 @@ std::vector<std::string> band_names_of(const Interpolator& surface) {
 Computation::Computation(Interpolator surface, const Targets& targets,
                          const DeviceFinder& find_devices, std::span<const SourceBand> ranges,
                          Tasks tasks)
-    : surface_(std::move(surface)), targets_(targets), band_names_(band_names_of(surface_)) {
+    : surface_(std::move(surface)),
+      targets_(targets),
+      band_names_(band_names_of(surface_)),
+      find_devices_(find_devices) {
   if (surface_.model().line_spacing == 0.0) {
     surface_ =
         surface_.with(with_line_spacing(surface_.model(), surface_.points()), surface_.engine());
@@ -118,20 +121,19 @@ Computation::Computation(Interpolator surface, const Targets& targets,
     if (const auto unknown = undeclared(model, reference_options)) {
       throw UsageError(prose("the reference method takes no ", *unknown));
     }
-    prepared_.plan.method = Method::reference;
-    prepared_.plan.device = "host";
+    adopt({{.method = Method::reference, .device = "host"}});
     return;
   }
   if (has_lines(model)) {
     lines_ = std::make_shared<LineComputation>(surface_, targets_, find_devices);
-    prepared_.plan = lines_->plan();
+    adopt({lines_->plan()});
     return;
   }
   if (tasks == Tasks::optional && ranges.empty() && series::is_quicker(surface_, targets_)) {
     std::vector<std::span<const double>> values;
     for (const Band& band : surface_.points().bands) values.emplace_back(band.values);
     stations_.emplace(surface_.points(), model, engine, targets_);
-    prepared_.plan = series_.emplace(*stations_, std::move(values), engine).plan();
+    adopt({series_.emplace(*stations_, std::move(values), engine).plan()});
     return;
   }
 
@@ -142,10 +144,63 @@ Computation::Computation(Interpolator surface, const Targets& targets,
     for (const SourceBand& band : task.sources.bands()) std::erase(empty_bands_, band.index);
   }
   if (engine.method == Method::automatic) drop_idle_limits(tasks_);
-  prepared_ = plan_and_prepare(tasks_, find_devices);
-  for (std::size_t i = 0; i < tasks_.size(); ++i)
-    statistics_.emplace_back(tasks_[i], bands, *prepared_.evaluators[i]);
+  adopt(plan_and_prepare(tasks_, find_devices));
   Indexes::of(surface_).drop_unused();
+}
+
+void Computation::adopt(Prepared prepared) const {
+  Way& way = ways_.emplace_back();
+  static_cast<Prepared&>(way) = std::move(prepared);
+  for (std::size_t i = 0; i < way.evaluators.size(); ++i)
+    way.statistics.emplace_back(tasks_[i], surface_.points().bands.size(), *way.evaluators[i]);
+  way_ = &way;
+}
+
+void Computation::replace(const Way& failed, const DeviceError& error) const {
+  const std::scoped_lock lock(device_mutex_);
+  if (way_ != &failed) return;
+  const bool needs_smaller_groups = dynamic_cast<const opencl::GroupTooLarge*>(&error) != nullptr;
+  if (!needs_smaller_groups) failed_devices_.push_back(failed.plan.device);
+  Prepared next;
+  try {
+    next = plan_and_prepare(tasks_, find_devices_, failed_devices_);
+  } catch (const DeviceError&) {
+    throw error;
+  }
+  next.plan.advice = needs_smaller_groups ? failed.plan.advice : advice_after(error);
+  adopt(std::move(next));
+}
+
+void Computation::read_task(std::size_t task, const Window& area, Output& output,
+                            const Progress& progress, std::size_t& done, std::size_t total) const {
+  const Way& way = *way_;
+  const CellStatistics& statistics = way.statistics[task];
+  for (const Window& batch :
+       batches_of(area, way.evaluators[task]->batch_size(), targets_.grid().has_value())) {
+    const auto work = [&] {
+      for (const Window& part : statistics.blank_gaps(batch, output)) {
+        {
+          const auto lock =
+              way.on_host ? std::unique_lock<std::mutex>() : std::unique_lock(device_mutex_);
+          statistics.evaluate(part, output);
+        }
+        tasks_[task].coincident.apply(part, output, tasks_[task].selection.is_local(),
+                                      {0, tasks_[task].bands()});
+        statistics.apply(part, output);
+      }
+    };
+    try {
+      if (way_ == &way) run_reporting(work, output, progress, done, total);
+    } catch (const DeviceError& error) {
+      if (way.on_host) throw;
+      replace(way, error);
+    }
+    if (way_ == &way) {
+      report(progress, done += batch.cells(), total);
+    } else {
+      read_task(task, batch, output, progress, done, total);
+    }
+  }
 }
 
 void Computation::read(const Window& window, Cells cells, const Progress& progress) const {
@@ -177,24 +232,7 @@ void Computation::read(const Window& window, Cells cells, const Progress& progre
   std::size_t done = 0;
   for (std::size_t i = 0; i < tasks_.size(); ++i) {
     Output output(cells, window, tasks_[i].sources.bands());
-    Evaluator& evaluator = *prepared_.evaluators[i];
-    for (const Window& batch :
-         batches_of(window, evaluator.batch_size(), targets_.grid().has_value())) {
-      const auto work = [&] {
-        for (const Window& part : statistics_[i].blank_gaps(batch, output)) {
-          {
-            const auto lock = prepared_.on_host ? std::unique_lock<std::mutex>()
-                                                : std::unique_lock(device_mutex_);
-            statistics_[i].evaluate(part, output);
-          }
-          tasks_[i].coincident.apply(part, output, tasks_[i].selection.is_local(),
-                                     {0, tasks_[i].bands()});
-          statistics_[i].apply(part, output);
-        }
-      };
-      run_reporting(work, output, progress, done, tasks_.size() * window.cells());
-      report(progress, done += batch.cells(), tasks_.size() * window.cells());
-    }
+    read_task(i, window, output, progress, done, tasks_.size() * window.cells());
   }
 }
 

@@ -1,6 +1,7 @@
 // A surface on its targets: plans once, then takes any window through the chosen method in batches.
 #pragma once
 
+#include <atomic>
 #include <deque>
 #include <memory>
 #include <mutex>
@@ -37,16 +38,28 @@ class Computation {
 
   [[nodiscard]] const Targets& targets() const { return targets_; }
   [[nodiscard]] const std::vector<Task>& tasks() const { return tasks_; }
-  [[nodiscard]] const Plan& plan() const { return prepared_.plan; }
+  /// It changes where a device fails and another way goes on. An earlier one stays valid.
+  [[nodiscard]] const Plan& plan() const { return way_.load()->plan; }
   [[nodiscard]] const std::vector<std::string>& band_names() const { return band_names_; }
   [[nodiscard]] opencl::GroupLimits group_limits() const {
-    return prepared_.evaluators.at(0)->group_limits();
+    return way_.load()->evaluators.at(0)->group_limits();
   }
 
   void read(const Window& window, Cells cells, const Progress& progress) const;
   [[nodiscard]] std::vector<double> read_all(const Progress& progress = {}) const;
 
  private:
+  struct Way : Prepared {
+    /// One for each task.
+    std::deque<CellStatistics> statistics;
+  };
+
+  void adopt(Prepared prepared) const;
+  /// Throws `error` again where no other way is allowed.
+  void replace(const Way& failed, const DeviceError& error) const;
+  /// `area` is a part of the output's window, and `done` counts the cells of all tasks.
+  void read_task(std::size_t task, const Window& area, Output& output, const Progress& progress,
+                 std::size_t& done, std::size_t total) const;
   void read_series(const Window& window, Cells cells, const Progress& progress) const;
   void read_by_reference(const Window& window, Cells cells, const Progress& progress) const;
 
@@ -56,9 +69,11 @@ class Computation {
   /// Bands without a value, which no task covers.
   std::vector<std::size_t> empty_bands_;
   std::vector<Task> tasks_;
-  /// One for each task.
-  std::deque<CellStatistics> statistics_;
-  Prepared prepared_;
+  DeviceFinder find_devices_;
+  /// Other threads may still be using a way that has failed, so none is removed.
+  mutable std::deque<Way> ways_;
+  mutable std::atomic<const Way*> way_ = nullptr;
+  mutable std::vector<std::string> failed_devices_;
   /// Does all the work, where the model has lines with values.
   std::shared_ptr<const LineComputation> lines_;
   std::optional<series::Stations> stations_;

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "engine/cell_statistics.hpp"
+#include "engine/device_speed.hpp"
 #include "methods/shared/costs.hpp"
 #include "model/names.hpp"
 #include "opencl/program_cache.hpp"
@@ -101,12 +102,54 @@ std::string first_line(const std::string& text) {
   return text.substr(0, text.find('\n'));
 }
 
+/// Those that may be given the job, with the speeds that are known.
+std::vector<opencl::Device> usable_devices(const Engine& engine, const DeviceFinder& find_devices,
+                                           const std::vector<std::string>& failed) {
+  std::vector<opencl::Device> devices = allowed_devices(engine, find_devices);
+  std::erase_if(devices, [&](const opencl::Device& device) {
+    // The host has a CPU's processors, and compiles nothing.
+    return (engine.device == "auto" && device.traits().is_cpu()) ||
+           std::ranges::count(failed, device.traits().info.name) > 0;
+  });
+  const auto takes_more_threads = [&](const opencl::Device& device) {
+    return engine.threads > 0 && device.traits().is_cpu() &&
+           device.traits().info.compute_units > engine.threads;
+  };
+  if (!std::ranges::all_of(devices, takes_more_threads)) std::erase_if(devices, takes_more_threads);
+  std::ranges::transform(devices, devices.begin(), with_known_speed);
+  return devices;
+}
+
+/// Whether any needed it. A lone CPU has no rival and no limit on a launch's time. A device that
+/// fails here is dropped, unless it is the only way.
+bool time_devices(std::vector<opencl::Device>& devices, bool has_host, std::string& advice) {
+  if (devices.size() == 1 && devices[0].traits().is_cpu()) return false;
+  bool is_news = false;
+  for (auto device = devices.begin(); device != devices.end();) {
+    try {
+      is_news |= !device->traits().is_timed;
+      if (!device->traits().is_timed) *device = with_timed_speed(*device);
+      ++device;
+    } catch (const DeviceError& error) {
+      if (!has_host && devices.size() == 1) throw;
+      advice = advice_after(error);
+      device = devices.erase(device);
+    }
+  }
+  return is_news;
+}
+
 }  // namespace
+
+std::string advice_after(const DeviceError& error) {
+  return first_line(error.what()) + ", so a slower way was taken";
+}
 
 std::vector<opencl::Device> allowed_devices(const Engine& engine,
                                             const DeviceFinder& find_devices) {
   if (engine.device == "host") return {};
   std::vector<opencl::Device> all = find_devices(engine.threads);
+  for (opencl::Device& device : all) device = device.within_group_limits();
   if (engine.device == "auto") return all;
   const bool by_kind = engine.device == "gpu" || engine.device == "cpu";
   std::vector<opencl::Device> allowed;
@@ -124,7 +167,8 @@ std::vector<opencl::Device> allowed_devices(const Engine& engine,
   return allowed;
 }
 
-Prepared plan_and_prepare(const std::vector<Task>& tasks, const DeviceFinder& find_devices) {
+Prepared plan_and_prepare(const std::vector<Task>& tasks, const DeviceFinder& find_devices,
+                          const std::vector<std::string>& failed) {
   const Engine& engine = tasks.front().engine;
   const bool is_auto = engine.device == "auto";
   std::vector<Choice> choices;
@@ -133,16 +177,19 @@ Prepared plan_and_prepare(const std::vector<Task>& tasks, const DeviceFinder& fi
   std::string advice;
   if (!is_auto || choices.front().offer.seconds > costs::driver_start()) {
     try {
-      std::vector<opencl::Device> devices = allowed_devices(engine, find_devices);
-      // The host has the same processors, and compiles nothing.
-      std::erase_if(devices,
-                    [&](const auto& device) { return is_auto && device.traits().is_cpu(); });
-      for (const opencl::Device& device : devices) add_choices(tasks, device, choices);
-      if (is_auto) count_compiling(choices);
+      std::vector<opencl::Device> devices = usable_devices(engine, find_devices, failed);
+      if (devices.empty() && choices.empty()) throw DeviceError("every allowed device has failed");
       if (devices.empty() && is_auto && choices.front().offer.seconds > long_job_seconds) {
         advice =
             "no GPU was found; if there is one, installing its OpenCL driver makes long jobs "
             "faster";
+      }
+      for (const opencl::Device& device : devices) add_choices(tasks, device, choices);
+      if (is_auto) count_compiling(choices);
+      // Timing opens every device, so it waits for a job that would go to one.
+      if (choices.front().processor && time_devices(devices, is_auto, advice)) {
+        std::erase_if(choices, [](const Choice& choice) { return choice.processor.has_value(); });
+        for (const opencl::Device& device : devices) add_choices(tasks, device, choices);
       }
     } catch (const DeviceError& error) {
       if (!is_auto) throw;
@@ -155,9 +202,11 @@ Prepared plan_and_prepare(const std::vector<Task>& tasks, const DeviceFinder& fi
       Prepared prepared = prepare(tasks, *choice);
       prepared.plan.advice = advice;
       return prepared;
+    } catch (const opencl::GroupTooLarge&) {
+      return plan_and_prepare(tasks, find_devices, failed);
     } catch (const DeviceError& error) {
       if (choice + 1 == choices.end() || !choice[1].offer.refusal.empty()) throw;
-      advice = first_line(error.what()) + ", so a slower way was taken";
+      advice = advice_after(error);
     }
   }
   const Choice& refused = choices.front();

@@ -26,7 +26,12 @@ struct Prepared {
 
 /// "auto" passes over OpenCL's CPUs, and compiles for a GPU only once that pays.
 /// Where the best choice fails to start, the next is tried. Throws where none is left.
+/// The devices with the `failed` names are passed over.
 [[nodiscard]] Prepared plan_and_prepare(const std::vector<Task>& tasks,
-                                        const DeviceFinder& find_devices);
+                                        const DeviceFinder& find_devices,
+                                        const std::vector<std::string>& failed = {});
+
+/// The advice for a job that went on after this failure.
+[[nodiscard]] std::string advice_after(const DeviceError& error);
 
 }  // namespace idwgrid

@@ -208,8 +208,9 @@ Plan TileJob::read(const Window& window, const Interpolator& tile, Cells cells,
 std::vector<double> TileJob::at(const Places& places, const Interpolator& tile, Plan& plan) const {
   const Computation computation(tile.with(model_, engine_), Targets(places, metric_),
                                 opencl::Device::all, ranges());
+  std::vector<double> values = computation.read_all();
   plan = computation.plan();
-  return computation.read_all();
+  return values;
 }
 
 Interpolator TileJob::surface_of(TilePiece joined) const {

@@ -40,8 +40,14 @@ void weigh_in_place(std::span<Real> distances, std::span<Real> sums, std::span<R
     throw InputError(message("the distance at (", index / length, ", ", index % length, ") is ",
                              *bad, "\nUse infinity for a point that can't be reached."));
   }
-  weigh_matrix(processor_for(engine, distances.size(), sizeof(Real) == sizeof(double)), distances,
-               power, sums, scales, engine);
+  for (;;) {
+    try {
+      return weigh_matrix(processor_for(engine, distances.size(), sizeof(Real) == sizeof(double)),
+                          distances, power, sums, scales, engine);
+    } catch (const opencl::GroupTooLarge&) {
+      // It comes with the first batch, before any distance is replaced.
+    }
+  }
 }
 
 template void weigh_in_place(std::span<float>, std::span<float>, std::span<float>, double,

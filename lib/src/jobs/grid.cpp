@@ -118,12 +118,13 @@ ComputedCells cells_to_write(const JobRun& run, const SteppedSurface& stepped,
                              TiledSurface* tiles) {
   const Grid& grid = *run.report.grid;
   const Interpolator& surface = stepped.interpolated();
-  ComputedCells cells = tiles == nullptr
-                            ? ComputedCells(surface.on(grid))
-                            : ComputedCells({grid, band_names_of(surface),
-                                             std::bind_front(&TiledSurface::read, tiles),
-                                             band_count(surface.points(), surface.model()) + 2},
-                                            tiles->plan(), *run.tiled_points);
+  ComputedCells cells =
+      tiles == nullptr
+          ? ComputedCells(surface.on(grid))
+          : ComputedCells(
+                {grid, band_names_of(surface), std::bind_front(&TiledSurface::read, tiles),
+                 band_count(surface.points(), surface.model()) + 2},
+                [tiles] { return tiles->plan(); }, *run.tiled_points);
   if (surface.model().fit != Fit::plane || run.unread_range[0] > run.unread_range[1]) return cells;
   const auto [lowest, highest] = value_range(surface.points(), 0, surface.model());
   cells.source = watching_range(
@@ -177,11 +178,10 @@ Report run_grid(JobRun& run) {
   const CellSteps steps{stepped, [&](const Window& window, std::span<double> heights) {
                           run.covariate->of_cells(grid, window, heights);
                         }};
-  TimedReport written = write_cells(
+  const TimedReport written = write_cells(
       settings.output, surface, raster, writing, run.rules,
       [&](const std::string& warning) { run.warn(warning); }, &steps,
       planned ? &planned->cube : nullptr);
-  if (tiles) written.plan = tiles->plan();
   run.seconds.compute += written.compute_seconds;
   run.seconds.write = written.write_seconds;
   for (const std::string& warning : written.warnings) run.warn(warning);

@@ -10,8 +10,6 @@
 namespace idwgrid {
 namespace {
 
-constexpr Bounds everywhere = {-HUGE_VAL, -HUGE_VAL, HUGE_VAL, HUGE_VAL};
-
 Bounds grown(const Bounds& box, double margin) {
   return {box.west - margin, box.south - margin, box.east + margin, box.north + margin};
 }
@@ -49,30 +47,44 @@ NearbyInput look_at(const std::string& path, bool is_from_folder) {
   return input;
 }
 
-/// It holds every point that a cell may select, judged by those that have been read.
-Bounds box_needed(const JobRun& run, const Grid& grid) {
+/// They hold every point that a cell may select, judged by those that have been read. There are
+/// none where those are too few to judge by.
+std::vector<Disc> discs_needed(const JobRun& run, const Grid& grid) {
   const Survey& survey = run.survey;
   const PointSet& points = survey.spilled ? survey.spilled->sample : survey.points;
   PointSet sample;
   for (std::size_t i = 0; i < points.size(); i += 1 + (points.size() >> 18U)) {
     if (has_weight(points, i)) append_point(sample, points, i);
   }
-  if (sample.size() == 0) return everywhere;
+  if (sample.size() == 0) return {};
   sample.weights.assign(sample.size(), 1);
   const Settings& settings = run.settings();
   const TileJob job(model_for_tiles(settings), settings.engine, settings.read.duplicates, grid,
                     {sample.size(), sample.bounds()});
   const Tiler tiler(job, std::move(sample), SIZE_MAX);
-  const Bounds most =
-      grown(grid.extent(), std::max(job.area_radius(), settings.model.max_gap.value_or(0)));
-  Bounds needed = no_box;
+  std::vector<Disc> discs;
   for_each_piece(grid.whole(), {divide_up(grid.columns(), 4), divide_up(grid.rows(), 4)},
                  [&](const Window& window) {
-                   for (const auto& [x, y, radius] : tiler.discs_over(window))
-                     needed = joined(needed, grown(box_at({x, y}), radius));
+                   std::ranges::copy(tiler.discs_over(window), std::back_inserter(discs));
                  });
-  return {std::max(needed.west, most.west), std::max(needed.south, most.south),
-          std::min(needed.east, most.east), std::min(needed.north, most.north)};
+  return std::isinf(discs[0][2]) ? std::vector<Disc>() : discs;
+}
+
+/// With no discs, the one that is nearest to the extent.
+std::vector<Bounds> boxes_needed(const std::vector<las::CloudPart>& unread,
+                                 const std::vector<Disc>& discs, const Bounds& extent) {
+  if (discs.empty()) {
+    const auto gap = [&](const las::CloudPart& part) { return squared_gap(part.box, extent); };
+    return {std::ranges::min_element(unread, {}, gap)->box};
+  }
+  std::vector<Bounds> boxes;
+  for (const las::CloudPart& part : unread) {
+    const auto meets = [&](const Disc& disc) {
+      return squared_gap(part.box, box_at({disc[0], disc[1]})) <= disc[2] * disc[2];
+    };
+    if (std::ranges::any_of(discs, meets)) boxes.push_back(part.box);
+  }
+  return boxes;
 }
 
 /// Bounds tell where points lie only in the CRS of the grid, and in the plane.
@@ -147,26 +159,26 @@ void read_nearby(JobRun& run, const Crs& target, const std::optional<Grid>& like
     }
     const std::vector<las::CloudPart> unread = parts_outside(inputs, within);
     if (unread.empty()) return run.read_files(paths, target, {});
-    Bounds needed = everywhere;
+    std::vector<Disc> discs;
     try {
       if (!paths.empty()) {
         run.read_files(paths, target, within);
         if (!do_bounds_apply(run, inputs, within))
           return run.read_files(run.inputs.paths, target, {});
-        needed = box_needed(run, like ? *like : Grid::fitted(extent, run.settings().grid));
+        discs = discs_needed(run, like ? *like : Grid::fitted(extent, run.settings().grid));
       }
     } catch (const NoPoints&) {
-      needed = everywhere;
+      // The points that the options keep lie farther away.
     }
-    double nearest = HUGE_VAL;
-    for (const las::CloudPart& part : unread) {
-      if (squared_gap(part.box, needed) == 0)
-        nearest = std::min(nearest, std::sqrt(squared_gap(part.box, extent)));
+    const std::vector<Bounds> needed = boxes_needed(unread, discs, extent);
+    if (needed.empty()) return report_unread(run, inputs, within);
+    const Position middle = centre_of(extent);
+    for (const Bounds& box : needed) {
+      within = joined(within, box_at({std::clamp(middle.x, box.west, box.east),
+                                      std::clamp(middle.y, box.south, box.north)}));
     }
-    if (nearest == HUGE_VAL) return report_unread(run, inputs, within);
-    // With too few points to judge by, the nearest of the others come next.
-    within =
-        joined(within, std::isinf(longer_side(needed)) ? grown(extent, 1.5 * nearest) : needed);
+    // Reading again for each next file would take time by the square of their number.
+    if (discs.empty() && !paths.empty()) within = grown(within, longer_side(within) / 2);
   }
 }
 

@@ -52,8 +52,8 @@ SurfaceCells::SurfaceCells(const Interpolator& surface, const ComputedCells& ras
       mask_(mask_for(surface, options, raster.source.grid, report)),
       verifier_(steps != nullptr ? steps->surface.interpolated() : surface, raster.source.grid,
                 cells_to_verify(raster.source.grid, mask_, options.verify)),
-      source_(raster.source) {
-  report.plan = raster.plan;
+      source_(raster.source),
+      plan_(raster.plan) {
   // Each step wraps those before it. Verification comes first, since the bounds hold for what is
   // interpolated, and the mask last, since it spares the others the tiles outside it.
   source_ =
@@ -89,6 +89,7 @@ void SurfaceCells::check(const WrittenCells& written) const {
     if (steps_.transform != Transform::bearing)
       report_.volumes.push_back(cells.mean * report_.areas[band]);
   }
+  report_.plan = plan_();
   report_.compute_seconds += written.compute_seconds;
   report_.write_seconds += written.write_seconds;
   report_.verified = verifier_.size();

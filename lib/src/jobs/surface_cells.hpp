@@ -35,6 +35,7 @@ class SurfaceCells {
   std::optional<Mask> mask_;
   Verifier verifier_;
   CellSource source_;
+  std::function<Plan()> plan_;
 };
 
 }  // namespace idwgrid

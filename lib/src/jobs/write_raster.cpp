@@ -116,7 +116,7 @@ TimedReport write_cells(const std::filesystem::path& path, const Interpolator& s
   const WrittenCells written =
       staged.write(cells.source(),
                    {surface.points().crs, cell_type_named(options.type), nodata, nodata,
-                    metadata(surface, taken, raster.plan), surface.points().coordinate_epoch},
+                    metadata(surface, taken, raster.plan()), surface.points().coordinate_epoch},
                    how, tell);
   cells.check(written);
 

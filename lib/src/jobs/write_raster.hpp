@@ -32,12 +32,13 @@ struct CellSteps {
 /// The cells of a raster, or of tiles.
 struct ComputedCells {
   ComputedCells(const Raster& raster)  // NOLINT(google-explicit-constructor)
-      : source(cells_of(raster)), plan(raster.plan()) {}
-  ComputedCells(CellSource cells, Plan likely, std::size_t all_points)
-      : source(std::move(cells)), plan(std::move(likely)), points(all_points) {}
+      : source(cells_of(raster)), plan([raster] { return raster.plan(); }) {}
+  ComputedCells(CellSource cells, std::function<Plan()> latest, std::size_t all_points)
+      : source(std::move(cells)), plan(std::move(latest)), points(all_points) {}
 
   CellSource source;
-  Plan plan;
+  /// It may change while the cells are computed.
+  std::function<Plan()> plan;
   /// How many there are, where the surface has only a sample of them.
   std::optional<std::size_t> points;
 };

@@ -78,7 +78,11 @@ class DeviceWeights : public Evaluator {
                  on_device_.defines(), least_term(task)) {}
 
   [[nodiscard]] std::size_t batch_size() const override {
-    return std::min(on_device_.buffer_budget(2) / row_bytes(), opencl::RowReducer::max_rows);
+    const double each =
+        costs::stored_pair(on_device_.task(), on_device_.device(), on_device_.arithmetic()) *
+        static_cast<double>(on_device_.task().sources.size());
+    return std::min({on_device_.buffer_budget(2) / row_bytes(), opencl::RowReducer::max_rows,
+                     static_cast<std::size_t>(std::clamp(0.25 / each, 1.0, 0x1p24))});
   }
 
   void evaluate(const Window& window, const Output& output) override {

@@ -50,4 +50,7 @@ void check(const PointSet& points);
 void check(const Model& model);
 void check(const Engine& engine);
 
+/// IDWGRID_DEVICE, or else "auto".
+[[nodiscard]] std::string default_device();
+
 }  // namespace idwgrid

@@ -7,6 +7,7 @@
 #include <span>
 #include <vector>
 
+#include "base/compiler.hpp"
 #include "base/parallel.hpp"
 #include "idwgrid/points.hpp"
 #include "model/checks.hpp"
@@ -68,7 +69,7 @@ class LeafMerger {
 #ifdef __GNUC__
     // A leaf's values lie anywhere in memory, and arrive while it is sorted.
     for (const Quadtree::Entry& entry : leaf.first(std::min(leaf.size(), leaf_capacity))) {
-      __builtin_prefetch(&bands_.front().values[entry.index]);
+      IDWGRID_PREFETCH(&bands_.front().values[entry.index]);
     }
 #endif
     if (!std::ranges::is_sorted(leaf, precedes)) {

@@ -1,5 +1,6 @@
 #include "idwgrid/engine.hpp"
 
+#include "base/system.hpp"
 #include "idwgrid/errors.hpp"
 #include "model/checks.hpp"
 
@@ -13,6 +14,13 @@ bool is_device_choice(const std::string& device) {
 }
 
 }  // namespace
+
+std::string default_device() {
+  const std::string chosen = environment_variable("IDWGRID_DEVICE");
+  if (chosen.empty() || is_device_choice(chosen)) return chosen.empty() ? "auto" : chosen;
+  throw UsageError(message("IDWGRID_DEVICE is ", shown(chosen),
+                           "\nSet it to auto, gpu, cpu, host, or a device's number."));
+}
 
 void check(const Engine& engine) {
   if (!(engine.tolerance >= 0 && engine.tolerance < 1)) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <bit>
 #include <list>
 #include <mutex>
 #include <string_view>
@@ -27,11 +28,12 @@ struct Compilation {
   Compilation(const Traits& traits, Recipe recipe) : source(kernel_text("prelude")) {
     recipe.defines.insert({{"DOUBLE", 0}, {"LANES", 1}, {"GROUP_SIZE", traits.group_size}});
     recipe.defines.insert({"PTX", traits.takes_ptx ? 1 : 0});
+    recipe.defines.insert({"FAST_FMA", traits.has_fast_fma ? 1 : 0});
     for (const auto& [name, value] : recipe.defines) options += message(" -D", name, "=", value);
     for (const std::string& file : recipe.files) {
       source += message("\n#line 1 \"", file, ".cl\"\n", kernel_text(file));
     }
-    key = traits.info.name + traits.info.driver + options + source;
+    key = traits.info.name + traits.info.driver + traits.platform_version + options + source;
   }
 
   std::string options = "-cl-std=CL1.2 -cl-denorms-are-zero -w";
@@ -80,9 +82,13 @@ struct Device::Connection {
   cl::Program compile(const Compilation& compilation) const {
     const auto& [options, source, key] = compilation;
     if (const Binary binary = load_cached_program(key); !binary.empty()) {
-      cl::Program program(context, {device}, cl::Program::Binaries{binary});
-      program.build(options.c_str());
-      return program;
+      try {
+        cl::Program program(context, {device}, cl::Program::Binaries{binary});
+        program.build(options.c_str());
+        return program;
+      } catch (const cl::Error&) {
+        // A driver may refuse its own earlier binary, which the new one then replaces.
+      }
     }
     cl::Program program(context, source);
     program.build(options.c_str());
@@ -100,6 +106,7 @@ struct Device::Connection {
   /// The host fills one while the other is sent.
   std::array<PinnedBlock, 2> pinned;
   std::size_t fills = 0;
+  std::atomic<std::size_t> largest_group = SIZE_MAX;
 };
 
 std::vector<Device> Device::all(unsigned threads) {
@@ -124,6 +131,14 @@ std::vector<Device> Device::all(unsigned threads) {
     }
     return devices;
   });
+}
+
+Device Device::within_group_limits() const {
+  Traits traits = traits_;
+  traits.largest_group = std::min(traits.largest_group, connection_->largest_group.load());
+  traits.group_size =
+      static_cast<unsigned>(std::min<std::size_t>(traits.group_size, traits.largest_group));
+  return imitating(traits);
 }
 
 Program Device::build(const Recipe& recipe) const {
@@ -270,6 +285,17 @@ void Device::launch(const Program& program, const char* kernel, const Range& ran
   checked(traits_, [&] {
     // A kernel object's arguments aren't thread-safe, so each launch has its own.
     cl::Kernel call(*program, kernel);
+    const std::size_t largest =
+        call.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(connection_->device);
+    if (range.group > largest && largest > 0) {
+      const std::string text =
+          message(traits_.info.name, " takes groups of at most ", largest, " for ", kernel);
+      // A group that heeds no limit would be no smaller next time.
+      if (range.group > traits_.largest_group) throw DeviceError(text);
+      connection_->largest_group =
+          std::min(connection_->largest_group.load(), std::bit_floor(largest));
+      throw GroupTooLarge(text);
+    }
     cl_uint index = 0;
     for (const Argument& argument : arguments) {
       if (argument.buffer == nullptr) {

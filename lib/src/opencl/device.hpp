@@ -3,6 +3,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <functional>
 #include <initializer_list>
@@ -14,6 +15,7 @@
 #include <vector>
 
 #include "idwgrid/engine.hpp"
+#include "idwgrid/errors.hpp"
 #include "opencl/tuning.hpp"
 
 namespace cl {
@@ -34,7 +36,14 @@ struct Traits {
   std::size_t largest_buffer = 0;
   /// Its compiler accepts NVIDIA's assembly language.
   bool takes_ptx = false;
+  bool has_fast_fma = true;
+  /// Apple's changes where its driver's version doesn't.
+  std::string platform_version;
   Tuning tuning;
+  /// Of a compute unit in single and double precision, beside one of the planner's models. Only
+  /// timing tells, since such units have no set size.
+  std::array<double, 2> unit_speed = {1, 1};
+  bool is_timed = false;
 
   [[nodiscard]] bool is_cpu() const { return lanes > 1; }
 };
@@ -84,6 +93,12 @@ struct GroupLimits {
   std::size_t largest = 1;
 };
 
+/// A kernel takes smaller groups than its device. Device::within_group_limits then has such groups.
+class GroupTooLarge : public DeviceError {
+ public:
+  using DeviceError::DeviceError;
+};
+
 /// Cheap to copy, and safe to use from several threads. Commands run in the order given.
 class Device {
  public:
@@ -93,6 +108,8 @@ class Device {
 
   [[nodiscard]] const Traits& traits() const { return traits_; }
   [[nodiscard]] Device imitating(const Traits& traits) const { return {connection_, traits}; }
+  /// With groups that every kernel launched so far could have taken.
+  [[nodiscard]] Device within_group_limits() const;
 
   /// A program is compiled once, and then comes from memory or the user's cache folder.
   [[nodiscard]] Program build(const Recipe& recipe) const;

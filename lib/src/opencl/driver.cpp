@@ -1,30 +1,25 @@
 #include "opencl/driver.hpp"
 
-#include <sys/mman.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <array>
 #include <bit>
 
+#include "base/system.hpp"
+
 namespace idwgrid::opencl {
 
 void check_not_forked() {
-  static const pid_t owner = getpid();
-  if (getpid() == owner) return;
+  static const long owner = process_id();
+  if (process_id() == owner) return;
   throw DeviceError(
       "OpenCL can't be used in a process forked from one that had started it\n"
       "Use the host, or spawn processes instead of forking them.");
 }
 
 void check_room_to_compile(const Traits& traits) {
-  constexpr std::size_t bytes = std::size_t{512} << 20U;
-  void* room = mmap(nullptr, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (room == MAP_FAILED) {
-    throw DeviceError(message("too little address space is left to compile for ", traits.info.name,
-                              "\nRaise the limit (ulimit -v), or choose the host."));
-  }
-  munmap(room, bytes);
+  if (has_address_space(std::size_t{512} << 20U)) return;
+  throw DeviceError(message("too little address space is left to compile for ", traits.info.name,
+                            "\nRaise the limit (ulimit -v), or choose the host."));
 }
 
 Traits traits_of(const cl::Device& device) {
@@ -32,7 +27,6 @@ Traits traits_of(const cl::Device& device) {
   const bool is_gpu = (type & CL_DEVICE_TYPE_GPU) != 0;
   const bool is_cpu = !is_gpu && (type & CL_DEVICE_TYPE_CPU) != 0;
   const cl::Platform platform(device.getInfo<CL_DEVICE_PLATFORM>());
-  constexpr cl_uint nvidia = 0x10de;
   Traits traits;
   traits.info.name = device.getInfo<CL_DEVICE_NAME>();
   traits.info.kind = is_gpu ? "gpu" : is_cpu ? "cpu" : "other";
@@ -47,7 +41,10 @@ Traits traits_of(const cl::Device& device) {
   traits.group_size = static_cast<unsigned>(
       std::bit_floor(std::min<std::size_t>(is_cpu ? 64 : 256, traits.largest_group)));
   traits.largest_buffer = device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>();
-  traits.takes_ptx = is_gpu && device.getInfo<CL_DEVICE_VENDOR_ID>() == nvidia;
+  // Mesa's driver for NVIDIA's cards has the same vendor.
+  traits.takes_ptx = is_gpu && platform.getInfo<CL_PLATFORM_NAME>() == "NVIDIA CUDA";
+  traits.has_fast_fma = (device.getInfo<CL_DEVICE_SINGLE_FP_CONFIG>() & CL_FP_FMA) != 0;
+  traits.platform_version = platform.getInfo<CL_PLATFORM_VERSION>();
   traits.tuning = load_tuning(traits.info);
   return traits;
 }
@@ -71,10 +68,18 @@ std::vector<cl::Device> installed_devices() {
 cl::Device held_to(unsigned threads, cl::Device device) {
   const Traits traits = traits_of(device);
   if (!traits.is_cpu() || threads == 0 || threads >= traits.info.compute_units) return device;
+  // A driver that offers no partitions may lack the function altogether.
+  if (std::ranges::count(device.getInfo<CL_DEVICE_PARTITION_PROPERTIES>(),
+                         CL_DEVICE_PARTITION_BY_COUNTS) == 0)
+    return device;
   const std::array<cl_device_partition_property, 4> counts = {
       CL_DEVICE_PARTITION_BY_COUNTS, threads, CL_DEVICE_PARTITION_BY_COUNTS_LIST_END, 0};
   std::vector<cl::Device> parts;
-  device.createSubDevices(counts.data(), &parts);
+  try {
+    device.createSubDevices(counts.data(), &parts);
+  } catch (const cl::Error&) {
+    return device;
+  }
   return parts.front();
 }
 

@@ -39,7 +39,8 @@ auto checked(const Traits& traits, const Call& call) {
 
 [[nodiscard]] Traits traits_of(const cl::Device& device);
 
-/// A part of a CPU with that many threads; 0 leaves it whole.
+/// A part of a CPU with that many threads; 0 leaves it whole, as does a driver that can't divide
+/// it.
 [[nodiscard]] cl::Device held_to(unsigned threads, cl::Device device);
 
 }  // namespace idwgrid::opencl

@@ -1,11 +1,12 @@
 #include "io/gdal/output_rules.hpp"
 
 #include <cpl_string.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
+#include <random>
 
+#include "base/system.hpp"
 #include "idwgrid/errors.hpp"
 #include "io/gdal/dataset.hpp"
 #include "io/gdal/paths.hpp"
@@ -24,7 +25,7 @@ bool may_be_several_files(const std::string& name) {
 }
 
 void protect(const std::string& name, unsigned kinds, OutputRules& rules) {
-  rules.inputs.push_back(name == "-" ? "/dev/stdin" : name);
+  rules.inputs.push_back(name == "-" ? standard_input_name() : name);
   if (may_be_several_files(name)) kinds |= GDAL_OF_VECTOR;
   std::error_code absent;
   // Opening a pipe would use it up.
@@ -63,9 +64,9 @@ void OutputRules::refuse_input(const std::filesystem::path& file) const {
 
 void OutputRules::check(const std::filesystem::path& target) const {
   refuse_input(target);
-  if (access(std::filesystem::absolute(behind_links(target)).parent_path().c_str(), W_OK) != 0) {
-    refuse_unwritable(target, {errno, std::generic_category()});
-  }
+  if (const auto cause =
+          why_unwritable(std::filesystem::absolute(behind_links(target)).parent_path()))
+    refuse_unwritable(target, cause);
   std::error_code absent;
   if (!std::filesystem::exists(std::filesystem::symlink_status(target, absent))) return;
   const std::filesystem::file_status status = std::filesystem::status(target, absent);
@@ -87,6 +88,12 @@ std::filesystem::path behind_links(const std::filesystem::path& path) {
     refuse_unwritable(path, failure);
   }
   return behind_links(path.parent_path() / std::filesystem::read_symlink(path));
+}
+
+std::filesystem::path hidden_name_beside(const std::filesystem::path& file) {
+  std::random_device random;
+  return std::filesystem::absolute(file).replace_filename(
+      message(".idwgrid-", std::hex, random(), random()));
 }
 
 void refuse_unwritable(const std::filesystem::path& target, std::error_code cause) {

@@ -29,6 +29,9 @@ struct OutputRules {
 /// The file that `path` leads to, whether or not it exists; `path` itself unless it is a link.
 [[nodiscard]] std::filesystem::path behind_links(const std::filesystem::path& path);
 
+/// For a temporary file or folder.
+[[nodiscard]] std::filesystem::path hidden_name_beside(const std::filesystem::path& file);
+
 /// Throws OutputError, with the way out that suits the cause.
 [[noreturn]] void refuse_unwritable(const std::filesystem::path& target, std::error_code cause);
 

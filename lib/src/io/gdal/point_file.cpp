@@ -1,7 +1,6 @@
 #include "io/gdal/point_file.hpp"
 
 #include <cerrno>
-#include <random>
 #include <system_error>
 
 #include "base/big_vector.hpp"
@@ -11,9 +10,7 @@
 namespace idwgrid {
 
 PointFile::PointFile(const std::filesystem::path& output)
-    : output_(output), path_(behind_links(output)) {
-  std::random_device random;
-  path_.replace_filename(message(".idwgrid-", std::hex, random(), random()));
+    : output_(output), path_(hidden_name_beside(behind_links(output))) {
   file_.rdbuf()->pubsetbuf(nullptr, 0);
   file_.open(path_, std::ios::in | std::ios::out | std::ios::trunc | std::ios::binary);
   check();

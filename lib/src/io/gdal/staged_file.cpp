@@ -1,16 +1,11 @@
 #include "io/gdal/staged_file.hpp"
 
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include <algorithm>
-#include <cerrno>
-#include <cstdlib>
 #include <set>
 #include <system_error>
-#include <tuple>
 #include <utility>
 
+#include "base/system.hpp"
 #include "idwgrid/errors.hpp"
 #include "model/checks.hpp"
 
@@ -38,21 +33,21 @@ void rename_all_or_none(const std::vector<Rename>& renames, const fs::path& targ
 /// Gives a new file the permissions of an old one, if that exists, and its group and owner as far
 /// as the system allows.
 void copy_access(const fs::path& from, const fs::path& to) {
-  struct stat old {};
   std::error_code unsupported;
-  if (stat(from.c_str(), &old) != 0 || !fs::is_regular_file(to, unsupported)) return;
-  fs::permissions(to, static_cast<fs::perms>(old.st_mode) & fs::perms::all, unsupported);
-  std::ignore = chown(to.c_str(), static_cast<uid_t>(-1), old.st_gid);
-  std::ignore = chown(to.c_str(), old.st_uid, static_cast<gid_t>(-1));
+  if (!fs::exists(from, unsupported) || !fs::is_regular_file(to, unsupported)) return;
+  fs::permissions(to, fs::status(from, unsupported).permissions() & fs::perms::all, unsupported);
+  copy_owner(from, to);
 }
 
 }  // namespace
 
 StagedFile::StagedFile(const fs::path& target, OutputRules rules)
     : given_(target), target_(behind_links(target)), rules_(std::move(rules)) {
-  std::string name = fs::absolute(target_).replace_filename(".idwgrid-XXXXXX").string();
-  if (mkdtemp(name.data()) == nullptr) refuse_unwritable(target, {errno, std::generic_category()});
-  folder_ = name;
+  folder_ = hidden_name_beside(target_);
+  if (std::error_code failure; !fs::create_directory(folder_, failure))
+    refuse_unwritable(target, failure);
+  std::error_code unsupported;
+  fs::permissions(folder_, fs::perms::owner_all, unsupported);
 }
 
 StagedFile::~StagedFile() {

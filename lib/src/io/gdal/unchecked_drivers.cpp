@@ -2,13 +2,13 @@
 
 #include <cpl_string.h>
 #include <cpl_vsi.h>
-#include <sys/resource.h>
 
 #include <algorithm>
 #include <cerrno>
 #include <fstream>
 #include <memory>
 
+#include "base/system.hpp"
 #include "io/gdal/output_rules.hpp"
 #include "model/checks.hpp"
 
@@ -28,7 +28,7 @@ void store_bytes(const std::filesystem::path& file, std::string_view bytes,
 void write_through_memory(const std::filesystem::path& path, const std::string& name,
                           const std::function<void(const std::filesystem::path&)>& write) {
   const std::filesystem::path folder = message("/vsimem/idwgrid_", &write);
-  VSIMkdir(folder.c_str(), S_IRWXU);
+  VSIMkdir(folder.c_str(), 0700);
   const std::unique_ptr<const char, int (*)(const char*)> remover(folder.c_str(),
                                                                   VSIRmdirRecursive);
   write(folder / path.filename());
@@ -49,16 +49,15 @@ void write_through_memory(const std::filesystem::path& path, const std::string& 
 }
 
 void check_not_cut_short(const std::filesystem::path& path, const std::string& name) {
-  rlimit limit{};
-  getrlimit(RLIMIT_FSIZE, &limit);
+  const std::uintmax_t limit = largest_file_size();
   for (const auto& entry : std::filesystem::recursive_directory_iterator(path.parent_path())) {
-    if (entry.is_regular_file() && entry.file_size() >= limit.rlim_cur) {
+    if (entry.is_regular_file() && entry.file_size() >= limit) {
       refuse_unwritable(name, std::make_error_code(std::errc::file_too_large));
     }
   }
   // Larger than what a file system keeps within a file's entry.
   const std::filesystem::path probe = path.parent_path() / ".probe";
-  store_bytes(probe, std::string(std::min<rlim_t>(4096, limit.rlim_cur), '.'), name);
+  store_bytes(probe, std::string(std::min<std::uintmax_t>(4096, limit), '.'), name);
   std::filesystem::remove(probe);
 }
 

@@ -9,25 +9,18 @@
 #include <fstream>
 
 #include "base/message.hpp"
+#include "base/system.hpp"
 #include "io/gdal/messages.hpp"
 #include "io/gdal/output_rules.hpp"
 
 namespace idwgrid {
 namespace {
 
-#if defined(_WIN32)
-constexpr const char* cairo_library = "libcairo-2.dll";
-#elif defined(__APPLE__)
-constexpr const char* cairo_library = "libcairo.2.dylib";
-#else
-constexpr const char* cairo_library = "libcairo.so.2";
-#endif
-
 /// Cairo is loaded on first use. Linked, it and the X libraries would add a tenth to the start of
 /// every run.
 void* cairo_function(const char* name) {
   const GdalMessages messages;
-  if (void* function = CPLGetSymbol(cairo_library, name)) return function;
+  if (void* function = CPLGetSymbol(library_file("cairo", 2).c_str(), name)) return function;
   throw OutputError(message("pictures need Cairo, which can't be loaded",
                             messages.failures.empty() ? "" : ": " + messages.failures[0],
                             "\nInstall it. Debian and Ubuntu call it libcairo2."));

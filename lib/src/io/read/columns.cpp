@@ -5,6 +5,7 @@
 #include <optional>
 #include <set>
 
+#include "base/compiler.hpp"
 #include "base/numbers.hpp"
 #include "idwgrid/errors.hpp"
 #include "io/read/text/encoding.hpp"
@@ -41,7 +42,7 @@ std::size_t column_numbered(const std::vector<std::string>& names, const std::st
                             const std::string& file) {
   std::size_t number = 0;
   const char* end = choice.data() + choice.size();
-  if (std::from_chars(choice.data(), end, number).ptr != end || number < 1 ||
+  if (number_from_chars(choice.data(), end, number).ptr != end || number < 1 ||
       number > names.size()) {
     refuse_columns(names, file, prose("there is no column ", shown(choice)),
                    prose("Give a name or a number"));

@@ -9,6 +9,7 @@
 #include <optional>
 #include <utility>
 
+#include "base/compiler.hpp"
 #include "io/read/strays.hpp"
 #include "io/read/values.hpp"
 #include "model/checks.hpp"
@@ -40,7 +41,7 @@ std::optional<Sentinel> sentinel_behind(double value, const ReadOptions& options
                               std::chars_format::scientific, precision)
                     .ptr;
     double written = 0;
-    std::from_chars(text.data(), end, written);
+    number_from_chars(text.data(), end, written);
     const bool fits_float = std::abs(written) <= std::numeric_limits<float>::max();
     if (value != rescaled(written, options) &&
         !(fits_float && value == rescaled(static_cast<float>(written), options)))

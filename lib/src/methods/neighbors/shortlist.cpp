@@ -58,18 +58,14 @@ void Shortlist::rank(std::size_t count) {
   std::array<std::uint8_t, few> ties{};
   const std::size_t padded = round_up(count, 4);
   for (std::size_t i = 0; i < padded; ++i) squares[i] = i < count ? squares_[near_[i]] : HUGE_VAL;
-  using Pair = double __attribute__((vector_size(16)));
   for (std::size_t i = 0; i < count; i += 4) {
-    const std::array<Pair, 2> own = {Pair{squares[i], squares[i + 1]},
-                                     Pair{squares[i + 2], squares[i + 3]}};
-    std::array<decltype(own[0] < own[1]), 2> nearer{};
+    std::array<double, 4> nearer{};
     for (std::size_t other = 0; other < count; ++other) {
-      // A vector's true is -1.
-      nearer[0] -= squares[other] < own[0];
-      nearer[1] -= squares[other] < own[1];
+      for (std::size_t k = 0; k < nearer.size(); ++k)
+        nearer[k] += squares[other] < squares[i + k] ? 1.0 : 0.0;
     }
     for (std::size_t k = 0; k < std::min<std::size_t>(4, count - i); ++k) {
-      const auto place = static_cast<std::size_t>(nearer[k / 2][k % 2]);
+      const auto place = static_cast<std::size_t>(nearer[k]);
       ranked_[place + ties[place]++] = near_[i + k];
     }
   }

@@ -7,6 +7,7 @@
 #include <array>
 #include <cmath>
 
+#include "base/compiler.hpp"
 #include "methods/series/lanes.hpp"
 #include "methods/shared/simd.hpp"
 
@@ -81,7 +82,7 @@ Outcome select_means(const Stations& stations, const Block& block, const Nearby&
     bool is_full = false;
     for (const Candidate& candidate : nearby.candidates) {
       Doubles any_left = all(0);
-#pragma GCC unroll 4
+      IDWGRID_UNROLL(4)
       for (std::size_t v = 0; v < vectors; ++v) {
         const auto own = [&](std::size_t row) HWY_ATTR {
           return reading(block, candidate.station, row, band + v * width);
@@ -97,7 +98,7 @@ Outcome select_means(const Stations& stations, const Block& block, const Nearby&
       if (is_full) break;
     }
     if (!is_full && !nearby.is_whole) return Outcome::too_few_candidates;
-#pragma GCC unroll 4
+    IDWGRID_UNROLL(4)
     for (std::size_t v = 0; v < vectors; ++v) {
       const std::size_t own = band + v * width;
       const Doubles count = hn::Sub(places(stations, block, own), left[v]);
@@ -197,17 +198,17 @@ Outcome multiply(const Stations& stations, const Block& block, const double* wei
   // Two vectors of bands, for twelve sums in registers.
   for (std::size_t band = 0; band < block_bands; band += 2 * width) {
     std::array<Doubles, 4 * series::product_targets> sums;
-#pragma GCC unroll 12
+    IDWGRID_UNROLL(12)
     for (std::size_t i = 0; i < sums.size(); ++i) sums[i] = all(0);
     for (std::size_t station = 0; station < count; ++station) {
-#pragma GCC unroll 12
+      IDWGRID_UNROLL(12)
       for (std::size_t i = 0; i < sums.size(); ++i) {
         const std::size_t part = i / series::product_targets;
         sums[i] = hn::MulAdd(all(weights[i % series::product_targets * count + station]),
                              reading(block, station, part % 2, band + part / 2 * width), sums[i]);
       }
     }
-#pragma GCC unroll 6
+    IDWGRID_UNROLL(6)
     for (std::size_t i = 0; i < sums.size() / 2; ++i) {
       const std::size_t target = i % series::product_targets;
       const std::size_t vector = i / series::product_targets;

@@ -27,6 +27,12 @@ constexpr PairCosts cpu_double = {0.37, 1.4, 4, 0.06};
 constexpr PairCosts gpu_single = {0.038, 0.05, 0.19, 0.016};
 constexpr PairCosts gpu_double = {0.072, 0.12, 0.7, 0.03};
 
+/// How many compute units of the calibrated kind the device is worth.
+double units_of(const opencl::Device& device, bool double_precision) {
+  const opencl::Traits& traits = device.traits();
+  return traits.info.compute_units * traits.unit_speed[double_precision ? 1 : 0];
+}
+
 }  // namespace
 
 double density(const Task& task) {
@@ -77,7 +83,7 @@ double pair(const Task& task, const Processor& processor, const Arithmetic& arit
   if (!task.targets.grid()) nanoseconds += 2 * costs.power_two;
   if (!processor) return on_host_threads(task, nanoseconds);
   if (is_cpu) nanoseconds *= 8.0 / processor->traits().lanes;
-  return nanoseconds * 1e-9 / processor->traits().info.compute_units;
+  return nanoseconds * 1e-9 / units_of(*processor, arithmetic.double_precision);
 }
 
 double stored_pair(const Task& task, const Processor& processor, const Arithmetic& arithmetic) {
@@ -158,14 +164,14 @@ double neighborhood(const Task& task, const Processor& processor, bool double_pr
   const double plain = processor->traits().is_cpu() ? 0.06 : 0.008;
   const double steps = (4 + (is_ranked ? 2 * used : 0)) * plain * (double_precision ? 2 : 1);
   const double listing = task.targets.grid() ? 1 : 5;
-  const double scale = 1e-9 / processor->traits().info.compute_units;
+  const double scale = 1e-9 / units_of(*processor, double_precision);
   return candidates(task) * (weighing + (steps + 12 * plain * listing) * scale);
 }
 
 double search(const Task& task, const opencl::Device& device) {
   const double each = device.traits().is_cpu() ? 100 : 11;
   return each * (selected(task) + 3 * static_cast<double>(task.selection.sectors())) * 1e-9 /
-         device.traits().info.compute_units;
+         std::min(units_of(device, false), units_of(device, true));
 }
 
 double sorting(const Task& task) {

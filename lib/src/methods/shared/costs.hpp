@@ -1,5 +1,5 @@
-// The planner's model of how long things take. It depends on the task and the device alone, never
-// on a clock.
+// The planner's model of how long things take. It depends on the task and the device's remembered
+// speed alone, never on a clock.
 #pragma once
 
 #include "methods/shared/arithmetic.hpp"

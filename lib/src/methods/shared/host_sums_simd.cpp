@@ -10,6 +10,7 @@
 #include <limits>
 #include <numbers>
 
+#include "base/compiler.hpp"
 #include "methods/shared/host_sums.hpp"
 #include "methods/shared/simd.hpp"
 
@@ -31,7 +32,7 @@ HWY_NOINLINE void inverse_powers_of(D d, Real* values, std::size_t count, Expone
     } else if (exponent.halves > 0) {
       whole_powers(d, x, exponent.halves);
     } else {
-#pragma GCC unroll 4
+      IDWGRID_UNROLL(4)
       for (std::size_t k = 0; k < 4; ++k) x[k] = inverse_power(d, x[k], exponent);
     }
     for (std::size_t k = 0; k < 4; ++k) hn::StoreU(x[k], d, values + i + k * step);
@@ -303,7 +304,7 @@ class PatchSummer {
     Sums weights = {hn::Zero(d), hn::Zero(d), hn::Zero(d), hn::Zero(d)};
     Sums values = weights;
     for (std::size_t i = 0, count = count_; i < count; i += 2) {
-#pragma GCC unroll 4
+      IDWGRID_UNROLL(4)
       for (std::size_t vector = 0; vector < strip_vectors; ++vector) {
         V a = join<kind, true>(across_, down_, i, strip, vector);
         V b = join<kind, true>(across_, down_, i + 1, strip, vector);
@@ -352,7 +353,7 @@ class PatchSummer {
         rest[k] = nears_antipode ? join<kind, crossed>(far_across_, far_down_, i, strip, k)
                                  : hn::Sub(hn::Set(d, 1), x[k]);
       }
-#pragma GCC unroll 4
+      IDWGRID_UNROLL(4)
       for (std::size_t k = 0; k < strip_vectors; ++k) {
         if constexpr (terms == short_arc_terms) {
           x[k] = short_arc(x[k]);
@@ -406,7 +407,7 @@ class PatchSummer {
       Sums first = {hn::Zero(d), hn::Zero(d), hn::Zero(d), hn::Zero(d)};
       Sums second = first;
       for (std::size_t i = 0, count = count_; i < count; ++i) {
-#pragma GCC unroll 4
+        IDWGRID_UNROLL(4)
         for (std::size_t vector = 0; vector < strip_vectors; ++vector) {
           const V weight = load(squares_[i * strip_size + vector * width]);
           first[vector] = hn::MulAdd(weight, hn::Set(d, channels_[c][i]), first[vector]);
@@ -422,7 +423,7 @@ class PatchSummer {
     const std::size_t first = channel * plane_ + (top_ + strip.row) * pitch_ + left_ + strip.column;
     const std::size_t step = patch_.is_crossed ? pitch_ : width;
     double* const all = patch_.sums.data();
-#pragma GCC unroll 4
+    IDWGRID_UNROLL(4)
     for (std::size_t vector = 0; vector < strip_vectors; ++vector) {
       double* sums = all + first + vector * step;
       if constexpr (is_double) {
@@ -445,12 +446,8 @@ class PatchSummer {
     }
   }
 
-  static HWY_INLINE V load(const Real& first) {
-    return hn::LoadU(d, &first);
-  }
-  static HWY_INLINE void store(V vector, Real& first) {
-    hn::StoreU(vector, d, &first);
-  }
+  static HWY_INLINE V load(const Real& first) { return hn::LoadU(d, &first); }
+  static HWY_INLINE void store(V vector, Real& first) { hn::StoreU(vector, d, &first); }
 
   const HostPoints<Real>& points_;
   HostPatch& patch_;

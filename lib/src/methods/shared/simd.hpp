@@ -16,6 +16,7 @@
 #include <limits>
 #include <numbers>
 
+#include "base/compiler.hpp"
 #include "methods/shared/formulas.hpp"
 #include "model/plane_fit.hpp"
 
@@ -38,7 +39,7 @@ HWY_INLINE hn::Vec<D> polynomial(D d, hn::Vec<D> x, const std::array<double, Siz
                                  std::size_t count = Size) {
   using Real = hn::TFromD<D>;
   auto sum = hn::Set(d, static_cast<Real>(coefficients[count - 1]));
-#pragma GCC unroll 20
+  IDWGRID_UNROLL(20)
   for (std::size_t k = 2; k <= count; ++k) {
     sum = hn::MulAdd(sum, x, hn::Set(d, static_cast<Real>(coefficients[count - k])));
   }

@@ -67,9 +67,13 @@ std::optional<Design> interpolating_design(const Task& task, const Arithmetic& a
 }
 
 Design dropping_design(const Task& task, const Processor& processor) {
+  double share = dropped_share;
+  // Without doubles, dropping makes do with what single precision leaves of the tolerance.
+  if (processor && !processor->traits().info.double_precision)
+    share = std::clamp(0.99 - rounding_error(task, false) / task.tolerance(), 1e-3, share);
   const double ratio = static_cast<double>(task.sources.size()) * task.sources.weight_ratio() /
-                       (dropped_share * task.tolerance());
-  return {.arithmetic = choose_arithmetic(task, processor, 1 - dropped_share),
+                       (share * task.tolerance());
+  return {.arithmetic = choose_arithmetic(task, processor, 1 - share),
           .dropping_ratio = std::min(std::pow(ratio, 1 / task.model.power), 1e100)};
 }
 
@@ -110,7 +114,7 @@ std::optional<Design> design_for(const Task& task, const Processor& processor) {
     if (task.model.power > steepest_interpolated) break;
     auto design =
         interpolating_design(task, choose_arithmetic(task, processor), order, task.tolerance());
-    if (!design)
+    if (!design && (!processor || processor->traits().info.double_precision))
       design = interpolating_design(task, arithmetic_in(task, true), order, task.tolerance());
     if (design) designs.push_back(*design);
   }

@@ -84,7 +84,7 @@ class DeviceTree : public Evaluator {
     const std::size_t lists = 4096 + 2 * design_.box_nodes() * values;
     const std::size_t fitting = on_device_.buffer_budget(1) / (values + divide_up(lists, leaf));
     const double each = design_.seconds / static_cast<double>(task_.targets.size());
-    return std::min(fitting, static_cast<std::size_t>(std::clamp(0.5 / each, 0x1p20, 0x1p24)));
+    return std::min(fitting, static_cast<std::size_t>(std::clamp(0.5 / each, 0x1p12, 0x1p24)));
   }
 
   void evaluate(const Window& window, const Output& output) override {

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 
+#include "base/compiler.hpp"
 #include "methods/shared/simd.hpp"
 #include "methods/tree/products.hpp"
 
@@ -32,16 +33,16 @@ HWY_INLINE void multiply_block(Rows<const double> left, Rows<const double> right
                                Rows<double> sums) {
   const Quad d;
   std::array<hn::Vec<Quad>, 4 * Vectors> block;
-#pragma GCC unroll 12
+  IDWGRID_UNROLL(12)
   for (std::size_t i = 0; i < 4 * Vectors; ++i) block[i] = hn::Zero(d);
   for (std::size_t k = 0; k < inner; ++k) {
-#pragma GCC unroll 12
+    IDWGRID_UNROLL(12)
     for (std::size_t i = 0; i < 4 * Vectors; ++i) {
       block[i] = hn::MulAdd(hn::Set(d, left(i / Vectors, k)),
                             hn::LoadU(d, &right(k, i % Vectors * quad)), block[i]);
     }
   }
-#pragma GCC unroll 12
+  IDWGRID_UNROLL(12)
   for (std::size_t i = 0; i < 4 * Vectors; ++i) {
     double* sum = &sums(i / Vectors, i % Vectors * quad);
     hn::StoreU(adds ? hn::Add(hn::LoadU(d, sum), block[i]) : block[i], d, sum);
@@ -101,7 +102,7 @@ void moments_in(const HostPoints<Real>& points, Run run, const tree::NodeBox& bo
     }
     for (std::size_t i = 0; i < count; ++i) {
       for (std::size_t k = 0; k < padded; k += 4) {
-#pragma GCC unroll 4
+        IDWGRID_UNROLL(4)
         for (std::size_t j = 0; j < 4; ++j) turned[i][k + j] = across[k + j][i];
       }
     }
@@ -188,17 +189,17 @@ void sparse_products(std::span<const tree::SparseMatrix* const> matrices, const 
         if (entry == end) continue;
         double* const sum = sums[which] + row * pitch + first;
         std::array<Vector<double>, vectors> line;
-#pragma GCC unroll 8
+        IDWGRID_UNROLL(8)
         for (std::size_t k = 0; k < vectors; ++k) line[k] = hn::LoadU(d, sum + k * lanes<double>);
         for (; entry < end; ++entry) {
           const auto value = hn::Set(d, values[entry]);
           const double* const from = &packed[columns[entry] * width + first];
-#pragma GCC unroll 8
+          IDWGRID_UNROLL(8)
           for (std::size_t k = 0; k < vectors; ++k) {
             line[k] = hn::MulAdd(value, hn::Load(d, from + k * lanes<double>), line[k]);
           }
         }
-#pragma GCC unroll 8
+        IDWGRID_UNROLL(8)
         for (std::size_t k = 0; k < vectors; ++k) hn::StoreU(line[k], d, sum + k * lanes<double>);
       }
     }

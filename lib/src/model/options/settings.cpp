@@ -101,6 +101,8 @@ Settings settings_from(const Options& options, Job job, const std::optional<MapU
     settings.model.fit = Fit::plane;
   if (settings.model.fit == Fit::plane && !options.contains("neighbors"))
     settings.model.neighbors = 16;
+  if (!options.contains("device") && settings.engine.method != Method::reference)
+    settings.engine.device = default_device();
   settings.read.threads = settings.engine.threads;
   // Against bounds that suit any sound options, only unsound ones fail.
   std::ignore = Grid::fitted(settings.grid.size ? Bounds{0, 0, 1, 1} : Bounds{}, settings.grid);

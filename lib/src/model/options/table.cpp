@@ -337,7 +337,7 @@ std::vector<OptionRow> engine_rows() {
      field(&Engine::tolerance, number)},
     {"method", "NAME", "tree", "auto (default), direct, tree, neighbors, weights or reference",
      field(&Engine::method, choice<Method>)},
-    {"device", "NAME", "host", "auto (default), gpu, cpu, host, or a number from \"idwgrid devices\"",
+    {"device", "NAME", "host", "auto, gpu, cpu, host, or a number from \"idwgrid devices\" (default: IDWGRID_DEVICE, or auto)",
      field(&Engine::device, text)},
     {"threads", "N", "1", "the most CPU threads to use (default: all)",
      field(&Engine::threads, thread_limit)},

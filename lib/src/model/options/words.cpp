@@ -4,6 +4,8 @@
 #include <charconv>
 #include <cmath>
 
+#include "base/compiler.hpp"
+
 namespace idwgrid {
 namespace {
 
@@ -18,7 +20,7 @@ std::optional<Number> take_number(std::string_view& text) {
   text = without_spaces(text);
   if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
   Number number{};
-  const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  const auto [stop, error] = number_from_chars(text.data(), text.data() + text.size(), number);
   text = without_spaces(text.substr(static_cast<std::size_t>(stop - text.data())));
   return error == std::errc{} ? std::optional(number) : std::nullopt;
 }

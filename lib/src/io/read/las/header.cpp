@@ -169,13 +169,20 @@ std::optional<std::uint64_t> room_in_chunks(FileBytes& bytes, const Header& head
   return room;
 }
 
-}  // namespace
-
-void refuse_damaged(const std::string& file, const std::string& how) {
-  throw InputError(prose(FileName{file}, " is damaged: ", how, "\nCopy or export the file again."));
+void count_records(Header& header, std::uint64_t file_bytes, std::uint64_t later_start) {
+  std::uint64_t end = std::max(file_bytes, header.points_start);
+  for (const std::uint64_t next : {header.waveforms, later_start}) {
+    if (next >= header.points_start) end = std::min(end, next);
+  }
+  const std::uint64_t held = (end - header.points_start) / header.record_length;
+  if (header.points > held) {
+    refuse_damaged(header.file, message("its header claims ", header.points,
+                                        " points, and the file holds ", held));
+  }
+  header.uncounted = held - header.points;
 }
 
-Header peek_at_header(const std::string& file) {
+Header parse_header(const std::string& file, bool counts_points) {
   const std::string path = input_path(file).path;
   FileBytes bytes(file, path);
   std::string block = bytes.read(0, shortest_header, "header");
@@ -215,6 +222,7 @@ Header peek_at_header(const std::string& file) {
   const auto later_start = later_count > 0 ? load<std::uint64_t>(&block[235]) : 0;
   if (header.minor >= 4) header.points = std::max(header.points, load<std::uint64_t>(&block[247]));
 
+  if (counts_points && !header.compressed) count_records(header, bytes.size(), later_start);
   const auto record_count = load<std::uint32_t>(&block[100]);
   // LASzip allocates by these two without a check.
   if (header.compressed &&
@@ -227,21 +235,19 @@ Header peek_at_header(const std::string& file) {
   return header;
 }
 
+}  // namespace
+
+void refuse_damaged(const std::string& file, const std::string& how) {
+  throw InputError(prose(FileName{file}, " is damaged: ", how, "\nCopy or export the file again."));
+}
+
+Header peek_at_header(const std::string& file) {
+  return parse_header(file, false);
+}
+
 Header read_header(const std::string& file) {
-  Header header = peek_at_header(file);
-  if (!header.compressed) {
-    std::uint64_t end = std::max(header.bytes, header.points_start);
-    const std::uint64_t later = header.later_records.empty() ? 0 : header.later_records[0].start;
-    for (const std::uint64_t next : {header.waveforms, later}) {
-      if (next >= header.points_start) end = std::min(end, next);
-    }
-    const std::uint64_t held = (end - header.points_start) / header.record_length;
-    if (header.points > held) {
-      refuse_damaged(
-          file, message("its header claims ", header.points, " points, and the file holds ", held));
-    }
-    header.uncounted = held - header.points;
-  } else if (header.points > 0) {
+  Header header = parse_header(file, true);
+  if (header.compressed && header.points > 0) {
     FileBytes bytes(file, header.path);
     const std::optional<std::uint64_t> room = room_in_chunks(bytes, header);
     // LASzip's seek takes 32 bits of a point's number.

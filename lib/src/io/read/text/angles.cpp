@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "base/compiler.hpp"
 #include "base/numbers.hpp"
 #include "base/strings.hpp"
 #include "io/read/text/records.hpp"
@@ -63,7 +64,7 @@ std::optional<double> take_number(std::string_view& text, bool& has_decimals) {
   std::ranges::replace(digits, ',', '.');
   text.remove_prefix(length);
   double number = 0;
-  std::from_chars(digits.data(), digits.data() + digits.size(), number);
+  number_from_chars(digits.data(), digits.data() + digits.size(), number);
   return number;
 }
 

@@ -8,6 +8,8 @@
 #include <limits>
 #include <span>
 
+#include "base/compiler.hpp"
+
 namespace idwgrid {
 
 struct BandStatistics {
@@ -34,7 +36,7 @@ struct BandStatistics {
     std::array<double, lanes> sums{};
     std::array<double, lanes> square_sums{};
     const auto take = [&](const Stored* from, std::size_t size) {
-#pragma GCC unroll 1
+      IDWGRID_UNROLL(1)
       for (std::size_t lane = 0; lane < size; ++lane) {
         const Stored value = from[lane];
         low[lane] = low[lane] < value ? low[lane] : value;

@@ -14,6 +14,7 @@
 #include <span>
 #include <vector>
 
+#include "base/compiler.hpp"
 #include "methods/neighbors/patches.hpp"
 #include "methods/neighbors/vectors/ranking.hpp"
 #include "methods/neighbors/vectors/shadows.hpp"
@@ -82,7 +83,7 @@ class Selector {
     Real* out = room_in(squares_, (listed + 1) * lanes<Real>);
     V least = all<Real>(HUGE_VAL);
     V most = hn::Zero(d);
-    const auto measure_as = [&](Metric::Kind kind) HWY_ATTR __attribute__((always_inline)) {
+    const auto measure_as = [&](Metric::Kind kind) HWY_ATTR IDWGRID_ALWAYS_INLINE {
       Measure from = measure_from();
       from.frame.kind = kind;
       for (const Candidate<Real>& candidate : choices.candidates) {
