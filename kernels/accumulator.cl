@@ -3,7 +3,7 @@
 // SCALED  Weights would leave the type's range, so each is taken relative to the nearest point's.
 
 // Terms that are summed plainly before they join the total. Bounds the rounding: see
-// docs/methods.md.
+// docs/contributing/methods.md.
 #define BLOCK 64
 
 typedef struct {

@@ -66,6 +66,8 @@ endif()
 add_test(NAME release.commands
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/release/replay.py $<TARGET_FILE:idwgrid>)
 set_tests_properties(release.commands PROPERTIES COST 1)
+add_test(NAME docs.pages
+  COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/docs/pages_test.py $<TARGET_FILE:idwgrid>)
 
 add_executable(idwgrid_threads_tests threads/races_test.cpp support/scenes.cpp)
 target_link_libraries(idwgrid_threads_tests PRIVATE idwgrid_test_main idwgrid_harness)

@@ -37,7 +37,7 @@ bool holds_only(const CPLXMLNode* node, std::initializer_list<const char*> names
 /// The file that a SrcDataSource names, if it is a text table.
 std::optional<std::string> table_named(const std::string& name) {
   if (STARTS_WITH_CI(name.c_str(), "CSV:")) return name.substr(4);
-  const std::string extension = std::filesystem::path(name).extension();
+  const std::string extension = std::filesystem::path(name).extension().string();
   return is_one_of(extension.c_str(), {".csv", ".tsv"}) ? std::optional(name) : std::nullopt;
 }
 
@@ -58,7 +58,7 @@ std::optional<VrtTable> table_of(const CPLXMLNode* layer, const std::string& vrt
   }
   VrtTable table{*file};
   if (CPLTestBool(CPLGetXMLValue(layer, "SrcDataSource.relativeToVRT", "0")) && vrt[0] != '<') {
-    table.file = std::filesystem::path(vrt).parent_path() / *file;
+    table.file = (std::filesystem::path(vrt).parent_path() / *file).string();
   }
   for (const CPLXMLNode* node = layer->psChild; node != nullptr; node = node->psNext) {
     const auto item = [&](const char* name, const char* otherwise = "") {

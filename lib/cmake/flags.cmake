@@ -47,6 +47,12 @@ elseif(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
       list(APPEND IDWGRID_VECTOR_FLAGS -Wa,-muse-unaligned-vector-move)
     endif()
   endif()
+  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
+    # Highway compiles its NEON for this, and GCC can't inline that into plainer code. Highway
+    # still asks the processor what it has.
+    list(APPEND IDWGRID_VECTOR_FLAGS -march=armv8-a+crypto)
+    add_compile_options(-Wno-psabi)
+  endif()
   if(MINGW)
     add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Wa,-mbig-obj>)
   endif()

@@ -1,5 +1,5 @@
 // `idwgrid gdal-grid` against the installed gdal_grid, on random commands. They keep clear of the
-// differences in docs/gdal-grid.md.
+// differences in docs/reference/gdal-grid.md.
 
 #include <cmath>
 #include <random>

@@ -1,4 +1,4 @@
-// What is past the limits in docs/limits.md is refused before any work or memory is spent on it.
+// What is past docs/reference/limits.md is refused before any work or memory is spent on it.
 #include "catch.hpp"
 #include "cli/places_job.hpp"
 #include "harness/vector_file.hpp"

@@ -17,7 +17,7 @@ double seen_from_origin(const std::vector<Point>& points, const Line& barrier,
 
 std::vector<Way> barrier_ways(const Model& model) {
   if (model.neighbors == 0 && !model.radius) return {{Method::neighbors, {}}};
-  return {{Method::neighbors, {}}, {Method::neighbors, first_device()}};
+  return {{Method::neighbors, {}}, {Method::neighbors, device_or_host()}};
 }
 
 TEST_CASE("the reference hides a point behind a barrier or a vertex, but not one on it") {
@@ -103,7 +103,7 @@ TEST_CASE("rings and lines all over the globe hide the reference's points") {
   scene.model.barriers.push_back({{0, 120, -120, 0}, {-55, -50, -60, -55}});
   check_promise(scene, targets_for(scene, globe), {{Method::neighbors, {}}});
   if (seed == 0)
-    check_promise(scene, targets_for(scene, globe), {{Method::neighbors, first_device()}});
+    check_promise(scene, targets_for(scene, globe), {{Method::neighbors, device_or_host()}});
 }
 
 TEST_CASE("barriers hide the reference's points on seeded surveys") {

@@ -69,7 +69,7 @@ TEST_CASE("a tile equals that part of the whole, and so do places at its cells' 
     const Targets tile = targets_for(scene, grid_from(100, 300, 20));
     std::vector<Way> ways = {host};
     if (east == 5 && north == 0) ways.push_back({Method::reference, {}});
-    if (index++ == 0) ways.push_back({Method::neighbors, first_device()});
+    if (index++ == 0) ways.push_back({Method::neighbors, device_or_host()});
     check_promise(scene, tile, ways, part);
     check_promise(scene, targets_for(scene, Places{x, y}), {host}, part);
   }

@@ -36,11 +36,11 @@ TEST_CASE("every method keeps the small values beside a large one") {
   add(scene.points,
       {grid.extent().west - std::min(std::sqrt(std::abs(large)), 1e7), grid.extent().north, large});
   // Double precision takes kernels of its own, which are slow to compile.
-  const std::vector<Way> few = {{Method::tree, {}}, {Method::direct, first_device()}};
+  const std::vector<Way> few = {{Method::tree, {}}, {Method::direct, device_or_host()}};
   check_promise(scene, Targets(grid), large > 1e38 ? few : all_points_ways());
   scene.model.neighbors = 12;
   check_promise(scene, Targets(grid),
-                {{Method::neighbors, {}}, {Method::neighbors, first_device()}});
+                {{Method::neighbors, {}}, {Method::neighbors, device_or_host()}});
 }
 
 TEST_CASE("steep powers keep a far value that is large, or that has only zeros before it") {
@@ -52,7 +52,7 @@ TEST_CASE("steep powers keep a far value that is large, or that has only zeros b
   add(scene.points, {grid.extent().west, grid.extent().north, 1e25});
   check_promise(scene, Targets(grid), {{Method::tree, {}}, {Method::weights, {}}});
   if (scene.model.power == 20)
-    check_promise(scene, Targets(grid), {{Method::tree, first_device()}});
+    check_promise(scene, Targets(grid), {{Method::tree, device_or_host()}});
 }
 
 TEST_CASE("leaving out a large value leaves that of the others at its location") {

@@ -11,7 +11,7 @@ namespace {
 std::vector<Way> on_both(std::initializer_list<Method> methods) {
   std::vector<Way> ways;
   for (const Method method : methods)
-    ways.insert(ways.end(), {{method, {}}, {method, first_device()}});
+    ways.insert(ways.end(), {{method, {}}, {method, device_or_host()}});
   return ways;
 }
 
@@ -53,7 +53,7 @@ TEST_CASE("all points keep the promise on the sphere") {
   scene.tolerance = 0;
   const Targets targets = targets_for(scene, grid);
   check_promise(scene, targets, {{Method::direct, {}}});
-  const Way on_device = {Method::direct, first_device()};
+  const Way on_device = {Method::direct, device_or_host()};
   if (grid.cell().height == 6) {
     CHECK_THROWS_AS(compute(scene, targets, on_device), DeviceError);
   } else {
@@ -93,9 +93,9 @@ TEST_CASE("the tree keeps the promise for heavy clusters anywhere on the sphere"
     }
     const Targets targets = targets_for(scene, grid);
     const std::vector<double> exact =
-        compute(scene, targets, {Method::direct, first_device()}).values;
+        compute(scene, targets, {Method::direct, device_or_host()}).values;
     scene.tolerance = 1e-5;
-    check_promise(scene, targets, {{Method::tree, first_device()}}, exact);
+    check_promise(scene, targets, {{Method::tree, device_or_host()}}, exact);
   }
 }
 
@@ -137,7 +137,7 @@ TEST_CASE("the tree keeps the promise for heavy clusters under strong anisotropy
     const Targets targets = targets_for(scene, grid);
     const std::vector<double> exact = compute(scene, targets, {Method::direct, {}}).values;
     scene.tolerance = 1e-5;
-    check_promise(scene, targets, {{Method::tree, first_device()}}, exact);
+    check_promise(scene, targets, {{Method::tree, device_or_host()}}, exact);
   }
 }
 
@@ -146,9 +146,9 @@ TEST_CASE("the other metrics' kernels are right on a tiny job", "[oclgrind]") {
   const Grid tiny(178, 60, {0.5, 0.5}, {9, 5});
   Scene scene = {survey(random, 20, tiny),
                  GENERATE(Model{.distance = Distance::sphere}, Model{.anisotropy = {{3, 30}}})};
-  check_promise(scene, targets_for(scene, tiny), {{Method::tree, first_device()}});
+  check_promise(scene, targets_for(scene, tiny), {{Method::tree, device_or_host()}});
   scene.model.neighbors = 12;
-  check_promise(scene, targets_for(scene, tiny), {{Method::neighbors, first_device()}});
+  check_promise(scene, targets_for(scene, tiny), {{Method::neighbors, device_or_host()}});
 }
 
 }  // namespace

@@ -14,7 +14,7 @@ const Grid plot = utm_grid(45, 37, {1, 1});
 /// Those that take the model; only a few tests pay for compiling the other kind's shape.
 std::vector<Way> ways_for(const Model& model) {
   if (model.neighbors > 64) return {{Method::neighbors, {}}};
-  return {{Method::neighbors, {}}, {Method::neighbors, first_device()}};
+  return {{Method::neighbors, {}}, {Method::neighbors, device_or_host()}};
 }
 
 void check_selection(const Scene& scene, const Targets& targets) {
@@ -80,7 +80,7 @@ TEST_CASE("a GPU's own search keeps the rules for ties, repeated points, sectors
         Model{.sectors = 8, .per_sector = 2, .barriers = wall}}) {
     CAPTURE(model.neighbors, model.sectors, model.barriers.size());
     scene.model = model;
-    check_promise(scene, Targets(grid), {{Method::neighbors, as_gpu()}});
+    check_promise(scene, Targets(grid), {{Method::neighbors, device_or_host(as_gpu)}});
   }
 }
 

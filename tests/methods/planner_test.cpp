@@ -110,7 +110,7 @@ TEST_CASE("many groups of bands share a few programs, and keep the promise") {
   for (const Task& task : tasks_for(surface, targets))
     sizes.insert(direct_method.offer(task, first_device()).programs.at(0).defines.at("BANDS"));
   CHECK(sizes == std::set<long>{1, 3, 7});
-  check_promise(scene, targets, {{Method::direct, first_device()}});
+  check_promise(scene, targets, {{Method::direct, device_or_host()}});
 }
 
 TEST_CASE("many points go to the tree, unless the tolerance allows no approximation") {
@@ -155,9 +155,21 @@ TEST_CASE("a device keeps the promise in single precision alone", "[.single]") {
   const opencl::Device device = first_device().imitating(traits);
   Random random(6);
   const Grid grid = utm_grid(75, 58);
-  const Scene scene = {scattered(random, 900, grid.extent()), model};
+  const Scene scene = {scattered(random, 500, grid.extent()), model};
   check_promise(scene, Targets(grid),
                 {{model.neighbors > 0 ? Method::neighbors : Method::tree, device}});
+}
+
+TEST_CASE("a device that cuts long loops short is given none", "[single]") {
+  opencl::Traits traits = first_device().traits();
+  traits.cuts_long_loops = true;
+  Random random(7);
+  const Grid grid = utm_grid(75, 58);
+  const Scene scene = {scattered(random, 5000, grid.extent()), {.power = 2.5}};
+  const Result result =
+      compute(scene, Targets(grid), {Method::automatic, first_device().imitating(traits)});
+  CHECK(result.plan.method == Method::direct);
+  CHECK(share_of_promise(scene, result.values, exact_values(scene, Targets(grid))) <= 1);
 }
 
 TEST_CASE("a device with small groups and no doubles keeps the promise", "[single]") {

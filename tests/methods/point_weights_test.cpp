@@ -40,10 +40,10 @@ TEST_CASE("every method keeps the promise with weights, however uneven") {
   check_promise(scene, Targets(grid), all_points_ways());
   scene.model.power = 120;
   check_promise(scene, Targets(grid),
-                {{Method::tree, {}}, {Method::weights, {}}, {Method::weights, first_device()}});
+                {{Method::tree, {}}, {Method::weights, {}}, {Method::weights, device_or_host()}});
   scene.model = {.neighbors = 12};
   check_promise(scene, Targets(grid),
-                {{Method::neighbors, {}}, {Method::neighbors, first_device()}});
+                {{Method::neighbors, {}}, {Method::neighbors, device_or_host()}});
 }
 
 TEST_CASE("leaving out a point that outweighs the rest at its location leaves their value") {

@@ -94,7 +94,8 @@ TEST_CASE("more bands than one pass takes are all computed") {
   Random random(10);
   PointSet points = survey(random, 20, grid);
   while (points.bands.size() <= Sources::max_bands) add_band(points, random);
-  check_promise({points}, Targets(grid), {{Method::direct, first_device()}, {Method::direct, {}}});
+  check_promise({points}, Targets(grid),
+                {{Method::direct, device_or_host()}, {Method::direct, {}}});
 }
 
 TEST_CASE("places take the same values, and can leave a point out") {
@@ -151,7 +152,7 @@ TEST_CASE("sums over slices are right on a tiny job", "[oclgrind]") {
   Random random(13);
   const Grid tiny = utm_grid(1, 1);
   check_promise({scattered(random, 32769, tiny.extent())}, Targets(tiny),
-                {{Method::direct, first_device()}});
+                {{Method::direct, device_or_host()}});
 }
 
 }  // namespace

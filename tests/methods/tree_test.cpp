@@ -14,7 +14,7 @@ namespace {
 const Grid middling = utm_grid(270, 90, {1, 1});
 
 std::vector<Way> tree_ways() {
-  return {{Method::tree, {}}, {Method::tree, first_device()}};
+  return {{Method::tree, {}}, {Method::tree, device_or_host()}};
 }
 
 /// The direct sum in double precision, which promise_test.cpp holds to the slower reference.
@@ -313,7 +313,7 @@ TEST_CASE("the tree gives the same bits in batches as in one piece") {
   Random random(3);
   const Grid large = utm_grid(1100, 900);
   Scene scene = {survey(random, 3000, large)};
-  const Way way = {Method::tree, first_device()};
+  const Way way = {Method::tree, device_or_host()};
   const std::vector<double> whole = compute(scene, Targets(large), way).values;
   scene.memory = std::size_t{16} << 20U;
   CHECK((compute(scene, Targets(large), way).values == whole));

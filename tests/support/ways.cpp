@@ -16,7 +16,16 @@ bool is_host_only() {
   return !environment_variable("IDWGRID_TEST_HOST_ONLY").empty();
 }
 
+Processor device_or_host(opencl::Device (*device)()) {
+  return is_host_only() ? Processor() : device();
+}
+
 opencl::Device first_device() {
+  if (is_host_only()) {
+    WARN("skipped, as it needs a device");
+    // It ends the case without failing it.
+    throw Catch::TestFailureException();
+  }
   const std::vector<opencl::Device> devices = opencl::Device::all();
   if (devices.empty()) FAIL("the tests need an OpenCL device; install pocl-opencl-icd");
   // Timing would make the batches, and so the tests, differ from run to run.

@@ -13,11 +13,15 @@ namespace idwgrid::test {
 /// device.
 [[nodiscard]] bool is_host_only();
 
-/// The first OpenCL device. Fails the test where there is none.
+/// The first OpenCL device. Fails the test where there is none, and where is_host_only() ends it
+/// with a warning.
 [[nodiscard]] opencl::Device first_device();
 
 /// That device where it is a GPU, and otherwise the same in a GPU's shapes.
 [[nodiscard]] opencl::Device as_gpu();
+
+/// That device, or the host where is_host_only().
+[[nodiscard]] Processor device_or_host(opencl::Device (*device)() = first_device);
 
 struct Way {
   Method method = Method::automatic;

@@ -41,6 +41,13 @@ std::filesystem::path cache_home() {
 #endif
 }
 
+bool is_lack_of_room(std::error_code cause) {
+#ifdef EDQUOT
+  if (cause.value() == EDQUOT) return true;
+#endif
+  return cause == std::errc::no_space_on_device || cause == std::errc::file_too_large;
+}
+
 void prefer_huge_pages([[maybe_unused]] void* memory, [[maybe_unused]] std::size_t bytes) {
 #ifdef MADV_HUGEPAGE
   constexpr std::size_t page = std::size_t{2} << 20U;

@@ -26,6 +26,9 @@ namespace idwgrid {
 /// Why no file can be made in the folder; no error where one can.
 [[nodiscard]] std::error_code why_unwritable(const std::filesystem::path& folder);
 
+/// A full disk, a quota or a limit on a file's size.
+[[nodiscard]] bool is_lack_of_room(std::error_code cause);
+
 /// Gives a file the group and the owner of another, as far as the system allows.
 void copy_owner(const std::filesystem::path& from, const std::filesystem::path& to);
 

@@ -13,7 +13,7 @@ namespace {
 
 /// The pairs a second of kernels/speed.cl, in single and double precision, on the devices that
 /// costs.cpp was calibrated on: for a compute unit of the H100, and for one lane of a core.
-constexpr std::array gpu_unit_rates = {2.6e10, 1.0e10};
+constexpr std::array gpu_unit_rates = {3.09e10, 1.66e10};
 constexpr std::array cpu_lane_rates = {5e8, 2e8};
 
 std::filesystem::path speed_file(const opencl::Traits& traits) {

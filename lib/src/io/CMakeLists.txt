@@ -1,4 +1,5 @@
 find_package(Threads REQUIRED)
+find_package(Iconv REQUIRED)
 # Only Cairo's header: the library is loaded when a picture is drawn.
 find_path(Cairo_INCLUDE_DIR cairo/cairo.h REQUIRED)
 
@@ -10,6 +11,10 @@ target_compile_definitions(idwgrid_io PRIVATE IDWGRID_VERSION="${PROJECT_VERSION
 target_include_directories(idwgrid_io PRIVATE ..)
 target_include_directories(idwgrid_io SYSTEM PRIVATE ${Cairo_INCLUDE_DIR})
 target_link_libraries(idwgrid_io PUBLIC idwgrid::core GDAL::GDAL PRIVATE Threads::Threads)
+if(NOT Iconv_IS_BUILT_IN)
+  target_include_directories(idwgrid_io SYSTEM PRIVATE ${Iconv_INCLUDE_DIRS})
+  target_link_libraries(idwgrid_io PRIVATE ${Iconv_LIBRARIES})
+endif()
 
 # LASzip is optional, and has no CMake package. LASzip_ROOT, here or in the environment, is its prefix.
 if(NOT LASzip_ROOT)

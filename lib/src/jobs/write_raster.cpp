@@ -53,7 +53,7 @@ Nodata checked_nodata(const WriteOptions& options, const RasterFormat& format) {
 }
 
 void check_preview(const std::filesystem::path& preview, const std::filesystem::path& raster) {
-  if (!EQUAL(preview.extension().c_str(), ".png")) {
+  if (!EQUAL(preview.extension().string().c_str(), ".png")) {
     throw UsageError(message("the preview \"", preview.string(),
                              "\" is not named as a PNG\nEnd its name in .png."));
   }

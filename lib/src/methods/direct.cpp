@@ -64,8 +64,9 @@ class HostDirect : public Evaluator {
 
 /// Slices of the points, summed apart and then merged, give a device enough work-items where the
 /// targets alone don't, and keep each launch short.
-std::vector<Run> slices_of(std::size_t points) {
-  const std::size_t count = std::clamp<std::size_t>(points / 16384, 1, 64);
+std::vector<Run> slices_of(std::size_t points, const opencl::Traits& traits) {
+  const std::size_t count = traits.cuts_long_loops ? divide_up(points, short_loop_points)
+                                                   : std::clamp<std::size_t>(points / 16384, 1, 64);
   std::vector<Run> slices;
   for (std::size_t slice = 0; slice < count; ++slice) {
     slices.push_back({static_cast<std::uint32_t>(points * slice / count),
@@ -78,7 +79,7 @@ std::vector<Run> slices_of(std::size_t points) {
 bool goes_by_groups(const KernelPlan& plan) {
   const opencl::Traits& traits = plan.device().traits();
   const std::size_t patches = plan.task().targets.size() / plan.shapes().of_targets.size() *
-                              slices_of(plan.task().sources.size()).size();
+                              slices_of(plan.task().sources.size(), traits).size();
   return patches < traits.info.compute_units * std::size_t{traits.is_cpu() ? 1U : 128U};
 }
 
@@ -99,7 +100,7 @@ class DeviceDirect : public Evaluator {
         by_groups_(goes_by_groups(on_device_)),
         shape_(by_groups_ ? PatchShape() : on_device_.shapes().of_targets),
         program_(device.build(direct_recipe(on_device_))) {
-    const std::vector<Run> slices = slices_of(points_.size());
+    const std::vector<Run> slices = slices_of(points_.size(), device.traits());
     slice_count_ = slices.size();
     device.upload(slices_, slices);
   }
@@ -155,6 +156,10 @@ class DeviceDirect : public Evaluator {
 };
 
 Offer offer_direct(const Task& task, const Processor& processor) {
+  // Merging the slices is a loop too.
+  const Prose refusal =
+      refusal_of_long_loops(processor, static_cast<double>(task.sources.size()) / 8192);
+  if (!refusal.empty()) return {.refusal = refusal};
   const Arithmetic arithmetic = choose_arithmetic(task, processor);
   const double pairs =
       static_cast<double>(task.sources.size()) * static_cast<double>(task.targets.size());

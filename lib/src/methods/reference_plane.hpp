@@ -1,4 +1,4 @@
-// The oracle's plane: the formula of docs/methods.md, term by term, in extended precision.
+// The oracle's plane: the formula of docs/reference/formulas.md, in extended precision.
 #pragma once
 
 #include <span>

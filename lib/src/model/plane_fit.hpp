@@ -1,5 +1,5 @@
 // The plane that Fit::plane fits, as the host computes it. kernels/plane.cl is its counterpart, and
-// docs/methods.md has the formula.
+// docs/reference/formulas.md has the formula.
 #pragma once
 
 #include <algorithm>

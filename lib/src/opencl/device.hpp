@@ -37,6 +37,8 @@ struct Traits {
   /// Its compiler accepts NVIDIA's assembly language.
   bool takes_ptx = false;
   bool has_fast_fma = true;
+  /// Mesa's llvmpipe ends a work-item's loops after 65,535 rounds in all, without a word.
+  bool cuts_long_loops = false;
   /// Apple's changes where its driver's version doesn't.
   std::string platform_version;
   Tuning tuning;

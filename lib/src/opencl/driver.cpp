@@ -44,6 +44,7 @@ Traits traits_of(const cl::Device& device) {
   // Mesa's driver for NVIDIA's cards has the same vendor.
   traits.takes_ptx = is_gpu && platform.getInfo<CL_PLATFORM_NAME>() == "NVIDIA CUDA";
   traits.has_fast_fma = (device.getInfo<CL_DEVICE_SINGLE_FP_CONFIG>() & CL_FP_FMA) != 0;
+  traits.cuts_long_loops = traits.info.name.starts_with("llvmpipe");
   traits.platform_version = platform.getInfo<CL_PLATFORM_VERSION>();
   traits.tuning = load_tuning(traits.info);
   return traits;

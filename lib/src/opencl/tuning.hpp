@@ -1,5 +1,5 @@
 // The shapes that kernels were found quickest in, stored for each device and driver.
-// docs/tuning.md gives the file's format.
+// docs/contributing/methods.md gives the file's format.
 #pragma once
 
 #include <filesystem>

@@ -17,7 +17,7 @@ constexpr double target_ratio = 1.3;
 
 struct Request {
   std::size_t last_points = 10'000'000;
-  std::string plot = "docs/scaling.svg";
+  std::string plot = "scaling.svg";
 };
 
 Request request_in(const std::vector<std::string>& words) {

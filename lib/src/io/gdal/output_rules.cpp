@@ -3,7 +3,6 @@
 #include <cpl_string.h>
 
 #include <algorithm>
-#include <cerrno>
 #include <random>
 
 #include "base/system.hpp"
@@ -97,11 +96,10 @@ std::filesystem::path hidden_name_beside(const std::filesystem::path& file) {
 }
 
 void refuse_unwritable(const std::filesystem::path& target, std::error_code cause) {
-  const bool lacks_room =
-      cause.value() == ENOSPC || cause.value() == EDQUOT || cause.value() == EFBIG;
-  throw OutputError(prose(Location{target}, "can't be written: ", cause.message(),
-                          lacks_room ? "\nMake room, or choose another disk."
-                                     : "\nChoose a folder that exists and that you may write to."));
+  throw OutputError(prose(Location{target.string()}, "can't be written: ", cause.message(),
+                          is_lack_of_room(cause)
+                              ? "\nMake room, or choose another disk."
+                              : "\nChoose a folder that exists and that you may write to."));
 }
 
 }  // namespace idwgrid

@@ -72,7 +72,7 @@ bool StagedFile::is_of_other_shapefile(const fs::path& file) const {
 
 void StagedFile::check() const {
   if (std::error_code absent; !fs::exists(path(), absent)) {
-    throw OutputError(prose(Location{target_}, "the format gives its file another name",
+    throw OutputError(prose(Location{target_.string()}, "the format gives its file another name",
                             "\nUse the format's usual extension."));
   }
   for (const fs::path& name : names()) {

@@ -27,11 +27,11 @@ void store_bytes(const std::filesystem::path& file, std::string_view bytes,
 
 void write_through_memory(const std::filesystem::path& path, const std::string& name,
                           const std::function<void(const std::filesystem::path&)>& write) {
-  const std::filesystem::path folder = message("/vsimem/idwgrid_", &write);
+  const std::string folder = message("/vsimem/idwgrid_", &write);
   VSIMkdir(folder.c_str(), 0700);
   const std::unique_ptr<const char, int (*)(const char*)> remover(folder.c_str(),
                                                                   VSIRmdirRecursive);
-  write(folder / path.filename());
+  write(folder + '/' + path.filename().string());
 
   const CPLStringList files(VSIReadDirRecursive(folder.c_str()));
   for (int i = 0; i < files.size(); ++i) {
@@ -43,7 +43,7 @@ void write_through_memory(const std::filesystem::path& path, const std::string& 
       continue;
     }
     vsi_l_offset size = 0;
-    const GByte* bytes = VSIGetMemFileBuffer((folder / files[i]).c_str(), &size, FALSE);
+    const GByte* bytes = VSIGetMemFileBuffer((folder + '/' + files[i]).c_str(), &size, FALSE);
     store_bytes(copy, {reinterpret_cast<const char*>(bytes), size}, name);
   }
 }

@@ -1,6 +1,6 @@
 // The cheapest arithmetic that keeps the promise. It is settled before anything is computed, from
 // the least and the greatest distance in the task, so the inner loops carry no guards.
-// docs/methods.md derives the bounds.
+// docs/contributing/methods.md derives the bounds.
 #pragma once
 
 #include "methods/shared/method.hpp"

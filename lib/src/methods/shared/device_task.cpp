@@ -21,6 +21,11 @@ double widest_arc(const Task& task) {
 
 }  // namespace
 
+Prose refusal_of_long_loops(const Processor& processor, double points) {
+  if (!processor || !processor->traits().cuts_long_loops || points <= short_loop_points) return {};
+  return prose("its driver cuts long loops short, and this job has too many points for each cell");
+}
+
 Offer offer_on(const Task& task, const Processor& processor, const Arithmetic& arithmetic,
                double seconds) {
   if (!processor) return {.double_precision = arithmetic.double_precision, .seconds = seconds};

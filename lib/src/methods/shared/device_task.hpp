@@ -20,6 +20,12 @@ decltype(auto) with_real(const Arithmetic& arithmetic, const Use& use) {
   return arithmetic.double_precision ? use(0.0) : use(0.0F);
 }
 
+/// As many points as one work-item may take on a device that cuts long loops short.
+inline constexpr std::size_t short_loop_points = 512;
+
+/// For such a device, where a work-item may have to take more. Otherwise empty.
+[[nodiscard]] Prose refusal_of_long_loops(const Processor& processor, double points);
+
 /// An offer, or the refusal that a device without doubles or room for the points gives.
 [[nodiscard]] Offer offer_on(const Task& task, const Processor& processor,
                              const Arithmetic& arithmetic, double seconds);

@@ -1,5 +1,5 @@
 // How far from a box a point must lie for its weight to be interpolated over that box.
-// docs/methods.md has the argument.
+// docs/contributing/methods.md has the argument.
 #pragma once
 
 #include <optional>

@@ -48,6 +48,8 @@ std::optional<tree::Design> tried_design(const Task& task, const Processor& proc
 }
 
 Offer offer_tree(const Task& task, const Processor& processor) {
+  const Prose refusal = refusal_of_long_loops(processor, static_cast<double>(task.sources.size()));
+  if (!refusal.empty()) return {.refusal = refusal};
   const auto design = tried_design(task, processor);
   if (!design)
     return {.refusal = prose("a ", "tolerance"_option, " under 1e-12 allows no approximation")};

@@ -39,7 +39,7 @@ class LayerWriter {
   LayerWriter(const PlacesToWrite& places, GDALDriverH driver, const std::filesystem::path& path)
       : places_(places),
         table_(places.table),
-        dataset_(GDALCreate(driver, path.c_str(), 0, 0, 0, GDT_Unknown, nullptr)),
+        dataset_(GDALCreate(driver, path.string().c_str(), 0, 0, 0, GDT_Unknown, nullptr)),
         is_ods_(EQUAL(GDALGetDriverShortName(driver), "ODS")) {
     require(dataset_ != nullptr);
     for (const auto* texts : {&table_.names, &table_.cells}) {
@@ -89,9 +89,9 @@ class LayerWriter {
     const std::shared_ptr<OGRSpatialReference> system(
         spatial_reference(table_.crs).Clone(), [](OGRSpatialReference* own) { own->Release(); });
     auto* handle = table_.crs.known() ? OGRSpatialReference::ToHandle(system.get()) : nullptr;
-    layer_ =
-        GDALDatasetCreateLayer(dataset_.get(), std::filesystem::path(places_.name).stem().c_str(),
-                               handle, geometry_type(), options.List());
+    layer_ = GDALDatasetCreateLayer(dataset_.get(),
+                                    std::filesystem::path(places_.name).stem().string().c_str(),
+                                    handle, geometry_type(), options.List());
     require(layer_ != nullptr);
   }
 

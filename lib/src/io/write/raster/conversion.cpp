@@ -112,7 +112,7 @@ bool reads_back(GDALRasterBandH band, const BandStatistics& written, Checkpoint&
 void inspect_copy(GDALDatasetH source, const std::filesystem::path& path, const Conversion& job,
                   Checkpoint& stop, std::vector<std::string>& warnings) {
   const GdalMessages unheard;
-  const OwnedDataset copy(GDALOpen(path.c_str(), GA_ReadOnly));
+  const OwnedDataset copy(GDALOpen(path.string().c_str(), GA_ReadOnly));
   const Prose subject = prose(Location{job.name}, job.format.name());
   if (!copy)
     throw OutputError(prose(subject, " wrote a file that it can't read\nChoose another format."));
@@ -150,10 +150,10 @@ bool keeps_crs(const RasterFormat& format, const std::filesystem::path& path, co
                        -grid.cell().height};
   GDALSetGeoTransform(sample.get(), transform.data());
   GDALSetProjection(sample.get(), crs.c_str());
-  OwnedDataset copy(GDALCreateCopy(format.driver(), path.c_str(), sample.get(), 0,
+  OwnedDataset copy(GDALCreateCopy(format.driver(), path.string().c_str(), sample.get(), 0,
                                    format.creation_options(1).List(), nullptr, nullptr));
   copy.reset();
-  copy.reset(GDALOpen(path.c_str(), GA_ReadOnly));
+  copy.reset(GDALOpen(path.string().c_str(), GA_ReadOnly));
   return !copy || GDALGetSpatialRef(copy.get()) != nullptr;
 }
 
@@ -173,7 +173,7 @@ void convert_raster(const std::filesystem::path& from, const std::filesystem::pa
   const CPLConfigOptionSetter checked("GDAL_VALIDATE_CREATION_OPTIONS", "NO", false);
   OwnedDataset source;
   checked_write(conversion.name, warnings, [&] {
-    source.reset(GDALOpen(from.c_str(), GA_ReadOnly));
+    source.reset(GDALOpen(from.string().c_str(), GA_ReadOnly));
     if (!source) return false;
     if (format.name() == "netCDF") name_variables(source.get());
     const CPLStringList options = options_within(memory, conversion, source.get());
@@ -183,8 +183,8 @@ void convert_raster(const std::filesystem::path& from, const std::filesystem::pa
                                       true);
     // Compressing that file would take one thread longer than computing the overviews.
     const CPLConfigOptionSetter plain("COG_TMP_COMPRESSION", "NONE", true);
-    GDALDatasetH copy = GDALCreateCopy(format.driver(), to.c_str(), source.get(), 0, options.List(),
-                                       Checkpoint::go_on, &stop);
+    GDALDatasetH copy = GDALCreateCopy(format.driver(), to.string().c_str(), source.get(), 0,
+                                       options.List(), Checkpoint::go_on, &stop);
     if (copy != nullptr) GDALClose(copy);
     if (stop.cause) std::rethrow_exception(stop.cause);
     return copy != nullptr && drop_recorded_folder(to, format.name());

@@ -59,7 +59,7 @@ class CubeFile {
 
   [[nodiscard]] bool create(const std::filesystem::path& path, const Grid& grid) {
     dataset_.reset(GDALDriver::FromHandle(format_.driver())
-                       ->CreateMultiDimensional(path.c_str(), nullptr, nullptr));
+                       ->CreateMultiDimensional(path.string().c_str(), nullptr, nullptr));
     root_ = dataset_ ? dataset_->GetRootGroup() : nullptr;
     if (!root_) return false;
     if (is_zarr_) describe(*root_, "Conventions", "CF-1.6");

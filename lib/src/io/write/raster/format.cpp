@@ -164,7 +164,8 @@ std::vector<std::filesystem::path> RasterFormat::side_files(
   }
   const GdalMessages unheard;
   const std::array<const char*, 2> only{name_.c_str(), nullptr};
-  const OwnedDataset old(GDALOpenEx(path.c_str(), GDAL_OF_RASTER, only.data(), nullptr, nullptr));
+  const OwnedDataset old(
+      GDALOpenEx(path.string().c_str(), GDAL_OF_RASTER, only.data(), nullptr, nullptr));
   const CPLStringList listed(old ? GDALGetFileList(old.get()) : nullptr);
   for (int i = 0; i < listed.size(); ++i) {
     const std::filesystem::path name = std::filesystem::path(listed[i]).filename();

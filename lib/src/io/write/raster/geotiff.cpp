@@ -55,7 +55,7 @@ GeoTiff::GeoTiff(const std::filesystem::path& path, std::string name, const Cell
     : name_(std::move(name)), warnings_(warnings) {
   checked_write(name_, warnings_, [&] {
     dataset_.reset(
-        GDALCreate(geotiff_driver(), path.c_str(), static_cast<int>(source.grid.columns()),
+        GDALCreate(geotiff_driver(), path.string().c_str(), static_cast<int>(source.grid.columns()),
                    static_cast<int>(source.grid.rows()), static_cast<int>(source.band_names.size()),
                    header.type, with_defaults(options, source.grid, max_cells).List()));
     return dataset_ && describe(source, header);

@@ -24,8 +24,8 @@ std::string in_units(double bytes) {
 void check_raster_size(const std::filesystem::path& path, const Grid& grid, std::size_t bands,
                        const WriteOptions& options) {
   if (bands > max_bands) {
-    throw OutputError(prose(Location{path}, bands, " bands are past the limit of ", max_bands,
-                            "\nChoose fewer values or statistics."));
+    throw OutputError(prose(Location{path.string()}, bands, " bands are past the limit of ",
+                            max_bands, "\nChoose fewer values or statistics."));
   }
   // Other formats are copied from a GeoTIFF with the default options.
   const RasterFormat format(path, options);
@@ -44,7 +44,7 @@ void check_raster_size(const std::filesystem::path& path, const Grid& grid, std:
   // Some network file systems give no figures.
   if (unknown || disk.capacity == 0 || bytes <= static_cast<double>(disk.available)) return;
   throw OutputError(prose(
-      Location{path}, grid.columns(), " x ", grid.rows(), " cells of ", grid.cell().width,
+      Location{path.string()}, grid.columns(), " x ", grid.rows(), " cells of ", grid.cell().width,
       bands > 1 ? message(" in ", bands, " bands") : "", " need at least ", in_units(bytes),
       ", and the disk has ", in_units(static_cast<double>(disk.available)),
       " free\nChoose larger cells or a smaller extent, make room, or write a compressed GeoTIFF."));

@@ -10,7 +10,11 @@ namespace idwgrid {
 StagedRaster::StagedRaster(const std::filesystem::path& path, const RasterFormat& format,
                            const OutputRules& rules, std::vector<std::string>& warnings,
                            const Cube* cube)
-    : path_(path), format_(format), warnings_(warnings), cube_(cube), output_(path, rules) {
+    : path_(path.string()),
+      format_(format),
+      warnings_(warnings),
+      cube_(cube),
+      output_(path, rules) {
   if (format.name() != "GTiff" && cube == nullptr)
     geotiff_.emplace(behind_links(path).parent_path() / ".cells.tif", OutputRules{});
 }

@@ -37,7 +37,7 @@ class StagedRaster {
   void commit() const { output_.commit(std::bind_front(&RasterFormat::side_files, &format_)); }
 
  private:
-  std::filesystem::path path_;
+  std::string path_;
   const RasterFormat& format_;
   std::vector<std::string>& warnings_;
   const Cube* cube_;

@@ -1,0 +1,217 @@
+"""The algorithms: each is one of the command's jobs."""
+
+import os
+from typing import Any, ClassVar
+
+from qgis import core
+
+from . import command
+from .layers import Layers, PointsParameter, cloud_path
+from .parameters import HIDDEN, Words, is_given, parameters_for
+from .presets import PRESETS
+from .style import RampOnLoading
+
+Values = dict[str, Any]
+
+# A script or a model that names these still opens while the command is missing.
+_ALWAYS = [
+    command.Option("value", "COL", "depth", "what to interpolate", True),
+    command.Option("cell", "S", "4", "the cell size", False),
+    command.Option("at", "FILE", "wells.csv", "the places", False),
+]
+
+
+class Job(core.QgsProcessingAlgorithm):
+    job: ClassVar[str]
+    title: ClassVar[str]
+    purpose: ClassVar[str]
+    common: ClassVar[tuple[str, ...]]
+    """The options that come first, in this order. The others are under Advanced."""
+
+    def name(self) -> str:
+        return self.job
+
+    def displayName(self) -> str:
+        return self.title
+
+    def tags(self) -> list[str]:
+        return ["idw", "inverse distance", "interpolation"]
+
+    def shortHelpString(self) -> str:
+        presets = "\n".join(
+            f"{preset.title}: " + ", ".join(" ".join(each) for each in preset.options.items())
+            for preset in PRESETS.values()
+        )
+        hint = (
+            "Rest the pointer on a parameter for its help. A preset fills in what you leave empty:"
+        )
+        return command.why_unusable() or f"{self.purpose}\n{hint}\n{presets}"
+
+    def createInstance(self) -> "Job":
+        return type(self)()
+
+    def _options(self) -> list[command.Option]:
+        known = command.options_of(self.job) or [o for o in _ALWAYS if o.name in self.common]
+        order = {name: place for place, name in enumerate(self.common)}
+        shown = (option for option in known if option.name not in HIDDEN)
+        return sorted(shown, key=lambda option: order.get(option.name, len(order)))
+
+    def initAlgorithm(self, _configuration: Values | None = None) -> None:
+        kinds = [core.QgsProcessing.TypeVector]
+        self.addParameter(PointsParameter("INPUT", "Points or contours", kinds, optional=True))
+        clouds = core.QgsProcessing.TypePointCloud
+        self.addParameter(
+            core.QgsProcessingParameterMultipleLayers(
+                "CLOUDS", "Or point clouds", clouds, optional=True
+            )
+        )
+        self.addParameter(
+            core.QgsProcessingParameterEnum(
+                "PRESET", "Preset", list(PRESETS), optional=True, usesStaticStrings=True
+            )
+        )
+        for option in self._options():
+            for parameter in parameters_for(option):
+                if option.name not in self.common:
+                    parameter.setFlags(parameter.flags() | parameter.FlagAdvanced)
+                self.addParameter(parameter)
+        self.add_outputs()
+
+    def checkParameterValues(
+        self, parameters: Values, context: core.QgsProcessingContext
+    ) -> tuple[bool, str]:
+        if cause := command.why_unusable():
+            return False, cause
+        if not is_given(parameters.get("INPUT")) and not is_given(parameters.get("CLOUDS")):
+            return False, "Choose a layer of points, or point clouds."
+        preset = PRESETS.get(str(parameters.get("PRESET")))
+        if preset and preset.needs and not is_given(parameters.get(preset.needs)):
+            label = self.parameterDefinition(preset.needs).description()
+            return False, f'The preset for {preset.title.lower()} needs "{label}".'
+        is_fine, cause = super().checkParameterValues(parameters, context)
+        return is_fine, cause
+
+    def processAlgorithm(
+        self,
+        parameters: Values,
+        context: core.QgsProcessingContext,
+        feedback: core.QgsProcessingFeedback,
+    ) -> Values:
+        if cause := command.why_unusable():
+            raise core.QgsProcessingException(cause)
+        layers = Layers(self, parameters, context, feedback)
+        inputs, options = self._inputs(parameters, context, layers)
+        preset = self.parameterAsString(parameters, "PRESET", context)
+        known = {option.name for option in self._options()}
+        if preset:
+            options |= {
+                name: text for name, text in PRESETS[preset].options.items() if name in known
+            }
+        words = Words(self, parameters, context, layers)
+        results = {}
+        for option in self._options():
+            if (text := words.of(option)) is not None:
+                options[option.name] = text
+                if option.value == "PNG":
+                    results[option.name.upper()] = text
+        if preset == "lake" and "mask" in known:
+            options.setdefault("mask", options["fixed"].rpartition("=")[0])
+        if output := self.parameterAsOutputLayer(parameters, "OUTPUT", context):
+            results["OUTPUT"] = options["output"] = os.path.abspath(output)
+        if feedback.isCanceled():
+            return {}
+        arguments = [f"--{name}={text}" if text else f"--{name}" for name, text in options.items()]
+        report = command.run(self.job, [*inputs, *arguments], feedback)
+        return {} if report is None else results | self.finish(report, output, context, feedback)
+
+    def _inputs(
+        self, parameters: Values, context: core.QgsProcessingContext, layers: Layers
+    ) -> tuple[list[str], dict[str, str]]:
+        """The files, and the options that reading them takes."""
+        given = parameters.get("INPUT")
+        has_clouds = is_given(parameters.get("CLOUDS"))
+        clouds = self.parameterAsLayerList(parameters, "CLOUDS", context) if has_clouds else []
+        files = [cloud_path(cloud, context) or cloud.source() for cloud in clouds]
+        if not is_given(given):
+            return files, {}
+        if not files and not cloud_path(given, context) and (original := layers.original("INPUT")):
+            return [original[0]], original[1]
+        return [layers.copy("INPUT"), *files], {}
+
+    def add_outputs(self) -> None:
+        raise NotImplementedError
+
+    def finish(
+        self,
+        report: Values,
+        output: str,
+        context: core.QgsProcessingContext,
+        feedback: core.QgsProcessingFeedback,
+    ) -> Values:
+        """The results besides the files."""
+        return {}
+
+
+class Grid(Job):
+    job = "grid"
+    title = "Grid points (IDW)"
+    purpose = "Turns points, contours or point clouds into a raster by inverse distance weighting."
+    common = ("value", "cell", "extent", "fit", "power", "neighbors", "radius", "mask")
+
+    def add_outputs(self) -> None:
+        self.addParameter(core.QgsProcessingParameterRasterDestination("OUTPUT", "Surface"))
+
+    def finish(
+        self,
+        report: Values,
+        output: str,
+        context: core.QgsProcessingContext,
+        feedback: core.QgsProcessingFeedback,
+    ) -> Values:
+        if context.willLoadLayerOnCompletion(output):
+            context.layerToLoadOnCompletionDetails(output).setPostProcessor(RampOnLoading.kept())
+        return {}
+
+
+class Predict(Job):
+    job = "predict"
+    title = "Predict at places (IDW)"
+    purpose = "Copies a layer of places, with a field for the value that is predicted at each."
+    common = ("value", "at", "fit", "power", "neighbors", "radius")
+
+    def add_outputs(self) -> None:
+        self.addParameter(core.QgsProcessingParameterVectorDestination("OUTPUT", "Predictions"))
+
+
+class Validate(Job):
+    job = "validate"
+    title = "Validate models (IDW)"
+    purpose = (
+        "Predicts each point from the others, and reports the errors. Power, nearest points and "
+        "radius take lists, such as 1,2,3, and every combination is ranked."
+    )
+    common = ("value", "fit", "power", "neighbors", "radius", "folds", "against")
+
+    def add_outputs(self) -> None:
+        self.addParameter(
+            core.QgsProcessingParameterVectorDestination("OUTPUT", "Residuals", optional=True)
+        )
+        for score in ("RMSE", "MAE", "BIAS"):
+            self.addOutput(core.QgsProcessingOutputNumber(score, f"{score} of the best model"))
+
+    def finish(
+        self,
+        report: Values,
+        output: str,
+        context: core.QgsProcessingContext,
+        feedback: core.QgsProcessingFeedback,
+    ) -> Values:
+        ranked = report.get("pooled") or report["results"]
+        for model in ranked:
+            shown = {key: value for key, value in model.items() if value not in (None, [])}
+            feedback.pushInfo(
+                ", ".join(
+                    f"{k} {v:.4g}" if isinstance(v, float) else f"{k} {v}" for k, v in shown.items()
+                )
+            )
+        return {score.upper(): ranked[0][score] for score in ("rmse", "mae", "bias")}

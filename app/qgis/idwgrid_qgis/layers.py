@@ -1,0 +1,155 @@
+"""From QGIS's layers to files that the command reads."""
+
+import itertools
+import os
+from typing import Any
+
+from qgis.core import (
+    QgsCoordinateReferenceSystem,
+    QgsFeatureRequest,
+    QgsMapLayer,
+    QgsPointCloudLayer,
+    QgsProcessingAlgorithm,
+    QgsProcessingContext,
+    QgsProcessingException,
+    QgsProcessingFeatureSource,
+    QgsProcessingFeatureSourceDefinition,
+    QgsProcessingFeedback,
+    QgsProcessingParameterFeatureSource,
+    QgsProcessingUtils,
+    QgsProviderRegistry,
+    QgsVectorFileWriter,
+)
+
+
+def _layer_named(value: Any, context: QgsProcessingContext | None) -> Any:
+    """The project's layer with that id or name, or else the value itself."""
+    project = context.project() if context is not None else None
+    if not isinstance(value, str) or project is None:
+        return value
+    return project.mapLayer(value) or next(iter(project.mapLayersByName(value)), value)
+
+
+def cloud_path(value: Any, context: QgsProcessingContext | None) -> str | None:
+    """For a point cloud's layer, or the name of a LAS or LAZ file or of a folder."""
+    value = _layer_named(value, context)
+    if isinstance(value, QgsPointCloudLayer):
+        # QGIS 3.22 has no such filters.
+        if getattr(value, "subsetString", str)():
+            raise QgsProcessingException(
+                f"The filter of {value.name()} can't be passed on. Use Classes or Where instead."
+            )
+        return str(value.source())
+    if not isinstance(value, str):
+        return None
+    is_cloud = value.lower().endswith((".las", ".laz")) and os.path.isfile(value)
+    is_folder = os.path.isdir(value) and not value.lower().rstrip("/").endswith(".gdb")
+    return os.path.abspath(value) if is_cloud or is_folder else None
+
+
+class PointsParameter(QgsProcessingParameterFeatureSource):
+    """Features, or a point cloud, even where this QGIS can't open one."""
+
+    def clone(self) -> "PointsParameter":
+        copy = PointsParameter(self.name(), self.description(), self.dataTypes())
+        copy.setFlags(self.flags())
+        copy.setHelp(self.help())
+        return copy
+
+    def checkValueIsAcceptable(
+        self, value: Any, context: QgsProcessingContext | None = None
+    ) -> bool:
+        if isinstance(_layer_named(value, context), QgsPointCloudLayer) or cloud_path(value, None):
+            return True
+        return bool(super().checkValueIsAcceptable(value, context))
+
+
+def crs_text(crs: QgsCoordinateReferenceSystem) -> str:
+    code = str(crs.authid())
+    return code if code.startswith("EPSG:") else str(crs.toWkt(crs.WKT_PREFERRED))
+
+
+class Layers:
+    """Those of one run."""
+
+    def __init__(
+        self,
+        algorithm: QgsProcessingAlgorithm,
+        parameters: dict[str, Any],
+        context: QgsProcessingContext,
+        feedback: QgsProcessingFeedback,
+    ) -> None:
+        self._algorithm = algorithm
+        self._parameters = parameters
+        self._context = context
+        self._feedback = feedback
+
+    def original(self, name: str) -> tuple[str, dict[str, str]] | None:
+        """The layer's own file and the options for it, where QGIS shows just what that holds."""
+        if isinstance(self._parameters[name], QgsProcessingFeatureSourceDefinition):
+            return None
+        layer = self._algorithm.parameterAsVectorLayer(self._parameters, name, self._context)
+        if layer is None or layer.providerType() != "ogr":
+            return None
+        parts = QgsProviderRegistry.instance().decodeUri("ogr", layer.source())
+        path = parts.get("path") or ""
+        is_changed = layer.subsetString() or layer.isModified() or parts.get("layerId")
+        has_other_fields = layer.fields().count() != layer.dataProvider().fields().count()
+        # QGIS takes every column of a bare table for text, which the command reads better.
+        is_plain = path.lower().endswith((".gpkg", ".fgb")) or not layer.isSpatial()
+        if is_changed or has_other_fields or not is_plain or not os.path.isfile(path):
+            return None
+        options = {"layer": parts["layerName"]} if parts.get("layerName") else {}
+        if layer.crs().isValid() and layer.crs() != layer.dataProvider().crs():
+            options["crs"] = crs_text(layer.crs())
+        return os.path.abspath(path), options
+
+    def copy(self, name: str) -> str:
+        """A GeoPackage of the features as QGIS shows them: selected, filtered, joined or edited."""
+        if cloud := cloud_path(self._parameters[name], self._context):
+            return cloud
+        source = self._algorithm.parameterAsSource(self._parameters, name, self._context)
+        if source is None:
+            raise QgsProcessingException(self._algorithm.invalidSourceError(self._parameters, name))
+        path = str(QgsProcessingUtils.generateTempFilename(f"{name.lower()}.gpkg"))
+        options = QgsVectorFileWriter.SaveVectorOptions()
+        options.driverName = "GPKG"
+        options.fileEncoding = "UTF-8"
+        # A field called fid may repeat, or hold text.
+        key = "fid" if source.fields().lookupField("fid") < 0 else "idwgrid_fid"
+        options.layerOptions = ["SPATIAL_INDEX=NO", f"FID={key}"]
+        writer = QgsVectorFileWriter.create(
+            path,
+            source.fields(),
+            source.wkbType(),
+            source.sourceCrs(),
+            self._context.transformContext(),
+            options,
+        )
+        unchecked = QgsProcessingFeatureSource.FlagSkipGeometryValidityChecks
+        features = source.getFeatures(QgsFeatureRequest(), unchecked)
+        copied = 0
+        while not writer.hasError() and not self._feedback.isCanceled():
+            batch = list(itertools.islice(features, 5000))
+            if not batch or not writer.addFeatures(batch):
+                break
+            copied += len(batch)
+            self._feedback.setProgress(100 * copied / max(source.featureCount(), copied))
+        if writer.hasError():
+            raise QgsProcessingException(f"{name} can't be copied: {writer.errorMessage()}")
+        return path
+
+    def raster(self, name: str) -> str:
+        layer = self._algorithm.parameterAsRasterLayer(self._parameters, name, self._context)
+        if layer is None or layer.providerType() != "gdal":
+            raise QgsProcessingException(f"{name} must be a raster in a file.")
+        return str(layer.source())
+
+    def crs_of(self, name: str) -> QgsCoordinateReferenceSystem:
+        """Invalid where QGIS doesn't know it."""
+        layer: QgsMapLayer | None = self._algorithm.parameterAsLayer(
+            self._parameters, name, self._context
+        )
+        if layer is None and cloud_path(self._parameters.get(name), self._context) is None:
+            layer = self._algorithm.parameterAsVectorLayer(self._parameters, name, self._context)
+        return layer.crs() if layer is not None else QgsCoordinateReferenceSystem()

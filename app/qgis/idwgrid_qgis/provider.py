@@ -1,0 +1,47 @@
+"""The plugin, and its provider with the setting that says where the command is."""
+
+from processing.core.ProcessingConfig import ProcessingConfig, Setting
+from qgis.core import QgsApplication, QgsProcessingProvider
+
+from . import command
+from .algorithms import Grid, Predict, Validate
+
+
+class Provider(QgsProcessingProvider):
+    def id(self) -> str:
+        return "idwgrid"
+
+    def name(self) -> str:
+        return "idwgrid"
+
+    def load(self) -> bool:
+        ProcessingConfig.settingIcons[self.name()] = self.icon()
+        ProcessingConfig.addSetting(
+            Setting(self.name(), command.SETTING, "The idwgrid command", "", valuetype=Setting.FILE)
+        )
+        ProcessingConfig.readSettings()
+        self.refreshAlgorithms()
+        return True
+
+    def unload(self) -> None:
+        ProcessingConfig.removeSetting(command.SETTING)
+
+    def loadAlgorithms(self) -> None:
+        command.options_of.cache_clear()
+        for algorithm in (Grid, Predict, Validate):
+            self.addAlgorithm(algorithm())
+
+    def supportsNonFileBasedOutput(self) -> bool:
+        return False
+
+
+class Plugin:
+    def initProcessing(self) -> None:
+        self.provider = Provider()
+        QgsApplication.processingRegistry().addProvider(self.provider)
+
+    def initGui(self) -> None:
+        self.initProcessing()
+
+    def unload(self) -> None:
+        QgsApplication.processingRegistry().removeProvider(self.provider)

@@ -1,0 +1,166 @@
+"""Draws the manual's maps, by running the commands on its pages.
+
+Usage: make.py IDWGRID. It needs Matplotlib, Pillow and rasterio. dialog.py makes qgis.png.
+"""
+
+import io
+import subprocess
+import sys
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+import matplotlib.pyplot as plt
+import numpy as np
+import rasterio
+from matplotlib.colors import Normalize
+from PIL import Image
+
+HERE = Path(__file__).resolve().parent
+sys.path.append(str(HERE.parents[1] / "tests/docs"))
+from pages_test import run_page  # noqa: E402
+
+SURVEYS = "samples/surveys"
+PROGRAM = Path(sys.argv[1]).resolve()
+
+
+def draw(
+    name: str, maps: Sequence[tuple[str, Path]], legend: str, relief: float, across: int = 2
+) -> None:
+    """The maps share the colours of the last. `relief` exaggerates their heights for shading."""
+    with rasterio.open(maps[-1][1]) as last:
+        scale = Normalize(np.nanmin(last.read(1)), np.nanmax(last.read(1)))
+        shape = min(last.height / last.width, 1.1)
+    down = -(-len(maps) // across)
+    width = 10 if across > 1 else 7
+    size = (width, down * (0.9 * width / across * shape + 0.35))
+    figure, panels = plt.subplots(down, across, figsize=size, layout="constrained", squeeze=False)
+    colours = plt.get_cmap("viridis_r" if legend.startswith("Depth") else "viridis")
+    for panel, (title, path) in zip(panels.flat, maps, strict=True):
+        with rasterio.open(path) as raster:
+            cells, cell = raster.read(1, masked=True).astype(float), raster.res[0]
+        picture = colours(scale(cells))
+        if relief:
+            east, south = np.gradient(relief * cells.filled(np.nan), cell)[::-1]
+            light = np.nan_to_num(
+                (0.54 * (east + south) + 0.64) / np.sqrt(1 + east**2 + south**2), nan=0.64
+            )
+            picture[..., :3] = (0.25 + 0.75 * picture[..., :3]) * (0.2 + 1.2 * light.clip(0))[
+                ..., None
+            ]
+        panel.imshow(picture.clip(0, 1))
+        panel.set_title(title, fontsize=11)
+        panel.set_axis_off()
+    figure.colorbar(
+        plt.cm.ScalarMappable(scale, colours), ax=panels, label=legend, shrink=0.85 / down**0.5
+    )
+    figure.savefig(saved := io.BytesIO(), dpi=100)
+    Image.open(saved).convert("RGB").save(HERE / f"{name}.jpg", quality=88, subsampling=0)
+
+
+def grid(folder: Path, words: str) -> Path:
+    output = folder / f"{len(list(folder.iterdir()))}.tif"
+    command = [str(PROGRAM), "grid", *words.split(), "-o", str(output), "--quiet"]
+    subprocess.run(command, cwd=folder, check=True, capture_output=True)
+    return output
+
+
+def recipe(
+    folder: Path, name: str, output: str, plain: str, titles: str, legend: str, relief: float
+) -> Path:
+    """Draws the recipe's map to the right of the one that the `plain` words give on its grid."""
+    (folder := folder / name).mkdir()
+    run_page(HERE.parent / f"recipes/{name}.md", PROGRAM, folder)
+    before = grid(folder, f"{plain} --like {output} --mask {output}")
+    draw(name, list(zip(titles.split("|"), (before, folder / output), strict=True)), legend, relief)
+    return folder
+
+
+def draw_all(folder: Path) -> None:
+    run_page(HERE.parent / "getting-started.md", PROGRAM, folder)
+    first = Image.open(folder / "first.png").convert("RGB")
+    first.resize((first.width * 2 // 3, first.height * 2 // 3)).save(HERE / "first.jpg", quality=88)
+
+    spots = f"{SURVEYS}/site_spots.csv --value elevation"
+    settings = [f"--power {power}" for power in (1, 2, 4)]
+    settings += [f"--neighbors {count}" for count in (3, 12)]
+    settings += [
+        "--radius 15",
+        "--radius 15 --smoothing 2",
+        "--radius 15 --smoothing 5",
+        "--fit plane",
+    ]
+    maps = [(each, grid(folder, f"{spots} --cell 0.2 {each}")) for each in settings]
+    draw("choosing", maps, "Height (m)", 4, across=3)
+
+    recipe(
+        folder,
+        "soil",
+        "zinc.tif",
+        "samples/meuse.csv --value zinc",
+        "The defaults|This recipe",
+        "Zinc (mg/kg)",
+        0,
+    )
+    recipe(
+        folder,
+        "site",
+        "site.tif",
+        f"{spots} --fit plane",
+        "Spot heights alone|With breaklines",
+        "Height (m)",
+        2,
+    )
+    lidar = recipe(
+        folder,
+        "lidar",
+        "ground.tif",
+        f"{SURVEYS}/lidar --classes 2",
+        "Plain IDW|--fit plane",
+        "Height (m)",
+        3,
+    )
+    draw(
+        "canopy", [("The canopy", lidar / "canopy.tif")], "Height above the ground (m)", 0, across=1
+    )
+    recipe(
+        folder,
+        "lake",
+        "lake.tif",
+        f"{SURVEYS}/lake_soundings.geojson",
+        "The defaults|This recipe",
+        "Depth (m)",
+        -8,
+    )
+    recipe(
+        folder,
+        "tracks",
+        "depth.tif",
+        f"{SURVEYS}/tracks.csv --value depth --neighbors 12",
+        "The 12 nearest|This recipe",
+        "Depth (m)",
+        -6,
+    )
+    recipe(
+        folder,
+        "contours",
+        "hill.tif",
+        f"{SURVEYS}/contours.geojson --value elev --neighbors 12",
+        "The 12 nearest vertices|This recipe",
+        "Height (m)",
+        3,
+    )
+    stations = f"{SURVEYS}/stations.csv --value tmax --band-by date --neighbors 12"
+    recipe(
+        folder,
+        "stations",
+        "tmax.nc",
+        stations,
+        "Without the terrain|This recipe",
+        "Highest temperature (°C)",
+        0,
+    )
+
+
+with tempfile.TemporaryDirectory() as scratch:
+    draw_all(Path(scratch))
