@@ -7,6 +7,7 @@
 #include "catch.hpp"
 #include "methods/shared/method.hpp"
 #include "support/scenes.hpp"
+#include "support/ways.hpp"
 
 namespace idwgrid::test {
 namespace {
@@ -21,7 +22,8 @@ Interpolator some_surface(const Engine& engine) {
 }
 
 TEST_CASE("windows read from several threads hold the bits of the whole") {
-  const Engine engine = {.method = Method::direct, .device = GENERATE("host", "0")};
+  const Engine engine = {.method = Method::direct,
+                         .device = GENERATE(as<std::string>{}, "host", first_device_name())};
   const Raster raster = some_surface(engine).on(wide_grid);
   const std::vector<double> whole = raster.read();
   const auto matches = [&](Window window) {
@@ -45,7 +47,8 @@ TEST_CASE("windows read from several threads hold the bits of the whole") {
 }
 
 TEST_CASE("the number of threads changes no bit") {
-  const Engine engine = {.method = Method::direct, .device = GENERATE("host", "0")};
+  const Engine engine = {.method = Method::direct,
+                         .device = GENERATE(as<std::string>{}, "host", first_device_name())};
   Engine alone = engine;
   alone.threads = 1;
   CHECK(some_surface(alone).on(wide_grid).read() == some_surface(engine).on(wide_grid).read());

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "io/gdal/messages.hpp"
 #include "io/read/vector/layer.hpp"
 #include "model/checks.hpp"
 
@@ -12,7 +13,7 @@ namespace idwgrid::app::gdal_grid {
 Source::Source(const std::string& name, const std::vector<std::string>& open_options,
                const std::vector<std::string>& formats)
     : name_(name) {
-  GDALAllRegister();
+  register_drivers();
   CPLStringList options;
   for (const std::string& option : open_options) options.AddString(option.c_str());
   CPLStringList drivers;

@@ -22,6 +22,8 @@ def steps() -> Iterator[None]:
     """QGIS has a few seconds to itself at each yield."""
     iface.mainWindow().setGeometry(0, 0, 1280, 860)
     pyplugin_installer.instance().installFromZipFile(str(Path("build/idwgrid_qgis.zip").resolve()))
+    core.QgsSettings().setValue("projections/promptWhenMultipleTransformsExist", False)
+    core.QgsProject.instance().setCrs(core.QgsCoordinateReferenceSystem("EPSG:28992"))
     source = Path("samples/meuse.csv").resolve().as_uri() + "?xField=x&yField=y&crs=EPSG:28992"
     points = iface.addVectorLayer(source, "meuse", "delimitedtext")
     yield

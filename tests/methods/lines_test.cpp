@@ -305,8 +305,9 @@ TEST_CASE("a device sums the points, and the host adds the fixed lines") {
                       {.fixed = {{wandering_lines(random, grid.extent()), -1}}}};
   const Point centre = cell_centre(grid, 3, 4);
   add(scene.points, {centre.x, centre.y, 1});
+  const std::string device = first_device().traits().info.name;
   const Raster raster = lined_surface(scene, {.device = "0"}).on(grid);
-  CHECK(raster.plan().device != "host");
+  CHECK(raster.plan().device == device);
   CHECK(widest_difference(raster.read(),
                           lined_surface(scene, {.method = Method::reference}).on(grid).read()) <=
         2e-5);

@@ -53,7 +53,7 @@ TEST_CASE("all points keep the promise on the sphere") {
   scene.tolerance = 0;
   const Targets targets = targets_for(scene, grid);
   check_promise(scene, targets, {{Method::direct, {}}});
-  const Way on_device = {Method::direct, device_or_host()};
+  const Way on_device = {Method::direct, first_device()};
   if (grid.cell().height == 6) {
     CHECK_THROWS_AS(compute(scene, targets, on_device), DeviceError);
   } else {

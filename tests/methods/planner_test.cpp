@@ -155,7 +155,7 @@ TEST_CASE("a device keeps the promise in single precision alone", "[.single]") {
   const opencl::Device device = first_device().imitating(traits);
   Random random(6);
   const Grid grid = utm_grid(75, 58);
-  const Scene scene = {scattered(random, 500, grid.extent()), model};
+  const Scene scene = {scattered(random, 60, grid.extent()), model};
   check_promise(scene, Targets(grid),
                 {{model.neighbors > 0 ? Method::neighbors : Method::tree, device}});
 }

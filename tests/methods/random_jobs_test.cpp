@@ -183,7 +183,8 @@ TEST_CASE("random jobs keep the promise on a device") {
 }
 
 TEST_CASE("a plane keeps the promise where a large value's taper rounds to 0") {
-  CHECK(check_random_job(23, 1507381, as_gpu()));
+  const opencl::Device device = as_gpu();
+  CHECK(check_random_job(23, 1507381, device));
 }
 
 TEST_CASE("250 random jobs of one kind keep the promise on a device", "[.long]") {

@@ -325,7 +325,7 @@ TEST_CASE("the tree keeps the promise in a window that starts anywhere") {
   const Window window = {13, 37, 257, 1};
   const std::vector<double> whole = direct_values(scene, Targets(middling));
   const auto first = whole.begin() + 37L * 270 + 13;
-  for (const char* device : {"host", "0"}) {
+  for (const char* device : {"host", first_device_name()}) {
     const Interpolator surface(scene.points, {}, {.method = Method::tree, .device = device});
     std::vector<double> cells(window.cells());
     surface.on(middling).read(window, cells);

@@ -51,6 +51,8 @@ opencl::Device tuned_to(const Shape& shape, Method method) {
 }
 
 TEST_CASE("tuned shapes are used where the device can take them, and keep the promise") {
+  // Inside a check, it couldn't skip the case.
+  std::ignore = first_device();
   Random random(1);
   const Grid grid = utm_grid(300, 290);
   const Scene scene = {scattered(random, 60, grid.extent())};

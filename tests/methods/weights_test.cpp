@@ -24,7 +24,7 @@ auto is_close(const std::vector<double>& values) {
 }
 
 TEMPLATE_TEST_CASE("weights follow the documented rules", "[oclgrind]", float, double) {
-  const Engine engine = {.device = GENERATE("host", "0")};
+  const Engine engine = {.device = GENERATE(as<std::string>{}, "host", first_device_name())};
   CAPTURE(engine.device);
   const auto far = static_cast<TestType>(infinity);
   Eigen::Matrix<TestType, 4, 3> distances;
@@ -45,7 +45,7 @@ TEMPLATE_TEST_CASE("weights follow the documented rules", "[oclgrind]", float, d
 }
 
 TEST_CASE("a row whose weights would leave the range is scaled by its nearest distance") {
-  const Engine engine = {.device = GENERATE("host", "0")};
+  const Engine engine = {.device = GENERATE(as<std::string>{}, "host", first_device_name())};
   Eigen::Matrix2d distances;
   distances << 2000, 1000, 1e-5, 1e-5;
   const auto result = inverse_distance_weights(distances, 120, engine);

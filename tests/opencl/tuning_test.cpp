@@ -18,7 +18,7 @@ const std::string first_format =
 
 void put_tuning(const EmptyCache& cache, const std::string& text) {
   std::filesystem::create_directories(cache.entries());
-  std::ofstream(cache.entries() / "tuning-a23a9e6ddea3c46d.txt") << text;
+  std::ofstream(cache.entries() / "tuning-a23a9e6ddea3c46d.txt", std::ios::binary) << text;
 }
 
 TEST_CASE("a tuning file of format 1 opens") {

@@ -27,7 +27,7 @@ from osgeo import gdal  # noqa: E402
 from qgis import core  # noqa: E402
 
 # Debian's wrapper around it is broken.
-QGIS_PROCESS = shutil.which("qgis_process.bin") or "qgis_process"
+QGIS_PROCESS = shutil.which("qgis_process.bin", path=Path(sys.executable).parent) or "qgis_process"
 MEUSE = f"{(SAMPLES / 'meuse.csv').as_uri()}?type=csv&xField=x&yField=y&crs=EPSG:28992"
 
 

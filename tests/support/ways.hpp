@@ -23,6 +23,11 @@ namespace idwgrid::test {
 /// That device, or the host where is_host_only().
 [[nodiscard]] Processor device_or_host(opencl::Device (*device)() = first_device);
 
+/// The same for Engine::device.
+[[nodiscard]] inline const char* first_device_name() {
+  return is_host_only() ? "host" : "0";
+}
+
 struct Way {
   Method method = Method::automatic;
   Processor processor;

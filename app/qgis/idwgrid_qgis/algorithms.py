@@ -39,8 +39,9 @@ class Job(core.QgsProcessingAlgorithm):
 
     def shortHelpString(self) -> str:
         presets = "\n".join(
-            f"{preset.title}: " + ", ".join(" ".join(each) for each in preset.options.items())
-            for preset in PRESETS.values()
+            f"<b>{name}</b> ({preset.title.lower()}): "
+            + ", ".join(" ".join(each) for each in preset.options.items())
+            for name, preset in PRESETS.items()
         )
         hint = (
             "Rest the pointer on a parameter for its help. A preset fills in what you leave empty:"

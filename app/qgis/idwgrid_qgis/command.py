@@ -15,7 +15,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from processing.core.ProcessingConfig import ProcessingConfig
-from qgis.core import QgsProcessingException, QgsProcessingFeedback
+from qgis.core import QgsApplication, QgsProcessingException, QgsProcessingFeedback
 
 SETTING = "IDWGRID_COMMAND"
 NOT_FOUND = (
@@ -44,6 +44,14 @@ def find() -> str | None:
     return shutil.which(named or "idwgrid") or shutil.which(
         os.path.expanduser("~/.local/bin/idwgrid")
     )
+
+
+def _environment(program: str) -> dict[str, str]:
+    """Without the paths to QGIS's own GDAL and PROJ, unless the command shares those."""
+    if os.path.realpath(program).startswith(os.path.realpath(QgsApplication.prefixPath()) + os.sep):
+        return dict(os.environ)
+    foreign = {"GDAL_DATA", "GDAL_DRIVER_PATH", "PROJ_DATA", "PROJ_LIB"}
+    return {name: value for name, value in os.environ.items() if name not in foreign}
 
 
 @functools.cache
@@ -108,6 +116,7 @@ def run(job: str, arguments: list[str], feedback: QgsProcessingFeedback) -> dict
         tempfile.TemporaryFile() as report,
         subprocess.Popen(
             [*words, "--json", "--progress"],
+            env=_environment(words[0]),
             stdin=subprocess.DEVNULL,
             stdout=report,
             stderr=subprocess.PIPE,

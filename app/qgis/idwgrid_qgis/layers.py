@@ -115,6 +115,8 @@ class Layers:
         options = QgsVectorFileWriter.SaveVectorOptions()
         options.driverName = "GPKG"
         options.fileEncoding = "UTF-8"
+        # An older GDAL in the command would warn of a newer version.
+        options.datasourceOptions = ["VERSION=1.2"]
         # A field called fid may repeat, or hold text.
         key = "fid" if source.fields().lookupField("fid") < 0 else "idwgrid_fid"
         options.layerOptions = ["SPATIAL_INDEX=NO", f"FID={key}"]

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <functional>
 
+#include "io/gdal/messages.hpp"
 #include "io/gdal/raster_grid.hpp"
 #include "jobs/run.hpp"
 #include "model/cell_source.hpp"
@@ -25,7 +26,7 @@ bool names_a_file(const std::string& words) {
 
 Covariate::Covariate(const std::string& words, Job job, std::size_t memory)
     : file_(words), memory_(memory) {
-  GDALAllRegister();
+  register_drivers();
   const GdalMessages unheard;
   if (!names_a_file(words)) {
     if (const std::size_t sign = words.find('='); sign != std::string::npos) {

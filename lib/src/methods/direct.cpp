@@ -158,7 +158,7 @@ class DeviceDirect : public Evaluator {
 Offer offer_direct(const Task& task, const Processor& processor) {
   // Merging the slices is a loop too.
   const Prose refusal =
-      refusal_of_long_loops(processor, static_cast<double>(task.sources.size()) / 8192);
+      refusal_of_long_loops(processor, static_cast<double>(task.sources.size()) / 1024);
   if (!refusal.empty()) return {.refusal = refusal};
   const Arithmetic arithmetic = choose_arithmetic(task, processor);
   const double pairs =

@@ -1,6 +1,9 @@
 #include "io/gdal/messages.hpp"
 
 #include <cpl_error.h>
+#include <gdal.h>
+
+#include <mutex>
 
 namespace idwgrid {
 namespace {
@@ -19,6 +22,12 @@ GdalMessages::GdalMessages() {
 
 GdalMessages::~GdalMessages() {
   CPLPopErrorHandler();
+}
+
+void register_drivers() {
+  static std::once_flag registered;
+  const GdalMessages unheard;
+  std::call_once(registered, GDALAllRegister);
 }
 
 }  // namespace idwgrid

@@ -18,4 +18,8 @@ class GdalMessages {
   std::vector<std::string> warnings;
 };
 
+/// All of GDAL's, once. A plugin that fails to load is no fault of the file at hand, so that goes
+/// unheard.
+void register_drivers();
+
 }  // namespace idwgrid

@@ -8,6 +8,7 @@
 #include "base/system.hpp"
 #include "idwgrid/errors.hpp"
 #include "io/gdal/dataset.hpp"
+#include "io/gdal/messages.hpp"
 #include "io/gdal/paths.hpp"
 #include "model/checks.hpp"
 
@@ -30,7 +31,7 @@ void protect(const std::string& name, unsigned kinds, OutputRules& rules) {
   // Opening a pipe would use it up.
   if (!rules.overwrite || kinds == 0 || std::filesystem::is_other(name, absent)) return;
   const GdalMessages unheard;
-  GDALAllRegister();
+  register_drivers();
   const OwnedDataset dataset(GDALOpenEx(name.c_str(), kinds, nullptr, nullptr, nullptr));
   const CPLStringList files(dataset ? GDALGetFileList(dataset.get()) : nullptr);
   for (int i = 0; i < files.size(); ++i) rules.inputs.emplace_back(files[i]);

@@ -24,7 +24,7 @@ bool is_on_disk(const std::filesystem::path& name) {
 InputPath without_driver(const std::string& name) {
   const std::size_t colon = name.find(':');
   if (colon == std::string::npos || name.find('/') < colon || is_on_disk(name)) return {name};
-  GDALAllRegister();
+  register_drivers();
   if (GDALGetDriverByName(name.substr(0, colon).c_str()) == nullptr) return {name};
   std::string rest = name.substr(colon + 1);
   std::erase(rest, '"');

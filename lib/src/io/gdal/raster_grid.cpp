@@ -4,6 +4,7 @@
 #include "idwgrid/errors.hpp"
 
 #include "io/gdal/dataset.hpp"
+#include "io/gdal/messages.hpp"
 #include "model/checks.hpp"
 
 namespace idwgrid {
@@ -36,7 +37,7 @@ void refuse_several_rasters(GDALDatasetH dataset, const std::string& file,
 }
 
 RasterGrid grid_of_raster(const std::string& file) {
-  GDALAllRegister();
+  register_drivers();
   const GdalMessages messages;
   const OwnedDataset raster(
       GDALOpenEx(file.c_str(), GDAL_OF_RASTER | GDAL_OF_VERBOSE_ERROR, nullptr, nullptr, nullptr));

@@ -18,7 +18,7 @@ bool is_file_mask(const WriteOptions& options) {
 
 OwnedDataset open_mask(const std::string& name) {
   const GdalMessages messages;
-  GDALAllRegister();
+  register_drivers();
   OwnedDataset dataset(GDALOpenEx(name.c_str(),
                                   GDAL_OF_RASTER | GDAL_OF_VECTOR | GDAL_OF_VERBOSE_ERROR, nullptr,
                                   nullptr, nullptr));

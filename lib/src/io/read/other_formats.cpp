@@ -9,6 +9,7 @@
 
 #include "base/message.hpp"
 #include "io/gdal/dataset.hpp"
+#include "io/gdal/messages.hpp"
 #include "io/gdal/paths.hpp"
 
 namespace idwgrid {
@@ -95,7 +96,7 @@ void refuse_raster(const std::string& file, std::string_view head) {
   if (!first_bytes(path).empty()) {
     const GdalMessages unheard;
     const NoIndexFiles tidy;
-    GDALAllRegister();
+    register_drivers();
     const OwnedDataset raster(GDALOpenEx(path.c_str(), GDAL_OF_RASTER, nullptr, nullptr, nullptr));
     GDALDriverH driver = raster ? GDALGetDatasetDriver(raster.get()) : nullptr;
     // GDAL takes a table of points on a lattice for a raster, and a PDF for a picture.

@@ -24,10 +24,6 @@ Offer offer_neighbors(const Task& task, const Processor& processor) {
   if (processor && task.selection.ellipse() && task.metric().is_sphere()) {
     return {.refusal = prose("ellipse"_option, " on the sphere runs on the host")};
   }
-  // A list may hold many more candidates than a target selects.
-  if (const Prose refusal = refusal_of_long_loops(processor, 8 * costs::selected(task));
-      !refusal.empty())
-    return {.refusal = refusal};
   if (!processor) {
     const bool in_double = !neighbors::starts_in_single(task);
     const auto targets = static_cast<double>(task.targets.size());

@@ -72,7 +72,8 @@ class DeviceNeighbors : public Evaluator {
         program_(device.build(neighbors_recipe(on_device_))) {
     // Past this many, the host's index is quicker than reading them all for each target.
     const double limit = (device.traits().is_cpu() ? 768 : 8192) + 32 * costs::selected(task);
-    max_candidates_ = static_cast<std::uint32_t>(std::min(limit, 0x1p20));
+    max_candidates_ =
+        static_cast<std::uint32_t>(std::min(limit, device.traits().cuts_long_loops ? 256 : 0x1p20));
     with_real(on_device_.arithmetic(), [&]<typename Real>(Real) { send_rules<Real>(); });
     bins_ = bin_points(points_, on_device_, scanner_);
     if (searched_ != Searched::none) search_.emplace(points_, on_device_, 2 * max_candidates_);

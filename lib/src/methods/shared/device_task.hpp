@@ -20,8 +20,9 @@ decltype(auto) with_real(const Arithmetic& arithmetic, const Use& use) {
   return arithmetic.double_precision ? use(0.0) : use(0.0F);
 }
 
-/// As many points as one work-item may take on a device that cuts long loops short.
-inline constexpr std::size_t short_loop_points = 512;
+/// As many points as one work-item may take on a device that cuts long loops short. Its
+/// compiler unrolls little, so a point on a patch may take hundreds of rounds.
+inline constexpr std::size_t short_loop_points = 64;
 
 /// For such a device, where a work-item may have to take more. Otherwise empty.
 [[nodiscard]] Prose refusal_of_long_loops(const Processor& processor, double points);

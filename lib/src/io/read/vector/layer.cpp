@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <cctype>
 #include <cmath>
-#include <mutex>
 
 #include "idwgrid/errors.hpp"
 #include "io/gdal/paths.hpp"
@@ -14,11 +13,6 @@
 
 namespace idwgrid::ogr {
 namespace {
-
-void register_drivers() {
-  static std::once_flag registered;
-  std::call_once(registered, GDALAllRegister);
-}
 
 bool is_folder(const std::string& path) {
   VSIStatBufL status;

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "base/progress.hpp"
+#include "io/gdal/messages.hpp"
 #include "io/gdal/staged_file.hpp"
 #include "io/write/places/writers.hpp"
 #include "model/checks.hpp"
@@ -12,7 +13,7 @@ namespace {
 GDALDriverH vector_driver_for(const std::filesystem::path& path) {
   const std::string extension = lower_case(path.extension().string());
   if (extension == ".csv") return nullptr;
-  GDALAllRegister();
+  register_drivers();
   for (int i = 0; i < GDALGetDriverCount() && extension.size() > 1; ++i) {
     GDALDriverH driver = GDALGetDriver(i);
     const auto item = [&](const char* key) { return GDALGetMetadataItem(driver, key, nullptr); };

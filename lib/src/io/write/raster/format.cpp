@@ -8,6 +8,7 @@
 
 #include "base/parallel.hpp"
 #include "io/gdal/dataset.hpp"
+#include "io/gdal/messages.hpp"
 #include "io/write/raster/cell_type.hpp"
 #include "model/checks.hpp"
 
@@ -41,7 +42,7 @@ bool writes_rasters(GDALDriverH driver) {
 
 GDALDriverH driver_named(const std::string& name) {
   if (EQUAL(name.c_str(), "GTiff")) return geotiff_driver();
-  GDALAllRegister();
+  register_drivers();
   GDALDriverH driver = GDALGetDriverByName(name.c_str());
   if (driver != nullptr && writes_rasters(driver)) return driver;
   throw UsageError(message("\"", name, "\" is not a format that rasters can be written in",
@@ -51,7 +52,7 @@ GDALDriverH driver_named(const std::string& name) {
 GDALDriverH driver_for_name(const std::filesystem::path& path) {
   const std::string extension = path.has_extension() ? path.extension().string().substr(1) : "";
   if (is_among(extension.c_str(), {"tif", "tiff"})) return geotiff_driver();
-  GDALAllRegister();
+  register_drivers();
   std::vector<GDALDriverH> drivers;
   std::string names;
   for (int i = 0; i < GDALGetDriverCount(); ++i) {
