@@ -1,9 +1,9 @@
 #include "arguments.hpp"
 
-#include <cpl_json.h>
-
 #include <boost/program_options.hpp>
+#include <iomanip>
 #include <iostream>
+#include <sstream>
 
 namespace idwgrid::app {
 namespace {
@@ -35,17 +35,15 @@ po::options_description described(const std::vector<OptionInfo>& options) {
 }
 
 std::string as_json(const std::vector<OptionInfo>& options) {
-  CPLJSONArray rows;
+  std::ostringstream json;
+  json << '[' << std::boolalpha;
   for (const OptionInfo& option : options) {
-    CPLJSONObject row;
-    row.Add("name", option.name);
-    row.Add("value", option.value);
-    row.Add("example", option.example);
-    row.Add("help", option.help);
-    row.Add("repeats", option.repeats);
-    rows.Add(row);
+    json << (&option == options.data() ? "" : ",") << R"({"name":)" << std::quoted(option.name)
+         << R"(,"value":)" << std::quoted(option.value) << R"(,"example":)"
+         << std::quoted(option.example) << R"(,"help":)" << std::quoted(option.help)
+         << R"(,"repeats":)" << option.repeats << '}';
   }
-  return rows.Format(CPLJSONObject::PrettyFormat::Plain);
+  return json.str() + ']';
 }
 
 }  // namespace

@@ -112,7 +112,8 @@ TEST_CASE("one thread is no crash where a CPU can't be divided") {
 
 TEST_CASE("a steep power stays with a tree on a GPU without doubles") {
   const MockMachine machine(iris);
-  const Outcome outcome = machine.run(short_job + "--power 8 --value-offset 1 --method tree --device gpu");
+  const Outcome outcome =
+      machine.run(short_job + "--power 8 --value-offset 1 --method tree --device gpu");
   CHECK(summary(outcome).GetString("device") == "Iris");
 }
 

@@ -9,7 +9,7 @@
 #include "io/gdal/staged_file.hpp"
 #include "io/read/formats.hpp"
 #include "io/read/las/laz.hpp"
-#include "io/write/cloud.hpp"
+#include "io/rewrite/cloud.hpp"
 #include "jobs/memory.hpp"
 
 namespace idwgrid {

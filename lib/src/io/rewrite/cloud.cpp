@@ -1,4 +1,4 @@
-#include "io/write/cloud.hpp"
+#include "io/rewrite/cloud.hpp"
 
 #include <algorithm>
 #include <cerrno>
