@@ -63,6 +63,8 @@ def test_a_forked_child_computes_on_the_host_and_refuses_opencl():
         wanted = idwgrid.grid(*points, size=(4, 4), method="reference").values
         assert found.plan.device in [device.name for device in idwgrid.devices()]
         assert abs(found.values - wanted).max() < 1e-5
+        import warnings
+        warnings.filterwarnings("ignore", "This process .* is multi-threaded")
         if os.fork() == 0:
             signal.alarm(30)
             print(idwgrid.grid(x, y, z, size=(1500, 1500)).plan.device)

@@ -87,8 +87,8 @@ std::unique_ptr<TiledSurface> take_tiles(JobRun& run, const Grid& grid, TileJob:
     return nullptr;
   }
   const std::size_t count = survey.spilled->count;
-  auto tiles = std::make_unique<TiledSurface>(std::move(*tiling), std::move(survey.spilled),
-                                              run.beside_output, run.request.progress);
+  auto tiles = std::make_unique<TiledSurface>(*tiling, std::move(survey.spilled), run.beside_output,
+                                              run.request.progress);
   survey.report.merged = tiles->merged();
   run.tiled_points = count - tiles->merged();
   run.note(message("the points would take ", in_mebibytes(bytes_for(count, 1)),
@@ -105,6 +105,7 @@ void note_excess_points(JobRun& run) {
       ", which is more than --memory, and are all held at once, since ", run.obstacle.text()));
 }
 
-OutOfMemory::OutOfMemory(const JobRun& run) : text_(lack_of_memory(run)) {}
+OutOfMemory::OutOfMemory(const JobRun& run)
+    : text_(std::make_shared<const std::string>(lack_of_memory(run))) {}
 
 }  // namespace idwgrid

@@ -3,6 +3,7 @@
 
 #include <memory>
 #include <new>
+#include <string>
 
 #include "jobs/run.hpp"
 #include "jobs/tiled_surface.hpp"
@@ -30,11 +31,11 @@ class OutOfMemory : public std::bad_alloc {
  public:
   explicit OutOfMemory(const JobRun& run);
 
-  [[nodiscard]] const char* what() const noexcept override { return text_.what(); }
+  [[nodiscard]] const char* what() const noexcept override { return text_->c_str(); }
 
  private:
   /// Copying it can't throw.
-  std::runtime_error text_;
+  std::shared_ptr<const std::string> text_;
 };
 
 }  // namespace idwgrid

@@ -80,7 +80,7 @@ Tiling::Tiling(const SpilledPoints& points, const Settings& chosen, const Grid& 
   });
 }
 
-TiledSurface::TiledSurface(Tiling tiling, std::shared_ptr<SpilledPoints> points,
+TiledSurface::TiledSurface(const Tiling& tiling, std::shared_ptr<SpilledPoints> points,
                            const std::filesystem::path& output, const Progress& progress)
     : summary_(points->summary), pieces_(output) {
   const Settings& settings = tiling.settings;

@@ -30,7 +30,7 @@ struct Tiling {
 /// files beside `output`, and each file is dropped once the next is complete.
 class TiledSurface {
  public:
-  TiledSurface(Tiling tiling, std::shared_ptr<SpilledPoints> points,
+  TiledSurface(const Tiling& tiling, std::shared_ptr<SpilledPoints> points,
                const std::filesystem::path& output, const Progress& progress);
 
   /// As Raster::read.
