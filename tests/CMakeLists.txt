@@ -65,7 +65,7 @@ endif()
 
 add_test(NAME release.commands
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/release/replay.py $<TARGET_FILE:idwgrid>)
-set_tests_properties(release.commands PROPERTIES COST 1)
+set_tests_properties(release.commands cli.mock_device_test PROPERTIES COST 1)
 add_test(NAME docs.pages
   COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/docs/pages_test.py $<TARGET_FILE:idwgrid>)
 
