@@ -7,6 +7,10 @@
 
 namespace idwgrid::test {
 
+TEST_CASE("a result above the range of measurement is refused with what losing it does") {
+  CHECK_THAT(refusal("x,y,z\n1,2,3\n4,5,>100\n"), mentions(">100") && mentions("lowers the map"));
+}
+
 TEST_CASE("a result below a detection limit becomes what the user says") {
   for (const char* cell : {"<0.5", "< 0.5", "ND(0.5)", "ND (<0.5)", "nd<0.5", "<=0.5", "≤0.5",
                            "<.5", "<0,5", "<5E-01", "0.5 U", "<LOQ (0.5)"}) {

@@ -58,6 +58,23 @@ TEST_CASE("degrees, minutes and seconds are read however they are written") {
   CHECK(read_text("lat,lon,z\n-0:30:00,0°30'E,5\n").y == Numbers{-0.5});
 }
 
+TEST_CASE("digits that are run together are angles only under the names of degrees") {
+  for (const char* both : {"4015.6S,00330.3W", "401536S,0033018W", "S401536.0,W0033018.0"})
+    check_south_west(message("lat,lon,z\n", both, ",5\n"));
+  check_south_west("lat,ns,lon,ew,z\n4015.600,S,00330.300,W,5\n");
+  CHECK_THAT(refusal("x,y,z\n10000E,1000N,5\n"), mentions("\"10000E\", which is not a number"));
+  CHECK_THAT(refusal("lat,lon,z\n4015.6S,330.3W,5\n"), mentions("\"4015.6S\""));
+  for (const char* cell : {"330.3W", "-3.505", "00375.0W"}) {
+    CHECK_THAT(refusal(message("lat,lon,z\n4015S,00330W,1\n4016S,00331W,2\n4017S,", cell, ",3\n")),
+               mentions(":4: ") && mentions("unlike the other angles"));
+  }
+}
+
+TEST_CASE("a table without readable coordinates shows a row of them") {
+  CHECK_THAT(refusal("lat\tlon\tz\n40°15'N\t3°30'O\t5\n"),
+             mentions("as in \"40°15'N 3°30'O 5\"") && mentions("3°30'W"));
+}
+
 TEST_CASE("what is no angle is refused") {
   for (const char* cell :
        {"40:75:00", "40.5°30'", "-40.5S", "95N", "4015.6N", "40:15:36:00", "40 15"}) {

@@ -129,7 +129,7 @@ TEST_CASE("rows of totals and means are left out with a warning") {
   const std::string rows = "A,100,200,5\nB,110,260,6\nC,130,220,9\n";
   for (const char* end :
        {"Total,340,680,20\n", "TOTAL:,0,0,20\n", "Grand total,113,227,20\n", ",340,680,20\n",
-        "Mittelwert,113.3,226.7,6.7\n", "Yhteens\u00E4,340,680,20\n",
+        "Mittelwert,113.3,226.7,6.7\n", "Yhteens\u00E4,340,680,20\n", "Median,110,220,6\n",
         "Keskiarvo,113.33,226.67,6.67\n", "Min,100,200,5\nMax,130,260,9\nSD,15,31,2\n",
         "Sum,340,680,20\nMean,113,227,7\n\nSource: port\n"}) {
     CAPTURE(end);

@@ -44,7 +44,7 @@ std::string shown(std::string_view field) {
     at += character.size();
     if (at > 48) return text + "...\"";
     const bool is_control = character < " " || (character >= "\x7F" && character < "\u00A0");
-    text += length == 0 || is_control ? "?" : character;
+    text += character == "\t" ? " " : length == 0 || is_control ? "?" : character;
   }
   return text + '"';
 }

@@ -167,6 +167,20 @@ std::optional<Angle> angle_in(std::string_view field) {
   return angle;
 }
 
+std::optional<Angle> packed_angle_in(std::string_view field) {
+  const std::optional<Angle> hemisphere = take_hemisphere(field);
+  if (!hemisphere) return std::nullopt;
+  const std::size_t degrees = hemisphere->axis == Axis::y ? 2 : 3;
+  const std::size_t digits = std::min(field.find_first_not_of(digit_characters), field.size());
+  if (digits != degrees + 2 && digits != degrees + 4) return std::nullopt;
+  std::string spaced(field);
+  for (std::size_t at = digits - 2; at >= degrees; at -= 2) spaced.insert(at, ":");
+  std::optional<Angle> angle = angle_in(spaced);
+  if (!angle || angle->axis || (hemisphere->axis == Axis::y && angle->degrees > 90))
+    return std::nullopt;
+  return Angle{hemisphere->degrees * angle->degrees, hemisphere->axis};
+}
+
 std::optional<Pair> pair_in(std::string_view field) {
   if (field.size() < 3 || field.size() > longest_location) return std::nullopt;
   if (const auto point = wkt_point(field)) return point;

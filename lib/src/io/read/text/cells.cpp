@@ -109,6 +109,10 @@ CellFault CellReader::fault(std::string_view field, bool is_value) const {
   }
   const Readings number = readings(limit.value_or(field));
   if (!number.any()) {
+    if (is_value && (field.starts_with('>') || field.starts_with("\u2265"))) {
+      return {prose(holds, "is not a number\nWrite one that should stand for it, since leaving ",
+                    "out the highest results lowers the map.")};
+    }
     if (has_digit(field) || field.find(',') != std::string_view::npos) {
       return {prose(holds, "is not a number\nCorrect it, or leave the cell empty.")};
     }

@@ -168,7 +168,7 @@ Coordinates::Coordinates(std::array<std::size_t, 2> chosen, std::optional<PairCo
   };
   are_angles_ = holds(chosen[0], true) || holds(chosen[1], true) ||
                 (holds(chosen[0], false) && holds(chosen[1], false));
-  if (pair_) return;
+  if (pair_ || (named_as_degrees_ && find_packed(rows, columns))) return;
   find_parts(rows, columns);
   for (const Axis axis : {Axis::x, Axis::y}) {
     const std::size_t column = of(axis).column;
@@ -176,6 +176,25 @@ Coordinates::Coordinates(std::array<std::size_t, 2> chosen, std::optional<PairCo
     find_direction(axis, columns[column].name + (unit.empty() ? "" : message(" (", unit, ")")),
                    rows, file);
   }
+}
+
+/// Both must be packed. A spreadsheet drops the zeros of 00330.3, which then passes for degrees.
+bool Coordinates::find_packed(Sample rows, std::vector<Column>& columns) {
+  const auto are_packed = [&](std::size_t cells) {
+    return std::ranges::all_of(both_, [&](const Coordinate& one) {
+      const auto is_packed = [&](const Record& row) {
+        return packed_angle_in(message(row.at(one.column), cells > 1 ? row.at(one.column + 1) : ""))
+            .has_value();
+      };
+      return one.column + cells <= columns.size() &&
+             2 * std::ranges::count_if(rows, is_packed) > std::ssize(rows);
+    });
+  };
+  if (!are_packed(1)) {
+    if (!are_packed(2)) return false;
+    for (Coordinate& one : both_) columns[one.hemisphere.emplace(one.column + 1)].is_part = true;
+  }
+  return are_angles_ = are_packed_ = true;
 }
 
 /// Takes a column for a part only where its name or the other coordinate bears that out: S and N
@@ -275,7 +294,7 @@ void Coordinates::find_direction(Axis axis, const std::string& title, Sample row
 }
 
 bool Coordinates::are_plain() const {
-  return !pair_ && std::ranges::all_of(both_, [](const Coordinate& one) {
+  return !pair_ && !are_packed_ && std::ranges::all_of(both_, [](const Coordinate& one) {
     return one.fractions.empty() && !one.hemisphere;
   });
 }
@@ -293,8 +312,11 @@ std::optional<CellFault> Coordinates::read(const Record& row, Axis axis, const C
       if (!is_left_out) joined.append(" ").append(row.at(column).empty() ? "?" : row.at(column));
     }
     cell = joined;
+  } else if (are_packed_ && coordinate.hemisphere && !cells.is_missing(cell)) {
+    cell = joined = message(cell, row.at(*coordinate.hemisphere));
   }
-  const Angles taken = are_angles_         ? Angles::any
+  const Angles taken = are_packed_         ? Angles::packed
+                       : are_angles_       ? Angles::any
                        : named_as_degrees_ ? Angles::certain
                                            : Angles::none;
   if (auto fault = read_coordinate(cell, axis, taken, cells, value)) return fault;
@@ -311,10 +333,16 @@ std::optional<CellFault> Coordinates::read(const Record& row, Axis axis, const C
 
 std::optional<CellFault> read_coordinate(std::string_view cell, Axis axis, Angles taken,
                                          const CellReader& cells, double& value) {
-  if (cells.read_number(cell, value)) return std::nullopt;
+  const bool is_packed = taken == Angles::packed;
+  if (cells.read_number(cell, value) && (!is_packed || std::isnan(value))) return std::nullopt;
   if (taken == Angles::none) return cells.fault(cell, false);
-  const std::optional<Angle> angle = angle_in(cell);
-  if (!angle || !(angle->is_certain || taken == Angles::any)) {
+  const std::optional<Angle> angle = is_packed ? packed_angle_in(cell) : angle_in(cell);
+  if (!angle && is_packed) {
+    return CellFault{prose("holds ", shown(cell),
+                           ", which is unlike the other angles\nWrite it as they are, with every "
+                           "leading zero, as in 00330.3W.")};
+  }
+  if (!angle || (!angle->is_certain && taken == Angles::certain)) {
     CellFault fault = cells.fault(cell, false);
     if (has_digit(cell) && !is_number(cell) && fault.cause.parts.size() == 1) {
       fault.cause = prose("holds ", shown(cell),

@@ -65,17 +65,19 @@ class Coordinates {
   };
 
   [[nodiscard]] const Coordinate& of(Axis axis) const { return both_[axis == Axis::x ? 0 : 1]; }
+  bool find_packed(Sample rows, std::vector<Column>& columns);
   void find_parts(Sample rows, std::vector<Column>& columns);
   void find_direction(Axis axis, const std::string& title, Sample rows, const std::string& file);
 
   std::array<Coordinate, 2> both_;
   std::optional<PairColumn> pair_;
   bool are_angles_ = false;
+  bool are_packed_ = false;
   bool named_as_degrees_ = false;
 };
 
 /// Which angles a cell may hold. 12:30 and "12 30" aren't certain.
-enum class Angles { none, certain, any };
+enum class Angles { none, certain, any, packed };
 
 /// As Coordinates::read, for one cell.
 [[nodiscard]] std::optional<CellFault> read_coordinate(std::string_view cell, Axis axis,

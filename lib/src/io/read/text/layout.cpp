@@ -104,9 +104,12 @@ std::vector<Column> filter_columns(Sample points, const Layout& layout, const Ch
   if (text.empty()) throw InputError(prose(start, "the file is empty"));
   const std::string_view sample = text.substr(0, next_line(text, 200));
   if (!is_utf8(sample)) throw InputError(prose(start, encoding_fault(sample)));
-  throw InputError(prose(
-      start, "no row holds two coordinates, as in ", shown(sample),
-      "\nGive a table with a point in each row, separated by commas, semicolons, tabs or spaces."));
+  const std::size_t digit = std::min(sample.find_first_of("0123456789"), sample.size() - 1);
+  const std::size_t line = sample.substr(0, digit).find_last_of("\r\n") + 1;
+  throw InputError(prose(start, "no row holds two coordinates, as in ",
+                         shown(sample.substr(line, sample.find_first_of("\r\n", line) - line)),
+                         "\nSeparate the columns by commas, semicolons, tabs or spaces, and write "
+                         "coordinates as -3.5, 3.5W or 3\u00B030'W."));
 }
 
 /// Their vertices would pass for columns.

@@ -22,8 +22,8 @@ std::size_t written_location(const Record& record) {
   if (is_comment(record) || is_row_of_widths(record)) return record.fields.size();
   const auto is_angle = [&](std::string_view field) {
     const std::optional<Angle> angle = angle_in(field);
-    return angle &&
-           (angle->is_certain || record.fits_header || std::ranges::count(field, ':') == 2);
+    if (record.fits_header) return angle || packed_angle_in(field);
+    return angle && (angle->is_certain || std::ranges::count(field, ':') == 2);
   };
   for (std::size_t i = 0; i < record.fields.size(); ++i) {
     const std::string_view field = record.fields[i];

@@ -10,14 +10,13 @@ namespace idwgrid::text {
 namespace {
 
 constexpr std::string_view total_words =
-    " total totals subtotal sum sums mean means average averages avg summe gesamt insgesamt mittel "
-    "mittelwert durchschnitt "
-    "somme moyenne totaux suma soma promedio média totale somma totaal gemiddelde summa totalt "
-    "medel razem średnia celkem "
+    " total totals subtotal sum sums mean means average averages avg median stdev stddev variance "
+    "summe gesamt insgesamt mittel mittelwert durchschnitt somme moyenne médiane totaux suma soma "
+    "promedio mediana média totale somma totaal gemiddelde summa totalt medel razem średnia celkem "
     "итого Итого всего Всего среднее Среднее 合计 合計 平均 ";
 /// These are also names of people and places.
 constexpr std::string_view statistic_words =
-    " min max minimum maximum median media som count n sd std stdev stddev variance range ";
+    " min max minimum maximum media som count n sd std range ";
 
 bool is_label_of(std::string_view cell, std::string_view list) {
   if (cell.size() > 32) return false;
