@@ -31,7 +31,7 @@ build_packages=(
 # Of a conda environment, only LASzip's own files are kept. A program searches the folder of a
 # library that it links for all its others too, so conda's C++ runtime would replace the system's.
 find_laszip() {
-  local own=$PWD/build-laszip from=${CONDA_PREFIX:-} fetched tool
+  local own=$PWD/build-laszip from=${CONDA_PREFIX:-} fetched tool package
   if [[ -n ${LASzip_ROOT:-} ]]; then
     echo "LAZ: with the LASzip in $LASzip_ROOT"
     return
@@ -55,6 +55,8 @@ find_laszip() {
       mkdir -p "$own/include" "$own/lib"
       cp -R "$from/include/laszip" "$own/include"
       cp -P "$from"/lib/liblaszip.so* "$own/lib"
+      package=$(sed -n 's/.*"extracted_package_dir": "\([^"]*\)".*/\1/p' "$from"/conda-meta/laszip-*.json)
+      cat "$package"/info/licenses/* >"$own/licence.txt" || true
     fi
     rm -rf "$fetched"
   fi
