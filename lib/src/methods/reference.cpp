@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "base/big_vector.hpp"
+#include "base/compiler.hpp"
 #include "methods/reference_lines.hpp"
 #include "methods/reference_plane.hpp"
 #include "model/checks.hpp"
@@ -32,12 +33,13 @@ struct Term {
 /// Faulting in a plain vector's pages would take longer than the sums.
 using Terms = BigVector<Term>;
 
-/// Neumaier's compensated sum.
+/// It keeps what each addition rounds off, by Knuth's rule.
 class Sum {
  public:
   void add(double term) {
     const double total = total_ + term;
-    lost_ += std::abs(total_) >= std::abs(term) ? (total_ - total) + term : (term - total) + total_;
+    const double added = total - total_;
+    lost_ += (total_ - (total - added)) + (term - added);
     total_ = total;
   }
   [[nodiscard]] double total() const { return total_ + lost_; }
@@ -202,29 +204,79 @@ Terms selected(Terms terms, const Selection& selection, const Targets& targets,
   return kept;
 }
 
+/// The terms that may be among the `count` nearest or tie with them, and few others.
+class Nearest {
+ public:
+  Nearest(std::size_t count, const Selection& selection) : count_(count), selection_(selection) {}
+
+  void offer(const Term& term) {
+    if (term.squared_distance > squared_reach_) return;
+    terms.push_back(term);
+    if (terms.size() / 2 > std::max(count_, kept_)) drop_far();
+  }
+
+  Terms terms;
+
+ private:
+  void drop_far() {
+    const auto last = terms.begin() + static_cast<std::ptrdiff_t>(count_ - 1);
+    std::ranges::nth_element(terms, last, {}, &Term::squared_distance);
+    const double cut = std::sqrt(last->squared_distance);
+    squared_reach_ = std::max(std::pow(2 * (cut + selection_.tie_at(cut)), 2), 1e-300);
+    std::erase_if(terms, [&](const Term& term) { return term.squared_distance > squared_reach_; });
+    kept_ = terms.size();
+  }
+
+  std::size_t count_;
+  const Selection& selection_;
+  double squared_reach_ = HUGE_VAL;
+  std::size_t kept_ = 0;
+};
+
+struct ValueRange {
+  double lowest = HUGE_VAL;
+  double highest = -HUGE_VAL;
+
+  void add(double value) {
+    lowest = std::min(lowest, value);
+    highest = std::max(highest, value);
+  }
+};
+
+/// A walk shows each of some terms to a function.
+auto walk_over(const Terms& terms) {
+  return [&](const auto& visit) { std::ranges::for_each(terms, visit); };
+}
+
 /// The mean of `measure(term)`, each weighing `weight(term)`.
-template <typename Measure, typename Weight>
-double mean_of(const Terms& terms, const Measure& measure, const Weight& weight) {
+template <typename Walk, typename Measure, typename Weight>
+double mean_of(const Walk& walk, const Measure& measure, const Weight& weight) {
   Sum weights;
   Sum weighted;
-  for (const Term& term : terms) {
+  walk([&](const Term& term) {
     const double own = term.share * weight(term);
     weights.add(own);
     weighted.add(own * measure(term));
-  }
+  });
   return weighted.total() / weights.total();
+}
+
+template <typename Walk, typename Weight>
+double mean_value(const Walk& walk, ValueRange range, const Weight& weight) {
+  // An offset from here is within both the range and the value's own size, and so is its rounding.
+  const double centre = std::clamp(0.0, range.lowest, range.highest);
+  // This power of two leaves room for the greatest weights, and keeps the least products normal.
+  const double scale = std::ldexp(
+      1, 700 - std::ilogb(std::max({centre - range.lowest, range.highest - centre, 1e-90})));
+  const auto centred = [&](const Term& term) { return (term.value - centre) * scale; };
+  return std::clamp(centre + mean_of(walk, centred, weight) / scale, range.lowest, range.highest);
 }
 
 template <typename Weight>
 double mean_value(const Terms& terms, const Weight& weight) {
-  const auto [lowest, highest] = std::ranges::minmax(terms, {}, &Term::value);
-  // An offset from here is within both the range and the value's own size, and so is its rounding.
-  const double centre = std::clamp(0.0, lowest.value, highest.value);
-  // This power of two leaves room for the greatest weights, and keeps the least products normal.
-  const double scale = std::ldexp(
-      1, 700 - std::ilogb(std::max({centre - lowest.value, highest.value - centre, 1e-90})));
-  const auto centred = [&](const Term& term) { return (term.value - centre) * scale; };
-  return std::clamp(centre + mean_of(terms, centred, weight) / scale, lowest.value, highest.value);
+  ValueRange range;
+  for (const Term& term : terms) range.add(term.value);
+  return mean_value(walk_over(terms), range, weight);
 }
 
 double evenly(const Term& /*term*/) {
@@ -245,7 +297,8 @@ double statistic_of(Statistic statistic, const Terms& terms) {
   if (statistic == Statistic::nearest) return std::sqrt(nearest_of(terms));
   if (statistic == Statistic::mean_distance) {
     return mean_of(
-        terms, [](const Term& term) { return std::sqrt(term.squared_distance); }, evenly);
+        walk_over(terms), [](const Term& term) { return std::sqrt(term.squared_distance); },
+        evenly);
   }
   if (statistic == Statistic::min) return std::ranges::min(terms, {}, &Term::value).value;
   if (statistic == Statistic::max) return std::ranges::max(terms, {}, &Term::value).value;
@@ -255,7 +308,7 @@ double statistic_of(Statistic statistic, const Terms& terms) {
   const double unit = half_offset(std::ranges::max(terms, {}, half_offset));
   if (unit == 0) return 0;
   const auto square = [&](const Term& term) { return std::pow(half_offset(term) / unit, 2); };
-  return 2 * std::sqrt(mean_of(terms, square, evenly)) * unit;
+  return 2 * std::sqrt(mean_of(walk_over(terms), square, evenly)) * unit;
 }
 
 /// As reference_values, from the points alone, but for `gap`, the squared one to the nearest line.
@@ -269,29 +322,48 @@ std::vector<double> values_of_points(const PointSet& points, std::size_t band_in
   const Position target = targets.position(column, row);
   const double smoothing = model.smoothing * model.smoothing;
   const double squared_radius = targets.coincidence_radius() * targets.coincidence_radius();
-  Terms terms;
-  Terms on_target;
-  double lowest = HUGE_VAL;
-  double highest = -HUGE_VAL;
-  terms.reserve(points.size());
-  const auto add = [&](Position given, double value, double weight, bool is_left_out) {
-    lowest = std::min(lowest, value);
-    highest = std::max(highest, value);
-    if (is_left_out) return;
-    const Position point = targets.in_frame(given.x, given.y);
-    terms.push_back({targets.metric().squared(target, point), point, value, weight});
-    const double on_ground = targets.metric().squared_on_ground(target, point);
-    if (on_ground <= squared_radius) on_target.push_back(terms.back());
-    gap = std::min(gap, on_ground);
+  const Metric metric = targets.metric();
+  const std::size_t left_out = targets.left_out(column);
+  const std::vector<FixedPoint> fixed = fixed_points(model);
+  const auto has_term = [&](std::size_t i) {
+    return takes_part(points, band, i) && !is_vertex(points, model, i);
   };
-  for (std::size_t i = 0; i < points.size(); ++i) {
-    if (!takes_part(points, band, i) || is_vertex(points, model, i)) continue;
-    add({points.x[i], points.y[i]}, band.values[i], points.weights.empty() ? 1 : points.weights[i],
-        i == targets.left_out(column));
-  }
-  for (const FixedPoint& point : fixed_points(model)) add(point.at, point.value, 1, false);
-  std::vector<double> results(1 + model.statistics.size(), no_value);
+  const auto term_of = [&](Position given, double value, double weight) {
+    const Position point = targets.in_frame(given.x, given.y);
+    return Term{metric.squared(target, point), point, value, weight};
+  };
+  const auto walk_over_all = [&](const auto& visit) {
+    for (std::size_t i = 0; i < points.size(); ++i) {
+      if (i == left_out || !has_term(i)) continue;
+      visit(term_of({points.x[i], points.y[i]}, band.values[i],
+                    points.weights.empty() ? 1 : points.weights[i]));
+    }
+    for (const FixedPoint& point : fixed) visit(term_of(point.at, point.value, 1));
+  };
+
+  // Listing millions of terms would take longer than summing them, so a plain mean of all lists
+  // only the nearest.
   const Selection selection(model, targets.rounding());
+  const bool is_mean_of_all = !selection.is_local() && model.fit == Fit::mean &&
+                              model.statistics.empty() && model.min_points == 1 &&
+                              !has_lines(model);
+  const bool takes_nearest = model.sectors == 0 && !selection.ellipse() && model.barriers.empty();
+  Nearest listed(is_mean_of_all  ? 1
+                 : takes_nearest ? selection.limit()
+                                 : Selection::unlimited,
+                 selection);
+  Terms on_target;
+  ValueRange range;
+  walk_over_all([&](const Term& term) IDWGRID_ALWAYS_INLINE {
+    listed.offer(term);
+    range.add(term.value);
+    const double on_ground =
+        metric.is_sphere() ? term.squared_distance : squared_distance(target, term.position);
+    if (on_ground <= squared_radius) on_target.push_back(term);
+    gap = std::min(gap, on_ground);
+  });
+  Terms terms = std::move(listed.terms);
+  std::vector<double> results(1 + model.statistics.size(), no_value);
   if (model.max_gap && gap > std::pow(*model.max_gap + selection.rounding_at(*model.max_gap), 2))
     return results;
 
@@ -323,7 +395,8 @@ std::vector<double> values_of_points(const PointSet& points, std::size_t band_in
     const double ratio = (nearest + smoothing) / (term.squared_distance + smoothing);
     return term.weight * (power == 2 ? ratio : std::pow(ratio, power / 2));
   };
-  results[0] = mean_value(terms, weight_of);
+  results[0] =
+      is_mean_of_all ? mean_value(walk_over_all, range, weight_of) : mean_value(terms, weight_of);
   if (model.fit == Fit::mean) return results;
 
   const bool is_full =
@@ -342,7 +415,8 @@ std::vector<double> values_of_points(const PointSet& points, std::size_t band_in
                        weight, term.value});
   }
   if (tapered.empty()) return results;
-  results[0] = std::clamp(reference_plane(tapered, taper.radius()), lowest, highest);
+  if (left_out < points.size() && has_term(left_out)) range.add(band.values[left_out]);
+  results[0] = std::clamp(reference_plane(tapered, taper.radius()), range.lowest, range.highest);
   return results;
 }
 
