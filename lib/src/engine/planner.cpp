@@ -175,7 +175,7 @@ Prepared plan_and_prepare(const std::vector<Task>& tasks, const DeviceFinder& fi
   if (is_auto || engine.device == "host") add_choices(tasks, {}, choices);
 
   std::string advice;
-  if (!is_auto || choices.front().offer.seconds > costs::driver_start()) {
+  if (!is_auto || choices.front().offer.seconds > costs::least_on_gpu()) {
     try {
       std::vector<opencl::Device> devices = usable_devices(engine, find_devices, failed);
       if (devices.empty() && choices.empty()) throw DeviceError("every allowed device has failed");

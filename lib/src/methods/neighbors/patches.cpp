@@ -70,9 +70,9 @@ std::size_t Patches::list_together(std::size_t patch, std::uint64_t slots,
   for (std::size_t i = 0; i < side; ++i)
     diagonal[i] = targets_.position(own.column + i, own.row + i);
   for (const std::uint8_t slot : morton_order) {
+    if ((slots >> slot) % 2 == 0) continue;
     listed[count] = slot;
-    positions[count] = {diagonal[slot % side].x, diagonal[slot / side].y};
-    count += (slots >> slot) % 2;
+    positions[count++] = {diagonal[slot % side].x, diagonal[slot / side].y};
   }
   return count;
 }

@@ -27,6 +27,10 @@ constexpr PairCosts cpu_double = {0.37, 1.4, 4, 0.06};
 constexpr PairCosts gpu_single = {0.038, 0.05, 0.19, 0.016};
 constexpr PairCosts gpu_double = {0.072, 0.12, 0.7, 0.03};
 
+/// Seconds to list the devices, and to open a GPU.
+constexpr double driver_start = 0.35;
+constexpr double gpu_start = 0.3;
+
 /// How many compute units of the calibrated kind the device is worth.
 double units_of(const opencl::Device& device, bool double_precision) {
   const opencl::Traits& traits = device.traits();
@@ -52,13 +56,13 @@ Position cell_sides(const Task& task) {
       {0, centre.y - cell.height / 2, cell.width, centre.y + cell.height / 2});
 }
 
-double driver_start() {
-  return 0.35;
+double least_on_gpu() {
+  return driver_start + gpu_start;
 }
 
 double device_start(const Processor& processor) {
   if (!processor) return 0;
-  return processor->traits().is_cpu() ? 0.02 : 0.3;
+  return processor->traits().is_cpu() ? 0.02 : gpu_start;
 }
 
 double compilation(const opencl::Device& device) {

@@ -13,7 +13,7 @@ namespace idwgrid::costs {
 [[nodiscard]] Position cell_sides(const Task& task);
 
 /// Loading the drivers and opening a GPU. A job that the host finishes sooner doesn't look for one.
-[[nodiscard]] double driver_start();
+[[nodiscard]] double least_on_gpu();
 
 /// Opening a device and loading its cached programs; 0 for the host.
 [[nodiscard]] double device_start(const Processor& processor);

@@ -24,18 +24,19 @@ HWY_NOINLINE void inverse_powers_of(D d, Real* values, std::size_t count, Expone
   const std::size_t step = hn::Lanes(d);
   std::size_t i = 0;
   // A power is one long chain of steps, so a processor needs several at once to keep busy.
-  for (; exponent.halves != 0 && i + 4 * step <= count; i += 4 * step) {
-    std::array<hn::Vec<D>, 4> x;
-    for (std::size_t k = 0; k < 4; ++k) x[k] = hn::LoadU(d, values + i + k * step);
+  constexpr std::size_t chains = 8;
+  for (; exponent.halves != 0 && i + chains * step <= count; i += chains * step) {
+    std::array<hn::Vec<D>, chains> x;
+    for (std::size_t k = 0; k < chains; ++k) x[k] = hn::LoadU(d, values + i + k * step);
     if (exponent.halves == 2) {
       whole_powers(d, x, 2);
     } else if (exponent.halves > 0) {
       whole_powers(d, x, exponent.halves);
     } else {
-      IDWGRID_UNROLL(4)
-      for (std::size_t k = 0; k < 4; ++k) x[k] = inverse_power(d, x[k], exponent);
+      IDWGRID_UNROLL(8)
+      for (std::size_t k = 0; k < chains; ++k) x[k] = inverse_power(d, x[k], exponent);
     }
-    for (std::size_t k = 0; k < 4; ++k) hn::StoreU(x[k], d, values + i + k * step);
+    for (std::size_t k = 0; k < chains; ++k) hn::StoreU(x[k], d, values + i + k * step);
   }
   for (; i < count; i += step) {
     hn::StoreU(inverse_power(d, hn::LoadU(d, values + i), exponent), d, values + i);

@@ -9,6 +9,7 @@
 #include <span>
 #include <vector>
 
+#include "base/compiler.hpp"
 #include "model/targets.hpp"
 
 namespace idwgrid {
@@ -57,6 +58,15 @@ class Sources {
 
   [[nodiscard]] Position position(std::size_t source) const {
     return targets_->in_frame(points_->x[point(source)], points_->y[point(source)]);
+  }
+
+  /// For a caller that takes sources out of order, and will soon want this one's.
+  void prefetch_position(std::size_t source) const {
+    IDWGRID_PREFETCH(&points_->x[point(source)]);
+    IDWGRID_PREFETCH(&points_->y[point(source)]);
+  }
+  void prefetch_value(std::size_t source) const {
+    IDWGRID_PREFETCH(&points_->bands[bands_[0].index].values[point(source)]);
   }
 
   [[nodiscard]] bool has_weights() const { return !points_->weights.empty(); }

@@ -56,13 +56,19 @@ class LatticePoints : public PointList {
   }
 
   [[nodiscard]] std::array<Position, 2> position(std::size_t point) const override {
+    task().sources.prefetch_position(source_ahead(point));
     return PointList::position(sources_[point]);
   }
   void channels(std::size_t point, double* channels) const override {
+    task().sources.prefetch_value(source_ahead(point));
     PointList::channels(sources_[point], channels);
   }
 
  private:
+  [[nodiscard]] std::size_t source_ahead(std::size_t point) const {
+    return sources_[std::min(point + 24, sources_.size() - 1)];
+  }
+
   std::vector<std::uint32_t> starts_;
   BigVector<std::uint32_t> sources_;
 };

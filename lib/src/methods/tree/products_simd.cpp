@@ -190,7 +190,7 @@ void sparse_products(std::span<const tree::SparseMatrix* const> matrices, const 
         double* const sum = sums[which] + row * pitch + first;
         std::array<Vector<double>, vectors> line;
         IDWGRID_UNROLL(8)
-        for (std::size_t k = 0; k < vectors; ++k) line[k] = hn::LoadU(d, sum + k * lanes<double>);
+        for (std::size_t k = 0; k < vectors; ++k) line[k] = hn::Zero(d);
         for (; entry < end; ++entry) {
           const auto value = hn::Set(d, values[entry]);
           const double* const from = &packed[columns[entry] * width + first];
@@ -200,7 +200,10 @@ void sparse_products(std::span<const tree::SparseMatrix* const> matrices, const 
           }
         }
         IDWGRID_UNROLL(8)
-        for (std::size_t k = 0; k < vectors; ++k) hn::StoreU(line[k], d, sum + k * lanes<double>);
+        for (std::size_t k = 0; k < vectors; ++k) {
+          double* const own = sum + k * lanes<double>;
+          hn::StoreU(hn::Add(hn::LoadU(d, own), line[k]), d, own);
+        }
       }
     }
   }

@@ -57,9 +57,12 @@ class Table {
     const auto parse = [&](std::size_t i, std::size_t start) {
       parsers_[i].parse(text.substr(start), starts[i + 1] - start, is_last);
     };
-    parallel_for(count, 1, options_.threads,
-                 [&](std::size_t i, std::size_t) { parse(i, starts[i]); });
+    parallel_for(count, 1, options_.threads, [&](std::size_t i, std::size_t) {
+      if (i == 0 && !is_last) touch_room(last_added_);
+      parse(i, starts[i]);
+    });
 
+    const std::size_t before = size();
     std::size_t used = non_data_ ? pass_non_data(text) : 0;
     for (std::size_t i = 0; i < count; ++i) {
       while (used < starts[i + 1]) {
@@ -72,6 +75,7 @@ class Table {
         if (rows.fault != Fault::none) used += pass_fault(rows, text.substr(used));
       }
     }
+    last_added_ = size() - before;
     return used;
   }
 
@@ -160,6 +164,15 @@ class Table {
       points.bands.push_back({layout_.title(layout_.used[i]), std::move(columns[i])});
     }
     return points;
+  }
+
+  /// A page is slow the first time, so that is done while other threads have work.
+  void touch_room(std::size_t rows) {
+    for (std::vector<double>& column : columns_) {
+      const std::size_t filled = column.size();
+      column.resize(std::min(filled + rows, column.capacity()));
+      column.resize(filled);
+    }
   }
 
   void warn() {
@@ -335,6 +348,7 @@ class Table {
   std::size_t fault_line_ = 0;
   Prose fault_cause_;
   Prose first_bad_row_;
+  std::size_t last_added_ = 0;
   std::size_t bad_rows_ = 0;
   std::size_t filtered_ = 0;
   std::size_t below_limit_ = 0;

@@ -53,7 +53,11 @@ bool last_sums_up(std::span<const double> x, std::span<const double> y, std::spa
 }  // namespace
 
 void Sums::add(double number) {
-  if (!std::isnan(number)) add({1, number, number, number});
+  if (std::isnan(number)) return;
+  ++count;
+  sum += number;
+  low = std::min(low, number);
+  high = std::max(high, number);
 }
 
 void Sums::add(const Sums& more) {

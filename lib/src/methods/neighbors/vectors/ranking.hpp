@@ -8,6 +8,7 @@
 #define IDWGRID_RANKING_HPP
 #endif
 
+#include <array>
 #include <cstddef>
 
 #include "methods/neighbors/vectors/frame.hpp"
@@ -20,6 +21,8 @@ template <typename Real>
 struct Ranking {
   using V = Vector<Real>;
   static constexpr Tag<Real> d{};
+  /// Few processors compare long whole numbers quickly.
+  static constexpr std::size_t steps = sizeof(Real) == sizeof(float) ? 5 : 2;
 
   [[nodiscard]] HWY_INLINE V square(std::size_t i) const { return load(squares + i * lanes<Real>); }
   [[nodiscard]] HWY_INLINE V points(std::size_t i) const {
@@ -48,16 +51,41 @@ struct Ranking {
     return hn::BitCast(d, sum + hn::BitCast(whole, carrier)) - carrier;
   }
 
+  /// Going down from the bound, which counts, or up from it: the square that comes after `skipped`
+  /// others, which are fewer than `steps`.
+  [[nodiscard]] HWY_INLINE V square_beside(V bound, Mask<Real> goes_down, V skipped) const {
+    // The steps between bits, which wrap round to the greatest numbers on the wrong side.
+    const hn::RebindToUnsigned<Tag<Real>> bits;
+    const auto start = hn::BitCast(bits, bound);
+    const auto flip = hn::BitCast(bits, hn::VecFromMask(d, hn::Not(goes_down)));
+    std::array<hn::Vec<decltype(bits)>, steps> least;
+    least.fill(hn::Not(hn::Zero(bits)));
+    for (std::size_t i = 0; i < size; ++i) {
+      auto way = hn::Xor(start - hn::BitCast(bits, square(i)), flip);
+      IDWGRID_UNROLL(8)
+      for (auto& kept : least) {
+        const auto more = hn::Max(kept, way);
+        kept = hn::Min(kept, way);
+        way = more;
+      }
+    }
+    V found = bound;
+    for (std::size_t k = 0; k < steps; ++k) {
+      found = hn::IfThenElse(skipped == all<Real>(static_cast<double>(k)),
+                             hn::BitCast(d, start - hn::Xor(least[k], flip)), found);
+    }
+    return found;
+  }
+
   /// The square of the point in the last of these places; infinite where they aren't all filled.
   /// The finite squares lie from `low` to `high`, and stand for `total` points.
   ///
-  /// Counts grow about evenly with the square, so a few rounds of interpolation bring a bound next
-  /// to that point. Then each round also moves an end of the interval onto a point, so ties end
-  /// too.
+  /// Counts grow about evenly with the square, so a few rounds of interpolation bring a bound
+  /// within some steps of that point. Then each round also moves an end of the interval onto a
+  /// point, so ties end too.
   [[nodiscard]] V last_of(std::size_t places, V low, V high, V total, V guess) const {
     const V wanted = all<Real>(static_cast<double>(places));
     const V one = all<Real>(1);
-    const V none = all<Real>(HUGE_VAL);
     const auto is_short = total < wanted;
     V below = hn::Zero(d);
     V above = total;
@@ -69,25 +97,18 @@ struct Ranking {
     V bound = hn::IfThenElse(hn::And(guess > low, guess < high), guess, between());
     V count = count_up_to(bound);
     for (int round = 0;; ++round) {
-      const auto is_next = hn::Or(is_short, hn::And(count <= wanted, count + one >= wanted));
       const auto is_over = count >= wanted;
-      V under = bound;
-      V over = bound;
+      const V skipped = hn::IfThenElse(is_over, count - wanted, wanted - one - count);
+      const auto is_next = hn::Or(is_short, skipped < all<Real>(counts == nullptr ? steps : 1));
+      V end = bound;
       if (round >= 5 || hn::AllTrue(d, is_next)) {
-        under = hn::Zero(d);
-        over = none;
-        for (std::size_t i = 0; i < size; ++i) {
-          const auto is_within = square(i) <= bound;
-          under = hn::Max(under, hn::IfThenElseZero(is_within, square(i)));
-          over = hn::Min(over, hn::IfThenElse(is_within, none, square(i)));
-        }
+        end = square_beside(bound, is_over, hn::IfThenElseZero(is_next, skipped));
         const auto is_found = hn::Or(
-            is_next, hn::IfThenElse(is_over, low, over) >= hn::IfThenElse(is_over, under, high));
-        if (hn::AllTrue(d, is_found))
-          return hn::IfThenElse(is_short, none, hn::IfThenElse(is_over, under, over));
+            is_next, hn::IfThenElse(is_over, low, end) >= hn::IfThenElse(is_over, end, high));
+        if (hn::AllTrue(d, is_found)) return hn::IfThenElse(is_short, all<Real>(HUGE_VAL), end);
       }
-      low = hn::IfThenElse(is_over, low, over);
-      high = hn::IfThenElse(is_over, under, high);
+      low = hn::IfThenElse(is_over, low, end);
+      high = hn::IfThenElse(is_over, end, high);
       below = hn::IfThenElse(is_over, below, count);
       above = hn::IfThenElse(is_over, count, above);
       bound = hn::IfThenElse(is_next, bound, between());

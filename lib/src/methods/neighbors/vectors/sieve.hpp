@@ -62,9 +62,22 @@ class Sieve {
  public:
   /// Keeps what Gatherer::gather must. `reach` is a square in the frame. Where `is_final`, a short
   /// list is thinned further.
-  void sift(const Frame<Real>& shared_frame, const Outline<Real>& box, const neighbors::Zone& zone,
+  void sift(const Frame<Real>& frame, const Outline<Real>& box, const neighbors::Zone& zone,
             std::size_t depth, Real reach, bool is_final, const List<Real>& from, List<Real>& to) {
-    const Frame<Real> frame = shared_frame;
+    frame.kind == Metric::Kind::planar
+        ? sift_as<true>(frame, box, zone, depth, reach, is_final, from, to)
+        : sift_as<false>(frame, box, zone, depth, reach, is_final, from, to);
+  }
+
+ private:
+  static constexpr Tag<Real> d{};
+
+  /// Copies stay in registers, and a kind that the compiler knows leaves no branch in the loops.
+  template <bool is_planar>
+  void sift_as(Frame<Real> frame, const Outline<Real> box, const neighbors::Zone& zone,
+               std::size_t depth, Real reach, bool is_final, const List<Real>& from,
+               List<Real>& to) {
+    if (is_planar) frame.kind = Metric::Kind::planar;
     const std::size_t padded = round_up(from.size, lanes<Real>);
     Real* keys = room_in(keys_, 6 * padded);
     Real* central = keys + padded;
@@ -128,7 +141,8 @@ class Sieve {
       }
       for (; kept != 0; kept &= kept - 1) {
         const std::size_t i = first + static_cast<std::size_t>(std::countr_zero(kept));
-        for (std::size_t axis = 0; axis < 3; ++axis) to.axes[axis][size] = axes[axis][i];
+        for (std::size_t axis = 0; axis < (is_planar ? 2 : 3); ++axis)
+          to.axes[axis][size] = axes[axis][i];
         to.indices[size++] = from.indices[i];
       }
     }
@@ -137,9 +151,6 @@ class Sieve {
     const double far = std::pow(std::sqrt(anchors) + 0.6 * box.spread, 2) + box.spread * box.spread;
     thin(frame, box, zone, depth, static_cast<Real>(2 * far), to);
   }
-
- private:
-  static constexpr Tag<Real> d{};
 
   /// Gives each candidate anchors of its own: it goes if `depth` others are nearer to every corner.
   void thin(const Frame<Real>& frame, const Outline<Real>& box, const neighbors::Zone& zone,
