@@ -5,21 +5,23 @@
 
 #include "idwgrid/errors.hpp"
 #include "model/checks.hpp"
+#include "model/plane.hpp"
 
 namespace idwgrid {
 
 Bounds PointSet::bounds() const {
   if (x.empty() || y.empty()) throw InputError("there are no points");
-  Bounds weighted{HUGE_VAL, HUGE_VAL, -HUGE_VAL, -HUGE_VAL};
-  for (std::size_t i = 0; i < std::min({x.size(), y.size(), weights.size()}); ++i) {
-    if (!has_weight(*this, i)) continue;
-    weighted = {std::min(weighted.west, x[i]), std::min(weighted.south, y[i]),
-                std::max(weighted.east, x[i]), std::max(weighted.north, y[i])};
-  }
-  if (weighted.west <= weighted.east) return weighted;
-  const auto [west, east] = std::ranges::minmax(x);
-  const auto [south, north] = std::ranges::minmax(y);
-  return {west, south, east, north};
+  const auto around = [&](std::size_t count, const auto& counts) {
+    Bounds box = no_box;
+    for (std::size_t i = 0; i < std::min({x.size(), y.size(), count}); ++i) {
+      if (counts(i)) box = joined(box, box_at({x[i], y[i]}));
+    }
+    return box;
+  };
+  const Bounds weighted =
+      around(weights.size(), [&](std::size_t i) { return has_weight(*this, i); });
+  return weighted.west <= weighted.east ? weighted
+                                        : around(size(), [](std::size_t) { return true; });
 }
 
 bool has_any_value(const PointSet& points) {

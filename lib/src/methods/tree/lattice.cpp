@@ -53,12 +53,14 @@ std::size_t Lattice::index_at(Position position) const {
 LatticePoints::LatticePoints(const Task& task, const Lattice& lattice)
     : PointList(task), starts_(lattice.boxes() + 2), sources_(task.sources.size()) {
   BigVector<std::uint32_t> boxes(sources_.size());
-  parallel_for(
-      boxes.size(), 1U << 15U, task.engine.threads, [&](std::size_t first, std::size_t last) {
-        for (std::size_t i = first; i < last; ++i) {
-          boxes[i] = static_cast<std::uint32_t>(lattice.index_at(task.sources.position(i)));
-        }
-      });
+  parallel_for(boxes.size(), 1U << 15U, task.engine.threads,
+               [&](std::size_t first, std::size_t last) {
+                 for (std::size_t i = first; i < last; ++i) {
+                   // This also faults in the pages that one thread will fill below.
+                   sources_[i] = boxes[i] =
+                       static_cast<std::uint32_t>(lattice.index_at(task.sources.position(i)));
+                 }
+               });
   // A counting sort. Placing the points moves each start back to its own box's slot.
   for (const std::uint32_t box : boxes) ++starts_[box + 2];
   std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());

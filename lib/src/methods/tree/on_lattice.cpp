@@ -153,19 +153,20 @@ class LatticeTree : public Evaluator {
     const std::size_t columns =
         divide_up(window.column - whole.column + window.columns, family.columns) - left;
     const std::size_t rows = divide_up(window.row - whole.row + window.rows, family.rows) - top;
-    // No value depends on how the families are shared out.
+    // No value depends on how the families are shared out. Tiles shrink, so threads end together.
     const std::size_t across = divide_up(columns, sparse_width);
     const std::size_t threads = thread_count(task_.engine.threads);
-    const std::size_t height = std::clamp<std::size_t>(rows * across / (4 * threads), 1, 16);
-    parallel_for(across * divide_up(rows, height), 1, task_.engine.threads,
-                 [&](std::size_t tile, std::size_t) {
-                   const std::size_t column = tile % across * sparse_width;
-                   const std::size_t row = tile / across * height;
-                   sum_tile(
-                       {left + column + 1, top + row + 1, std::min(sparse_width, columns - column),
-                        std::min(height, rows - row)},
-                       window, output);
-                 });
+    std::vector<Window> tiles;
+    for (std::size_t row = 0; row < rows; row += tiles.back().rows) {
+      const std::size_t height = std::min(
+          rows - row, std::clamp<std::size_t>((rows - row) * across / (2 * threads), 2, 32));
+      for (std::size_t column = 0; column < columns; column += sparse_width) {
+        tiles.push_back(
+            {left + column + 1, top + row + 1, std::min(sparse_width, columns - column), height});
+      }
+    }
+    parallel_for(tiles.size(), 1, task_.engine.threads,
+                 [&](std::size_t tile, std::size_t) { sum_tile(tiles[tile], window, output); });
   }
 
  private:

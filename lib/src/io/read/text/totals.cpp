@@ -41,6 +41,11 @@ RowSums sums_of(std::span<const double> x, std::span<const double> y, std::span<
 bool last_sums_up(std::span<const double> x, std::span<const double> y, std::span<const double> z,
                   const std::vector<RowSums>& gone) {
   if (x.size() < 4) return false;
+  // One column rules out nearly every table.
+  Sums east;
+  for (const double number : x.first(x.size() - 1)) east.add(number);
+  for (const RowSums& more : gone) east.add(more.across);
+  if (!east.is_sum(x.back()) && !east.is_mean(x.back(), 1e-3)) return false;
   RowSums rest = sums_of(x, y, z, 0, x.size() - 1);
   for (const RowSums& more : gone) rest.add(more);
   const auto& [across, up, values] = rest;
@@ -51,14 +56,6 @@ bool last_sums_up(std::span<const double> x, std::span<const double> y, std::spa
 }
 
 }  // namespace
-
-void Sums::add(double number) {
-  if (std::isnan(number)) return;
-  ++count;
-  sum += number;
-  low = std::min(low, number);
-  high = std::max(high, number);
-}
 
 void Sums::add(const Sums& more) {
   *this = {count + more.count, sum + more.sum, std::min(low, more.low), std::max(high, more.high)};

@@ -1,6 +1,7 @@
 // Rows of totals and means, which look like points.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <cstddef>
 #include <span>
@@ -30,7 +31,13 @@ struct Sums {
   double low = HUGE_VAL;
   double high = -HUGE_VAL;
 
-  void add(double number);
+  void add(double number) {
+    if (std::isnan(number)) return;
+    ++count;
+    sum += number;
+    low = std::min(low, number);
+    high = std::max(high, number);
+  }
   void add(const Sums& more);
   [[nodiscard]] bool is_sum(double number) const;
   [[nodiscard]] bool is_mean(double number, double share) const;
