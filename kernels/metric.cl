@@ -6,7 +6,7 @@
 // part.
 //
 // METRIC     PLANAR, STRETCHED or SPHERE, which is always in double precision.
-// SHORT_ARCS No haversine is above 0.01.
+// ARC_TERMS  Of the series that gives every arc from its haversine; 0 where some are too long.
 // BANDS      Values for each point. Its channels are its weight, then weight times each value.
 // PLACES     Targets are scattered places, read from a buffer, instead of cells.
 // LEAVE_OUT  Each place names a point that it must not use.
@@ -78,18 +78,18 @@ INLINE lanes parallel_at(Frame frame, lanes y) {
 // The square of the arcsine of the root.
 INLINE lanes squared_half_arc(lanes haversine) {
   lanes h = haversine;
-#if !SHORT_ARCS
+#if ARC_TERMS == 0
   // The series converges fast enough once the angle is halved twice.
   const lanes squared_cosine = (1 + sqrt(greater(1 - h, 0))) / 2;
   h /= 8 * squared_cosine * (1 + sqrt(squared_cosine));
 #endif
-  const int terms = SHORT_ARCS ? 8 : 18;
+  const int terms = ARC_TERMS > 0 ? ARC_TERMS : 18;
   real coefficients[18] = {1};
   UNROLL for (int k = 1; k < terms; ++k) coefficients[k] =
       coefficients[k - 1] * (2.0 * k * k / ((k + 1) * (2 * k + 1)));
   lanes series = coefficients[terms - 1];
   UNROLL for (int k = terms - 2; k >= 0; --k) series = MAD(series, h, (lanes)coefficients[k]);
-  return (SHORT_ARCS ? 1 : 16) * h * series;
+  return (ARC_TERMS > 0 ? 1 : 16) * h * series;
 }
 #endif
 

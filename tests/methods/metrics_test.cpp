@@ -61,6 +61,15 @@ TEST_CASE("all points keep the promise on the sphere") {
   }
 }
 
+TEST_CASE("the series for a continent's arcs gives every digit") {
+  const double cell = GENERATE(0.4, 0.7);
+  const Grid grid(-10, 15, {cell, cell}, {40, 40});
+  Random random(1);
+  Scene scene = {points_of({}), {.power = 1, .distance = Distance::sphere}, 0};
+  scatter(scene.points, random, 30, grid.extent());
+  check_promise(scene, targets_for(scene, grid), on_both({Method::direct}));
+}
+
 TEST_CASE("neighbours keep the promise on the sphere") {
   const Grid grid = any_part_of_earth();
   Random random(grid.rows());

@@ -7,6 +7,7 @@
 
 #include "base/big_vector.hpp"
 #include "base/parallel.hpp"
+#include "methods/shared/formulas.hpp"
 
 namespace idwgrid {
 
@@ -17,6 +18,13 @@ double widest_arc(const Task& task) {
   if (!task.metric().is_sphere()) return 0;
   const Bounds all = joined(task.sources.bounds(), task.targets.bounds());
   return std::sqrt(task.metric().squared_span(all, all)) / Metric::earth_radius;
+}
+
+/// Rounded up, so that jobs share their programs.
+long kernel_arc_terms(const Task& task) {
+  if (!task.metric().is_sphere()) return 0;
+  const double haversine = std::pow(std::sin(widest_arc(task) / 2), 2);
+  return static_cast<long>(round_up(arc_terms<double>(haversine), 6));
 }
 
 }  // namespace
@@ -64,7 +72,7 @@ opencl::Defines KernelPlan::defines(const PatchShape& shape) const {
           {"LANES", shape.lanes},
           {"HALVES", whole_halves(task_->model.power / 2)},
           {"METRIC", static_cast<long>(task_->metric().kind())},
-          {"SHORT_ARCS", task_->metric().is_sphere() && widest_arc(*task_) < 0.2},
+          {"ARC_TERMS", kernel_arc_terms(*task_)},
           {"BANDS", kernel_bands(*task_)},
           {"PLACES", !task_->targets.grid()},
           {"LEAVE_OUT", task_->targets.leave_out()},
