@@ -59,6 +59,7 @@ Output:
   -a_srs CRS                     labels the raster, and reprojects nothing
   -q                             prints only warnings and errors
   --config NAME VALUE            a setting of GDAL's; GDAL_NUM_THREADS limits the threads
+  --debug VALUE                  the same as --config CPL_DEBUG VALUE
   --version                      prints the versions of GDAL and idwgrid
 )";
 

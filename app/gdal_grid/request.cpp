@@ -128,6 +128,8 @@ class RequestParser {
       request_.clip.source = is_box ? "" : value();
     } else if (option_ == "--config") {
       request_.configuration.push_back(assignment());
+    } else if (option_ == "--debug") {
+      request_.configuration.emplace_back("CPL_DEBUG", value());
     } else if (option_ == "-q" || option_ == "-quiet" || option_ == "--quiet") {
       request_.quiet = true;
     } else {

@@ -96,7 +96,7 @@ TEST_CASE("gdal-grid reproduces GDAL's reference rasters", "[.data]") {
   CHECK(ours.transform() == place);
   const std::vector<double> cells = ours.cells();
   const std::vector<double> expected = reference.cells();
-  const double allowed = raster.name.starts_with("invdist") ? 1e-5 * (255 - 74) : 1e-8;
+  const double allowed = raster.name == "invdist" ? 1e-5 * (255 - 74) : 1e-8;
   for (std::size_t i = 0; i < expected.size(); ++i) {
     const auto is_near = [&](double value) { return std::abs(cells.at(i) - value) <= allowed; };
     if (is_near(expected[i])) continue;

@@ -34,6 +34,12 @@ struct VrtJob {
 
 }  // namespace
 
+TEST_CASE("gdal-grid shows GDAL's debugging messages only when asked") {
+  const VrtJob job;
+  CHECK(job.run("-outsize 4 4").err.empty());
+  CHECK_THAT(job.run("-outsize 4 4 --debug on").err, mentions("GDAL: "));
+}
+
 TEST_CASE("gdal-grid refuses by name what it can't do, and writes nothing") {
   const auto [options, status, cause] = GENERATE(table<std::string, int, std::string>({
       {"-a linear", 2, "linear is not supported"},

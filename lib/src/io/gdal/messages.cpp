@@ -18,6 +18,7 @@ void CPL_STDCALL collect(CPLErr level, CPLErrorNum /*number*/, const char* text)
 
 GdalMessages::GdalMessages() {
   CPLPushErrorHandlerEx(collect, this);
+  CPLSetCurrentErrorHandlerCatchDebug(FALSE);
 }
 
 GdalMessages::~GdalMessages() {
