@@ -151,7 +151,8 @@ class PatchSummer {
       for (std::size_t column = 0; column < columns_;
            column += patch_.is_crossed ? width : strip_size) {
         if (in_pairs) {
-          add_in_pairs<kind>({column, row});
+          kind == Kind::sphere&& arc_terms_ <= 2 ? add_in_pairs<Kind::sphere, 2>({column, row})
+                                                 : add_in_pairs<kind>({column, row});
           continue;
         }
         if (patch_.is_crossed) {
@@ -290,16 +291,17 @@ class PatchSummer {
   }
 
   /// The same from a haversine, with the unit folded into the series.
+  template <std::size_t terms = short_arc_terms>
   [[nodiscard]] HWY_INLINE V short_arc(V haversine) const {
-    V sum = hn::Set(d, short_series_[short_arc_terms]);
-    for (std::size_t k = short_arc_terms; k-- > 0;) {
+    V sum = hn::Set(d, short_series_[terms]);
+    for (std::size_t k = terms; k-- > 0;) {
       sum = hn::MulAdd(sum, haversine, hn::Set(d, short_series_[k]));
     }
     return sum;
   }
 
   /// At power 2, two points share a division.
-  template <Kind kind>
+  template <Kind kind, std::size_t terms = short_arc_terms>
   HWY_NOINLINE void add_in_pairs(Strip strip) {
     const V one = hn::Set(d, 1);
     Sums weights = {hn::Zero(d), hn::Zero(d), hn::Zero(d), hn::Zero(d)};
@@ -310,8 +312,8 @@ class PatchSummer {
         V a = join<kind, true>(across_, down_, i, strip, vector);
         V b = join<kind, true>(across_, down_, i + 1, strip, vector);
         if (kind == Kind::sphere) {
-          a = short_arc(a);
-          b = short_arc(b);
+          a = short_arc<terms>(a);
+          b = short_arc<terms>(b);
         }
         const V shared = hn::Div(one, hn::Mul(a, b));
         weights[vector] = hn::MulAdd(numerator(0, i, a, b), shared, weights[vector]);
