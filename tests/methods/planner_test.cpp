@@ -60,6 +60,14 @@ TEST_CASE("a long job goes to a GPU, or else to the host with advice") {
   CHECK_THROWS_AS(plan_for(10, 10, {.device = "gpu"}, none), DeviceError);
 }
 
+TEST_CASE("a long direct job may go to an OpenCL CPU that keeps to the threads") {
+  opencl::Traits cpu = quick_gpu("CPU");
+  cpu.lanes = 8;
+  CHECK(plan_for(10000, 500000, {.method = Method::direct}, finding(cpu)).device == "CPU");
+  CHECK(plan_for(10000, 500000, {.method = Method::direct, .threads = 1}, finding(cpu)).device ==
+        "host");
+}
+
 TEST_CASE("jobs too short to pay for compiling reach a GPU once they have lost that time") {
   const EmptyCache cache;
   std::vector<std::string> notes;

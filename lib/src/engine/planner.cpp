@@ -107,15 +107,17 @@ std::vector<opencl::Device> usable_devices(const Engine& engine, const DeviceFin
                                            const std::vector<std::string>& failed) {
   std::vector<opencl::Device> devices = allowed_devices(engine, find_devices);
   std::erase_if(devices, [&](const opencl::Device& device) {
-    // The host has a CPU's processors, and compiles nothing.
-    return (engine.device == "auto" && device.traits().is_cpu()) ||
+    // The host has a CPU's processors, and compiles nothing. Only the direct kernel can beat it.
+    return (engine.device == "auto" && device.traits().is_cpu() &&
+            engine.method != Method::direct) ||
            std::ranges::count(failed, device.traits().info.name) > 0;
   });
   const auto takes_more_threads = [&](const opencl::Device& device) {
     return engine.threads > 0 && device.traits().is_cpu() &&
            device.traits().info.compute_units > engine.threads;
   };
-  if (!std::ranges::all_of(devices, takes_more_threads)) std::erase_if(devices, takes_more_threads);
+  if (engine.device == "auto" || !std::ranges::all_of(devices, takes_more_threads))
+    std::erase_if(devices, takes_more_threads);
   std::ranges::transform(devices, devices.begin(), with_known_speed);
   return devices;
 }
@@ -179,7 +181,9 @@ Prepared plan_and_prepare(const std::vector<Task>& tasks, const DeviceFinder& fi
     try {
       std::vector<opencl::Device> devices = usable_devices(engine, find_devices, failed);
       if (devices.empty() && choices.empty()) throw DeviceError("every allowed device has failed");
-      if (devices.empty() && is_auto && choices.front().offer.seconds > long_job_seconds) {
+      const auto is_cpu = [](const opencl::Device& device) { return device.traits().is_cpu(); };
+      if (is_auto && std::ranges::all_of(devices, is_cpu) &&
+          choices.front().offer.seconds > long_job_seconds) {
         advice =
             "no GPU was found; if there is one, installing its OpenCL driver makes long jobs "
             "faster";

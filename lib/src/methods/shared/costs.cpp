@@ -22,7 +22,7 @@ struct PairCosts {
 /// With vectors of eight floats.
 constexpr PairCosts host_single = {0.1, 0.4, 0.75, 0.035};
 constexpr PairCosts host_double = {0.23, 1.1, 2.5, 0.06};
-constexpr PairCosts cpu_single = {0.115, 0.4, 1.25, 0.027};
+constexpr PairCosts cpu_single = {0.08, 0.4, 1.25, 0.027};
 constexpr PairCosts cpu_double = {0.37, 1.4, 4, 0.06};
 constexpr PairCosts gpu_single = {0.038, 0.05, 0.19, 0.016};
 constexpr PairCosts gpu_double = {0.072, 0.12, 0.7, 0.03};
