@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <tuple>
 
 #include "io/gdal/messages.hpp"
 #include "model/checks.hpp"
@@ -159,10 +160,7 @@ Crs crs_of_wkt(const Header& header) {
   return crs_of(OGRSpatialReference::ToHandle(&system));
 }
 
-}  // namespace
-
-Crs crs_in(const Header& header, std::vector<std::string>& notes) {
-  if (header.wkt.empty() && header.geo_keys.empty()) return {};
+Crs crs_of_records(const Header& header, std::vector<std::string>& notes) {
   const GdalMessages unheard;
   Crs written = crs_of_wkt(header);
   if (written.known() && header.prefers_wkt) return written;
@@ -171,6 +169,23 @@ Crs crs_in(const Header& header, std::vector<std::string>& notes) {
   if (keyed.height_unit.metres > 0) written.height_unit = keyed.height_unit;
   if (!written.known()) notes.push_back(header.file + ": its CRS records name no known system");
   return written;
+}
+
+}  // namespace
+
+Crs crs_in(const Header& header, std::vector<std::string>& notes) {
+  if (header.wkt.empty() && header.geo_keys.empty()) return {};
+  // A project's tiles have the same records, and PROJ takes long to look them up. Notes name their
+  // file, so a result with any isn't kept.
+  const auto records = std::tuple(header.wkt, header.prefers_wkt, header.geo_keys,
+                                  header.geo_doubles, header.geo_text);
+  thread_local std::remove_const_t<decltype(records)> last_records;
+  thread_local Crs last;
+  if (records == last_records) return last;
+  const std::size_t noted = notes.size();
+  Crs crs = crs_of_records(header, notes);
+  if (notes.size() == noted) std::tie(last_records, last) = std::tie(records, crs);
+  return crs;
 }
 
 }  // namespace idwgrid::las
