@@ -64,6 +64,8 @@ TEST_CASE("digits that are run together are angles only under the names of degre
   check_south_west("lat,ns,lon,ew,z\n4015.600,S,00330.300,W,5\n");
   CHECK_THAT(refusal("x,y,z\n10000E,1000N,5\n"), mentions("\"10000E\", which is not a number"));
   CHECK_THAT(refusal("lat,lon,z\n4015.6S,330.3W,5\n"), mentions("\"4015.6S\""));
+  for (const char* row : {"401536,S,33018,W,5\n", "401536,S,1033018,W,5\n401536,S,12345,W,5\n"})
+    CHECK_THAT(refusal(message("lat,ns,lon,ew,z\n", row)), mentions("every leading zero"));
   for (const char* cell : {"330.3W", "-3.505", "00375.0W"}) {
     CHECK_THAT(refusal(message("lat,lon,z\n4015S,00330W,1\n4016S,00331W,2\n4017S,", cell, ",3\n")),
                mentions(":4: ") && mentions("unlike the other angles"));

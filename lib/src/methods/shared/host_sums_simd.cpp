@@ -151,8 +151,9 @@ class PatchSummer {
       for (std::size_t column = 0; column < columns_;
            column += patch_.is_crossed ? width : strip_size) {
         if (in_pairs) {
-          kind == Kind::sphere&& arc_terms_ <= 2 ? add_in_pairs<Kind::sphere, 2>({column, row})
-                                                 : add_in_pairs<kind>({column, row});
+          const bool is_near = kind == Kind::sphere && arc_terms_ <= 2;
+          is_near ? add_in_pairs<Kind::sphere, 2>({column, row})
+                  : add_in_pairs<kind>({column, row});
           continue;
         }
         if (patch_.is_crossed) {

@@ -27,6 +27,17 @@ double size_of(std::string_view cell) {
   return std::abs(number.point.value_or(number.comma.value_or(0)));
 }
 
+std::size_t whole_digits(std::string_view cell) {
+  return static_cast<std::size_t>(std::ranges::count_if(
+      cell.substr(0, cell.find_first_of(".,")), [](char c) { return c >= '0' && c <= '9'; }));
+}
+
+CellFault unlike_the_others(std::string_view packed) {
+  return {prose("holds ", shown(packed),
+                ", which is unlike the other angles\nWrite it as they are, with every leading "
+                "zero, as in 00330.3W.")};
+}
+
 /// The one column that holds pairs: of WKT, or else of any kind. "100 200" may be a number and
 /// "2024/01" a month, so they count only under a name for a location.
 std::optional<std::size_t> column_of_pairs(Sample rows, const std::vector<Column>& columns) {
@@ -320,6 +331,11 @@ std::optional<CellFault> Coordinates::read(const Record& row, Axis axis, const C
                        : named_as_degrees_ ? Angles::certain
                                            : Angles::none;
   if (auto fault = read_coordinate(cell, axis, taken, cells, value)) return fault;
+  if (are_packed_ && axis == Axis::x && !std::isnan(value)) {
+    // Without its zeros, 0033018W would pass for degrees and minutes.
+    const std::size_t in_latitude = whole_digits(row.at(of(Axis::y).column));
+    if (in_latitude > 0 && whole_digits(cell) != in_latitude + 1) return unlike_the_others(cell);
+  }
   if (!coordinate.hemisphere || std::isnan(value)) return std::nullopt;
   const std::string_view letter = row.at(*coordinate.hemisphere);
   const std::optional<Angle> side = hemisphere_in(letter);
@@ -337,11 +353,7 @@ std::optional<CellFault> read_coordinate(std::string_view cell, Axis axis, Angle
   if (cells.read_number(cell, value) && (!is_packed || std::isnan(value))) return std::nullopt;
   if (taken == Angles::none) return cells.fault(cell, false);
   const std::optional<Angle> angle = is_packed ? packed_angle_in(cell) : angle_in(cell);
-  if (!angle && is_packed) {
-    return CellFault{prose("holds ", shown(cell),
-                           ", which is unlike the other angles\nWrite it as they are, with every "
-                           "leading zero, as in 00330.3W.")};
-  }
+  if (!angle && is_packed) return unlike_the_others(cell);
   if (!angle || (!angle->is_certain && taken == Angles::certain)) {
     CellFault fault = cells.fault(cell, false);
     if (has_digit(cell) && !is_number(cell) && fault.cause.parts.size() == 1) {
