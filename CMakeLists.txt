@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(idwgrid VERSION 0.1.0 LANGUAGES CXX
+project(idwgrid VERSION 0.2.0 LANGUAGES CXX
         DESCRIPTION "Inverse distance weighting of survey points onto rasters, on OpenCL")
 
 # A Python wheel holds the core alone, so that it can't clash with another package's GDAL.

@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "gdal_grid/numbers.hpp"
-#include "io/read/text/records.hpp"
+#include "io/table/records.hpp"
 
 namespace idwgrid::app::gdal_grid {
 namespace {

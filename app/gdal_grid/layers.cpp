@@ -6,9 +6,9 @@
 #include "base/numbers.hpp"
 #include "gdal_grid/region.hpp"
 #include "gdal_grid/vrt.hpp"
-#include "io/read/text/records.hpp"
-#include "io/read/text/table.hpp"
-#include "io/read/vector/layer.hpp"
+#include "io/table/records.hpp"
+#include "io/table/table.hpp"
+#include "io/vector/layer.hpp"
 #include "model/checks.hpp"
 
 namespace idwgrid::app::gdal_grid {

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "io/gdal/messages.hpp"
-#include "io/read/vector/layer.hpp"
+#include "io/vector/layer.hpp"
 #include "model/checks.hpp"
 
 namespace idwgrid::app::gdal_grid {

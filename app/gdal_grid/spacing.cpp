@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <memory>
+#include <utility>
 
 #include "base/parallel.hpp"
 #include "base/progress.hpp"

@@ -7,7 +7,7 @@
 #include <filesystem>
 #include <initializer_list>
 
-#include "io/read/text/records.hpp"
+#include "io/table/records.hpp"
 
 namespace idwgrid::app::gdal_grid {
 namespace {

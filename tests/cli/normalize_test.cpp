@@ -1,7 +1,7 @@
 // Heights above the ground, and clouds as places.
 #include "cli/cloud_job.hpp"
 #include "idwgrid/io.hpp"
-#include "io/read/las/header.hpp"
+#include "io/las/header.hpp"
 
 namespace idwgrid::test {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "fuzz/readers.hpp"
 #include "fuzz/targets.hpp"
-#include "io/read/las/cloud.hpp"
+#include "io/las/cloud.hpp"
 
 void idwgrid::fuzz::las(std::string_view bytes) {
   const std::bitset<8> choice(static_cast<unsigned char>(bytes[0]));

@@ -1,4 +1,4 @@
-#include "io/read/text/table.hpp"
+#include "io/table/table.hpp"
 
 #include <bitset>
 

@@ -3,7 +3,7 @@
 #include "catch.hpp"
 #include "harness/las_file.hpp"
 #include "io/gdal/crs.hpp"
-#include "io/read/las/header.hpp"
+#include "io/las/header.hpp"
 #include "io/reading.hpp"
 
 namespace idwgrid::test {

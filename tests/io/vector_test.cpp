@@ -3,8 +3,8 @@
 #include "catch.hpp"
 #include "harness/vector_file.hpp"
 #include "io/gdal/crs.hpp"
-#include "io/read/vector/shapes.hpp"
 #include "io/reading.hpp"
+#include "io/vector/shapes.hpp"
 
 namespace idwgrid::test {
 namespace {

@@ -1,4 +1,4 @@
-#include "io/write/raster/windows.hpp"
+#include "io/raster/windows.hpp"
 
 #include "catch.hpp"
 #include "idwgrid/errors.hpp"

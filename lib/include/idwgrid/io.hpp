@@ -89,6 +89,12 @@ struct ReadOptions {
   BelowLimit below_limit = BelowLimit::refuse;
   /// Fills PointSet::lines where a vector file has lines or polygons. Not with `band_by`.
   bool lines = false;
+  /// Leaves out numbers that plainly stand for a missing one, such as -9999 among depths or a
+  /// position of 0,0, and stops at those that may. False takes every number as it is, like
+  /// --missing none.
+  bool finds_missing = true;
+  /// Says that many readings share their locations on purpose, as any --duplicates does.
+  bool expects_repeats = false;
 };
 
 struct ReadReport {

@@ -6,8 +6,8 @@
 #include "io/gdal/paths.hpp"
 #include "io/mask/read_mask.hpp"
 #include "io/read/formats.hpp"
-#include "io/read/text/line_blocks.hpp"
-#include "io/read/text/records.hpp"
+#include "io/table/line_blocks.hpp"
+#include "io/table/records.hpp"
 
 namespace idwgrid {
 namespace {

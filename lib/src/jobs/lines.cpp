@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "io/read/values.hpp"
-#include "io/read/vector/shapes.hpp"
+#include "io/vector/shapes.hpp"
 #include "model/lines.hpp"
 
 namespace idwgrid {

@@ -1,5 +1,8 @@
 #include "jobs/memory.hpp"
 
+#include "methods/shared/method.hpp"
+#include "model/checks.hpp"
+
 #include <algorithm>
 #include <utility>
 

@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <cmath>
 
+#include "io/las/records.hpp"
 #include "io/read/formats.hpp"
-#include "io/read/las/records.hpp"
 #include "jobs/memory.hpp"
+#include "methods/shared/method.hpp"
+#include "model/checks.hpp"
 
 namespace idwgrid {
 namespace {

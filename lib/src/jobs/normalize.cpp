@@ -7,9 +7,9 @@
 #include "base/progress.hpp"
 #include "io/gdal/paths.hpp"
 #include "io/gdal/staged_file.hpp"
+#include "io/las/laz.hpp"
+#include "io/las/rewrite.hpp"
 #include "io/read/formats.hpp"
-#include "io/read/las/laz.hpp"
-#include "io/rewrite/cloud.hpp"
 #include "jobs/memory.hpp"
 
 namespace idwgrid {

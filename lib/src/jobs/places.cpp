@@ -6,7 +6,7 @@
 #include "io/gdal/transformation.hpp"
 #include "io/read/formats.hpp"
 #include "io/read/heights.hpp"
-#include "io/read/text/columns.hpp"
+#include "io/table/columns.hpp"
 #include "model/longitudes.hpp"
 #include "model/options/table.hpp"
 

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "io/read/text/dates.hpp"
-#include "io/write/raster/cube.hpp"
+#include "io/raster/cube.hpp"
+#include "io/table/dates.hpp"
 #include "jobs/run.hpp"
 
 namespace idwgrid {

@@ -4,7 +4,7 @@
 
 #include "io/mask/masked_cells.hpp"
 #include "io/mask/read_mask.hpp"
-#include "io/write/raster/cell_type.hpp"
+#include "io/raster/cell_type.hpp"
 #include "jobs/coverage.hpp"
 #include "jobs/empty_raster.hpp"
 #include "model/lines.hpp"

@@ -5,7 +5,7 @@
 
 #include "analysis/verifier.hpp"
 #include "io/mask/mask.hpp"
-#include "io/write/raster/write_blocks.hpp"
+#include "io/raster/write_blocks.hpp"
 #include "jobs/write_raster.hpp"
 
 namespace idwgrid {

@@ -6,6 +6,7 @@
 
 #include "base/parallel.hpp"
 #include "base/progress.hpp"
+#include "model/checks.hpp"
 
 namespace idwgrid {
 namespace {

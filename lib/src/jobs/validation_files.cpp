@@ -5,7 +5,7 @@
 #include "io/gdal/place_table.hpp"
 #include "io/gdal/staged_file.hpp"
 #include "io/pictures/validation_plot.hpp"
-#include "io/write/places/writers.hpp"
+#include "io/places/writers.hpp"
 #include "jobs/validation_outputs.hpp"
 #include "model/checks.hpp"
 

@@ -8,8 +8,8 @@
 #include "base/compiler.hpp"
 #include "base/numbers.hpp"
 #include "idwgrid/errors.hpp"
-#include "io/read/text/encoding.hpp"
-#include "io/read/text/records.hpp"
+#include "io/table/encoding.hpp"
+#include "io/table/records.hpp"
 #include "model/checks.hpp"
 
 namespace idwgrid {

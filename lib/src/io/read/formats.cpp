@@ -3,11 +3,11 @@
 #include <algorithm>
 
 #include "io/gdal/paths.hpp"
-#include "io/read/las/cloud.hpp"
+#include "io/las/cloud.hpp"
 #include "io/read/other_formats.hpp"
-#include "io/read/text/table.hpp"
-#include "io/read/vector/features.hpp"
-#include "io/read/vector/layer.hpp"
+#include "io/table/table.hpp"
+#include "io/vector/features.hpp"
+#include "io/vector/layer.hpp"
 
 namespace idwgrid {
 

@@ -5,8 +5,8 @@
 #include <utility>
 
 #include "io/read/join.hpp"
-#include "io/read/text/key_order.hpp"
 #include "io/read/values.hpp"
+#include "io/table/key_order.hpp"
 
 namespace idwgrid {
 namespace {

@@ -6,15 +6,15 @@
 #include <utility>
 
 #include "io/gdal/transformation.hpp"
+#include "io/las/cloud.hpp"
 #include "io/read/empty_table.hpp"
 #include "io/read/formats.hpp"
 #include "io/read/heights.hpp"
 #include "io/read/join.hpp"
-#include "io/read/las/cloud.hpp"
-#include "io/read/text/doubts.hpp"
-#include "io/read/text/encoding.hpp"
 #include "io/read/values.hpp"
-#include "io/read/vector/features.hpp"
+#include "io/table/doubts.hpp"
+#include "io/table/encoding.hpp"
+#include "io/vector/features.hpp"
 #include "model/checks.hpp"
 #include "model/longitudes.hpp"
 

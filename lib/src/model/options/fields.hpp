@@ -1,6 +1,7 @@
 // Ties an option's kind of value to the field that holds it.
 #pragma once
 
+#include <cmath>
 #include <tuple>
 #include <type_traits>
 
@@ -79,6 +80,11 @@ inline constexpr auto number = [](const Words& words) { return words.number(); }
 inline constexpr auto length = [](const Words& words) { return words.length(); };
 inline constexpr auto bytes = [](const Words& words) { return words.bytes(); };
 
+inline double finite(const Words& words) {
+  if (!std::isfinite(words.number())) words.refuse("a finite number");
+  return words.number();
+}
+
 template <typename Choice>
 Choice choice(const Words& words) {
   return named<Choice>(words.text());
@@ -100,5 +106,16 @@ auto one_of(Choice first, const std::vector<std::string>& names) {
     words.refuse(form);
   };
 }
+
+template <bool OptionRow::*Trait>
+OptionRow marked(OptionRow row) {
+  row.*Trait = true;
+  return row;
+}
+inline constexpr auto twinned = marked<&OptionRow::has_twin>;
+inline constexpr auto repeated = marked<&OptionRow::repeats>;
+inline constexpr auto listed = marked<&OptionRow::is_listed>;
+
+[[nodiscard]] std::vector<OptionRow> input_rows();
 
 }  // namespace idwgrid::fields

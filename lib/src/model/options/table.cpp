@@ -13,41 +13,6 @@ namespace {
 
 // The kinds that one option has to itself.
 
-void read_missing(Settings& all, const Words& words) {
-  for (const Words& part : words.parts()) {
-    try {
-      all.read.missing.push_back(part.number());
-    } catch (const UsageError&) {
-      all.read.missing_text.push_back(part.name());
-    }
-  }
-}
-
-std::array<double, 2> value_range(const Words& words) {
-  const std::vector<double> ends = words.numbers(2, "MIN,MAX");
-  if (!(ends[0] <= ends[1])) words.refuse("MIN,MAX, the lower one first");
-  return {ends[0], ends[1]};
-}
-
-double finite(const Words& words) {
-  if (!std::isfinite(words.number())) words.refuse("a finite number");
-  return words.number();
-}
-
-double factor(const Words& words) {
-  if (finite(words) == 0) words.refuse("a finite number other than 0");
-  return words.number();
-}
-
-std::vector<int> las_classes(const Words& words) {
-  std::vector<int> classes;
-  for (const Words& part : words.parts()) {
-    if (part.count() > 255) words.refuse("class numbers from 0 to 255, such as 2,9");
-    classes.push_back(static_cast<int>(part.count()));
-  }
-  return classes;
-}
-
 Bounds extent(const Words& words) {
   const std::vector<double> edges = words.numbers(4, "XMIN,YMIN,XMAX,YMAX");
   return {edges[0], edges[1], edges[2], edges[3]};
@@ -165,68 +130,8 @@ unsigned thread_limit(const Words& words) {
       std::min<std::size_t>(words.count(), std::numeric_limits<unsigned>::max()));
 }
 
-template <bool OptionRow::*Trait>
-OptionRow marked(OptionRow row) {
-  row.*Trait = true;
-  return row;
-}
-constexpr auto twinned = marked<&OptionRow::has_twin>;
-constexpr auto repeated = marked<&OptionRow::repeats>;
-constexpr auto listed = marked<&OptionRow::is_listed>;
-
 // A row is the name, what the help calls the value, an example, the help, and the field.
 // clang-format off
-std::vector<OptionRow> input_rows() {
-  using Read = ReadOptions;
-  return {
-    twinned({"x", "COL", "easting", "easting or longitude (default: found by name)",
-     field(&Read::x, text)}),
-    twinned({"y", "COL", "northing", "northing or latitude (default: found by name)",
-     field(&Read::y, text)}),
-    repeated({"value", "COL", "depth",
-     "what to interpolate; for more bands repeat it, or give a range (4..368) or a glob "
-     "('rain_*')", each(&Read::values, text)}),
-    {"weight", "COL", "quality", "a factor in each point's weight, from 0 up (default: 1)",
-     field(&Read::weight, text)},
-    {"band-by", "COL", "date", "a band for each entry of this column, such as each date",
-     field(&Read::band_by, text)},
-    twinned({"columns", "LETTERS", "pnezd",
-     "what a table's columns hold, such as pnezd: x or e, y or n, z, p (id), "
-     "d (description), s (skip)", field(&Read::columns, text)}),
-    twinned({"layer", "NAME", "soundings", "the layer of a vector file that has several",
-     field(&Read::layer, text)}),
-    {"where", "SQL", "code = 'GS'", "keep the rows that meet a condition, such as \"code = 'GS'\"",
-     field(&Read::where, text)},
-    {"classes", "LIST", "2,9", "the LAS classes to keep, such as 2,9 (default: all but noise)",
-     field(&Read::classes, las_classes)},
-    repeated({"missing", "V", "-9999", "a number or text that stands for none, such as -9999; may repeat",
-     {read_missing}}),
-    {"below-limit", "RULE", "half",
-     "what a result such as <0.5 becomes: half, zero, limit or missing (default: an error)",
-     field(&Read::below_limit, one_of(BelowLimit::half, {"half", "zero", "limit", "missing"}))},
-    {"value-range", "MIN,MAX", "0,100", "leave out values beyond these",
-     field(&Read::value_range, value_range)},
-    {"value-scale", "S", "0.3048", "then multiply the values by S",
-     field(&Read::value_scale, factor)},
-    {"value-offset", "O", "10", "then add O to them", field(&Read::value_offset, finite)},
-    {"skip-bad-rows", "", "", "skip and count rows that can't be read",
-     field(&Read::skip_bad_rows, on)},
-    twinned({"crs", "CRS", "EPSG:28992", "what the coordinates are in, such as EPSG:28992",
-     field(&Read::crs, text)}),
-    {"to-crs", "CRS", "EPSG:32631", "reproject the points (default: the first input's CRS)",
-     field(&Read::to_crs, text)},
-    twinned({"decimal", "MARK", "comma", "point or comma, where the numbers leave it open",
-     field(&Read::decimal, one_of(DecimalMark::point, {"point", "comma"}))}),
-    twinned({"encoding", "NAME", "CP1252", "a table's encoding, such as CP1252 or UTF-16 (default: UTF-8)",
-     field(&Read::encoding, name)}),
-    twinned({"skip-lines", "N", "1", "pass over the first N lines of a table",
-     field(&Read::skip_lines, count_from(0))}),
-    {"duplicates", "RULE", "mean",
-     "keep (default) points at one location, or merge them: mean, median, min or max",
-     field(&Read::duplicates, choice<Duplicates>)},
-  };
-}
-
 std::vector<OptionRow> grid_rows() {
   return {
     {"extent", "XMIN,YMIN,XMAX,YMAX", "5,5,95,75", "the outer edges (default: the points' bounds)",

@@ -1,0 +1,319 @@
+#include "io/las/cloud.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <memory>
+#include <optional>
+#include <utility>
+
+#include "base/big_vector.hpp"
+#include "base/parallel.hpp"
+#include "io/las/fields.hpp"
+#include "io/las/projection.hpp"
+#include "io/las/records.hpp"
+#include "io/read/columns.hpp"
+#include "io/read/spill.hpp"
+#include "io/read/values.hpp"
+#include "io/read/where.hpp"
+#include "model/checks.hpp"
+
+namespace idwgrid::las {
+namespace {
+
+/// Of records that are decoded together, while they are in the cache.
+constexpr std::size_t batch_bytes = std::size_t{128} << 10U;
+
+using Columns = std::vector<std::vector<double>>;
+
+std::array<bool, 256> classes_kept(const ReadOptions& options) {
+  constexpr int low_noise = 7;
+  constexpr int high_noise = 18;
+  std::array<bool, 256> kept{};
+  for (int i = 0; i < 256; ++i) {
+    kept[i] = options.classes.empty() ? i != low_noise && i != high_noise
+                                      : std::ranges::count(options.classes, i) > 0;
+  }
+  return kept;
+}
+
+/// One thread's way from records to columns.
+class Decoder {
+ public:
+  Decoder(const Header& header, const std::vector<Field>& fields,
+          const std::vector<std::size_t>& wanted, const ReadOptions& options)
+      : columns(wanted.size()),
+        fields_(fields),
+        wanted_(wanted),
+        stride_(header.record_length),
+        kept_(classes_kept(options)),
+        records_(batch_bytes) {
+    std::vector<Field> used = {fields[class_field], fields[withheld_field]};
+    for (const std::size_t field : wanted) used.push_back(fields[field]);
+    if (!options.where.empty()) {
+      std::vector<WhereColumn> named;
+      for (const Field& field : fields) named.push_back({field.name});
+      where_.emplace(options.where, named, header.file);
+      keeps_withheld_ = std::ranges::count(where_->used(), withheld_field) > 0;
+      for (const std::size_t field : where_->used()) used.push_back(fields[field]);
+    }
+    read_ = record_reader(header, used);
+  }
+
+  /// Replaces `columns` with the points kept from `first` up to `last`.
+  void decode(std::uint64_t first, std::uint64_t last) {
+    for (std::vector<double>& column : columns) column.clear();
+    while (first < last) {
+      const std::size_t count = std::min<std::uint64_t>(batch_bytes / stride_, last - first);
+      read_(first, count, records_.data());
+      first += count;
+      const std::size_t kept = select(count);
+      for (std::size_t i = 0; i < columns.size(); ++i) {
+        const std::size_t end = columns[i].size();
+        columns[i].resize(end + kept);
+        fields_[wanted_[i]].read(records_.data(), stride_, kept, columns[i].data() + end);
+      }
+    }
+  }
+
+  Columns columns;
+  ClassCounts counts;
+  std::size_t filtered = 0;
+  /// Of all the records' stored integers.
+  Bounds stored_bounds = no_box;
+
+ private:
+  /// Moves the records to keep to the front, and returns their number.
+  std::size_t select(std::size_t count) {
+    std::size_t kept = 0;
+    for (std::size_t i = 0; i < count; ++i) {
+      const char* record = &records_[i * stride_];
+      const auto [x, y] = load<std::array<std::int32_t, 2>>(record);
+      stored_bounds = joined(stored_bounds, box_at({1.0 * x, 1.0 * y}));
+      if (!keeps(record)) continue;
+      if (kept != i) std::memcpy(&records_[kept * stride_], record, stride_);
+      ++kept;
+    }
+    return kept;
+  }
+
+  bool keeps(const char* record) {
+    if (!keeps_withheld_ && fields_[withheld_field].bits_in(record) != 0) {
+      ++counts.withheld;
+      return false;
+    }
+    const unsigned its_class = fields_[class_field].bits_in(record);
+    ++counts.of_class[its_class];
+    if (!kept_[its_class]) return false;
+    if (!where_) return true;
+    for (const std::size_t field : where_->used()) {
+      double number = 0;
+      fields_[field].read(record, stride_, 1, &number);
+      where_->set(field, number);
+    }
+    const bool holds = where_->holds();
+    filtered += holds ? 0 : 1;
+    return holds;
+  }
+
+  const std::vector<Field>& fields_;
+  const std::vector<std::size_t>& wanted_;
+  std::size_t stride_;
+  std::array<bool, 256> kept_;
+  RecordReader read_;
+  std::vector<char> records_;
+  std::optional<Where> where_;
+  bool keeps_withheld_ = false;
+};
+
+void check_count(std::uint64_t points, const Header& header) {
+  if (points <= max_points) return;
+  throw InputError(prose(Location{header.file}, "its header claims ", header.points,
+                         " points, which is past the limit of ", max_points,
+                         "\nIf that is true, keep fewer with ", "classes"_option, " or ",
+                         "where"_option, "."));
+}
+
+/// The first record of each, and the one after its last.
+std::vector<std::array<std::uint64_t, 2>> stretches_to_read(const Header& header,
+                                                            const std::optional<Bounds>& within) {
+  std::vector<std::array<std::uint64_t, 2>> stretches;
+  const std::vector<CloudPart> nodes =
+      header.seekable ? copc_nodes(header) : std::vector<CloudPart>();
+  for (const CloudPart& node : nodes) {
+    if (within && squared_gap(node.box, *within) > 0) continue;
+    const bool runs_on = !stretches.empty() && stretches.back()[1] == node.first &&
+                         node.first - stretches.back()[0] < stretch_points;
+    if (!runs_on) stretches.push_back({node.first, node.first});
+    stretches.back()[1] += node.count;
+  }
+  // A compressed file's count is only a claim so far, so its last stretch takes what is left.
+  for (std::uint64_t first = 0; nodes.empty() && first < header.points; first += stretch_points) {
+    const bool is_last = stretches.size() > header.bytes;
+    stretches.push_back(
+        {first,
+         is_last ? header.points : std::min<std::uint64_t>(first + stretch_points, header.points)});
+    if (is_last) break;
+  }
+  return stretches;
+}
+
+/// `hand_over` is given the points so far whenever the spill wants them.
+Columns decode_all(const Header& header, const std::vector<Field>& fields,
+                   const std::vector<std::size_t>& wanted, const ReadOptions& options,
+                   const ReadLimits& limits, const std::function<void(Columns)>& hand_over,
+                   Input& input) {
+  // Pages that stay unused cost no memory, and few compressed files take under a byte a point.
+  std::size_t room = std::min<std::uint64_t>({header.points, header.bytes, max_points});
+  if (limits.spill != nullptr) room = limits.spill->expect(room);
+  const bool may_spill = hand_over && limits.spill->wants(max_points);
+  if (options.classes.empty() && options.where.empty() && !may_spill && !limits.within)
+    check_count(header.points, header);
+  const auto stretches = stretches_to_read(header, limits.within);
+  const std::size_t threads = std::clamp<std::size_t>(
+      stretches.size(), 1, header.seekable ? thread_count(options.threads) : 1);
+  std::vector<Decoder> decoders;
+  decoders.reserve(threads);
+  while (decoders.size() < threads) decoders.emplace_back(header, fields, wanted, options);
+
+  const auto empty_columns = [&] {
+    Columns columns(wanted.size());
+    for (std::vector<double>& column : columns) {
+      column.reserve(room);
+      prefer_huge_pages(column.data(), column.capacity() * sizeof(double));
+    }
+    return columns;
+  };
+  Columns all = empty_columns();
+  for (std::size_t start = 0; start < stretches.size(); start += threads) {
+    if (may_spill && limits.spill->wants(all[0].size()))
+      hand_over(std::exchange(all, empty_columns()));
+    const std::span working(decoders.data(), std::min(threads, stretches.size() - start));
+    parallel_for(working.size(), 1, options.threads, [&](std::size_t i, std::size_t) {
+      working[i].decode(stretches[start + i][0], stretches[start + i][1]);
+    });
+    parallel_for(all.size(), 1, options.threads, [&](std::size_t i, std::size_t) {
+      for (const Decoder& decoder : working) {
+        all[i].insert(all[i].end(), decoder.columns[i].begin(), decoder.columns[i].end());
+      }
+    });
+    check_count(all[0].size(), header);
+  }
+  for (const Decoder& decoder : decoders) {
+    input.classes += decoder.counts;
+    input.filtered += decoder.filtered;
+    const auto [west, south, east, north] = decoder.stored_bounds;
+    if (west > east) continue;
+    for (const Position corner : {Position{west, south}, Position{east, north}}) {
+      input.cloud_bounds =
+          joined(input.cloud_bounds, box_at({corner.x * header.scale[0] + header.offset[0],
+                                             corner.y * header.scale[1] + header.offset[1]}));
+    }
+  }
+  return all;
+}
+
+/// The weights are the last column, called `name`. Returns how many points were dropped.
+std::size_t drop_weightless(Columns& columns, const std::string& name, const ReadOptions& options,
+                            const std::string& file) {
+  const std::size_t count = columns[0].size();
+  std::size_t kept = 0;
+  for (std::size_t i = 0; i < count; ++i) {
+    const double weight = columns.back()[i];
+    if (is_weight(weight)) {
+      for (std::vector<double>& column : columns) column[kept] = column[i];
+      ++kept;
+    } else if (!std::isnan(weight) && !options.skip_bad_rows) {
+      throw InputError(prose(Location{file}, "the point at (", columns[0][i], ", ", columns[1][i],
+                             "): ", weight_fault(name, weight)));
+    }
+  }
+  for (std::vector<double>& column : columns) column.resize(kept);
+  return count - kept;
+}
+
+PointSet bands_by_number(PointSet readings, const std::vector<double>& numbers) {
+  std::map<std::string, std::size_t> places;
+  std::vector<std::string> keys;
+  std::vector<std::size_t> key_of;
+  for (std::size_t i = 0; i < numbers.size(); ++i) {
+    if (i > 0 && numbers[i] == numbers[i - 1]) {
+      key_of.push_back(key_of.back());
+      continue;
+    }
+    const auto [place, is_new] = places.emplace(message(numbers[i]), keys.size());
+    if (is_new) keys.push_back(place->first);
+    key_of.push_back(place->second);
+  }
+  return bands_by(std::move(readings), keys, key_of);
+}
+
+}  // namespace
+
+Input read_cloud(const std::string& file, const ReadOptions& options, const ReadLimits& limits) {
+  const Header header = read_header(file);
+  const std::vector<Field> fields = fields_of(header);
+  std::vector<std::string> names;
+  for (const Field& field : fields) names.push_back(field.name);
+
+  const bool weighted = !options.weight.empty();
+  const std::size_t weight = weighted ? find_column(names, options.weight, file) : x_field;
+  if (weight == z_field && options.values.empty()) {
+    refuse_columns(names, file, prose("z is the weight, and so isn't the value"),
+                   prose("Choose with ", "value"_option));
+  }
+  const std::vector<std::size_t> values =
+      options.values.empty()
+          ? std::vector<std::size_t>{z_field}
+          : find_columns(names, options.values, file, {x_field, y_field, weight});
+  std::vector<std::size_t> wanted{x_field, y_field};
+  wanted.insert(wanted.end(), values.begin(), values.end());
+  if (!options.band_by.empty()) wanted.push_back(find_column(names, options.band_by, file));
+  if (weighted) wanted.push_back(weight);
+
+  Input input{.report = {"x", "y"}, .has_heights = std::ranges::count(values, z_field) > 0};
+  if (weighted) input.report.weight = names[weight];
+  const auto points_of = [&](Columns columns) {
+    PointSet points;
+    if (weighted) {
+      input.report.skipped += drop_weightless(columns, names[weight], options, file);
+      points.weights = std::move(columns.back());
+      columns.pop_back();
+    }
+    points.x = std::move(columns[0]);
+    points.y = std::move(columns[1]);
+    for (std::size_t i = 0; i < values.size(); ++i)
+      points.bands.push_back({names[values[i]], std::move(columns[2 + i])});
+    if (!options.band_by.empty()) points = bands_by_number(std::move(points), columns.back());
+    return points;
+  };
+  std::function<void(Columns)> hand_over;
+  if (limits.spill != nullptr && values.size() == 1)
+    hand_over = [&](Columns columns) { limits.spill->take(points_of(std::move(columns))); };
+  input.points = points_of(decode_all(header, fields, wanted, options, limits, hand_over, input));
+  input.crs = crs_in(header, input.report.notes);
+  if (header.uncounted > 0) {
+    input.warnings.push_back(prose(
+        FileName{file}, " has room for ", header.uncounted, " more points than the ", header.points,
+        " that its header counts, and they are left out\nExport the file again if they "
+        "are missed."));
+  }
+  return input;
+}
+
+std::string describe(const ClassCounts& counts, const ReadOptions& options) {
+  const std::array<bool, 256> is_kept = classes_kept(options);
+  std::string kept;
+  std::string left_out;
+  const auto add = [](std::string& list, const std::string& name, std::size_t count) {
+    if (count > 0) list += message(list.empty() ? "" : ", ", name, ": ", count);
+  };
+  for (std::size_t i = 0; i < is_kept.size(); ++i) {
+    add(is_kept[i] ? kept : left_out, message("class ", i), counts.of_class[i]);
+  }
+  add(left_out, "withheld", counts.withheld);
+  return message("LAS points kept: ", kept.empty() ? "none" : kept,
+                 left_out.empty() ? "" : "; left out: ", left_out);
+}
+
+}  // namespace idwgrid::las

@@ -1,0 +1,16 @@
+// A LAS file's CRS, from its WKT or its GeoTIFF keys.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "io/gdal/crs.hpp"
+#include "io/las/header.hpp"
+
+namespace idwgrid::las {
+
+/// A unit key beats an EPSG code that disagrees with it, and `notes` then says so. The unit of
+/// heights may be known where the system isn't.
+[[nodiscard]] Crs crs_in(const Header& header, std::vector<std::string>& notes);
+
+}  // namespace idwgrid::las

@@ -1,0 +1,200 @@
+#include "io/raster/conversion.hpp"
+
+#include <cpl_conv.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <exception>
+
+#include "base/parallel.hpp"
+#include "base/progress.hpp"
+#include "io/gdal/dataset.hpp"
+#include "io/gdal/unchecked_drivers.hpp"
+#include "io/raster/recorded_path.hpp"
+#include "model/checks.hpp"
+
+namespace idwgrid {
+namespace {
+
+/// What happens at each of GDAL's reports of progress.
+struct Checkpoint {
+  const Progress& progress;
+  /// GDAL's block cache would otherwise grow to a twentieth of the machine's memory. Its limit
+  /// belongs to the whole process, so it is left alone.
+  GIntBig max_cached = 0;
+  /// Carries a wish to stop across GDAL's C callback.
+  std::exception_ptr cause;
+
+  static int CPL_STDCALL go_on(double /*done*/, const char* /*text*/, void* self) {
+    auto& point = *static_cast<Checkpoint*>(self);
+    while (GDALGetCacheUsed64() > point.max_cached && GDALFlushCacheBlock() != 0) {
+    }
+    try {
+      report_progress(point.progress, 1);
+    } catch (...) {
+      point.cause = std::current_exception();
+    }
+    return point.cause ? 0 : 1;
+  }
+};
+
+/// A tile of a COG holds every band, and each thread that compresses holds two tiles.
+CPLStringList options_within(std::size_t memory, const Conversion& job, GDALDatasetH source) {
+  if (job.format.name() != "COG") return job.format.creation_options(job.engine.threads);
+  const auto tiles_that_fit = [&](int side) {
+    return memory / (std::size_t{1} * side * side * GDALGetRasterCount(source) *
+                     GDALGetDataTypeSizeBytes(GDALGetRasterDataType(GDALGetRasterBand(source, 1))));
+  };
+  const int longer = std::max(GDALGetRasterXSize(source), GDALGetRasterYSize(source));
+  constexpr int usual_side = 512;
+  int side = usual_side;
+  // GDAL advises at least 128, so only a lack of memory goes below that.
+  while ((side > 128 && side / 2 >= longer) || (side > 16 && tiles_that_fit(side) < 4)) side /= 2;
+  CPLStringList options = job.format.creation_options(static_cast<unsigned>(
+      std::clamp<std::size_t>(tiles_that_fit(side) / 4, 1, thread_count(job.engine.threads))));
+  if (side < usual_side && options.FindName("BLOCKSIZE") < 0 &&
+      options.FindName("TILING_SCHEME") < 0) {
+    options.SetNameValue("BLOCKSIZE", std::to_string(side).c_str());
+    // No more overviews than with the usual tiles, since each holds tiles of its own.
+    int overviews = 0;
+    while ((longer >> overviews) > usual_side) ++overviews;
+    if (options.FindName("OVERVIEWS") < 0 && options.FindName("OVERVIEW_COUNT") < 0) {
+      options.AddString(overviews == 0 ? "OVERVIEWS=NONE"
+                                       : message("OVERVIEW_COUNT=", overviews).c_str());
+    }
+  }
+  return options;
+}
+
+/// netCDF drops the bands' descriptions, and keeps this attribute.
+void name_variables(GDALDatasetH source) {
+  for (int number = 1; number <= GDALGetRasterCount(source); ++number) {
+    GDALRasterBandH band = GDALGetRasterBand(source, number);
+    GDALSetMetadataItem(band, "long_name", GDALGetDescription(band), nullptr);
+  }
+}
+
+/// Whether the outer edges agree to a hundredth of a cell, whichever way the rows run.
+bool lies_alike(GDALDatasetH source, GDALDatasetH copy) {
+  const int columns = GDALGetRasterXSize(source);
+  const int rows = GDALGetRasterYSize(source);
+  const auto edges = [&](GDALDatasetH dataset) {
+    std::array<double, 6> t{};
+    GDALGetGeoTransform(dataset, t.data());
+    const double last = t[3] + rows * t[5];
+    return Bounds{t[0], std::min(t[3], last), t[0] + columns * t[1], std::max(t[3], last)};
+  };
+  const Bounds a = edges(source);
+  const Bounds b = edges(copy);
+  return GDALGetRasterXSize(copy) == columns && GDALGetRasterYSize(copy) == rows &&
+         std::abs(a.west - b.west) + std::abs(a.east - b.east) <=
+             (a.east - a.west) / columns / 100 &&
+         std::abs(a.north - b.north) + std::abs(a.south - b.south) <=
+             (a.north - a.south) / rows / 100;
+}
+
+/// Has GDAL compute and store the band's statistics, and compares them with those of its source.
+bool reads_back(GDALRasterBandH band, const BandStatistics& written, Checkpoint& stop) {
+  if (written.count == 0) return true;
+  double min = 0;
+  double max = 0;
+  double mean = 0;
+  if (GDALComputeRasterStatistics(band, 0, &min, &max, &mean, nullptr, Checkpoint::go_on, &stop) !=
+      CE_None) {
+    return false;
+  }
+  const double allowed = 1e-6 * std::max(std::abs(written.min), std::abs(written.max));
+  return std::abs(min - written.min) <= allowed && std::abs(max - written.max) <= allowed &&
+         std::abs(mean - written.mean) <= allowed;
+}
+
+void inspect_copy(GDALDatasetH source, const std::filesystem::path& path, const Conversion& job,
+                  Checkpoint& stop, std::vector<std::string>& warnings) {
+  const GdalMessages unheard;
+  const OwnedDataset copy(GDALOpen(path.string().c_str(), GA_ReadOnly));
+  const Prose subject = prose(Location{job.name}, job.format.name());
+  if (!copy)
+    throw OutputError(prose(subject, " wrote a file that it can't read\nChoose another format."));
+  const int bands = GDALGetRasterCount(copy.get());
+  // Such a format makes a dataset of each band.
+  if (bands == 0 && GDALGetMetadata(copy.get(), "SUBDATASETS") != nullptr) return;
+  if (bands < GDALGetRasterCount(source)) {
+    throw OutputError(prose(subject, " keeps only ", bands, " of ", GDALGetRasterCount(source),
+                            " bands\nWrite a file for each value, or a GeoTIFF."));
+  }
+  if (!lies_alike(source, copy.get())) {
+    throw OutputError(
+        prose(subject, " doesn't keep the place and size of these cells\nChoose another format."));
+  }
+  if (GDALGetSpatialRef(source) != nullptr && GDALGetSpatialRef(copy.get()) == nullptr &&
+      std::ranges::count(warnings, crs_lost(job.format, job.name)) == 0) {
+    warnings.push_back(crs_lost(job.format, job.name));
+  }
+  bool exact = true;
+  int number = 0;
+  for (const BandStatistics& written : job.statistics) {
+    exact &= reads_back(GDALGetRasterBand(copy.get(), ++number), written, stop);
+  }
+  if (!exact)
+    warnings.push_back(subject.text() + " doesn't keep the values or their nodata exactly");
+}
+
+}  // namespace
+
+bool keeps_crs(const RasterFormat& format, const std::filesystem::path& path, const Grid& grid,
+               const std::string& crs, GDALDataType type) {
+  const GdalMessages unheard;
+  const OwnedDataset sample(GDALCreate(GDALGetDriverByName("MEM"), "", 2, 2, 1, type, nullptr));
+  std::array transform{grid.extent().west, grid.cell().width, 0.0, grid.extent().north, 0.0,
+                       -grid.cell().height};
+  GDALSetGeoTransform(sample.get(), transform.data());
+  GDALSetProjection(sample.get(), crs.c_str());
+  OwnedDataset copy(GDALCreateCopy(format.driver(), path.string().c_str(), sample.get(), 0,
+                                   format.creation_options(1).List(), nullptr, nullptr));
+  copy.reset();
+  copy.reset(GDALOpen(path.string().c_str(), GA_ReadOnly));
+  return !copy || GDALGetSpatialRef(copy.get()) != nullptr;
+}
+
+std::string crs_lost(const RasterFormat& format, const std::string& name) {
+  return message(name, ": ", format.name(), " doesn't keep the CRS");
+}
+
+void convert_raster(const std::filesystem::path& from, const std::filesystem::path& to,
+                    const Conversion& conversion, std::vector<std::string>& warnings) {
+  const RasterFormat& format = conversion.format;
+  const std::size_t memory = conversion.engine.memory / 2;
+  const std::size_t cached = std::min(memory, std::size_t{256} << 20U);
+  Checkpoint stop{conversion.progress, GDALGetCacheUsed64() + static_cast<GIntBig>(cached)};
+  // The cells that GDAL copies at a time, between two checkpoints.
+  const CPLConfigOptionSetter swath("GDAL_SWATH_SIZE", std::to_string(cached / 4).c_str(), true);
+  // The user's were checked at the start.
+  const CPLConfigOptionSetter checked("GDAL_VALIDATE_CREATION_OPTIONS", "NO", false);
+  OwnedDataset source;
+  checked_write(conversion.name, warnings, [&] {
+    source.reset(GDALOpen(from.string().c_str(), GA_ReadOnly));
+    if (!source) return false;
+    if (format.name() == "netCDF") name_variables(source.get());
+    const CPLStringList options = options_within(memory, conversion, source.get());
+    // A COG's overviews pass through a temporary file, in tiles of 128, or at the least 64.
+    const bool has_small_tiles = CPLAtoGIntBig(options.FetchNameValueDef("BLOCKSIZE", "128")) < 128;
+    const CPLConfigOptionSetter tiles("GDAL_TIFF_OVR_BLOCKSIZE", has_small_tiles ? "64" : nullptr,
+                                      true);
+    // Compressing that file would take one thread longer than computing the overviews.
+    const CPLConfigOptionSetter plain("COG_TMP_COMPRESSION", "NONE", true);
+    GDALDatasetH copy = GDALCreateCopy(format.driver(), to.string().c_str(), source.get(), 0,
+                                       options.List(), Checkpoint::go_on, &stop);
+    if (copy != nullptr) GDALClose(copy);
+    if (stop.cause) std::rethrow_exception(stop.cause);
+    return copy != nullptr && drop_recorded_folder(to, format.name());
+  });
+  if (format.is_tiff()) return;
+  check_not_cut_short(to, conversion.name);
+  inspect_copy(source.get(), to, conversion, stop, warnings);
+  if (stop.cause) std::rethrow_exception(stop.cause);
+  // Reading it back has stored its statistics.
+  check_not_cut_short(to, conversion.name);
+}
+
+}  // namespace idwgrid

@@ -1,0 +1,40 @@
+// Copies a finished GeoTIFF into another format. Many of GDAL's formats can be written no other
+// way.
+#pragma once
+
+#include <filesystem>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "idwgrid/engine.hpp"
+#include "idwgrid/grid.hpp"
+#include "io/raster/band_statistics.hpp"
+#include "io/raster/format.hpp"
+
+namespace idwgrid {
+
+struct Conversion {
+  const RasterFormat& format;
+  /// The output's, for messages.
+  std::string name;
+  /// Of the GeoTIFF's bands.
+  std::span<const BandStatistics> statistics;
+  const Engine& engine;
+  /// Only asked whether to go on.
+  const Progress& progress;
+};
+
+/// Tries the format on four cells of `grid`, at `path`. True where it takes no such raster.
+[[nodiscard]] bool keeps_crs(const RasterFormat& format, const std::filesystem::path& path,
+                             const Grid& grid, const std::string& crs, GDALDataType type);
+
+/// The warning.
+[[nodiscard]] std::string crs_lost(const RasterFormat& format, const std::string& name);
+
+/// Throws OutputError for a copy that lacks bands or lies elsewhere, and adds to `warnings` what
+/// else the format lost.
+void convert_raster(const std::filesystem::path& from, const std::filesystem::path& to,
+                    const Conversion& conversion, std::vector<std::string>& warnings);
+
+}  // namespace idwgrid

@@ -1,0 +1,180 @@
+#include "io/raster/format.hpp"
+
+#include <gdal_frmts.h>
+
+#include <algorithm>
+#include <array>
+#include <initializer_list>
+
+#include "base/parallel.hpp"
+#include "io/gdal/dataset.hpp"
+#include "io/gdal/messages.hpp"
+#include "io/raster/cell_type.hpp"
+#include "model/checks.hpp"
+
+namespace idwgrid {
+namespace {
+
+bool is_among(const char* word, std::initializer_list<const char*> words) {
+  return std::ranges::any_of(words, [&](const char* other) { return EQUAL(word, other); });
+}
+
+/// Empty where the driver has no such item.
+std::string driver_item(GDALDriverH driver, const char* key) {
+  const char* value = GDALGetMetadataItem(driver, key, nullptr);
+  return value == nullptr ? "" : value;
+}
+
+bool lists_word(const std::string& words, const std::string& word) {
+  return CPLStringList(CSLTokenizeString(words.c_str())).FindString(word.c_str()) >= 0;
+}
+
+bool writes_rasters(GDALDriverH driver) {
+  // These keep their cells in no file of their own.
+  if (is_among(GDALGetDriverShortName(driver),
+               {"VRT", "MEM", "WMS", "WMTS", "NGW", "PostGISRaster"})) {
+    return false;
+  }
+  return !driver_item(driver, GDAL_DCAP_RASTER).empty() &&
+         !(driver_item(driver, GDAL_DCAP_CREATE) + driver_item(driver, GDAL_DCAP_CREATECOPY))
+              .empty();
+}
+
+GDALDriverH driver_named(const std::string& name) {
+  if (EQUAL(name.c_str(), "GTiff")) return geotiff_driver();
+  register_drivers();
+  GDALDriverH driver = GDALGetDriverByName(name.c_str());
+  if (driver != nullptr && writes_rasters(driver)) return driver;
+  throw UsageError(message("\"", name, "\" is not a format that rasters can be written in",
+                           "\nChoose GTiff, COG, or another that \"gdalinfo --formats\" marks w."));
+}
+
+GDALDriverH driver_for_name(const std::filesystem::path& path) {
+  const std::string extension = path.has_extension() ? path.extension().string().substr(1) : "";
+  if (is_among(extension.c_str(), {"tif", "tiff"})) return geotiff_driver();
+  register_drivers();
+  std::vector<GDALDriverH> drivers;
+  std::string names;
+  for (int i = 0; i < GDALGetDriverCount(); ++i) {
+    GDALDriverH driver = GDALGetDriver(i);
+    if (!writes_rasters(driver) || !lists_word(driver_item(driver, GDAL_DMD_EXTENSIONS), extension))
+      continue;
+    // Rare formats share these two's extensions.
+    if (is_among(GDALGetDriverShortName(driver), {"netCDF", "HFA"})) return driver;
+    drivers.push_back(driver);
+    names += message("\n  ", GDALGetDriverShortName(driver), ": ", GDALGetDriverLongName(driver));
+  }
+  if (drivers.size() == 1) return drivers.front();
+  if (drivers.empty()) {
+    throw UsageError(prose("the name \"", path.string(), "\" doesn't show a raster format",
+                           "\nEnd it in .tif, or name a format with ", "format"_option, "."));
+  }
+  throw UsageError(prose("several formats end in .", extension, "\nChoose one with ",
+                         "format"_option, ":", names));
+}
+
+CPLStringList key_value_list(const std::vector<std::string>& options) {
+  CPLStringList list;
+  for (const std::string& option : options) {
+    const std::size_t equals = option.find('=');
+    if (equals == std::string::npos) {
+      throw UsageError(message("the creation option \"", option, "\" is not KEY=VALUE"));
+    }
+    list.SetNameValue(option.substr(0, equals).c_str(), option.substr(equals + 1).c_str());
+  }
+  return list;
+}
+
+}  // namespace
+
+GDALDriverH geotiff_driver() {
+  static GDALDriverH geotiff = (GDALRegister_GTiff(), GDALGetDriverByName("GTiff"));
+  return geotiff;
+}
+
+RasterFormat::RasterFormat(const std::filesystem::path& path, const WriteOptions& options)
+    : driver_(options.format.empty() ? driver_for_name(path) : driver_named(options.format)),
+      name_(GDALGetDriverShortName(driver_)),
+      options_(key_value_list(options.creation_options)) {
+  const char* type = GDALGetDataTypeName(cell_type_named(options.type));
+  const std::string types = driver_item(driver_, GDAL_DMD_CREATIONDATATYPES);
+  if (!is_tiff() && !types.empty() && !lists_word(types, type)) {
+    throw UsageError(
+        prose(name_, " can't hold ", type, " cells\nChoose ", "type"_option, " from: ", types, ".",
+              name_ == "PNG" ? prose(" For a picture, use ", "preview"_option, ".") : prose()));
+  }
+  const GdalMessages messages;
+  if (!options_.empty() && GDALValidateCreationOptions(driver_, options_.List()) == 0) {
+    throw UsageError(
+        message(messages.warnings.empty() ? "wrong creation option" : messages.warnings[0],
+                "\n\"gdalinfo --format ", name_, "\" lists the creation options."));
+  }
+}
+
+std::optional<double> RasterFormat::nodata_for_nan() const {
+  const bool knows_no_nan =
+      is_among(name_.c_str(), {"AAIGrid", "EHdr", "ERS", "GPKG", "HFA", "GSAG", "GSBG", "GS7BG",
+                               "RST", "SAGA", "XYZ", "ZMap"});
+  return knows_no_nan ? std::optional(-9999.0) : std::nullopt;
+}
+
+bool RasterFormat::is_exact_tiff() const {
+  const auto given = [&](const char* key) { return options_.FindName(key) >= 0; };
+  return is_tiff() &&
+         !is_among(options_.FetchNameValueDef("COMPRESS", ""), {"JPEG", "WEBP", "JXL"}) &&
+         std::ranges::none_of(std::array{"NBITS", "DISCARD_LSB", "MAX_Z_ERROR", "TILING_SCHEME",
+                                         "TARGET_SRS", "STREAMABLE_OUTPUT"},
+                              given);
+}
+
+CPLStringList RasterFormat::creation_options(unsigned threads) const {
+  CPLStringList options = options_;
+  const auto fill = [&](const char* key, const std::string& value) {
+    if (options.FindName(key) < 0) options.SetNameValue(key, value.c_str());
+  };
+  if (name_ == "COG") {
+    if (options.FindName("COMPRESS") < 0 && options.FindName("NBITS") < 0) fill("PREDICTOR", "YES");
+    // The higher levels take over twice as long to make smooth surfaces a few percent smaller.
+    if (options.FindName("COMPRESS") < 0) fill("LEVEL", "1");
+    fill("COMPRESS", "DEFLATE");
+    // GDAL's cubic overviews would leave the range of the values.
+    fill("RESAMPLING", may_average_ ? "AVERAGE" : "NEAREST");
+    fill("BIGTIFF", "IF_SAFER");
+  }
+#if GDAL_VERSION_NUM >= GDAL_COMPUTE_VERSION(3, 5, 0)
+  // The history would be a time and the temporary path.
+  if (name_ == "netCDF") fill("WRITE_GDAL_HISTORY", "NO");
+#endif
+  if (is_tiff() && options.FindName("COMPRESS") >= 0) {
+    fill("NUM_THREADS", std::to_string(thread_count(threads)));
+  }
+  return options;
+}
+
+std::vector<std::filesystem::path> RasterFormat::side_files(
+    const std::filesystem::path& path) const {
+  std::vector<std::filesystem::path> files;
+  if (std::error_code absent; !std::filesystem::exists(path, absent)) return files;
+  for (const char* ending : {".aux.xml", ".ovr", ".ovr.aux.xml", ".msk", ".msk.ovr"}) {
+    files.emplace_back(path.string() + ending);
+  }
+  if (is_tiff()) {
+    // GDAL lists no world file beside a TIFF that has a place of its own, but a GIS may prefer it.
+    files.push_back(std::filesystem::path(path).replace_extension(".tfw"));
+    return files;
+  }
+  const GdalMessages unheard;
+  const std::array<const char*, 2> only{name_.c_str(), nullptr};
+  const OwnedDataset old(
+      GDALOpenEx(path.string().c_str(), GDAL_OF_RASTER, only.data(), nullptr, nullptr));
+  const CPLStringList listed(old ? GDALGetFileList(old.get()) : nullptr);
+  for (int i = 0; i < listed.size(); ++i) {
+    const std::filesystem::path name = std::filesystem::path(listed[i]).filename();
+    if (name != path.filename() && name.stem() == path.stem()) {
+      files.push_back(path.parent_path() / name);
+    }
+  }
+  return files;
+}
+
+}  // namespace idwgrid

@@ -1,0 +1,228 @@
+#include "io/table/columns.hpp"
+
+#include <algorithm>
+#include <unordered_set>
+
+#include "io/read/columns.hpp"
+#include "io/table/records.hpp"
+#include "model/checks.hpp"
+
+namespace idwgrid::text {
+namespace {
+
+Prose ask_for_coordinates() {
+  return prose("Choose with ", "x"_option, " and ", "y"_option);
+}
+
+class Chooser {
+ public:
+  Chooser(const std::vector<Column>& columns, const std::string& file)
+      : columns_(columns), file_(file) {
+    for (const Column& column : columns) {
+      names_.push_back(column.name);
+      if (!column.name.empty()) in_use_.insert(lower_case(column.name));
+    }
+  }
+
+  [[nodiscard]] bool has_names() const {
+    return !matching([](const Column& column) {
+              return !column.name.empty() && !column.is_part;
+            }).empty();
+  }
+
+  [[nodiscard]] const std::vector<std::string>& names() const { return names_; }
+
+  /// Lets options call an unnamed column by what it holds, unless another goes by that name.
+  void call(std::size_t column, const std::string& name) {
+    if (column < names_.size() && names_[column].empty() && in_use_.insert(name).second) {
+      names_[column] = name;
+    }
+  }
+
+  [[nodiscard]] std::size_t given(const std::string& choice) const {
+    return find_column(names_, choice, file_);
+  }
+
+  /// A glob passes over columns of text, and those in `taken`.
+  [[nodiscard]] std::vector<std::size_t> given(const std::vector<std::string>& choices,
+                                               const std::vector<std::size_t>& taken) const {
+    auto unfit = matching([](const Column& column) {
+      return column.is_part || (column.numbers == 0 && column.texts > 1);
+    });
+    unfit.insert(unfit.end(), taken.begin(), taken.end());
+    return find_columns(names_, choices, file_, unfit);
+  }
+
+  [[nodiscard]] std::size_t coordinate(Axis axis) const {
+    auto found = matching([&](const Column& column) { return is_usual_name(column.name, axis); });
+    if (found.empty())
+      found = matching([&](const Column& column) { return is_rarer_name(column.name, axis); });
+    if (found.size() == 1) return found[0];
+    fail(prose(found.empty() ? "no column has" : "several columns have", " a usual name for ",
+               axis == Axis::x ? "x" : "y"),
+         ask_for_coordinates());
+  }
+
+  [[nodiscard]] std::size_t value(const std::vector<std::size_t>& taken) const {
+    const bool with_names = has_names();
+    const auto others = [&](auto wanted) {
+      auto found = matching([&](const Column& column) {
+        const bool is_unfit = with_names && (column.name.empty() || is_label(column.name));
+        return !is_unfit && !column.is_part && wanted(column);
+      });
+      std::erase_if(found, [&](std::size_t index) { return std::ranges::count(taken, index) > 0; });
+      return found;
+    };
+    auto found = others([](const Column& column) { return is_value_name(column.name); });
+    if (found.empty()) found = others([](const Column& column) { return column.numbers > 0; });
+    // A lone column without numbers is still the one meant, and reading it says what is wrong.
+    if (found.empty()) found = others([](const Column&) { return true; });
+    if (found.size() == 1) return found[0];
+    fail(prose(found.empty() ? "no column looks like the value"
+                             : "several columns could be the value"),
+         prose("Choose with ", "value"_option));
+  }
+
+  [[noreturn]] void fail(const Prose& cause, const Prose& remedy) const {
+    refuse_columns(names_, file_, cause, remedy);
+  }
+
+ private:
+  template <typename Test>
+  [[nodiscard]] std::vector<std::size_t> matching(Test test) const {
+    std::vector<std::size_t> found;
+    for (std::size_t i = 0; i < columns_.size(); ++i) {
+      if (test(columns_[i])) found.push_back(i);
+    }
+    return found;
+  }
+
+  const std::vector<Column>& columns_;
+  const std::string& file_;
+  std::vector<std::string> names_;
+  /// The names, in lower case.
+  std::unordered_set<std::string> in_use_;
+};
+
+/// In lower case, with x for e and y for n.
+std::string column_letters(const ReadOptions& options) {
+  std::string letters = lower_case(options.columns);
+  std::erase_if(letters, [](char c) { return c == ',' || c == ' '; });
+  std::ranges::replace(letters, 'e', 'x');
+  std::ranges::replace(letters, 'n', 'y');
+  if (letters.find_first_not_of("xyzpds") != std::string::npos ||
+      std::ranges::count(letters, 'x') != 1 || std::ranges::count(letters, 'y') != 1) {
+    throw UsageError(prose("columns"_option, " takes a letter for each column, such as pnezd, not ",
+                           shown(options.columns),
+                           "\nUse x or e once, y or n once, z for a value, p for an id, d for a "
+                           "description and s to skip."));
+  }
+  if (!options.x.empty() || !options.y.empty()) {
+    throw UsageError(prose("columns"_option, " goes with neither ", "x"_option, " nor ", "y"_option,
+                           "\nKeep one way to name the columns."));
+  }
+  return letters;
+}
+
+/// x, y and each z.
+std::vector<std::size_t> lettered_columns(Chooser& chooser, const ReadOptions& options) {
+  const std::string letters = column_letters(options);
+  const std::size_t needed = letters.find_last_of("xyz") + 1;
+  if (needed > chooser.names().size()) {
+    chooser.fail(prose("columns"_option, " ", options.columns, " needs ", needed, " columns"),
+                 prose("Give a letter for each column"));
+  }
+  chooser.call(letters.find('p'), "id");
+  chooser.call(letters.find('d'), "description");
+  std::vector<std::size_t> used{letters.find('x'), letters.find('y')};
+  for (std::size_t i = 0; i < letters.size(); ++i) {
+    if (letters[i] == 'z') used.push_back(i);
+  }
+  if (used.size() == 2 && options.values.empty()) {
+    chooser.fail(prose("columns"_option, " ", options.columns, " has no z"),
+                 prose("Choose with ", "value"_option));
+  }
+  return used;
+}
+
+std::vector<std::size_t> coordinate_columns(const Chooser& chooser, const ReadOptions& options) {
+  const bool by_name = chooser.has_names();
+  const std::size_t count = chooser.names().size();
+  if (!by_name && count != 3 && (options.x.empty() || options.y.empty())) {
+    chooser.fail(prose("the ", count,
+                       " columns have no names, and easting may come before or after northing"),
+                 prose("Say what they hold, such as ", "columns"_option,
+                       " pnezd, penzd or xyz, or give numbers, such as ", "x"_option, " 3 ",
+                       "y"_option, " 2 ", "value"_option, " 4"));
+  }
+  const auto coordinate = [&](const std::string& choice, Axis axis, std::size_t place) {
+    if (!choice.empty()) return chooser.given(choice);
+    return by_name ? chooser.coordinate(axis) : place;
+  };
+  const std::size_t x = coordinate(options.x, Axis::x, 0);
+  const std::size_t y = coordinate(options.y, Axis::y, 1);
+  if (x == y) chooser.fail(prose("x and y are both column ", x + 1), ask_for_coordinates());
+  return {x, y};
+}
+
+}  // namespace
+
+std::size_t names_recognised(const std::vector<std::string_view>& names,
+                             const ReadOptions& options) {
+  const auto has_given = [&](const std::string& choice) {
+    // A column's number could match a cell of data.
+    if (choice.find_first_not_of("0123456789") == std::string::npos) return false;
+    return std::ranges::any_of(
+        names, [&](std::string_view name) { return lower_case(name) == lower_case(choice); });
+  };
+  const auto has_axis = [&](Axis axis, const std::string& choice) {
+    return has_given(choice) || std::ranges::any_of(names, [&](std::string_view name) {
+             return is_usual_name(name, axis) || is_rarer_name(name, axis);
+           });
+  };
+  return static_cast<std::size_t>(std::ranges::count_if(options.values, has_given)) +
+         (has_axis(Axis::x, options.x) ? 1 : 0) + (has_axis(Axis::y, options.y) ? 1 : 0);
+}
+
+std::array<std::size_t, 2> choose_coordinates(const std::vector<Column>& columns,
+                                              const ReadOptions& options, const std::string& file) {
+  Chooser chooser(columns, file);
+  const std::vector<std::size_t> used = options.columns.empty()
+                                            ? coordinate_columns(chooser, options)
+                                            : lettered_columns(chooser, options);
+  return {used[0], used[1]};
+}
+
+Choice choose_columns(const std::vector<Column>& columns, const ReadOptions& options,
+                      const std::string& file) {
+  Chooser chooser(columns, file);
+  Choice choice{options.columns.empty() ? coordinate_columns(chooser, options)
+                                        : lettered_columns(chooser, options)};
+  std::vector<std::size_t>& used = choice.used;
+  std::vector<std::size_t> taken{used[0], used[1]};
+  if (used.size() == 3) chooser.call(used[2], "z");
+  if (!options.band_by.empty()) {
+    choice.key = chooser.given(options.band_by);
+    taken.push_back(*choice.key);
+  }
+  if (!options.weight.empty()) {
+    choice.weight = chooser.given(options.weight);
+    taken.push_back(*choice.weight);
+  }
+  if (!options.values.empty()) {
+    const std::vector<std::size_t> values = chooser.given(options.values, taken);
+    used.resize(2);
+    used.insert(used.end(), values.begin(), values.end());
+  } else if (used.size() == 2) {
+    used.push_back(chooser.value(taken));
+  }
+
+  chooser.call(used[0], "x");
+  chooser.call(used[1], "y");
+  if (used.size() == 3) chooser.call(used[2], "z");
+  for (std::size_t i = 0; i < columns.size(); ++i) chooser.call(i, message("column", i + 1));
+  choice.names = chooser.names();
+  return choice;
+}
+
+}  // namespace idwgrid::text

@@ -1,0 +1,50 @@
+// Which columns hold the coordinates and the values.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "idwgrid/io.hpp"
+#include "io/table/names.hpp"
+
+namespace idwgrid::text {
+
+struct Column {
+  /// Empty where the table gives none.
+  std::string name;
+  /// Among the first rows.
+  std::size_t numbers = 0;
+  std::size_t texts = 0;
+  /// It holds a piece of a coordinate, or both, and so is never the default value.
+  bool is_part = false;
+};
+
+/// How many of x, y and the values asked for `names` would supply by name.
+[[nodiscard]] std::size_t names_recognised(const std::vector<std::string_view>& names,
+                                           const ReadOptions& options);
+
+struct Choice {
+  /// The indices of x, y and each value, in that order.
+  std::vector<std::size_t> used;
+  /// The column of `band_by`.
+  std::optional<std::size_t> key;
+  std::optional<std::size_t> weight;
+  /// A name for every column: its own, or x, y, z, id or description, or else such as column5.
+  std::vector<std::string> names;
+};
+
+/// Throws InputError, which starts with `file` and lists the columns, where one is unknown or more
+/// than one choice makes sense.
+[[nodiscard]] Choice choose_columns(const std::vector<Column>& columns, const ReadOptions& options,
+                                    const std::string& file);
+
+/// The same for x and y alone.
+[[nodiscard]] std::array<std::size_t, 2> choose_coordinates(const std::vector<Column>& columns,
+                                                            const ReadOptions& options,
+                                                            const std::string& file);
+
+}  // namespace idwgrid::text

@@ -1,0 +1,44 @@
+// What the name of a column says about it.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "io/table/angles.hpp"
+
+namespace idwgrid::text {
+
+/// Such as x, easting or lon, with any unit.
+[[nodiscard]] bool is_usual_name(std::string_view name, Axis axis);
+
+/// Such as e or longitud. It counts only where no column has a usual name, since n may be a count.
+[[nodiscard]] bool is_rarer_name(std::string_view name, Axis axis);
+
+/// Whether these are usual names for longitude and latitude.
+[[nodiscard]] bool named_as_degrees(std::string_view x, std::string_view y);
+
+/// The same for their rarer names, which other tables give to lengths.
+[[nodiscard]] bool rarely_named_as_degrees(std::string_view x, std::string_view y);
+
+/// Whether the name holds a word for longitude or latitude in some language, or for degrees.
+[[nodiscard]] bool suggests_degrees(std::string_view name, Axis axis);
+
+[[nodiscard]] bool is_value_name(std::string_view name);
+
+/// Such as id or date, which are never the value unless the user says so.
+[[nodiscard]] bool is_label(std::string_view name);
+
+/// Such as stationNumber or WELL_ID.
+[[nodiscard]] bool suggests_id(std::string_view name);
+
+/// The runs of letters, parted at capitals too, in lower case: "latDeg (S)" has lat, deg and s.
+[[nodiscard]] std::vector<std::string> words_of(std::string_view name);
+
+/// `list` has a space on either side of each word.
+[[nodiscard]] bool is_listed(std::string_view word, std::string_view list);
+
+/// Whether one of the name's words is listed.
+[[nodiscard]] bool has_word(std::string_view name, std::string_view list);
+
+}  // namespace idwgrid::text

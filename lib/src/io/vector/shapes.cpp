@@ -1,0 +1,100 @@
+#include "io/vector/shapes.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "idwgrid/errors.hpp"
+#include "io/gdal/transformation.hpp"
+#include "io/vector/layer.hpp"
+#include "model/checks.hpp"
+#include "model/longitudes.hpp"
+
+namespace idwgrid::ogr {
+
+namespace {
+
+void add_vertex(Shapes& shapes, double x, double y, double z) {
+  shapes.vertices.x.push_back(x);
+  shapes.vertices.y.push_back(y);
+  shapes.z.push_back(z);
+}
+
+void end_part(Shapes& shapes, std::int64_t feature) {
+  shapes.ends.push_back(shapes.vertices.size());
+  shapes.features.push_back(feature);
+}
+
+Shapes reprojected(const Shapes& shapes, const Crs& from, const Crs& to) {
+  const std::vector<double>& x = shapes.vertices.x;
+  const std::vector<double>& y = shapes.vertices.y;
+  const Transformation transformation(from, to, shapes.file,
+                                      prose("Or save the file in the CRS of the output."));
+  const double centimetre = to.geographic ? 1e-7 : 0.01 / to.unit.metres;
+  Shapes curves{shapes.file};
+  if (const auto doubt = transformation.doubt(x, y)) curves.warnings.push_back(*doubt);
+  std::size_t first = 0;
+  for (std::size_t part = 0; part < shapes.ends.size(); first = shapes.ends[part++]) {
+    idwgrid::Vertex last = transformation.moved({x[first], y[first]});
+    add_vertex(curves, last.x, last.y, shapes.z[first]);
+    for (std::size_t i = first + 1; i < shapes.ends[part]; ++i) {
+      // An edge goes the short way round, unless it is a whole turn.
+      const bool may_turn =
+          from.in_degrees && std::abs(x[i] - x[i - 1]) > 180 && std::abs(x[i] - x[i - 1]) != 360;
+      const double from_x = may_turn ? turned_towards(x[i - 1], x[i]) : x[i - 1];
+      transformation.follow({from_x, y[i - 1]}, {x[i], y[i]}, last, {centimetre, centimetre},
+                            [&](const CurveVertex& next) {
+                              if (next.follows_gap) end_part(curves, shapes.features[part]);
+                              last = next.place;
+                              add_vertex(curves, last.x, last.y,
+                                         std::lerp(shapes.z[i - 1], shapes.z[i], next.share));
+                            });
+    }
+    end_part(curves, shapes.features[part]);
+  }
+  return curves;
+}
+
+}  // namespace
+
+Shapes read_shapes(const std::string& file, const Crs& crs) {
+  const Layer layer(file, "", prose("Save one of them as a file of its own"));
+  Shapes shapes{file};
+  layer.for_each_feature([&](OGRFeatureH feature) {
+    OGRGeometryH geometry = OGR_F_GetGeometryRef(feature);
+    if (geometry != nullptr && OGR_G_HasCurveGeometry(geometry, TRUE) != 0) {
+      OGR_F_SetGeometryDirectly(feature, OGR_G_GetLinearGeometry(geometry, 0, nullptr));
+    }
+    for_each_part(OGR_F_GetGeometryRef(feature), [&](std::span<const Vertex> part) {
+      for (const auto& [x, y, z] : part) add_vertex(shapes, x, y, z);
+      end_part(shapes, OGR_F_GetFID(feature));
+    });
+    return true;
+  });
+  if (shapes.ends.empty()) throw InputError(prose(FileName{file}, " holds no lines or points"));
+
+  const Crs own = layer.crs();
+  if (own.known() && !crs.known()) {
+    throw InputError(prose(FileName{file}, " is in ", own.name, ", and the points have no CRS\n",
+                           "Say what they are in with ", "crs"_option, "."));
+  }
+  if ((own.known() ? own : crs).in_degrees) {
+    check_degrees(shapes.vertices, file, prose("Give the file the CRS that it is in."));
+  }
+  if (!own.known() || same_on_the_map(own, crs)) return shapes;
+  return reprojected(shapes, own, crs);
+}
+
+std::vector<Line> parts_of(const Shapes& shapes) {
+  std::vector<Line> lines;
+  std::size_t first = 0;
+  for (const std::size_t end : shapes.ends) {
+    const auto own = [&](const std::vector<double>& all) {
+      return std::vector(all.data() + first, all.data() + end);
+    };
+    lines.push_back({own(shapes.vertices.x), own(shapes.vertices.y), own(shapes.z)});
+    first = end;
+  }
+  return lines;
+}
+
+}  // namespace idwgrid::ogr
