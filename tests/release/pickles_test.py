@@ -1,19 +1,26 @@
-"""Pickles that the release wrote must load, and give what they gave then.
+"""Pickles that any release wrote must load, and give what they gave then.
 
-Run as a program with the release's wheel installed, this writes them again.
+`pickles/` has a folder for each format, which never changes once it is released. Run as a program
+with the number of the installed package's format, this file writes that folder.
 """
 
 import dataclasses
 import json
 import pickle
+import sys
 from pathlib import Path
 
+import geopandas
 import numpy as np
+import pandas
 import pytest
+import shapely
+import xarray
 
 import idwgrid
 
 FOLDER = Path(__file__).parent / "pickles"
+STORED = sorted(FOLDER.glob("*/*.pickle"))
 X = np.array([3.1, 31.9, 17.3, 38.2, 8.6, 22.7, 27.4, 27.4])
 Y = np.array([4.7, 26.3, 12.9, 2.4, 27.8, 21.2, 8.3, 8.3])
 Z = np.array([5, 6, 9, 4, 1, 7.5, 2, 3])
@@ -38,70 +45,152 @@ def sectors():
     return idwgrid.Interpolator(X, Y, Z, ellipse=(25, 14, -40), sectors=4, per_sector=1)
 
 
+def breaklines():
+    edge, shore = [(5, 15, 6), (35, 18, 8)], [(0, 29), (40, 29)]
+    return idwgrid.Interpolator(X, Y, Z, breaklines=[edge], fixed=([shore], 2))
+
+
+def contours(**options):
+    """Seven lines and a ring, with a value each."""
+    lines = [shapely.LineString([(1, 4 * i), (18, 4 * i + 2), (39, 4 * i)]) for i in range(7)]
+    ring = shapely.LineString([(15, 27), (25, 27), (20, 30), (15, 27)])
+    frame = geopandas.GeoDataFrame({"elev": np.arange(1.0, 9)}, geometry=[*lines, ring])
+    return idwgrid.Interpolator(frame, value="elev", line_spacing=3, **options)
+
+
+def covariate(heights=None, **options):
+    dem = idwgrid.grid(X, Y, X + 2 * Y, extent=(-10, -10, 50, 40), cell=5, fit="plane")
+    return idwgrid.Interpolator(X, Y, Z, covariate=(heights, dem) if heights else dem, **options)
+
+
+def with_gaps():
+    """A labelled table, of which one row has no location."""
+    table = pandas.DataFrame({"e": X, "n": np.where(Z == 4, np.nan, Y), "z": Z}, list("abcdefgh"))
+    return idwgrid.Interpolator(table.e, table.n, table.z, neighbors=3)
+
+
+def swath():
+    x, y, z = (xarray.DataArray(each.reshape(2, 4), dims=("scan", "pixel")) for each in (X, Y, Z))
+    return idwgrid.Interpolator(x, y, z, neighbors=3)
+
+
+def series():
+    days = pandas.date_range("2024-01-01", periods=2)
+    coords = {"x": ("station", X), "y": ("station", Y), "time": days}
+    rain = xarray.DataArray(np.column_stack([Z, Z[::-1]]), coords, ("station", "time"), "rain")
+    return idwgrid.grid(rain, extent=EXTENT, cell=10)
+
+
+def error_with_option():
+    with pytest.raises(idwgrid.UsageError) as raised:
+        idwgrid.Interpolator(X, Y, Z, power=-1)
+    return raised.value
+
+
 MAKERS = {
     "plain": plain,
     "many_options": many_options,
     "sectors": sectors,
     "fitted": lambda: idwgrid.Interpolator(X, Y, BANDS, power="auto", tolerance=0),
+    "pooled": lambda: idwgrid.Interpolator(X, Y, BANDS, power="pooled", tolerance=0),
     "sphere": lambda: idwgrid.Interpolator(X, Y, Z, crs="EPSG:4326", radius="2000km"),
+    "plane": lambda: idwgrid.Interpolator(X, Y, Z, fit="plane"),
+    "breaklines": breaklines,
+    "contours": contours,
+    "merged_contours": lambda: contours(duplicates="mean"),
+    "thinned": lambda: idwgrid.Interpolator(X, Y, Z, thin=20),
+    "log": lambda: idwgrid.Interpolator(X, Y, Z, transform="log"),
+    "bearing": lambda: idwgrid.Interpolator(X, Y, Z * 39, transform="bearing"),
+    "covariate": lambda: covariate(power="auto", duplicates="max"),
+    "gradient": lambda: covariate(list(X + 2 * Y), gradient=-0.05),
+    "with_gaps": with_gaps,
+    "swath": swath,
+    # The checks on points would change or refuse these three, unless told not to.
+    "with_a_code": lambda: idwgrid.Interpolator(X, Y, np.where(Z == 4, -9999, Z)),
+    "flat_degrees": lambda: idwgrid.Interpolator(
+        pandas.Series(X, name="lon"), pandas.Series(Y, name="lat"), Z
+    ),
+    "mercator": lambda: idwgrid.Interpolator(X, Y + 8.4e6, Z, crs="EPSG:3857", radius="25m"),
+    "weights_on_cells": lambda: with_gaps().weights(extent=EXTENT, cell=10),
+    "weights_at_places": lambda: sectors().weights(at=([11, np.nan, 29], [9, 1, 19])),
     "grid": lambda: many_options().layout(extent=(-3, 1, 41, 29), cell=(10, 5), snap=True),
     "raster": lambda: many_options().grid(extent=EXTENT, cell=10, dtype="float32", verify=3),
+    "window": lambda: covariate().grid(extent=EXTENT, cell=5, window=(1, 2, 3, 2)),
+    "series": series,
     "validation": lambda: idwgrid.validate(X, Y, BANDS, power=[1, 2], neighbors=3, radius=30),
+    "validated_steps": lambda: idwgrid.validate(X, Y, Z, covariate=Y, thin=[None, 9], folds=3),
+    "validated_bearing": lambda: idwgrid.validate(X, Y, Z * 39, transform="bearing"),
     "device": lambda: idwgrid.Device("Card 9", "gpu", "Maker 1.2", 8, 2**30, True),
     "error": lambda: idwgrid.InputError("there are no points"),
+    "usage_error": error_with_option,
+    "device_error": lambda: idwgrid.DeviceError("there is no GPU"),
 }
 
 
-def facts(item):
+def facts(item, name):
     """What the public members of `item` give, as a flat dict."""
 
     def members(owner, names):
         return {name: getattr(owner, name) for name in names.split()}
 
+    def columns(scores, prefix=""):
+        names = [field.name for field in dataclasses.fields(idwgrid.Score)]
+        return {prefix + name: [getattr(score, name) for score in scores] for name in names}
+
     match item:
         case idwgrid.Interpolator():
             others = Z[::-1] if item.bands[0] != "depth" else {"depth": Z[::-1], "salt": Z}
-            return facts(item.grid(extent=EXTENT, cell=10)) | {
+            others = others.reshape(2, 4) if name == "swath" else others
+            north = 8.4e6 if name == "mercator" else 0
+            at = [11, 29], [north + 9, north + 19]
+            return facts(item.grid(extent=(0, north, 40, north + 30), cell=10), name) | {
                 "own members": repr((item.bands, item.powers, item.crs and item.crs.to_epsg())),
                 "default extent": item.layout(cell=4).extent,
-                "predict": item.predict([11, 29], [9, 19]),
-                "with_values": item.with_values(others).predict([11, 29], [9, 19]),
+                "predict": item.predict(*at),
+                "with_values": item.with_values(others).predict(*at),
             }
+        case idwgrid.Weights():
+            return {"apply": item.apply(Z[::-1]), "matrix": item.matrix().toarray()}
         case idwgrid.Raster():
             named = {"dtype": item.values.dtype.name, "dimensions": item.to_xarray().dims}
-            return facts(item.grid) | members(item, "values bands powers") | named
+            own = members(item, "values bands powers gradients")
+            return facts(item.grid, name) | own | named
         case idwgrid.Grid():
             place = {"epsg": item.crs and item.crs.to_epsg(), "transform": item.transform[:6]}
             return members(item, "extent cell size shape x y") | place
         case idwgrid.Validation():
-            names = [field.name for field in dataclasses.fields(idwgrid.Score)]
-            scores = {name: [getattr(score, name) for score in item.results] for name in names}
+            scores = columns(item.results) | columns(item.pooled, "pooled ")
             return members(item, "x y observed predicted residual") | scores
         case idwgrid.Device():
             return dataclasses.asdict(item)
-    return {"type": type(item).__name__, "message": str(item)}
+        case xarray.DataArray():
+            return members(item, "values dims name x y") | {"time": item.time.to_numpy().astype(str)}
+    return {"type": type(item).__name__, "message": str(item), "option": item.option}
 
 
-def as_json(item):
-    return {name: np.asarray(fact).tolist() for name, fact in facts(item).items()}
+def as_json(item, name):
+    return {key: np.asarray(fact).tolist() for key, fact in facts(item, name).items()}
 
 
-@pytest.mark.parametrize("name", MAKERS)
-def test_a_pickle_gives_what_it_gave_in_the_release(name):
-    loaded = pickle.loads((FOLDER / f"{name}.pickle").read_bytes())
-    recorded = json.loads((FOLDER / f"{name}.json").read_text())
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("path", STORED, ids=lambda path: f"{path.parent.name}/{path.stem}")
+def test_a_pickle_gives_what_it_gave_when_it_was_stored(path):
+    loaded = pickle.loads(path.read_bytes())
+    recorded = json.loads(path.with_suffix(".json").read_text())
     for item in (loaded, pickle.loads(pickle.dumps(loaded))):
-        found = as_json(item)
+        found = as_json(item, path.stem)
         for key, fact in recorded.items():
             if np.asarray(fact).dtype.kind == "f":
-                # Either version may err by 1e-5 of the values' range, which is 8.
-                np.testing.assert_allclose(found[key], fact, rtol=0, atol=16e-5, err_msg=key)
+                # Either version may err by 1e-5 of the values' range, which is 8 unless listed.
+                bound = 2e-5 * {"bearing": 360, "with_a_code": 10008}.get(path.stem, 8)
+                np.testing.assert_allclose(found[key], fact, rtol=0, atol=bound, err_msg=key)
             else:
                 assert found[key] == fact, key
 
 
 if __name__ == "__main__":
-    FOLDER.mkdir(exist_ok=True)
+    folder = FOLDER / sys.argv[1]
+    folder.mkdir()
     for name, make in MAKERS.items():
-        (FOLDER / f"{name}.pickle").write_bytes(pickle.dumps(make()))
-        (FOLDER / f"{name}.json").write_text(json.dumps(as_json(make())) + "\n")
+        (folder / f"{name}.pickle").write_bytes(pickle.dumps(make()))
+        (folder / f"{name}.json").write_text(json.dumps(as_json(make(), name)) + "\n")
