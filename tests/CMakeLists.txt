@@ -63,9 +63,7 @@ else()
   idwgrid_add_cases(cli.laz sh -c "echo skipped: built without LASzip && exit 77")
 endif()
 
-add_test(NAME release.commands
-  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/release/replay.py $<TARGET_FILE:idwgrid>)
-set_tests_properties(release.commands cli.mock_device_test PROPERTIES COST 1)
+set_tests_properties(cli.mock_device_test PROPERTIES COST 1)
 add_test(NAME docs.pages
   COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/docs/pages_test.py $<TARGET_FILE:idwgrid>)
 

@@ -22,8 +22,10 @@ FOR_FILES_ONLY = {
     *("below_limit", "encoding", "skip_lines", "at_encoding", "at_skip_lines"),
     *("value_range", "value_scale", "value_offset", "skip_bad_rows"),
     *("at_x", "at_y", "at_columns", "at_layer", "at_crs", "at_decimal"),
-    *("output", "plot", "format", "mask", "mask_layer", "preview", "type", "nodata", "co"),
-    *("overwrite", "cube", "units"),
+    *("delimiter", "widths", "header", "comment", "other_tables", "angles", "hemispheres"),
+    *("at_delimiter", "at_widths", "at_header", "at_comment", "at_other_tables", "at_angles"),
+    *("at_hemispheres", "output", "plot", "format", "mask", "mask_layer", "preview", "type"),
+    *("nodata", "co", "overwrite", "cube", "units"),
 }
 # A series has results of another shape, and tests of its own.
 NOT_COMPARED = FOR_FILES_ONLY | {"band_by"}

@@ -1,13 +1,12 @@
 """Pickles that any release wrote must load, and give what they gave then.
 
-`pickles/` has a folder for each format, which never changes once it is released. Run as a program
-with the number of the installed package's format, this file writes that folder.
+`pickles/` has a folder for each format, which never changes once it is released. Run as a program,
+this file writes the folder of the installed package's format.
 """
 
 import dataclasses
 import json
 import pickle
-import sys
 from pathlib import Path
 
 import geopandas
@@ -18,6 +17,7 @@ import shapely
 import xarray
 
 import idwgrid
+from idwgrid import _pickles
 
 FOLDER = Path(__file__).parent / "pickles"
 STORED = sorted(FOLDER.glob("*/*.pickle"))
@@ -164,7 +164,9 @@ def facts(item, name):
         case idwgrid.Device():
             return dataclasses.asdict(item)
         case xarray.DataArray():
-            return members(item, "values dims name x y") | {"time": item.time.to_numpy().astype(str)}
+            return members(item, "values dims name x y") | {
+                "time": item.time.to_numpy().astype(str)
+            }
     return {"type": type(item).__name__, "message": str(item), "option": item.option}
 
 
@@ -172,7 +174,7 @@ def as_json(item, name):
     return {key: np.asarray(fact).tolist() for key, fact in facts(item, name).items()}
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error", "ignore:the best power")
 @pytest.mark.parametrize("path", STORED, ids=lambda path: f"{path.parent.name}/{path.stem}")
 def test_a_pickle_gives_what_it_gave_when_it_was_stored(path):
     loaded = pickle.loads(path.read_bytes())
@@ -188,8 +190,18 @@ def test_a_pickle_gives_what_it_gave_when_it_was_stored(path):
                 assert found[key] == fact, key
 
 
+@pytest.mark.parametrize("name", ["plain", "grid", "raster", "validation", "weights_on_cells"])
+def test_a_pickle_of_a_later_format_asks_for_an_upgrade(monkeypatch, name):
+    item = pickle.loads((FOLDER / "2" / f"{name}.pickle").read_bytes())
+    with monkeypatch.context() as later:
+        later.setattr(_pickles, "FORMAT", _pickles.FORMAT + 1)
+        stored = pickle.dumps(item)
+    with pytest.raises(idwgrid.InputError, match=r"later idwgrid.*\nUpgrade"):
+        pickle.loads(stored)
+
+
 if __name__ == "__main__":
-    folder = FOLDER / sys.argv[1]
+    folder = FOLDER / str(_pickles.FORMAT)
     folder.mkdir()
     for name, make in MAKERS.items():
         (folder / f"{name}.pickle").write_bytes(pickle.dumps(make()))

@@ -18,7 +18,6 @@ except ImportError as error:
         "Install ocl-icd-libopencl1 on Debian or Ubuntu, or ocl-icd on Fedora or conda-forge."
     ) from error
 
-from . import _old_pickles  # noqa: F401
 from ._calls import grid, predict
 from ._devices import Device, devices
 from ._errors import DeviceError, Error, InputError, UsageError

@@ -21,6 +21,7 @@ class Settings:
     fits_power: bool
     on_sphere: bool
     verify: int
+    arguments: tuple[Any, ...]
     def __init__(
         self,
         words: Mapping[str, str],
@@ -56,6 +57,7 @@ class Surface:
     bands: list[str]
     powers: list[float]
     settings: Settings
+    points: tuple[Any, ...]
     def __init__(
         self,
         x: _Floats,
@@ -69,6 +71,7 @@ class Surface:
         lines: Sequence[_Floats] = (),
         /,
     ) -> None: ...
+    def with_powers(self, powers: Sequence[float], /) -> Surface: ...
     def with_best_powers(self, heights: _Floats, /) -> Surface: ...
     def with_values(self, names: Sequence[str], values: Sequence[_Floats], /) -> Surface: ...
     def validate(

@@ -13,6 +13,7 @@ from ._checks import refusal
 from ._crs import crs_from
 from ._errors import InputError, UsageError, warn
 from ._grid import Grid, axes_of, grid_like
+from ._pickles import Stored
 from ._points import Points, column_of
 from ._raster import Raster
 
@@ -23,7 +24,7 @@ _FORM = "a DataArray, a Raster or an open rasterio dataset, or (heights, such a 
 
 
 @dataclass(frozen=True, eq=False)
-class Pixels:
+class Pixels(Stored):
     """A copy of a raster's first band, with NaN for no value."""
 
     values: Floats

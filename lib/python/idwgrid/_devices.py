@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 
 from . import _core
+from ._pickles import Stored
 
 
 @dataclass(frozen=True)
-class Device:
+class Device(Stored):
     """An OpenCL device. Its index in `devices()` selects it as `device`."""
 
     name: str

@@ -15,13 +15,14 @@ from ._checks import count, number, parts_of, refusal
 from ._crs import crs_from, shared_crs
 from ._errors import UsageError
 from ._options import units_of, words_from
+from ._pickles import Stored
 
 if TYPE_CHECKING:
     from pyproj import CRS
 
 
 @dataclass(frozen=True)
-class Grid:
+class Grid(Stored):
     """North-up cells. A cell's value belongs to its centre."""
 
     west: float

@@ -6,7 +6,6 @@ import copy
 import os
 import threading
 from collections.abc import Sequence
-from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -20,6 +19,7 @@ from ._degrees import may_be_degrees, warn_of_degrees
 from ._errors import InputError, UsageError
 from ._grid import Grid, axes_of, core_grid, grid_from, grid_like, raster_settings, window_in
 from ._options import LAYOUT, RASTER, SURFACE, settings_from
+from ._pickles import State, Stored
 from ._points import (
     Bands,
     bands_from,
@@ -40,15 +40,12 @@ if TYPE_CHECKING:
 
 
 class _LastGrid:
-    """Keeps what was prepared for the last grid, for its other windows. It pickles as empty."""
+    """Keeps what was prepared for the last grid, for its other windows."""
 
     def __init__(self) -> None:
         # By process: a forked child may neither use nor release its parent's device, or its lock.
         self._locks: dict[int, threading.Lock] = {}
         self._kept: dict[int, tuple[object, _core.Raster]] = {}
-
-    def __reduce__(self) -> tuple[type[_LastGrid], tuple[()]]:
-        return _LastGrid, ()
 
     def raster(self, surface: _core.SteppedSurface, grid: _core.Grid) -> _core.Raster:
         process, key = os.getpid(), (grid.west, grid.north, grid.cell, grid.size)
@@ -59,7 +56,7 @@ class _LastGrid:
             return self._kept[process][1]
 
 
-class Interpolator:
+class Interpolator(Stored):
     """The surface through a set of points, for any number of grids, windows and places.
 
         surface = idwgrid.Interpolator(x, y, depth, neighbors=12)
@@ -115,10 +112,25 @@ class Interpolator:
         self._bands, self._powers = tuple(surface.bands), tuple(self._surface.powers)
         self._has_axis = has_axis or len(self._bands) > 1
 
-    @cached_property
-    def _stepped(self) -> _core.SteppedSurface:
-        """Pickles of version 0.1.0 lack it."""
-        return _core.SteppedSurface(self._surface, self._heights)
+    def _state(self) -> State:
+        """The points are stored as the checks left them, and the powers as they were fitted."""
+        remade = ("_unfitted", "_surface", "_stepped", "_last")
+        own = {name: each for name, each in vars(self).items() if name not in remade}
+        words, _, *others = self._unfitted.settings.arguments
+        return own | {"points": self._unfitted.points, "settings": (words, *others)}
+
+    def _restore(self, state: State) -> None:
+        own = dict(state)
+        words, *others = own.pop("settings")
+        x, y, names, values, weights, lines = own.pop("points")
+        vars(self).update(own)
+        settings = _core.Settings(words, _core.Job.grid, *others)
+        self._unfitted = _core.Surface(x, y, names, values, weights, settings, "keep", [], lines)
+        self._surface = self._unfitted
+        if self._fits_power:
+            self._surface = self._unfitted.with_powers(self._powers)
+        self._stepped = _core.SteppedSurface(self._surface, self._heights)
+        self._last = _LastGrid()
 
     @property
     def crs(self) -> CRS | None:

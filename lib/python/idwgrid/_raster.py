@@ -11,6 +11,7 @@ from numpy.typing import DTypeLike, NDArray
 
 from ._checks import refusal
 from ._grid import Grid
+from ._pickles import Stored
 from ._xarray import georeferenced
 
 if TYPE_CHECKING:
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Plan:
+class Plan(Stored):
     """What computed a raster."""
 
     method: str
@@ -30,7 +31,7 @@ class Plan:
 
 
 @dataclass(frozen=True, eq=False)
-class Raster:
+class Raster(Stored):
     """Cells on a grid. NumPy and Matplotlib take it as the array `values`."""
 
     values: NDArray[np.floating] = field(repr=False)

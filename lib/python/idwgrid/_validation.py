@@ -13,6 +13,7 @@ from ._crs import shared_crs
 from ._degrees import may_be_degrees, warn_of_degrees
 from ._errors import InputError
 from ._options import VALIDATION, settings_from
+from ._pickles import Stored
 from ._points import (
     Points,
     column_of,
@@ -26,7 +27,7 @@ from ._series import series_from
 
 
 @dataclass(frozen=True)
-class Score:
+class Score(Stored):
     """One model's errors for one value. Lengths are in the CRS's unit, or metres on the sphere."""
 
     value: str
@@ -47,7 +48,7 @@ class Score:
 
 
 @dataclass(frozen=True, eq=False)
-class Validation:
+class Validation(Stored):
     """The scores, and the points under each value's best model.
 
     The arrays have a row for each row given, or for each location where `duplicates` merged them,

@@ -12,10 +12,11 @@ from numpy.typing import NDArray
 from ._arrays import Floats, is_a
 from ._errors import InputError
 from ._lines import parts_in
+from ._pickles import Stored
 
 
 @dataclass(frozen=True)
-class Vertices:
+class Vertices(Stored):
     features: int
     rows: NDArray[np.intp]
     """The row that each came from."""

@@ -9,6 +9,7 @@ import numpy as np
 from . import _core
 from ._arrays import Floats
 from ._grid import Grid, core_grid
+from ._pickles import State, Stored
 from ._raster import Plan, Raster
 
 if TYPE_CHECKING:
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
     from ._interpolator import Interpolator
 
 
-class Weights:
+class Weights(Stored):
     """What `Interpolator.weights` returns.
 
         weights = surface.weights(like=template)
@@ -35,8 +36,11 @@ class Weights:
             self._located = ~(np.isnan(x) | np.isnan(y))
             self._rows = _core.KeptRows.at(surface._surface, x[self._located], y[self._located])
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Weights, (self._surface, self._where)
+    def _state(self) -> State:
+        return {"surface": self._surface, "where": self._where}
+
+    def _restore(self, state: State) -> None:
+        Weights.__init__(self, **state)
 
     def apply(self, value: Any) -> Any:
         """What `with_values(value)` gives there at the same power: a Raster, or values at places.

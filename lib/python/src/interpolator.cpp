@@ -155,6 +155,12 @@ void bind_surface(nb::module_& module) {
                      return powers;
                    })
       .def_ro("settings", &Surface::settings)
+      .def("with_powers",
+           [](Self self, const std::vector<double>& powers) {
+             Model model = self.model();
+             model.band_powers = powers;
+             return Surface{self.with(model, self.engine()), self.settings};
+           })
       .def("with_best_powers",
            [](Self self, const Column& heights) {
              return Surface{with_fitted_powers({self, copy_of(heights)},
@@ -169,15 +175,12 @@ void bind_surface(nb::module_& module) {
              return Surface{interruptibly(make), self.settings};
            })
       .def("validate", validate)
-      .def("__reduce__", [](Self self) {
+      .def_prop_ro("points", [](Self self) {
         const nb::object own = nb::find(self);
         std::vector<std::string> names;
         for (const Band& band : self.points().bands) names.push_back(band.name);
-        return nb::make_tuple(
-            own.type(),
-            nb::make_tuple(own.attr("x"), own.attr("y"), names, own.attr("values"),
-                           own.attr("weights"), self.settings, "keep", self.model().band_powers,
-                           line_columns(self.points().lines)));
+        return nb::make_tuple(own.attr("x"), own.attr("y"), names, own.attr("values"),
+                              own.attr("weights"), line_columns(self.points().lines));
       });
 }
 

@@ -52,6 +52,7 @@ void bind_settings(nb::module_& module) {
   nb::class_<ReadSettings>(module, "Settings")
       .def("__init__", read_settings, "words"_a, "job"_a, "units"_a.none(), "barriers"_a,
            "fixed"_a = nb::list(), "breaklines"_a = nb::list())
+      .def_ro("arguments", &ReadSettings::arguments)
       .def_prop_ro("fits_power", [](Self self) { return self.fits_power; })
       .def_prop_ro("on_sphere", [](Self self) { return self.model.distance == Distance::sphere; })
       .def_prop_ro("verify", [](Self self) { return self.write.verify; })

@@ -8,23 +8,17 @@
 namespace idwgrid::python {
 namespace {
 
-/// It pickles as the arguments that it was made from.
-struct KeptSteps : SteppedSurface {
-  nb::tuple arguments;
-};
-
-void construct_steps(KeptSteps* self, const Surface& surface, const Column& heights) {
+void construct_steps(SteppedSurface* self, const Surface& surface, const Column& heights) {
   const Steps& steps = surface.steps();
   const auto make = [&](const Progress& progress) {
     return SteppedSurface({surface, copy_of(heights)}, steps, progress);
   };
-  new (self)
-      KeptSteps{interruptibly(make), nb::make_tuple(nb::find(surface), to_numpy(copy_of(heights)))};
+  new (self) SteppedSurface(interruptibly(make));
 }
 
 /// Returns the worst error among `verified` cells of what is interpolated, where that is above 0.
 template <typename Cell>
-std::optional<double> read_cells(const KeptSteps& surface, const Raster& raster,
+std::optional<double> read_cells(const SteppedSurface& surface, const Raster& raster,
                                  const std::array<std::size_t, 4>& window,
                                  const CellArray<Cell>& cells, const Column& heights,
                                  std::size_t verified) {
@@ -65,12 +59,12 @@ NumPyColumn sample_array(
 
 void bind_stepped_surface(nb::module_& module) {
   using namespace nb::literals;
-  using Self = const KeptSteps&;
+  using Self = const SteppedSurface&;
   nb::class_<Raster>(module, "Raster").def_prop_ro("plan", [](const Raster& raster) {
     const Plan& plan = raster.plan();
     return nb::make_tuple(name_of(plan.method), plan.device, plan.double_precision, plan.advice);
   });
-  nb::class_<KeptSteps>(module, "SteppedSurface")
+  nb::class_<SteppedSurface>(module, "SteppedSurface")
       .def("__init__", construct_steps)
       .def_prop_ro("gradients", [](Self self) { return self.steps().gradients; })
       .def(
@@ -80,15 +74,12 @@ void bind_stepped_surface(nb::module_& module) {
            "verified"_a)
       .def("read", read_cells<float>, "raster"_a, "window"_a, "cells"_a.noconvert(), "heights"_a,
            "verified"_a)
-      .def("at",
-           [](Self self, const Column& x, const Column& y, const Column& heights) {
-             return to_numpy(interruptibly([&](const Progress& progress) {
-               Plan plan;
-               return self.at({span_of(x), span_of(y)}, span_of(heights), plan, progress);
-             }));
-           })
-      .def("__reduce__",
-           [](Self self) { return nb::make_tuple(nb::type<KeptSteps>(), self.arguments); });
+      .def("at", [](Self self, const Column& x, const Column& y, const Column& heights) {
+        return to_numpy(interruptibly([&](const Progress& progress) {
+          Plan plan;
+          return self.at({span_of(x), span_of(y)}, span_of(heights), plan, progress);
+        }));
+      });
   module.def("sample", sample_array);
 }
 
