@@ -30,13 +30,37 @@ enum class DecimalMark {
 /// What a result below a detection limit becomes, such as <0.5 or ND(0.5).
 enum class BelowLimit { refuse, half, zero, limit, missing };
 
+/// How a table writes longitudes and latitudes as plain digits.
+enum class AngleForm {
+  /// What the cells show. Digits that could be read in several ways are an error.
+  automatic,
+  /// 3.505, with no minutes in the next column.
+  degrees,
+  /// 330.3 for 3 degrees and 30.3 minutes, as a GPS receiver writes it.
+  ddmm,
+  /// 33018 for 3 degrees, 30 minutes and 18 seconds.
+  ddmmss,
+  /// 3.3018 for the same.
+  dd_mmss,
+};
+
+/// What becomes of the rows under another header in a table's file.
+enum class OtherTables {
+  /// They are left out, unless they may be points too, which is an error.
+  automatic,
+  skip,
+  /// They are points, in the same columns.
+  join,
+};
+
 /// In the order in which they apply: columns, rows, values, locations. A column is given by its
-/// name, in any case, or by its number from 1.
+/// name, in any case, or by its number from 1. Where a number is also a name, write "name:4" or
+/// "column:4".
 struct ReadOptions {
   /// Of a vector file with several.
   std::string layer;
   /// Default: the geometry; the column with a usual name, such as x, easting or lon; or the first
-  /// of three unnamed ones.
+  /// of three unnamed ones. In a table, "4+5" joins degrees with their minutes or hemisphere.
   std::string x;
   std::string y;
   /// A band for each. Ranges ("4..368") and globs ("rain_*") stand for several. Default: the one
@@ -95,6 +119,21 @@ struct ReadOptions {
   bool finds_missing = true;
   /// Says that many readings share their locations on purpose, as any --duplicates does.
   bool expects_repeats = false;
+
+  /// What parts a text table's fields; a space stands for any run of blanks. Default: what suits
+  /// the first rows.
+  char delimiter = 0;
+  /// The characters in each column of a table of fixed widths.
+  std::vector<std::size_t> widths;
+  /// The line that names a table's columns, counted from 1, or 0 where none does.
+  std::optional<std::size_t> header;
+  /// What starts a comment in a table; empty where nothing does. Default: # and //, with an error
+  /// for a line that may be a point whose id starts with #.
+  std::optional<std::string> comment;
+  OtherTables other_tables = OtherTables::automatic;
+  AngleForm angles = AngleForm::automatic;
+  /// A table's words for north, south, east and west, in that order. Default: N, S, E and W.
+  std::vector<std::string> hemispheres;
 };
 
 struct ReadReport {

@@ -51,6 +51,41 @@ void read_duplicates(Settings& all, const Words& words) {
   all.read.expects_repeats = true;
 }
 
+char delimiter_in(const Words& words) {
+  const std::string given = words.text();
+  if (given == "tab" || given == "\\t") return '\t';
+  if (given == "space") return ' ';
+  if (given == "comma") return ',';
+  if (given == "semicolon") return ';';
+  if (given.size() != 1 || given.find_first_of("\"\r\n.+-0123456789") == 0)
+    words.refuse("comma, semicolon, tab, space or one character, such as |");
+  return given[0];
+}
+
+std::vector<std::size_t> column_widths(const Words& words) {
+  std::vector<std::size_t> widths;
+  for (const Words& part : words.parts()) widths.push_back(part.count(1));
+  return widths;
+}
+
+std::size_t header_line(const Words& words) {
+  if (words.text() == "none") return 0;
+  if (words.text().find_first_not_of("0123456789") != std::string::npos)
+    words.refuse("a line's number, or none");
+  return words.count(1);
+}
+
+std::string comment_mark(const Words& words) {
+  return words.text() == "none" ? "" : words.name();
+}
+
+std::vector<std::string> hemisphere_words(const Words& words) {
+  std::vector<std::string> four;
+  for (const Words& part : words.parts()) four.push_back(part.name());
+  if (four.size() != 4) words.refuse("the words for north, south, east and west, such as N,S,O,W");
+  return four;
+}
+
 }  // namespace
 
 // clang-format off
@@ -99,6 +134,20 @@ std::vector<OptionRow> input_rows() {
      field(&Read::encoding, name)}),
     twinned({"skip-lines", "N", "1", "pass over the first N lines of a table",
      field(&Read::skip_lines, count_from(0))}),
+    twinned({"delimiter", "CHAR", "tab", "what parts a table's fields: comma, semicolon, tab, space or a character",
+     field(&Read::delimiter, delimiter_in)}),
+    twinned({"widths", "LIST", "6,10,10,8", "the characters in each column of a table of fixed widths",
+     field(&Read::widths, column_widths)}),
+    twinned({"header", "LINE", "3", "the line that names a table's columns, or none",
+     field(&Read::header, header_line)}),
+    twinned({"comment", "MARK", "!", "what starts a comment in a table, or none (default: # and //)",
+     field(&Read::comment, comment_mark)}),
+    twinned({"other-tables", "RULE", "skip", "skip the rows under another header, or join them to the points",
+     field(&Read::other_tables, one_of(OtherTables::skip, {"skip", "join"}))}),
+    twinned({"angles", "FORM", "ddmm", "how digits give an angle: degrees, ddmm, ddmmss or dd.mmss",
+     field(&Read::angles, one_of(AngleForm::degrees, {"degrees", "ddmm", "ddmmss", "dd.mmss"}))}),
+    twinned({"hemispheres", "LIST", "N,S,O,W", "a table's words for north, south, east and west",
+     field(&Read::hemispheres, hemisphere_words)}),
     {"duplicates", "RULE", "mean",
      "keep (default) points at one location, or merge them: mean, median, min or max",
      {read_duplicates}},
