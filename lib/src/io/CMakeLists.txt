@@ -11,6 +11,12 @@ target_compile_definitions(idwgrid_io PRIVATE IDWGRID_VERSION="${PROJECT_VERSION
 target_include_directories(idwgrid_io PRIVATE ..)
 target_include_directories(idwgrid_io SYSTEM PRIVATE ${Cairo_INCLUDE_DIR})
 target_link_libraries(idwgrid_io PUBLIC idwgrid::core GDAL::GDAL PRIVATE Threads::Threads)
+# GDAL doesn't say which operation it chose between two datums, so its own PROJ is asked directly.
+get_target_property(gdal_headers GDAL::GDAL INTERFACE_INCLUDE_DIRECTORIES)
+find_path(PROJ_INCLUDE_DIR proj.h HINTS ${gdal_headers} REQUIRED)
+find_library(PROJ_LIBRARY proj HINTS ${PROJ_INCLUDE_DIR}/../lib REQUIRED)
+target_include_directories(idwgrid_io SYSTEM PRIVATE ${PROJ_INCLUDE_DIR})
+target_link_libraries(idwgrid_io PRIVATE ${PROJ_LIBRARY})
 if(NOT Iconv_IS_BUILT_IN)
   target_include_directories(idwgrid_io SYSTEM PRIVATE ${Iconv_INCLUDE_DIRS})
   target_link_libraries(idwgrid_io PRIVATE ${Iconv_LIBRARIES})
