@@ -102,6 +102,8 @@ Crs crs_of(OGRSpatialReferenceH handle) {
     crs.height_unit = {unit, metres};
   }
   crs.heights = heights_of(system);
+  if (crs.heights.known()) crs.heights.wkt = crs.wkt;
+  crs.heights.declared_metres = crs.heights.metres;
   crs.epoch = system.GetCoordinateEpoch();
   crs.dynamic = system.IsDynamic();
   return crs;
@@ -146,6 +148,7 @@ AxisOrder axis_order(OGRSpatialReferenceH handle) {
 }
 
 Crs crs_from(const std::string& definition) {
+  if (lower_case(definition) == "none") return {};
   const GdalMessages messages;
   OGRSpatialReference system;
   const std::array<const char*, 2> offline{"ALLOW_NETWORK_ACCESS=NO", nullptr};

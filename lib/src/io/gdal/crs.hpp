@@ -28,6 +28,10 @@ struct Heights {
   std::string datum;
   /// Upwards, in one unit. Negative for depths.
   double metres = 0;
+  /// The whole CRS that declared them, and their size in its unit. The two sizes differ where the
+  /// values have been scaled since.
+  std::string wkt;
+  double declared_metres = 0;
 
   [[nodiscard]] bool known() const { return !name.empty(); }
   /// Whether these, multiplied by `scale`, are `other`.
@@ -54,7 +58,7 @@ struct Crs {
 };
 
 /// From a code, WKT, a PROJ string or a file's path, which may end in an epoch such as @2025.0.
-/// Throws UsageError for anything else.
+/// "none" gives an unknown one. Throws UsageError for anything else.
 [[nodiscard]] Crs crs_from(const std::string& definition);
 
 /// Unknown for a null system, and for the placeholders that a GeoPackage has for none.

@@ -18,11 +18,14 @@ namespace idwgrid {
 /// The points of LAS files, before `where` applies.
 struct ClassCounts {
   std::array<std::size_t, 256> of_class{};
+  /// Those of each class that `classes` and `where` kept.
+  std::array<std::size_t, 256> kept{};
   /// These count in no class.
   std::size_t withheld = 0;
 
   ClassCounts& operator+=(const ClassCounts& other) {
     for (std::size_t i = 0; i < of_class.size(); ++i) of_class[i] += other.of_class[i];
+    for (std::size_t i = 0; i < kept.size(); ++i) kept[i] += other.kept[i];
     withheld += other.withheld;
     return *this;
   }
@@ -36,6 +39,10 @@ struct ReadLimits {
   Spill* spill = nullptr;
   /// The nodes of a COPC file that lie outside aren't read.
   std::optional<Bounds> within;
+  /// Where these are known, heights are converted to them, as check points' are to the survey's.
+  Heights heights;
+  /// The lines that were read are kept only if they are contours.
+  bool finds_contours = false;
 };
 
 struct Input {
@@ -50,6 +57,10 @@ struct Input {
   bool in_degrees = false;
   /// A band holds z, so the unit of heights matters.
   bool has_heights = false;
+  /// That z is a vector file's geometry's, where 0 may stand for no height.
+  bool is_geometry_z = false;
+  /// The points are the ground of a classified cloud, which no option chose.
+  bool is_ground = false;
   /// Most of the points are vertices of lines.
   bool has_lines = false;
   /// Rows that `where` left out.

@@ -44,6 +44,8 @@ class Spill {
   [[nodiscard]] bool wants(std::size_t rows) const;
   /// With the values as the file has them.
   void take(PointSet points);
+  /// Forgets what the reader has handed over of its input.
+  void discard() { current_ = {}; }
 
   // For the survey:
 

@@ -291,7 +291,8 @@ Survey survey_of(const FileNames& given, const std::vector<InputFormat>& formats
 }  // namespace
 
 Survey read_survey(const FileNames& files, const ReadOptions& options, const Crs& target,
-                   const WantedExtras& wanted, const ReadLimits& limits) {
+                   const WantedExtras& wanted, const ReadLimits& limits,
+                   const Purpose& /*purpose*/) {
   std::vector<InputFormat> formats(files.size());
   std::ranges::transform(files, formats.begin(), format_of_input);
   const auto read = [&](std::size_t i) {

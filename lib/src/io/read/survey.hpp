@@ -11,6 +11,7 @@
 #include "idwgrid/io.hpp"
 #include "io/gdal/crs.hpp"
 #include "io/read/spill.hpp"
+#include "pipeline/checks.hpp"
 
 namespace idwgrid {
 
@@ -23,7 +24,10 @@ struct Survey {
   /// Those of `report`, with their options marked.
   std::vector<Prose> warnings;
   bool has_las = false;
-  /// The kind that the values were read as, where they are heights.
+  /// As Input has it, for all those with points.
+  bool is_ground = false;
+  ClassCounts classes;
+  /// The kind that the values are, once converted and scaled, where they are heights.
   Heights heights;
   Extras extras;
   /// As Input has it, for any of them.
@@ -45,7 +49,7 @@ class NoPoints : public InputError {
 /// where other inputs have some.
 [[nodiscard]] Survey read_survey(const std::vector<std::string>& files, const ReadOptions& options,
                                  const Crs& target = {}, const WantedExtras& wanted = {},
-                                 const ReadLimits& limits = {});
+                                 const ReadLimits& limits = {}, const Purpose& purpose = {});
 
 /// Brings the spilled points into memory after all.
 void load_spilled(Survey& survey, const ReadOptions& options);
