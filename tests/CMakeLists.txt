@@ -64,8 +64,21 @@ else()
 endif()
 
 set_tests_properties(cli.mock_device_test PROPERTIES COST 1)
+
+# The manual's C++ examples, as one program. They leave their results unused, so it has no warnings.
+file(GLOB_RECURSE pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/docs/*.md)
+add_custom_command(OUTPUT manual.cpp
+  COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/docs/manual.py manual.cpp
+  DEPENDS docs/manual.py ${PROJECT_SOURCE_DIR}/README.md ${pages})
+add_executable(idwgrid_manual ${CMAKE_CURRENT_BINARY_DIR}/manual.cpp)
+set_target_properties(idwgrid_manual PROPERTIES UNITY_BUILD OFF EXPORT_COMPILE_COMMANDS OFF)
+target_include_directories(idwgrid_manual PRIVATE docs)
+target_compile_options(idwgrid_manual PRIVATE ${IDWGRID_QUIET_FLAGS} -O0)
+target_link_libraries(idwgrid_manual PRIVATE idwgrid_harness)
 add_test(NAME docs.pages
-  COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/docs/pages_test.py $<TARGET_FILE:idwgrid>)
+  COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/docs/pages_test.py $<TARGET_FILE:idwgrid>
+          $<TARGET_FILE:idwgrid_manual>)
+set_tests_properties(docs.pages PROPERTIES COST 1)
 
 add_executable(idwgrid_threads_tests threads/races_test.cpp support/scenes.cpp)
 target_link_libraries(idwgrid_threads_tests PRIVATE idwgrid_test_main idwgrid_harness)
