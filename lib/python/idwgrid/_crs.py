@@ -25,14 +25,19 @@ def crs_from(given: Any) -> CRS | None:
         raise refusal("crs", given, "a CRS such as 'EPSG:28992'") from error
 
 
+def is_same(one: CRS, other: CRS) -> bool:
+    """Whether they place x and y alike, whatever their heights."""
+    one, other = one.to_2d(), other.to_2d()
+    if one.equals(other, ignore_axis_order=True):
+        return True
+    return (code := one.to_authority()) is not None and code == other.to_authority()
+
+
 def shared_crs(points: CRS | None, other: CRS | None, what: str) -> CRS | None:
     """The CRS of the points and of `what`. One that has none is taken to be in the other's."""
     if points is None or other is None:
         return other if points is None else points
-    ours, theirs = points.to_2d(), other.to_2d()
-    if ours.equals(theirs, ignore_axis_order=True):
-        return points
-    if (code := ours.to_authority()) and code == theirs.to_authority():
+    if is_same(points, other):
         return points
     raise InputError(
         f"the CRS of the points is {points.name}, and that of {what} is {other.name}\n"
