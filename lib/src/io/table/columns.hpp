@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "idwgrid/io.hpp"
+#include "io/read/columns.hpp"
 #include "io/table/names.hpp"
 
 namespace idwgrid::text {
