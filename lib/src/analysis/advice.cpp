@@ -68,8 +68,8 @@ bool lie_in_rows(const Interpolator& surface) {
   if (all.size() > 100'000) return false;
   PointSet locations =
       merge_duplicates({all.x, all.y, {{"x", all.x}}, {}, all.geographic}, Duplicates::min, 1);
-  return share_in_rows(Interpolator(std::move(locations), {.distance = Distance::planar},
-                                    {.device = "host"})) > 0.2;
+  return lie_along_tracks(
+      Interpolator(std::move(locations), {.distance = Distance::planar}, {.device = "host"}));
 }
 
 }  // namespace

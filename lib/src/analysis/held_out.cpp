@@ -74,8 +74,9 @@ Partition::Partition(const PointSet& points, const Folds& folds, std::span<const
     return;
   }
   if (folds.count < 2 || folds.count > alone.size()) {
-    throw UsageError(message("there can be from 2 folds to one for each of the ", alone.size(),
-                             groups.empty() ? " points" : " groups", ", not ", folds.count));
+    throw UsageError(prose("there can be from 2 folds to one for each of the ", alone.size(),
+                           groups.empty() ? " points" : " groups that are left out whole", ", not ",
+                           folds.count, "\nLower ", "folds"_option, ", or leave it out."));
   }
   for (const PointGroup& hand : dealt(points, std::exchange(alone, {}), folds.count, folds.seed)) {
     PointGroup& fold = together.emplace_back();

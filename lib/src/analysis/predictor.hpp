@@ -37,10 +37,10 @@ void drop_weightless(const PointSet& points, std::span<double> values);
                           Transform transform);
 
 /// For each of `count` bands, the power with the least `error_of(band, values)`, where `values` are
-/// all that leave-one-out predicts. Any further bands of the surface take those powers in turn.
+/// all that cross-validation predicts. Any further bands of the surface take those powers in turn.
 [[nodiscard]] std::vector<double> search_powers(
     const Interpolator& surface, std::size_t count,
-    const std::function<double(std::size_t, std::span<const double>)>& error_of,
+    const std::function<double(std::size_t, std::span<const double>)>& error_of, LeaveOut leave_out,
     const Progress& progress);
 
 }  // namespace idwgrid

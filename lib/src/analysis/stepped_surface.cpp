@@ -65,7 +65,12 @@ double gradient_of(const Interpolator& parts, std::size_t band, std::span<const 
                        parts.engine().tolerance);
 }
 
-std::vector<double> fitted_gradients(const Interpolator& parts, const Progress& progress) {
+/// Readings at one location would predict each other at any gradient, so they count as one.
+std::vector<double> fitted_gradients(PointSet all, const Interpolator& readings, const Steps& steps,
+                                     const Progress& progress) {
+  const Interpolator parts = surface_of_parts(
+      merge_duplicates(std::move(all), Duplicates::mean, readings.engine().threads), readings,
+      steps);
   const PointSet& points = parts.points();
   const std::vector<std::size_t> itself = each_point(points);
   std::vector<double> predicted =
@@ -103,7 +108,7 @@ SteppedSurface::SteppedSurface(const Readings& readings, Steps steps, const Prog
   }
   points.bands = transformed(std::move(points.bands), bands, steps_.transform);
   if (steps_.fits_gradients())
-    steps_.gradients = fitted_gradients(surface_of_parts(points, readings_, steps_), progress);
+    steps_.gradients = fitted_gradients(points, readings_, steps_, progress);
   if (steps_.has_covariate()) steps_.gradients.resize(bands, double{steps_.gradients.front()});
   points.bands = detrended(std::move(points.bands), steps_.gradients);
   interpolated_ = surface_of_parts(std::move(points), readings_, steps_);
@@ -208,11 +213,11 @@ std::vector<std::vector<double>> SteppedSurface::predict(const Readings& reading
 }
 
 Interpolator with_best_powers(const Readings& readings, const Steps& steps, bool pooled,
-                              const Progress& progress) {
+                              const Progress& progress, LeaveOut leave_out) {
   const Interpolator& surface = readings.surface;
   const std::size_t bands = surface.points().bands.size();
   Model model = surface.model();
-  if (steps == Steps{} && !pooled) {
+  if (steps == Steps{} && !pooled && leave_out == LeaveOut::tracks) {
     model.band_powers = best_powers(surface, progress);
     return surface.with(model, surface.engine());
   }
@@ -239,7 +244,7 @@ Interpolator with_best_powers(const Readings& readings, const Steps& steps, bool
     for (std::size_t i = 0; i < bands; ++i) scores[i] = score_of(i, predicted);
     return pooled_score(scores).rmse;
   };
-  model.band_powers = search_powers(parts, pooled ? 1 : bands, error_of, progress);
+  model.band_powers = search_powers(parts, pooled ? 1 : bands, error_of, leave_out, progress);
   if (pooled) model.power = std::exchange(model.band_powers, {}).front();
   return surface.with(model, surface.engine());
 }

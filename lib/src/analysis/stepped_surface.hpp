@@ -8,7 +8,7 @@
 #include <span>
 #include <vector>
 
-#include "idwgrid/interpolator.hpp"
+#include "idwgrid/validation.hpp"
 #include "model/cell_source.hpp"
 #include "model/steps.hpp"
 
@@ -69,10 +69,11 @@ class SteppedSurface {
   std::vector<std::array<double, 2>> ranges_;
 };
 
-/// The readings' surface with, for each band, the power that gives the least leave-one-out RMSE
+/// The readings' surface with, for each band, the power that gives the least cross-validated RMSE
 /// among the thinned points, in the readings' unit. A gradient is fitted for each power. With
 /// `pooled`, the model has one power, with the least RMSE over all the bands' readings.
 [[nodiscard]] Interpolator with_best_powers(const Readings& readings, const Steps& steps,
-                                            bool pooled, const Progress& progress);
+                                            bool pooled, const Progress& progress,
+                                            LeaveOut leave_out = LeaveOut::tracks);
 
 }  // namespace idwgrid

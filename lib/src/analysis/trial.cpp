@@ -4,17 +4,15 @@
 #include <cmath>
 #include <utility>
 
+#include "analysis/groups.hpp"
 #include "analysis/held_out.hpp"
 #include "analysis/pooled_score.hpp"
 #include "analysis/predictor.hpp"
-#include "analysis/tracks.hpp"
 #include "model/checks.hpp"
+#include "model/plane.hpp"
 
 namespace idwgrid {
 namespace {
-
-/// Of the locations in rows. Surveys that are scattered or scanned have a few in a hundred.
-constexpr double flattering_share = 0.2;
 
 void sort_best_first(std::vector<Ranked>& ranking) {
   std::ranges::stable_sort(ranking, {}, [](const Ranked& each) {
@@ -42,42 +40,84 @@ void predict_alike(Trial& trial, const std::vector<std::size_t>& alike, const Pr
   }
 }
 
-/// Of points that are predicted from others beside them, which no map's cell has.
-std::vector<Prose> flattery(const Interpolator& surface, bool is_cloud) {
-  const PointSet& points = surface.points();
-  PointSet used;
-  used.geographic = points.geographic;
-  for (std::size_t i = 0; i < points.size(); ++i) {
-    if (!has_weight(points, i)) continue;
-    used.x.push_back(points.x[i]);
-    used.y.push_back(points.y[i]);
+/// The check points that have the location and the values of a reading, to within what rounding in
+/// a file or a reprojection explains.
+std::vector<std::size_t> checks_among(const PointSet& points, const PointSet& checks) {
+  const double near = 1e-6 * longer_side(points.bounds());
+  const auto x_of = [&](std::size_t i) { return points.x[i]; };
+  std::vector<std::size_t> order = each_point(points);
+  std::ranges::sort(order, {}, x_of);
+  const auto is_copy = [&](std::size_t check, std::size_t point) {
+    if (std::abs(checks.y[check] - points.y[point]) > near || !has_weight(points, point))
+      return false;
+    bool has_value = false;
+    for (std::size_t band = 0; band < points.bands.size(); ++band) {
+      const double value = points.bands[band].values[point];
+      const double gap = std::abs(checks.bands[band].values[check] - value);
+      if (gap > 1e-6 * std::abs(value)) return false;
+      has_value |= !std::isnan(gap);
+    }
+    return has_value;
+  };
+  std::vector<std::size_t> copies;
+  for (std::size_t i = 0; i < checks.size(); ++i) {
+    if (std::any_of(std::ranges::lower_bound(order, checks.x[i] - near, {}, x_of),
+                    std::ranges::upper_bound(order, checks.x[i] + near, {}, x_of),
+                    [&](std::size_t point) { return is_copy(i, point); }))
+      copies.push_back(i);
   }
-  used.bands = {{"x", used.x}};
-  const std::size_t count = used.size();
-  const Interpolator locations(
-      merge_duplicates(std::move(used), Duplicates::min, surface.engine().threads),
-      {.distance = surface.model().distance}, surface.engine());
-  std::vector<Prose> warnings;
-  if (const std::size_t repeats = count - locations.points().size(); repeats * 100 >= count) {
-    warnings.push_back(prose(
-        repeats, " of ", count, " points repeat a location, and are predicted from ",
-        "their duplicates\nPass ", "duplicates"_option, " mean to leave out whole locations."));
+  return copies;
+}
+
+/// A model would predict these exactly. A few are chance, as where tracks cross, and go unscored.
+void set_aside_repeated_checks(Trial& trial) {
+  PointSet& checks = *trial.checks;
+  const std::vector<std::size_t> copies = checks_among(trial.readings.surface.points(), checks);
+  if (copies.size() * 100 > checks.size()) {
+    throw InputError(prose(
+        copies.size(), " of the ", counted(checks.size(), "check point"),
+        " are also inputs, such as (", checks.x[copies[0]], ", ", checks.y[copies[0]],
+        "), so they would be predicted from themselves\nTake them out of the inputs, or validate ",
+        "without ", "against"_option, ". To score them all the same, pass ", "leave-out"_option,
+        " points."));
   }
-  if (const double share = is_cloud ? 0 : share_in_rows(locations); share >= flattering_share) {
-    warnings.push_back(prose(std::lround(100 * share),
-                             "% of the points lie along tracks or contours, and are predicted ",
-                             "from the next ones on their line, so a map's errors will be "
-                             "larger\nLeave out whole lines with ",
-                             "folds-by"_option,
-                             " and their column or \"feature\", or hold some back for ",
-                             "against"_option, "."));
+  for (Band& band : checks.bands) {
+    for (const std::size_t i : copies) band.values[i] = std::nan("");
   }
-  return warnings;
+  trial.repeated_checks = copies.size();
+}
+
+/// A model that skips the hard points would otherwise look best. One that predicts nothing comes
+/// last, and takes no point from the others.
+std::vector<Ranked> ranked_on_shared_points(const Trial& trial, std::size_t band) {
+  const std::vector<double>& observed = trial.scored().bands[band].values;
+  const auto values_of = [&](std::size_t candidate) {
+    return std::span(trial.predicted[candidate]).subspan(band * observed.size(), observed.size());
+  };
+  std::vector<Ranked> ranking;
+  std::vector<double> shared = observed;
+  for (std::size_t i = 0; i < trial.candidates.size(); ++i) {
+    const std::span values = values_of(i);
+    ranking.push_back({i, {}, score(observed, values).count});
+    for (std::size_t k = 0; ranking[i].predicted > 0 && k < shared.size(); ++k) {
+      if (std::isnan(values[k])) shared[k] = std::nan("");
+    }
+  }
+  for (Ranked& each : ranking)
+    each.score = score(shared, values_of(each.candidate), trial.transform());
+  sort_best_first(ranking);
+  return ranking;
 }
 
 }  // namespace
 
 void Trial::run(const Progress& progress) {
+  if (checks && folds.leave_out != LeaveOut::points) set_aside_repeated_checks(*this);
+  if (!checks && groups.empty()) {
+    Groups found = natural_groups(readings.surface, folds);
+    groups = std::move(found.numbers);
+    grouped_by = found.kind;
+  }
   predicted.assign(candidates.size(), {});
   for (std::size_t first = 0, done = 0; first < candidates.size(); ++first) {
     if (!predicted[first].empty()) continue;
@@ -91,21 +131,15 @@ void Trial::run(const Progress& progress) {
   }
 
   const PointSet& points = scored();
-  const std::size_t count = points.size();
   for (std::vector<double>& values : predicted) drop_weightless(points, values);
   rankings.assign(points.bands.size(), {});
-  for (std::size_t band = 0; band < points.bands.size(); ++band) {
-    for (std::size_t i = 0; i < candidates.size(); ++i) {
-      const std::span values = std::span(predicted[i]).subspan(band * count, count);
-      rankings[band].push_back({i, score(points.bands[band].values, values, transform())});
-    }
-    sort_best_first(rankings[band]);
-  }
+  for (std::size_t band = 0; band < points.bands.size(); ++band)
+    rankings[band] = ranked_on_shared_points(*this, band);
   if (std::ranges::all_of(rankings, [](const auto& band) { return band[0].score.count == 0; })) {
     if (!groups.empty() && std::ranges::count(groups, groups[0]) == std::ssize(groups)) {
-      throw InputError(
-          prose("folds-by"_option,
-                " puts all the points in one group\nChoose a column that tells them apart."));
+      throw InputError(prose("all the points have the same ", grouped_by,
+                             ", so none is left to predict from\nGive ", "folds-by"_option,
+                             " a column that tells them apart."));
     }
     throw InputError(
         "no point could be predicted from others\nWiden the search, or give more points.");
@@ -121,11 +155,15 @@ std::string Trial::scheme() const {
 
 std::vector<Ranked> Trial::pooled(std::span<const std::size_t> bands) const {
   std::vector<std::vector<Score>> scores(candidates.size());
-  for (const std::size_t band : bands) {
-    for (const Ranked& each : rankings[band]) scores[each.candidate].push_back(each.score);
-  }
   std::vector<Ranked> ranking(candidates.size());
-  for (std::size_t i = 0; i < ranking.size(); ++i) ranking[i] = {i, pooled_score(scores[i])};
+  for (const std::size_t band : bands) {
+    for (const Ranked& each : rankings[band]) {
+      scores[each.candidate].push_back(each.score);
+      ranking[each.candidate].predicted += each.predicted;
+    }
+  }
+  for (std::size_t i = 0; i < ranking.size(); ++i)
+    ranking[i] = {i, pooled_score(scores[i]), ranking[i].predicted};
   sort_best_first(ranking);
   return ranking;
 }
@@ -151,12 +189,11 @@ std::vector<std::size_t> Trial::worst_points(std::size_t band) const {
   return worst;
 }
 
-std::vector<Prose> Trial::caveats(bool is_cloud) const {
+std::vector<Prose> Trial::caveats() const {
   std::vector<Prose> warnings;
   const PointSet& points = scored();
-  // Groups of one are no better than none.
-  if (!checks && (groups.empty() || Partition(points, {}, groups).together.empty()))
-    warnings = flattery(readings.surface, is_cloud);
+  if (repeated_checks > 0)
+    warnings.push_back(prose("check points that are also inputs aren't scored: ", repeated_checks));
   constexpr std::size_t max_named = 6;
   std::size_t lacking = 0;
   for (std::size_t band = 0; band < points.bands.size(); ++band) {
@@ -164,12 +201,12 @@ std::vector<Prose> Trial::caveats(bool is_cloud) const {
     for (std::size_t i = 0; i < points.size(); ++i) {
       all += takes_part(points, points.bands[band], i) ? 1 : 0;
     }
-    std::size_t fewest = all;
-    for (const Ranked& each : rankings[band]) fewest = std::min(fewest, each.score.count);
-    if (fewest == all || ++lacking > max_named) continue;
-    warnings.push_back(prose(points.bands[band].name, ": up to ", all - fewest, " of ", all,
-                             " points got no prediction, and aren't scored\n",
-                             "Errors compare fairly only where n is the same."));
+    const std::size_t shared = rankings[band][0].score.count;
+    if (shared == all || ++lacking > max_named) continue;
+    warnings.push_back(prose(points.bands[band].name, ": ", all - shared, " of ", all,
+                             " points got no prediction",
+                             candidates.size() > 1 ? " from some model, and are scored for none"
+                                                   : ", and aren't scored"));
   }
   if (lacking > max_named)
     warnings.push_back(prose("the same goes for ", counted(lacking - max_named, "more band")));
@@ -189,11 +226,10 @@ std::vector<Prose> power_caveats(const Interpolator& fitted) {
         "the best power for ", is_pooled ? "all the bands" : shown(first.name),
         count > 1 ? message(" and ", count - 1, " more") : "", " is ", end,
         ", the limit of the search\n",
-        end == 0
-            ? prose("Near points predict no better than far ones, so the map is a plain mean.")
-            : prose("Each point is best predicted by its nearest alone, as along tracks, so the "
-                    "map will be flat patches. Choose a ",
-                    "power"_option, " yourself, such as 2.")));
+        end == 0 ? prose("Near points predict no better than far ones, so the map is a plain mean.")
+                 : prose("Each point is best predicted by its nearest alone, so the "
+                         "map will be flat patches. Choose a ",
+                         "power"_option, " yourself, such as 2.")));
   }
   return warnings;
 }

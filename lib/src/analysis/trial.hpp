@@ -14,7 +14,10 @@ namespace idwgrid {
 
 struct Ranked {
   std::size_t candidate = 0;
+  /// Over the points that all the candidates predict.
   Score score;
+  /// How many points this one predicts.
+  std::size_t predicted = 0;
 };
 
 struct Candidate {
@@ -32,15 +35,18 @@ struct Trial {
   std::optional<PointSet> checks;
   std::vector<double> check_heights;
   Folds folds;
-  /// Empty, or a number for each reading. Those with the same are left out together.
+  /// A number for each reading. Those with the same are left out together. Where it is empty, run()
+  /// fills it as `folds` say.
   std::vector<double> groups;
   std::string grouped_by;
   std::vector<Candidate> candidates;
   /// From run(): the values under each candidate, and for each band those from best to worst.
   std::vector<std::vector<double>> predicted;
   std::vector<std::vector<Ranked>> rankings;
+  /// How many check points are also readings, where they are too few to stop for.
+  std::size_t repeated_checks = 0;
 
-  /// Throws InputError where nothing could be predicted.
+  /// Throws InputError where nothing could be predicted, and for check points that are readings.
   void run(const Progress& progress);
 
   [[nodiscard]] const PointSet& scored() const {
@@ -48,8 +54,8 @@ struct Trial {
   }
   [[nodiscard]] Transform transform() const { return candidates.front().steps.transform; }
   [[nodiscard]] std::string scheme() const;
-  /// What makes the figures mean less than they seem to. A point cloud's scan lines aren't tracks.
-  [[nodiscard]] std::vector<Prose> caveats(bool is_cloud = false) const;
+  /// Says which points aren't scored.
+  [[nodiscard]] std::vector<Prose> caveats() const;
 
   /// The candidates from best to worst, over all the readings of these bands.
   [[nodiscard]] std::vector<Ranked> pooled(std::span<const std::size_t> bands) const;

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "analysis/groups.hpp"
 #include "analysis/held_out.hpp"
 #include "analysis/predictor.hpp"
 #include "model/cell_source.hpp"
@@ -40,7 +41,8 @@ std::vector<std::vector<double>> predict(const Interpolator& surface, std::span<
 std::vector<std::vector<double>> cross_validate(const Interpolator& surface,
                                                 std::span<const Model> models, const Folds& folds,
                                                 const Progress& progress) {
-  return predict_held_out({surface}, {}, models, {surface.points(), folds}, progress);
+  const Partition partition(surface.points(), folds, natural_groups(surface, folds).numbers);
+  return predict_held_out({surface}, {}, models, partition, progress);
 }
 
 Score score(std::span<const double> observed, std::span<const double> predicted) {
@@ -60,8 +62,8 @@ Score score(std::span<const double> observed, std::span<const double> predicted,
   for (std::size_t i = 0; i < observed.size(); ++i) {
     if (std::isnan(observed[i]) || std::isnan(predicted[i])) continue;
     const long double error = transform == Transform::bearing
-                                  ? difference(predicted[i], observed[i], transform)
-                                  : static_cast<long double>(predicted[i]) - observed[i];
+                                  ? difference(observed[i], predicted[i], transform)
+                                  : static_cast<long double>(observed[i]) - predicted[i];
     ++count;
     squares += error * error;
     sizes += std::abs(error);
@@ -78,7 +80,7 @@ std::vector<double> best_powers(const Interpolator& surface, const Progress& pro
     return score(points.bands[band].values, values.subspan(band * points.size(), points.size()))
         .rmse;
   };
-  return search_powers(surface, points.bands.size(), error_of, progress);
+  return search_powers(surface, points.bands.size(), error_of, LeaveOut::tracks, progress);
 }
 
 }  // namespace idwgrid

@@ -133,14 +133,14 @@ Model JobRun::fitted(const Readings& readings, const Settings& chosen) {
   if (!chosen.fits_power) return chosen.model;
   const Interpolator best =
       with_best_powers({readings.surface.with(chosen.model, chosen.engine), readings.heights},
-                       chosen.steps, chosen.pools_power, request.progress);
+                       chosen.steps, chosen.pools_power, request.progress, folds().leave_out);
   for (const Prose& caveat : power_caveats(best)) warn(caveat.text());
   if (chosen.pools_power) {
     note(message("--power pooled chose ", best.model().power,
-                 ", by the least leave-one-out RMSE over all the bands"));
+                 ", by the least cross-validated RMSE over all the bands"));
     return best.model();
   }
-  std::string line = "--power auto chose, by the least leave-one-out RMSE: ";
+  std::string line = "--power auto chose, by the least cross-validated RMSE: ";
   for (std::size_t i = 0; i < best.points().bands.size(); ++i) {
     line += message(i == 0 ? "" : ", ", best.model().band_powers[i], " for ",
                     best.points().bands[i].name);
@@ -166,6 +166,13 @@ SteppedSurface JobRun::take_surface() {
   }
   note(line);
   return surface;
+}
+
+Folds JobRun::folds() const {
+  Folds folds = settings().folds;
+  if (survey.has_las && !request.options.contains("leave-out"))
+    folds.leave_out = LeaveOut::locations;
+  return folds;
 }
 
 void JobRun::warn(const std::string& warning) {

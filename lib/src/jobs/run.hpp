@@ -35,6 +35,9 @@ class JobRun {
   /// Both, and the steps, with notes on what those did.
   [[nodiscard]] SteppedSurface take_surface();
 
+  /// The settings' own, but a cloud's scan lines aren't taken for tracks.
+  [[nodiscard]] Folds folds() const;
+
   void warn(const std::string& warning);
   void note(const std::string& line) { survey.report.notes.push_back(line); }
   /// For a writer, which reports 0 before it makes a file.

@@ -43,20 +43,20 @@ Report run_validate(JobRun& run) {
   std::optional<PointSet> checks;
   std::vector<double> check_heights;
   if (!run.settings().against.empty()) checks = read_check_points(run, check_heights);
-  Trial trial{run.take_readings(),  std::move(checks), std::move(check_heights),
-              run.settings().folds, std::move(groups), folds_by};
+  Trial trial{run.take_readings(), std::move(checks), std::move(check_heights),
+              run.folds(),         std::move(groups), folds_by};
   for (const Settings& choice : run.choices) {
     trial.candidates.push_back({run.fitted(trial.readings, choice), choice.steps});
   }
   trial.run(run.request.progress);
-  for (const Prose& caveat : trial.caveats(run.survey.has_las)) run.warn(caveat.text());
+  for (const Prose& caveat : trial.caveats()) run.warn(caveat.text());
   run.charge(run.seconds.compute);
   write_trial(trial, run);
   run.charge(run.seconds.write);
 
   const PointSet& points = trial.readings.surface.points();
   for (std::size_t band = 0; band < points.bands.size(); ++band) {
-    for (const auto& [index, score] : trial.rankings[band]) {
+    for (const auto& [index, score, predicted] : trial.rankings[band]) {
       const Candidate& tried = trial.candidates[index];
       run.report.scores.push_back({points.bands[band].name, tried.model, score, tried.steps.thin});
     }

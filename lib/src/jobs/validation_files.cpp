@@ -85,8 +85,8 @@ ValidationPlot plot_of(const Trial& trial) {
     sweep.candidates.push_back(tried);
   }
   sweep.run({});
-  for (const auto& [index, score] : sweep.rankings[0]) {
-    plot.curve.push_back({sweep.candidates[index].model.power, score.rmse});
+  for (const Ranked& each : sweep.rankings[0]) {
+    plot.curve.push_back({sweep.candidates[each.candidate].model.power, each.score.rmse});
   }
   plot.curve.push_back(plot.chosen);
   std::ranges::sort(plot.curve, {}, &PowerError::power);

@@ -68,13 +68,17 @@ TextRows ranking_rows(const Trial& trial, const std::vector<Ranked>& ranking,
     columns.push_back(&row);
     rows[0].push_back(row.name);
   }
+  const bool reach_differs = std::ranges::any_of(
+      ranking, [&](const Ranked& each) { return each.predicted != ranking[0].score.count; });
+  if (reach_differs) rows[0].emplace_back("predicted");
   rows[0].insert(rows[0].end(), {"n", "RMSE", "MAE", "bias"});
-  for (const auto& [index, score] : ranking) {
+  for (const auto& [index, score, predicted] : ranking) {
     std::vector<std::string>& row = rows.emplace_back();
     for (const OptionRow* column : columns) {
       const auto words = described[index].find(column->name);
       row.push_back(words != described[index].end() ? words->second : default_words(*column));
     }
+    if (reach_differs) row.push_back(message(predicted));
     row.insert(row.end(),
                {message(score.count), figure(score.rmse), figure(score.mae), figure(score.bias)});
   }
@@ -113,11 +117,13 @@ std::string pooled_text(const Trial& trial, const Series& series, const CubeVari
                  aligned(rows));
 }
 
-Json scored_as_json(const Candidate& tried, const std::string& name, const Score& score) {
+Json scored_as_json(const Trial& trial, const Ranked& ranked, const std::string& name) {
+  const Candidate& tried = trial.candidates[ranked.candidate];
+  const Score& score = ranked.score;
   Json result = model_as_json(tried.model, tried.steps);
   result.Delete("band_powers");
   result.set("value", name).set("n", score.count).set("rmse", score.rmse);
-  return result.set("mae", score.mae).set("bias", score.bias);
+  return result.set("mae", score.mae).set("bias", score.bias).set("predicted", ranked.predicted);
 }
 
 }  // namespace
@@ -151,9 +157,9 @@ Json trial_as_json(const Trial& trial, const Series& series) {
   std::vector<Json> worst;
   for (std::size_t band = 0; band < points.bands.size(); ++band) {
     const std::string& name = trial.readings.surface.points().bands[band].name;
-    for (const auto& [index, score] : trial.rankings[band]) {
-      const auto& [model, steps, gradients] = trial.candidates[index];
-      Json result = scored_as_json(trial.candidates[index], name, score);
+    for (const Ranked& ranked : trial.rankings[band]) {
+      const auto& [model, steps, gradients] = trial.candidates[ranked.candidate];
+      Json result = scored_as_json(trial, ranked, name);
       if (steps.has_covariate()) result.set("gradient", gradients[band]);
       results.push_back(result.set("power", power_of(model, band)));
     }
@@ -166,8 +172,8 @@ Json trial_as_json(const Trial& trial, const Series& series) {
   }
   std::vector<Json> pooled;
   for (const CubeVariable& value : series.values) {
-    for (const auto& [index, score] : trial.pooled(value.bands))
-      pooled.push_back(scored_as_json(trial.candidates[index], value.name, score));
+    for (const Ranked& ranked : trial.pooled(value.bands))
+      pooled.push_back(scored_as_json(trial, ranked, value.name));
   }
   Json json;
   json.set("scheme", trial.scheme()).set("results", results).set("worst", worst);

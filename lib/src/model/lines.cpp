@@ -151,6 +151,24 @@ std::vector<std::array<std::size_t, 2>> joined_points(const PointSet& points) {
   return joins;
 }
 
+bool are_contours(const PointSet& points) {
+  const auto joins = joined_points(points);
+  const auto is_level = [&](const std::array<std::size_t, 2>& join) {
+    return std::ranges::none_of(points.bands, [&](const Band& band) {
+      return std::abs(band.values[join[0]] - band.values[join[1]]) > 0;
+    });
+  };
+  std::size_t on_contours = 0;
+  for (auto first = joins.begin(); first != joins.end();) {
+    const auto last = std::find_if(first, joins.end(), [&](const auto& join) {
+      return points.lines[join[0]] != points.lines[(*first)[0]];
+    });
+    if (std::all_of(first, last, is_level)) on_contours += static_cast<std::size_t>(last - first);
+    first = last;
+  }
+  return 2 * on_contours > joins.size();
+}
+
 Model with_line_spacing(Model model, const PointSet& points) {
   if (model.line_spacing == 0.0)
     model.line_spacing = median_line_gap(points, Metric(model, points));

@@ -43,6 +43,9 @@ void check_lines(const Model& model);
 /// The two points at the ends of each segment of the lines among them.
 [[nodiscard]] std::vector<std::array<std::size_t, 2>> joined_points(const PointSet& points);
 
+/// Most of the segments among the points belong to lines that each have one value.
+[[nodiscard]] bool are_contours(const PointSet& points);
+
 /// The length of line that the neighbour limit gathers; see line_reach_ratio.
 [[nodiscard]] inline double gathered_length(const Model& model) {
   const double limit = model.neighbors > 0 ? static_cast<double>(model.neighbors) : 16;

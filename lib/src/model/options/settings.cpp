@@ -96,9 +96,12 @@ Settings settings_from(const Options& options, Job job, const std::optional<MapU
     const OptionRow& row = checked_row(options, name, job);
     row.field.read(settings, {name, words, row.group == OptionGroup::grid ? on_map : by_model});
   }
-  if ((options.contains("breaklines") || options.contains("line-spacing")) &&
-      !options.contains("fit"))
+  if ((options.contains("breaklines") || settings.model.line_spacing) && !options.contains("fit"))
     settings.model.fit = Fit::plane;
+  if (settings.model.line_spacing && options.contains("band-by")) {
+    throw UsageError(
+        prose("line-spacing"_option, " doesn't go with ", "band-by"_option, "\nKeep one of them."));
+  }
   if (settings.model.fit == Fit::plane && !options.contains("neighbors"))
     settings.model.neighbors = 16;
   if (!options.contains("device") && settings.engine.method != Method::reference)
@@ -110,6 +113,41 @@ Settings settings_from(const Options& options, Job job, const std::optional<MapU
   check_steps(settings);
   check(settings.engine);
   return settings;
+}
+
+Options with_input_defaults(Options options, const InputKind& kind) {
+  const auto has_any = [&](const OptionNames& names) {
+    return std::ranges::any_of(
+        names, [&](std::string_view name) { return options.contains(std::string(name)); });
+  };
+  if (kind.has_contours && !options.contains("line-spacing")) {
+    options.emplace("line-spacing", "auto");
+    try {
+      Options of_model = options;
+      std::erase_if(of_model, [](const auto& option) {
+        const auto row = std::ranges::find(option_table(), option.first, &OptionRow::name);
+        return row == option_table().end() || row->group != OptionGroup::model;
+      });
+      std::ignore = settings_from(of_model, Job::grid);
+    } catch (const UsageError& error) {
+      throw UsageError(prose("the inputs are contours, which are used as lines, and ",
+                             Prose::of(error), " To use their vertices as points, which makes ",
+                             "terraces, pass ", "line-spacing"_option, " none."));
+    }
+  }
+  const bool chooses_points = has_any({"neighbors", "radius", "ellipse", "per-sector"});
+  // Ground is smooth and sloping, and a mean would make steps of it.
+  if (kind.is_ground && !chooses_points &&
+      !has_any({"fit", "power", "smoothing", "sectors", "min-points"}))
+    options.emplace("fit", "plane");
+  // A cloud is so dense that its far points together would outweigh the near ones. The plane has a
+  // limit of its own.
+  const bool has_lines = options.contains("breaklines") ||
+                         words_of(options, "line-spacing").value_or("none") != "none";
+  if (kind.has_cloud && !chooses_points &&
+      words_of(options, "fit").value_or(has_lines ? "plane" : "mean") != "plane")
+    options.emplace("neighbors", "12");
+  return options;
 }
 
 std::vector<Options> combinations(const Options& options) {

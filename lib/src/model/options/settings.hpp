@@ -36,6 +36,8 @@ struct Settings {
   /// Files; empty where there is none.
   std::string output;
   std::string like;
+  /// Its bounds are to be the extent.
+  std::string extent_file;
   std::string barriers;
   std::string breaklines;
   std::string at;
@@ -53,6 +55,19 @@ struct Settings {
 /// `map`, lengths pass in any unit, so that a job can be refused before its points are read.
 [[nodiscard]] Settings settings_from(const Options& options, Job job,
                                      const std::optional<MapUnits>& map = {});
+
+/// What the points are, where that changes the defaults.
+struct InputKind {
+  bool has_cloud = false;
+  /// The heights of a cloud's ground.
+  bool is_ground = false;
+  /// As are_contours finds.
+  bool has_contours = false;
+};
+
+/// With the defaults that suit such points. Throws UsageError where an option doesn't go with the
+/// lines of contours, and the user hasn't asked for their vertices.
+[[nodiscard]] Options with_input_defaults(Options options, const InputKind& kind);
 
 /// The options of each model that validate's lists make. The last list changes most often.
 [[nodiscard]] std::vector<Options> combinations(const Options& options);

@@ -13,9 +13,14 @@ namespace {
 
 // The kinds that one option has to itself.
 
-Bounds extent(const Words& words) {
-  const std::vector<double> edges = words.numbers(4, "XMIN,YMIN,XMAX,YMAX");
-  return {edges[0], edges[1], edges[2], edges[3]};
+void read_extent(Settings& all, const Words& words) {
+  constexpr std::string_view form = "XMIN,YMIN,XMAX,YMAX, or a file";
+  if (words.text().find_first_not_of("0123456789.eE+-,; ") != std::string::npos) {
+    all.extent_file = words.text();
+    return;
+  }
+  const std::vector<double> edges = words.numbers(4, form);
+  all.grid.extent = {edges[0], edges[1], edges[2], edges[3]};
 }
 
 CellSize cell_size(const Words& words) {
@@ -90,7 +95,8 @@ OptionValue fixed_values(const Model& model) {
 }
 
 void read_line_spacing(Settings& all, const Words& words) {
-  constexpr std::string_view form = "a length above 0, or 'auto'";
+  constexpr std::string_view form = "a length above 0, 'auto' or 'none'";
+  if (words.text() == "none") return;
   all.read.lines = true;
   all.model.line_spacing = words.text() == "auto" ? 0 : words.length(form);
   if (words.text() != "auto" && !(*all.model.line_spacing > 0)) words.refuse(form);
@@ -134,8 +140,10 @@ unsigned thread_limit(const Words& words) {
 // clang-format off
 std::vector<OptionRow> grid_rows() {
   return {
-    {"extent", "XMIN,YMIN,XMAX,YMAX", "5,5,95,75", "the outer edges (default: the points' bounds)",
-     field(&GridOptions::extent, extent)},
+    {"extent", "XMIN,YMIN,XMAX,YMAX", "5,5,95,75",
+     "the outer edges, or a vector file or raster that has them (default: the bounds of a vector "
+     "mask, or of the points)",
+     {read_extent, {}, true}},
     {"snap", "", "", "move the edges out to multiples of the cell size",
      field(&GridOptions::snap, on)},
     {"cell", "S[,SY]", "4", "the cell size, such as 2, 50cm or 3ft (default: about 1,000 cells a side)",
@@ -151,11 +159,16 @@ std::vector<OptionRow> grid_rows() {
 std::vector<OptionRow> folds_rows() {
   return {
     {.name = "folds", .value = "K", .example = "5",
-     .help = "leave out each of K random groups (default: each point)",
+     .help = "leave out each of K random groups (default: one point, location, line or track at a time)",
      .field = field(&Folds::count, count_from(2)), .excludes = {"against"}},
     {.name = "folds-by", .value = "COL|feature", .example = "track",
      .help = "leave out together the points with the same entry in this column, or of one feature",
      .field = field(&Settings::folds_by, name), .excludes = {"against"}},
+    {.name = "leave-out", .value = "tracks|locations|points", .example = "points",
+     .help = "what goes with a point: its location, line and track (default), only the first two, "
+             "or nothing, which is plain leave-one-out",
+     .field = field(&Folds::leave_out, one_of(LeaveOut::tracks, {"tracks", "locations", "points"})),
+     .excludes = {"folds-by"}},
     {.name = "seed", .value = "N", .example = "7", .help = "which random groups (default: 1)",
      .field = field(&Folds::seed, count_from(0)), .needs = "folds"},
   };
@@ -176,7 +189,7 @@ std::vector<OptionRow> model_rows() {
      "the neighbours' weighted mean (default), or a plane through them, which suits terrain",
      field(&Model::fit, one_of(Fit::mean, {"mean", "plane"}))}),
     listed({"power", "P|auto|pooled", "3",
-     "from 0 up (default: 2); auto takes each band's least leave-one-out RMSE, and pooled "
+     "from 0 up (default: 2); auto takes each band's least cross-validated RMSE, and pooled "
      "one power for all the bands",
      {read_power, power_in, true}}),
     listed({"neighbors", "K|all", "6", "use only the K nearest points (default: all; 16 for the plane)",
@@ -212,10 +225,10 @@ std::vector<OptionRow> model_rows() {
      .help = "follow the heights of this file's 3D lines, where the slope may change; fits a plane",
      .field = {field(&Settings::breaklines, name).read, breakline_segments},
      .key = "breakline-segments"},
-    {.name = "line-spacing", .value = "D|auto", .example = "auto",
+    {.name = "line-spacing", .value = "D|auto|none", .example = "auto",
      .help = "use input lines, such as contours, along their length, with D of line as one "
-             "neighbour; fits a plane",
-     .field = {read_line_spacing, line_spacing_in, true}, .excludes = {"band-by"}},
+             "neighbour (default for contours: auto); fits a plane. none uses their vertices",
+     .field = {read_line_spacing, line_spacing_in, true}},
     listed({"thin", "SIZE", "25",
      "first make one point of those in each block of this size, at their medians",
      {read_thin, {}, true}}),
