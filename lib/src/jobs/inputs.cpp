@@ -1,12 +1,15 @@
 #include "jobs/inputs.hpp"
 
+#include <cpl_json.h>
+
 #include <algorithm>
 #include <filesystem>
 
+#include "io/gdal/messages.hpp"
 #include "io/gdal/paths.hpp"
 #include "io/mask/read_mask.hpp"
 #include "io/read/formats.hpp"
-#include "io/table/line_blocks.hpp"
+#include "io/read/text_table.hpp"
 #include "io/table/records.hpp"
 
 namespace idwgrid {
@@ -41,6 +44,30 @@ std::vector<std::string> listed_in(const std::string& list) {
                                                                             : line);
   }
   if (paths.empty()) throw InputError(list + " lists no inputs\nGive a file's name on each line.");
+  return paths;
+}
+
+/// A virtual point cloud is a STAC collection, with an item for each file.
+std::vector<std::string> clouds_in(const std::string& index) {
+  const GdalMessages unheard;
+  CPLJSONDocument document;
+  std::vector<std::string> paths;
+  if (!document.Load(index))
+    throw InputError(prose(FileName{index}, " can't be read as a virtual point cloud"));
+  for (const CPLJSONObject& item : document.GetRoot().GetArray("features")) {
+    // Other assets are overviews, which repeat points of the files.
+    const std::vector<CPLJSONObject> assets = item.GetObj("assets").GetChildren();
+    const std::string link =
+        item.GetString("assets/data/href", assets.size() == 1 ? assets[0].GetString("href") : "");
+    const fs::path path = (fs::path(index).parent_path() / link).lexically_normal();
+    if (std::error_code absent; !fs::is_regular_file(path, absent)) {
+      throw InputError(prose(FileName{index}, " lists ", shown(link),
+                             ", which is no file on this computer\nPut its LAS or LAZ files in a "
+                             "folder, and give that folder."));
+    }
+    paths.push_back(path.string());
+  }
+  if (paths.empty()) throw InputError(prose(FileName{index}, " lists no point clouds"));
   return paths;
 }
 
@@ -97,6 +124,11 @@ InputFiles::InputFiles(const std::vector<std::string>& given, const Options& opt
     named.insert(named.end(), listed.begin(), listed.end());
   }
   for (const std::string& name : named) {
+    if (has_extension(name, {".vpc"})) {
+      for (const std::string& file : clouds_in(lists.emplace_back(name)))
+        from_folders.insert(paths.emplace_back(file));
+      continue;
+    }
     if (std::error_code absent; !fs::is_directory(name, absent) || options.contains("layer")) {
       paths.push_back(name);
       continue;

@@ -11,8 +11,8 @@
 namespace idwgrid {
 
 struct InputFiles {
-  /// Replaces each @FILE by the names that it lists and each folder by its files of points, and
-  /// refuses a file that is named twice.
+  /// Replaces each @FILE by the names that it lists and each folder or virtual point cloud by its
+  /// files of points, and refuses a file that is named twice.
   explicit InputFiles(const std::vector<std::string>& given, const Options& options);
 
   /// Protects these, their lists, and every file that an option names.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "io/las/cloud.hpp"
 #include "io/las/records.hpp"
 #include "io/read/formats.hpp"
 #include "jobs/memory.hpp"
@@ -24,7 +25,6 @@ struct NearbyInput {
   std::vector<las::CloudPart> parts;
   /// The records that give its CRS.
   std::string crs;
-  bool has_plausible_bounds = true;
 
   [[nodiscard]] bool is_read(const Bounds& within) const {
     return !is_optional || std::ranges::any_of(parts, [&](const las::CloudPart& part) {
@@ -41,11 +41,11 @@ NearbyInput look_at(const std::string& path, bool is_from_folder) {
   if (!is_from_folder || !input.parts.empty()) return input;
   const Bounds box = {header.least[0], header.least[1], header.greatest[0], header.greatest[1]};
   const double rounding = std::max(std::abs(header.scale[0]), std::abs(header.scale[1]));
-  // Some writers leave the bounds unset.
-  input.is_optional = box.west < box.east && box.south < box.north;
+  // Some writers leave the bounds unset, or wrong.
+  input.is_optional =
+      box.west < box.east && box.south < box.north && las::are_bounds_plausible(header);
   if (!input.is_optional) return input;
   input.parts = {{0, header.points, grown(box, rounding), header.least[2], header.greatest[2]}};
-  input.has_plausible_bounds = las::are_bounds_plausible(header);
   return input;
 }
 
@@ -113,14 +113,8 @@ std::vector<las::CloudPart> parts_outside(const std::vector<NearbyInput>& inputs
 }
 
 void report_unread(JobRun& run, const std::vector<NearbyInput>& inputs, const Bounds& within) {
-  std::size_t files = 0;
-  for (const NearbyInput& input : inputs) {
-    if (input.is_read(within)) continue;
-    ++files;
-    if (input.has_plausible_bounds) continue;
-    run.warn(input.path + " is not read, since its header puts it far from the extent, but that " +
-             "header is wrong\nRepair it, or name the files one by one, which reads them all.");
-  }
+  const auto files = std::ranges::count_if(
+      inputs, [&](const NearbyInput& input) { return !input.is_read(within); });
   std::uint64_t points = 0;
   const ReadOptions& options = run.settings().read;
   const bool are_heights =
@@ -165,7 +159,10 @@ void read_nearby(JobRun& run, const Crs& target, const std::optional<Grid>& like
     try {
       if (!paths.empty()) {
         run.read_files(paths, target, within);
-        if (!do_bounds_apply(run, inputs, within))
+        // The tiles of a lake may have no ground, in a project that has.
+        const bool may_lack_ground = las::may_mean_ground(first.read) && !run.survey.is_ground &&
+                                     las::is_classified(run.survey.classes);
+        if (may_lack_ground || !do_bounds_apply(run, inputs, within))
           return run.read_files(run.inputs.paths, target, {});
         discs = discs_needed(run, like ? *like : Grid::fitted(extent, run.settings().grid));
       }

@@ -1,10 +1,14 @@
 // Point clouds with their heights above the ground.
+#include <cpl_conv.h>
+#include <ogr_spatialref.h>
+
 #include <algorithm>
 #include <cmath>
 #include <deque>
 #include <set>
 
 #include "base/progress.hpp"
+#include "io/gdal/messages.hpp"
 #include "io/gdal/paths.hpp"
 #include "io/gdal/staged_file.hpp"
 #include "io/las/laz.hpp"
@@ -69,6 +73,10 @@ std::vector<std::string> cloud_outputs(const JobRun& run, const OutputFolder& fo
     throw UsageError(prose(given, " is one file, and there are ", inputs.size(), " inputs\nGive ",
                            "output"_option, " a folder, which gets a file for each."));
   }
+  if (folder.path().empty() && lower_case(given).ends_with(".copc.laz")) {
+    throw UsageError(given + " is named as COPC, and only ordinary LAZ can be written\n" +
+                     "End the name in .laz without .copc.");
+  }
   std::vector<std::string> outputs;
   std::set<std::string> taken;
   for (const std::string& input : inputs) {
@@ -87,6 +95,19 @@ std::vector<std::string> cloud_outputs(const JobRun& run, const OutputFolder& fo
   }
   if (folder.is_missing()) run.rules.check(run.beside_output);
   return outputs;
+}
+
+/// Heights above the ground are in no vertical CRS. Empty where `wkt` has none to take away.
+std::string horizontal_wkt(const std::string& wkt) {
+  const GdalMessages unheard;
+  OGRSpatialReference system;
+  if (system.importFromWkt(wkt.c_str()) != OGRERR_NONE || system.GetAxesCount() < 3) return "";
+  system.DemoteTo2D(nullptr);
+  char* text = nullptr;
+  system.exportToWkt(&text);
+  std::string horizontal = text == nullptr ? "" : text;
+  CPLFree(text);
+  return horizontal;
 }
 
 /// The tiles are cut from its cells, and nothing is computed at them.
@@ -128,6 +149,7 @@ Report run_normalize(JobRun& run) {
   for (std::size_t i = 0; i < outputs.size(); ++i) {
     const las::Header header = las::read_header(run.inputs.paths[i]);
     how.name = outputs[i];
+    how.wkt = horizontal_wkt(header.wkt);
     how.progress = part_of(progress, i, 1, outputs.size());
     how.change = [&](std::span<const double> x, std::span<const double> y, std::span<double> z) {
       run.charge(run.seconds.write);

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <map>
 #include <memory>
+#include <numeric>
 #include <optional>
 #include <utility>
 
@@ -12,10 +13,10 @@
 #include "io/las/fields.hpp"
 #include "io/las/projection.hpp"
 #include "io/las/records.hpp"
-#include "io/read/columns.hpp"
 #include "io/read/spill.hpp"
 #include "io/read/values.hpp"
 #include "io/read/where.hpp"
+#include "io/table/columns.hpp"
 #include "model/checks.hpp"
 
 namespace idwgrid::las {
@@ -26,9 +27,23 @@ constexpr std::size_t batch_bytes = std::size_t{128} << 10U;
 
 using Columns = std::vector<std::vector<double>>;
 
+enum PointClass {
+  never_classified,
+  unassigned,
+  ground,
+  low_noise = 7,
+  key_point,
+  water,
+  overlap = 12,
+  high_noise = 18,
+  seabed = 40
+};
+
+std::size_t total(const std::array<std::size_t, 256>& counts) {
+  return std::reduce(counts.begin(), counts.end());
+}
+
 std::array<bool, 256> classes_kept(const ReadOptions& options) {
-  constexpr int low_noise = 7;
-  constexpr int high_noise = 18;
   std::array<bool, 256> kept{};
   for (int i = 0; i < 256; ++i) {
     kept[i] = options.classes.empty() ? i != low_noise && i != high_noise
@@ -61,9 +76,9 @@ class Decoder {
   }
 
   /// Replaces `columns` with the points kept from `first` up to `last`.
-  void decode(std::uint64_t first, std::uint64_t last) {
+  void decode(std::uint64_t first, std::uint64_t last, bool stops_at_ground) {
     for (std::vector<double>& column : columns) column.clear();
-    while (first < last) {
+    while (first < last && !(stops_at_ground && has_seen_ground())) {
       const std::size_t count = std::min<std::uint64_t>(batch_bytes / stride_, last - first);
       read_(first, count, records_.data());
       first += count;
@@ -76,11 +91,13 @@ class Decoder {
     }
   }
 
+  [[nodiscard]] bool has_seen_ground() const { return counts.of_class[ground] > 0; }
+
   Columns columns;
   ClassCounts counts;
   std::size_t filtered = 0;
-  /// Of all the records' stored integers.
-  Bounds stored_bounds = no_box;
+  /// Of all the records, kept or not.
+  StoredRange stored;
 
  private:
   /// Moves the records to keep to the front, and returns their number.
@@ -88,9 +105,9 @@ class Decoder {
     std::size_t kept = 0;
     for (std::size_t i = 0; i < count; ++i) {
       const char* record = &records_[i * stride_];
-      const auto [x, y] = load<std::array<std::int32_t, 2>>(record);
-      stored_bounds = joined(stored_bounds, box_at({1.0 * x, 1.0 * y}));
+      stored.add(load<std::array<std::int32_t, 3>>(record));
       if (!keeps(record)) continue;
+      ++counts.kept[fields_[class_field].bits_in(record)];
       if (kept != i) std::memcpy(&records_[kept * stride_], record, stride_);
       ++kept;
     }
@@ -158,11 +175,25 @@ std::vector<std::array<std::uint64_t, 2>> stretches_to_read(const Header& header
   return stretches;
 }
 
-/// `hand_over` is given the points so far whenever the spill wants them.
-Columns decode_all(const Header& header, const std::vector<Field>& fields,
-                   const std::vector<std::size_t>& wanted, const ReadOptions& options,
-                   const ReadLimits& limits, const std::function<void(Columns)>& hand_over,
-                   Input& input) {
+/// In a cloud of heights above the ground, the ground itself would make a map of zeros.
+void refuse_flat_ground(const Header& header, const ClassCounts& counts, std::size_t at_zero) {
+  const std::size_t on_ground = counts.kept[ground];
+  if (at_zero < 3 || at_zero < on_ground - on_ground / 100 || total(counts.of_class) == on_ground)
+    return;
+  throw InputError(prose(FileName{header.file}, " has z = 0 at ", at_zero, " of its ", on_ground,
+                         " ground points, so it seems to hold heights above the ground\nFor the "
+                         "canopy, pass ",
+                         "where"_option, " \"return_number = 1\". For every point, pass ",
+                         "classes"_option, " all, and for the ground, ", "classes"_option, " 2."));
+}
+
+/// `hand_over` is given the points so far whenever the spill wants them. With `stops_at_ground`,
+/// nothing is returned once a point of the ground turns up.
+std::optional<Columns> decode_all(const Header& header, const std::vector<Field>& fields,
+                                  const std::vector<std::size_t>& wanted,
+                                  const ReadOptions& options, const ReadLimits& limits,
+                                  const std::function<void(Columns)>& hand_over,
+                                  bool stops_at_ground, Input& input) {
   // Pages that stay unused cost no memory, and few compressed files take under a byte a point.
   std::size_t room = std::min<std::uint64_t>({header.points, header.bytes, max_points});
   if (limits.spill != nullptr) room = limits.spill->expect(room);
@@ -185,13 +216,19 @@ Columns decode_all(const Header& header, const std::vector<Field>& fields,
     return columns;
   };
   Columns all = empty_columns();
+  std::size_t at_zero = 0;
   for (std::size_t start = 0; start < stretches.size(); start += threads) {
     if (may_spill && limits.spill->wants(all[0].size()))
       hand_over(std::exchange(all, empty_columns()));
     const std::span working(decoders.data(), std::min(threads, stretches.size() - start));
     parallel_for(working.size(), 1, options.threads, [&](std::size_t i, std::size_t) {
-      working[i].decode(stretches[start + i][0], stretches[start + i][1]);
+      working[i].decode(stretches[start + i][0], stretches[start + i][1], stops_at_ground);
     });
+    if (stops_at_ground && std::ranges::any_of(working, &Decoder::has_seen_ground)) return {};
+    for (std::size_t i = 0; i < working.size() && input.is_ground; ++i) {
+      at_zero += std::ranges::count_if(working[i].columns[z_field],
+                                       [](double z) { return std::abs(z) < 1e-9; });
+    }
     parallel_for(all.size(), 1, options.threads, [&](std::size_t i, std::size_t) {
       for (const Decoder& decoder : working) {
         all[i].insert(all[i].end(), decoder.columns[i].begin(), decoder.columns[i].end());
@@ -199,17 +236,21 @@ Columns decode_all(const Header& header, const std::vector<Field>& fields,
     });
     check_count(all[0].size(), header);
   }
+  StoredRange stored;
   for (const Decoder& decoder : decoders) {
     input.classes += decoder.counts;
     input.filtered += decoder.filtered;
-    const auto [west, south, east, north] = decoder.stored_bounds;
-    if (west > east) continue;
-    for (const Position corner : {Position{west, south}, Position{east, north}}) {
+    if (decoder.stored.least[0] > decoder.stored.greatest[0]) continue;
+    for (const auto& corner : {decoder.stored.least, decoder.stored.greatest}) {
+      stored.add(corner);
       input.cloud_bounds =
-          joined(input.cloud_bounds, box_at({corner.x * header.scale[0] + header.offset[0],
-                                             corner.y * header.scale[1] + header.offset[1]}));
+          joined(input.cloud_bounds, box_at({corner[0] * header.scale[0] + header.offset[0],
+                                             corner[1] * header.scale[1] + header.offset[1]}));
     }
   }
+  if (stored.least[0] <= stored.greatest[0])
+    check_decompressed(header, stored, input.has_heights ? 3 : 2);
+  refuse_flat_ground(header, input.classes, at_zero);
   return all;
 }
 
@@ -248,9 +289,8 @@ PointSet bands_by_number(PointSet readings, const std::vector<double>& numbers) 
   return bands_by(std::move(readings), keys, key_of);
 }
 
-}  // namespace
-
-Input read_cloud(const std::string& file, const ReadOptions& options, const ReadLimits& limits) {
+Input read_fields(const std::string& file, ReadOptions options, const ReadLimits& limits,
+                  bool seeks_ground) {
   const Header header = read_header(file);
   const std::vector<Field> fields = fields_of(header);
   std::vector<std::string> names;
@@ -290,30 +330,116 @@ Input read_cloud(const std::string& file, const ReadOptions& options, const Read
   std::function<void(Columns)> hand_over;
   if (limits.spill != nullptr && values.size() == 1)
     hand_over = [&](Columns columns) { limits.spill->take(points_of(std::move(columns))); };
-  input.points = points_of(decode_all(header, fields, wanted, options, limits, hand_over, input));
+  // An unclassified cloud is read once, and in another the ground mostly turns up at the start.
+  auto columns =
+      decode_all(header, fields, wanted, options, limits, hand_over, seeks_ground, input);
+  if (!columns) {
+    if (limits.spill != nullptr) limits.spill->discard();
+    input.report.skipped = 0;
+    input.is_ground = true;
+    options.classes = {ground};
+    columns = decode_all(header, fields, wanted, options, limits, hand_over, false, input);
+  }
+  input.points = points_of(std::move(*columns));
   input.crs = crs_in(header, input.report.notes);
   if (header.uncounted > 0) {
-    input.warnings.push_back(prose(
-        FileName{file}, " has room for ", header.uncounted, " more points than the ", header.points,
-        " that its header counts, and they are left out\nExport the file again if they "
-        "are missed."));
+    input.report.notes.push_back(message(file, ": its header counts ",
+                                         header.points - header.uncounted, " of its ",
+                                         header.points, " points, and all were read"));
   }
   return input;
 }
 
-std::string describe(const ClassCounts& counts, const ReadOptions& options) {
-  const std::array<bool, 256> is_kept = classes_kept(options);
+bool is_value_z(const ReadOptions& options) {
+  return std::ranges::all_of(options.values, [](const std::string& name) {
+    return lower_case(name) == "z" || name == "3";
+  });
+}
+
+}  // namespace
+
+bool may_mean_ground(const ReadOptions& options) {
+  return is_value_z(options) && options.classes.empty() && options.where.empty() &&
+         lower_case(options.band_by) != "classification";
+}
+
+Input read_cloud(const std::string& file, const ReadOptions& options, const WantedExtras& wanted,
+                 const ReadLimits& limits) {
+  if (wanted.columns.empty()) return read_fields(file, options, limits, may_mean_ground(options));
+  if (!options.band_by.empty()) {
+    throw UsageError(prose(Location{file}, "a cloud's field ", shown(wanted.columns[0]),
+                           " can't be read together with ", "band-by"_option));
+  }
+  // Every field of a cloud is a number, so extra ones are read as more values.
+  ReadOptions wider = options;
+  if (wider.values.empty()) wider.values = {"z"};
+  wider.values.insert(wider.values.end(), wanted.columns.begin(), wanted.columns.end());
+  Input input = read_fields(file, wider, {}, may_mean_ground(options));
+  std::vector<Band>& bands = input.points.bands;
+  for (Band& band : std::span(bands).last(wanted.columns.size())) {
+    std::vector<std::string> texts(band.values.size());
+    std::ranges::transform(band.values, texts.begin(), spelled);
+    input.extras.columns.push_back({band.name, std::move(texts), std::move(band.values)});
+  }
+  bands.resize(bands.size() - wanted.columns.size());
+  return input;
+}
+
+bool is_classified(const ClassCounts& counts) {
+  std::size_t unnamed = 0;
+  for (const int each : {never_classified, unassigned, low_noise, overlap, high_noise})
+    unnamed += counts.of_class[each];
+  return unnamed < total(counts.of_class);
+}
+
+void keep_to_ground(std::vector<Input>& inputs, const std::vector<std::string>& files,
+                    const ReadOptions& options) {
+  const auto with_ground = std::ranges::find_if(inputs, &Input::is_ground);
+  std::size_t largest = 0;
+  for (const Input& input : inputs) largest = std::max(largest, total(input.classes.of_class));
+  for (std::size_t i = 0; i < inputs.size() && with_ground != inputs.end(); ++i) {
+    Input& input = inputs[i];
+    const std::size_t kept = total(input.classes.kept);
+    if (input.is_ground || kept == 0) continue;
+    // A sliver at the edge of a project may hold no ground by chance.
+    if (!is_classified(input.classes) && kept > largest / 100) {
+      throw InputError(prose(FileName{files[i]}, " is not classified, and ",
+                             files[with_ground - inputs.begin()], " has ground points\nPass ",
+                             "classes"_option, " 2 for the ground alone, or ", "classes"_option,
+                             " all for every point of every file."));
+    }
+    PointSet& points = input.points;
+    points = {.bands = {{points.bands[0].name}}};
+    if (!options.band_by.empty()) points.bands.clear();
+    input.spilled.clear();
+    input.extras.keep({});
+    input.classes.kept = {};
+  }
+  ClassCounts all;
+  for (const Input& input : inputs) all += input.classes;
+  const auto& kept = all.kept;
+  const bool is_ground = is_value_z(options) && kept[ground] > 0 &&
+                         kept[ground] + kept[key_point] + kept[water] + kept[seabed] == total(kept);
+  for (Input& input : inputs) input.is_ground = is_ground && total(input.classes.kept) > 0;
+}
+
+std::string describe(const ClassCounts& counts, bool is_ground) {
   std::string kept;
   std::string left_out;
   const auto add = [](std::string& list, const std::string& name, std::size_t count) {
     if (count > 0) list += message(list.empty() ? "" : ", ", name, ": ", count);
   };
-  for (std::size_t i = 0; i < is_kept.size(); ++i) {
-    add(is_kept[i] ? kept : left_out, message("class ", i), counts.of_class[i]);
+  for (std::size_t i = 0; i < counts.kept.size(); ++i) {
+    add(kept, message("class ", i), counts.kept[i]);
+    add(left_out, message("class ", i), counts.of_class[i] - counts.kept[i]);
   }
   add(left_out, "withheld", counts.withheld);
-  return message("LAS points kept: ", kept.empty() ? "none" : kept,
-                 left_out.empty() ? "" : "; left out: ", left_out);
+  return prose("LAS points kept: ", kept.empty() ? "none" : kept,
+               is_ground && !left_out.empty()
+                   ? prose(" (the ground; ", "classes"_option, " chooses others)")
+                   : Prose(),
+               left_out.empty() ? "" : "; left out: ", left_out)
+      .text();
 }
 
 }  // namespace idwgrid::las

@@ -80,7 +80,16 @@ void read_records(FileBytes& bytes, std::uint64_t start, std::uint64_t end, std:
     (sizeof(Length) > 2 ? header.later_records : header.records).push_back({user, id, start, next});
     // LASzip looks for its record before the points and nowhere else.
     if (place == &header.compression && (sizeof(Length) > 2 || next > end)) place = nullptr;
-    if (place != nullptr) *place = bytes.read(start + preamble, length, part);
+    if (place != nullptr) {
+      const std::string data = bytes.read(start + preamble, length, part);
+      const bool is_spread = place == &header.extra_bytes || place == &header.copc_index;
+      // Some writers repeat a record after the points.
+      if (is_spread && *place != data) {
+        *place += data;
+      } else {
+        *place = data;
+      }
+    }
     start = next;
   }
 }
@@ -103,9 +112,9 @@ void check_layout(const Header& header) {
 }
 
 /// A layered chunk is a raw point, a count, each layer's size, and the layers. LASzip allocates by
-/// the sum of those sizes, in 32 bits and without a check.
-void check_layers(FileBytes& bytes, const Header& header, std::string_view items,
-                  std::uint64_t end) {
+/// the sum of those sizes, in 32 bits and without a check. Returns the sum of the counts.
+std::uint64_t check_layers(FileBytes& bytes, const Header& header, std::string_view items,
+                           std::uint64_t end) {
   std::size_t layers = 0;
   for (std::size_t at = 0; at < items.size(); at += 6) {
     const auto [type, size] = load<std::array<std::uint16_t, 2>>(&items[at]);
@@ -113,22 +122,25 @@ void check_layers(FileBytes& bytes, const Header& header, std::string_view items
     layers += type == 10 ? 9 : type == 12 ? 2 : type == 14 ? size : 1;
   }
   std::uint64_t points = 0;
-  for (std::uint64_t start = header.points_start + 8; start < end && points < header.points;) {
+  for (std::uint64_t start = header.points_start + 8; start < end;) {
+    if (points >= header.points && end - start < header.record_length + 4 + 4 * layers) break;
     const std::string sizes =
         bytes.read(start + header.record_length, 4 + 4 * layers, "compressed points");
-    points += load<std::uint32_t>(sizes.data());
     std::uint64_t length = header.record_length + sizes.size();
     for (std::size_t at = 4; at < sizes.size(); at += 4) length += load<std::uint32_t>(&sizes[at]);
     if (length > std::min<std::uint64_t>(end - start, UINT32_MAX)) {
+      if (points >= header.points) break;
       refuse_damaged(header.file, "a chunk of compressed points claims more bytes than there are");
     }
+    points += load<std::uint32_t>(sizes.data());
     start += length;
   }
+  return points;
 }
 
 /// The most points that a LAZ file's chunks hold, where that can be told without decompressing
 /// them. LASzip crashes when it is asked to seek beyond them, or in a file that is cut short.
-std::optional<std::uint64_t> room_in_chunks(FileBytes& bytes, const Header& header) {
+std::optional<std::uint64_t> room_in_chunks(FileBytes& bytes, Header& header) {
   // The record ends in a counted list of items. LASzip reads on from there, whatever its length.
   constexpr std::size_t before_items = 34;
   if (header.compression.size() < before_items ||
@@ -155,10 +167,23 @@ std::optional<std::uint64_t> room_in_chunks(FileBytes& bytes, const Header& head
       chunks > (table - header.points_start) / header.record_length) {
     refuse_damaged(header.file, "its table of compressed chunks is missing");
   }
-  if (has_layers)
-    check_layers(bytes, header, std::string_view(header.compression).substr(before_items), table);
+  if (has_layers) {
+    const std::uint64_t held = check_layers(
+        bytes, header, std::string_view(header.compression).substr(before_items), table);
+    header.uncounted = held - std::min(held, header.points);
+    header.points += header.uncounted;
+  } else {
+    header.chunks_end = table;
+  }
   const auto chunk_size = load<std::uint32_t>(&header.compression[12]);
-  if (chunk_size != UINT32_MAX) return std::uint64_t{chunks} * chunk_size;
+  if (chunk_size != UINT32_MAX) {
+    const std::uint64_t room = std::uint64_t{chunks} * chunk_size;
+    if (!has_layers && header.points + chunk_size < room) {
+      refuse_damaged(header.file, message("its header claims ", header.points,
+                                          " points, and the file holds over ", room - chunk_size));
+    }
+    return room;
+  }
 
   // Chunks that vary in size are counted only by COPC's index.
   if (header.copc_index.empty()) return std::nullopt;
@@ -169,20 +194,62 @@ std::optional<std::uint64_t> room_in_chunks(FileBytes& bytes, const Header& head
   return room;
 }
 
-void count_records(Header& header, std::uint64_t file_bytes, std::uint64_t later_start) {
-  std::uint64_t end = std::max(file_bytes, header.points_start);
+/// A writer that is stopped early leaves a header that counts too few points. Other writers add
+/// padding or data of their own, which is told from points by lying nowhere near the bounds.
+void count_records(Header& header, FileBytes& bytes, std::uint64_t later_start) {
+  std::uint64_t end = std::max(bytes.size(), header.points_start);
   for (const std::uint64_t next : {header.waveforms, later_start}) {
     if (next >= header.points_start) end = std::min(end, next);
   }
-  const std::uint64_t held = (end - header.points_start) / header.record_length;
+  const std::size_t length = header.record_length;
+  const std::uint64_t held = (end - header.points_start) / length;
   if (header.points > held) {
     refuse_damaged(header.file, message("its header claims ", header.points,
                                         " points, and the file holds ", held));
   }
-  header.uncounted = held - header.points;
+  const auto record = [&](std::uint64_t i) {
+    return bytes.read(header.points_start + i * length, length, "points");
+  };
+  if (held == header.points) return;
+  // The first point stands in for bounds that are unset or wrong.
+  Header site = header;
+  if (const std::string first = record(0); !header.holds(first.data())) {
+    for (std::size_t axis = 0; axis < 2; ++axis) {
+      site.least[axis] = site.greatest[axis] =
+          load<std::int32_t>(&first[4 * axis]) * header.scale[axis] + header.offset[axis];
+    }
+  }
+  for (std::size_t axis = 0; axis < 2; ++axis) {
+    site.greatest[axis] =
+        std::max(site.greatest[axis], site.least[axis] + 1e5 * std::abs(header.scale[axis]));
+  }
+  std::uint64_t last = header.points;
+  std::uint64_t near = 0;
+  constexpr std::uint64_t batch = 1024;
+  for (std::uint64_t first = header.points; first < held; first += batch) {
+    const std::string records = bytes.read(header.points_start + first * length,
+                                           std::min(batch, held - first) * length, "points");
+    for (std::size_t at = 0; at < records.size(); at += length) {
+      const std::string_view one(&records[at], length);
+      if (one.find_first_not_of('\0') == std::string_view::npos || !site.holds(one.data(), 10))
+        continue;
+      ++near;
+      last = first + at / length + 1;
+    }
+    if (near == 0) return;
+  }
+  if (near < last - header.points) {
+    if (!site.holds(record(header.points).data(), 10)) return;
+    refuse_damaged(header.file, message("its header claims ", header.points,
+                                        " points, and more follow them among other data"));
+  }
+  header.uncounted = near;
+  header.points = last;
 }
 
-Header parse_header(const std::string& file, bool counts_points) {
+}  // namespace
+
+Header peek_at_header(const std::string& file) {
   const std::string path = input_path(file).path;
   FileBytes bytes(file, path);
   std::string block = bytes.read(0, shortest_header, "header");
@@ -222,7 +289,7 @@ Header parse_header(const std::string& file, bool counts_points) {
   const auto later_start = later_count > 0 ? load<std::uint64_t>(&block[235]) : 0;
   if (header.minor >= 4) header.points = std::max(header.points, load<std::uint64_t>(&block[247]));
 
-  if (counts_points && !header.compressed) count_records(header, bytes.size(), later_start);
+  if (!header.compressed) count_records(header, bytes, later_start);
   const auto record_count = load<std::uint32_t>(&block[100]);
   // LASzip allocates by these two without a check.
   if (header.compressed &&
@@ -235,18 +302,23 @@ Header parse_header(const std::string& file, bool counts_points) {
   return header;
 }
 
-}  // namespace
+bool Header::holds(std::size_t axis, std::int32_t stored, double spans) const {
+  const double at = stored * scale[axis] + offset[axis];
+  const double margin = 2 * std::abs(scale[axis]) + spans * (greatest[axis] - least[axis]);
+  return at >= least[axis] - margin && at <= greatest[axis] + margin;
+}
+
+bool Header::holds(const char* record, double spans) const {
+  return holds(0, load<std::int32_t>(record), spans) &&
+         holds(1, load<std::int32_t>(record + 4), spans);
+}
 
 void refuse_damaged(const std::string& file, const std::string& how) {
   throw InputError(prose(FileName{file}, " is damaged: ", how, "\nCopy or export the file again."));
 }
 
-Header peek_at_header(const std::string& file) {
-  return parse_header(file, false);
-}
-
 Header read_header(const std::string& file) {
-  Header header = parse_header(file, true);
+  Header header = peek_at_header(file);
   if (header.compressed && header.points > 0) {
     FileBytes bytes(file, header.path);
     const std::optional<std::uint64_t> room = room_in_chunks(bytes, header);

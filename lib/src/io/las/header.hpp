@@ -47,9 +47,11 @@ struct Header {
   bool seekable = true;
   std::size_t record_length = 0;
   std::uint64_t points = 0;
-  /// Whole records after the last one that the header counts.
+  /// Those of `points` that the file holds beyond its header's count.
   std::uint64_t uncounted = 0;
   std::uint64_t points_start = 0;
+  /// Where the table of chunks starts, in a file whose chunks have no layers; otherwise 0.
+  std::uint64_t chunks_end = 0;
   std::array<double, 3> scale{};
   std::array<double, 3> offset{};
   /// The bounds that it claims, which may be wrong.
@@ -63,7 +65,8 @@ struct Header {
   std::vector<RecordPlace> records;
   std::vector<RecordPlace> later_records;
 
-  // The contents of variable-length records; empty where the file lacks one.
+  // The contents of variable-length records; empty where the file lacks one. The descriptions of
+  // extra bytes, and COPC's index, may each be spread over several records, which are joined here.
   std::string wkt;
   std::string geo_keys;
   std::string geo_doubles;
@@ -83,13 +86,20 @@ struct Header {
   }
   [[nodiscard]] bool has_infrared() const { return format == 8 || format == 10; }
   [[nodiscard]] bool has_waveform() const { return format == 4 || format == 5 || format >= 9; }
+
+  /// Whether a stored coordinate is within the claimed bounds, once those have been widened on both
+  /// sides by `spans` times their size.
+  [[nodiscard]] bool holds(std::size_t axis, std::int32_t stored, double spans = 0) const;
+  /// The same for x and y of a record.
+  [[nodiscard]] bool holds(const char* record, double spans = 0) const;
 };
 
 /// Throws InputError for a header that can't be right, such as one that counts more
 /// points than the file holds.
 [[nodiscard]] Header read_header(const std::string& file);
 
-/// The same without any check of the points, which is quicker, and doesn't do for reading them.
+/// The same without any check of compressed points. That is quicker, and doesn't do for reading
+/// them.
 [[nodiscard]] Header peek_at_header(const std::string& file);
 
 /// Throws InputError: `file` is damaged, as `how` says.

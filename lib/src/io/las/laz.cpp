@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <memory>
+#include <utility>
+#include <vector>
 
 #include "idwgrid/errors.hpp"
 #include "io/gdal/paths.hpp"
@@ -138,11 +140,15 @@ class Compressor {
 
   void open(std::ostream& stream) {
     require(::laszip_open_writer_stream(zip_.get(), stream, 1, 1));
+    zip_.get_deleter().is_open = true;
     require(zip::laszip_get_point_pointer(zip_.get(), &point_));
   }
 
   void write(std::span<const char> records) {
-    if (records.empty()) require(zip::laszip_close_writer(zip_.get()));
+    if (records.empty()) {
+      zip_.get_deleter().is_open = false;
+      require(zip::laszip_close_writer(zip_.get()));
+    }
     for (std::size_t at = 0; at < records.size(); at += header_.record_length) {
       take_apart(&records[at], header_, *point_);
       require(zip::laszip_write_point(zip_.get()));
@@ -151,8 +157,11 @@ class Compressor {
 
  private:
   struct Close {
+    /// LASzip crashes when a writer that has failed to close is closed again.
+    bool is_open;
+
     void operator()(void* handle) const {
-      zip::laszip_close_writer(handle);
+      if (is_open) zip::laszip_close_writer(handle);
       zip::laszip_destroy(handle);
     }
   };
@@ -165,13 +174,15 @@ class Compressor {
   }
 
   const Header& header_;
-  std::unique_ptr<void, Close> zip_;
+  std::unique_ptr<void, Close> zip_{nullptr, Close{false}};
   zip::laszip_point* point_ = nullptr;
 };
 
 class Decompressor {
  public:
-  Decompressor(const Header& header, std::span<const Field> only) : header_(header) {
+  Decompressor(const Header& header, std::span<const Field> only,
+               std::shared_ptr<std::istream> stream = nullptr)
+      : header_(header), stream_(std::move(stream)) {
     void* handle = nullptr;
     if (zip::laszip_create(&handle) != 0) throw std::bad_alloc();
     std::uint32_t layers = only.empty() ? laszip_DECOMPRESS_SELECTIVE_ALL : 0;
@@ -179,7 +190,7 @@ class Decompressor {
     zip::laszip_decompress_selective(handle, layers);
     zip::laszip_BOOL compressed = 0;
     // LASzip reads a file faster by its name than through a stream.
-    if (InputPath{header.path}.is_virtual()) stream_ = open_stream(header.path);
+    if (!stream_ && InputPath{header.path}.is_virtual()) stream_ = open_stream(header.path);
     // LASzip frees wild pointers when it destroys a reader that failed to open, so that one leaks.
     if ((stream_ ? ::laszip_open_reader_stream(handle, *stream_, &compressed)
                  : zip::laszip_open_reader(handle, header.path.c_str(), &compressed)) != 0)
@@ -232,6 +243,18 @@ RecordReader decompressing_reader(const Header& header, std::span<const Field> o
   return std::bind_front(&Decompressor::read, std::make_shared<Decompressor>(header, only));
 }
 
+void check_chunk_ends(const Header& header) {
+  // LASzip checks the end of each chunk as it goes on to the next, which leaves the last one.
+  const std::shared_ptr<std::istream> stream = open_stream(header.path);
+  Decompressor points(header, {}, stream);
+  std::vector<char> record(header.record_length);
+  for (std::uint64_t i = 0; i < header.points; ++i) points.read(i, 1, record.data());
+  if (static_cast<std::uint64_t>(stream->tellg()) != header.chunks_end) {
+    refuse_damaged(header.file, message("its compressed bytes aren't those of the ", header.points,
+                                        " points that its header claims"));
+  }
+}
+
 std::string compression_record(const Header& header, const std::string& /*output*/) {
   return Compressor(header).record();
 }
@@ -260,6 +283,10 @@ Prose without_laszip(const std::string& file, const char* instead) {
 }  // namespace
 
 RecordReader decompressing_reader(const Header& header, std::span<const Field> /*only*/) {
+  throw InputError(without_laszip(header.file, "unpack the file to LAS."));
+}
+
+void check_chunk_ends(const Header& header) {
   throw InputError(without_laszip(header.file, "unpack the file to LAS."));
 }
 

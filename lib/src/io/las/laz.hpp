@@ -13,6 +13,10 @@ namespace idwgrid::las {
 /// As record_reader.
 [[nodiscard]] RecordReader decompressing_reader(const Header& header, std::span<const Field> only);
 
+/// Decompresses every point, and throws InputError unless that uses up exactly the bytes of each
+/// chunk. It is for a file that has Header::chunks_end.
+void check_chunk_ends(const Header& header);
+
 /// Whole records, in their order. It is called last with none, to end the file's points.
 using RecordWriter = std::function<void(std::span<const char> records)>;
 

@@ -123,6 +123,28 @@ void impose_unit(OGRSpatialReference& system, const LengthUnit& unit, const Head
   system.SetProjCS(message(name, " (", unit.name, ")").c_str());
 }
 
+/// Empty where the keys name no vertical system.
+OGRSpatialReference vertical_system(int code, const LengthUnit& unit) {
+  // GeoTIFF 1.0 lists the codes of five datums, such as 5103 for NAVD88, as those of their systems.
+  if (code >= 5101 && code <= 5105) code += 600;
+  // The American datums have a code for each unit.
+  if (code == 5703 && unit.is_about(0.3048)) code = unit.name == "foot" ? 8228 : 6360;
+  if (code == 5702 && unit.is_about(1)) code = 7968;
+  OGRSpatialReference vertical;
+  if (vertical.importFromEPSG(code) != OGRERR_NONE || vertical.IsVertical() == 0)
+    return OGRSpatialReference();
+  if (unit.metres == 0 || unit.is_about(vertical.GetLinearUnits())) return vertical;
+  OGRSpatialReference in_unit;
+  const char* datum = vertical.GetAttrValue("VERT_DATUM");
+  const char* way = vertical.GetAttrValue("AXIS", 1);
+  if (datum == nullptr || way == nullptr) return in_unit;
+  in_unit.importFromWkt(message("VERT_CS[\"", datum, " (", unit.name, ")\",VERT_DATUM[\"", datum,
+                                "\",2005],UNIT[\"", unit.name, "\",", spelled(unit.metres),
+                                "],AXIS[\"Height\",", way, "]]")
+                            .c_str());
+  return in_unit;
+}
+
 Crs crs_of_keys(const Header& header, std::vector<std::string>& notes) {
   const std::vector<GeoKey> keys = keys_in(header.geo_keys);
   const bool projected = key_value(keys, model_key) == 1 ||
@@ -140,11 +162,10 @@ Crs crs_of_keys(const Header& header, std::vector<std::string>& notes) {
   const LengthUnit height_unit = unit_coded(key_value(keys, height_unit_key));
   if ((projected ? system.IsProjected() : system.IsGeographic()) != 0) {
     crs = crs_of(OGRSpatialReference::ToHandle(&system));
-    OGRSpatialReference vertical;
+    const OGRSpatialReference vertical =
+        vertical_system(key_value(keys, vertical_key), height_unit);
     OGRSpatialReference both;
-    if (vertical.importFromEPSG(key_value(keys, vertical_key)) == OGRERR_NONE &&
-        vertical.IsVertical() != 0 &&
-        (height_unit.metres == 0 || height_unit.is_about(vertical.GetLinearUnits())) &&
+    if (!vertical.IsEmpty() &&
         both.SetCompoundCS(message(system.GetName(), " + ", vertical.GetName()).c_str(), &system,
                            &vertical) == OGRERR_NONE) {
       crs = crs_of(OGRSpatialReference::ToHandle(&both));
@@ -172,6 +193,17 @@ Crs crs_of_records(const Header& header, std::vector<std::string>& notes) {
 }
 
 }  // namespace
+
+std::string keys_without_datum(const std::string& directory) {
+  std::vector<GeoKey> keys = keys_in(directory);
+  const auto is_of_datum = [](const GeoKey& key) {
+    return key[0] >= vertical_key && key[0] < height_unit_key;
+  };
+  if (std::erase_if(keys, is_of_datum) == 0) return directory;
+  std::string rest = directory.substr(0, 6) + packed(static_cast<std::uint16_t>(keys.size()));
+  for (const GeoKey& key : keys) rest += packed(key);
+  return rest;
+}
 
 Crs crs_in(const Header& header, std::vector<std::string>& notes) {
   if (header.wkt.empty() && header.geo_keys.empty()) return {};

@@ -13,4 +13,7 @@ namespace idwgrid::las {
 /// heights may be known where the system isn't.
 [[nodiscard]] Crs crs_in(const Header& header, std::vector<std::string>& notes);
 
+/// A record of GeoTIFF keys without those that say what heights are measured from.
+[[nodiscard]] std::string keys_without_datum(const std::string& directory);
+
 }  // namespace idwgrid::las

@@ -5,6 +5,7 @@
 #include <istream>
 #include <utility>
 
+#include "base/message.hpp"
 #include "io/las/file_stream.hpp"
 #include "io/las/laz.hpp"
 
@@ -62,19 +63,43 @@ std::vector<CloudPart> copc_nodes(const Header& header) {
 }
 
 bool are_bounds_plausible(const Header& header) {
-  if (header.points == 0) return true;
-  const bool has_chunks =
-      header.compression.size() >= 2 && load<std::uint16_t>(header.compression.data()) >= 2;
+  if (header.uncounted > 0) return false;
+  const bool has_chunks = header.compressed && header.compression.size() >= 2 &&
+                          load<std::uint16_t>(header.compression.data()) >= 2;
   const auto stream = open_stream(header.path);
-  std::array<char, 8> record{};
-  stream->seekg(static_cast<std::streamoff>(header.points_start + (has_chunks ? 8 : 0)));
-  if (!stream->read(record.data(), record.size())) return true;
-  return std::ranges::all_of(std::array<std::size_t, 2>{0, 1}, [&](std::size_t axis) {
-    const double at =
-        load<std::int32_t>(&record[4 * axis]) * header.scale[axis] + header.offset[axis];
-    const double rounding = 2 * std::abs(header.scale[axis]);
-    return at >= header.least[axis] - rounding && at <= header.greatest[axis] + rounding;
-  });
+  const std::uint64_t looks = std::min<std::uint64_t>(header.points, header.compressed ? 1 : 16);
+  for (std::uint64_t look = 0; look < looks; ++look) {
+    const std::uint64_t point = look == 0 ? 0 : (header.points - 1) * look / (looks - 1);
+    std::array<char, 8> record{};
+    stream->seekg(static_cast<std::streamoff>(header.points_start + (has_chunks ? 8 : 0) +
+                                              point * header.record_length));
+    if (stream->read(record.data(), record.size()) && !header.holds(record.data())) return false;
+  }
+  return true;
+}
+
+void check_decompressed(const Header& header, const StoredRange& found, std::size_t axes) {
+  if (!header.compressed) return;
+  for (std::size_t axis = 0; axis < axes; ++axis) {
+    const auto is_within = [&](double spans) {
+      return header.holds(axis, found.least[axis], spans) &&
+             header.holds(axis, found.greatest[axis], spans);
+    };
+    if (is_within(0)) continue;
+    if (header.chunks_end > 0) return check_chunk_ends(header);
+    // Layers have no ends to check. A header that is merely wrong is unset, is in another place or
+    // unit altogether, or is a little too small.
+    const auto [least, greatest] =
+        std::minmax({found.least[axis] * header.scale[axis] + header.offset[axis],
+                     found.greatest[axis] * header.scale[axis] + header.offset[axis]});
+    const bool is_set = header.least[axis] < header.greatest[axis] &&
+                        header.least[axis] < greatest && header.greatest[axis] > least;
+    if (!is_set || is_within(10) || !are_bounds_plausible(header)) continue;
+    refuse_damaged(
+        header.file,
+        message("its header has ", "xyz"[axis], " from ", header.least[axis], " to ",
+                header.greatest[axis], ", and its points decompress to ", least, " to ", greatest));
+  }
 }
 
 }  // namespace idwgrid::las

@@ -1,6 +1,9 @@
 // Point records as an uncompressed file holds them.
 #pragma once
 
+#include <algorithm>
+#include <array>
+#include <cstdint>
 #include <functional>
 #include <iosfwd>
 #include <span>
@@ -33,7 +36,25 @@ struct CloudPart {
 /// The nodes of a COPC file, in the file's order; none for any other.
 [[nodiscard]] std::vector<CloudPart> copc_nodes(const Header& header);
 
-/// Whether the header's bounds hold its first point, which is never compressed.
+/// Whether the header's bounds hold the points that can be seen without decompressing any: the
+/// first one of a LAZ file, and a few from all through a LAS file.
 [[nodiscard]] bool are_bounds_plausible(const Header& header);
+
+/// The least and the greatest of the integers that are stored for x, y and z.
+struct StoredRange {
+  std::array<std::int32_t, 3> least{INT32_MAX, INT32_MAX, INT32_MAX};
+  std::array<std::int32_t, 3> greatest{INT32_MIN, INT32_MIN, INT32_MIN};
+
+  void add(const std::array<std::int32_t, 3>& point) {
+    for (std::size_t axis = 0; axis < point.size(); ++axis) {
+      least[axis] = std::min(least[axis], point[axis]);
+      greatest[axis] = std::max(greatest[axis], point[axis]);
+    }
+  }
+};
+
+/// LAZ has no checksums, and damaged bytes decompress to points anywhere. Throws InputError where
+/// the first `axes` of `found` leave the header's bounds for that reason.
+void check_decompressed(const Header& header, const StoredRange& found, std::size_t axes);
 
 }  // namespace idwgrid::las

@@ -12,6 +12,7 @@
 #include "io/gdal/paths.hpp"
 #include "io/las/file_stream.hpp"
 #include "io/las/laz.hpp"
+#include "io/las/projection.hpp"
 #include "model/checks.hpp"
 
 namespace idwgrid::las {
@@ -37,7 +38,7 @@ class CloudWriter {
   std::array<double, 2> write() {
     // The header is written again once it is complete.
     put(block_);
-    std::uint32_t records = copy_records(header_.records);
+    std::uint32_t records = copy_records<std::uint16_t>(header_.records);
     if (is_compressed_) {
       put(compression_record(header_, how_.name));
       ++records;
@@ -49,6 +50,10 @@ class CloudWriter {
     block_[104] = static_cast<char>(header_.format | (is_compressed_ ? 0x80U : 0U));
 
     write_points();
+    if (header_.uncounted > 0) {
+      if (!header_.extended()) overwrite(&block_[107], static_cast<std::uint32_t>(header_.points));
+      if (header_.minor >= 4) overwrite(&block_[247], header_.points);
+    }
     if (header_.points == 0) range_ = {0, 0};
     overwrite(&block_[171], 0.0);
     overwrite(&block_[211], range_[1]);
@@ -82,14 +87,29 @@ class CloudWriter {
     }
   }
 
-  /// Returns how many it kept.
+  /// Returns how many it kept. `Length` is the type that the records' lengths are stored in.
+  template <typename Length>
   std::uint32_t copy_records(const std::vector<RecordPlace>& records) {
     std::uint32_t kept = 0;
     for (const RecordPlace& record : records) {
       if (record.user == "laszip encoded" || record.user == "copc") continue;
       if (record.start == header_.waveforms) overwrite(&block_[227], place());
-      copy(record.start, record.end);
       ++kept;
+      const bool is_crs = record.user == "LASF_Projection" || record.user == "liblas";
+      std::string data;
+      if (is_crs && record.id == 34735) data = keys_without_datum(header_.geo_keys);
+      if (is_crs && record.id == 2112 && !how_.wkt.empty()) data = how_.wkt + '\0';
+      if (data.empty()) {
+        copy(record.start, record.end);
+        continue;
+      }
+      // The record's length stands between its name and its description.
+      std::array<char, sizeof(Length)> length{};
+      overwrite(length.data(), static_cast<Length>(data.size()));
+      copy(record.start, record.start + 20);
+      put(length);
+      copy(record.start + 20 + length.size(), record.start + 52 + length.size());
+      put(data);
     }
     return kept;
   }
@@ -97,7 +117,7 @@ class CloudWriter {
   void copy_later_records() {
     const std::uint64_t start = place();
     if (header_.minor >= 4) {
-      const std::uint32_t count = copy_records(header_.later_records);
+      const std::uint32_t count = copy_records<std::uint64_t>(header_.later_records);
       overwrite(&block_[235], count > 0 ? start : 0);
       overwrite(&block_[243], count);
     } else if (header_.waveforms >= header_.points_start && header_.waveforms < header_.bytes) {

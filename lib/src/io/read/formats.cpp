@@ -19,27 +19,6 @@ Input read_text_input(const std::string& file, const ReadOptions& options,
   return text::read_table(file, options, wanted, spill);
 }
 
-/// Every field of a cloud is a number, so extra ones are read as more values.
-Input read_cloud_input(const std::string& file, ReadOptions options, const WantedExtras& wanted,
-                       const ReadLimits& limits) {
-  if (wanted.columns.empty()) return las::read_cloud(file, options, limits);
-  if (!options.band_by.empty()) {
-    throw UsageError(prose(Location{file}, "a cloud's field ", shown(wanted.columns[0]),
-                           " can't be read together with ", "band-by"_option));
-  }
-  if (options.values.empty()) options.values = {"z"};
-  options.values.insert(options.values.end(), wanted.columns.begin(), wanted.columns.end());
-  Input input = las::read_cloud(file, options);
-  std::vector<Band>& bands = input.points.bands;
-  for (Band& band : std::span(bands).last(wanted.columns.size())) {
-    std::vector<std::string> texts(band.values.size());
-    std::ranges::transform(band.values, texts.begin(), spelled);
-    input.extras.columns.push_back({band.name, std::move(texts), std::move(band.values)});
-  }
-  bands.resize(bands.size() - wanted.columns.size());
-  return input;
-}
-
 }  // namespace
 
 InputFormat format_of_input(const std::string& file) {
@@ -51,7 +30,7 @@ InputFormat format_of_input(const std::string& file) {
 
 Input read_input(const std::string& file, InputFormat format, const ReadOptions& options,
                  const WantedExtras& wanted, const ReadLimits& limits) {
-  Input input = format == InputFormat::las ? read_cloud_input(file, options, wanted, limits)
+  Input input = format == InputFormat::las ? las::read_cloud(file, options, wanted, limits)
                 : format == InputFormat::vector
                     ? ogr::read_features(file, options, wanted)
                     : read_text_input(file, options, wanted, limits.spill);
