@@ -48,4 +48,8 @@ std::string contents(const std::filesystem::path& file) {
   return text.str();
 }
 
+std::string test_input(const std::string& name) {
+  return IDWGRID_TEST_INPUTS "/" + name;
+}
+
 }  // namespace idwgrid::test

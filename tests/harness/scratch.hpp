@@ -34,4 +34,7 @@ class Scratch {
 
 [[nodiscard]] std::string contents(const std::filesystem::path& file);
 
+/// The path of a made-up file in tests/inputs.
+[[nodiscard]] std::string test_input(const std::string& name);
+
 }  // namespace idwgrid::test

@@ -163,12 +163,25 @@ std::shared_ptr<VSILFILE> open_for_reading(const std::string& path) {
   return {file, VSIFCloseL};
 }
 
-std::string first_bytes(const std::string& path) {
+std::string all_bytes(const std::string& path, const std::string& file) {
+  const GdalMessages messages;
+  const std::shared_ptr<VSILFILE> source = open_for_reading(path);
+  std::string bytes;
+  std::vector<char> block(std::size_t{1} << 16U);
+  while (const std::size_t count =
+             source ? VSIFReadL(block.data(), 1, block.size(), source.get()) : 0)
+    bytes.append(block.data(), count);
+  if (!source || !messages.failures.empty())
+    throw InputError(prose(FileName{file}, " can't be read\nCopy or export the file again."));
+  return bytes;
+}
+
+std::string first_bytes(const std::string& path, std::size_t count) {
   std::error_code absent;
   if (path == "-" || std::filesystem::is_other(file_on_disk(path), absent)) return "";
   const GdalMessages unheard;
   const std::shared_ptr<VSILFILE> file = open_for_reading(path);
-  std::string head(head_bytes, '\0');
+  std::string head(count, '\0');
   head.resize(file ? VSIFReadL(head.data(), 1, head.size(), file.get()) : 0);
   return head;
 }

@@ -42,11 +42,14 @@ struct NoIndexFiles {
 /// Null where it can't be opened.
 [[nodiscard]] std::shared_ptr<VSILFILE> open_for_reading(const std::string& path);
 
+/// Throws InputError, which names `file`, where `path` can't be read.
+[[nodiscard]] std::string all_bytes(const std::string& path, const std::string& file);
+
 /// Enough to tell a file's format.
 inline constexpr std::size_t head_bytes = 512;
 
 /// Empty for a pipe, which they would use up, and for what can't be
 /// read.
-[[nodiscard]] std::string first_bytes(const std::string& path);
+[[nodiscard]] std::string first_bytes(const std::string& path, std::size_t count = head_bytes);
 
 }  // namespace idwgrid

@@ -1,22 +1,58 @@
 #include "io/read/formats.hpp"
 
 #include <algorithm>
+#include <array>
+#include <string_view>
 
 #include "io/gdal/paths.hpp"
 #include "io/las/cloud.hpp"
 #include "io/read/other_formats.hpp"
-#include "io/table/table.hpp"
+#include "io/read/text_table.hpp"
 #include "io/vector/features.hpp"
 #include "io/vector/layer.hpp"
+#include "io/vector/readers.hpp"
 
 namespace idwgrid {
-
 namespace {
 
-Input read_text_input(const std::string& file, const ReadOptions& options,
-                      const WantedExtras& wanted, Spill* spill) {
-  if (options.skip_lines == 0) refuse_markup(file, first_bytes(input_path(file).path));
-  return text::read_table(file, options, wanted, spill);
+using FileReader = Input (*)(const std::string& file, const ReadOptions&, const WantedExtras&);
+
+/// A format that isn't left to GDAL's vector drivers as it is.
+struct OwnFormat {
+  bool (*is_it)(const std::string& path, std::string_view head);
+  FileReader read;
+  /// Gives the layers, where `read` is read_features.
+  SharedDataset (*open)(const std::string& file) = nullptr;
+};
+
+constexpr FileReader as_layers = ogr::read_features;
+
+constexpr std::array own_formats{OwnFormat{ogr::is_netcdf, ogr::read_stations},
+                                 OwnFormat{ogr::is_landxml, as_layers, ogr::open_landxml},
+                                 OwnFormat{ogr::is_workbook, as_layers, ogr::open_workbook},
+                                 OwnFormat{ogr::is_gpx, as_layers, ogr::open_gpx},
+                                 OwnFormat{ogr::is_ply, ogr::read_ply},
+                                 OwnFormat{ogr::is_pcd, ogr::read_pcd},
+                                 OwnFormat{ogr::is_ptx, ogr::read_ptx},
+                                 OwnFormat{ogr::is_gsi, ogr::read_gsi}};
+
+const OwnFormat* own_format(const std::string& file) {
+  const std::string path = input_path(file).path;
+  const std::string head = first_bytes(path);
+  const auto found = std::ranges::find_if(
+      own_formats, [&](const OwnFormat& format) { return format.is_it(path, head); });
+  return found == own_formats.end() ? nullptr : &*found;
+}
+
+Input read_any_input(const std::string& file, InputFormat format, const ReadOptions& options,
+                     const WantedExtras& wanted, const ReadLimits& limits) {
+  if (format == InputFormat::las) return las::read_cloud(file, options, wanted, limits);
+  if (format == InputFormat::table) {
+    if (options.skip_lines == 0) refuse_markup(file, first_bytes(input_path(file).path));
+    return text::read_table(file, options, wanted, limits.spill);
+  }
+  const OwnFormat* own = own_format(file);
+  return (own != nullptr ? own->read : as_layers)(file, options, wanted);
 }
 
 }  // namespace
@@ -25,19 +61,22 @@ InputFormat format_of_input(const std::string& file) {
   const std::string path = input_path(file).path;
   const std::string head = first_bytes(path);
   if (head.starts_with("LASF") && head.find('\0') != std::string::npos) return InputFormat::las;
-  return ogr::is_vector_file(path, head) ? InputFormat::vector : InputFormat::table;
+  return own_format(file) != nullptr || ogr::is_vector_file(path, head) ? InputFormat::vector
+                                                                        : InputFormat::table;
 }
 
 Input read_input(const std::string& file, InputFormat format, const ReadOptions& options,
                  const WantedExtras& wanted, const ReadLimits& limits) {
-  Input input = format == InputFormat::las ? las::read_cloud(file, options, wanted, limits)
-                : format == InputFormat::vector
-                    ? ogr::read_features(file, options, wanted)
-                    : read_text_input(file, options, wanted, limits.spill);
+  Input input = read_any_input(file, format, options, wanted, limits);
   if (const std::string member = input_path(file).member; !member.empty()) {
     input.report.notes.push_back(message(file, ": read from ", member));
   }
   return input;
+}
+
+SharedDataset open_own_layers(const std::string& file) {
+  const OwnFormat* own = own_format(file);
+  return own != nullptr && own->open != nullptr ? own->open(file) : nullptr;
 }
 
 }  // namespace idwgrid

@@ -1,12 +1,14 @@
-// Tells the kinds of input apart, and hands each to its reader.
+// Tells the formats of input apart, and hands each to its reader.
 #pragma once
 
+#include <memory>
 #include <string>
 
 #include "io/read/input.hpp"
 
 namespace idwgrid {
 
+/// Which options apply. Any format with named fields, other than LAS, counts as a vector file.
 enum class InputFormat { table, vector, las };
 
 /// By the file's first bytes and its name. A pipe, or a file that can't be read, is a table.
@@ -15,5 +17,11 @@ enum class InputFormat { table, vector, las };
 [[nodiscard]] Input read_input(const std::string& file, InputFormat format,
                                const ReadOptions& options, const WantedExtras& wanted,
                                const ReadLimits& limits);
+
+/// A GDAL dataset, which closes itself.
+using SharedDataset = std::shared_ptr<void>;
+
+/// The layers of a format that GDAL reads wrongly or not at all. Null for any other.
+[[nodiscard]] SharedDataset open_own_layers(const std::string& file);
 
 }  // namespace idwgrid

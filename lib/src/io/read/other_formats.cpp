@@ -25,13 +25,16 @@ struct Signature {
 
 constexpr std::string_view export_it =
     "Export its points as CSV or GeoPackage, with the program that made it.";
+constexpr std::string_view convert_parquet =
+    "Install GDAL's driver, which conda-forge calls libgdal-arrow-parquet. Or save it as CSV in "
+    "Python, with pandas.read_parquet(FILE).to_csv('points.csv', index=False).";
 constexpr std::string_view unpack_it = "Unpack it, and give the file that has the points.";
 
 constexpr std::array signatures{
     Signature{"%PDF-", "a PDF document",
               "Ask for its table as CSV, or copy that into a spreadsheet."},
-    Signature{"PAR1\x15", "a Parquet file, which this GDAL can't read", export_it},
-    Signature{"PAR1\0"sv, "a Parquet file, which this GDAL can't read", export_it},
+    Signature{"PAR1\x15", "a Parquet file, which this GDAL can't read", convert_parquet},
+    Signature{"PAR1\0"sv, "a Parquet file, which this GDAL can't read", convert_parquet},
     Signature{"ARROW1\0"sv, "an Arrow file, which this GDAL can't read", export_it},
     Signature{"\x89HDF", "an HDF5 or netCDF file", export_it},
     Signature{"\x93NUMPY", "a NumPy array",
@@ -114,7 +117,8 @@ void refuse_raster(const std::string& file, std::string_view head) {
   }
   if (kind.empty()) return;
   refuse_kind(file, "a raster (" + kind + ")",
-              prose("For its cells as points, run gdal_translate -of XYZ RASTER cells.xyz, and "
+              prose("For its cells as points, run gdal_translate -unscale -ot Float64 -of XYZ "
+                    "RASTER cells.xyz, and "
                     "give cells.xyz",
                     missing, ". For its grid alone, pass it to ", "like"_option, "."));
 }

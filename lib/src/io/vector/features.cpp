@@ -15,6 +15,7 @@
 #include "io/table/encoding.hpp"
 #include "io/vector/schema.hpp"
 #include "io/vector/sheet.hpp"
+#include "io/vector/vrt_tables.hpp"
 #include "model/checks.hpp"
 
 namespace idwgrid::ogr {
@@ -32,6 +33,7 @@ class Collector {
       input_.points.bands.push_back({schema_.columns[column].name});
       input_.has_heights |= column == schema_.z;
     }
+    input_.is_geometry_z = input_.has_heights;
     if (!options.where.empty()) where_.emplace(options.where, schema_.columns, layer.file());
 
     std::vector<std::string> names;
@@ -40,6 +42,11 @@ class Collector {
     if (schema_.key) taken.push_back(*schema_.key);
     if (schema_.coordinates)
       taken.insert(taken.end(), schema_.coordinates->begin(), schema_.coordinates->end());
+    for (const std::size_t column : taken) {
+      if (column < schema_.z) read_fields_.push_back(names[column]);
+    }
+    if (schema_.weight) read_fields_.push_back(names[*schema_.weight]);
+    check_vrt_numbers(layer, read_fields_, input_.has_heights);
     taken.push_back(names.size());
     if (std::ranges::count(names, "feature", lower_case) == 0) names.emplace_back("feature");
     extras_ = input_.extras.choose(wanted, names, taken, layer.file());
@@ -59,6 +66,8 @@ class Collector {
       if (!filters_vertices && !passes()) return;
     }
 
+    if (input_.has_heights && layer_.driver() == "DXF") refuse_sloping_spline();
+    ++features_;
     is_bad_ = false;
     values_.clear();
     const std::size_t bad_before = bad_values_;
@@ -86,7 +95,7 @@ class Collector {
 
   Input finish() {
     input_.has_lines = !schema_.key && 2 * on_lines_ > input_.points.size();
-    if (input_.has_heights && layer_.driver() == "DXF") warn_of_flat_objects();
+    refuse_bad_features();
     if (bad_ > 0) input_.report.notes.push_back(message("features skipped as bad: ", bad_));
     if (bad_values_ > 0)
       input_.report.notes.push_back(message("bad values left out of their bands: ", bad_values_));
@@ -134,13 +143,9 @@ class Collector {
     if (!fault) return value;
     const Prose cause = prose(Location{layer_.file()}, "feature ", OGR_F_GetFID(feature_),
                               ": field ", shown(schema_.columns[column].name), " ", fault->cause);
-    if (!fault->may_skip || (fault->is_below_limit && !options_.skip_bad_rows))
-      throw InputError(cause);
-    if (!options_.skip_bad_rows)
-      throw InputError(prose(cause, " Or pass ", "skip-bad-rows"_option, "."));
-    if (fault->is_below_limit && !std::exchange(has_lost_limit_, true)) {
-      input_.warnings.push_back(prose(cause, " Leaving them out raises the map."));
-    }
+    // Leaving out the results below a limit would raise the map.
+    if (!fault->may_skip || fault->is_below_limit) throw InputError(cause);
+    if (first_fault_.empty()) first_fault_ = cause;
     if (is_value) {
       ++bad_values_;
     } else {
@@ -199,21 +204,38 @@ class Collector {
       // Ids start again in each file.
       input_.extras.columns[i].texts.push_back(is_id ? layer_.file() + ':' + text : text);
     }
-    at_zero_ += vertex[2] == 0 ? 1 : 0;
     if (!schema_.key) return;
     const auto [place, is_new] = places_.try_emplace(key, keys_.size());
     if (is_new) keys_.push_back(key);
     key_of_.push_back(place->second);
   }
 
-  void warn_of_flat_objects() {
-    if (at_zero_ == 0 || std::ranges::count(options_.missing, 0.0) > 0) return;
-    input_.warnings.push_back(prose(
-        Location{layer_.file()}, "z is 0 at ", at_zero_, " of ", input_.points.size(),
-        " points, as on a drawing's frames and labels\nLeave them out with ", "missing"_option,
-        " 0, "
-        "or choose a layer with ",
-        "where"_option, " \"Layer = 'NAME'\"."));
+  void refuse_sloping_spline() const {
+    if (lost_spline_heights(feature_).empty()) return;
+    throw InputError(
+        prose(Location{layer_.file()}, "feature ", OGR_F_GetFID(feature_),
+              " is a spline that isn't level, and this GDAL reads splines without their "
+              "heights\nConvert it to a 3D polyline, or leave the splines out with ",
+              "where"_option, " \"SubClasses IS NULL OR SubClasses NOT LIKE '%Spline'\"."));
+  }
+
+  void refuse_bad_features() const {
+    // GDAL reads some text that is no number as one, and only warns.
+    for (const std::string& warning : layer_.warnings()) {
+      const auto is_about = [&](const std::string& field) {
+        return warning.find('.' + field + " parsed incompletely") != std::string::npos;
+      };
+      if (std::ranges::any_of(read_fields_, is_about))
+        throw InputError(
+            prose(Location{layer_.file()}, warning, "\nCorrect it, or empty that field."));
+    }
+    if (first_fault_.empty()) return;
+    if (2 * bad_ > features_) {
+      throw InputError(prose(first_fault_, "\nMost features are like it (", bad_, " of ", features_,
+                             "), so check that ", "value"_option, " names the right field."));
+    }
+    if (!options_.skip_bad_rows)
+      throw InputError(prose(first_fault_, " Or pass ", "skip-bad-rows"_option, "."));
   }
 
   const Layer& layer_;
@@ -226,8 +248,10 @@ class Collector {
   std::vector<std::size_t> extras_;
   std::size_t bad_ = 0;
   std::size_t bad_values_ = 0;
-  bool has_lost_limit_ = false;
-  std::size_t at_zero_ = 0;
+  std::size_t features_ = 0;
+  Prose first_fault_;
+  /// The names of those that give numbers or the bands' keys.
+  std::vector<std::string> read_fields_;
   std::uint32_t line_features_ = 0;
   std::size_t on_lines_ = 0;
 
@@ -243,7 +267,30 @@ class Collector {
   bool is_bad_ = false;
 };
 
+/// A flat plan gives its heights as labels.
+void refuse_labelled_drawing(const Layer& layer) {
+  std::map<std::string, std::size_t> labels;
+  bool has_heights = false;
+  layer.for_each_feature([&](OGRFeatureH feature) {
+    for_each_part(OGR_F_GetGeometryRef(feature), [&](std::span<const Vertex> part) {
+      for (const Vertex& vertex : part) has_heights |= std::abs(vertex[2]) > 0;
+    });
+    if (text::is_number(text_of(feature, OGR_F_GetFieldIndex(feature, "Text"))))
+      ++labels[text_of(feature, OGR_F_GetFieldIndex(feature, "Layer"))];
+    return !has_heights;
+  });
+  if (has_heights || labels.empty()) return;
+  const auto& [name, count] =
+      *std::ranges::max_element(labels, {}, [](const auto& each) { return each.second; });
+  throw InputError(prose(FileName{layer.file()}, " is a flat drawing, with ",
+                         counted(count, "number"), " as text on its layer ", shown(name),
+                         "\nIf those are the heights, pass ", "value"_option, " Text ",
+                         "where"_option, " \"Layer = '", name,
+                         "'\". Each is then placed where its text starts."));
+}
+
 Input collect(const Layer& layer, const ReadOptions& options, const WantedExtras& wanted = {}) {
+  if (layer.driver() == "DXF" && options.values.empty()) refuse_labelled_drawing(layer);
   Collector collector(layer, options, wanted);
   layer.for_each_feature([&](OGRFeatureH feature) {
     collector.add(feature);
@@ -256,11 +303,6 @@ void report_on(const Layer& layer, Input& input) {
   const std::string& file = layer.file();
   if (layer.is_one_of_several()) {
     input.report.notes.push_back(message(file, ": layer ", OGR_L_GetName(layer.handle())));
-  }
-  if (const std::string table = layer.table_beneath(); !table.empty()) {
-    input.warnings.push_back(
-        prose(FileName{file}, " has GDAL parse ", table,
-              ", which may read an empty value as 0\nGive that table itself as the input."));
   }
   if (!layer.warnings().empty()) {
     const std::size_t more = layer.warnings().size() - 1;

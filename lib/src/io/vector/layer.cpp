@@ -9,6 +9,7 @@
 
 #include "idwgrid/errors.hpp"
 #include "io/gdal/paths.hpp"
+#include "io/read/formats.hpp"
 #include "io/read/other_formats.hpp"
 
 namespace idwgrid::ogr {
@@ -78,14 +79,22 @@ Layer::Layer(const std::string& file, const std::string& name, const Prose& reme
   register_drivers();
   const InputPath input = input_path(file);
   const NoIndexFiles tidy;
-  dataset_.reset(GDALOpenEx(input.path.c_str(), GDAL_OF_VECTOR | GDAL_OF_VERBOSE_ERROR, nullptr,
-                            nullptr, nullptr));
+  dataset_ = open_own_layers(file);
+  if (GDALDatasetH opened =
+          dataset_ ? nullptr
+                   : GDALOpenEx(input.path.c_str(), GDAL_OF_VECTOR | GDAL_OF_VERBOSE_ERROR, nullptr,
+                                nullptr, nullptr))
+    dataset_.reset(opened, GDALClose);
   if (!dataset_ || GDALDatasetGetLayerCount(dataset_.get()) == 0)
     refuse_raster_or_document(file, first_bytes(input.path));
   if (!dataset_) {
     throw InputError(prose(FileName{file}, " can't be read as a vector file",
                            messages_.failures.empty() ? "" : ": " + messages_.failures.front(),
                            "\nCheck that it is whole, with the files that belong to it."));
+  }
+  if (has_extension(input.path, {".vpc"})) {
+    throw InputError(prose(FileName{file}, " is a virtual point cloud, which only lists files\n",
+                           "Give one of its LAS or LAZ files here."));
   }
   driver_ = GDALGetDriverShortName(GDALGetDatasetDriver(dataset_.get()));
   // That driver reads NA as 0 and 3,5 as 3.
@@ -140,19 +149,12 @@ bool Layer::is_one_of_several() const {
   return dataset_ && GDALDatasetGetLayerCount(dataset_.get()) > 1;
 }
 
-std::string Layer::table_beneath() const {
-  if (driver_ != "OGR_VRT") return "";
-  const GdalMessages unheard;
-  const CPLStringList sources(GDALGetFileList(dataset_.get()));
-  for (int i = 0; i < sources.size(); ++i) {
-    GDALDriverH driver = GDALIdentifyDriverEx(sources[i], GDAL_OF_VECTOR, nullptr, nullptr);
-    // A source written as CSV:points.txt is listed without that prefix.
-    if (driver == nullptr ? has_extension(sources[i], {".txt", ".xyz", ".dat"})
-                          : EQUAL(GDALGetDriverShortName(driver), "CSV")) {
-      return sources[i];
-    }
-  }
-  return "";
+Crs Layer::crs() const {
+  Crs crs = crs_of(OGR_L_GetSpatialRef(layer_));
+  const char* metres = GDALGetMetadataItem(layer_, height_metres_item, own_domain);
+  if (metres != nullptr && CPLAtof(metres) > 0)
+    crs.height_unit = {GDALGetMetadataItem(layer_, height_unit_item, own_domain), CPLAtof(metres)};
+  return crs;
 }
 
 void Layer::for_each_feature(const std::function<bool(OGRFeatureH)>& visit) const {
@@ -163,8 +165,30 @@ void Layer::for_each_feature(const std::function<bool(OGRFeatureH)>& visit) cons
       throw InputError(prose(FileName{file_}, " is damaged: ", messages_.failures.front(),
                              "\nCopy or export the file again."));
     }
-    if (!feature || !visit(feature.get())) return;
+    if (!feature) return;
+    if (driver_ == "DXF") {
+      const std::vector<double> heights = lost_spline_heights(feature.get());
+      if (!heights.empty() && std::ranges::max(heights) - std::ranges::min(heights) < 1e-6) {
+        OGRGeometryH line = OGR_F_GetGeometryRef(feature.get());
+        for (int i = 0; i < OGR_G_GetPointCount(line); ++i)
+          OGR_G_SetPoint(line, i, OGR_G_GetX(line, i), OGR_G_GetY(line, i), heights[0]);
+      }
+    }
+    if (!visit(feature.get())) return;
   }
+}
+
+std::vector<double> lost_spline_heights(OGRFeatureH feature) {
+  std::vector<double> heights;
+  OGRGeometryH line = OGR_F_GetGeometryRef(feature);
+  const int codes = OGR_F_GetFieldIndex(feature, "RawCodeValues");
+  if (line == nullptr || codes < 0 || OGR_G_GetGeometryType(line) != wkbLineString) return heights;
+  // Codes 30 and 31 are the z of a control point and of a point that the curve passes through.
+  for (char** code = OGR_F_GetFieldAsStringList(feature, codes); code && *code; ++code) {
+    if (STARTS_WITH(*code, "30 ") || STARTS_WITH(*code, "31 "))
+      heights.push_back(CPLAtof(*code + 3));
+  }
+  return heights;
 }
 
 void for_each_part(OGRGeometryH geometry,

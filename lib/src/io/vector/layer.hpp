@@ -1,6 +1,7 @@
 // One layer of a file that GDAL reads as vectors, or the caller's own.
 #pragma once
 
+#include <cpl_conv.h>
 #include <gdal.h>
 #include <ogr_api.h>
 
@@ -22,6 +23,11 @@ namespace idwgrid::ogr {
 /// drivers only where its name or those bytes leave that open.
 [[nodiscard]] bool is_vector_file(const std::string& path, std::string_view head);
 
+/// The metadata in which a layer of ours states the unit of its heights.
+inline constexpr const char* own_domain = "idwgrid";
+inline constexpr const char* height_unit_item = "HEIGHT_UNIT";
+inline constexpr const char* height_metres_item = "HEIGHT_UNIT_METRES";
+
 /// Everything here throws InputError.
 class Layer {
  public:
@@ -41,29 +47,29 @@ class Layer {
   [[nodiscard]] const std::string& driver() const { return driver_; }
   [[nodiscard]] bool is_sheet() const;
   [[nodiscard]] bool is_one_of_several() const;
-  /// The file that a VRT reads through GDAL's CSV driver; empty where there is none.
-  [[nodiscard]] std::string table_beneath() const;
   [[nodiscard]] bool has_geometry() const { return OGR_L_GetGeomType(layer_) != wkbNone; }
-  [[nodiscard]] Crs crs() const { return crs_of(OGR_L_GetSpatialRef(layer_)); }
+  [[nodiscard]] Crs crs() const;
   [[nodiscard]] const std::vector<std::string>& warnings() const { return messages_.warnings; }
 
   /// From the first feature on, while `visit` returns true.
   void for_each_feature(const std::function<bool(OGRFeatureH)>& visit) const;
 
  private:
-  struct Close {
-    void operator()(GDALDatasetH dataset) const { GDALClose(dataset); }
-  };
-
   void choose(const std::string& name, const Prose& remedy);
 
   std::string file_;
+  /// The codes that GDAL has no use for in a drawing include the heights of its splines.
+  CPLConfigOptionSetter raw_codes_{"DXF_INCLUDE_RAW_CODE_VALUES", "TRUE", false};
   /// GDAL adds to it from its handler.
   mutable GdalMessages messages_;
-  std::unique_ptr<void, Close> dataset_;
+  std::shared_ptr<void> dataset_;
   std::string driver_;
   OGRLayerH layer_ = nullptr;
 };
+
+/// The heights of the points that define a spline of a drawing, where GDAL has left it flat. Layer
+/// gives a spline its height where they are all the same.
+[[nodiscard]] std::vector<double> lost_spline_heights(OGRFeatureH feature);
 
 /// x, y and z, which is NaN in a flat geometry.
 using Vertex = std::array<double, 3>;
