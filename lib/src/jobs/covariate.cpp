@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <functional>
 
+#include "analysis/targets_check.hpp"
 #include "io/gdal/messages.hpp"
 #include "io/gdal/raster_grid.hpp"
 #include "jobs/run.hpp"
@@ -66,18 +67,16 @@ std::string Covariate::label() const {
 void Covariate::follow_survey(JobRun& run) {
   if (!dataset_) return;
   const Crs& survey = run.survey.crs;
-  const Crs own = crs_of(GDALGetSpatialRef(dataset_.get()));
+  const Crs own = crs_of_raster(dataset_.get());
   in_degrees_ = (own.known() ? own : survey).in_degrees;
   if (own.known() && !survey.known()) {
-    run.warn(prose("the inputs have no CRS, and are taken to be in that of ", file_, ", ", own.name,
-                   "\nSay what they are in with ", "crs"_option, ".")
-                 .text());
+    run.note("the inputs have no CRS, and are taken to be in that of " + file_ + ", " + own.name);
   } else if (!own.known() && survey.known()) {
     run.note(file_ + " has no CRS, and is taken to be in the points'");
   } else if (own.known() && !same_on_the_map(own, survey)) {
-    from_survey_.emplace(survey, own, file_, prose("Check its CRS and that of the points."));
-    if (const auto doubt = from_survey_->doubt(run.survey.points.x, run.survey.points.y))
-      run.warn(doubt->text());
+    from_survey_.emplace(survey, own, file_, prose("Check its CRS and that of the points."),
+                         area_of(run.survey.points));
+    run.note(file_ + ": sampled in " + own.name + from_survey_->method());
   }
 }
 
@@ -164,19 +163,26 @@ std::vector<double> heights_of(Survey& survey, bool has_column, const std::strin
                                ? prose("Give ", "covariate"_option, " another column.")
                                : prose("Check its CRS, and the points' ", "crs"_option, ".")));
   }
+  if (has_column && !covariate.file().empty()) {
+    std::vector own(heights.size(), std::nan(""));
+    for (const std::size_t row : rows) own[row] = heights[row];
+    check_covariate(own, covariate.at(points.x, points.y), survey.extras.columns[0].name,
+                    covariate.file());
+  }
   const std::size_t skipped = points.size() - rows.size();
   if (skipped == 0) return heights;
 
   run.warn(message("skipped ", skipped, " of ", counted(points.size(), kind), " where ", source,
                    " has no number"));
   survey.report.skipped += skipped;
-  const auto keep = [&](std::vector<double>& column) {
+  const auto keep = [&](auto& column) {
     if (column.empty()) return;
     for (std::size_t i = 0; i < rows.size(); ++i) column[i] = column[rows[i]];
     column.resize(rows.size());
   };
   for (auto* column : {&points.x, &points.y, &points.weights, &heights}) keep(*column);
   for (Band& band : points.bands) keep(band.values);
+  keep(points.lines);
   survey.extras.keep(rows);
   return heights;
 }

@@ -7,16 +7,15 @@
 #include "analysis/advice.hpp"
 #include "engine/computation.hpp"
 #include "io/gdal/raster_grid.hpp"
-#include "io/mask/sources.hpp"
+#include "io/mask/read_mask.hpp"
 #include "io/raster/size_check.hpp"
-#include "io/read/strays.hpp"
 #include "jobs/coverage.hpp"
+#include "jobs/extent.hpp"
 #include "jobs/memory.hpp"
 #include "jobs/nearby.hpp"
 #include "jobs/series.hpp"
 #include "jobs/write_raster.hpp"
 #include "model/lines.hpp"
-#include "model/longitudes.hpp"
 #include "model/options/table.hpp"
 
 namespace idwgrid {
@@ -90,12 +89,8 @@ void advise(JobRun& run, const Interpolator& surface) {
            run.request.options.contains(row.name);
   };
   if (std::ranges::any_of(option_table(), shapes_model)) return;
-  if (run.survey.has_lines) {
-    return run.note(
-        "advice: the lines count only as their vertices, which makes terraces of contours; try "
-        "--line-spacing auto");
-  }
-  if (run.tiled_points) return;
+  // Contours and ground have defaults of their own.
+  if (run.tiled_points || surface.model().fit != Fit::mean) return;
   if (const auto advice = advice_for(surface, run.survey.has_las))
     run.note("advice: " + advice->text());
 }
@@ -149,17 +144,12 @@ Report run_grid(JobRun& run) {
   check_output(run.settings().output, writing, run.rules);
   std::optional<RasterGrid> like;
   if (!run.settings().like.empty()) like = grid_of_raster(run.settings().like);
+  if (!like && !run.request.options.contains("extent")) run.mask = read_mask_shells(writing);
   run.read(like ? like->crs : Crs{}, like ? std::optional(like->grid) : std::nullopt);
 
   const Settings& settings = run.settings();
   const PointSet& points = run.survey.points;
-  const PointSet vertices = vertices_of(settings.model);
-  std::vector covered = {&points};
-  if (vertices.size() > 0) covered.push_back(&vertices);
-  const bool on_sphere = is_on_sphere(settings.model.distance, points.geographic);
-  const Grid& grid = run.report.grid.emplace(
-      like ? like->grid : Grid::fitted(bounds_of_all(covered, on_sphere), settings.grid));
-  if (!like && !settings.grid.extent) refuse_grid_of_strays(points, grid);
+  const Grid& grid = run.report.grid.emplace(choose_grid(run, like));
   check_raster_size(settings.output, grid, band_count(points, settings.model), writing);
   std::optional<PlannedCube> planned;
   if (settings.cube) planned = plan_cube(run);

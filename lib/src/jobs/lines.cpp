@@ -4,17 +4,26 @@
 #include <cmath>
 #include <utility>
 
+#include "analysis/targets_check.hpp"
 #include "io/read/values.hpp"
 #include "io/vector/shapes.hpp"
 #include "model/lines.hpp"
+#include "pipeline/checks.hpp"
 
 namespace idwgrid {
 namespace {
 
-std::vector<Line> shapes_in(const std::string& file, JobRun& run) {
-  const ogr::Shapes shapes = ogr::read_shapes(file, run.survey.crs);
-  for (const Prose& warning : shapes.warnings) run.warn(warning.text());
-  return ogr::parts_of(shapes);
+ogr::Shapes shapes_in(const std::string& file, JobRun& run) {
+  ogr::Shapes shapes = ogr::read_shapes(file, area_of(run.survey.points));
+  if (!shapes.reprojection.empty()) run.note(file + ": " + shapes.reprojection);
+  // Lines in a known system may well lie far from one tile of a survey.
+  if (!shapes.crs.known()) {
+    check_shapes_near(run.survey.points, shapes.vertices.bounds(),
+                      prose(FileName{file}, ", which has no CRS,"),
+                      prose("Give the file the CRS that it is in, and the points theirs with ",
+                            "crs"_option, "."));
+  }
+  return shapes;
 }
 
 bool is_lone_point(const Line& line) {
@@ -22,8 +31,9 @@ bool is_lone_point(const Line& line) {
 }
 
 /// `kind` is in the plural.
-std::vector<Line> lines_in(const std::string& file, const char* kind, JobRun& run) {
-  std::vector<Line> lines = shapes_in(file, run);
+std::vector<Line> lines_in(const ogr::Shapes& shapes, const char* kind, JobRun& run) {
+  const std::string& file = shapes.file;
+  std::vector<Line> lines = ogr::parts_of(shapes);
   const std::size_t points = std::erase_if(lines, is_lone_point);
   if (lines.empty()) {
     throw InputError(
@@ -37,13 +47,13 @@ std::vector<Line> lines_in(const std::string& file, const char* kind, JobRun& ru
 }
 
 std::vector<Line> barriers_in(const std::string& file, JobRun& run) {
-  std::vector<Line> lines = lines_in(file, "barriers", run);
+  std::vector<Line> lines = lines_in(shapes_in(file, run), "barriers", run);
   for (Line& line : lines) line.z = {};
   return lines;
 }
 
 Fixed fixed_in(const FixedFile& given, JobRun& run) {
-  Fixed fixed = {shapes_in(given.file, run), given.value};
+  Fixed fixed = {ogr::parts_of(shapes_in(given.file, run)), given.value};
   for (Line& line : fixed.lines) line.z = {};
   const auto points = static_cast<std::size_t>(std::ranges::count_if(fixed.lines, is_lone_point));
   const std::size_t lines = fixed.lines.size() - points;
@@ -54,22 +64,30 @@ Fixed fixed_in(const FixedFile& given, JobRun& run) {
 }
 
 std::vector<Line> breaklines_in(const std::string& file, JobRun& run) {
-  std::vector<Line> lines = lines_in(file, "breaklines", run);
-  std::size_t at_zero = 0;
+  const ogr::Shapes shapes = shapes_in(file, run);
+  std::vector<Line> lines = lines_in(shapes, "breaklines", run);
+  const ReadOptions& options = run.settings().read;
+  const std::size_t flat = std::erase_if(lines, [&](const Line& line) {
+    return std::ranges::all_of(
+        line.z, [&](double z) { return std::ranges::count(options.missing, z) > 0; });
+  });
+  if (flat > 0) run.note(message(file, ": ", counted(flat, "line"), " without heights left out"));
+  std::vector<double> heights;
   for (Line& line : lines) {
-    if (!std::ranges::all_of(line.z, [](double z) { return std::isfinite(z); })) {
-      throw InputError(prose(FileName{file}, " has a line without heights, from (", line.x[0], ", ",
-                             line.y[0], ")\n", "breaklines"_option,
+    for (std::size_t i = 0; i < line.z.size(); ++i) {
+      if (std::isfinite(line.z[i]) && std::ranges::count(options.missing, line.z[i]) == 0) continue;
+      throw InputError(prose(FileName{file}, " has a line without a height at (", line.x[i], ", ",
+                             line.y[i], ")\n", "breaklines"_option,
                              " takes 3D lines. For lines at one value use ", "fixed"_option,
                              ", and for lines with none ", "barriers"_option, "."));
     }
-    at_zero += std::ranges::all_of(line.z, [](double z) { return z == 0; }) ? 1 : 0;
-    for (double& z : line.z) z = rescaled(z, run.settings().read);
+    // A 0 that stands for no height is 0 in any unit.
+    for (double& z : line.z) {
+      heights.push_back(z == 0 ? 0 : rescaled(z, options));
+      z = rescaled(z, options);
+    }
   }
-  if (at_zero > 0) {
-    run.warn(message(file, ": z is 0 all along ", at_zero, " of ", counted(lines.size(), "line"),
-                     ", as in a flat drawing\nThe surface follows them down to 0."));
-  }
+  if (options.finds_missing) check_zero_heights(heights, run.survey.points.bands[0].values, file);
   run.note(message(file, ": ", counted(lines.size(), "breakline")));
   return lines;
 }
@@ -83,7 +101,10 @@ void settle_spacing(JobRun& run) {
   if (run.settings().model.line_spacing != 0.0) return;
   const double spacing = *with_line_spacing(run.settings().model, points).line_spacing;
   for (Settings& choice : run.choices) choice.model.line_spacing = spacing;
-  run.note(message("--line-spacing auto chose ", spacing, ", the usual gap between the lines"));
+  run.note(run.request.options.contains("line-spacing")
+               ? message("--line-spacing auto chose ", spacing, ", the usual gap between the lines")
+               : message("the contours are used as lines, which lie about ", spacing,
+                         " apart; --line-spacing none uses their vertices"));
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "analysis/targets_check.hpp"
 #include "io/gdal/transformation.hpp"
 #include "io/read/formats.hpp"
 #include "io/read/heights.hpp"
@@ -53,24 +54,24 @@ void bring_to_survey(PointSet& points, const Crs& crs, const std::string& file, 
     check_degrees(points, file, prose("Say what they are in with ", "crs"_option, "."));
   }
   if (crs.known() && !survey.crs.known()) {
-    run.warn(message("the inputs have no CRS, and are taken to be in that of ", file, ", ",
-                     crs.name, "\nSay what they are in with --crs."));
+    run.note(
+        message("the inputs have no CRS, and are taken to be in that of ", file, ", ", crs.name));
   } else if (crs.known() && !same_on_the_map(crs, survey.crs)) {
-    std::vector<Prose> doubts;
-    reproject(points.x, points.y, crs, survey.crs, file, run.settings().engine.threads, &doubts);
-    for (const Prose& doubt : doubts) run.warn(in_terms_of_places(doubt).text());
-    run.note(message(file, ": reprojected from ", crs.name));
+    const Transformation transformation(crs, survey.crs, file,
+                                        prose("Say what it is in with ", "crs"_option, "."),
+                                        area_of(survey.points));
+    transformation.move(points.x, points.y, run.settings().engine.threads);
+    run.note(file + ": " + transformation.description());
   }
+}
 
-  const Bounds own = points.bounds();
-  const Bounds data = survey.points.bounds();
-  const double span = std::hypot(data.east - data.west, data.north - data.south);
-  const double gap = std::max(
-      {own.west - data.east, data.west - own.east, own.south - data.north, data.south - own.north});
-  if (!survey.crs.geographic && span > 0 && gap > span) {
-    run.warn("all of " + file + " lies far from the inputs\n" +
-             "Check --at-x, --at-y and --at-crs.");
-  }
+void check_places_near(const PointSet& places, const std::string& file, const JobRun& run) {
+  const PointSet& points = run.survey.points;
+  check_near(points, run.settings().model, bounds_of_all({&places}, points.geographic),
+             prose(FileName{file}),
+             prose("Say what its coordinates are in with ", "at-crs"_option,
+                   run.survey.crs.known() ? prose() : prose(" and the inputs' with ", "crs"_option),
+                   ", or name their columns with ", "at-x"_option, " and ", "at-y"_option, "."));
 }
 
 /// Check points needn't have the covariate's column where it has a raster. That clears
@@ -78,24 +79,25 @@ void bring_to_survey(PointSet& points, const Crs& crs, const std::string& file, 
 Survey read_with_heights(const std::string& file, const ReadOptions& options, bool& has_column,
                          JobRun& run) {
   const bool all_others = !run.settings().output.empty();
+  const Purpose purpose{.keeps_flat = true};
   if (has_column) {
     try {
-      return read_survey({file}, options, {}, {{run.covariate->column()}, all_others});
+      return read_survey({file}, options, {}, {{run.covariate->column()}, all_others}, {}, purpose);
     } catch (const InputError&) {
       if (run.covariate->file().empty()) throw;
     }
     has_column = false;
     run.note(file + " takes its heights from " + run.covariate->file());
   }
-  return read_survey({file}, options, {}, {.all_others = all_others});
+  return read_survey({file}, options, {}, {.all_others = all_others}, {}, purpose);
 }
 
 }  // namespace
 
 PlacesRead read_places_for(JobRun& run) {
   const Survey& survey = run.survey;
-  return reading_places([&] {
-    const std::string& file = run.settings().at;
+  const std::string& file = run.settings().at;
+  PlacesRead found = reading_places([&] {
     const ReadOptions options = settings_from(for_places(run.request.options), Job::grid).read;
     PlacesRead places{read_places(file, options)};
     PlaceTable& table = places.table;
@@ -121,6 +123,8 @@ PlacesRead read_places_for(JobRun& run) {
     if (!table.crs.known()) table.crs = survey.crs;
     return places;
   });
+  check_places_near(found.located, file, run);
+  return found;
 }
 
 PointSet read_check_points(JobRun& run, std::vector<double>& heights) {
@@ -144,6 +148,7 @@ PointSet read_check_points(JobRun& run, std::vector<double>& heights) {
     bring_to_survey(read.points, read.crs, file, run);
     return read;
   });
+  check_places_near(checks.points, file, run);
   for (const Prose& warning : checks.warnings) {
     run.warn(in_terms_of_places(warning).text());
   }

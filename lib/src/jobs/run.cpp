@@ -10,6 +10,7 @@
 #include "jobs/lines.hpp"
 #include "jobs/memory.hpp"
 #include "jobs/nearby.hpp"
+#include "model/lines.hpp"
 #include "model/names.hpp"
 #include "model/options/table.hpp"
 
@@ -45,15 +46,21 @@ std::string points_in_words(const InputFiles& inputs, const Survey& survey, cons
                         "; CRS: ", survey.crs.known() ? survey.crs.name : "none (--crs sets one)");
 }
 
+/// Blocks wider than all the points would leave just one of them.
+void check_thinning(const Steps& steps, const PointSet& points) {
+  if (!points.geographic || steps.thin == 0 || steps.thin_has_unit) return;
+  const double width = longer_side(points.bounds());
+  if (width == 0 || steps.thin <= width) return;
+  throw UsageError(
+      prose("thin"_option, ' ', steps.thin, " is in degrees here, and the points span ", "only ",
+            message(std::setprecision(3), width), "\nWrite ", steps.thin, "m for metres."));
+}
+
 }  // namespace
 
 JobRun::JobRun(Job job, const Request& given)
     : request(given), inputs(given.inputs, given.options), job_(job) {
-  // A cloud is so dense that its far points together would outweigh the near ones.
-  const auto is_given = [&](const char* name) { return request.options.contains(name); };
-  has_las_default_ =
-      std::ranges::none_of(std::array{"neighbors", "radius", "ellipse", "per-sector"}, is_given) &&
-      std::ranges::count(inputs.paths, InputFormat::las, format_of_input) > 0;
+  kind_.has_cloud = std::ranges::count(inputs.paths, InputFormat::las, format_of_input) > 0;
   choose({});
   if (job != Job::validate && settings().output.empty()) {
     throw UsageError(prose("no output was given\nName one with ", "output"_option, ", such as ",
@@ -63,6 +70,7 @@ JobRun::JobRun(Job job, const Request& given)
   }
   beside_output = settings().output;
   rules = inputs.output_rules(settings(), request.options);
+  if (!settings().extent_file.empty()) rules.protect_layer_or_raster(settings().extent_file);
   if (!settings().steps.has_covariate()) return;
   covariate.emplace(settings().steps.covariate, job, settings().engine.memory);
   if (!covariate->file().empty()) rules.protect_layer_or_raster(covariate->file());
@@ -74,13 +82,30 @@ void JobRun::choose(const std::optional<MapUnits>& map) {
   if (job_ == Job::normalize && !options.contains("classes")) options.emplace("classes", "2");
   choices.clear();
   for (const Options& each : job_ == Job::validate ? combinations(options) : std::vector{options}) {
-    const bool takes_12 = has_las_default_ && words_of(each, "fit") != "plane";
-    choices.push_back(
-        settings_from(takes_12 ? with_option(each, "neighbors", "12") : each, job_, map));
+    choices.push_back(settings_from(with_input_defaults(each, kind_), job_, map));
     choices.back().engine.note = [this](const std::string& line) {
       if (request.note) std::call_once(noted_, request.note, line);
     };
   }
+}
+
+Purpose JobRun::purpose() const {
+  const auto has_any = [&](const std::vector<std::string>& names) {
+    return std::ranges::any_of(names,
+                               [&](const auto& name) { return request.options.contains(name); });
+  };
+  const bool cell_has_unit =
+      words_of(request.options, "cell").value_or("").find_first_not_of("0123456789.eE+-, ") !=
+      std::string::npos;
+  return {.sets_extent = job_ == Job::grid && !has_any({"extent", "like"}) && !mask,
+          .keeps_flat = settings().model.distance == Distance::planar,
+          .measures_lengths =
+              cell_has_unit || has_any({"radius", "ellipse", "max-gap", "smoothing", "thin"}),
+          .measures_areas = job_ == Job::grid && has_any({"mask", "max-gap"}),
+          .has_transform = has_any({"transform"}),
+          .interpolates = true,
+          .wants_metres =
+              cell_has_unit && !settings().grid.extent && !has_any({"to-crs", "like", "distance"})};
 }
 
 void JobRun::read_files(const std::vector<std::string>& paths, const Crs& target,
@@ -88,7 +113,21 @@ void JobRun::read_files(const std::vector<std::string>& paths, const Crs& target
   survey = {};
   spill_.emplace(room_for_points(settings().engine),
                  obstacle.empty() ? beside_output : std::filesystem::path(), request.progress);
-  survey = read_survey(paths, settings().read, target, wanted_extras, {&*spill_, within});
+  // Validation leaves out whole contours, even where their vertices are used as points.
+  const std::optional<std::string> spacing = words_of(request.options, "line-spacing");
+  const bool finds_contours =
+      settings().read.band_by.empty() && (!spacing || (spacing == "none" && job_ == Job::validate));
+  ReadOptions options = settings().read;
+  options.lines |= finds_contours;
+  ReadLimits limits{&*spill_, within};
+  limits.finds_contours = finds_contours;
+  survey = read_survey(paths, options, target, wanted_extras, limits, purpose());
+  if (finds_contours && survey.has_lines && survey.spilled) {
+    obstacle = prose("tiles take no lines, unless ", "line-spacing"_option, " is none");
+    return read_files(paths, target, within);
+  }
+  kind_.is_ground = survey.is_ground;
+  kind_.has_contours = are_contours(survey.points);
   const Crs& crs = survey.crs;
   choose(MapUnits{crs.name, crs.geographic, crs.unit.metres});
   if (!obstacle.empty()) return;
@@ -109,6 +148,7 @@ void JobRun::read(const Crs& target, const std::optional<Grid>& like) {
   note_excess_points(*this);
 
   const Crs& crs = survey.crs;
+  for (const Settings& choice : choices) check_thinning(choice.steps, survey.points);
   read_lines(*this);
   if (covariate) {
     for (Settings& choice : choices) choice.steps.covariate = covariate->label();
@@ -118,7 +158,9 @@ void JobRun::read(const Crs& target, const std::optional<Grid>& like) {
   if (is_on_sphere(settings().model.distance, crs.geographic)) {
     note("distances are great circles, in metres");
   }
-  if (has_las_default_ && settings().model.fit == Fit::mean) {
+  if (kind_.is_ground && settings().model.fit == Fit::plane && !request.options.contains("fit")) {
+    note("the ground gets --fit plane by default, which keeps its slopes");
+  } else if (settings().model.neighbors == 12 && !request.options.contains("neighbors")) {
     note("LAS input uses the 12 nearest points by default; --neighbors changes that");
   }
 }

@@ -6,6 +6,7 @@
 #include "analysis/stepped_surface.hpp"
 #include "base/stopwatch.hpp"
 #include "idwgrid/jobs.hpp"
+#include "io/mask/sources.hpp"
 #include "io/read/survey.hpp"
 #include "jobs/covariate.hpp"
 #include "jobs/inputs.hpp"
@@ -72,6 +73,8 @@ class JobRun {
   /// Of the values that the points which weren't read may have.
   std::array<double, 2> unread_range = {HUGE_VAL, -HUGE_VAL};
   std::optional<Covariate> covariate;
+  /// A vector mask that is to set the extent.
+  std::optional<MaskShells> mask;
   Report report;
   struct {
     double read = 0;
@@ -81,13 +84,14 @@ class JobRun {
   Stopwatch total;
 
  private:
+  [[nodiscard]] Purpose purpose() const;
   void choose(const std::optional<MapUnits>& map);
 
   Job job_;
   std::optional<Spill> spill_;
   /// The covariate's, for each of the survey's points.
   std::vector<double> heights_;
-  bool has_las_default_ = false;
+  InputKind kind_;
   double charged_ = 0;
   std::once_flag noted_;
 };

@@ -1,13 +1,61 @@
 #include "io/gdal/raster_grid.hpp"
 
 #include <cpl_string.h>
-#include "idwgrid/errors.hpp"
+#include <gdal_priv.h>
 
+#include "idwgrid/errors.hpp"
 #include "io/gdal/dataset.hpp"
 #include "io/gdal/messages.hpp"
 #include "model/checks.hpp"
 
 namespace idwgrid {
+namespace {
+
+std::string attribute_text(const std::shared_ptr<GDALMDArray>& array, const char* name) {
+  const auto attribute = array ? array->GetAttribute(name) : nullptr;
+  const char* text = attribute ? attribute->ReadAsString() : nullptr;
+  return text == nullptr ? "" : text;
+}
+
+/// The WKT of the variable that a grid_mapping names, or else degrees where an axis is in those.
+Crs declared_by_cf(const std::string& file) {
+  const GDALDatasetUniquePtr dataset(GDALDataset::Open(file.c_str(), GDAL_OF_MULTIDIM_RASTER));
+  const auto group = dataset ? dataset->GetRootGroup() : nullptr;
+  if (!group) return {};
+  bool has_longitudes = false;
+  for (const std::string& name : group->GetMDArrayNames()) {
+    const auto array = group->OpenMDArray(name);
+    if (!array) continue;
+    has_longitudes |= array->GetDimensionCount() == 1 &&
+                      array->GetDimensions()[0]->GetName() == name &&
+                      array->GetUnit() == "degrees_east";
+    const std::string mapping = attribute_text(array, "grid_mapping");
+    for (const char* key : {"crs_wkt", "spatial_ref"}) {
+      const std::string wkt =
+          mapping.empty() ? "" : attribute_text(group->OpenMDArray(mapping), key);
+      OGRSpatialReference system;
+      if (!wkt.empty() && system.importFromWkt(wkt.c_str()) == OGRERR_NONE)
+        return crs_of(OGRSpatialReference::ToHandle(&system));
+    }
+  }
+  return has_longitudes ? crs_from("EPSG:4326") : Crs{};
+}
+
+}  // namespace
+
+Crs crs_of_raster(GDALDatasetH raster) {
+  const GdalMessages unheard;
+  Crs crs = crs_of(GDALGetSpatialRef(raster));
+  GDALDriverH driver = GDALGetDatasetDriver(raster);
+  if (crs.known() || driver == nullptr ||
+      GDALGetMetadataItem(driver, GDAL_DCAP_MULTIDIM_RASTER, nullptr) == nullptr)
+    return crs;
+  // One variable of several is named as in ZARR:"store.zarr":/depth.
+  const std::string name = GDALGetDescription(raster);
+  const std::size_t start = name.find(":\"");
+  return declared_by_cf(
+      start == std::string::npos ? name : name.substr(start + 2, name.rfind('"') - start - 2));
+}
 
 std::string edges_of(const Bounds& bounds) {
   return message(bounds.west, ",", bounds.south, ",", bounds.east, ",", bounds.north);
@@ -52,7 +100,7 @@ RasterGrid grid_of_raster(const std::string& file) {
     throw InputError(prose(file, " has no position on the map\nGive ", by_hand));
   }
   if (const auto grid = north_up_grid(raster.get(), transform)) {
-    return {*grid, crs_of(GDALGetSpatialRef(raster.get()))};
+    return {*grid, crs_of_raster(raster.get())};
   }
   throw InputError(prose(file, " is rotated or flipped, and idwgrid's rasters are north-up\n",
                          "Make a north-up copy with gdalwarp, or give ", by_hand));

@@ -30,6 +30,9 @@ struct RasterGrid {
 void refuse_several_rasters(GDALDatasetH dataset, const std::string& file,
                             const OptionName& option);
 
+/// As GDAL finds it, or else as the CF conventions declare it, which GDAL heeds only in part.
+[[nodiscard]] Crs crs_of_raster(GDALDatasetH raster);
+
 /// Throws InputError unless `file` is a north-up raster.
 [[nodiscard]] RasterGrid grid_of_raster(const std::string& file);
 

@@ -1,32 +1,165 @@
 #include "io/gdal/transformation.hpp"
 
+#include <proj.h>
+
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <utility>
 
 #include "base/parallel.hpp"
 #include "io/gdal/messages.hpp"
 #include "model/longitudes.hpp"
+#include "model/plane.hpp"
 
 namespace idwgrid {
+namespace {
 
-Transformation::Transformation(Crs from, Crs to, std::string file, Prose remedy)
+/// Longitudes from Greenwich and latitudes on no datum, so that nothing is shifted on the way
+/// there.
+std::unique_ptr<OGRCoordinateTransformation> plain_degrees(const Crs& crs, bool from_degrees) {
+  const OGRSpatialReference own = horizontal_reference(crs);
+  OGRSpatialReference degrees;
+  degrees.importFromProj4(message("+proj=longlat +R=", own.GetSemiMajor()).c_str());
+  degrees.SetAxisMappingStrategy(OAMS_TRADITIONAL_GIS_ORDER);
+  return std::unique_ptr<OGRCoordinateTransformation>(
+      from_degrees ? OGRCreateCoordinateTransformation(&degrees, &own)
+                   : OGRCreateCoordinateTransformation(&own, &degrees));
+}
+
+std::optional<Bounds> site_in_degrees(const SurveyArea& site) {
+  Bounds area = site.bounds;
+  if (!site.crs.in_degrees) {
+    const auto way = plain_degrees(site.crs, false);
+    const Bounds& box = site.bounds;
+    if (!way || way->TransformBounds(box.west, box.south, box.east, box.north, &area.west,
+                                     &area.south, &area.east, &area.north, 8) == 0)
+      return std::nullopt;
+  }
+  if (!std::isfinite(area.west + area.south + area.east + area.north)) return std::nullopt;
+  // A lone point must have an area, for PROJ to compare how much of it each operation covers.
+  constexpr double margin = 1e-5;
+  const bool is_all_round = area.east - area.west > 359;
+  return Bounds{is_all_round ? -180 : std::remainder(area.west - margin, 360),
+                std::clamp(area.south - margin, -90.0, 90.0),
+                is_all_round ? 180 : std::remainder(area.east + margin, 360),
+                std::clamp(area.north + margin, -90.0, 90.0)};
+}
+
+/// Datums on the ellipsoid of satellite positioning agree to a metre or two unless a shift is
+/// known, and many files name only that ellipsoid. Weather models and satellite products put the
+/// same latitudes on a sphere.
+bool needs_no_shift(const Crs& from, const Crs& to) {
+  const auto is_global = [](const OGRSpatialReference& system) {
+    const double flattening = system.GetInvFlattening();
+    return flattening == 0 ||
+           (system.GetSemiMajor() == 6'378'137 && std::abs(flattening - 298.2572) < 1e-3);
+  };
+  const OGRSpatialReference source = horizontal_reference(from);
+  const OGRSpatialReference target = horizontal_reference(to);
+  return source.IsSameGeogCS(&target) != 0 || (is_global(source) && is_global(target));
+}
+
+std::string grid_files(const std::vector<std::string>& files) {
+  std::string text = files.size() == 1 ? "the grid " : "the grids ";
+  for (std::size_t i = 0; i < files.size(); ++i) text += (i == 0 ? "" : ", ") + files[i];
+  return text;
+}
+
+/// The best operation that lacks a grid, where it is more accurate than `used`.
+std::optional<CrsOperation> better_than(const CrsOperation& used, const Crs& from, const Crs& to,
+                                        const std::optional<Bounds>& degrees) {
+  if (used.accuracy == 0 || used.name.empty()) return std::nullopt;
+  for (const CrsOperation& each : operations_between(from, to, degrees, MissingGrids::include)) {
+    if (!each.missing_grids.empty() && each.accuracy >= 0 &&
+        (used.accuracy < 0 || each.accuracy < used.accuracy))
+      return each;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+SurveyArea area_of(const PointSet& points) {
+  return {crs_of_points(points), bounds_of_all({&points}, points.geographic)};
+}
+
+Transformation::Transformation(Crs from, Crs to, std::string file, Prose remedy,
+                               const SurveyArea& site)
     : from_(std::move(from)),
       to_(std::move(to)),
       file_(std::move(file)),
-      remedy_(std::move(remedy)),
-      operation_(operation(true)) {
-  if (operation_) return;
-  throw InputError(
-      prose(Location{file_}, "there is no way from ", from_.name, " to ", to_.name, '\n', remedy_));
+      remedy_(std::move(remedy)) {
+  const GdalMessages unheard;
+  const std::optional<Bounds> degrees = site_in_degrees(site);
+  choose(degrees);
+  const std::optional<CrsOperation> better = better_than(chosen_, from_, to_, degrees);
+  if (chosen_.is_ballpark && !needs_no_shift(from_, to_)) {
+    throw InputError(prose(
+        Location{file_}, "no datum shift is known there from ", from_.name, " to ", to_.name,
+        ", and without one the result may be hundreds of metres off\n",
+        better ? "Install " + grid_files(better->missing_grids) + " for PROJ. Or name" : "Name",
+        " both systems by their codes, such as EPSG:27700, or give the shift in a PROJ string as "
+        "+towgs84=DX,DY,DZ. ",
+        remedy_));
+  }
+  if (chosen_.name.empty()) {
+    method_ = ", exactly, on the same datum";
+  } else if (chosen_.is_ballpark) {
+    method_ = ", with the two datums taken to be the same";
+  } else {
+    method_ = " by " + chosen_.name +
+              (chosen_.accuracy < 0    ? ", of unknown accuracy"
+               : chosen_.accuracy == 0 ? ", which is exact"
+                                       : message(", accurate to ", chosen_.accuracy, " m"));
+  }
+  if (better) {
+    method_ += message("; PROJ lacks ", grid_files(better->missing_grids), ", which would give ",
+                       better->accuracy, " m");
+  }
 }
 
-Transformation::Operation Transformation::operation(bool may_guess) const {
+std::string Transformation::description() const {
+  return "reprojected from " + from_.name + method_;
+}
+
+/// A grid covers less than the box of its area of use, so one that misses a corner of the site
+/// gives way to the next operation. It still serves where the only other choice is to guess.
+void Transformation::choose(const std::optional<Bounds>& degrees) {
+  const auto covers_site = [&] {
+    if (chosen_.grids.empty()) return true;
+    const auto way = plain_degrees(from_, true);
+    if (!degrees || !way) return true;
+    std::array x = {degrees->west, degrees->west, degrees->east, degrees->east};
+    std::array y = {degrees->south, degrees->north, degrees->south, degrees->north};
+    std::array<int, 4> placed{};
+    way->Transform(4, x.data(), y.data());
+    try_to_move(x, y, placed);
+    return std::ranges::count(placed, 0) == 0;
+  };
+  std::optional<CrsOperation> first;
+  for (const CrsOperation& each : operations_between(from_, to_, degrees, MissingGrids::discard)) {
+    if (first && each.is_ballpark) break;
+    chosen_ = each;
+    operation_ = instance();
+    if (operation_ && covers_site()) return;
+    if (operation_ && !first) first = each;
+    if (!operation_ && !each.grids.empty() && each.missing_grids.empty()) refuse_grids();
+  }
+  if (!first) {
+    throw InputError(prose(Location{file_}, "there is no way from ", from_.name, " to ", to_.name,
+                           '\n', remedy_));
+  }
+  chosen_ = *first;
+  operation_ = instance();
+}
+
+Transformation::Operation Transformation::instance() const {
   const GdalMessages unheard;
   const OGRSpatialReference source = horizontal_reference(from_);
   const OGRSpatialReference target = horizontal_reference(to_);
   OGRCoordinateTransformationOptions options;
-  options.SetBallparkAllowed(may_guess);
+  options.SetCoordinateOperation(chosen_.pipeline.c_str(), false);
   return Operation(OGRCreateCoordinateTransformation(&source, &target, options));
 }
 
@@ -37,12 +170,23 @@ void Transformation::apply(const Operation& way, std::span<double> x, std::span<
   const double epoch = from_.epoch > 0 ? from_.epoch : to_.epoch;
   std::vector<double> times(epoch > 0 ? x.size() : 0, epoch);
   const GdalMessages unheard;
-  std::ranges::fill(placed, 0);
-  way->Transform(static_cast<int>(x.size()), x.data(), y.data(), nullptr,
-                 times.empty() ? nullptr : times.data(), placed.data());
+  std::vector errors(x.size(), 0);
+  way->TransformWithErrorCodes(static_cast<int>(x.size()), x.data(), y.data(), nullptr,
+                               times.empty() ? nullptr : times.data(), errors.data());
   for (std::size_t i = 0; i < x.size(); ++i) {
-    if (!std::isfinite(x[i] + y[i])) placed[i] = 0;
+    // PROJ fails only the first point for a grid that it can't get, and leaves the rest unshifted.
+    if (errors[i] != 0 && (errors[i] & PROJ_ERR_COORD_TRANSFM) == 0 && !chosen_.grids.empty())
+      refuse_grids();
+    placed[i] = errors[i] == 0 && std::isfinite(x[i] + y[i]) ? 1 : 0;
   }
+}
+
+void Transformation::refuse_grids() const {
+  throw InputError(
+      prose(Location{file_}, "PROJ can't fetch or read ", grid_files(chosen_.grids),
+            ", which it needs from ", from_.name, " to ", to_.name,
+            "\nCheck the connection, or install that with projsync. With PROJ_NETWORK=OFF in the "
+            "environment, the best operation that is installed is used instead."));
 }
 
 void Transformation::try_to_move(std::span<double> x, std::span<double> y,
@@ -57,18 +201,24 @@ void Transformation::refuse(Vertex vertex) const {
                          remedy_));
 }
 
-void Transformation::move(std::span<double> x, std::span<double> y) const {
+void Transformation::move(std::span<double> x, std::span<double> y, unsigned threads) const {
   constexpr std::size_t batch = 4096;
-  for (std::size_t start = 0; start < x.size(); start += batch) {
-    const std::size_t count = std::min(batch, x.size() - start);
-    const std::vector<double> old_x(&x[start], &x[start] + count);
-    const std::vector<double> old_y(&y[start], &y[start] + count);
-    std::vector<int> placed(count);
-    try_to_move(x.subspan(start, count), y.subspan(start, count), placed);
-    for (std::size_t i = 0; i < count; ++i) {
-      if (placed[i] == 0) refuse({old_x[i], old_y[i]});
+  // Each further thread needs an instance of its own, which costs as much as moving 100,000 points.
+  const std::size_t share = std::max<std::size_t>(100'000, x.size() / thread_count(threads) + 1);
+  parallel_for(x.size(), share, threads, [&](std::size_t first, std::size_t last) {
+    const Operation own = share < x.size() ? instance() : nullptr;
+    if (share < x.size() && !own) refuse_grids();
+    for (std::size_t start = first; start < last; start += batch) {
+      const std::size_t count = std::min(batch, last - start);
+      const std::vector<double> old_x(&x[start], &x[start] + count);
+      const std::vector<double> old_y(&y[start], &y[start] + count);
+      std::vector<int> placed(count);
+      apply(own ? own : operation_, x.subspan(start, count), y.subspan(start, count), placed);
+      for (std::size_t i = 0; i < count; ++i) {
+        if (placed[i] == 0) refuse({old_x[i], old_y[i]});
+      }
     }
-  }
+  });
 }
 
 Vertex Transformation::moved(Vertex vertex) const {
@@ -124,62 +274,13 @@ void Transformation::follow(Vertex from, Vertex to, Vertex start, Vertex toleran
   }
 }
 
-std::optional<Prose> Transformation::doubt(std::span<const double> x,
-                                           std::span<const double> y) const {
-  const GdalMessages unheard;
-  const OGRSpatialReference target = horizontal_reference(to_);
-  const OGRSpatialReference source = horizontal_reference(from_);
-  if (x.empty() || source.IsSameGeogCS(&target) != 0) return std::nullopt;
-  // Datums on the ellipsoid of satellite positioning nearly all agree to a metre or two, and many
-  // files name only that ellipsoid.
-  const auto is_modern = [](const OGRSpatialReference& system) {
-    return system.GetSemiMajor() == 6'378'137 &&
-           std::abs(system.GetInvFlattening() - 298.2572) < 1e-3;
-  };
-  const auto lacks_datum = [](const OGRSpatialReference& system) {
-    return system.GetAuthorityCode("DATUM") == nullptr;
-  };
-  if (is_modern(source) && is_modern(target) && (lacks_datum(source) || lacks_datum(target)))
-    return std::nullopt;
-
-  // A known shift may cover only a part of the world, so each point goes both with and without
-  // guesses.
-  const Operation certain = operation(false);
-  const double tolerance = to_.geographic ? 1e-8 : 1e-3;
-  bool is_guess = !certain;
-  for (std::size_t i = 0; i < x.size() && !is_guess; i += x.size() / 64 + 1) {
-    Vertex used{x[i], y[i]};
-    Vertex known = used;
-    int is_used = 0;
-    int is_known = 0;
-    apply(operation_, {&used.x, 1}, {&used.y, 1}, {&is_used, 1});
-    apply(certain, {&known.x, 1}, {&known.y, 1}, {&is_known, 1});
-    is_guess = is_used != 0 &&
-               (is_known == 0 || std::hypot(used.x - known.x, used.y - known.y) > tolerance);
-  }
-  if (!is_guess) return std::nullopt;
-  return prose(Location{file_}, "no datum shift is known there from ", from_.name, " to ", to_.name,
-               ", so the result is a ballpark one, and may be hundreds of metres off\n"
-               "Name both systems by their codes, or give the shift as +towgs84. ",
-               remedy_);
-}
-
 void reproject(std::span<double> x, std::span<double> y, const Crs& from, const Crs& to,
-               const std::string& file, unsigned threads, std::vector<Prose>* warnings) {
-  const Prose remedy = prose("Say what the input is in with ", "crs"_option, ".");
-  // Making a transformation costs as much as moving 100,000 points.
-  const std::size_t share = std::max<std::size_t>(100'000, x.size() / thread_count(threads) + 1);
-  std::vector<std::optional<Prose>> doubts(x.size() / share + 1);
-  parallel_for(x.size(), share, threads, [&](std::size_t first, std::size_t last) {
-    const Transformation transformation(from, to, file, remedy);
-    const std::span own_x = x.subspan(first, last - first);
-    const std::span own_y = y.subspan(first, last - first);
-    if (warnings != nullptr) doubts[first / share] = transformation.doubt(own_x, own_y);
-    transformation.move(own_x, own_y);
-  });
-  for (const std::optional<Prose>& doubt : doubts) {
-    if (doubt) return warnings->push_back(*doubt);
-  }
+               const std::string& file, unsigned threads, std::vector<Prose>* /*warnings*/) {
+  Bounds box = no_box;
+  for (std::size_t i = 0; i < x.size(); ++i) box = joined(box, box_at({x[i], y[i]}));
+  Transformation(from, to, file, prose("Say what the input is in with ", "crs"_option, "."),
+                 {from, box})
+      .move(x, y, threads);
 }
 
 }  // namespace idwgrid

@@ -13,6 +13,7 @@
 
 #include "base/message.hpp"
 #include "io/gdal/crs.hpp"
+#include "io/gdal/operations.hpp"
 
 namespace idwgrid {
 
@@ -30,16 +31,35 @@ struct CurveVertex {
   bool follows_gap = false;
 };
 
-/// Heeds the coordinates' epoch. It serves one thread, and its errors are InputErrors about `file`.
+/// Where a job's points lie. It decides which of the operations between two datums is used.
+struct SurveyArea {
+  Crs crs;
+  Bounds bounds;
+};
+
+/// Throws as crs_of_points does.
+[[nodiscard]] SurveyArea area_of(const PointSet& points);
+
+/// One operation for all that it moves, which heeds the coordinates' epoch. It serves one thread,
+/// and its errors are InputErrors about `file`. Any call throws one for a grid that can't be
+/// fetched.
 class Transformation {
  public:
-  /// `remedy` is the way out where `from` is wrong.
-  Transformation(Crs from, Crs to, std::string file, Prose remedy);
+  /// Throws where no shift between the datums is known at the site. `remedy` is the way out where
+  /// `from` is wrong.
+  Transformation(Crs from, Crs to, std::string file, Prose remedy, const SurveyArea& site);
+
+  /// For the summary, after "reprojected from X": the operation, its accuracy, and any better one
+  /// whose grid is missing.
+  [[nodiscard]] const std::string& method() const { return method_; }
+  /// Those words in full.
+  [[nodiscard]] std::string description() const;
 
   /// Moves the points that have a place in the new system, and sets `placed` to 0 for the others.
   void try_to_move(std::span<double> x, std::span<double> y, std::span<int> placed) const;
 
-  void move(std::span<double> x, std::span<double> y) const;
+  /// On up to this many threads; 0 for all.
+  void move(std::span<double> x, std::span<double> y, unsigned threads = 1) const;
   [[nodiscard]] Vertex moved(Vertex vertex) const;
 
   /// Nothing where they can't be found.
@@ -50,27 +70,26 @@ class Transformation {
   void follow(Vertex from, Vertex to, Vertex start, Vertex tolerance,
               const std::function<void(const CurveVertex&)>& visit) const;
 
-  /// A warning where PROJ knows no shift between the datums at these points, of which it tries a
-  /// few, and so leaves the shift out.
-  [[nodiscard]] std::optional<Prose> doubt(std::span<const double> x,
-                                           std::span<const double> y) const;
-
  private:
   using Operation = std::unique_ptr<OGRCoordinateTransformation>;
 
-  [[nodiscard]] Operation operation(bool may_guess) const;
+  void choose(const std::optional<Bounds>& degrees);
+  [[nodiscard]] Operation instance() const;
   void apply(const Operation& way, std::span<double> x, std::span<double> y,
              std::span<int> placed) const;
   [[noreturn]] void refuse(Vertex vertex) const;
+  [[noreturn]] void refuse_grids() const;
 
   Crs from_;
   Crs to_;
   std::string file_;
   Prose remedy_;
+  CrsOperation chosen_;
   Operation operation_;
+  std::string method_;
 };
 
-/// Moves an input's points, on several threads, and adds any doubt to `warnings`.
+/// Moves an input's points, on several threads.
 void reproject(std::span<double> x, std::span<double> y, const Crs& from, const Crs& to,
                const std::string& file, unsigned threads, std::vector<Prose>* warnings);
 

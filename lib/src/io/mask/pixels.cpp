@@ -5,6 +5,7 @@
 #include <memory>
 #include <utility>
 
+#include "io/gdal/raster_grid.hpp"
 #include "io/mask/outline.hpp"
 #include "io/mask/sources.hpp"
 #include "model/checks.hpp"
@@ -89,6 +90,8 @@ Transformer row_transformer(Transformation& exact, double error) {
   return {GDALCreateApproxTransformer(move, &exact, error), GDALDestroyTransformer};
 }
 
+}  // namespace
+
 Bounds raster_bounds(GDALDatasetH dataset, std::array<double, 6> transform) {
   Ring corners;
   for (const int column : {0, GDALGetRasterXSize(dataset)}) {
@@ -99,8 +102,6 @@ Bounds raster_bounds(GDALDatasetH dataset, std::array<double, 6> transform) {
   }
   return bounds_of(corners);
 }
-
-}  // namespace
 
 Mask raster_mask(GDALDatasetH dataset, const MaskRequest& request) {
   std::array<double, 6> transform{};
@@ -113,11 +114,12 @@ Mask raster_mask(GDALDatasetH dataset, const MaskRequest& request) {
   OGRSpatialReferenceH system = GDALGetSpatialRef(dataset);
   std::optional<Transformation> exact;
   Transformer transformer(nullptr, GDALDestroyTransformer);
-  if (const auto crs = request.other_crs(system)) {
+  const std::optional<Crs> crs = request.other_crs(crs_of_raster(dataset));
+  if (crs) {
     transformer = row_transformer(exact.emplace(request.from_grid(*crs)),
                                   1e-3 * std::hypot(transform[1], transform[4]));
   }
-  const bool in_degrees = transformer ? OSRIsGeographic(system) != 0 : request.points.geographic;
+  const bool in_degrees = crs ? crs->geographic : request.points.geographic;
   const Bounds bounds = raster_bounds(dataset, transform);
 
   const Grid& grid = request.grid;

@@ -91,11 +91,16 @@ MaskLayer chosen_mask_layer(GDALDatasetH dataset, const WriteOptions& options) {
 
 }  // namespace
 
+MaskShells shells_of(GDALDatasetH dataset, const WriteOptions& options) {
+  MaskLayer layer = chosen_mask_layer(dataset, options);
+  return {std::move(layer.shells), crs_of(OGR_L_GetSpatialRef(layer.handle))};
+}
+
 Mask polygon_mask(GDALDatasetH dataset, const MaskRequest& request) {
   const MaskLayer layer = chosen_mask_layer(dataset, request.options);
   OGRSpatialReferenceH system = OGR_L_GetSpatialRef(layer.handle);
   std::optional<RingProjector> projector;
-  if (const auto crs = request.other_crs(system)) projector.emplace(*crs, request);
+  if (const auto crs = request.other_crs(crs_of(system))) projector.emplace(*crs, request);
   Outline outline(request.grid, request.points.geographic);
   Ring corners;
   for (const bool holes : {false, true}) {

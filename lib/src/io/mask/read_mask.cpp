@@ -38,9 +38,9 @@ Mask file_mask(const MaskRequest& request) {
   const bool has_pixels = GDALGetRasterCount(dataset.get()) > 0;
   if (has_pixels && options.mask_layer.empty()) {
     if (GDALDatasetGetLayerCount(dataset.get()) > 0) {
-      request.report.warnings.push_back(
-          options.mask +
-          " has a raster and layers; the raster is the mask, unless --mask-layer names a layer");
+      throw InputError(prose(FileName{options.mask},
+                             " holds both a raster and layers\nName a layer with ",
+                             "mask-layer"_option, ", or save the raster as a file of its own."));
     }
     return raster_mask(dataset.get(), request);
   }
@@ -55,26 +55,23 @@ Mask file_mask(const MaskRequest& request) {
 
 Transformation MaskRequest::transformation(const Crs& from, const Crs& to) const {
   return {from, to, options.mask,
-          prose("Or save the mask in the CRS of the points, cut down to the area.")};
+          prose("Or save the mask in the CRS of the points, cut down to the area."),
+          area_of(points)};
 }
 
 Transformation MaskRequest::from_grid(const Crs& crs) const {
   Transformation back = transformation(crs_of_points(points), crs);
-  const Bounds extent = grid.extent();
-  const Vertex centre{(extent.west + extent.east) / 2, (extent.south + extent.north) / 2};
-  if (const auto doubt = back.doubt({&centre.x, 1}, {&centre.y, 1}))
-    report.warnings.push_back(doubt->text());
+  report.notes.push_back(options.mask + ": matched in " + crs.name + back.method());
   return back;
 }
 
-std::optional<Crs> MaskRequest::other_crs(OGRSpatialReferenceH system) const {
-  const Crs crs = crs_of(system);
+std::optional<Crs> MaskRequest::other_crs(const Crs& crs) const {
   if (crs.known() && !points.crs.empty()) {
     return same_on_the_map(crs, crs_of_points(points)) ? std::nullopt : std::optional(crs);
   }
   if (crs.known()) {
-    report.warnings.push_back(message("the points have no CRS, and are taken to be in that of ",
-                                      options.mask, ", ", crs.name, "; --crs sets theirs"));
+    report.notes.push_back(message("the points have no CRS, and are taken to be in that of ",
+                                   options.mask, ", ", crs.name, "; --crs sets theirs"));
   } else if (!points.crs.empty()) {
     report.notes.push_back(options.mask + " has no CRS, and is taken to be in the output's");
   }
@@ -85,11 +82,13 @@ void MaskRequest::check_overlap(const Mask& mask, const Bounds& bounds,
                                 OGRSpatialReferenceH system) const {
   if (mask.cells() > 0) return;
   throw InputError(
-      message(options.mask, " keeps no cell: it covers ", edges_of(bounds),
-              system == nullptr ? "" : message(" in ", OSRGetName(system)), " and the grid ",
-              edges_of(grid.extent()),
-              "\nCheck the CRS of both. A cell is kept where its centre is in a polygon, "
-              "or in a pixel that is neither 0 nor nodata."));
+      prose(options.mask, " keeps no cell: it covers ", edges_of(bounds),
+            system == nullptr ? "" : message(" in ", OSRGetName(system)), " and the grid ",
+            edges_of(grid.extent()),
+            "\nCheck the CRS of both. A cell is kept where its centre is in a polygon, "
+            "or in a pixel that is neither 0 nor nodata. If the mask does lie beside the points, "
+            "give it to ",
+            "extent"_option, " too."));
 }
 
 void protect_mask(const WriteOptions& options, OutputRules& rules) {
@@ -103,6 +102,14 @@ void check_mask(const WriteOptions& options) {
     throw UsageError(
         prose("mask-layer"_option, " needs a file\nName one with ", "mask"_option, "."));
   }
+}
+
+std::optional<MaskShells> read_mask_shells(const WriteOptions& options) {
+  if (!is_file_mask(options)) return std::nullopt;
+  const OwnedDataset dataset = open_mask(options.mask);
+  const GdalMessages unheard;
+  if (GDALGetRasterCount(dataset.get()) > 0 && options.mask_layer.empty()) return std::nullopt;
+  return shells_of(dataset.get(), options);
 }
 
 std::optional<Mask> read_mask(const WriteOptions& options, const PointSet& points, const Grid& grid,

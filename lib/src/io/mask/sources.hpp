@@ -3,8 +3,10 @@
 
 #include <gdal.h>
 
+#include <array>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "idwgrid/io.hpp"
 #include "io/gdal/transformation.hpp"
@@ -19,14 +21,14 @@ struct MaskRequest {
   const Grid& grid;
   WriteReport& report;
 
-  /// That of coordinates in `system`, which may be null, where they need converting to the grid's.
+  /// The mask's `crs`, where its coordinates need converting to the grid's.
   /// Reports where only one of the two has a CRS.
-  [[nodiscard]] std::optional<Crs> other_crs(OGRSpatialReferenceH system) const;
+  [[nodiscard]] std::optional<Crs> other_crs(const Crs& crs) const;
 
   /// Between the mask's CRS and the grid's, either way.
   [[nodiscard]] Transformation transformation(const Crs& from, const Crs& to) const;
 
-  /// From the grid's CRS. Warns where the datum shift is a guess at the grid's centre.
+  /// From the grid's CRS, with a note on the operation.
   [[nodiscard]] Transformation from_grid(const Crs& crs) const;
 
   /// Throws the InputError for a mask, whose edges are `bounds`, that keeps no cell.
@@ -37,8 +39,18 @@ struct MaskRequest {
 [[nodiscard]] std::vector<Vertex> hull_of(const PointSet& all);
 [[nodiscard]] Mask hull_mask(const PointSet& all, const Grid& grid);
 
+/// The outer rings that polygon_mask would use, and their CRS.
+struct MaskShells {
+  std::vector<std::vector<Vertex>> rings;
+  Crs crs;
+};
+[[nodiscard]] MaskShells shells_of(GDALDatasetH dataset, const WriteOptions& options);
+
 /// Of the polygons and closed lines in a layer.
 [[nodiscard]] Mask polygon_mask(GDALDatasetH dataset, const MaskRequest& request);
+
+/// The box around the corners of a raster with this geotransform.
+[[nodiscard]] Bounds raster_bounds(GDALDatasetH dataset, std::array<double, 6> transform);
 
 /// Of the first band's pixels that are neither 0 nor nodata.
 [[nodiscard]] Mask raster_mask(GDALDatasetH dataset, const MaskRequest& request);

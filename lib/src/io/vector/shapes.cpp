@@ -24,14 +24,15 @@ void end_part(Shapes& shapes, std::int64_t feature) {
   shapes.features.push_back(feature);
 }
 
-Shapes reprojected(const Shapes& shapes, const Crs& from, const Crs& to) {
+Shapes reprojected(const Shapes& shapes, const SurveyArea& site) {
+  const Crs& from = shapes.crs;
+  const Crs& to = site.crs;
   const std::vector<double>& x = shapes.vertices.x;
   const std::vector<double>& y = shapes.vertices.y;
   const Transformation transformation(from, to, shapes.file,
-                                      prose("Or save the file in the CRS of the output."));
+                                      prose("Or save the file in the CRS of the output."), site);
   const double centimetre = to.geographic ? 1e-7 : 0.01 / to.unit.metres;
-  Shapes curves{shapes.file};
-  if (const auto doubt = transformation.doubt(x, y)) curves.warnings.push_back(*doubt);
+  Shapes curves{.file = shapes.file, .crs = from, .reprojection = transformation.description()};
   std::size_t first = 0;
   for (std::size_t part = 0; part < shapes.ends.size(); first = shapes.ends[part++]) {
     idwgrid::Vertex last = transformation.moved({x[first], y[first]});
@@ -56,7 +57,8 @@ Shapes reprojected(const Shapes& shapes, const Crs& from, const Crs& to) {
 
 }  // namespace
 
-Shapes read_shapes(const std::string& file, const Crs& crs) {
+Shapes read_shapes(const std::string& file, const SurveyArea& site) {
+  const Crs& crs = site.crs;
   const Layer layer(file, "", prose("Save one of them as a file of its own"));
   Shapes shapes{file};
   layer.for_each_feature([&](OGRFeatureH feature) {
@@ -72,7 +74,7 @@ Shapes read_shapes(const std::string& file, const Crs& crs) {
   });
   if (shapes.ends.empty()) throw InputError(prose(FileName{file}, " holds no lines or points"));
 
-  const Crs own = layer.crs();
+  const Crs& own = shapes.crs = layer.crs();
   if (own.known() && !crs.known()) {
     throw InputError(prose(FileName{file}, " is in ", own.name, ", and the points have no CRS\n",
                            "Say what they are in with ", "crs"_option, "."));
@@ -81,7 +83,7 @@ Shapes read_shapes(const std::string& file, const Crs& crs) {
     check_degrees(shapes.vertices, file, prose("Give the file the CRS that it is in."));
   }
   if (!own.known() || same_on_the_map(own, crs)) return shapes;
-  return reprojected(shapes, own, crs);
+  return reprojected(shapes, site);
 }
 
 std::vector<Line> parts_of(const Shapes& shapes) {

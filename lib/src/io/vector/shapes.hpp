@@ -6,10 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "base/message.hpp"
 #include "idwgrid/model.hpp"
 #include "idwgrid/points.hpp"
-#include "io/gdal/crs.hpp"
+#include "io/gdal/transformation.hpp"
 
 namespace idwgrid::ogr {
 
@@ -23,12 +22,16 @@ struct Shapes {
   std::vector<double> z;
   /// For each point, line or ring, the id of its feature.
   std::vector<std::int64_t> features;
-  std::vector<Prose> warnings;
+  /// The file's own, with its heights.
+  Crs crs;
+  /// For the summary; empty where they weren't reprojected.
+  std::string reprojection;
 };
 
-/// From the only layer of a vector file, reprojected to `crs` where both have one. Straight edges
-/// then become curves, which get vertices enough to be true to a centimetre. Throws InputError.
-[[nodiscard]] Shapes read_shapes(const std::string& file, const Crs& crs);
+/// From the only layer of a vector file, reprojected to the site's CRS where both have one.
+/// Straight edges then become curves, which get vertices enough to be true to a centimetre. Throws
+/// InputError.
+[[nodiscard]] Shapes read_shapes(const std::string& file, const SurveyArea& site);
 
 /// With their z. A point is a line of one vertex.
 [[nodiscard]] std::vector<Line> parts_of(const Shapes& shapes);
