@@ -5,6 +5,7 @@
 #include <cmath>
 #include <limits>
 
+#include "pipeline/column_names.hpp"
 #include "pipeline/rows.hpp"
 
 namespace idwgrid {
@@ -28,7 +29,7 @@ constexpr std::array check_table{
     CheckRow{check_rows::far_outliers, Stage::joined},
     CheckRow{check_rows::directions, Stage::joined},
     CheckRow{check_rows::repeated_locations, Stage::joined},
-    CheckRow{check_rows::lone_outlier, Stage::joined},
+    CheckRow{check_rows::lone_outlier, Stage::input},
 };
 
 /// Each number, and what a file in single precision holds in its place.
@@ -78,6 +79,11 @@ std::size_t Mends::apply(PointSet& points) const {
     }
   }
   return matched;
+}
+
+bool PointFacts::say_degrees() const {
+  return written_as_angles ||
+         (degree_axis(x) == DegreeAxis::longitude && degree_axis(y) == DegreeAxis::latitude);
 }
 
 Findings check_points(const PointFacts& facts, const Summarise& summarise, Stage stage) {

@@ -100,6 +100,9 @@ struct PointFacts {
 
   CrsFacts crs;
   Purpose purpose;
+
+  /// Whether the names, or the way that the coordinates are written, are those of degrees.
+  [[nodiscard]] bool say_degrees() const;
 };
 
 struct Findings {
@@ -107,7 +110,7 @@ struct Findings {
   Mends mends;
   /// Of the mended points.
   Digest digest;
-  /// The points have no CRS, and are longitudes and latitudes: take them as EPSG:4326.
+  /// The points have no CRS, and are longitudes and latitudes: take them as EPSG:4326, and say so.
   bool in_degrees = false;
   /// What was left out or decided, a line each.
   std::vector<Prose> notes;

@@ -29,8 +29,8 @@ bool is_digested(const PointSet& points, std::size_t i) {
   return !std::isnan(points.x[i]) && (points.weights.empty() || points.weights[i] > 0);
 }
 
-Extremes extremes_of(const PointSet& points, const std::vector<double>& column) {
-  Extremes ends;
+ColumnEnds extremes_of(const PointSet& points, const std::vector<double>& column) {
+  ColumnEnds ends;
   double low = HUGE_VAL;
   double high = -HUGE_VAL;
   const auto scan = [&](std::size_t first, std::size_t last) {
@@ -63,8 +63,8 @@ std::uint64_t hash_of_site(Position at) {
 }
 
 /// Keeps the sites in the order of their hashes, and only the first of them.
-void add_site(std::vector<Site>& sites, const Site& site) {
-  const auto key = [](const Site& any) { return std::pair(hash_of_site(any.at), any.at); };
+void add_site(std::vector<SampledSite>& sites, const SampledSite& site) {
+  const auto key = [](const SampledSite& any) { return std::pair(hash_of_site(any.at), any.at); };
   const auto place = std::ranges::lower_bound(sites, key(site), std::less(), key);
   if (place == sites.end() || place->at != site.at) {
     sites.insert(place, site);
@@ -78,8 +78,8 @@ void add_site(std::vector<Site>& sites, const Site& site) {
   }
 }
 
-Site site_of(const PointSet& points, std::size_t i) {
-  Site site{{points.x[i], points.y[i]}, 1};
+SampledSite site_of(const PointSet& points, std::size_t i) {
+  SampledSite site{{points.x[i], points.y[i]}, 1};
   const std::size_t bands = points.bands.size();
   for (std::size_t k = 0; k < site.low.size(); ++k) {
     site.low[k] = site.high[k] =
@@ -108,17 +108,17 @@ using NumbersOf = std::array<double, sizeof(Entry) / sizeof(double)>;
 
 }  // namespace
 
-void Extremes::add(const Extreme& extreme) {
+void ColumnEnds::add(const Extreme& extreme) {
   add_to_end(lowest, extreme, std::less());
   add_to_end(highest, extreme, std::greater());
 }
 
-void Extremes::merge(const Extremes& more) {
+void ColumnEnds::merge(const ColumnEnds& more) {
   for (const Extreme& extreme : more.lowest) add_to_end(lowest, extreme, std::less());
   for (const Extreme& extreme : more.highest) add_to_end(highest, extreme, std::greater());
 }
 
-std::vector<Extreme> Extremes::rising() const {
+std::vector<Extreme> ColumnEnds::rising() const {
   std::vector<Extreme> all = lowest;
   for (std::size_t i = highest.size(); i-- > 0;) {
     if (highest[i].value > all.back().value) all.push_back(highest[i]);
@@ -149,8 +149,8 @@ void Digest::merge(const Digest& more) {
   weights.merge(more.weights);
   bands.resize(std::max(bands.size(), more.bands.size()));
   for (std::size_t i = 0; i < more.bands.size(); ++i) bands[i].merge(more.bands[i]);
-  for (const Site& site : more.sample) add_site(sample, site);
-  for (const Site& site : more.near_origin) add_site(near_origin, site);
+  for (const SampledSite& site : more.sample) add_site(sample, site);
+  for (const SampledSite& site : more.near_origin) add_site(near_origin, site);
 }
 
 Bounds Digest::bounds() const {
@@ -158,10 +158,21 @@ Bounds Digest::bounds() const {
   return {x.lowest[0].value, y.lowest[0].value, x.highest[0].value, y.highest[0].value};
 }
 
+PointSet Digest::outermost() const {
+  PointSet points;
+  for (const ColumnEnds* axis : {&y, &x}) {
+    for (const Extreme& end : axis->rising()) {
+      points.x.push_back(end.at.x);
+      points.y.push_back(end.at.y);
+    }
+  }
+  return points;
+}
+
 Position Digest::middle() const {
   const auto median = [&](double Position::*axis) {
     std::vector<double> numbers;
-    for (const Site& site : sample) numbers.push_back(site.at.*axis);
+    for (const SampledSite& site : sample) numbers.push_back(site.at.*axis);
     std::ranges::sort(numbers);
     return numbers.empty() ? 0 : numbers[numbers.size() / 2];
   };

@@ -22,18 +22,18 @@ struct Extreme {
 
 /// The eight lowest and the eight highest distinct numbers of a column, each list from the outside
 /// in. The lists overlap in a column with few distinct numbers.
-struct Extremes {
+struct ColumnEnds {
   std::vector<Extreme> lowest;
   std::vector<Extreme> highest;
 
   void add(const Extreme& extreme);
-  void merge(const Extremes& more);
+  void merge(const ColumnEnds& more);
   /// Both lists as one, in rising order.
   [[nodiscard]] std::vector<Extreme> rising() const;
 };
 
 /// All the rows at one location.
-struct Site {
+struct SampledSite {
   Position at;
   double count = 0;
   /// Their least and greatest value in up to four of the bands, or NaN.
@@ -43,20 +43,22 @@ struct Site {
 
 /// Rows of weight 0, and those whose x is NaN, play no part.
 struct Digest {
-  Extremes x;
-  Extremes y;
-  Extremes weights;
-  std::vector<Extremes> bands;
+  ColumnEnds x;
+  ColumnEnds y;
+  ColumnEnds weights;
+  std::vector<ColumnEnds> bands;
   /// Up to 512 locations, chosen by a hash, so that each is as likely however many rows it has.
-  std::vector<Site> sample;
+  std::vector<SampledSite> sample;
   /// The locations whose x and y are each 0, 1 or -1, as instruments write where they have no fix.
-  std::vector<Site> near_origin;
+  std::vector<SampledSite> near_origin;
 
   [[nodiscard]] static Digest of(const PointSet& points);
   void merge(const Digest& more);
 
   [[nodiscard]] bool empty() const { return sample.empty(); }
   [[nodiscard]] Bounds bounds() const;
+  /// Without bands: the locations that have the extremes of x and y.
+  [[nodiscard]] PointSet outermost() const;
   /// The median x and the median y of the sample.
   [[nodiscard]] Position middle() const;
 

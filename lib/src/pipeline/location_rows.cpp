@@ -28,12 +28,8 @@ bool is_named_as(const PointFacts& facts, DegreeAxis x, DegreeAxis y) {
   return degree_axis(facts.x) == x && degree_axis(facts.y) == y;
 }
 
-bool says_degrees(const PointFacts& facts) {
-  return facts.written_as_angles || is_named_as(facts, DegreeAxis::longitude, DegreeAxis::latitude);
-}
-
 /// Whether most of the sites need more than this many decimals, even in single precision.
-bool have_more_decimals(const std::vector<Site>& sites, int decimals) {
+bool have_more_decimals(const std::vector<SampledSite>& sites, int decimals) {
   const double unit = std::pow(10, decimals);
   const auto needs_more = [&](double number) {
     const double rounded = std::round(number * unit) / unit;
@@ -41,7 +37,7 @@ bool have_more_decimals(const std::vector<Site>& sites, int decimals) {
   };
   return 2 * std::ranges::count_if(
                  sites,
-                 [&](const Site& site) { return needs_more(site.at.x) || needs_more(site.at.y); }) >
+                 [&](const SampledSite& site) { return needs_more(site.at.x) || needs_more(site.at.y); }) >
          std::ssize(sites);
 }
 
@@ -133,20 +129,20 @@ Prose extent_around(const Bounds& box) {
 void rows_without_fix(const PointFacts& facts, Findings& found) {
   if (!facts.finds_missing) return;
   const Digest& digest = found.digest;
-  const bool in_degrees = facts.crs.geographic || (facts.crs.name.empty() && says_degrees(facts));
+  const bool in_degrees = facts.crs.geographic || (facts.crs.name.empty() && facts.say_degrees());
   // Ships' transponders send a longitude of 181 and a latitude of 91 where they have no fix.
   const auto is_code = [&](double number, double beyond) {
     return code_digits(number) >= 3 ||
            (in_degrees && std::abs(number) >= beyond && code_digits(number) > 0) ||
            (in_degrees && beyond == 91 && number == 91);
   };
-  std::vector<Site> others = digest.sample;
-  std::erase_if(others, [&](const Site& site) {
+  std::vector<SampledSite> others = digest.sample;
+  std::erase_if(others, [&](const SampledSite& site) {
     return is_code(site.at.x, 361) || is_code(site.at.y, 91) ||
-           std::ranges::count(digest.near_origin, site.at, &Site::at) > 0;
+           std::ranges::count(digest.near_origin, site.at, &SampledSite::at) > 0;
   });
   Bounds box = no_box;
-  for (const Site& site : others) box = joined(box, box_at(site.at));
+  for (const SampledSite& site : others) box = joined(box, box_at(site.at));
   if (others.size() < 2) return;
   const double span = longer_side(box) * (others.size() < 3 ? 100 : 1);
   const auto note = [&](double count, const std::string& where) {
@@ -155,13 +151,13 @@ void rows_without_fix(const PointFacts& facts, Findings& found) {
                                 "=none keeps such rows"));
   };
 
-  for (const Site& site : digest.near_origin) {
+  for (const SampledSite& site : digest.near_origin) {
     const double gap = std::sqrt(squared_gap(box, box_at(site.at)));
     bool is_no_fix = gap > (site.count > 1 ? 2 : 10) * span;
     if (site.at == Position{} && others.size() >= 3 && digest.near_origin.size() == 1) {
       // The origin of a national grid is far from any survey, and that of the globe is at sea. A
       // lattice or a line of buoys may include either.
-      const auto is_beside = [](const Site& other) {
+      const auto is_beside = [](const SampledSite& other) {
         return other.at.x == 0 || other.at.y == 0 || std::hypot(other.at.x, other.at.y) < 3;
       };
       is_no_fix |= in_degrees
@@ -199,34 +195,23 @@ void named_degrees(const PointFacts& facts, Findings& found) {
                            "x"_option, " and the latitude as ", "y"_option,
                            ". To take them as they are, pass ", flat_option(facts), "."));
   }
-  if (!facts.crs.name.empty() || !says_degrees(facts)) return;
+  if (!facts.crs.name.empty() || !facts.say_degrees()) return;
   if (is_everyday && !facts.written_as_angles && (keeps_flat || !look_like_degrees(found.digest)))
     return;
   const bool fits = std::max(-box.west, box.east) <= 720 && std::max(-box.south, box.north) <= 90;
   if (!fits && keeps_flat) return;
   if (!fits) {
-    PointSet points;
-    const auto add = [&](Position at) {
-      points.x.push_back(at.x);
-      points.y.push_back(at.y);
-    };
-    for (const Extremes* axis : {&found.digest.y, &found.digest.x}) {
-      for (const Extreme& end : axis->rising()) add(end.at);
-    }
-    check_degrees(
-        points, facts.file.empty() ? "the points" : facts.file,
+    check_degrees(found.digest.outermost(), facts.file.empty() ? "the points" : facts.file,
         prose("Say what they are in with ", "crs"_option, ", or pass ", flat_option(facts), "."));
   }
   found.in_degrees = true;
-  found.notes.push_back(prose(facts.x, " and ", facts.y, " are taken as EPSG:4326; ", "crs"_option,
-                              " names another system"));
 }
 
 void unnamed_degrees(const PointFacts& facts, Findings& found) {
   if (found.in_degrees || facts.crs.geographic || facts.purpose.keeps_flat) return;
   const Position example = found.digest.sample[0].at;
   if (!facts.crs.name.empty()) {
-    const bool are_named = says_degrees(facts) && !may_name_length(facts.x);
+    const bool are_named = facts.say_degrees() && !may_name_length(facts.x);
     if (!(are_named && fits_globe(found.digest.bounds())) && !look_like_degrees(found.digest))
       return;
     throw InputError(prose(about(facts), "coordinates such as ", in_words(example),
@@ -266,8 +251,8 @@ void true_scale(const PointFacts& facts, Findings& found) {
   const Purpose& purpose = facts.purpose;
   if (!purpose.interpolates || purpose.keeps_flat || facts.crs.geographic || !facts.crs.to_degrees)
     return;
-  std::vector<Site> sites = found.digest.sample;
-  std::ranges::sort(sites, {}, [](const Site& site) { return site.at.y; });
+  std::vector<SampledSite> sites = found.digest.sample;
+  std::ranges::sort(sites, {}, [](const SampledSite& site) { return site.at.y; });
   for (const std::size_t quarter : {2U, 1U, 3U}) {
     const Position at = sites[sites.size() * quarter / 4].at;
     const auto [least, most] = scales_at(facts.crs, at);
@@ -300,16 +285,15 @@ void far_outliers(const PointFacts& facts, Findings& found) {
   const auto distance = [&](Position at) {
     return std::max(std::abs(at.x - middle.x), std::abs(at.y - middle.y));
   };
-  for (const Site& site : digest.sample) add(site.at);
+  for (const SampledSite& site : digest.sample) add(site.at);
   std::ranges::sort(places, {}, distance);
   // The core is the box of the locations nearest to the middle: four fifths of many, or two thirds
   // of a few.
   const std::size_t in_core = places.size() - places.size() / (places.size() < 20 ? 3 : 5);
   Bounds core = no_box;
   for (std::size_t i = 0; i < in_core; ++i) core = joined(core, box_at(places[i]));
-  for (const Extremes* axis : {&digest.x, &digest.y}) {
-    for (const Extreme& end : axis->rising()) add(end.at);
-  }
+  const PointSet outermost = digest.outermost();
+  for (std::size_t i = 0; i < outermost.size(); ++i) add({outermost.x[i], outermost.y[i]});
   std::ranges::sort(places, {}, distance);
   const double size = longer_side(core);
   if (distance(places.back()) <= 20 * size) return;

@@ -87,7 +87,7 @@ struct Suspect {
 
 /// A column may have several codes, so all those at its ends are set aside, and then judged from
 /// the inside out. One that turns out to be data joins the others.
-std::vector<Suspect> suspects_in(const Extremes& column) {
+std::vector<Suspect> suspects_in(const ColumnEnds& column) {
   const std::vector<Extreme> all = column.rising();
   std::size_t first = 0;
   std::size_t last = all.size();
@@ -191,7 +191,7 @@ int code_digits(double number) {
 
 void missing_codes(const PointFacts& facts, Findings& found) {
   if (!facts.finds_missing) return;
-  const std::vector<Extremes>& bands = found.digest.bands;
+  const std::vector<ColumnEnds>& bands = found.digest.bands;
   std::vector<std::vector<Suspect>> suspects(bands.size());
   std::ranges::transform(bands, suspects.begin(), suspects_in);
   // A code in one band settles the same number in the others.
@@ -204,8 +204,8 @@ void missing_codes(const PointFacts& facts, Findings& found) {
   // Among the many bands of a series, some day's highest reading is 99 by chance. So there a number
   // is unclear only where it stands apart from the readings of all the bands.
   std::set<double> unclear_in_all;
-  Extremes pooled;
-  for (const Extremes& band : bands) pooled.merge(band);
+  ColumnEnds pooled;
+  for (const ColumnEnds& band : bands) pooled.merge(band);
   for (const Suspect& suspect : suspects_in(pooled)) unclear_in_all.insert(suspect.number.value);
 
   for (std::size_t band = 0; band < bands.size(); ++band) {
@@ -269,7 +269,7 @@ void directions(const PointFacts& facts, Findings& found) {
   if (!facts.purpose.interpolates || facts.purpose.has_transform) return;
   for (std::size_t band = 0; band < std::min(facts.values.size(), found.digest.bands.size());
        ++band) {
-    const Extremes& ends = found.digest.bands[band];
+    const ColumnEnds& ends = found.digest.bands[band];
     if (ends.lowest.empty()) continue;
     const double low = ends.lowest[0].value;
     const double high = ends.highest[0].value;
@@ -285,22 +285,22 @@ void directions(const PointFacts& facts, Findings& found) {
 }
 
 void repeated_locations(const PointFacts& facts, Findings& found) {
-  const std::vector<Site>& sites = found.digest.sample;
-  if (!facts.purpose.interpolates || facts.expects_repeats || facts.repeats_by_nature ||
+  const std::vector<SampledSite>& sites = found.digest.sample;
+  if (facts.expects_repeats || facts.repeats_by_nature ||
       sites.size() < 3)
     return;
   for (std::size_t k = 0; k < sites[0].low.size(); ++k) {
     double low = HUGE_VAL;
     double high = -HUGE_VAL;
-    for (const Site& site : sites) {
+    for (const SampledSite& site : sites) {
       low = std::fmin(low, site.low[k]);
       high = std::fmax(high, site.high[k]);
     }
     // A sounder pings several times for each fix, so a long log may repeat with close values.
     const double close = (high - low) * (sites.size() >= 100 ? 0.1 : 0.02);
-    const auto differs = [&](const Site& site) { return site.high[k] - site.low[k] > close; };
+    const auto differs = [&](const SampledSite& site) { return site.high[k] - site.low[k] > close; };
     if (2 * std::ranges::count_if(sites, differs) <= std::ssize(sites)) continue;
-    const Site& site = *std::ranges::find_if(sites, differs);
+    const SampledSite& site = *std::ranges::find_if(sites, differs);
     throw InputError(prose(
         about(facts), "most locations have several different values, such as (", site.at.x, ", ",
         site.at.y, ") with ", in_rows(site.count), " from ", site.low[k], " to ", site.high[k],
@@ -331,7 +331,7 @@ void lone_outlier(const PointFacts& facts, Findings& found) {
 void check_zero_heights(const std::vector<double>& heights, const std::vector<double>& others,
                         const std::string& file) {
   if (std::ranges::count(heights, 0.0) == 0) return;
-  Extremes ends;
+  ColumnEnds ends;
   for (const std::vector<double>* column : {&heights, &others}) {
     for (const double value : *column) {
       if (!std::isnan(value)) ends.add({value, 1});

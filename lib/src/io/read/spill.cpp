@@ -23,6 +23,7 @@ void summarise(SpilledPoints& spilled, std::size_t largest_sample) {
   for (const PointFile::Batch& batch : spilled.batches) {
     const PointSet points = spilled.file.read(batch);
     check(points);
+    spilled.digest.merge(Digest::of(points));
     std::array<std::size_t, 6> holders{};
     holders.fill(points.size());
     for (std::size_t i = 0; i < points.size(); ++i) {
@@ -46,6 +47,11 @@ void summarise(SpilledPoints& spilled, std::size_t largest_sample) {
   summary.lowest = ends[2][0];
   summary.highest = ends[2][1];
   summary.weight_ratio = ends[3][1] / ends[3][0];
+}
+
+void add_stand_ins(PointSet& stand_ins, const PointSet& points) {
+  for (std::size_t i = 0; i < points.size() && stand_ins.size() < 256; ++i)
+    append_point(stand_ins, points, i);
 }
 
 }  // namespace
@@ -74,15 +80,15 @@ void Spill::take(PointSet points) {
   current_.left_out += clean_values(points, *options_, none);
   if (!spilled_) spilled_ = std::make_shared<SpilledPoints>(output_);
   if (points.size() > 0) current_.batches.push_back(spilled_->file.add(points));
-  for (std::size_t i = 0; i < points.size() && current_.stand_ins.size() < 256; ++i)
-    append_point(current_.stand_ins, points, i);
+  current_.digest.merge(Digest::of(points));
+  add_stand_ins(current_.stand_ins, points);
   const auto share = static_cast<double>(current_.taken) /
                      static_cast<double>(std::max(current_.taken + 1, current_.expected));
   report_progress(progress_,
                   (static_cast<double>(finished_) + share) / static_cast<double>(inputs_));
 }
 
-void Spill::finish(Input& input) {
+Digest Spill::finish(Input& input) {
   PointSet& points = input.points;
   if (current_.taken > 0 || (points.bands.size() == 1 && wants(points.size()))) {
     const std::string name = points.bands[0].name;
@@ -94,25 +100,33 @@ void Spill::finish(Input& input) {
     counted_ += current_.taken;
   } else {
     current_.left_out = clean_values(points, *options_, input.extras);
+    current_.digest = Digest::of(points);
     held_ += points.size();
     counted_ += points.size();
   }
   current_.left_out.add_to(input.report);
-  current_ = {};
   ++finished_;
+  return std::exchange(current_, {}).digest;
 }
 
-void Spill::gather(const Input& input, const std::function<void(PointSet&)>& move) {
+void Spill::revise(Input& input, const std::function<void(PointSet&)>& change) {
+  if (input.spilled.empty()) return change(input.points);
+  const std::string name = input.points.bands[0].name;
+  input.points = {.bands = {{name}}};
+  for (PointFile::Batch& batch : input.spilled) {
+    PointSet points = spilled_->file.read(batch);
+    change(points);
+    spilled_->file.replace(batch, points);
+    add_stand_ins(input.points, points);
+  }
+  std::erase_if(input.spilled, [](const PointFile::Batch& batch) { return batch.count == 0; });
+}
+
+void Spill::gather(const Input& input) {
   std::vector<PointFile::Batch>& all = spilled_->batches;
   if (input.spilled.empty() && input.points.size() > 0)
     all.push_back(spilled_->file.add(input.points));
-  for (const PointFile::Batch& batch : input.spilled) {
-    all.push_back(batch);
-    if (!move) continue;
-    PointSet points = spilled_->file.read(batch);
-    move(points);
-    spilled_->file.replace(all.back(), points);
-  }
+  all.insert(all.end(), input.spilled.begin(), input.spilled.end());
 }
 
 std::shared_ptr<SpilledPoints> Spill::release() {

@@ -10,6 +10,7 @@
 #include "io/read/input.hpp"
 #include "io/read/values.hpp"
 #include "model/point_summary.hpp"
+#include "pipeline/digest.hpp"
 
 namespace idwgrid {
 
@@ -29,6 +30,7 @@ struct SpilledPoints {
   PointSet sample;
   /// Those that give the summary its bounds and its range.
   PointSet extremes;
+  Digest digest;
 };
 
 class Spill {
@@ -52,10 +54,12 @@ class Spill {
   /// `options` must outlive the reading.
   void start(std::size_t inputs, const ReadOptions& options);
   /// Cleans the input's values. Where they go to disk, a few of its points stay to stand for them.
-  void finish(Input& input);
+  Digest finish(Input& input);
+  /// Lets `change` alter or drop the points of a finished input, wherever they are.
+  void revise(Input& input, const std::function<void(PointSet&)>& change);
   [[nodiscard]] bool is_used() const { return spilled_ != nullptr; }
-  /// Adds the points of an input that stayed in memory, or else lets `move` change its batches.
-  void gather(const Input& input, const std::function<void(PointSet&)>& move);
+  /// Adds the points of an input that stayed in memory, or else its batches.
+  void gather(const Input& input);
   /// Once all the inputs are gathered.
   [[nodiscard]] std::shared_ptr<SpilledPoints> release();
 
@@ -80,6 +84,7 @@ class Spill {
     std::vector<PointFile::Batch> batches;
     PointSet stand_ins;
     LeftOut left_out;
+    Digest digest;
   } current_;
 };
 

@@ -2,17 +2,19 @@
 
 #include <algorithm>
 #include <cmath>
+#include <filesystem>
 #include <functional>
+#include <tuple>
 #include <utility>
 
 #include "io/gdal/transformation.hpp"
 #include "io/las/cloud.hpp"
+#include "io/read/check_inputs.hpp"
 #include "io/read/empty_table.hpp"
 #include "io/read/formats.hpp"
 #include "io/read/heights.hpp"
 #include "io/read/join.hpp"
 #include "io/read/values.hpp"
-#include "io/table/doubts.hpp"
 #include "io/table/encoding.hpp"
 #include "io/vector/features.hpp"
 #include "model/checks.hpp"
@@ -46,37 +48,22 @@ void check_options_apply(const std::vector<InputFormat>& formats, const ReadOpti
   text::check_encoding(options.encoding);
 }
 
-/// Decides what the input is in, where the user, the file or its columns say so.
-void settle_crs(Input& input, const std::string& file, const Crs& stated) {
-  ReadReport& report = input.report;
-  const bool named_as_degrees = input.in_degrees || text::named_as_degrees(report.x, report.y);
-  if (stated.known()) {
-    if (input.crs.known() && !same_on_the_map(input.crs, stated)) {
-      input.warnings.push_back(prose(FileName{file}, " says that it is in ", input.crs.name,
-                                     ", and ", "crs"_option, " overrides that\nTo reproject, use ",
-                                     "to-crs"_option, "."));
-    } else if (named_as_degrees && !stated.geographic &&
-               std::ranges::all_of(input.points.y, [](double y) { return std::abs(y) <= 90; })) {
-      input.warnings.push_back(prose(FileName{file}, " seems to hold degrees, and ", "crs"_option,
-                                     " says that it is in ", stated.name, "\nTo reproject, use ",
-                                     "to-crs"_option, "."));
-    }
-    const Crs own = std::exchange(input.crs, stated);
-    if (stated.height_unit.metres == 0) input.crs.height_unit = own.height_unit;
-    if (stated.epoch == 0 && own.epoch > 0 && same_on_the_map(own, stated))
-      input.crs.epoch = own.epoch;
-    if (!stated.heights.known()) {
-      input.crs.heights = own.heights;
-    } else if (own.heights.known() && !own.heights.are(stated.heights)) {
-      input.warnings.push_back(prose(FileName{file}, " says that its heights are in ",
-                                     own.heights.name, ", and ", "crs"_option, " overrides that"));
-    }
-  } else if (!input.crs.known() && named_as_degrees) {
-    input.crs = crs_from("EPSG:4326");
-    report.notes.push_back(message(report.x, " and ", report.y,
-                                   " are taken as EPSG:4326; --crs names another system"));
-  } else if (!input.crs.known()) {
-    text::doubt_degrees(input, file);
+/// Puts the CRS that the user stated in the place of the file's own.
+void override_crs(Input& input, const std::string& file, const Crs& stated) {
+  const Crs own = std::exchange(input.crs, stated);
+  if (own.known() && !(stated.known() && same_on_the_map(own, stated))) {
+    input.warnings.push_back(prose(FileName{file}, " says that it is in ", own.name, ", and ",
+                                   "crs"_option, " overrides that\nTo reproject, use ",
+                                   "to-crs"_option, "."));
+  } else if (own.known() && stated.epoch == 0) {
+    input.crs.epoch = own.epoch;
+  }
+  if (stated.height_unit.metres == 0) input.crs.height_unit = own.height_unit;
+  if (!stated.heights.known()) {
+    input.crs.heights = own.heights;
+  } else if (own.heights.known() && !own.heights.are(stated.heights)) {
+    input.warnings.push_back(prose(FileName{file}, " says that its heights are in ",
+                                   own.heights.name, ", and ", "crs"_option, " overrides that"));
   }
 }
 
@@ -97,26 +84,14 @@ void settle_epoch(std::vector<Input>& inputs, const FileNames& files, Crs& commo
   }
 }
 
-void move_points(PointSet& points, const Crs& from, const Crs& to, const std::string& file,
-                 unsigned threads, std::vector<Prose>* warnings) {
-  if (from.in_degrees)
-    check_degrees(points, file, prose("Say what they are in with ", "crs"_option, "."));
-  if (!same_on_the_map(from, to)) reproject(points.x, points.y, from, to, file, threads, warnings);
-}
-
-/// Brings every input to one CRS, and returns it.
-Crs bring_together(std::vector<Input>& inputs, const FileNames& files, const Crs& asked,
-                   const Crs& target, unsigned threads) {
+/// The CRS that the inputs meet in. Those that have none are given the first one's.
+Crs common_crs(std::vector<Input>& inputs, const FileNames& files, const Crs& asked,
+               const Crs& target) {
   const auto first = std::ranges::find_if(inputs, &Crs::known, &Input::crs);
   Crs assumed = first == inputs.end() ? target : first->crs;
+  Crs common = target.known() ? target : asked.known() ? asked : assumed;
   // A template says where the cells lie, and nothing of the inputs' heights.
   if (first == inputs.end()) assumed.heights = {};
-  if (asked.known() && !assumed.known()) {
-    throw InputError(prose(FileName{files[0]},
-                           " has no CRS to reproject from\nSay what it is in with ", "crs"_option,
-                           "."));
-  }
-  Crs common = target.known() ? target : asked.known() ? asked : assumed;
   if (common.geographic && !common.in_degrees) {
     throw InputError(prose(common.name, " doesn't measure its angles in degrees\n",
                            "Reproject with ", "to-crs"_option, ", such as to EPSG:4326."));
@@ -125,24 +100,51 @@ Crs bring_together(std::vector<Input>& inputs, const FileNames& files, const Crs
   if (common.heights.known()) common.heights = crs_from(common.wkt).heights;
   settle_epoch(inputs, files, common);
   for (std::size_t i = 0; i < inputs.size() && common.known(); ++i) {
-    Input& input = inputs[i];
-    if (!input.crs.known()) {
-      input.crs = assumed;
-      const Prose taken =
-          prose(FileName{files[i]}, " has no CRS, and is taken to be in ", assumed.name);
-      if (first == inputs.end()) {
-        input.report.notes.push_back(taken.text());
-      } else {
-        input.warnings.push_back(taken);
-      }
-    }
-    const bool is_new = i == 0 || input.crs.wkt != inputs[i - 1].crs.wkt;
-    move_points(input.points, input.crs, common, files[i], threads,
-                is_new ? &input.warnings : nullptr);
-    if (is_new && !same_on_the_map(input.crs, common))
-      input.report.notes.push_back("reprojected from " + input.crs.name);
+    if (inputs[i].crs.known()) continue;
+    inputs[i].crs = assumed;
+    inputs[i].report.notes.push_back(files[i] + " has no CRS, and is taken to be in " + assumed.name);
   }
   return common;
+}
+
+/// What `to_crs` asks for, or the UTM zone that a job needs for its metres.
+Crs asked_crs(const std::vector<Input>& inputs, const std::vector<Digest>& digests,
+              const FileNames& files, const std::string& to_crs, bool wants_metres,
+              InputChecks& checks) {
+  const auto first = std::ranges::find_if(inputs, &Crs::known, &Input::crs);
+  const bool has_crs = first != inputs.end();
+  if (to_crs.empty() && !(wants_metres && has_crs && first->crs.geographic)) return {};
+  if (!has_crs) {
+    throw InputError(prose(FileName{files[0]},
+                           " has no CRS to reproject from\nSay what it is in with ", "crs"_option,
+                           "."));
+  }
+  if (!to_crs.empty() && lower_case(to_crs) != "utm") return crs_from(to_crs);
+  Digest all;
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    if (inputs[i].crs.wkt == first->crs.wkt) all.merge(digests[i]);
+  }
+  return checks.utm_zone(first->crs, all);
+}
+
+/// Returns whether any input had to be reprojected.
+bool bring_to(const Crs& common, std::vector<Input>& inputs, const std::vector<Digest>& digests,
+              const FileNames& files, Spill& spill, unsigned threads) {
+  const Prose remedy = prose("Say what they are in with ", "crs"_option, ".");
+  bool has_moved = false;
+  for (std::size_t i = 0; i < inputs.size() && common.known(); ++i) {
+    Input& input = inputs[i];
+    if (input.crs.in_degrees) check_degrees(digests[i].outermost(), files[i], remedy);
+    if (same_on_the_map(input.crs, common)) continue;
+    has_moved = true;
+    const bool is_new = i == 0 || input.crs.wkt != inputs[i - 1].crs.wkt;
+    spill.revise(input, [&](PointSet& points) {
+      reproject(points.x, points.y, input.crs, common, files[i], threads,
+                is_new ? &input.warnings : nullptr);
+    });
+    if (is_new) input.report.notes.push_back("reprojected from " + input.crs.name);
+  }
+  return has_moved;
 }
 
 [[noreturn]] void refuse_no_points(const FileNames& files, const Survey& survey) {
@@ -156,22 +158,6 @@ Crs bring_together(std::vector<Input>& inputs, const FileNames& files, const Crs
   }
   if (survey.has_las) text.add(prose("\nChoose among the classes with ", "classes"_option, "."));
   throw NoPoints(text);
-}
-
-/// Brings the spilled points to the survey's CRS, and has the others join them.
-void gather_spilled(Survey& survey, const std::vector<Input>& inputs, const FileNames& files,
-                    Spill& spill, unsigned threads) {
-  for (std::size_t i = 0; i < inputs.size(); ++i) {
-    const Crs& own = inputs[i].crs;
-    std::function<void(PointSet&)> move;
-    if (own.in_degrees || survey.is_reprojected) {
-      move = [&](PointSet& points) {
-        move_points(points, own, survey.crs, files[i], threads, nullptr);
-      };
-    }
-    spill.gather(inputs[i], move);
-  }
-  survey.spilled = spill.release();
 }
 
 /// Keeps the bands' names and the CRS.
@@ -196,63 +182,100 @@ void stand_in_for_spilled(Survey& survey) {
     append_point(survey.points, spilled.extremes, i);
 }
 
-/// `read` gives the input that has this index in `given` and `formats`.
+/// Gives the input that has this index, with these extra columns.
+using InputReader = std::function<Input(std::size_t, const WantedExtras&)>;
+
+/// What a survey is read for, beside its options.
+struct SurveyRequest {
+  Crs target;
+  WantedExtras wanted;
+  ReadLimits limits;
+  Purpose purpose;
+};
+
+/// Reading a small file again costs less than keeping the ids of every file.
+Input with_ids(const InputReader& read, std::size_t index, const std::string& file,
+               InputFormat format) {
+  std::error_code is_no_file;
+  if (format == InputFormat::las || std::filesystem::file_size(file, is_no_file) > 4'000'000)
+    return {};
+  return read(index, {.all_others = true});
+}
+
 Survey survey_of(const FileNames& given, const std::vector<InputFormat>& formats,
-                 const std::function<Input(std::size_t)>& read, const ReadOptions& options,
-                 const Crs& target, Spill& spill, std::size_t wanted_extras = 0) {
+                 const InputReader& read, const InputReader& read_again, const ReadOptions& options,
+                 const SurveyRequest& request) {
+  // A mistyped CRS is refused before the points are read.
   const Crs stated = options.crs.empty() ? Crs{} : crs_from(options.crs);
-  const Crs asked = options.to_crs.empty() ? Crs{} : crs_from(options.to_crs);
+  if (!options.to_crs.empty() && lower_case(options.to_crs) != "utm")
+    std::ignore = crs_from(options.to_crs);
   check_options_apply(formats, options);
 
   FileNames files;
   std::vector<Input> inputs;
+  std::vector<Digest> digests;
+  std::vector<std::size_t> places;
   std::vector<EmptyTable> empty;
-  ClassCounts classes;
-  std::size_t filtered = 0;
-  Bounds cloud_bounds = no_box;
+  Spill unused(0, {}, {});
+  Spill& spill = request.limits.spill != nullptr ? *request.limits.spill : unused;
   spill.start(given.size(), options);
   for (std::size_t i = 0; i < given.size(); ++i) {
     try {
-      inputs.push_back(read(i));
+      inputs.push_back(read(i, request.wanted));
     } catch (const EmptyTable& table) {
       empty.push_back(table);
       continue;
     }
     files.push_back(given[i]);
-    Input& input = inputs.back();
-    spill.finish(input);
-    settle_crs(input, given[i], stated);
-    classes += input.classes;
-    filtered += input.filtered;
-    cloud_bounds = joined(cloud_bounds, input.cloud_bounds);
-    if (input.points.size() == 0 && given.size() > 1) {
-      input.report.notes.emplace_back("no usable points");
-    }
+    places.push_back(i);
+    digests.push_back(spill.finish(inputs.back()));
+    if (!options.crs.empty()) override_crs(inputs.back(), given[i], stated);
   }
   if (inputs.empty()) {
     throw InputError(
         prose(Prose::of(empty[0]), empty.size() > 1 ? "\nNor has any other input." : ""));
   }
-  const Heights heights = compare_heights(inputs, files, options);
 
-  Survey survey{.crs = bring_together(inputs, files, asked, target, options.threads),
-                .report = join_reports(inputs, files),
-                .warnings = join_warnings(inputs, files),
-                .has_las = std::ranges::count(formats, InputFormat::las) > 0,
-                .heights = heights,
-                .has_lines = std::ranges::any_of(inputs, &Input::has_lines),
-                .cloud_bounds = cloud_bounds};
-  survey.is_reprojected = std::ranges::any_of(inputs, [&](const Input& input) {
-    return survey.crs.known() && !same_on_the_map(input.crs, survey.crs);
+  Survey survey{.has_las = std::ranges::count(formats, InputFormat::las) > 0,
+                .has_lines = std::ranges::any_of(inputs, &Input::has_lines)};
+  std::size_t filtered = 0;
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    Input& input = inputs[i];
+    survey.classes += input.classes;
+    filtered += input.filtered;
+    survey.cloud_bounds = joined(survey.cloud_bounds, input.cloud_bounds);
+    if (input.points.size() > 0) continue;
+    digests[i] = {};
+    if (given.size() > 1) input.report.notes.emplace_back("no usable points");
+  }
+  survey.is_ground = std::ranges::all_of(
+      inputs, [](const Input& input) { return input.is_ground || input.points.size() == 0; });
+
+  const Crs& target = request.target;
+  InputChecks checks(options, request.purpose);
+  checks.compare_names(inputs, files);
+  checks.mend(inputs, digests, files, target, spill, [&](std::size_t i) {
+    return with_ids(read_again, places[i], files[i], formats[places[i]]);
   });
-  if (spill.is_used()) gather_spilled(survey, inputs, files, spill, options.threads);
+  const Crs asked = target.known() ? Crs{}
+                                   : asked_crs(inputs, digests, files, options.to_crs,
+                                               request.purpose.wants_metres, checks);
+  survey.heights = unify_values(inputs, files, options, asked.heights, request.limits.heights, spill);
+  survey.crs = common_crs(inputs, files, asked, target);
+  survey.is_reprojected = bring_to(survey.crs, inputs, digests, files, spill, options.threads);
+  survey.report = join_reports(inputs, files);
+  survey.warnings = join_warnings(inputs, files);
+  if (spill.is_used()) {
+    for (const Input& input : inputs) spill.gather(input);
+    survey.spilled = spill.release();
+  }
   for (const EmptyTable& table : empty) {
     survey.warnings.push_back(prose(Prose::of(table), "\nThat input is left out."));
     survey.report.skipped += table.skipped;
   }
   std::vector<std::string>& notes = survey.report.notes;
-  survey.crs = true_of_values(survey.crs, inputs, options, notes, survey.warnings);
-  if (survey.has_las) notes.push_back(las::describe(classes, options));
+  survey.crs = true_of_values(survey.crs, survey.heights, inputs, options, notes);
+  if (survey.has_las) notes.push_back(las::describe(survey.classes, options));
   if (filtered > 0) notes.push_back(message("left out by --where: ", filtered));
 
   survey.extras.keyed_values = inputs[0].extras.keyed_values;
@@ -261,13 +284,19 @@ Survey survey_of(const FileNames& given, const std::vector<InputFormat>& formats
   for (const Input& input : inputs) {
     if (std::ranges::all_of(inputs, [](const Input& any) { return any.extras.columns.empty(); }))
       break;
-    survey.extras.append(input.extras, wanted_extras, read_at.size(), input.points.size());
+    survey.extras.append(input.extras, request.wanted.columns.size(), read_at.size(), input.points.size());
     read_at.x.insert(read_at.x.end(), input.points.x.begin(), input.points.x.end());
     read_at.y.insert(read_at.y.end(), input.points.y.begin(), input.points.y.end());
   }
   PointSet& points = survey.points;
   points = options.band_by.empty() ? join_points(inputs, files) : join_keyed_points(inputs);
   if (points.size() == 0) refuse_no_points(files, survey);
+  const bool is_as_read = inputs.size() == 1 && !survey.is_reprojected;
+  checks.check_joined(survey,
+                      survey.spilled ? survey.spilled->digest
+                      : is_as_read   ? digests[0]
+                                     : Digest::of(points),
+                      files);
   if (!survey.spilled) {
     merge_repeats(survey, options);
   } else if (survey.spilled->summary.count == 0) {
@@ -280,10 +309,6 @@ Survey survey_of(const FileNames& given, const std::vector<InputFormat>& formats
   points.crs = survey.crs.wkt;
   points.geographic = survey.crs.geographic;
   points.coordinate_epoch = survey.crs.epoch;
-  const std::size_t earlier = survey.warnings.size();
-  warn_about(points, options, survey.warnings);
-  for (std::size_t i = earlier; i < survey.warnings.size() && survey.spilled; ++i)
-    survey.warnings[i] = prose("in a sample of the points, ", survey.warnings[i]);
   for (const Prose& warning : survey.warnings) survey.report.warnings.push_back(warning.text());
   return survey;
 }
@@ -292,15 +317,16 @@ Survey survey_of(const FileNames& given, const std::vector<InputFormat>& formats
 
 Survey read_survey(const FileNames& files, const ReadOptions& options, const Crs& target,
                    const WantedExtras& wanted, const ReadLimits& limits,
-                   const Purpose& /*purpose*/) {
+                   const Purpose& purpose) {
   std::vector<InputFormat> formats(files.size());
   std::ranges::transform(files, formats.begin(), format_of_input);
-  const auto read = [&](std::size_t i) {
-    return read_input(files[i], formats[i], options, wanted, limits);
+  const auto reader = [&](const ReadLimits& own) {
+    return [&, own](std::size_t i, const WantedExtras& extras) {
+      return read_input(files[i], formats[i], options, extras, own);
+    };
   };
-  Spill unused(0, {}, {});
-  return survey_of(files, formats, read, options, target,
-                   limits.spill != nullptr ? *limits.spill : unused, wanted.columns.size());
+  return survey_of(files, formats, reader(limits), reader({}), options,
+                   {target, wanted, limits, purpose});
 }
 
 void load_spilled(Survey& survey, const ReadOptions& options) {
@@ -314,9 +340,11 @@ Survey read_layer_survey(OGRLayerH layer, const ReadOptions& options) {
     throw UsageError("ReadOptions::layer chooses among a file's layers\nLeave it empty.");
   }
   const ogr::Layer borrowed(layer);
-  const auto read = [&](std::size_t) { return ogr::read_features(borrowed, options); };
-  Spill unused(0, {}, {});
-  return survey_of({borrowed.file()}, {InputFormat::vector}, read, options, {}, unused);
+  const auto read = [&](std::size_t, const WantedExtras&) {
+    return ogr::read_features(borrowed, options);
+  };
+  const auto no_ids = [](std::size_t, const WantedExtras&) { return Input{}; };
+  return survey_of({borrowed.file()}, {InputFormat::vector}, read, no_ids, options, {});
 }
 
 }  // namespace idwgrid

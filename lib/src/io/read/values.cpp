@@ -4,7 +4,7 @@
 #include <cmath>
 #include <limits>
 
-#include "model/checks.hpp"
+#include "pipeline/checks.hpp"
 
 namespace idwgrid {
 namespace {
@@ -21,26 +21,19 @@ void check_value_options(const ReadOptions& options) {
   }
 }
 
-/// Each sentinel, and what a file in single precision holds in its place.
-std::vector<double> in_both_precisions(const std::vector<double>& sentinels) {
-  constexpr double largest_float = std::numeric_limits<float>::max();
-  std::vector<double> both = sentinels;
-  for (const double sentinel : sentinels) {
-    // The largest float is usually written rounded up, as 3.4028235e38.
-    if (!(std::abs(sentinel) < largest_float * (1 + 1e-7))) continue;
-    both.push_back(static_cast<float>(std::clamp(sentinel, -largest_float, largest_float)));
-  }
-  return both;
-}
+}  // namespace
 
-/// Returns how many were dropped.
-std::size_t drop_valueless(PointSet& points, Extras& extras) {
+std::size_t drop_unusable(PointSet& points, Extras& extras) {
+  const auto has_gaps = [](const std::vector<double>& column) {
+    return std::ranges::any_of(column, [](double number) { return std::isnan(number); });
+  };
+  if (!has_gaps(points.x) && !std::ranges::all_of(points.bands, has_gaps, &Band::values)) return 0;
   std::vector<std::size_t> rows;
   const std::size_t count = points.size();
   std::size_t kept = 0;
   for (std::size_t i = 0; i < count; ++i) {
     const auto lacks = [i](const Band& band) { return std::isnan(band.values[i]); };
-    if (std::ranges::all_of(points.bands, lacks)) continue;
+    if (std::isnan(points.x[i]) || std::ranges::all_of(points.bands, lacks)) continue;
     if (kept != i) {
       points.x[kept] = points.x[i];
       points.y[kept] = points.y[i];
@@ -59,8 +52,6 @@ std::size_t drop_valueless(PointSet& points, Extras& extras) {
   extras.keep(rows);
   return count - kept;
 }
-
-}  // namespace
 
 double rescaled(double value, const ReadOptions& options) {
   return std::fma(value, options.value_scale, options.value_offset);
@@ -84,29 +75,17 @@ void LeftOut::add_to(ReadReport& report) const {
 
 LeftOut clean_values(PointSet& points, const ReadOptions& options, Extras& extras) {
   check_value_options(options);
-  const std::vector<double> sentinels = in_both_precisions(options.missing);
-  const auto& range = options.value_range;
-  std::size_t declared = 0;
-  std::size_t outside = 0;
+  LeftOut left_out{.declared = Mends{.missing = options.missing}.apply(points)};
   for (Band& band : points.bands) {
-    if (sentinels.empty() && !range && options.value_scale == 1 && options.value_offset == 0) break;
+    if (!options.value_range) break;
     for (double& value : band.values) {
-      if (std::ranges::find(sentinels, value) != sentinels.end()) {
-        ++declared;
-        value = std::numeric_limits<double>::quiet_NaN();
-      } else if (range && (value < (*range)[0] || value > (*range)[1])) {
-        ++outside;
-        value = std::numeric_limits<double>::quiet_NaN();
-      }
-      value = rescaled(value, options);
+      if (!(value < (*options.value_range)[0] || value > (*options.value_range)[1])) continue;
+      ++left_out.outside;
+      value = std::numeric_limits<double>::quiet_NaN();
     }
   }
-
-  const auto has_gaps = [](const Band& band) {
-    return std::ranges::any_of(band.values, [](double value) { return std::isnan(value); });
-  };
-  return {declared, outside,
-          std::ranges::all_of(points.bands, has_gaps) ? drop_valueless(points, extras) : 0};
+  left_out.points = drop_unusable(points, extras);
+  return left_out;
 }
 
 }  // namespace idwgrid

@@ -21,8 +21,11 @@ struct LeftOut {
   void add_to(ReadReport& report) const;
 };
 
-/// Applies `missing`, `value_range`, `value_scale` and `value_offset`. Points left with no value
-/// are dropped, so none may remain. Throws UsageError for options that can't be right.
+/// Drops the points whose x is NaN or that have no value, and returns how many.
+std::size_t drop_unusable(PointSet& points, Extras& extras);
+
+/// Applies `missing` and `value_range`. Points left with no value are dropped, so none may remain.
+/// Throws UsageError for options on values that can't be right.
 [[nodiscard]] LeftOut clean_values(PointSet& points, const ReadOptions& options, Extras& extras);
 
 /// A value after `value_scale` and `value_offset`.
@@ -41,9 +44,5 @@ struct LeftOut {
 
 /// Throws InputError where bands_by may not make so many values.
 void check_keyed_size(std::size_t bands, std::size_t points);
-
-/// Warns of empty bands, undeclared sentinels, stray points and mostly repeated locations, in the
-/// joined and cleaned points. Those of weight 0 play no part. `points.geographic` must be set.
-void warn_about(const PointSet& points, const ReadOptions& options, std::vector<Prose>& warnings);
 
 }  // namespace idwgrid
