@@ -5,7 +5,7 @@
 #include <map>
 
 #include "base/message.hpp"
-#include "io/read/columns.hpp"
+#include "io/table/columns.hpp"
 
 namespace idwgrid {
 

@@ -10,14 +10,15 @@
 #include "io/gdal/transformation.hpp"
 #include "io/las/cloud.hpp"
 #include "io/read/check_inputs.hpp"
-#include "io/read/empty_table.hpp"
 #include "io/read/formats.hpp"
 #include "io/read/heights.hpp"
 #include "io/read/join.hpp"
+#include "io/read/text_table.hpp"
 #include "io/read/values.hpp"
 #include "io/table/encoding.hpp"
 #include "io/vector/features.hpp"
 #include "model/checks.hpp"
+#include "model/lines.hpp"
 #include "model/longitudes.hpp"
 
 namespace idwgrid {
@@ -291,6 +292,7 @@ Survey survey_of(const FileNames& given, const std::vector<InputFormat>& formats
   PointSet& points = survey.points;
   points = options.band_by.empty() ? join_points(inputs, files) : join_keyed_points(inputs);
   if (points.size() == 0) refuse_no_points(files, survey);
+  if (request.limits.finds_contours && !are_contours(points)) points.lines.clear();
   const bool is_as_read = inputs.size() == 1 && !survey.is_reprojected;
   checks.check_joined(survey,
                       survey.spilled ? survey.spilled->digest
