@@ -13,23 +13,23 @@ namespace {
 
 struct CheckRow {
   void (*check)(const PointFacts&, Findings&);
-  Stage stage;
+  CheckScope scope;
 };
 
 /// Rows without a fix go first, since their values are often made up too.
 constexpr std::array check_table{
-    CheckRow{check_rows::rows_without_fix, Stage::input},
-    CheckRow{check_rows::missing_codes, Stage::input},
-    CheckRow{check_rows::zero_heights, Stage::input},
-    CheckRow{check_rows::weight_codes, Stage::input},
-    CheckRow{check_rows::named_degrees, Stage::input},
-    CheckRow{check_rows::unnamed_degrees, Stage::input},
-    CheckRow{check_rows::area_of_use, Stage::both},
-    CheckRow{check_rows::true_scale, Stage::joined},
-    CheckRow{check_rows::far_outliers, Stage::joined},
-    CheckRow{check_rows::directions, Stage::joined},
-    CheckRow{check_rows::repeated_locations, Stage::joined},
-    CheckRow{check_rows::lone_outlier, Stage::input},
+    CheckRow{check_rows::rows_without_fix, CheckScope::input},
+    CheckRow{check_rows::missing_codes, CheckScope::input},
+    CheckRow{check_rows::zero_heights, CheckScope::input},
+    CheckRow{check_rows::weight_codes, CheckScope::input},
+    CheckRow{check_rows::named_degrees, CheckScope::input},
+    CheckRow{check_rows::unnamed_degrees, CheckScope::input},
+    CheckRow{check_rows::area_of_use, CheckScope::both},
+    CheckRow{check_rows::true_scale, CheckScope::joined},
+    CheckRow{check_rows::far_outliers, CheckScope::joined},
+    CheckRow{check_rows::directions, CheckScope::joined},
+    CheckRow{check_rows::repeated_locations, CheckScope::joined},
+    CheckRow{check_rows::lone_outlier, CheckScope::input},
 };
 
 /// Each number, and what a file in single precision holds in its place.
@@ -86,12 +86,12 @@ bool PointFacts::say_degrees() const {
          (degree_axis(x) == DegreeAxis::longitude && degree_axis(y) == DegreeAxis::latitude);
 }
 
-Findings check_points(const PointFacts& facts, const Summarise& summarise, Stage stage) {
+Findings check_points(const PointFacts& facts, const Summarise& summarise, CheckScope scope) {
   Findings found{.mends = {.missing = facts.missing}};
   found.digest = summarise(found.mends);
   for (const CheckRow& row : check_table) {
     if (found.digest.empty()) break;
-    if (stage != Stage::both && row.stage != Stage::both && row.stage != stage) continue;
+    if (scope != CheckScope::both && row.scope != CheckScope::both && row.scope != scope) continue;
     const Mends before = found.mends;
     row.check(facts, found);
     if (found.mends != before) found.digest = summarise(found.mends);

@@ -99,6 +99,8 @@ struct PointFacts {
   bool expects_repeats = false;
 
   CrsFacts crs;
+  /// They have no CRS of their own, and `crs` is another input's.
+  bool borrows_crs = false;
   Purpose purpose;
 
   /// Whether the names, or the way that the coordinates are written, are those of degrees.
@@ -124,14 +126,14 @@ struct Findings {
 };
 
 /// A front end that joins several inputs checks each as it is written, and then their union.
-enum class Stage { input, joined, both };
+enum class CheckScope { input, joined, both };
 
 /// Gives the digest of all the points after these mends, which include any earlier ones.
 using Summarise = std::function<Digest(const Mends&)>;
 
 /// Calls `summarise` once, and again after each row that mends something.
 [[nodiscard]] Findings check_points(const PointFacts& facts, const Summarise& summarise,
-                                    Stage stage = Stage::both);
+                                    CheckScope scope = CheckScope::both);
 
 /// For the heights of breaklines, of which some may be drawn flat: throws InputError where exact
 /// zeros among `heights` stand apart from the rest of them and from `others`, the points' values.

@@ -35,9 +35,10 @@ bool have_more_decimals(const std::vector<SampledSite>& sites, int decimals) {
     const double rounded = std::round(number * unit) / unit;
     return std::abs(number - rounded) > 1e-7 * std::abs(number);
   };
-  return 2 * std::ranges::count_if(
-                 sites,
-                 [&](const SampledSite& site) { return needs_more(site.at.x) || needs_more(site.at.y); }) >
+  return 2 * std::ranges::count_if(sites,
+                                   [&](const SampledSite& site) {
+                                     return needs_more(site.at.x) || needs_more(site.at.y);
+                                   }) >
          std::ssize(sites);
 }
 
@@ -201,7 +202,8 @@ void named_degrees(const PointFacts& facts, Findings& found) {
   const bool fits = std::max(-box.west, box.east) <= 720 && std::max(-box.south, box.north) <= 90;
   if (!fits && keeps_flat) return;
   if (!fits) {
-    check_degrees(found.digest.outermost(), facts.file.empty() ? "the points" : facts.file,
+    check_degrees(
+        found.digest.outermost(), facts.file.empty() ? "the points" : facts.file,
         prose("Say what they are in with ", "crs"_option, ", or pass ", flat_option(facts), "."));
   }
   found.in_degrees = true;
@@ -214,11 +216,13 @@ void unnamed_degrees(const PointFacts& facts, Findings& found) {
     const bool are_named = facts.say_degrees() && !may_name_length(facts.x);
     if (!(are_named && fits_globe(found.digest.bounds())) && !look_like_degrees(found.digest))
       return;
-    throw InputError(prose(about(facts), "coordinates such as ", in_words(example),
-                           " seem to be degrees, and are taken to be in ", facts.crs.name,
-                           "\nIf they are degrees, pass ", "crs"_option,
-                           "=EPSG:4326 or name the columns lon and lat; ", "to-crs"_option,
-                           " reprojects them. If they are not, pass ", flat_option(facts), "."));
+    throw InputError(prose(
+        about(facts), "coordinates such as ", in_words(example),
+        " seem to be degrees, and are taken to be in ", facts.crs.name, "\nIf they are degrees, ",
+        facts.borrows_crs
+            ? prose("name their columns lon and lat")
+            : prose("pass ", "crs"_option, "=EPSG:4326, and reproject with ", "to-crs"_option),
+        ". If they are not, pass ", flat_option(facts), "."));
   }
   if ((facts.x.empty() && facts.y.empty()) || !look_like_degrees(found.digest)) return;
   const bool is_swapped = !fits_globe(found.digest.bounds());

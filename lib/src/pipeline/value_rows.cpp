@@ -286,9 +286,7 @@ void directions(const PointFacts& facts, Findings& found) {
 
 void repeated_locations(const PointFacts& facts, Findings& found) {
   const std::vector<SampledSite>& sites = found.digest.sample;
-  if (facts.expects_repeats || facts.repeats_by_nature ||
-      sites.size() < 3)
-    return;
+  if (facts.expects_repeats || facts.repeats_by_nature || sites.size() < 3) return;
   for (std::size_t k = 0; k < sites[0].low.size(); ++k) {
     double low = HUGE_VAL;
     double high = -HUGE_VAL;
@@ -298,7 +296,9 @@ void repeated_locations(const PointFacts& facts, Findings& found) {
     }
     // A sounder pings several times for each fix, so a long log may repeat with close values.
     const double close = (high - low) * (sites.size() >= 100 ? 0.1 : 0.02);
-    const auto differs = [&](const SampledSite& site) { return site.high[k] - site.low[k] > close; };
+    const auto differs = [&](const SampledSite& site) {
+      return site.high[k] - site.low[k] > close;
+    };
     if (2 * std::ranges::count_if(sites, differs) <= std::ssize(sites)) continue;
     const SampledSite& site = *std::ranges::find_if(sites, differs);
     throw InputError(prose(

@@ -78,7 +78,9 @@ void InputChecks::mend(std::vector<Input>& inputs, std::vector<Digest>& digests,
     }
   }
   // Those that may lend their CRS to the others go first.
-  const auto has_own = [&](std::size_t i) { return inputs[i].crs.known() || facts[i].say_degrees(); };
+  const auto has_own = [&](std::size_t i) {
+    return inputs[i].crs.known() || facts[i].say_degrees();
+  };
   std::vector<std::size_t> order(inputs.size());
   std::iota(order.begin(), order.end(), 0);
   std::stable_partition(order.begin(), order.end(), has_own);
@@ -89,6 +91,7 @@ void InputChecks::mend(std::vector<Input>& inputs, std::vector<Digest>& digests,
     const auto lender = std::ranges::find_if(inputs, &Crs::known, &Input::crs);
     const bool borrows = !has_own(i);
     facts[i].crs = facts_for(!borrows ? input.crs : lender == inputs.end() ? target : lender->crs);
+    facts[i].borrows_crs = borrows && lender != inputs.end();
     const auto summarise = [&](const Mends& mends) {
       if (mends == Mends{}) return digests[i];
       digests[i] = {};
@@ -99,8 +102,8 @@ void InputChecks::mend(std::vector<Input>& inputs, std::vector<Digest>& digests,
       });
       return digests[i];
     };
-    const Findings found = check_points(facts[i], summarise, Stage::input);
-    if (borrows && lender != inputs.end()) {
+    const Findings found = check_points(facts[i], summarise, CheckScope::input);
+    if (facts[i].borrows_crs) {
       const auto other = static_cast<std::size_t>(lender - inputs.begin());
       check_near(digests[i], files[i], digests[other], files[other], lender->crs);
     }
@@ -131,7 +134,8 @@ void InputChecks::compare_names(const std::vector<Input>& inputs,
   };
   const auto with_z = std::ranges::find_if(inputs, &Input::has_heights);
   for (std::size_t i = 0; i < inputs.size(); ++i) {
-    if (inputs[i].points.bands.size() != 1 || quantity_named(name(i)) == Quantity::unnamed) continue;
+    if (inputs[i].points.bands.size() != 1 || quantity_named(name(i)) == Quantity::unnamed)
+      continue;
     if (!first) first = i;
     const bool meets_z = with_z != inputs.end() && !may_be_z(i);
     if (!meets_z && may_be_alike(name(i), name(*first))) continue;
@@ -149,7 +153,8 @@ void InputChecks::check_joined(Survey& survey, const Digest& digest,
   PointFacts facts = facts_for(survey.report, survey.points);
   for (std::size_t i = 0; i < facts.values.size(); ++i) {
     if (i < digest.bands.size() && digest.bands[i].lowest.empty())
-      survey.warnings.push_back(prose(shown(facts.values[i]), " has no values, so its band is empty"));
+      survey.warnings.push_back(
+          prose(shown(facts.values[i]), " has no values, so its band is empty"));
   }
   if (!options_.band_by.empty() && options_.values.size() == 1)
     facts.values.assign(digest.bands.size(), options_.values[0]);
@@ -157,7 +162,8 @@ void InputChecks::check_joined(Survey& survey, const Digest& digest,
   facts.repeats_by_nature = survey.has_las || survey.has_lines;
   facts.crs = facts_for(survey.crs);
   // No row mends the joined points.
-  std::ignore = check_points(facts, [&](const Mends&) { return digest; }, Stage::joined);
+  std::ignore = check_points(
+      facts, [&](const Mends&) { return digest; }, CheckScope::joined);
 }
 
 Crs InputChecks::utm_zone(const Crs& crs, const Digest& digest) {

@@ -17,8 +17,9 @@ class InputChecks {
   InputChecks(const ReadOptions& options, const Purpose& purpose);
 
   /// Mends each input as its file has it, and renews its digest. One without a CRS gets EPSG:4326
-  /// where it holds degrees by name. The others stay without, and are checked in the first known CRS
-  /// or else in `target`. `with_ids` reads an input again with its other columns, or gives an empty one.
+  /// where it holds degrees by name. The others stay without, and are checked in the first known
+  /// CRS or else in `target`. `with_ids` reads an input again with its other columns, or gives an
+  /// empty one.
   void mend(std::vector<Input>& inputs, std::vector<Digest>& digests,
             const std::vector<std::string>& files, const Crs& target, Spill& spill,
             const std::function<Input(std::size_t)>& with_ids);

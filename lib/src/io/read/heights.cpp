@@ -22,9 +22,10 @@ bool names_heights(const std::string& name, bool are_depths) {
 /// Bands from `band_by` are named after its entries, so the options name what they hold.
 bool holds_heights(const Band& band, const ReadOptions& options, bool are_depths) {
   if (options.band_by.empty()) return names_heights(band.name, are_depths);
-  return !options.values.empty() && std::ranges::all_of(options.values, [&](const std::string& name) {
-    return names_heights(name, are_depths);
-  });
+  return !options.values.empty() &&
+         std::ranges::all_of(options.values, [&](const std::string& name) {
+           return names_heights(name, are_depths);
+         });
 }
 
 bool holds_only_heights(const PointSet& points, const ReadOptions& options, const Heights& kind) {
@@ -159,7 +160,8 @@ Heights unify_values(std::vector<Input>& inputs, const std::vector<std::string>&
     scale = 1;
   } else if (!kinds.empty()) {
     // One that names a datum goes first, so that the datums of all the others are compared with it.
-    const auto dated = std::ranges::find_if(kinds, [](const Heights& any) { return !any.datum.empty(); });
+    const auto dated =
+        std::ranges::find_if(kinds, [](const Heights& any) { return !any.datum.empty(); });
     wanted = heeds_asked ? asked : kinds[0];
     if (wanted.datum.empty() && dated != kinds.end()) wanted.datum = dated->datum;
     // A scale that turns one input's unit into a wanted one is that conversion, and isn't repeated.
@@ -180,14 +182,16 @@ Heights unify_values(std::vector<Input>& inputs, const std::vector<std::string>&
     Crs from = input.crs;
     if (!bands.empty() && !declared_heights(from).known()) from.heights = kinds[0];
     const Heights own = declared_heights(from);
-    const bool converts = !bands.empty() && input.points.size() > 0 &&
-                          (own.metres != wanted.metres || (!own.datum.empty() && own.datum != wanted.datum));
+    const bool converts =
+        !bands.empty() && input.points.size() > 0 &&
+        (own.metres != wanted.metres || (!own.datum.empty() && own.datum != wanted.datum));
     if (!converts && options.value_scale == 1 && options.value_offset == 0) continue;
     spill.revise(input, [&](PointSet& points) {
       for (std::size_t band = 0; band < points.bands.size(); ++band) {
         std::vector<double>& values = points.bands[band].values;
         const bool are_heights = std::ranges::binary_search(bands, band);
-        if (are_heights && converts) convert_heights(points.x, points.y, values, from, wanted, files[i]);
+        if (are_heights && converts)
+          convert_heights(points.x, points.y, values, from, wanted, files[i]);
         for (double& value : values)
           value = std::fma(value, are_heights ? scale : options.value_scale, options.value_offset);
       }

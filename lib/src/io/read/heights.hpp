@@ -1,5 +1,5 @@
-// Brings heights to one unit and datum, and labels the output with a vertical CRS only where that is
-// true of its values.
+// Brings heights to one unit and datum, and labels the output with a vertical CRS only where that
+// is true of its values.
 #pragma once
 
 #include <optional>
@@ -24,9 +24,9 @@ bool convert_heights(std::span<const double> x, std::span<const double> y, std::
                      const Crs& from, const Heights& to, const std::string& file);
 
 /// Converts the inputs' heights, and then applies `value_scale` and `value_offset` to every band.
-/// The heights become `asked` where that is known, or else the first input's kind. Where `settled` is
-/// known they become that instead, which the scale is already a part of. Returns the kind that they
-/// end as. Throws InputError for heights that can't be reconciled.
+/// The heights become `asked` where that is known, or else the first input's kind. Where `settled`
+/// is known they become that instead, which the scale is already a part of. Returns the kind that
+/// they end as. Throws InputError for heights that can't be reconciled.
 Heights unify_values(std::vector<Input>& inputs, const std::vector<std::string>& files,
                      const ReadOptions& options, const Heights& asked, const Heights& settled,
                      Spill& spill);

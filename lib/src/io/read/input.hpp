@@ -59,7 +59,7 @@ struct Input {
   bool has_heights = false;
   /// That z is a vector file's geometry's, where 0 may stand for no height.
   bool is_geometry_z = false;
-  /// The points are the ground of a classified cloud, which no option chose.
+  /// The points are the ground of a classified cloud.
   bool is_ground = false;
   /// Most of the points are vertices of lines.
   bool has_lines = false;

@@ -111,8 +111,9 @@ Digest Spill::finish(Input& input) {
 
 void Spill::revise(Input& input, const std::function<void(PointSet&)>& change) {
   if (input.spilled.empty()) return change(input.points);
-  const std::string name = input.points.bands[0].name;
-  input.points = {.bands = {{name}}};
+  PointSet stand_ins;
+  for (const Band& band : input.points.bands) stand_ins.bands.push_back({band.name});
+  input.points = std::move(stand_ins);
   for (PointFile::Batch& batch : input.spilled) {
     PointSet points = spilled_->file.read(batch);
     change(points);

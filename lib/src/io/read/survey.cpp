@@ -103,7 +103,8 @@ Crs common_crs(std::vector<Input>& inputs, const FileNames& files, const Crs& as
   for (std::size_t i = 0; i < inputs.size() && common.known(); ++i) {
     if (inputs[i].crs.known()) continue;
     inputs[i].crs = assumed;
-    inputs[i].report.notes.push_back(files[i] + " has no CRS, and is taken to be in " + assumed.name);
+    inputs[i].report.notes.push_back(files[i] + " has no CRS, and is taken to be in " +
+                                     assumed.name);
   }
   return common;
 }
@@ -237,6 +238,8 @@ Survey survey_of(const FileNames& given, const std::vector<InputFormat>& formats
         prose(Prose::of(empty[0]), empty.size() > 1 ? "\nNor has any other input." : ""));
   }
 
+  las::keep_to_ground(inputs, files, options);
+
   Survey survey{.has_las = std::ranges::count(formats, InputFormat::las) > 0,
                 .has_lines = std::ranges::any_of(inputs, &Input::has_lines)};
   std::size_t filtered = 0;
@@ -261,7 +264,8 @@ Survey survey_of(const FileNames& given, const std::vector<InputFormat>& formats
   const Crs asked = target.known() ? Crs{}
                                    : asked_crs(inputs, digests, files, options.to_crs,
                                                request.purpose.wants_metres, checks);
-  survey.heights = unify_values(inputs, files, options, asked.heights, request.limits.heights, spill);
+  survey.heights =
+      unify_values(inputs, files, options, asked.heights, request.limits.heights, spill);
   survey.crs = common_crs(inputs, files, asked, target);
   survey.is_reprojected = bring_to(survey.crs, inputs, digests, files, spill, options.threads);
   survey.report = join_reports(inputs, files);
@@ -276,7 +280,7 @@ Survey survey_of(const FileNames& given, const std::vector<InputFormat>& formats
   }
   std::vector<std::string>& notes = survey.report.notes;
   survey.crs = true_of_values(survey.crs, survey.heights, inputs, options, notes);
-  if (survey.has_las) notes.push_back(las::describe(survey.classes, options));
+  if (survey.has_las) notes.push_back(las::describe(survey.classes, survey.is_ground));
   if (filtered > 0) notes.push_back(message("left out by --where: ", filtered));
 
   survey.extras.keyed_values = inputs[0].extras.keyed_values;
@@ -285,7 +289,8 @@ Survey survey_of(const FileNames& given, const std::vector<InputFormat>& formats
   for (const Input& input : inputs) {
     if (std::ranges::all_of(inputs, [](const Input& any) { return any.extras.columns.empty(); }))
       break;
-    survey.extras.append(input.extras, request.wanted.columns.size(), read_at.size(), input.points.size());
+    survey.extras.append(input.extras, request.wanted.columns.size(), read_at.size(),
+                         input.points.size());
     read_at.x.insert(read_at.x.end(), input.points.x.begin(), input.points.x.end());
     read_at.y.insert(read_at.y.end(), input.points.y.begin(), input.points.y.end());
   }
@@ -318,8 +323,7 @@ Survey survey_of(const FileNames& given, const std::vector<InputFormat>& formats
 }  // namespace
 
 Survey read_survey(const FileNames& files, const ReadOptions& options, const Crs& target,
-                   const WantedExtras& wanted, const ReadLimits& limits,
-                   const Purpose& purpose) {
+                   const WantedExtras& wanted, const ReadLimits& limits, const Purpose& purpose) {
   std::vector<InputFormat> formats(files.size());
   std::ranges::transform(files, formats.begin(), format_of_input);
   const auto reader = [&](const ReadLimits& own) {
