@@ -26,7 +26,8 @@ namespace {
 
 constexpr const char* usage = R"(Usage: idwgrid gdal-grid [options] SOURCE OUTPUT
 
-Takes gdal_grid's arguments and defaults, and like it replaces OUTPUT.
+Takes gdal_grid's arguments and defaults, and like it replaces OUTPUT. The other layers of a
+GeoPackage are kept.
 
 Example:
   idwgrid gdal-grid -a invdistnn:radius=250:nodata=-9999 -zfield depth -l soundings \
@@ -93,7 +94,9 @@ Grid grid_for(const Request& request, const Bounds& layer) {
 /// Its errors name gdal_grid's options.
 RasterFormat format_for(const Request& request) {
   try {
-    return {request.output, request.writing};
+    RasterFormat format(request.output, request.writing);
+    format.follow_gdal_grid();
+    return format;
   } catch (const UsageError& error) {
     throw UsageError(error.worded([](const std::string& option) {
       return option == "format" ? "-of" : option == "type" ? "-ot" : "idwgrid grid --" + option;
@@ -121,7 +124,7 @@ std::vector<std::string> write_output(const Request& request, const RasterFormat
   });
 
   report_progress(how.progress, 0);
-  const StagedRaster staged(request.output, format, rules, warnings);
+  StagedRaster staged(request.output, format, rules, warnings);
   std::ptrdiff_t told = 0;
   const WrittenCells written = staged.write(source, header, how, [&] {
     warn(warnings);
@@ -154,7 +157,7 @@ void run_request(const Request& request) {
   OutputRules rules{.overwrite = true, .inputs = {request.crs}};
   rules.protect_points(request.source);
   rules.protect_points(request.clip.source);
-  rules.check(request.output);
+  rules.check(request.output, format.content(request.output));
   const Crs assigned = request.crs.empty() ? Crs{} : crs_from(request.crs);
   warn(request.algorithm.warnings);
 

@@ -6,8 +6,8 @@
 #include "base/numbers.hpp"
 #include "gdal_grid/region.hpp"
 #include "gdal_grid/vrt.hpp"
+#include "io/read/text_table.hpp"
 #include "io/table/records.hpp"
-#include "io/table/table.hpp"
 #include "io/vector/layer.hpp"
 #include "model/checks.hpp"
 
@@ -18,7 +18,7 @@ namespace {
 std::string column_choice(const std::string& name) {
   const bool is_numbered =
       STARTS_WITH_CI(name.c_str(), "field_") && text::is_number(name.substr(6));
-  return is_numbered ? name.substr(6) : name;
+  return is_numbered ? "column:" + name.substr(6) : name;
 }
 
 /// Reads one layer, and adds it to `layers`.

@@ -52,7 +52,7 @@ foreach(command IN LISTS commands)
   add_section("${title}" "${help}")
 endforeach()
 add_section("EXIT STATUS" "0 on success, 1 on failure and 2 on wrong usage.")
-add_section("SEE ALSO" "The full manual is in share/doc/idwgrid, under the installation's prefix.")
+add_section("SEE ALSO" "The full manual starts at share/doc/idwgrid/README.md, under the installation's prefix.")
 
 cmake_path(REMOVE_EXTENSION OUTPUT LAST_ONLY OUTPUT_VARIABLE plain)
 file(WRITE ${plain} "${page}")

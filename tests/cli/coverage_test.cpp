@@ -11,8 +11,17 @@ TEST_CASE("area and signed volume count the cells that have a value, with their 
   const Outcome outcome = job.run(options + "EPSG:32631");
   CHECK(summary(outcome).GetDouble("area") == 32);
   CHECK(std::abs(summary(outcome).GetDouble("volume") + 32) < 1e-9);
-  CHECK_THAT(outcome.err, mentions("32 m²; volume: -32 m² × the unit of z"));
+  CHECK_THAT(outcome.err, mentions("32 m²; volume: -32 m² × the unit of z, if that is a height"));
   CHECK(summary(job.run(options + "EPSG:2227+6360")).GetString("volume_unit") == "ft³");
+}
+
+TEST_CASE("logarithms and bearings have an area, and no volume") {
+  const std::string transform = GENERATE("log", "bearing");
+  const Outcome outcome = GridJob("x,y,z\n2,2,3\n14,2,5\n")
+                              .run("--extent 0,0,16,4 --cell 2 --json --transform " + transform);
+  CHECK(summary(outcome).GetDouble("area") == 64);
+  CHECK_FALSE(summary(outcome)["volume"].IsValid());
+  CHECK_THAT(outcome.err, !mentions("volume"));
 }
 
 TEST_CASE("a grid in degrees has its area on the sphere, and no volume") {

@@ -19,7 +19,7 @@ struct RepeatedJob : PlacesJob {
     write("many.csv", scattered_table(count));
     write("few.json", geojson({{"POINT (0 0 1)"}, {"POINT (5 5 2)"}}));
     for (const char* name : {"out.tif", "out.tif.aux.xml", "out.bil", "out.hdr", "out.png",
-                             "out.csv", "out.gpkg", "out.shp", "out.dbf", "out.geojson"}) {
+                             "out.csv", "out.shp", "out.dbf", "out.geojson"}) {
       write(name, "earlier");
     }
   }
@@ -73,8 +73,20 @@ TEST_CASE("a limit on file size leaves every earlier output as it was") {
   const auto before = job.snapshot();
   const Outcome outcome = Process(job.command(line), {.file_size_limit = 5000}).wait();
   CHECK(outcome.status == 1);
-  CHECK_THAT(outcome.err, mentions("can't be written"));
+  CHECK_THAT(outcome.err, mentions("can't be written") && mentions("Make room"));
   CHECK((job.snapshot() == before));
+}
+
+TEST_CASE("the command exits under a limit on memory that its libraries just fit") {
+  for (const char* kibibytes : {"300000", "400000"}) {
+    const Outcome outcome =
+        Process({"sh", "-c", R"(ulimit -v $1 && ulimit -t 5 && exec "$0" --version)",
+                 idwgrid_program(), kibibytes})
+            .wait();
+    // It has either run or failed to load, and has not spun until the limit on time ended it.
+    CHECK(outcome.status != 128 + SIGKILL);
+    CHECK(outcome.status != 128 + SIGXCPU);
+  }
 }
 
 TEST_CASE("a folder that takes no files is an error") {

@@ -41,4 +41,26 @@ TEST_CASE("the other files of an input's dataset are kept too") {
                     "is the input");
 }
 
+TEST_CASE("an input behind any number of VRTs is kept") {
+  const PlacesJob job;
+  REQUIRE(job.run("grid ./in.csv --cell 2 --device host -o ./r0.tif").status == 0);
+  job.write("v0.csv", "x,y,z\n0,0,1\n");
+  for (int depth = 1; depth <= 3; ++depth) {
+    const std::string name = std::to_string(depth) + ".vrt";
+    const auto source = [&](const char* kind, const char* first) {
+      return kind + std::to_string(depth - 1) + (depth == 1 ? first : ".vrt");
+    };
+    job.write('r' + name,
+              R"(<VRTDataset rasterXSize="2" rasterYSize="2"><VRTRasterBand band="1"><SimpleSource>
+                 <SourceFilename relativeToVRT="1">)" +
+                  source("r", ".tif") +
+                  "</SourceFilename></SimpleSource></VRTRasterBand></VRTDataset>");
+    job.write('v' + name,
+              R"(<OGRVRTDataSource><OGRVRTLayer name="v0"><SrcDataSource relativeToVRT="1">)" +
+                  source("v", ".csv") + "</SrcDataSource></OGRVRTLayer></OGRVRTDataSource>");
+    job.check_refused("grid ./in.csv --overwrite -o ./r0.tif --mask ./r" + name, 2, "is the input");
+    job.check_refused("validate --overwrite -o ./v0.csv ./v" + name, 2, "is the input");
+  }
+}
+
 }  // namespace idwgrid::test

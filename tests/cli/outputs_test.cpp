@@ -41,14 +41,24 @@ TEST_CASE("no text becomes a formula in a workbook") {
   CHECK_THAT(zipped_text(job / "r.xlsx", "xl/worksheets/sheet1.xml"), !mentions("<f>"));
 }
 
-TEST_CASE("a CSV guards new text behind blanks, and warns of the formulas that it copies") {
+TEST_CASE("a CSV guards new text behind blanks, and the formulas that it copies") {
   const PlacesJob job;
   job.write("at.json", geojson({{"POINT (1 0)", R"("name": " =1+1", "code": "-5")"}}));
   CHECK_THAT(job.table("predict ./in.csv --at ./at.json"), mentions("\n' =1+1,-5,1,0,20\n"));
 
   job.write("at.csv", "name,x,y\n=1+1,1,0\n@SUM(1),1,0\n-3:24:00,1,0\n+31,1,0\n");
-  CHECK_THAT(job.run("predict ./in.csv --at ./at.csv -o ./r.csv").err, mentions("as formulas: 2"));
-  CHECK_THAT(contents(job / "r.csv"), mentions("\n=1+1,1,0,20\n"));
+  CHECK_THAT(job.run("predict ./in.csv --at ./at.csv -o ./r.csv").err, mentions("apostrophe: 2"));
+  CHECK_THAT(contents(job / "r.csv"),
+             mentions("\n'=1+1,1,0,20\n'@SUM(1),1,0,20\n-3:24:00,1,0,20\n+31,1,0,20\n"));
+}
+
+TEST_CASE("GeoJSON takes no CRS that it can't name") {
+  const PlacesJob job;
+  job.write("own.prj", "+proj=tmerc +lon_0=7.25 +datum=WGS84");
+  const std::string line = "predict ./in.csv --at ./in.csv --crs ./own.prj --device host -o ./r.";
+  job.check_refused(line + "geojson", 1, "Choose .gpkg");
+  require_success(job.run(line + "gpkg"));
+  CHECK_THAT(contents(job / "r.gpkg"), mentions("7.25"));
 }
 
 TEST_CASE("a template or a mask with several variables lists them, and each can be given") {

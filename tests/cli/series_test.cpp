@@ -81,6 +81,33 @@ TEST_CASE("a cube has a named variable over real dates, with its units and CRS")
   }
 }
 
+TEST_CASE("a Zarr cube's CRS is a coordinate without dimensions, as rioxarray needs") {
+  const PlacesJob job;
+  std::ignore = summary(job.run(
+      "grid ./in.csv --cube --crs EPSG:28992 --device host --json -o ./out.zarr" + one_cell));
+  CHECK(cube_array(job / "out.zarr", "crs")->GetDimensionCount() == 0);
+  for (const std::string file : {".zmetadata", "crs/.zattrs"}) {
+    std::string text = contents(job / ("out.zarr/" + file));
+    std::erase_if(text, [](char c) { return c == ' ' || c == '\n'; });
+    CHECK_THAT(text, mentions(R"("_ARRAY_DIMENSIONS":[])"));
+  }
+  CHECK_THAT(contents(job / "out.zarr/z/.zattrs"), mentions(R"("coordinates":"crs")"));
+  CHECK_THAT(contents(job / "out.zarr/.zattrs"), mentions(job.run("--version").out.substr(0, 13)));
+}
+
+TEST_CASE("a cube's labels have a fixed size, as CDO needs, and rotated axes are no latitudes") {
+  const PlacesJob job;
+  job.write("in.csv", readings_on({"spring", "été"}));
+  const std::string name = GENERATE("out.nc", "out.zarr");
+  std::ignore = summary(job.run(
+      "grid ./in.csv --band-by day --cube --device host --json" + one_cell + " -o ./" + name,
+      {"--crs", "+proj=ob_tran +o_proj=longlat +o_lat_p=40 +o_lon_p=0 +lon_0=10 +R=6371229"}));
+  if (name == "out.nc") CHECK_THAT(contents(job / name), mentions("day_length"));
+  const auto latitude = cube_array(job / name, "rlat");
+  CHECK(std::string(latitude->GetAttribute("standard_name")->ReadAsString()) == "grid_latitude");
+  CHECK(latitude->GetUnit() == "degrees");
+}
+
 TEST_CASE("a cube of several blocks has the cells of the plain raster, in the order of time") {
   const PlacesJob job;
   job.write("in.csv", "x,y,t_2024-03,t_2024-01\n0,0,10,70\n9,1,20,\n3,8,40,30\n");

@@ -147,6 +147,51 @@ TEST_CASE_METHOD(FormatJob, "a side file of something else is not replaced") {
   CHECK(folder.names() == FileNames{"a.prj", "a.shp"});
 }
 
+TEST_CASE_METHOD(FormatJob, "a stray .prj neither labels a new raster nor is overwritten") {
+  const std::string name = GENERATE("site.asc", "site.bil", "site.sdat");
+  if (GENERATE(true, false)) points.crs.clear();
+  const std::string other = crs_from("EPSG:28992").wkt;
+  folder.write("site.prj", other);
+  bool has_computed = false;
+  const auto progress = [&](double done) {
+    has_computed |= done > 0;
+    return true;
+  };
+  CHECK_THAT(failure<OutputError>([&] { write(name, {.overwrite = true, .progress = progress}); }),
+             mentions("site.prj already exists") && mentions("move that file away"));
+  CHECK_FALSE(has_computed);
+  CHECK(contents(folder / "site.prj") == other);
+  std::filesystem::rename(folder / "site.prj", folder / "kept.prj");
+  write(name);
+  CHECK(RasterFile(folder / name).cells()[2] == 20.25);
+}
+
+TEST_CASE_METHOD(FormatJob, "what a deleted raster has left behind doesn't describe the next") {
+  write("a.asc");
+  std::filesystem::remove(folder / "a.asc");
+  write("a.asc");
+  folder.write("b.tif.aux.xml", "<PAMDataset><SRS>EPSG:28992</SRS></PAMDataset>");
+  write("b.tif");
+  CHECK(folder.names() == FileNames{"a.asc", "a.asc.aux.xml", "a.prj", "b.tif"});
+}
+
+TEST_CASE_METHOD(FormatJob, "XYZ has no rows for empty cells, unless nodata is chosen") {
+  write("a.xyz");
+  CHECK(contents(folder / "a.xyz") == "0.5 1.5 10.5\n2.5 1.5 20.25\n");
+  write("b.xyz", {.nodata = -1});
+  CHECK_THAT(contents(folder / "b.xyz"), mentions("\n1.5 1.5 -1\n"));
+}
+
+TEST_CASE_METHOD(FormatJob, "a format that changes the values is refused, unless asked to round") {
+  CHECK_THAT(failure<OutputError>([&] { write("a.jpg", {.type = "Byte"}); }),
+             mentions("changes these values"));
+  CHECK(folder.names().empty());
+  CHECK_THAT(write("a.asc", {.creation_options = {"DECIMAL_PRECISION=0"}}).warnings.at(0),
+             mentions("rounds the values"));
+  write("a.tif", {.type = "Byte"});
+  CHECK(RasterFile(folder / "a.tif").cells()[2] == 20);
+}
+
 TEST_CASE_METHOD(FormatJob, "a format that can't hold the raster leaves nothing") {
   CHECK_THAT(failure<UsageError>([&] { write("a.png"); }), mentions("--preview"));
   CHECK_THAT(failure<UsageError>([&] { write("a.grd"); }), mentions("GS7BG"));

@@ -162,14 +162,30 @@ TEST_CASE_METHOD(OwnDataset, "a CRS on one side only is a warning") {
   CHECK_THAT(write().warnings.at(0), mentions("the points have no CRS"));
 }
 
-TEST_CASE_METHOD(OwnDataset, "what described the old cells is removed or warned of") {
+TEST_CASE_METHOD(OwnDataset, "a CRS on one side only must suit the other's coordinates") {
+  points.crs.clear();
+  place({500'000, 1, 0, 201, 0, -1});
+  check_refused("lies far from the points");
+  place({100, 1, 0, 201, 0, -1});
+  dataset->SetProjection(crs_from("EPSG:4326").wkt.c_str());
+  CHECK_THAT(failure<Error>([&] { write(); }), mentions("Distance::planar"));
+  model.distance = Distance::planar;
+  write();
+  CHECK(cells()[2] == 20.25);
+}
+
+TEST_CASE_METHOD(OwnDataset, "what described the old cells is removed or computed again") {
   create(GDT_Float32, 1, "TILED=NO");
   band().SetStatistics(0, 0, 0, 0);
   band().SetMetadataItem("SURVEY", "spring");
   int half = 2;
   REQUIRE(GDALBuildOverviews(dataset.get(), "NEAREST", 1, &half, 0, nullptr, nullptr, nullptr) ==
           CE_None);
-  CHECK_THAT(write().warnings.at(0), mentions("overviews"));
+  CHECK(write().warnings.empty());
+  float last = 0;
+  REQUIRE(band().GetOverview(0)->RasterIO(GF_Read, 1, 0, 1, 1, &last, 1, 1, GDT_Float32, 0, 0) ==
+          CE_None);
+  CHECK(last == 20.25F);
   CHECK(band().GetMetadataItem("STATISTICS_MAXIMUM") == nullptr);
   CHECK(std::string(band().GetMetadataItem("SURVEY")) == "spring");
 }

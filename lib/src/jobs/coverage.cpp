@@ -62,7 +62,8 @@ std::string describe_coverage(const TimedReport& written, const PointSet& points
   const std::string unit = height == length ? length + "³" : length + "² × " + height;
   json.set("volume", written.volumes[0]).set("volume_unit", unit);
   if (has_several) json.set("volumes", written.volumes);
-  return text + message("; volume: ", in_six_digits(written.volumes[0]), ' ', unit);
+  return text + message("; volume: ", in_six_digits(written.volumes[0]), ' ', unit,
+                        crs.heights.known() ? "" : ", if that is a height or a depth");
 }
 
 }  // namespace idwgrid

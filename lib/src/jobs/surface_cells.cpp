@@ -86,7 +86,8 @@ void SurfaceCells::check(const WrittenCells& written) const {
     const BandStatistics& cells = written.statistics[band];
     report_.areas[band] =
         static_cast<double>(cells.count) * source_.grid.cell().width * source_.grid.cell().height;
-    if (steps_.transform != Transform::bearing)
+    // Directions have no sum, and a mean of logarithms lies below the mean that a sum needs.
+    if (steps_.transform == Transform::none)
       report_.volumes.push_back(cells.mean * report_.areas[band]);
   }
   report_.plan = plan_();

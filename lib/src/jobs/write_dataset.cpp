@@ -11,6 +11,7 @@
 #include "jobs/surface_cells.hpp"
 #include "jobs/write_raster.hpp"
 #include "model/checks.hpp"
+#include "model/plane.hpp"
 
 namespace idwgrid {
 namespace {
@@ -36,13 +37,14 @@ class Destination {
         " is rotated or flipped\nGive it a geotransform of {west, width, 0, north, 0, -height}.");
   }
 
-  void check_crs(const PointSet& points, std::vector<std::string>& warnings) const {
+  void check_crs(const Interpolator& surface, std::vector<std::string>& warnings) const {
+    const PointSet& points = surface.points();
     OGRSpatialReferenceH system = GDALGetSpatialRef(dataset_);
     const Crs own = crs_of(system);
     const Crs of_points = crs_of_points(points);
     if (!own.known()) {
-      if (!of_points.known()) return;
-      warnings.push_back(message(name_, " has no CRS, and is taken to be in ", of_points.name));
+      if (of_points.known())
+        warnings.push_back(message(name_, " has no CRS, and is taken to be in ", of_points.name));
     } else if (axis_order(system) != AxisOrder::east_first) {
       refuse(" has a CRS that doesn't map x to the easting or longitude\nCall ",
              "SetAxisMappingStrategy(OAMS_TRADITIONAL_GIS_ORDER) on the CRS before setting it.");
@@ -52,10 +54,18 @@ class Destination {
              of_points.known() ? of_points.name : "degrees",
              "\nReproject the points first, as ReadOptions::to_crs does.");
     } else if (!of_points.known()) {
-      const bool as_plane = own.geographic && !points.geographic;
-      warnings.push_back(message(
-          "the points have no CRS, and are taken to be in ", own.name,
-          as_plane ? "\nDistances are planar; set PointSet::geographic for great circles." : ""));
+      warnings.push_back("the points have no CRS, and are taken to be in " + own.name);
+    }
+    refuse_flat_degrees(surface, own.geographic || of_points.geographic);
+    if (own.known() == of_points.known()) return;
+    // Only one side names the CRS, so the coordinates must bear out that they share it.
+    const Bounds cells = grid().extent();
+    const Bounds data = points.bounds();
+    const double gap = std::max({cells.west - data.east, data.west - cells.east,
+                                 cells.south - data.north, data.south - cells.north});
+    if (gap > 10 * std::max(longer_side(cells), longer_side(data))) {
+      refuse(" lies far from the points, and only one of the two has a CRS\n",
+             "Give both their CRS, and reproject the points if those differ.");
     }
   }
 
@@ -107,15 +117,22 @@ class Destination {
                remove_statistics(bands_[i]);
       });
     }
-    if (GDALGetOverviewCount(bands_[0]) > 0) {
-      warnings.push_back(name_ + " has overviews of its old cells\nBuild them again.");
-    }
   }
 
+  /// Computes any overviews again, which would show the old cells.
   void finish(std::vector<std::string>& warnings) const {
     checked_write(name_, warnings, [&] {
+      bool fine = true;
+      for (GDALRasterBandH band : bands_) {
+        std::vector<GDALRasterBandH> overviews;
+        for (int i = 0; i < GDALGetOverviewCount(band); ++i)
+          overviews.push_back(GDALGetOverview(band, i));
+        if (overviews.empty()) continue;
+        fine &= GDALRegenerateOverviews(band, static_cast<int>(overviews.size()), overviews.data(),
+                                        "AVERAGE", nullptr, nullptr) == CE_None;
+      }
       GDALFlushCache(dataset_);
-      return true;
+      return fine;
     });
   }
 
@@ -187,8 +204,7 @@ WriteReport write_raster(GDALDataset& dataset, const Interpolator& surface,
   const Destination destination(GDALDataset::ToHandle(&dataset));
   const BlockSink sink = destination.sink(surface, report.warnings);
   const Grid grid = destination.grid();
-  destination.check_crs(surface.points(), report.warnings);
-  warn_of_flat_degrees(surface, report.warnings);
+  destination.check_crs(surface, report.warnings);
   check_mask(writing);
   SurfaceCells cells(surface, surface.on(grid), writing, report);
 

@@ -24,7 +24,6 @@ namespace {
 std::vector<std::pair<std::string, std::string>> metadata(const Interpolator& surface,
                                                           const Steps& steps, const Plan& plan) {
   std::vector<std::pair<std::string, std::string>> items{
-      {"TIFFTAG_SOFTWARE", "idwgrid " IDWGRID_VERSION},
       {"IDW_TOLERANCE", spelled(surface.engine().tolerance)},
       {"IDW_METHOD", std::string(name_of(plan.method))}};
   Model model = surface.model();
@@ -57,13 +56,7 @@ void check_preview(const std::filesystem::path& preview, const std::filesystem::
     throw UsageError(message("the preview \"", preview.string(),
                              "\" is not named as a PNG\nEnd its name in .png."));
   }
-  const auto resolved = [](const std::filesystem::path& path) {
-    std::error_code unreachable;
-    return std::filesystem::weakly_canonical(std::filesystem::absolute(behind_links(path)),
-                                             unreachable);
-  };
-  if (resolved(preview) != resolved(raster)) return;
-  throw UsageError(preview.string() + " is also the raster\nChoose another name.");
+  refuse_overlap(preview, raster);
 }
 
 }  // namespace
@@ -74,9 +67,9 @@ void check_output(const std::filesystem::path& path, const WriteOptions& options
   rules.refuse_input(options.preview);
   const RasterFormat format(path, options);
   checked_nodata(options, format);
-  rules.check(path);
+  if (!options.preview.empty()) check_preview(options.preview, path);
+  rules.check(path, format.content(path));
   if (!options.preview.empty()) {
-    check_preview(options.preview, path);
     rules.check(options.preview);
     check_drawing();
   }
@@ -106,7 +99,7 @@ TimedReport write_cells(const std::filesystem::path& path, const Interpolator& s
   RasterFormat format(path, options);
   if (is_bearing) format.average_nothing();
   const Nodata nodata = checked_nodata(options, format);
-  const StagedRaster staged(path, format, rules, report.warnings, cube);
+  StagedRaster staged(path, format, rules, report.warnings, cube);
   std::ptrdiff_t told = 0;
   const auto tell = [&] {
     if (!warn) return;
@@ -133,20 +126,23 @@ TimedReport write_cells(const std::filesystem::path& path, const Interpolator& s
         message("preview: ", options.preview.string(), " shows ", preview->band().name));
   }
   report_progress(options.progress, 1);
-  staged.commit();
+  if (staged.commit() != Placement::whole_file) {
+    report.notes.push_back(message("layer: ", format.content(path).layer, "; the rest of ",
+                                   path.string(), " is kept"));
+  }
   if (picture) picture->commit();
   report.write_seconds += finishing.seconds();
   report.warnings.erase(report.warnings.begin(), report.warnings.begin() + told);
   return report;
 }
 
-void warn_of_flat_degrees(const Interpolator& surface, std::vector<std::string>& warnings) {
-  const PointSet& points = surface.points();
-  if (points.geographic || surface.model().distance != Distance::automatic) return;
-  const GdalMessages unheard;
-  if (spatial_reference({points.crs}).IsGeographic() == 0) return;
-  warnings.emplace_back(
-      "the points' CRS is in longitude and latitude, and distances are planar, in degrees\n"
+void refuse_flat_degrees(const Interpolator& surface, bool crs_is_geographic) {
+  if (!crs_is_geographic || surface.points().geographic ||
+      surface.model().distance != Distance::automatic) {
+    return;
+  }
+  throw UsageError(
+      "the CRS is in longitude and latitude, and distances would be planar, in degrees\n"
       "Set PointSet::geographic for great circles, or Distance::planar to keep them so.");
 }
 
@@ -156,9 +152,11 @@ WriteReport write_raster(const std::filesystem::path& path, const Interpolator& 
   protect_mask(options, rules);
   check_output(path, options, rules);
   check_raster_size(path, grid, band_count(surface.points(), surface.model()), options);
-  WriteReport report = write_cells(path, surface, surface.on(grid), options, rules);
-  warn_of_flat_degrees(surface, report.warnings);
-  return report;
+  {
+    const GdalMessages unheard;
+    refuse_flat_degrees(surface, spatial_reference({surface.points().crs}).IsGeographic() != 0);
+  }
+  return write_cells(path, surface, surface.on(grid), options, rules);
 }
 
 }  // namespace idwgrid

@@ -18,7 +18,7 @@ struct TimedReport : WriteReport {
   double compute_seconds = 0;
   double write_seconds = 0;
   /// For each value, over the cells that have one: their area, and the sum of value times area.
-  /// Longitude and latitude give square metres, and no volumes.
+  /// Longitude and latitude give square metres, and no volumes. Nor has a transformed value one.
   std::vector<double> areas;
   std::vector<double> volumes;
 };
@@ -57,7 +57,8 @@ TimedReport write_cells(const std::filesystem::path& path, const Interpolator& s
                         const std::function<void(const std::string&)>& warn = {},
                         const CellSteps* steps = nullptr, const Cube* cube = nullptr);
 
-/// For a caller who sets a geographic `crs` on the points, and not `geographic`.
-void warn_of_flat_degrees(const Interpolator& surface, std::vector<std::string>& warnings);
+/// Throws UsageError for a caller who writes longitudes and latitudes, and has said neither that
+/// the points are `geographic` nor that distances are planar.
+void refuse_flat_degrees(const Interpolator& surface, bool crs_is_geographic);
 
 }  // namespace idwgrid

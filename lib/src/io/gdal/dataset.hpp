@@ -5,11 +5,13 @@
 
 #include <algorithm>
 #include <memory>
+#include <new>
 #include <string>
 #include <vector>
 
 #include "base/message.hpp"
 #include "io/gdal/messages.hpp"
+#include "io/gdal/output_rules.hpp"
 
 namespace idwgrid {
 
@@ -24,11 +26,13 @@ struct CloseUnheard {
 using OwnedDataset = std::unique_ptr<void, CloseUnheard>;
 
 /// Throws an OutputError that starts with `name` where `call` returns false or GDAL reports a
-/// failure. Adds GDAL's warnings to `warnings`, each once.
+/// failure, or std::bad_alloc for a lack of memory. Adds GDAL's warnings to `warnings`, each once.
 template <typename Call>
 void checked_write(const std::string& name, std::vector<std::string>& warnings, Call call) {
   const GdalMessages messages;
   if (!call() || !messages.failures.empty()) {
+    if (messages.shortage == std::errc::not_enough_memory) throw std::bad_alloc();
+    if (messages.shortage) refuse_unwritable(name, messages.shortage);
     throw OutputError(prose(Location{name}, "can't be written",
                             messages.failures.empty() ? "" : ": " + messages.failures[0]));
   }

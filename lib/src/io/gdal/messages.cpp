@@ -3,20 +3,27 @@
 #include <cpl_error.h>
 #include <gdal.h>
 
+#include <cerrno>
 #include <mutex>
+
+#include "base/system.hpp"
 
 namespace idwgrid {
 namespace {
 
-void CPL_STDCALL collect(CPLErr level, CPLErrorNum /*number*/, const char* text) {
+void CPL_STDCALL collect(CPLErr level, CPLErrorNum number, const char* text) {
+  const std::error_code cause(number == CPLE_OutOfMemory ? ENOMEM : errno, std::generic_category());
   auto& messages = *static_cast<GdalMessages*>(CPLGetErrorHandlerUserData());
   if (level == CE_Warning) messages.warnings.emplace_back(text);
-  if (level >= CE_Failure) messages.failures.emplace_back(text);
+  if (level < CE_Failure) return;
+  messages.failures.emplace_back(text);
+  if (is_lack_of_room(cause) || cause == std::errc::not_enough_memory) messages.shortage = cause;
 }
 
 }  // namespace
 
 GdalMessages::GdalMessages() {
+  errno = 0;
   CPLPushErrorHandlerEx(collect, this);
   CPLSetCurrentErrorHandlerCatchDebug(FALSE);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <system_error>
 #include <vector>
 
 namespace idwgrid {
@@ -16,6 +17,8 @@ class GdalMessages {
 
   std::vector<std::string> failures;
   std::vector<std::string> warnings;
+  /// Set where a failure came of a lack of memory or disk, which GDAL's words often hide.
+  std::error_code shortage;
 };
 
 /// All of GDAL's, once. A plugin that fails to load is no fault of the file at hand, so that goes

@@ -5,26 +5,34 @@
 #include <string>
 #include <vector>
 
+#include "io/gdal/container.hpp"
+
 namespace idwgrid {
 
 struct OutputRules {
   bool overwrite = false;
   /// Files that are never replaced or removed, under whatever name they are reached.
   std::vector<std::string> inputs;
-  /// The output is a folder, and may replace an earlier Zarr store.
   bool writes_zarr = false;
 
   /// Each adds an input, and the other files that GDAL reads with it: a shapefile's .dbf, a
-  /// raster's header, the sources of a VRT. "-" is standard input.
+  /// raster's header, the sources of a VRT at any depth. "-" is standard input.
   void protect_points(const std::string& name);
   void protect_layer_or_raster(const std::string& name);
 
-  /// Throws UsageError where `file` is among the inputs.
+  /// Throws UsageError where `file` is among the inputs, or is a folder that holds one.
   void refuse_input(const std::filesystem::path& file) const;
 
-  /// That, and OutputError where `target` can't be written, or exists and may not be replaced.
-  void check(const std::filesystem::path& target) const;
+  /// That, and OutputError where `target` can't be written, or exists and may not be replaced, or
+  /// holds more than `content` replaces.
+  Placement check(const std::filesystem::path& target, const OutputContent& content = {}) const;
 };
+
+/// Throws UsageError where two outputs of a run are the same file, or one lies inside the other.
+void refuse_overlap(const std::filesystem::path& one, const std::filesystem::path& other);
+
+/// A folder's name without the slash that may end it.
+[[nodiscard]] std::filesystem::path without_slash(const std::filesystem::path& path);
 
 /// The file that `path` leads to, whether or not it exists; `path` itself unless it is a link.
 [[nodiscard]] std::filesystem::path behind_links(const std::filesystem::path& path);

@@ -44,10 +44,9 @@ class CsvRows {
   }
 
   /// A table's own cell stays as it was spelled. Most that start with a sign are angles or codes,
-  /// so one counts only where it could call or refer to something.
+  /// so one is guarded only where it could call or refer to something.
   void copy(const std::string& words) {
-    if (words.find_first_of("=(|!") != std::string::npos && looks_like_formula(words)) ++copied_;
-    cell(words);
+    words.find_first_of("=(|!") != std::string::npos ? label(words) : cell(words);
   }
 
   void number(double value) {
@@ -81,12 +80,7 @@ class CsvRows {
   std::vector<std::string> finish(const std::string& name) {
     stream_.close();
     if (!stream_) refuse_unwritable(name, {errno, std::generic_category()});
-    std::vector<std::string> warnings = formulas_guarded(name, guarded_);
-    if (copied_ == 0) return warnings;
-    warnings.push_back(message(name,
-                               ": cells copied from the table that a spreadsheet would run as ",
-                               "formulas: ", copied_, "\nWrite an .xlsx, where they stay text."));
-    return warnings;
+    return formulas_guarded(name, guarded_);
   }
 
  private:
@@ -95,7 +89,6 @@ class CsvRows {
   std::string line_;
   std::size_t cells_ = 0;
   std::size_t guarded_ = 0;
-  std::size_t copied_ = 0;
 };
 
 }  // namespace

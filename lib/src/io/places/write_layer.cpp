@@ -208,6 +208,12 @@ std::vector<std::string> write_places_layer(const PlacesToWrite& places, GDALDri
     throw OutputError(places.name + " would lose the rows without a location\n" +
                       "Choose .csv or .gpkg.");
   }
+  if (EQUAL(GDALGetDriverShortName(driver), "GeoJSON") && places.table.crs.known() &&
+      !places.table.crs.geographic &&
+      horizontal_reference(places.table.crs).GetAuthorityCode(nullptr) == nullptr) {
+    throw OutputError(places.name + " can't name this CRS, and would pass for longitude and " +
+                      "latitude\nChoose .gpkg.");
+  }
   std::vector<std::string> warnings;
   const auto write = [&](const std::filesystem::path& path) {
     warnings = LayerWriter(places, driver, path).write();

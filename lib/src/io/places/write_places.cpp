@@ -39,15 +39,26 @@ std::vector<std::string> own_column_names(const PlaceTable& table) {
   return names;
 }
 
-/// What would describe an earlier shapefile at `path`, and mislead about a new one.
-std::vector<std::filesystem::path> old_side_files(std::filesystem::path path) {
+/// What would describe a shapefile at `path`.
+std::vector<std::filesystem::path> shapefile_side_files(std::filesystem::path path) {
   std::vector<std::filesystem::path> files;
-  std::error_code absent;
-  if (path.extension() != ".shp" || !std::filesystem::exists(path, absent)) return files;
+  if (path.extension() != ".shp") return files;
   for (const char* extension : {".prj", ".qpj", ".qix", ".sbn", ".sbx"}) {
     files.push_back(path.replace_extension(extension));
   }
   return files;
+}
+
+OutputContent layer_content(const std::filesystem::path& path) {
+  GDALDriverH driver = vector_driver_for(path);
+  OutputContent content{driver == nullptr ? "" : GDALGetDriverShortName(driver),
+                        path.stem().string(), std::vector<std::string>()};
+  if (content.format != "SQLite") return content;
+  // GDAL gives a table this name.
+  content.layer = lower_case(content.layer);
+  std::ranges::replace_if(
+      content.layer, [](char c) { return c == '\'' || c == '-' || c == '#'; }, '_');
+  return content;
 }
 
 }  // namespace
@@ -76,15 +87,14 @@ std::vector<std::string> formulas_guarded(const std::string& file, std::size_t c
 
 void check_places_output(const std::string& path, const OutputRules& rules) {
   rules.refuse_input(path);
-  vector_driver_for(path);
-  rules.check(path);
+  rules.check(path, layer_content(path));
 }
 
 std::vector<std::string> write_places(const std::string& path, const PlaceTable& table,
                                       const std::vector<AddedColumn>& added,
                                       const OutputRules& rules, const Progress& progress) {
   report_progress(progress, 0);
-  const StagedFile staged(path, rules);
+  const StagedFile staged(path, rules, layer_content(path));
   PlacesToWrite places{table, added, {}, own_column_names(table), staged.path(), path, progress};
   for (const AddedColumn& column : added) {
     if (unused_name(column.name, places.own_names) == column.name) continue;
@@ -99,7 +109,7 @@ std::vector<std::string> write_places(const std::string& path, const PlaceTable&
   std::vector<std::string> warnings =
       driver == nullptr ? write_places_csv(places) : write_places_layer(places, driver);
   report_progress(progress, 1);
-  staged.commit(old_side_files);
+  staged.commit(shapefile_side_files);
   return warnings;
 }
 

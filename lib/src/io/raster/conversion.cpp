@@ -1,11 +1,14 @@
 #include "io/raster/conversion.hpp"
 
 #include <cpl_conv.h>
+#include <ogr_srs_api.h>
 
 #include <algorithm>
 #include <array>
+#include <cerrno>
 #include <cmath>
 #include <exception>
+#include <fstream>
 
 #include "base/parallel.hpp"
 #include "base/progress.hpp"
@@ -94,19 +97,48 @@ bool lies_alike(GDALDatasetH source, GDALDatasetH copy) {
              (a.north - a.south) / rows / 100;
 }
 
-/// Has GDAL compute and store the band's statistics, and compares them with those of its source.
-bool reads_back(GDALRasterBandH band, const BandStatistics& written, Checkpoint& stop) {
-  if (written.count == 0) return true;
+/// Has GDAL compute and store the band's statistics, and returns how far they are from those of its
+/// source.
+double change_of(GDALRasterBandH band, const BandStatistics& written, Checkpoint& stop) {
+  if (written.count == 0) return 0;
   double min = 0;
   double max = 0;
   double mean = 0;
   if (GDALComputeRasterStatistics(band, 0, &min, &max, &mean, nullptr, Checkpoint::go_on, &stop) !=
       CE_None) {
-    return false;
+    return HUGE_VAL;
   }
-  const double allowed = 1e-6 * std::max(std::abs(written.min), std::abs(written.max));
-  return std::abs(min - written.min) <= allowed && std::abs(max - written.max) <= allowed &&
-         std::abs(mean - written.mean) <= allowed;
+  return std::max(
+      {std::abs(min - written.min), std::abs(max - written.max), std::abs(mean - written.mean)});
+}
+
+/// Takes the rows of empty cells out of an XYZ file, which has a row for each cell of `source`.
+void drop_empty_rows(GDALDatasetH source, const std::filesystem::path& path, const Conversion& job,
+                     Checkpoint& stop) {
+  const std::filesystem::path full = path.string() + ".full";
+  std::filesystem::rename(path, full);
+  std::ifstream in(full, std::ios::binary);
+  std::ofstream out(path, std::ios::binary);
+  std::string line;
+  if (job.format.creation_options(1).FetchBool("ADD_HEADER_LINE", false) && std::getline(in, line))
+    out << line << '\n';
+  GDALRasterBandH mask = GDALGetMaskBand(GDALGetRasterBand(source, 1));
+  const int columns = GDALGetRasterXSize(source);
+  std::vector<GByte> has_value(static_cast<std::size_t>(columns));
+  for (int row = 0; row < GDALGetRasterYSize(source); ++row) {
+    if (Checkpoint::go_on(0, nullptr, &stop) == 0) std::rethrow_exception(stop.cause);
+    if (GDALRasterIO(mask, GF_Read, 0, row, columns, 1, has_value.data(), columns, 1, GDT_Byte, 0,
+                     0) != CE_None) {
+      refuse_unwritable(job.name, std::make_error_code(std::errc::io_error));
+    }
+    for (const GByte is_kept : has_value) {
+      if (std::getline(in, line) && is_kept != 0) out << line << '\n';
+    }
+  }
+  in.close();
+  out.close();
+  if (!out) refuse_unwritable(job.name, {errno, std::generic_category()});
+  std::filesystem::remove(full);
 }
 
 void inspect_copy(GDALDatasetH source, const std::filesystem::path& path, const Conversion& job,
@@ -131,19 +163,27 @@ void inspect_copy(GDALDatasetH source, const std::filesystem::path& path, const 
       std::ranges::count(warnings, crs_lost(job.format, job.name)) == 0) {
     warnings.push_back(crs_lost(job.format, job.name));
   }
+  // A list of points has no nodata, so its statistics would count the empty cells.
+  if (job.format.name() == "XYZ") return;
   bool exact = true;
   int number = 0;
   for (const BandStatistics& written : job.statistics) {
-    exact &= reads_back(GDALGetRasterBand(copy.get(), ++number), written, stop);
+    const double change = change_of(GDALGetRasterBand(copy.get(), ++number), written, stop);
+    if (stop.cause) return;
+    if (change <= 1e-6 * std::max(std::abs(written.min), std::abs(written.max))) continue;
+    exact = false;
+    if (change <= 1e-3 * (written.max - written.min) || job.format.is_asked_to_round()) continue;
+    throw OutputError(prose(subject, " changes these values, or takes empty cells for values",
+                            "\nWrite a GeoTIFF, or choose another ", "type"_option, "."));
   }
-  if (!exact)
-    warnings.push_back(subject.text() + " doesn't keep the values or their nodata exactly");
+  if (!exact) warnings.push_back(subject.text() + " rounds the values");
 }
 
 }  // namespace
 
-bool keeps_crs(const RasterFormat& format, const std::filesystem::path& path, const Grid& grid,
-               const std::string& crs, GDALDataType type) {
+bool keeps_crs(const RasterFormat& format, const std::filesystem::path& path,
+               const std::string& name, const Grid& grid, const std::string& crs,
+               GDALDataType type) {
   const GdalMessages unheard;
   const OwnedDataset sample(GDALCreate(GDALGetDriverByName("MEM"), "", 2, 2, 1, type, nullptr));
   std::array transform{grid.extent().west, grid.cell().width, 0.0, grid.extent().north, 0.0,
@@ -154,7 +194,15 @@ bool keeps_crs(const RasterFormat& format, const std::filesystem::path& path, co
                                    format.creation_options(1).List(), nullptr, nullptr));
   copy.reset();
   copy.reset(GDALOpen(path.string().c_str(), GA_ReadOnly));
-  return !copy || GDALGetSpatialRef(copy.get()) != nullptr;
+  if (!copy || crs.empty()) return true;
+  OGRSpatialReferenceH kept = GDALGetSpatialRef(copy.get());
+  OGRSpatialReferenceH own = GDALGetSpatialRef(sample.get());
+  // Some formats call every raster WGS 84.
+  if (kept != nullptr && own != nullptr && OSRIsGeographic(kept) != 0 && OSRIsProjected(own) != 0) {
+    throw OutputError(prose(Location{name}, format.name(),
+                            " would label the raster as longitude and latitude\nWrite a GeoTIFF."));
+  }
+  return kept != nullptr;
 }
 
 std::string crs_lost(const RasterFormat& format, const std::string& name) {
@@ -193,6 +241,7 @@ void convert_raster(const std::filesystem::path& from, const std::filesystem::pa
   check_not_cut_short(to, conversion.name);
   inspect_copy(source.get(), to, conversion, stop, warnings);
   if (stop.cause) std::rethrow_exception(stop.cause);
+  if (format.omits_empty_cells()) drop_empty_rows(source.get(), to, conversion, stop);
   // Reading it back has stored its statistics.
   check_not_cut_short(to, conversion.name);
 }

@@ -25,15 +25,18 @@ struct Conversion {
   const Progress& progress;
 };
 
-/// Tries the format on four cells of `grid`, at `path`. True where it takes no such raster.
+/// Tries the format on four cells of `grid`, at `path`. False where it drops a `crs`, and true
+/// where it takes no such raster. Throws an OutputError about `name` where it would put another CRS
+/// there.
 [[nodiscard]] bool keeps_crs(const RasterFormat& format, const std::filesystem::path& path,
-                             const Grid& grid, const std::string& crs, GDALDataType type);
+                             const std::string& name, const Grid& grid, const std::string& crs,
+                             GDALDataType type);
 
 /// The warning.
 [[nodiscard]] std::string crs_lost(const RasterFormat& format, const std::string& name);
 
-/// Throws OutputError for a copy that lacks bands or lies elsewhere, and adds to `warnings` what
-/// else the format lost.
+/// Throws OutputError for a copy that lacks bands, lies elsewhere or has other values, and adds to
+/// `warnings` what else the format lost.
 void convert_raster(const std::filesystem::path& from, const std::filesystem::path& to,
                     const Conversion& conversion, std::vector<std::string>& warnings);
 

@@ -1,5 +1,6 @@
 #include "io/raster/cube.hpp"
 
+#include <cpl_json.h>
 #include <gdal_priv.h>
 #include <ogr_spatialref.h>
 
@@ -20,6 +21,21 @@
 namespace idwgrid {
 namespace {
 
+/// As the CF conventions describe a map's axis. A length has the unit of its CRS.
+struct MapAxis {
+  const char* name;
+  const char* standard_name;
+  const char* unit;
+};
+
+/// Each is y and then x.
+constexpr std::array plane_axes{MapAxis{"y", "projection_y_coordinate", ""},
+                                MapAxis{"x", "projection_x_coordinate", ""}};
+constexpr std::array globe_axes{MapAxis{"lat", "latitude", "degrees_north"},
+                                MapAxis{"lon", "longitude", "degrees_east"}};
+constexpr std::array rotated_axes{MapAxis{"rlat", "grid_latitude", "degrees"},
+                                  MapAxis{"rlon", "grid_longitude", "degrees"}};
+
 /// The user's, without the defaults of a plain raster.
 CPLStringList cube_options(const RasterFormat& format) {
   CPLStringList options = format.creation_options(1);
@@ -30,6 +46,20 @@ CPLStringList cube_options(const RasterFormat& format) {
 std::string cf_length(double metres) {
   if (std::abs(metres - 1200.0 / 3937) < 1e-12) return "US_survey_foot";
   return metres == 1 ? "m" : metres == 1000 ? "km" : spelled(metres) + " m";
+}
+
+/// xarray needs the names of every array's dimensions, and GDAL can't write an empty list of them.
+bool list_no_dimensions_for_crs(const std::filesystem::path& store) {
+  CPLJSONDocument own;
+  CPLJSONDocument all;
+  const std::string own_file = (store / "crs" / ".zattrs").string();
+  const std::string all_file = (store / ".zmetadata").string();
+  if (!own.Load(own_file) || !all.Load(all_file)) return false;
+  own.GetRoot().Add("_ARRAY_DIMENSIONS", CPLJSONArray());
+  for (CPLJSONObject& entry : all.GetRoot().GetObj("metadata").GetChildren()) {
+    if (entry.GetName() == "crs/.zattrs") entry.Add("_ARRAY_DIMENSIONS", CPLJSONArray());
+  }
+  return own.Save(own_file) && all.Save(all_file);
 }
 
 /// Call its functions within checked_write(), which hears why they failed.
@@ -69,18 +99,30 @@ class CubeFile {
     OGRSpatialReference system;
     if (!header_.crs.empty()) system = spatial_reference({header_.crs});
     const bool in_degrees = !system.IsEmpty() && system.IsGeographic() != 0;
-    taken_ = {in_degrees ? "lat" : "y", in_degrees ? "lon" : "x", "crs"};
+    const bool is_rotated = in_degrees && system.IsDerivedGeographic() != 0;
+    axes_ = is_rotated ? rotated_axes : in_degrees ? globe_axes : plane_axes;
+    taken_ = {axes_[0].name, axes_[1].name, "crs"};
     if (cube_.axis.size() > 0) add_steps();
     const std::array map_axes{add_map_axis(grid, true), add_map_axis(grid, false)};
     if (!fine_) return false;
     if (is_zarr_ && !system.IsEmpty()) add_grid_mapping();
     for (const CubeVariable& variable : cube_.variables) add_variable(variable, system);
-    // Last, since GDAL warns of a unit that it has no name for as it sets the CRS.
-    for (const Array& axis : map_axes) {
-      if (!system.IsEmpty() && !in_degrees)
-        fine_ &= axis->SetUnit(cf_length(system.GetLinearUnits()));
+    // Last, since GDAL warns of a unit that it has no name for as it sets the CRS, and may call
+    // any angle a latitude or a longitude.
+    for (std::size_t i = 0; i < 2; ++i) {
+      describe(*map_axes.at(i), "standard_name", axes_.at(i).standard_name);
+      if (is_rotated) describe(*map_axes.at(i), "long_name", axes_.at(i).standard_name);
+      if (system.IsEmpty()) continue;
+      fine_ &= map_axes.at(i)->SetUnit(in_degrees ? axes_.at(i).unit
+                                                  : cf_length(system.GetLinearUnits()));
     }
     return fine_;
+  }
+
+  [[nodiscard]] std::vector<std::string> variables() const {
+    std::vector<std::string> names;
+    for (const Array& array : arrays_) names.push_back(array->GetName());
+    return names;
   }
 
   /// Gathers a block's bands, which come in order, so that each chunk is written once and whole.
@@ -114,7 +156,9 @@ class CubeFile {
 
   void describe(GDALIHasAttribute& owner, const std::string& key, const std::string& text) {
     if (text.empty()) return;
-    const auto attribute = owner.CreateAttribute(key, {}, GDALExtendedDataType::CreateString());
+    auto attribute = owner.GetAttribute(key);
+    if (!attribute)
+      attribute = owner.CreateAttribute(key, {}, GDALExtendedDataType::CreateString());
     fine_ &= attribute && attribute->Write(text.c_str());
   }
 
@@ -123,7 +167,7 @@ class CubeFile {
                   const GDALExtendedDataType& type, CPLStringList options = {}) {
     if (is_zarr_) options.SetNameValue("STRING_FORMAT", "UNICODE");
     Array array = root_->CreateMDArray(name, over, type, options.List());
-    if (!array || !is_zarr_) return array;
+    if (!array || !is_zarr_ || over.empty()) return array;
     // xarray needs these names, which GDAL 3.6 leaves out.
     CPLStringList names;
     for (const auto& dimension : over) names.AddString(dimension->GetName().c_str());
@@ -171,15 +215,15 @@ class CubeFile {
     }
     const bool is_time = !axis.time_units.empty();
     const std::string name = claim(axis.name);
-    // Zarr's strings have a fixed size.
+    // Zarr's strings have a fixed size, and CDO aborts on those of netCDF that have none.
     const Array array =
         labels.empty()
             ? add_coordinate(name, is_time ? GDAL_DIM_TYPE_TEMPORAL : "",
                              GDALExtendedDataType::Create(GDT_Float64), axis.numbers)
-            : add_coordinate(name, "", GDALExtendedDataType::CreateString(is_zarr_ ? longest : 0),
-                             labels);
+            : add_coordinate(name, "", GDALExtendedDataType::CreateString(longest), labels);
     if (!array) return;
     describe(*array, "long_name", axis.name);
+    if (!labels.empty() && !is_zarr_) describe(*array, "_Encoding", "utf-8");
     if (!is_time) return;
     describe(*array, "standard_name", "time");
     describe(*array, "axis", "T");
@@ -200,21 +244,16 @@ class CubeFile {
                        GDALExtendedDataType::Create(GDT_Float64), centres);
     if (!array) return array;
     describe(*array, "axis", is_y ? "Y" : "X");
-    if (name.size() > 1) {
-      describe(*array, "standard_name", is_y ? "latitude" : "longitude");
-      fine_ &= array->SetUnit(is_y ? "degrees_north" : "degrees_east");
-    } else {
-      describe(*array, "standard_name", "projection_" + name + "_coordinate");
-    }
     return array;
   }
 
-  /// GDAL makes this variable only for netCDF. It has a dimension, without which xarray refuses it.
+  /// GDAL makes this variable only for netCDF.
   void add_grid_mapping() {
-    const Array array =
-        add_coordinate("crs", "", GDALExtendedDataType::Create(GDT_Int32), std::vector{1});
+    const Array array = add_array("crs", {}, GDALExtendedDataType::Create(GDT_Int32));
+    const int unused = 1;
+    fine_ &=
+        array && array->Write(nullptr, nullptr, nullptr, nullptr, array->GetDataType(), &unused);
     if (!array) return;
-    dimensions_.pop_back();
     describe(*array, "crs_wkt", header_.crs);
   }
 
@@ -238,7 +277,11 @@ class CubeFile {
     describe(*array, "long_name", variable.name);
     if (!variable.units.empty()) fine_ &= array->SetUnit(variable.units);
     if (!system.IsEmpty()) fine_ &= array->SetSpatialRef(&system);
-    if (!system.IsEmpty() && is_zarr_) describe(*array, "grid_mapping", "crs");
+    if (!system.IsEmpty() && is_zarr_) {
+      describe(*array, "grid_mapping", "crs");
+      // With this, xarray attaches the CRS to the variable, where rioxarray looks for it.
+      describe(*array, "coordinates", "crs");
+    }
     arrays_.push_back(array);
   }
 
@@ -254,6 +297,7 @@ class CubeFile {
   std::vector<std::byte> column_;
 
   bool fine_ = true;
+  std::array<MapAxis, 2> axes_ = plane_axes;
   /// In lower case, starting with the names of y and x.
   std::vector<std::string> taken_;
   GDALDatasetUniquePtr dataset_;
@@ -282,6 +326,7 @@ void check_cube_format(const RasterFormat& format) {
 WrittenCells write_cube(const std::filesystem::path& path, const std::string& name,
                         const RasterFormat& format, const Cube& cube, const CellSource& source,
                         const RasterHeader& header, const Streaming& how,
+                        const std::function<void(const std::vector<std::string>&)>& on_created,
                         std::vector<std::string>& warnings) {
   const Stopwatch opening;
   const std::size_t side = tile_side(max_window_cells(source, header.type, how.engine.memory));
@@ -289,6 +334,7 @@ WrittenCells write_cube(const std::filesystem::path& path, const std::string& na
   CubeFile file(format, cube, header, block);
   checked_write(name, warnings, [&] { return file.create(path, source.grid); });
   const double opening_seconds = opening.seconds();
+  on_created(file.variables());
 
   const auto write = [&](std::size_t band, const Window& window, const void* cells) {
     checked_write(name, warnings, [&] { return file.write(band, window, cells); });
@@ -300,7 +346,7 @@ WrittenCells write_cube(const std::filesystem::path& path, const std::string& na
   const Stopwatch closing;
   checked_write(name, warnings, [&] {
     file.close();
-    return true;
+    return format.name() != "Zarr" || header.crs.empty() || list_no_dimensions_for_crs(path);
   });
   check_not_cut_short(path, name);
   written.write_seconds += opening_seconds + closing.seconds();

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -39,10 +40,12 @@ struct Cube {
 /// Throws UsageError for a format or a creation option that a cube can't have.
 void check_cube_format(const RasterFormat& format);
 
-/// Failures are OutputErrors that start with `name`. Adds GDAL's warnings to `warnings`.
-[[nodiscard]] WrittenCells write_cube(const std::filesystem::path& path, const std::string& name,
-                                      const RasterFormat& format, const Cube& cube,
-                                      const CellSource& source, const RasterHeader& header,
-                                      const Streaming& how, std::vector<std::string>& warnings);
+/// Failures are OutputErrors that start with `name`. Adds GDAL's warnings to `warnings`. Calls
+/// `on_created` with the names that the variables were given, before it computes any cell.
+[[nodiscard]] WrittenCells write_cube(
+    const std::filesystem::path& path, const std::string& name, const RasterFormat& format,
+    const Cube& cube, const CellSource& source, const RasterHeader& header, const Streaming& how,
+    const std::function<void(const std::vector<std::string>&)>& on_created,
+    std::vector<std::string>& warnings);
 
 }  // namespace idwgrid

@@ -52,6 +52,8 @@ GDALDriverH driver_named(const std::string& name) {
 GDALDriverH driver_for_name(const std::filesystem::path& path) {
   const std::string extension = path.has_extension() ? path.extension().string().substr(1) : "";
   if (is_among(extension.c_str(), {"tif", "tiff"})) return geotiff_driver();
+  // GDAL 3.6 knows no extension for it.
+  if (EQUAL(extension.c_str(), "zarr")) return driver_named("Zarr");
   register_drivers();
   std::vector<GDALDriverH> drivers;
   std::string names;
@@ -93,9 +95,19 @@ GDALDriverH geotiff_driver() {
 }
 
 RasterFormat::RasterFormat(const std::filesystem::path& path, const WriteOptions& options)
-    : driver_(options.format.empty() ? driver_for_name(path) : driver_named(options.format)),
+    : driver_(options.format.empty() ? driver_for_name(without_slash(path))
+                                     : driver_named(options.format)),
       name_(GDALGetDriverShortName(driver_)),
-      options_(key_value_list(options.creation_options)) {
+      options_(key_value_list(options.creation_options)),
+      omits_empty_cells_(name_ == "XYZ" && !options.nodata) {
+  if (!path.has_filename() && name_ != "Zarr") {
+    throw UsageError(path.string() + " is named as a folder\nGive the name of a file.");
+  }
+  if (name_ != "GPKG" && options_.FetchBool("APPEND_SUBDATASET", false)) {
+    throw UsageError(
+        "APPEND_SUBDATASET adds a raster only to a GeoPackage\n"
+        "Leave it out, and write a file of its own.");
+  }
   const char* type = GDALGetDataTypeName(cell_type_named(options.type));
   const std::string types = driver_item(driver_, GDAL_DMD_CREATIONDATATYPES);
   if (!is_tiff() && !types.empty() && !lists_word(types, type)) {
@@ -109,6 +121,19 @@ RasterFormat::RasterFormat(const std::filesystem::path& path, const WriteOptions
         message(messages.warnings.empty() ? "wrong creation option" : messages.warnings[0],
                 "\n\"gdalinfo --format ", name_, "\" lists the creation options."));
   }
+}
+
+OutputContent RasterFormat::content(const std::filesystem::path& path) const {
+  const std::string stem = behind_links(path).stem().string();
+  const char* key = name_ == "Zarr" ? "ARRAY_NAME" : "RASTER_TABLE";
+  return {name_, options_.FetchNameValueDef(key, stem.c_str()), {}, replaces_any_raster_};
+}
+
+bool RasterFormat::is_asked_to_round() const {
+  return std::ranges::any_of(
+      std::array{"DECIMAL_PRECISION", "SIGNIFICANT_DIGITS", "VERTICAL_PRECISION", "PRECISION",
+                 "DECIMAL_SCALE_FACTOR", "QUALITY", "NBITS", "TILE_FORMAT"},
+      [&](const char* key) { return options_.FindName(key) >= 0; });
 }
 
 std::optional<double> RasterFormat::nodata_for_nan() const {
@@ -154,7 +179,6 @@ CPLStringList RasterFormat::creation_options(unsigned threads) const {
 std::vector<std::filesystem::path> RasterFormat::side_files(
     const std::filesystem::path& path) const {
   std::vector<std::filesystem::path> files;
-  if (std::error_code absent; !std::filesystem::exists(path, absent)) return files;
   for (const char* ending : {".aux.xml", ".ovr", ".ovr.aux.xml", ".msk", ".msk.ovr"}) {
     files.emplace_back(path.string() + ending);
   }
@@ -163,6 +187,11 @@ std::vector<std::filesystem::path> RasterFormat::side_files(
     files.push_back(std::filesystem::path(path).replace_extension(".tfw"));
     return files;
   }
+  if (is_among(name_.c_str(), {"AAIGrid", "EHdr", "LCP", "SAGA"})) {
+    files.push_back(std::filesystem::path(path).replace_extension(".prj"));
+  }
+  if (name_ == "AAIGrid" && !std::filesystem::exists(files.back()))
+    files.push_back(std::filesystem::path(path).replace_extension(".PRJ"));
   const GdalMessages unheard;
   const std::array<const char*, 2> only{name_.c_str(), nullptr};
   const OwnedDataset old(

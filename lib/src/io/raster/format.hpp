@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "idwgrid/io.hpp"
+#include "io/gdal/container.hpp"
 
 namespace idwgrid {
 
@@ -26,6 +27,22 @@ class RasterFormat {
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] bool is_tiff() const { return name_ == "GTiff" || name_ == "COG"; }
 
+  /// What a raster at `path` replaces in an existing file.
+  [[nodiscard]] OutputContent content(const std::filesystem::path& path) const;
+
+  /// Whether the user's creation options ask for fewer digits than the cells have.
+  [[nodiscard]] bool is_asked_to_round() const;
+
+  /// A list of points has no nodata value, so it gets no row for an empty cell unless the user has
+  /// chosen a value for those.
+  [[nodiscard]] bool omits_empty_cells() const { return omits_empty_cells_; }
+
+  /// For gdal_grid's rules, under which any raster of the output's name is replaced.
+  void follow_gdal_grid() {
+    omits_empty_cells_ = false;
+    replaces_any_raster_ = true;
+  }
+
   /// The nodata value of floating-point cells, in a format whose readers know no NaN.
   [[nodiscard]] std::optional<double> nodata_for_nan() const;
 
@@ -38,7 +55,7 @@ class RasterFormat {
   /// The user's, over the format's defaults.
   [[nodiscard]] CPLStringList creation_options(unsigned threads) const;
 
-  /// The files that GDAL or a GIS would take to describe the raster at `path`, if it has any.
+  /// The files that GDAL or a GIS would take to describe a raster at `path`.
   [[nodiscard]] std::vector<std::filesystem::path> side_files(
       const std::filesystem::path& path) const;
 
@@ -46,6 +63,8 @@ class RasterFormat {
   GDALDriverH driver_;
   std::string name_;
   CPLStringList options_;
+  bool omits_empty_cells_;
+  bool replaces_any_raster_ = false;
   bool may_average_ = true;
 };
 

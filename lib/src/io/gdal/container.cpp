@@ -1,0 +1,186 @@
+#include "io/gdal/container.hpp"
+
+#include <gdal_frmts.h>
+#include <gdal_priv.h>
+#include <ogrsf_frmts.h>
+
+#include <algorithm>
+#include <array>
+#include <string_view>
+
+#include "base/message.hpp"
+#include "io/gdal/database.hpp"
+#include "io/gdal/messages.hpp"
+#include "io/gdal/paths.hpp"
+
+namespace idwgrid {
+namespace {
+
+[[noreturn]] void refuse_loss(const std::filesystem::path& target, const std::string& kind,
+                              const std::string& name) {
+  throw OutputError(message(target.string(), " holds the ", kind, ' ', shown(name),
+                            ", which would be lost\nChoose another name for the output."));
+}
+
+[[noreturn]] void refuse_unknown_content(const std::filesystem::path& target) {
+  throw OutputError(prose(Location{target.string()},
+                          "can't be written: there is no telling what the existing file holds, "
+                          "which would be lost\nChoose another name, or delete that file."));
+}
+
+bool starts_with_any(std::string_view head, std::initializer_list<std::string_view> starts) {
+  return std::ranges::any_of(starts, [&](auto start) { return head.starts_with(start); });
+}
+
+/// Whether a variable or a file has the attribute in which idwgrid records its version.
+bool is_signed(const GDALIHasAttribute& owner) {
+  return std::ranges::any_of(std::array{"source", "TIFFTAG_SOFTWARE", "GDAL_TIFFTAG_SOFTWARE"},
+                             [&](const char* key) {
+                               const auto attribute = owner.GetAttribute(key);
+                               const char* text = attribute ? attribute->ReadAsString() : nullptr;
+                               return text != nullptr && STARTS_WITH(text, "idwgrid ");
+                             });
+}
+
+/// A store may hold nothing but its arrays' descriptions and chunks.
+void check_store_files(const std::filesystem::path& store, const std::vector<std::string>& arrays) {
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(store)) {
+    const std::filesystem::path inner = entry.path().lexically_relative(store);
+    const std::string name = inner.filename().string();
+    const bool is_part =
+        std::ranges::count(arrays, inner.begin()->string()) > 0 &&
+        (!inner.has_parent_path() || name.find_first_not_of("0123456789.") == std::string::npos);
+    if (!is_part && !starts_with_any(name, {".z", "pam.aux.xml", ".DS_Store"}))
+      refuse_loss(store, entry.is_directory() ? "folder" : "file", inner.string());
+  }
+}
+
+/// Every variable must be one that idwgrid wrote and now writes again, or a plain raster's band.
+void check_variables(const std::filesystem::path& target, const OutputContent& content) {
+  const std::array<const char*, 3> drivers{"netCDF", "Zarr", nullptr};
+  const GDALDatasetUniquePtr dataset(
+      GDALDataset::Open(target.string().c_str(), GDAL_OF_MULTIDIM_RASTER, drivers.data()));
+  const std::shared_ptr<GDALGroup> root = dataset ? dataset->GetRootGroup() : nullptr;
+  if (!root) refuse_unknown_content(target);
+  if (const auto groups = root->GetGroupNames(); !groups.empty())
+    refuse_loss(target, "group", groups[0]);
+  const std::array<const char*, 2> all{"SHOW_ALL=YES", nullptr};
+  const std::vector<std::string> names = root->GetMDArrayNames(all.data());
+  for (const std::string& name : names) {
+    const auto array = root->OpenMDArray(name);
+    if (!array) refuse_loss(target, "variable", name);
+    const auto& dimensions = array->GetDimensions();
+    const bool is_axis = dimensions.size() == 1 && dimensions[0]->GetName() == name;
+    const bool is_crs = dimensions.empty() &&
+                        (array->GetAttribute("crs_wkt") || array->GetAttribute("spatial_ref") ||
+                         array->GetAttribute("grid_mapping_name"));
+    const bool is_band = dimensions.size() == 2 && name.starts_with("Band") &&
+                         name.find_first_not_of("0123456789", 4) == std::string::npos;
+    const bool is_own = (content.replaces_any_raster || is_signed(*root) || is_signed(*array)) &&
+                        (!content.variables || std::ranges::count(*content.variables, name) > 0);
+    if (!is_axis && !is_crs && !is_band && !is_own) refuse_loss(target, "variable", name);
+  }
+  if (std::filesystem::is_directory(target)) check_store_files(target, names);
+}
+
+/// Both `predict` and `validate` write such a column.
+bool has_predictions(OGRLayer& layer) {
+  OGRFeatureDefn& fields = *layer.GetLayerDefn();
+  for (int i = 0; i < fields.GetFieldCount(); ++i) {
+    if (lower_case(fields.GetFieldDefn(i)->GetNameRef()).ends_with("_predicted")) return true;
+  }
+  return false;
+}
+
+Placement placement_in_database(const std::filesystem::path& target, GDALDataset& dataset,
+                                const OutputContent& content) {
+  const std::string format = dataset.GetDriverName();
+  const auto has_table = [&](const std::string& name) {
+    return !selected(dataset, "SELECT 1 FROM sqlite_master WHERE lower(name) = lower(" +
+                                  sql_text(name) + ")")
+                .empty();
+  };
+  // A layer would have no CRS in a database that has no table for one.
+  if (format != content.format || (format == "SQLite" && !has_table("geometry_columns"))) {
+    const auto tables = selected(dataset,
+                                 "SELECT name FROM sqlite_master WHERE type = 'table' "
+                                 "ORDER BY name LIKE 'gpkg%' OR name LIKE 'sqlite%'");
+    if (tables.empty()) refuse_unknown_content(target);
+    refuse_loss(target, "table", tables[0]);
+  }
+  if (!has_table(content.layer)) return Placement::new_layer;
+  const std::string is_layer = "lower(table_name) = lower(" + sql_text(content.layer) + ")";
+  const std::string own_raster =
+      content.replaces_any_raster
+          ? "SELECT 1 FROM gpkg_tile_matrix_set WHERE " + is_layer
+          : "SELECT 1 FROM gpkg_metadata JOIN gpkg_metadata_reference ON id = md_file_id "
+            "WHERE metadata LIKE '%\"TIFFTAG_SOFTWARE\">idwgrid %' AND " +
+                is_layer;
+  if (!selected(dataset, own_raster).empty()) return Placement::same_layer;
+  OGRLayer* layer = dataset.GetLayerByName(content.layer.c_str());
+  if (layer == nullptr || !has_predictions(*layer)) refuse_loss(target, "layer", content.layer);
+  return Placement::same_layer;
+}
+
+void check_sheets(const std::filesystem::path& target, GDALDataset& dataset) {
+  for (OGRLayer* sheet : dataset.GetLayers()) {
+    if (!has_predictions(*sheet)) refuse_loss(target, "sheet", sheet->GetName());
+  }
+}
+
+/// A file with one layer or one image is what the user has asked to replace.
+void check_holds_one(const std::filesystem::path& target, GDALDataset& dataset) {
+  const int layers = dataset.GetLayerCount();
+  if (layers > (dataset.GetRasterCount() > 0 ? 0 : 1))
+    refuse_loss(target, "layer", dataset.GetLayer(layers - 1)->GetName());
+  if (const char* second = dataset.GetMetadataItem("SUBDATASET_2_DESC", "SUBDATASETS"))
+    refuse_loss(target, "raster", second);
+}
+
+}  // namespace
+
+Placement placement_in(const std::filesystem::path& target, const OutputContent& content) {
+  const std::string name = target.string();
+  std::error_code absent;
+  const bool is_folder = std::filesystem::is_directory(target, absent);
+  if (!std::filesystem::exists(target, absent) || std::filesystem::is_empty(target, absent))
+    return Placement::whole_file;
+  const GdalMessages unheard;
+  const std::string head = is_folder ? "" : first_bytes(name);
+  if (is_folder || starts_with_any(head, {"\x89HDF", "CDF\1", "CDF\2", "CDF\5"})) {
+    register_drivers();
+    check_variables(target, content);
+    return Placement::whole_file;
+  }
+
+  // Such a file may be damaged or encrypted, so it is kept even where GDAL can't open it.
+  const bool must_open = starts_with_any(head, {"SQLite format 3", "PK\3\4"}) ||
+                         has_extension(name, {".gpkg", ".sqlite", ".db", ".nc", ".xlsx", ".ods"});
+  if (must_open || has_extension(name, {".kml", ".gml", ".pdf", ".pix", ".ntf"})) {
+    register_drivers();
+  } else if (starts_with_any(head, {"II*", "II+", "MM"})) {
+    // Registering the other drivers would take longer than a small job.
+    GDALRegister_GTiff();
+  } else {
+    return Placement::whole_file;
+  }
+  const std::array<const char*, 15> drivers{
+      "GTiff", "GPKG", "MBTiles",        "SQLite",          "XLSX", "ODS",    "LIBKML", "KML",
+      "GML",   "PDF",  "ESRI Shapefile", "KMLSUPEROVERLAY", "NITF", "PCIDSK", nullptr};
+  const std::array<const char*, 4> options{"LIST_ALL_TABLES=YES", "WRITE_GFS=NO",
+                                           "DOWNLOAD_SCHEMA=NO", nullptr};
+  const CPLConfigOptionSetter xlsx_header("OGR_XLSX_HEADERS", "FORCE", false);
+  const CPLConfigOptionSetter ods_header("OGR_ODS_HEADERS", "FORCE", false);
+  const GDALDatasetUniquePtr dataset(GDALDataset::Open(
+      name.c_str(), GDAL_OF_RASTER | GDAL_OF_VECTOR, drivers.data(), options.data()));
+  if (!dataset && must_open) refuse_unknown_content(target);
+  if (!dataset) return Placement::whole_file;
+  const std::string format = dataset->GetDriverName();
+  if (format == "GPKG" || format == "SQLite")
+    return placement_in_database(target, *dataset, content);
+  if (format == "XLSX" || format == "ODS") check_sheets(target, *dataset);
+  check_holds_one(target, *dataset);
+  return Placement::whole_file;
+}
+
+}  // namespace idwgrid
