@@ -28,7 +28,7 @@ TEST_CASE("a score is over the pairs that have both values") {
   CHECK(found.count == 2);
   CHECK(found.rmse == 5);
   CHECK(found.mae == 4);
-  CHECK(found.bias == -3);
+  CHECK(found.bias == 3);
   CHECK(std::isnan(score({}, {}).rmse));
 }
 
@@ -46,7 +46,8 @@ TEST_CASE("models that share a search predict what the reference does for each")
                                      {.neighbors = 8, .sectors = 4},
                                      {.neighbors = 16, .sectors = 4},
                                      {.neighbors = 5, .band_powers = {1, 2, 3, 4}}};
-  const auto predicted = cross_validate(Interpolator(points), models);
+  const auto predicted =
+      cross_validate(Interpolator(points), models, {.leave_out = LeaveOut::points});
   const auto itself = each_index(points.size());
   for (std::size_t i = 0; i < models.size(); ++i) {
     CAPTURE(i);

@@ -1,5 +1,8 @@
-// What reprojecting does to lines, heights, datums and epochs.
+// What reprojecting does to lines, datums and epochs.
+#include <netinet/in.h>
 #include <ogrsf_frmts.h>
+#include <sys/socket.h>
+#include <unistd.h>
 
 #include "cli/geo_job.hpp"
 #include "cli/places_job.hpp"
@@ -15,6 +18,27 @@ std::string one_height(const Scratch& folder, const std::string& name, const std
   return translated(geojson({{"POINT Z (" + place + " 7)", R"("zinc": 3)"}}), folder / name,
                     "-a_srs " + crs);
 }
+
+/// A port on the loopback interface that this test holds, and that refuses every connection.
+class ClosedPort {
+ public:
+  ClosedPort() : socket_(socket(AF_INET, SOCK_STREAM, 0)) {
+    address_.sin_family = AF_INET;
+    address_.sin_addr.s_addr = htonl(INADDR_LOOPBACK);
+    socklen_t size = sizeof address_;
+    REQUIRE(bind(socket_, reinterpret_cast<sockaddr*>(&address_), size) == 0);
+    REQUIRE(getsockname(socket_, reinterpret_cast<sockaddr*>(&address_), &size) == 0);
+  }
+  ClosedPort(const ClosedPort&) = delete;
+  ClosedPort& operator=(const ClosedPort&) = delete;
+  ~ClosedPort() { close(socket_); }
+
+  [[nodiscard]] std::string number() const { return std::to_string(ntohs(address_.sin_port)); }
+
+ private:
+  int socket_;
+  sockaddr_in address_{};
+};
 
 }  // namespace
 
@@ -50,68 +74,7 @@ TEST_CASE("a line that leaves one edge of the map doesn't cross it to the other"
                       {50});
 }
 
-TEST_CASE("a raster's vertical CRS is true of its values, or absent with a note") {
-  const FilesJob job;
-  one_height(job, "feet.gpkg", "6000000 2100000", "EPSG:2227+6360");
-  one_height(job, "flat.gpkg", "6000010 2100000", "EPSG:2227");
-  job.write("a.csv", "x,y,elev (m),zinc\n550000,4180000,7,3\n");
-  std::ignore = job.json("./a.csv --value 3 --crs EPSG:26910+5703 --cell 1");
-  std::filesystem::rename(job / "out.tif", job / "metres.tif");
-
-  const auto [line, code] = GENERATE(table<std::string, std::string>(
-      {{"./feet.gpkg", "6360"},
-       {"./feet.gpkg --to-crs EPSG:26910+6360", "6360"},
-       {"./feet.gpkg --to-crs EPSG:26910+5703 --value-scale=0.304800609601", "5703"},
-       {"./feet.gpkg --to-crs EPSG:26910+6358 --value-scale=-1", "6358"},
-       {"./a.csv --value 3 --crs EPSG:26910+5703", "5703"},
-       {"./feet.gpkg --to-crs EPSG:26910+5703", ""},
-       {"./feet.gpkg --to-crs EPSG:26910+5702", ""},
-       {"./feet.gpkg --to-crs EPSG:26910", ""},
-       {"./feet.gpkg --like ./metres.tif", ""},
-       {"./feet.gpkg --value-scale 0.3048", ""},
-       {"./feet.gpkg --value-scale=-1", ""},
-       {"./feet.gpkg --value-offset 2", ""},
-       {"./feet.gpkg --value zinc", ""},
-       {"./feet.gpkg --value z --value zinc", ""},
-       {"./feet.gpkg ./flat.gpkg", ""},
-       {"./a.csv --value 3 --like ./metres.tif", ""},
-       {"./a.csv --value zinc --crs EPSG:4979 --x 3 --y 4", ""}}));
-  CAPTURE(line);
-  const Outcome outcome = job.run(line);
-  REQUIRE(outcome.status == 0);
-  const RasterFile file(job / "out.tif");
-  const OGRSpatialReference& system = *file.dataset().GetSpatialRef();
-  CHECK(system.GetAxesCount() == (code.empty() ? 2 : 3));
-  CHECK((outcome.err.find("no vertical CRS") != std::string::npos) == code.empty());
-  if (!code.empty()) CHECK(system.GetAuthorityCode("VERT_CS") == code);
-}
-
-TEST_CASE("heights that were not converted, or are of different kinds, get a warning") {
-  const PlacesJob job;
-  one_height(job, "feet.gpkg", "6000000 2100000", "EPSG:2227+6360");
-  one_height(job, "gnss.gpkg", "5.39 52.15", "EPSG:4979");
-  one_height(job, "nap.gpkg", "155000 463000", "EPSG:7415");
-  one_height(job, "nap2.gpkg", "5.39 52.15", "EPSG:4289+5709");
-  one_height(job, "height.gpkg", "0 0", "EPSG:32631+5714");
-  one_height(job, "depth.gpkg", "9 9", "EPSG:32631+5715");
-  const auto said = [&](const std::string& line) {
-    const Outcome outcome = job.run(line + " --overwrite" +
-                                    (line.starts_with("grid") ? " --cell 100 -o ./out.tif" : ""));
-    REQUIRE(outcome.status == 0);
-    return outcome.err;
-  };
-  CHECK_THAT(said("grid ./feet.gpkg --to-crs EPSG:26910+5703"),
-             mentions("--value-scale=0.304800609601"));
-  CHECK_THAT(said("grid ./nap.gpkg ./gnss.gpkg"), mentions("heights of another kind"));
-  CHECK_THAT(said("grid ./height.gpkg ./depth.gpkg"), mentions("heights of another kind"));
-  CHECK_THAT(said("validate ./nap.gpkg --against ./gnss.gpkg"),
-             mentions("heights of another kind"));
-  CHECK_THAT(said("grid ./nap.gpkg ./gnss.gpkg --value zinc"), !mentions("another kind"));
-  CHECK_THAT(said("grid ./nap.gpkg ./nap2.gpkg"),
-             !mentions("another kind") && !mentions("no vertical"));
-}
-
-TEST_CASE("a datum shift that PROJ leaves out gets a warning, whatever is reprojected") {
+TEST_CASE("a datum shift that PROJ would leave out stops the job, whatever is reprojected") {
   const auto [crs, is_guess] = GENERATE(
       table<std::string, bool>({{"+proj=utm +zone=30 +ellps=intl", true},
                                 {"+proj=utm +zone=30 +ellps=intl +towgs84=-87,-98,-121", false},
@@ -123,18 +86,75 @@ TEST_CASE("a datum shift that PROJ leaves out gets a warning, whatever is reproj
   translated(
       geojson({{"POLYGON ((439000 4473000, 442000 4473000, 442000 4477000, 439000 4473000))"}}),
       job / "old.gpkg", "-a_srs " + prj);
+  REQUIRE(job.run("grid ./a.csv --crs ./old.prj --extent 439000,4473000,442000,4476000 "
+                  "--cell 500 -o ./old.tif")
+              .status == 0);
   const std::string grid = "grid ./a.csv -o ./out.tif --overwrite --cell 100 ";
   for (const std::string& line :
        {grid + "--crs ./old.prj --to-crs EPSG:25830",
         grid + "--crs EPSG:25830 --barriers ./old.gpkg",
-        grid + "--crs EPSG:25830 --mask ./old.gpkg",
+        grid + "--crs EPSG:25830 --mask ./old.gpkg", grid + "--crs EPSG:25830 --extent ./old.gpkg",
+        grid + "--crs EPSG:25830 --covariate ./old.tif",
         std::string(
             "predict ./a.csv --crs EPSG:25830 --at ./a.csv --at-crs ./old.prj -o ./out.csv")}) {
     CAPTURE(line);
     const Outcome outcome = job.run(line);
-    REQUIRE(outcome.status == 0);
-    CHECK((outcome.err.find("ballpark") != std::string::npos) == is_guess);
+    CHECK(outcome.status == (is_guess ? 1 : 0));
+    CHECK_THAT(outcome.err, is_guess ? mentions("no datum shift") : mentions(" by "));
   }
+}
+
+TEST_CASE("a system's code, or its shift, is the way on from a missing datum shift") {
+  const PlacesJob job;
+  job.write("a.csv", "x,y,z\n530100,180200,5\n530110,180260,6\n530130,180220,9\n530150,180250,4\n");
+  // Where gdaltransform puts (530120, 180230).
+  job.write("at.csv", "x,y\n699409.555,5710014.888\n");
+  const std::string airy =
+      "+proj=tmerc +lat_0=49 +lon_0=-2 +k=0.9996012717 +x_0=400000 +y_0=-100000 +ellps=airy";
+  const std::string line = "predict ./a.csv --to-crs EPSG:32630 --at ./at.csv --at-crs EPSG:32630";
+  job.write("bare.prj", airy);
+  job.check_refused(line + " --crs ./bare.prj -o ./out.csv", 1, "+towgs84");
+  const std::string shifted = airy + " +towgs84=446.448,-125.157,542.06,0.15,0.247,0.842,-20.489";
+  // The national grid of shifts, where it is installed, moves the points by a further 2 m.
+  for (const std::string& crs : {shifted, std::string("EPSG:27700")})
+    CHECK(std::abs(csv_column(job.table(line, {"--crs", crs}), 2).at(0) - 7.68367) <
+          (crs == shifted ? 1e-3 : 0.5));
+}
+
+TEST_CASE("a sphere, or a modern ellipsoid without a datum, needs no shift") {
+  const FilesJob job;
+  job.write("a.csv", "lon,lat,z\n9,50,1\n9.1,50.1,2\n");
+  job.write("to.prj", GENERATE(as<std::string>(), "+proj=sinu +R=6371007.181",
+                               "+proj=utm +zone=32 +ellps=GRS80", crs_from("EPSG:4490").wkt));
+  const Outcome outcome = job.run("./a.csv --to-crs ./to.prj --size 2,2");
+  CHECK(outcome.status == 0);
+}
+
+TEST_CASE("a grid that PROJ can't fetch stops the job, and the summary names one that it lacks") {
+  const PlacesJob job;
+  job.write("a.csv", "x,y,z\n500000,4200000,1\n500100,4200100,4\n");
+  const ClosedPort port;
+  const auto run = [&](const std::string& network) {
+    return Process(job.command("grid ./a.csv --crs EPSG:26710 --to-crs EPSG:26910 --size 1,1 "
+                               "--overwrite --json -o ./out.tif"),
+                   {{{"PROJ_NETWORK", network},
+                     {"PROJ_NETWORK_ENDPOINT", "http://127.0.0.1:" + port.number()},
+                     {"PROJ_USER_WRITABLE_DIRECTORY", job / "proj"},
+                     {"no_proxy", "*"}}})
+        .wait();
+  };
+  const Outcome offline = run("OFF");
+  // The shift there is about 95 m to the west.
+  CHECK(std::abs(numbers_in(summary(offline), "extent").at(0) - 499'905) < 10);
+  CHECK_THAT(offline.out, mentions("accurate to"));
+  if (offline.out.find("PROJ lacks the grid") == std::string::npos) {
+    // This machine has the grid, so nothing would be fetched.
+    CHECK_THAT(offline.out, mentions("NAD27 to NAD83"));
+    return;
+  }
+  const Outcome online = run("ON");
+  CHECK(online.status == 1);
+  CHECK_THAT(online.err, mentions("can't fetch") && mentions("PROJ_NETWORK=OFF"));
 }
 
 TEST_CASE("a coordinate epoch moves points as it does in ogr2ogr, and stays on the output") {

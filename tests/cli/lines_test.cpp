@@ -58,10 +58,10 @@ TEST_CASE("breaklines bring a plane with them, and their heights are scaled as t
   CHECK(json.GetString("model/fit") == "plane");
   CHECK(numbers_in(json, "extent") == std::vector<double>{-10, 0, 70, 70});
   job.check_refused(common + "./edge.json --fit mean", 2, "--breaklines needs --fit plane");
-  job.check_refused(common + "./flat.json", 1, "without heights");
+  job.check_refused(common + "./flat.json", 1, "without a height");
 }
 
-TEST_CASE("lines among the inputs are their vertices, unless they have a spacing") {
+TEST_CASE("lines among the inputs are used along their length, beside points") {
   const FilesJob job;
   job.write("spots.csv", "x,y,z\n0,30,-9999\n0,40,20\n");
   job.write("a.json", geojson({{"MULTILINESTRING ((-90 0, 90 0), (-90 90, 90 90))", "\"z\": 10"}}));
@@ -71,7 +71,7 @@ TEST_CASE("lines among the inputs are their vertices, unless they have a spacing
     return job.raster(common + "--extent=" + extent + options).cells()[0];
   };
   const std::string spacing = " --line-spacing auto --duplicates mean --verify 1";
-  CHECK(cell_at("-0.5,-0.5,0.5,0.5", "") > 15);
+  CHECK(cell_at("-0.5,-0.5,0.5,0.5", " --line-spacing none") > 15);
   CHECK(cell_at("-0.5,-0.5,0.5,0.5", spacing) == 10);
   CHECK(cell_at("-0.5,39.5,0.5,40.5", spacing) == 20);
   // On the edge that closes the ring, and between the parts of a feature.

@@ -2,8 +2,26 @@
 
 #include "catch.hpp"
 #include "cli/command.hpp"
+#include "model/options/settings.hpp"
 
 namespace idwgrid::test {
+
+TEST_CASE("ground gets the plane, and other clouds 12 neighbours, unless options say otherwise") {
+  const auto model_for = [](const Options& options, bool is_ground) {
+    const Model model =
+        settings_from(with_input_defaults(options, {.has_cloud = true, .is_ground = is_ground}),
+                      Job::grid)
+            .model;
+    return std::pair(model.fit, model.neighbors);
+  };
+  using Choice = std::pair<Fit, std::size_t>;
+  CHECK(model_for({}, true) == Choice(Fit::plane, 16));
+  CHECK(model_for({{"max-gap", "5"}}, true) == Choice(Fit::plane, 16));
+  CHECK(model_for({{"power", "2"}}, true) == Choice(Fit::mean, 12));
+  CHECK(model_for({{"radius", "5"}}, true) == Choice(Fit::mean, 0));
+  CHECK(model_for({}, false) == Choice(Fit::mean, 12));
+  CHECK(model_for({{"breaklines", "edges.shp"}}, false) == Choice(Fit::plane, 16));
+}
 
 TEST_CASE("the summary says what was decided, as text and as JSON") {
   const GridJob job("East,North,a\"b\n-1,0,10\n1,0,10\n0,0,\n");

@@ -92,7 +92,7 @@ TEST_CASE("predict and validate take the covariate from the raster or the column
       {own.GetDouble("gradient"),
        job.results(line + "--against ./checks.csv" + column_and_raster)[0].GetDouble("bias"),
        job.results(line + "--against ./wells.csv" + column_and_raster)[0].GetDouble("bias")},
-      {-0.5, 1, -1});
+      {-0.5, -1, 1});
   CHECK(job.run(line + "--against ./wells.csv --covariate h").status == 1);
 }
 

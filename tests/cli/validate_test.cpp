@@ -1,5 +1,7 @@
+#include "base/message.hpp"
 #include "cli/places_job.hpp"
 #include "harness/meuse.hpp"
+#include "harness/vector_file.hpp"
 
 namespace idwgrid::test {
 
@@ -14,7 +16,7 @@ TEST_CASE("validate predicts each point from the others") {
     CHECK(result.GetInteger("n") == 3);
     check_columns_agree(
         {result.GetDouble("rmse"), result.GetDouble("mae"), result.GetDouble("bias")},
-        {std::sqrt(200.0), 40.0 / 3, -20.0 / 3});
+        {std::sqrt(200.0), 40.0 / 3, 20.0 / 3});
   }
   CHECK(summary(job.run(line + " --json")).GetArray("worst")[0].GetDouble("x") == 3);
 }
@@ -52,16 +54,91 @@ TEST_CASE("validate scores check points") {
   const PlacesJob job;
   job.write("checks.csv", "east,north,height\n3,1,37\n");
   CHECK(job.results("validate ./in.csv --neighbors 1 --against ./checks.csv")[0].GetDouble(
-            "bias") == 3);
+            "bias") == -3);
 }
 
-TEST_CASE("validate warns of duplicates, and of points that it can't score") {
+TEST_CASE("validate leaves out whole locations, unless it is told otherwise") {
   const PlacesJob job;
-  job.write("twice.csv", "x,y,z\n0,0,1\n0,0,1\n5,0,3\n5,0,3\n");
-  CHECK_THAT(job.run("validate ./twice.csv").err, mentions("2 of 4 points repeat a location"));
-  CHECK(job.results("validate ./twice.csv")[0].GetDouble("rmse", -1) == 0);
-  CHECK(job.results("validate ./twice.csv --duplicates mean")[0].GetDouble("rmse") == 2);
+  const std::string rows = "100,200,5\n110,260,6\n130,220,9\n150,250,4\n";
+  job.write("twice.csv", "x,y,z\n" + rows + rows);
+  const auto rmse = [&](const std::string& options) {
+    return job.results("validate ./twice.csv " + options)[0].GetDouble("rmse", -1);
+  };
+  CHECK(std::abs(rmse("") - 2.948178) < 1e-6);
+  CHECK(std::abs(rmse("--folds 4") - 2.948178) < 1e-6);
+  CHECK(rmse("--leave-out points") == 0);
+}
+
+TEST_CASE("repeated readings mislead neither a fitted power nor a fitted gradient") {
+  const PlacesJob job;
+  std::string rows;
+  for (int i = 0; i < 15; ++i) {
+    const int x = i * 37 % 101;
+    const int y = i * i * 13 % 89;
+    const int height = i * 53 % 40;
+    rows += message(x, ',', y, ',', height, ',', x / 10 + i % 3 - height / 2.0, '\n');
+  }
+  job.write("once.csv", "x,y,h,z\n" + rows);
+  job.write("twice.csv", "x,y,h,z\n" + rows + rows);
+  for (const auto& [options, key] :
+       {std::pair(" --power auto", "power"), std::pair(" --covariate h", "gradient")}) {
+    const auto fitted = [&, more = options, name = key](const std::string& file) {
+      return job.results("validate " + file + " --value z" + more)[0].GetDouble(name);
+    };
+    CHECK(fitted("./once.csv") != 0);
+    CHECK(std::abs(fitted("./twice.csv") - fitted("./once.csv")) < 1e-6);
+  }
+}
+
+TEST_CASE("validate finds the tracks, in any order of the rows, and leaves out each whole") {
+  const PlacesJob job;
+  std::string table = "x,y,track,z\n";
+  for (int i = 0; i < 200; ++i) {
+    const int point = i * 77 % 200;
+    const int track = point / 50;
+    table += message(point % 50, ',', 10 * track, ',', track, ',', 3 * track, '\n');
+  }
+  job.write("tracks.csv", table);
+  const std::string line = "validate ./tracks.csv --value z --neighbors 1";
+  // The nearest point of another track is always 3 off.
+  CHECK(job.results(line)[0].GetDouble("rmse") == 3);
+  CHECK(job.results(line + " --leave-out locations")[0].GetDouble("rmse", -1) == 0);
+  // A lone track leaves nothing else to predict from.
+  CHECK(summary(job.run(line + " --json --where track=1")).GetString("scheme") == "leave-one-out");
+}
+
+TEST_CASE("validate leaves out whole contours, also where their vertices are used") {
+  const PlacesJob job;
+  job.write("lines.json",
+            geojson({{"LINESTRING (500000 0, 500001 0, 500002 0)", R"("elev": 10)"},
+                     {"LINESTRING (500000 9, 500001 9, 500002 9)", R"("elev": 15)"}}));
+  for (const std::string more : {"", " --line-spacing none"})
+    check_columns_agree(
+        {job.results("validate ./lines.json --value elev" + more)[0].GetDouble("rmse")}, {5});
+}
+
+TEST_CASE("models rank on the points that all of them predict") {
+  const PlacesJob job;
+  // Within 1, the first two points predict each other. Within 9 they get 22 and 16.
+  const CPLJSONArray results = job.results("validate ./in.csv --radius 1,9");
+  CHECK(results[0].GetDouble("radius") == 9);
+  check_columns_agree({results[0].GetDouble("rmse"), results[1].GetDouble("rmse")},
+                      {std::sqrt(80.0), 10});
+  CHECK(results[0].GetInteger("n") == 2);
+  CHECK(results[0].GetInteger("predicted") == 3);
   CHECK_THAT(job.run("validate ./in.csv --radius 1").err, mentions("1 of 3 points got no"));
+}
+
+TEST_CASE("check points that are also inputs stop the job") {
+  const PlacesJob job;
+  job.write("checks.csv", "x,y,z\n3,0,40\n0,1,14\n");
+  const std::string line = "validate ./in.csv --neighbors 1 --against ./checks.csv";
+  job.check_refused(line, 1, "1 of the 2 check points are also inputs");
+  CHECK(job.results(line + " --leave-out points")[0].GetDouble("mae") == 2);
+  CHECK(job.results(line + " --where x<3")[0].GetDouble("mae") == 12);
+  // A new reading at an old location is a fair test.
+  job.write("checks.csv", "x,y,z\n3,0,41\n");
+  CHECK(job.results(line)[0].GetDouble("mae") == 1);
 }
 
 TEST_CASE("validate refuses what makes no sense") {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <iomanip>
+#include <optional>
 #include <vector>
 
 #include "analysis/verifier.hpp"
@@ -14,8 +15,8 @@
 namespace idwgrid {
 namespace {
 
-/// From this many widths of the points away, their weights at power 2 differ by less than half.
-constexpr double far_widths = 5;
+/// From this many widths of the points away, their weights at power 2 differ by a fifth at most.
+constexpr double far_widths = 10;
 
 std::string bounds_in_words(const Bounds& box) {
   return message(box.west, ",", box.south, ",", box.east, ",", box.north);
@@ -26,31 +27,33 @@ bool could_be_degrees(const Bounds& box) {
   return box.west >= -370 && box.east <= 370 && box.south >= -100 && box.north <= 100;
 }
 
-/// What shows that the targets don't belong with the points; empty where nothing does.
-std::string misfit_of(const Bounds& covered, bool geographic, bool has_reach, Bounds targets) {
-  if (geographic) {
-    if (targets.south > 90 || targets.north < -90) return "which can't be in degrees as they are";
-    const double middle = centre_of(targets).x;
-    targets = moved_east(targets, turned_towards(middle, centre_of(covered).x) - middle);
-  }
-  const double gap = std::sqrt(squared_gap(covered, targets));
+/// A survey of a whole country may surround the origin of its map, or be wider than its distance
+/// from there, so the gap alone doesn't give degrees away.
+bool are_degrees_among_metres(const Bounds& targets, const Bounds& covered, double gap) {
   const double width = longer_side(covered);
-  // No projected survey lies within the range of degrees, but one of a whole country may be wider
-  // than its distance from them.
-  constexpr double projected = 10'000;
-  if (!geographic && width > 0 && gap > projected && could_be_degrees(targets))
-    return "and seems to be in degrees, which they are not";
-  if (has_reach || width == 0 || gap <= far_widths * std::max(width, longer_side(targets) / 100))
-    return "";
-  return "so the two seem to be in different systems";
+  const bool is_country = width > 1e5 && width < 1e8 && squared_gap(targets, Bounds{}) > 1;
+  return could_be_degrees(targets) && (gap > 10'000 || is_country);
 }
 
-void refuse_misfit(const std::string& misfit, const Bounds& covered, const Bounds& targets,
-                   const Prose& what, const Prose& remedy) {
-  if (misfit.empty()) return;
-  throw InputError(prose(what, " lies nowhere near the points, ", misfit, ": it covers ",
-                         bounds_in_words(targets), " and the points ", bounds_in_words(covered),
-                         '\n', remedy));
+/// `reach` is how far from a point there may be a value, where an option says so. `way_on` is the
+/// remedy for targets that are where they are meant to be.
+void check_fit(const Bounds& covered, bool geographic, std::optional<double> reach,
+               const Bounds& targets, const Prose& what, const Prose& remedy, const Prose& way_on) {
+  const auto refuse = [&](const char* fault, const Prose& more) {
+    throw InputError(prose(what, fault, ": it covers ", bounds_in_words(targets),
+                           " and the points ", bounds_in_words(covered), '\n', remedy, more));
+  };
+  if (geographic && (targets.south > 90 || targets.north < -90))
+    refuse(" lies nowhere near the points, and isn't in degrees as they are", {});
+  const double middle = centre_of(targets).x;
+  const double turn = geographic ? turned_towards(middle, centre_of(covered).x) - middle : 0;
+  const double gap = std::sqrt(squared_gap(covered, moved_east(targets, turn)));
+  const double width = longer_side(covered);
+  if (width == 0) return;
+  if (!geographic && are_degrees_among_metres(targets, covered, gap) && !(reach && *reach >= gap))
+    refuse(" seems to be in degrees, and the points are not", way_on);
+  if (!reach && gap > far_widths * width)
+    refuse(" lies nowhere near the points, so the two seem to be in different systems", way_on);
 }
 
 double median_number(std::vector<double> numbers) {
@@ -63,11 +66,11 @@ double median_number(std::vector<double> numbers) {
 void check_near(const Bounds& covered, bool geographic, const Model& model, const Bounds& targets,
                 const Prose& what, const Prose& remedy) {
   const bool in_degrees = geographic || model.distance == Distance::sphere;
-  const bool has_reach = model.radius || model.ellipse || model.max_gap;
-  refuse_misfit(misfit_of(covered, in_degrees, has_reach, targets), covered, targets, what,
-                has_reach ? remedy
-                          : prose(remedy, " If it does lie there, say with ", "max-gap"_option,
-                                  " how far from a point a value is still wanted."));
+  std::optional<double> reach = model.max_gap ? model.max_gap : model.radius;
+  if (!reach && model.ellipse) reach = std::max(model.ellipse->along, model.ellipse->across);
+  check_fit(covered, in_degrees, reach, targets, what, remedy,
+            prose(" If it does lie there, say with ", "max-gap"_option,
+                  " how far from a point a value is still wanted."));
 }
 
 void check_near(const PointSet& points, const Model& model, const Bounds& targets,
@@ -82,8 +85,7 @@ void check_near(const PointSet& points, const Model& model, const Bounds& target
 void check_shapes_near(const PointSet& points, const Bounds& shapes, const Prose& what,
                        const Prose& remedy) {
   const Bounds covered = bounds_of_all({&points}, points.geographic);
-  refuse_misfit(misfit_of(covered, points.geographic, false, shapes), covered, shapes, what,
-                remedy);
+  check_fit(covered, points.geographic, {}, shapes, what, remedy, {});
 }
 
 Grid grid_for(const Bounds& covered, GridOptions options, const GridSubject& points) {
@@ -143,7 +145,7 @@ void check_covariate(std::span<const double> column, std::span<const double> ras
   const bool blames_factor = is_scaled && !(is_shifted && misfit(1, offset) < misfit(factor, 0));
   throw InputError(prose(
       "at the points, ", raster_name, " is ",
-      message(std::setprecision(3), blames_factor ? factor : std::abs(offset)),
+      message(std::setprecision(blames_factor ? 3 : 5), blames_factor ? factor : std::abs(offset)),
       blames_factor ? " times"
       : offset > 0  ? " above"
                     : " below",

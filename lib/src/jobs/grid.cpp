@@ -133,14 +133,7 @@ ComputedCells cells_to_write(const JobRun& run, const SteppedSurface& stepped,
 
 Report run_grid(JobRun& run) {
   WriteOptions writing = run.settings().write;
-  if (run.settings().cube) {
-    // GDAL 3.6 knows no extension for it.
-    if (writing.format.empty() && lower_case(run.settings().output).ends_with(".zarr"))
-      writing.format = "Zarr";
-    const RasterFormat format(run.settings().output, writing);
-    check_cube_format(format);
-    run.rules.writes_zarr = format.name() == "Zarr";
-  }
+  if (run.settings().cube) check_cube_format(RasterFormat(run.settings().output, writing));
   check_output(run.settings().output, writing, run.rules);
   std::optional<RasterGrid> like;
   if (!run.settings().like.empty()) like = grid_of_raster(run.settings().like);

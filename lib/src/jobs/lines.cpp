@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "analysis/targets_check.hpp"
+#include "io/read/heights.hpp"
 #include "io/read/values.hpp"
 #include "io/vector/shapes.hpp"
 #include "model/lines.hpp"
@@ -72,6 +73,11 @@ std::vector<Line> breaklines_in(const std::string& file, JobRun& run) {
         line.z, [&](double z) { return std::ranges::count(options.missing, z) > 0; });
   });
   if (flat > 0) run.note(message(file, ": ", counted(flat, "line"), " without heights left out"));
+  // The lines are by now in the survey's CRS, but their heights are still the file's.
+  Crs own = run.survey.crs;
+  own.heights = shapes.crs.heights;
+  own.height_unit = shapes.crs.height_unit;
+  bool is_changed = false;
   std::vector<double> heights;
   for (Line& line : lines) {
     for (std::size_t i = 0; i < line.z.size(); ++i) {
@@ -81,14 +87,20 @@ std::vector<Line> breaklines_in(const std::string& file, JobRun& run) {
                              " takes 3D lines. For lines at one value use ", "fixed"_option,
                              ", and for lines with none ", "barriers"_option, "."));
     }
-    // A 0 that stands for no height is 0 in any unit.
-    for (double& z : line.z) {
-      heights.push_back(z == 0 ? 0 : rescaled(z, options));
-      z = rescaled(z, options);
+    const std::vector<double> raw = line.z;
+    // The survey's kind of heights already allows for the scale.
+    const bool is_converted =
+        convert_heights(line.x, line.y, line.z, own, run.survey.heights, file);
+    for (std::size_t i = 0; i < raw.size(); ++i) {
+      is_changed |= line.z[i] != raw[i];
+      line.z[i] = is_converted ? line.z[i] + options.value_offset : rescaled(raw[i], options);
+      // A 0 that stands for no height is 0 in any unit.
+      heights.push_back(raw[i] == 0 ? 0 : line.z[i]);
     }
   }
   if (options.finds_missing) check_zero_heights(heights, run.survey.points.bands[0].values, file);
-  run.note(message(file, ": ", counted(lines.size(), "breakline")));
+  run.note(message(file, ": ", counted(lines.size(), "breakline"),
+                   is_changed ? ", with heights converted to those of the points" : ""));
   return lines;
 }
 

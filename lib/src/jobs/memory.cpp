@@ -24,10 +24,10 @@ Prose first_line_of(const Error& error) {
 
 std::string lack_of_memory(const JobRun& run) {
   const std::size_t points = run.likely_points();
-  if (run.obstacle.empty() || points == 0)
-    return "out of memory\nLower --memory, or use fewer points or bands.";
-  return message("out of memory: about ", points, " points need ",
-                 in_mebibytes(bytes_for(points, run.settings().read.values.size())),
+  const std::size_t bytes = bytes_for(points, run.settings().read.values.size());
+  if (run.obstacle.empty() || bytes < least_memory)
+    return "out of memory\nLower --memory, or use fewer cells or bands.";
+  return message("out of memory: about ", points, " points need ", in_mebibytes(bytes),
                  " besides --memory, and are all held at once, since ", run.obstacle.text(),
                  "\nChange that, keep fewer points, or use a machine with more memory.");
 }

@@ -6,10 +6,9 @@
 #include "analysis/targets_check.hpp"
 #include "io/gdal/transformation.hpp"
 #include "io/read/formats.hpp"
-#include "io/read/heights.hpp"
-#include "io/table/columns.hpp"
 #include "model/longitudes.hpp"
 #include "model/options/table.hpp"
+#include "pipeline/column_names.hpp"
 
 namespace idwgrid {
 namespace {
@@ -76,20 +75,23 @@ void check_places_near(const PointSet& places, const std::string& file, const Jo
 
 /// Check points needn't have the covariate's column where it has a raster. That clears
 /// `has_column`.
-Survey read_with_heights(const std::string& file, const ReadOptions& options, bool& has_column,
+Survey read_with_heights(const std::string& file, ReadOptions options, bool& has_column,
                          JobRun& run) {
   const bool all_others = !run.settings().output.empty();
+  const ReadLimits limits{.heights = run.survey.heights};
+  options.expects_repeats = true;
   const Purpose purpose{.keeps_flat = true};
   if (has_column) {
     try {
-      return read_survey({file}, options, {}, {{run.covariate->column()}, all_others}, {}, purpose);
+      return read_survey({file}, options, {}, {{run.covariate->column()}, all_others}, limits,
+                         purpose);
     } catch (const InputError&) {
       if (run.covariate->file().empty()) throw;
     }
     has_column = false;
     run.note(file + " takes its heights from " + run.covariate->file());
   }
-  return read_survey({file}, options, {}, {.all_others = all_others}, {}, purpose);
+  return read_survey({file}, options, {}, {.all_others = all_others}, limits, purpose);
 }
 
 }  // namespace
@@ -110,7 +112,8 @@ PlacesRead read_places_for(JobRun& run) {
       }
       table.crs = stated;
     } else if (!table.crs.known() &&
-               (table.in_degrees || text::named_as_degrees(table.report.x, table.report.y))) {
+               (table.in_degrees || (degree_axis(table.report.x) == DegreeAxis::longitude &&
+                                     degree_axis(table.report.y) == DegreeAxis::latitude))) {
       table.crs = survey.crs.in_degrees ? survey.crs : crs_from("EPSG:4326");
     }
     for (std::size_t row = 0; row < table.x.size(); ++row) {
@@ -152,8 +155,7 @@ PointSet read_check_points(JobRun& run, std::vector<double>& heights) {
   for (const Prose& warning : checks.warnings) {
     run.warn(in_terms_of_places(warning).text());
   }
-  if (const auto mixed = mixed_heights(file, checks.heights, "the inputs", survey.heights))
-    run.warn(mixed->text());
+  for (const std::string& line : checks.report.notes) run.note(file + ": " + line);
   std::vector<Band> found = std::move(checks.points.bands);
   checks.points.bands.clear();
   const bool has_one_each = found.size() == 1 && survey.points.bands.size() == 1;

@@ -32,6 +32,7 @@ Report run_validate(JobRun& run) {
   }
   if (!residuals.empty()) check_places_output(residuals, run.rules);
   if (!plot.empty()) run.rules.check(plot);
+  if (!residuals.empty() && !plot.empty()) refuse_overlap(plot, residuals);
 
   run.wanted_extras.all_others = !residuals.empty() && run.settings().against.empty();
   const std::string folds_by = run.settings().folds_by;

@@ -99,7 +99,8 @@ Transformation::Transformation(Crs from, Crs to, std::string file, Prose remedy,
         Location{file_}, "no datum shift is known there from ", from_.name, " to ", to_.name,
         ", and without one the result may be hundreds of metres off\n",
         better ? "Install " + grid_files(better->missing_grids) + " for PROJ. Or name" : "Name",
-        " both systems by their codes, such as EPSG:27700, or give the shift in a PROJ string as "
+        " each system by the code that is meant for this area, such as EPSG:27700 in Britain, or "
+        "give the shift in a PROJ string as "
         "+towgs84=DX,DY,DZ. ",
         remedy_));
   }

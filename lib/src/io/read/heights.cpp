@@ -112,15 +112,6 @@ std::string why_untrue(const Heights& label, const Heights& values, const Input&
 
 }  // namespace
 
-std::optional<Prose> mixed_heights(const std::string& file, const Heights& own,
-                                   const std::string& other_file, const Heights& other) {
-  if (!own.known() || !other.known() || own.are(other)) return std::nullopt;
-  return prose(FileName{file}, " has heights of another kind (", own.name, ") than ", other_file,
-               " (", other.name,
-               "), and they are used as they are\nConvert those of one to the other's vertical "
-               "CRS, or grid them apart.");
-}
-
 bool convert_heights(std::span<const double> x, std::span<const double> y, std::span<double> z,
                      const Crs& from, const Heights& to, const std::string& file) {
   const Heights own = declared_heights(from);

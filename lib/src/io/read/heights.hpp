@@ -12,11 +12,6 @@
 
 namespace idwgrid {
 
-/// Nothing unless both kinds are known and differ.
-[[nodiscard]] std::optional<Prose> mixed_heights(const std::string& file, const Heights& own,
-                                                 const std::string& other_file,
-                                                 const Heights& other);
-
 /// Turns `z`, as a file in `from` has it, into heights of the kind `to`, and returns true. Returns
 /// false, and changes nothing, where either kind is unknown. Throws InputError where the datums
 /// differ and PROJ has no grid between them.
