@@ -18,7 +18,7 @@ from idwgrid._options import rows_of
 
 # Python leaves reading, reprojecting and writing to other packages.
 FOR_FILES_ONLY = {
-    *("x", "y", "columns", "layer", "where", "classes", "missing", "decimal", "to_crs"),
+    *("x", "y", "columns", "layer", "where", "classes", "decimal", "to_crs"),
     *("below_limit", "encoding", "skip_lines", "at_encoding", "at_skip_lines"),
     *("value_range", "value_scale", "value_offset", "skip_bad_rows"),
     *("at_x", "at_y", "at_columns", "at_layer", "at_crs", "at_decimal"),
@@ -39,10 +39,11 @@ COMPANIONS = {
     "distance": {"crs": "EPSG:4326"},
     "covariate": {"neighbors": "8"},
 }
-EXAMPLES = {"distance": "planar", "crs": "EPSG:4326"}
+EXAMPLES = {"distance": "planar", "crs": "EPSG:4326", "missing": "0.25"}
 
 X, Y, Z = scatter(60)
 X[-1], Y[-1] = X[0], Y[0]
+Z[5] = 0.25
 TABLE = pd.DataFrame({"x": X, "y": 0.8 * Y, "z": Z, "depth": Z**2, "quality": 1 + Z})
 TABLE = TABLE.assign(elev=X + 50 * Z, track=[f"run {int(x) // 25}" for x in X])
 POINTS = geopandas.GeoDataFrame(TABLE, geometry=geopandas.points_from_xy(TABLE.x, TABLE.y))
@@ -51,7 +52,7 @@ FAULT = geopandas.GeoSeries([shapely.LineString([(40, -5), (60, 60)])])
 SHAPES = [FAULT[0], shapely.box(60, 20, 90, 70), shapely.Point(20, 30), shapely.box(70, 30, 80, 50)]
 CONTOURS = geopandas.GeoDataFrame({"z": [1.0, 2.0, 0.5, 3.0]}, geometry=SHAPES)
 TEMPLATE = idwgrid.Grid(10, 70, (8, 5), (9, 11))
-DEM = idwgrid.grid(X, Y, Z, like=TEMPLATE)
+DEM = idwgrid.grid(TABLE.x, TABLE.y, TABLE.elev, like=TEMPLATE)
 # What Python takes where the command takes a file.
 OBJECTS = {"barriers": FAULT, "like": TEMPLATE, "at": CHECKS, "against": CHECKS}
 OBJECTS |= {"fixed": (FAULT, 0), "breaklines": FAULT.force_3d(2), "covariate": ("elev", DEM)}

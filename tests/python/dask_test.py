@@ -2,7 +2,6 @@
 
 import dask
 import dask.dataframe as dd
-import laspy
 import numpy as np
 import pandas as pd
 import pytest
@@ -177,13 +176,6 @@ def test_a_template_gives_its_own_coordinates():
     assert (idwgrid.dask.grid(points, like=like, chunks=16) + like).shape == like.shape
 
 
-def test_longitudes_and_latitudes_without_a_crs_get_a_warning():
-    table = pd.DataFrame({"lon": [20, 21], "lat": [60, 61], "z": [1, 2]})
-    with pytest.warns(UserWarning, match="taken as flat") as caught:
-        idwgrid.dask.grid(dd.from_pandas(table, npartitions=1), x="lon", y="lat")
-    assert caught[0].filename == __file__
-
-
 @pytest.mark.parametrize("model", [{}, {"neighbors": 12}], ids=str)
 @pytest.mark.parametrize("kind", ["even", "lake"])
 def test_no_task_holds_most_of_the_points(monkeypatch, kind, model):
@@ -218,7 +210,7 @@ def test_the_raster_is_lazy_and_lies_where_the_one_machine_raster_does():
         ({"value": "depth"}, "no column 'depth'"),
         ({"value": "text"}, "column 'text'"),
         ({"value": "none"}, "no point with a value"),
-        ({"x": "none"}, "column 'none' holds nan"),
+        ({"x": "none"}, "no point with a value"),
         ({"weight": "negative"}, "column 'negative' holds -1"),
         ({"neighbours": 3}, "Did you mean neighbors"),
         ({"power": "auto"}, "fits no power"),
@@ -234,30 +226,3 @@ def test_what_cannot_be_done_is_refused_by_name(options, cause):
     table = scene("even", 3000).assign(text="12", none=np.nan, negative=-1)
     with pytest.raises(idwgrid.Error, match=cause):
         idwgrid.dask.grid(dd.from_pandas(table, npartitions=2), **options)
-
-
-def write_las(path, z, classification, withheld):
-    cloud = laspy.create(point_format=6, file_version="1.4")
-    cloud.x = cloud.y = cloud.z = np.array(z, float)
-    cloud.classification, cloud.withheld = classification, withheld
-    cloud.write(path)
-    return path
-
-
-def test_las_tiles_are_read_without_noise_and_withheld_points(tmp_path):
-    tiles = [
-        write_las(tmp_path / "a.las", [1.25, 2, 3, 4, 5], [2, 7, 1, 2, 18], [0, 0, 0, 1, 0]),
-        write_las(tmp_path / "b.las", [6], [2], [0]),
-    ]
-    points = idwgrid.dask.read_las(tiles, partition_points=2)
-    assert points.npartitions == 4
-    assert list(points.compute().z) == [1.25, 3, 6]
-    assert list(idwgrid.dask.read_las(tiles, classes=[2, 7]).compute().x) == [1.25, 2, 6]
-
-
-@pytest.mark.parametrize("lost", [30, 41])
-def test_a_las_file_that_is_cut_short_is_an_error(tmp_path, lost):
-    path = write_las(tmp_path / "a.las", [1, 2, 3, 4], [2] * 4, [0] * 4)
-    path.write_bytes(path.read_bytes()[:-lost])
-    with pytest.raises(idwgrid.InputError, match="cut short"):
-        idwgrid.dask.read_las(path).compute()

@@ -4,6 +4,11 @@ import numpy as np
 
 EXACT = {"tolerance": 0, "device": "host"}
 
+FOUR = np.array([[100.0, 110, 130, 150], [200, 260, 220, 250], [5, 6, 9, 4]])
+"""Rows of x, y and z."""
+FOUR_VALUE = (5 / 1300 + 6 / 1000 + 9 / 200 + 4 / 1300) / (2 / 1300 + 1 / 1000 + 1 / 200)
+"""At (120, 230)."""
+
 
 def scatter(count=40, seed=1):
     """x and y from 0 to 100, and values from 0 to 1."""

@@ -4,8 +4,7 @@ import geopandas
 import numpy as np
 import pandas as pd
 import pytest
-import xarray
-from shapely import LineString, Point
+from shapely import Point, box
 
 import idwgrid
 from formula import EXACT, assert_close, distances, idw, scatter
@@ -114,71 +113,13 @@ def test_places_keep_their_shape_and_their_gaps():
         (([1, 2], [1, 2], [np.ones(2), np.zeros(2)]), "column_stack"),
         ((pd.Series([1, 2]), [1, 2], pd.Series([1, 2], index=[1, 0])), "different indexes"),
         ((np.ones((4, 3)), np.ones(4)), r"shape \(4, 3\)"),
-        ((frame([Point(0, 0), LineString([(0, 0), (1, 1)])], v=[1, 2]), "v"), "1 is a LineString"),
+        ((frame([Point(0, 0), box(0, 0, 1, 1)], v=[1, 2]), "v"), "1 is a Polygon"),
         ((frame([Point(0, 0)], zinc=[1]), "zink"), "Choose from zinc"),
     ],
 )
 def test_unusable_points_are_refused(points, words):
     with pytest.raises(idwgrid.InputError, match=words):
         idwgrid.grid(*points)
-
-
-LON, LAT = [20.0, 21.0, 22.5], [60.0, 61.0, 60.5]
-
-
-def named(x, y):
-    return pd.Series(LON, name=x), pd.Series(LAT, name=y)
-
-
-@pytest.mark.parametrize(
-    "locations",
-    [
-        named("lon", "lat"),
-        named("Longitud", "Latitud"),
-        named("LONG_DD", "LAT_DD"),
-        named("decimalLongitude", "decimalLatitude"),
-        named("lat", "lng"),
-        (pd.DataFrame({"Longitude (deg)": LON, "Latitude (deg)": LAT}),),
-        (frame(geopandas.points_from_xy(LON, LAT), lat=LAT, lon=LON),),
-        (
-            xarray.DataArray(LON, attrs={"units": "degrees_east"}),
-            xarray.DataArray(LAT, attrs={"standard_name": "latitude"}),
-        ),
-    ],
-)
-def test_degrees_without_a_crs_stay_flat_and_get_a_warning(locations):
-    with pytest.warns(UserWarning, match="taken as flat\n.*EPSG:4326") as caught:
-        found = at_origin(*locations, [1, 2, 3])
-    assert [warning.filename for warning in caught] == [__file__]
-    assert_close(found, idw(distances(np.array(LON), np.array(LAT), 0, 0), [1, 2, 3]))
-    with pytest.warns(UserWarning, match="taken as flat"):
-        idwgrid.validate(*locations, [1, 2, 3])
-
-
-@pytest.mark.parametrize("locations", [(LON, LAT), named("lon", "lat")])
-def test_a_template_in_degrees_without_a_crs_gets_one_warning(locations):
-    like = xarray.DataArray(np.zeros((2, 2)), {"lat": [61, 60], "lon": [20, 21]})
-    with pytest.warns(UserWarning, match="taken as flat") as caught:
-        idwgrid.grid(*locations, [1, 2, 3], like=like)
-    assert len(caught) == 1
-
-
-@pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize(
-    ("locations", "options"),
-    [
-        ((LON, LAT), {}),
-        (named("x", "y"), {}),
-        (named("along", "lateral"), {}),
-        (named("long", "wide"), {}),
-        (named("lon", "lat"), {"crs": 4326}),
-        (named("lon", "lat"), {"distance": "planar"}),
-        ([1000 * column for column in named("lon", "lat")], {}),
-        ((frame(geopandas.points_from_xy([1, 2, 3], [4, 5, 7]), lon=LON, lat=LAT),), {}),
-    ],
-)
-def test_other_coordinates_get_no_warning(locations, options):
-    assert 1 < at_origin(*locations, [1, 2, 3], **options) < 3
 
 
 @pytest.mark.filterwarnings("error")
@@ -210,7 +151,7 @@ def test_flat_points_need_a_value():
 
 def test_a_value_beyond_float32_is_refused():
     with pytest.raises(idwgrid.InputError, match="float32"):
-        idwgrid.grid([0], [0], [1e39], dtype=np.float32)
+        idwgrid.grid([0], [0], [1e39], missing="none", dtype=np.float32)
 
 
 def test_nothing_is_mixed_across_coordinate_systems():

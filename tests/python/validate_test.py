@@ -21,7 +21,7 @@ def test_every_combination_is_ranked():
     ranking = sorted(errors, key=lambda model: rmse(errors[model]))
     assert [(score.power, score.neighbors) for score in found.results] == ranking
     for score, model in zip(found.results, ranking, strict=True):
-        e = errors[model]
+        e = -errors[model]
         assert_close(
             [score.n, score.rmse, score.mae, score.bias], [40, rmse(e), abs(e).mean(), e.mean()]
         )
@@ -79,10 +79,10 @@ def test_check_points_are_predicted_from_the_inputs():
         assert_close(found.results[0].rmse, rmse(wanted - Z[30:]))
 
 
-def test_repeated_locations_warn_unless_merged():
+def test_whole_locations_are_left_out():
     points = [0, 0, 1], [0, 0, 0], [1, 3, 8]
-    with pytest.warns(UserWarning, match="1 of 3 points repeat"):
-        assert_close(idwgrid.validate(*points, **EXACT).predicted, [3, 1, 2])
+    assert_close(idwgrid.validate(*points, **EXACT).predicted, [8, 8, 2])
+    assert_close(idwgrid.validate(*points, leave_out="points", **EXACT).predicted, [3, 1, 2])
     merged = idwgrid.validate(*points, duplicates="mean", **EXACT)
     assert_close([merged.x, merged.observed, merged.predicted], [[0, 1], [2, 8], [8, 2]])
 

@@ -53,7 +53,7 @@ def test_like_takes_a_files_grid_exactly(tmp_path):
     write_template(tmp_path / "a.tif", transform, "EPSG:28992")
     with rasterio.open(tmp_path / "a.tif") as file, rioxarray.open_rasterio(file.name) as array:
         for like in (file, array, array.to_dataset(name="a")):
-            grid = idwgrid.grid(X, Y, Z, like=like, smoothing="1km").grid
+            grid = idwgrid.grid(X + 155_000, Y + 463_000, Z, like=like, smoothing="1km").grid
             assert (grid.transform, grid.size, grid.crs.to_epsg()) == (transform, (6, 4), 28992)
 
 

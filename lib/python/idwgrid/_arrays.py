@@ -18,7 +18,21 @@ def is_a(given: object, module: str, *classes: str) -> bool:
 
 
 def floats(name: str, given: Any) -> Floats:
-    """Of the same shape, with NaN for what is masked, None or NA. It may share `given`'s memory."""
+    """Of the same shape, with NaN for what is missing. It may share `given`'s memory.
+
+    What is masked, None or NA is missing, and so is a number that CF's attributes declare to be.
+    """
+    values, attrs = _floats(name, given), getattr(given, "attrs", {})
+    declared = [attrs[key] for key in ("_FillValue", "missing_value") if attrs.get(key) is not None]
+    codes = [float(code) for each in declared for code in np.ravel(each) if code == code]
+    if not codes:
+        return values
+    # A file may declare in double precision what it stores in single.
+    with np.errstate(over="ignore"):
+        return np.where(np.isin(values, [*codes, *np.array(codes, np.float32)]), np.nan, values)
+
+
+def _floats(name: str, given: Any) -> Floats:
     if is_a(given, "pandas", "Series", "Index") and given.dtype.kind in "biuf":
         given = given.to_numpy(np.float64, na_value=np.nan)
     is_masked = np.ma.isMaskedArray(given) or (

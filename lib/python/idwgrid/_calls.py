@@ -6,7 +6,7 @@ from ._arrays import Floats
 from ._checks import refuse_unknown
 from ._cube import cube_of, turning
 from ._errors import UsageError
-from ._grid import grid_like
+from ._grid import crs_lent_by
 from ._interpolator import Interpolator
 from ._options import RASTER, ROWS, SURFACE
 from ._points import is_frame
@@ -35,14 +35,17 @@ def grid(x: Any, y: Any = None, value: Any = None, **options: Any) -> Any:
 
     Args:
         x, y: The coordinates. Or `x` alone: a GeoDataFrame of points, or an array of (x, y) rows.
-            With `line_spacing`, the GeoDataFrame may hold lines too. Or a series: a DataArray over
+            The GeoDataFrame may hold lines too, such as contours. Or a series: a DataArray over
             stations and times, with the coordinates x and y, or lon and lat.
         band_by: Makes a series of a DataFrame with a row for each reading: its column of dates.
         value: An array or a column's name; for several bands, a list of names, a dict, a DataFrame
             or an array of shape (points, bands). NaN, NA and masked values take no part.
             Default: the z of 3D points.
         weight: An array or a column's name. 0 drops a point.
+        missing: A number that stands for no value, or a list of them. Plain codes such as -9999
+            are left out anyway, with a warning, unless this is or includes "none".
         crs: What the points are in, over a GeoDataFrame's own word. Nothing is reprojected.
+            Columns named as longitude and latitude are in EPSG:4326 by default.
         like: A Grid, Raster, DataArray or rasterio dataset whose grid to take instead.
         window: Computes only (column, row, columns, rows) of the grid.
         dtype: float64 (default) or float32.
@@ -81,7 +84,7 @@ def _raster(x: Any, y: Any, value: Any, options: dict[str, Any]) -> Raster:
     surface: dict[str, Any] = dict(options)
     raster = {name: surface.pop(name) for name in options if name in RASTER}
     if raster.get("like") is not None and not _has_crs(x, surface):
-        surface["crs"] = grid_like(raster["like"]).crs
+        surface["crs"] = crs_lent_by(raster["like"], surface)
     return Interpolator(x, y, value, **surface).grid(**raster)
 
 
@@ -104,7 +107,7 @@ def predict(x: Any, y: Any = None, value: Any = None, *, at: Any, **options: Any
     options are those of `grid`, and the result is that of `Interpolator.predict`.
     """
     if is_frame(at) and not _has_crs(x, options):
-        options["crs"] = at.crs
+        options["crs"] = at.crs and at.crs.to_2d()
     places = at if isinstance(at, tuple) and len(at) == 2 else (at,)
     return Interpolator(x, y, value, **options).predict(*places)
 

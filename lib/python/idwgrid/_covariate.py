@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
@@ -12,7 +13,9 @@ from ._arrays import Floats, floats, is_a
 from ._checks import refusal
 from ._crs import crs_from
 from ._errors import InputError, UsageError, warn
-from ._grid import Grid, axes_of, grid_like
+from ._findings import checked_values
+from ._grid import Grid, axes_of, grid_like, has_degree_axes
+from ._names import label_of
 from ._pickles import Stored
 from ._points import Points, column_of
 from ._raster import Raster
@@ -60,10 +63,19 @@ class Covariate:
     """The points' own heights, or their column's name."""
     raster: Pixels | None
 
-    def measured(self, points: Points, frame: Any, kind: str = "point") -> Points:
+    def measured(
+        self, points: Points, frame: Any, options: Mapping[str, Any], kind: str = "point"
+    ) -> Points:
         """The points that have a height, with it. `frame` is what they came from."""
         if self.column is not None:
             heights = column_of("covariate", self.column, frame, points)
+            name = label_of(self.column) or "covariate"
+            (heights,) = checked_values(
+                points.x, points.y, [heights], options, values=[name], interpolates=False
+            )
+            if self.raster is not None:
+                sampled = self.raster.at(points.x, points.y, points.crs)
+                _core.check_covariate(heights, sampled, name)
         elif self.raster is not None:
             heights = self.raster.at(points.x, points.y, points.crs)
         else:
@@ -122,7 +134,7 @@ def _pixels_of_xarray(given: Any) -> Pixels:
     except UsageError as error:
         raise UsageError("covariate must have even cells, not rotated\nReproject it.") from error
     # As rioxarray leaves them when it opens a file without mask_and_scale.
-    stored, attrs = given.to_numpy().reshape(grid.shape), given.attrs
-    values = floats("covariate", np.ma.masked_equal(stored, attrs.get("_FillValue", np.nan)))
-    values = values * attrs.get("scale_factor", 1) + attrs.get("add_offset", 0)
-    return Pixels(np.ascontiguousarray(values), grid.transform, grid.crs)
+    values = floats("covariate", given).reshape(grid.shape)
+    values = values * given.attrs.get("scale_factor", 1) + given.attrs.get("add_offset", 0)
+    crs = crs_from("EPSG:4326") if grid.crs is None and has_degree_axes(given) else grid.crs
+    return Pixels(np.ascontiguousarray(values), grid.transform, crs)

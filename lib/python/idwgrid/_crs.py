@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from typing import TYPE_CHECKING, Any
 
 from ._checks import refusal
@@ -20,9 +21,11 @@ def crs_from(given: Any) -> CRS | None:
     except ImportError as error:
         raise ImportError("a CRS needs pyproj\nInstall it, or leave crs out.") from error
     try:
-        return pyproj.CRS.from_user_input(given)
+        crs = pyproj.CRS.from_user_input(given)
     except pyproj.exceptions.CRSError as error:
         raise refusal("crs", given, "a CRS such as 'EPSG:28992'") from error
+    # In pyproj's subclasses, such as ProjectedCRS, to_2d fails.
+    return crs if type(crs) is pyproj.CRS else pyproj.CRS(crs.to_wkt())
 
 
 def is_same(one: CRS, other: CRS) -> bool:
@@ -30,7 +33,23 @@ def is_same(one: CRS, other: CRS) -> bool:
     one, other = one.to_2d(), other.to_2d()
     if one.equals(other, ignore_axis_order=True):
         return True
-    return (code := one.to_authority()) is not None and code == other.to_authority()
+    if (code := one.to_authority()) is not None and code == other.to_authority():
+        return True
+    # A CF grid mapping often gives a projection and an ellipsoid, and leaves the datum unnamed.
+    datums = [crs.datum.name.lower() if crs.datum else "" for crs in (one, other)]
+    if not any(name.startswith(("undefined", "unknown")) for name in datums):
+        return False
+    with warnings.catch_warnings(action="ignore"):
+        ours, theirs = (
+            {key: word for key, word in crs.to_dict().items() if key not in ("datum", "ellps")}
+            for crs in (one, other)
+        )
+    axes = [
+        (e.semi_major_metre, round(e.semi_minor_metre, 2))
+        for c in (one, other)
+        if (e := c.ellipsoid)
+    ]
+    return len(axes) == 2 and axes[0] == axes[1] and ours == theirs
 
 
 def shared_crs(points: CRS | None, other: CRS | None, what: str) -> CRS | None:

@@ -56,7 +56,7 @@ def cube_of(series: Series, raster: Raster, like: Any) -> xarray.DataArray:
             del cube[mapping].attrs["GeoTransform"]
         own = {n: c.variable for n, c in like.coords.items() if c.dims and {*c.dims} <= {x, y}}
         for name, coordinate in like.coords.items():
-            if is_grid_mapping(coordinate) and "crs_wkt" in coordinate.attrs:
+            if {"crs_wkt", "grid_mapping_name"} & set(coordinate.attrs):
                 cube, mapping = cube.drop_vars(mapping, errors="ignore"), name
                 own[name] = coordinate.variable
         order = like.dims if is_a(like, "xarray", "DataArray") else (y, x)

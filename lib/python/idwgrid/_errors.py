@@ -1,7 +1,9 @@
 """The exceptions. A message names the cause on its first line and the way out on the next."""
 
+import re
 import sys
 import warnings
+from collections.abc import Sequence
 
 
 class Error(Exception):
@@ -21,6 +23,34 @@ class InputError(Error, ValueError):
 
 class DeviceError(Error, RuntimeError):
     """An OpenCL device that is absent, fails, or can't keep the tolerance."""
+
+
+def argument_named(option: str) -> str | None:
+    """The keyword argument for one of the command's options, if there is one."""
+    return None if option in ("", "to-crs") else option.replace("-", "_")
+
+
+def worded(parts: Sequence[str]) -> str:
+    """A message of the core, whose parts are words and options by turns, as Python has them."""
+    text = parts[0]
+    for option, after in zip(parts[1::2], parts[2::2], strict=True):
+        value = ""
+        if given := re.match(r"=(\S*?)(?=[.,;]?(\s|$))| (none|planar)\b", after):
+            value, after = given[1] or given[3], after[given.end() :]
+        text += _as_argument(option, value) + after
+    return text
+
+
+def _as_argument(option: str, value: str) -> str:
+    if option.startswith("idwgrid "):
+        return f"{option.replace(' ', '.')}()"
+    if option == "to-crs" and value:
+        target = "frame.estimate_utm_crs()" if value == "utm" else repr(value)
+        return f"the points through GeoPandas' frame.to_crs({target})"
+    name = argument_named(option) or "GeoPandas' to_crs"
+    if re.fullmatch(r"[-+.\de,]+", value):
+        return f"{name}=({value.replace(',', ', ')})" if "," in value else f"{name}={value}"
+    return f"{name}={value!r}" if value else name
 
 
 def warn(message: str) -> None:

@@ -13,7 +13,8 @@ from . import _core
 from ._arrays import Floats, floats, is_a
 from ._checks import count, number, parts_of, refusal
 from ._crs import crs_from, shared_crs
-from ._errors import UsageError
+from ._errors import InputError, UsageError, warn
+from ._names import axis_of
 from ._options import units_of, words_from
 from ._pickles import Stored
 
@@ -79,6 +80,10 @@ def _centred(grid: Grid, centres: tuple[NDArray[Any], NDArray[Any]] | None) -> G
     return grid
 
 
+def with_crs(grid: Grid, crs: CRS | None) -> Grid:
+    return _centred(replace(grid, crs=crs), grid._centres)
+
+
 def core_grid(grid: Grid) -> _core.Grid:
     return _core.Grid(grid.west, grid.north, grid.cell, grid.size)
 
@@ -88,15 +93,57 @@ def raster_settings(options: Mapping[str, Any], crs: CRS | None) -> _core.Settin
 
 
 def grid_from(
-    settings: _core.Settings, like: Any, crs: CRS | None, bounds: Sequence[float]
+    settings: _core.Settings,
+    like: Any,
+    model: _core.Settings,
+    crs: CRS | None,
+    bounds: Sequence[float],
+    shape: tuple[int, int],
 ) -> Grid:
-    """`bounds` are the points'."""
+    """The last four describe the points. `shape` has the numbers of points and of bands."""
+    in_degrees = model.on_sphere or (crs is not None and crs.is_geographic)
     if like is None:
-        fitted = settings.grid(bounds)
+        fitted = settings.grid(bounds, *shape, in_degrees)
         return Grid(fitted.west, fitted.north, fitted.cell, fitted.size, crs)
     grid = grid_like(like)
     shared_crs(crs, grid.crs, "like")
-    return grid if grid.crs is not None else _centred(replace(grid, crs=crs), grid._centres)
+    if crs is not None and grid.crs is None:
+        _refuse_other_axes(like, crs)
+    # The template's heights say nothing of these values.
+    if grid.crs is None or (crs is not None and len(crs.axis_info) > 2):
+        return with_crs(grid, crs)
+    return with_crs(grid, grid.crs.to_2d())
+
+
+def _refuse_other_axes(like: Any, crs: CRS) -> None:
+    """For a template that declares no CRS, but may show that it has another than the points."""
+    if has_degree_axes(like):
+        if not crs.is_geographic:
+            raise InputError(
+                f"like's axes are longitude and latitude, and the points are in {crs.name}\n"
+                "Reproject the points with GeoPandas' to_crs."
+            )
+    elif is_a(like, "xarray", "DataArray") and (name := like.attrs.get("grid_mapping")):
+        raise InputError(
+            f"like's CRS is in the variable {name!r}, which this DataArray has left behind\n"
+            "Open its file with decode_coords='all', or give the whole Dataset as like."
+        )
+
+
+def has_degree_axes(given: Any) -> bool:
+    axes = axes_of(given)
+    is_named = [axis_of(axis) for axis in axes] == ["longitude", "latitude"]
+    return is_named and bool(np.abs(axes[1]).max() <= 90)
+
+
+def crs_lent_by(like: Any, options: Mapping[str, Any]) -> CRS | None:
+    """What a template shows points without a CRS of their own to be in."""
+    if (crs := grid_like(like).crs) is not None:
+        return crs.to_2d()
+    if options.get("distance") is not None or not has_degree_axes(like):
+        return None
+    warn("like's axes are longitude and latitude, so the points are taken as EPSG:4326")
+    return crs_from("EPSG:4326")
 
 
 def window_in(grid: Grid, given: Any) -> tuple[tuple[int, int, int, int], Grid]:
@@ -160,13 +207,32 @@ def axes_of(given: Any) -> list[Any]:
 
 
 def is_grid_mapping(variable: Any) -> bool:
-    return bool({"crs_wkt", "spatial_ref", "GeoTransform"} & set(variable.attrs))
+    return bool(
+        {"crs_wkt", "spatial_ref", "GeoTransform", "grid_mapping_name"} & set(variable.attrs)
+    )
 
 
 def grid_mapping_of(given: Any) -> Mapping[str, Any]:
     """The attributes that hold an xarray object's CRS and transform, if any do."""
     variables = [*given.coords.values(), *getattr(given, "data_vars", {}).values()]
     return next((variable.attrs for variable in variables if is_grid_mapping(variable)), {})
+
+
+def declared_crs(given: Any) -> CRS | None:
+    """Of an xarray object, as WKT or in the parameters of a CF grid mapping."""
+    mapping = grid_mapping_of(given)
+    written = mapping.get("crs_wkt", mapping.get("spatial_ref"))
+    if written is not None or "grid_mapping_name" not in mapping:
+        return crs_from(written)
+    import pyproj
+
+    try:
+        return crs_from(pyproj.CRS.from_cf(dict(mapping)))
+    except (pyproj.exceptions.CRSError, KeyError) as error:
+        raise InputError(
+            f"the grid mapping {mapping['grid_mapping_name']!r} can't be read: {error}\n"
+            "Replace it with rioxarray's write_crs."
+        ) from error
 
 
 def _grid_of_xarray(given: Any) -> Grid:
@@ -177,7 +243,13 @@ def _grid_of_xarray(given: Any) -> Grid:
     x, y = (axis.to_numpy().copy() for axis in axes)
     west, width = _axis(axes[0].name, x, stored[0], stored[1])
     north, step = _axis(axes[1].name, y, stored[3], stored[5])
-    crs = mapping.get("crs_wkt", mapping.get("spatial_ref"))
+    crs = declared_crs(given)
+    is_in_kilometres = axes[0].attrs.get("units") in ("km", "kilometer", "kilometers", "kilometre")
+    if is_in_kilometres and crs is not None and crs.axis_info[0].unit_conversion_factor != 1000:
+        raise InputError(
+            f"the raster's axes are in kilometres, and its CRS counts in the "
+            f"{crs.axis_info[0].unit_name}\nConvert x and y, and their attribute units."
+        )
     grid = _north_up((width, stored[2], west, stored[4], step, north), (len(x), len(y)), crs)
     return _centred(grid, (x, y))
 

@@ -5,7 +5,8 @@ from __future__ import annotations
 import copy
 import os
 import threading
-from collections.abc import Sequence
+from collections.abc import Mapping
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -13,26 +14,25 @@ import numpy as np
 from . import _core
 from ._arrays import Floats
 from ._checks import refuse_unknown
-from ._covariate import Pixels, covariate_from
+from ._covariate import covariate_from
 from ._crs import shared_crs
-from ._degrees import may_be_degrees, warn_of_degrees
 from ._errors import InputError, UsageError
-from ._grid import Grid, axes_of, core_grid, grid_from, grid_like, raster_settings, window_in
-from ._options import LAYOUT, RASTER, SURFACE, settings_from
-from ._pickles import State, Stored
-from ._points import (
-    Bands,
-    bands_from,
-    has_value,
-    inputs_from,
-    is_frame,
-    location_columns,
-    locations,
-    shared_index,
+from ._findings import check_places, checked_values, has_unit, refuse_swapped
+from ._grid import (
+    Grid,
+    core_grid,
+    grid_from,
+    grid_like,
+    has_degree_axes,
+    raster_settings,
+    window_in,
 )
+from ._inputs import checked_points, inputs_from, location_names, settings_for, used_rows
+from ._options import LAYOUT, RASTER, SURFACE
+from ._pickles import State, Stored
+from ._points import Bands, bands_from, is_frame, locations, shared_index
 from ._raster import Plan, Raster, cell_type
 from ._swath import swath_axes, swath_shape, unrolled
-from ._vertices import Vertices
 from ._weights import Weights
 
 if TYPE_CHECKING:
@@ -67,25 +67,25 @@ class Interpolator(Stored):
     copies the points. It never changes, may be used from several threads at once, and pickles.
     """
 
-    _may_be_degrees = False
-    """Nothing says how to measure, and no warning has been given."""
-    _vertices: Vertices | None = None
-    _lines: Sequence[Floats] = ()
-    """Of the points before they were merged."""
-    _covariate: Pixels | None = None
-    _heights: Floats = np.empty(0)
-    _swath: tuple[tuple[int, ...] | None, tuple[Any, ...]] = None, ()
-    """The shape and the axes of points that came as 2D arrays."""
-
     def __init__(self, x: Any, y: Any = None, value: Any = None, **options: Any) -> None:
         refuse_unknown(options, SURFACE)
         self._swath = swath_shape(x, y, value), swath_axes(x)
         given = {"x": x, "y": y, "value": value, "weight": options.get("weight")}
         x, y, value, options["weight"] = (unrolled(*item, *self._swath) for item in given.items())
         points = inputs_from(x, y, value, options)
-        (settings,) = settings_from(options, points.crs)
+        names = location_names(given["x"], given["y"], points)
+        points, found = checked_points(points, names, options)
+        (settings,) = settings_for(points, found, options)
+        # These are errors only for some grids.
+        self._faults = {
+            "default extent": found.fault_where(sets_extent=True),
+            "cell with a unit": found.fault_where(measures_lengths=True),
+        }
+        # Those of earlier pickles do neither, and so still give the values that they gave.
+        self._checks_targets = self._leaves_out_groups = True
+        self._covariate = None
         if covariate := covariate_from(options.get("covariate"), needs_raster=True):
-            points, self._covariate = covariate.measured(points, x), covariate.raster
+            points, self._covariate = covariate.measured(points, x, options), covariate.raster
         bands = points.bands
         self._crs, self._kept, self._index = points.crs, points.kept, points.index
         self._duplicates = str(options.get("duplicates") or "keep")
@@ -97,16 +97,13 @@ class Interpolator(Stored):
         rule = "keep" if self._duplicates == "keep" else "mean"
         self._heights = points.merged(points.heights.copy(), settings, rule)
         self._adopt(points.core(settings, self._duplicates), bands.has_axis)
-        used = has_value(bands.values)
-        used[np.flatnonzero(points.weights == 0)] = False
-        at = (points.x, points.y) if used.all() else (points.x[used], points.y[used])
-        self._bounds = _core.bounds(*at, settings)
-        if may_be_degrees(options, points.crs):
-            self._may_be_degrees = not warn_of_degrees(location_columns(x, y, points), *at)
+        used = used_rows(points)
+        self._bounds = _core.bounds(points.x[used], points.y[used], settings)
 
     def _adopt(self, surface: _core.Surface, has_axis: bool) -> None:
-        self._unfitted = surface
-        self._surface = surface.with_best_powers(self._heights) if self._fits_power else surface
+        self._unfitted = self._surface = surface
+        if self._fits_power:
+            self._surface = surface.with_best_powers(self._heights, self._leaves_out_groups)
         self._stepped = _core.SteppedSurface(self._surface, self._heights)
         self._last = _LastGrid()
         self._bands, self._powers = tuple(surface.bands), tuple(self._surface.powers)
@@ -155,19 +152,35 @@ class Interpolator(Stored):
     def layout(self, **options: Any) -> Grid:
         """The grid that `extent`, `cell`, `size`, `snap` or `like` describe. Computes no cells."""
         refuse_unknown(options, LAYOUT)
-        return self._layout(raster_settings(options, self._crs), options.get("like"))
+        return self._layout(raster_settings(options, self._crs), options)
 
-    def _layout(self, settings: _core.Settings, like: Any) -> Grid:
+    def _layout(self, settings: _core.Settings, options: Mapping[str, Any]) -> Grid:
+        like, model = options.get("like"), self._surface.settings
         if self._crs is None and like is not None:
             crs = grid_like(like).crs
-            if crs is not None and crs.is_geographic != self._surface.settings.on_sphere:
+            in_degrees = has_degree_axes(like) if crs is None else crs.is_geographic
+            is_settled = crs is None and (model.on_sphere or "distance" in self._words)
+            if in_degrees != model.on_sphere and not is_settled:
                 raise UsageError(
-                    f"like is in {crs.name}, and the points' distances were chosen without a CRS\n"
-                    "Give the Interpolator that crs."
+                    f"like is in {crs.name if crs else 'degrees'}, and the points' distances were "
+                    "chosen without a CRS\nGive the Interpolator that crs."
                 )
-            if crs is None and self._may_be_degrees:
-                warn_of_degrees(axes_of(like), self._bounds[::2], self._bounds[1::2])
-        return grid_from(settings, like, self._crs, self._bounds)
+        needs = {
+            "default extent": like is None and options.get("extent") is None,
+            "cell with a unit": has_unit(options.get("cell")),
+        }
+        for need, fault in self._faults.items():
+            if fault and needs[need]:
+                raise InputError(fault)
+        shape = len(self._surface.x), len(self._powers) if self._checks_targets else 1
+        grid = grid_from(settings, like, model, self._crs, self._bounds, shape)
+        if self._checks_targets:
+            _core.check_near(model, self._bounds, grid.extent, "the grid")
+        return grid
+
+    @property
+    def _words(self) -> dict[str, str]:
+        return dict(self._surface.settings.arguments[0])
 
     def grid(self, **options: Any) -> Raster:
         """Computes a grid, or a `window` of it, with the grid options of `idwgrid.grid`.
@@ -177,7 +190,7 @@ class Interpolator(Stored):
         """
         refuse_unknown(options, RASTER)
         settings = raster_settings(options, self._crs)
-        whole = self._layout(settings, options.get("like"))
+        whole = self._layout(settings, options)
         window, part = window_in(whole, options.get("window"))
         dtype, checked = cell_type(options.get("dtype")), settings.verify
         grid = core_grid(whole)
@@ -211,9 +224,13 @@ class Interpolator(Stored):
     def _places(self, x: Any, y: Any = None) -> tuple[Floats, Floats]:
         if is_frame(x):
             shared_crs(self._crs, x.crs, "the places")
+        elif self._checks_targets:
+            refuse_swapped(*(x.columns[:2] if y is None and hasattr(x, "columns") else (x, y)))
         x, y = locations(x, y)
         if x.shape != y.shape:
             raise InputError(f"the places' x has the shape {x.shape}, and their y {y.shape}")
+        if self._checks_targets:
+            check_places(self._surface.settings, self._bounds, x, y, "the set of places")
         return x, y
 
     def weights(self, *, at: Any = None, **options: Any) -> Weights:
@@ -233,20 +250,28 @@ class Interpolator(Stored):
         x, y = self._places(*(at if isinstance(at, tuple) and len(at) == 2 else (at,)))
         return Weights(self, (x.copy(), y.copy()))
 
-    def _new_bands(self, value: Any) -> Bands:
+    def _new_bands(self, value: Any, missing: Any) -> Bands:
         value = unrolled("value", value, *self._swath)
         shared_index(self._index, value)
         if self._vertices is not None:
             value = self._vertices.repeated(value)
-        return bands_from(value, self._kept)
+        bands = bands_from(value, self._kept)
+        words = self._words
+        options = {
+            "missing": words.get("missing") if missing is None else missing,
+            "transform": words.get("transform"),
+        }
+        x, y, *_ = self._unmerged or (self._surface.x, self._surface.y)
+        values = checked_values(x, y, bands.values, options, values=bands.labels)
+        return replace(bands, values=values)
 
-    def with_values(self, value: Any) -> Interpolator:
+    def with_values(self, value: Any, *, missing: Any = None) -> Interpolator:
         """The same locations, options and default extent under new values, one for each row given.
 
         The two share the index of the locations, unless other values are missing. With
-        power="auto" the powers are fitted anew.
+        power="auto" the powers are fitted anew. `missing` replaces that option for these values.
         """
-        bands = self._new_bands(value)
+        bands = self._new_bands(value, missing)
         values, surface = bands.values, self._unfitted
         if self._unmerged is not None:
             x, y, weights = self._unmerged
@@ -262,5 +287,6 @@ class Interpolator(Stored):
                 self._lines,
             ).values
         other = copy.copy(self)
+        other._crs = bands.crs_among(self._crs, if_unnamed=True)
         other._adopt(surface.with_values(bands.names, values), bands.has_axis)
         return other

@@ -6,10 +6,13 @@ import numbers
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from ._arrays import Floats, floats, is_a
 from ._checks import is_list
 from ._crs import shared_crs
 from ._errors import InputError, UsageError
+from ._heights import height_factor, heights_of
 
 if TYPE_CHECKING:
     from pyproj import CRS
@@ -26,7 +29,8 @@ def barrier_lines(given: Any, crs: CRS | None) -> list[Line]:
     return [line[:, :2].T.tolist() for line in _parts(given, crs, "the barriers", 2)]
 
 
-def breaklines_from(given: Any, crs: CRS | None) -> list[Line]:
+def breaklines_from(given: Any, crs: CRS | None, missing: list[float]) -> list[Line]:
+    """In the heights of `crs`, and without the vertices whose height is among `missing`."""
     if given is None:
         return []
     lines = _parts(given, crs, "the breaklines", 2)
@@ -35,7 +39,10 @@ def breaklines_from(given: Any, crs: CRS | None) -> list[Line]:
             "the breaklines hold a line without heights\n"
             "Give 3D lines. For lines at one value use fixed, and for lines with none barriers."
         )
-    return [line[:, :3].T.tolist() for line in lines]
+    theirs = heights_of(getattr(given, "crs", None))
+    scale = 1, 1, height_factor(heights_of(crs), theirs, "the points", "the breaklines")
+    lines = [line[~np.isin(line[:, 2], missing), :3] * scale for line in lines]
+    return [line.T.tolist() for line in lines if len(line) > 1]
 
 
 def fixed_shapes(given: Any, crs: CRS | None) -> list[tuple[list[Line], float]]:
@@ -48,6 +55,15 @@ def fixed_shapes(given: Any, crs: CRS | None) -> list[tuple[list[Line], float]]:
         ([line[:, :2].T.tolist() for line in _parts(shapes, crs, "the fixed shapes", 1)], value)
         for shapes, value in pairs
     ]
+
+
+def has_crs(given: Any) -> bool:
+    """For shapes, or for the pairs that `fixed` takes."""
+    if _is_pair(given):
+        return has_crs(given[0])
+    if isinstance(given, list | tuple):
+        return all(map(has_crs, given))
+    return getattr(given, "crs", None) is not None
 
 
 def _is_pair(given: Any) -> bool:

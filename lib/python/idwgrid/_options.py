@@ -43,7 +43,7 @@ ROWS = rows_of(_core.Job.validate) | rows_of(_core.Job.grid)
 # Where the command takes a file or a column, these take an object.
 _LINES = {"barriers", "fixed", "breaklines"}
 _OBJECTS = _LINES | {"weight", "crs", "like", "against", "covariate", "folds_by"}
-_POINTS = _LINES | {"weight", "crs", "duplicates", "covariate"}
+_POINTS = _LINES | {"weight", "crs", "duplicates", "missing", "covariate"}
 SURFACE = _plain(_core.Job.grid) | _POINTS
 LAYOUT = _plain(_core.Job.grid, of_grid=True) | {"like"}
 RASTER = LAYOUT | {"window", "dtype", "verify"}
@@ -67,7 +67,7 @@ def words_from(options: Mapping[str, Any]) -> dict[str, str]:
                 parts_of(name, given, len(form), f"({', '.join(form)})")
             default = _core.default_words().get(row.name, "none")
             words[row.name] = ",".join(default if part is None else _word(part) for part in given)
-        elif not row.value.endswith("..."):
+        elif not row.value.endswith("...") and name != "missing":
             raise refusal(name, given, "at least one value")
     return words
 
@@ -79,6 +79,12 @@ def _word(given: Any) -> str:
     return repr(float(given)) if is_fraction else str(given)
 
 
+def reading_settings(options: Mapping[str, Any]) -> _core.Settings:
+    """Of the options that the checks need before the points' CRS is settled."""
+    words = words_from({name: options.get(name) for name in ("missing", "duplicates")})
+    return _core.Settings(words, _core.Job.grid, None, [])
+
+
 def units_of(crs: CRS | None) -> tuple[str, bool, float]:
     """Its name, whether it is geographic, and the metres in its unit."""
     if crs is None:
@@ -88,16 +94,23 @@ def units_of(crs: CRS | None) -> tuple[str, bool, float]:
 
 
 def settings_from(
-    options: Mapping[str, Any], crs: CRS | None, job: _core.Job = _core.Job.grid
+    options: Mapping[str, Any],
+    crs: CRS | None,
+    job: _core.Job = _core.Job.grid,
+    *,
+    has_cloud: bool = False,
+    is_ground: bool = False,
+    has_contours: bool = False,
 ) -> list[_core.Settings]:
-    """One for each model: only `validate` may have several."""
+    """One for each model: only `validate` may have several. The switches choose the defaults."""
     words = words_from(options)
     lines = (
         barrier_lines(options.get("barriers"), crs),
         fixed_shapes(options.get("fixed"), crs),
-        breaklines_from(options.get("breaklines"), crs),
+        breaklines_from(options.get("breaklines"), crs, reading_settings(options).missing),
     )
     choices = _core.combinations(words) if job == _core.Job.validate else [words]
+    choices = [_core.with_input_defaults(c, has_cloud, is_ground, has_contours) for c in choices]
     found = [_core.Settings(choice, job, units_of(crs), *lines) for choice in choices]
     if found[0].on_sphere and crs is not None:
         unit = crs.axis_info[0]

@@ -13,9 +13,8 @@ from . import _core
 from ._arrays import Floats, floats, is_a
 from ._checks import refusal
 from ._crs import crs_from
-from ._degrees import axis_of
 from ._errors import InputError, UsageError, warn
-from ._vertices import Vertices, split_into_vertices
+from ._vertices import Vertices
 
 if TYPE_CHECKING:
     from pyproj import CRS
@@ -29,6 +28,25 @@ class Bands:
     values: list[Floats]
     has_axis: bool
     """Whether they came as a collection, so that even one band gets an axis in results."""
+    quantity: str = ""
+    """The name of a table whose columns all hold the same thing, as the days of a series do."""
+    geometry_z: int | None = None
+    """The band that is the z of the geometries."""
+    are_chosen: bool = True
+
+    @property
+    def labels(self) -> list[str]:
+        return [self.quantity or name for name in self.names]
+
+    def crs_among(self, crs: CRS | None, if_unnamed: bool) -> CRS | None:
+        """The CRS for a map of these values. Its vertical part would label them as heights."""
+        if crs is None or len(crs.axis_info) < 3:
+            return crs
+        said = [
+            band == self.geometry_z or _core.names_heights(label)
+            for band, label in enumerate(self.labels)
+        ]
+        return crs if all(if_unnamed if each is None else each for each in said) else crs.to_2d()
 
 
 @dataclass(frozen=True)
@@ -58,6 +76,14 @@ class Points:
             for column in (self.x, self.y, self.weights, self.heights)
         )
         return replace(self, x=x, y=y, bands=bands, weights=weights, kept=kept, heights=heights)
+
+    def row_at(self, x: float, y: float) -> str:
+        """The start of a message about the row at this location, if only one is there."""
+        rows = np.flatnonzero(self.kept)[(self.x == x) & (self.y == y)]
+        if len(rows) != 1:
+            return ""
+        row = rows[0] if self.vertices is None else self.vertices.rows[rows[0]]
+        return f"row {row if self.index is None else self.index[row]}: "
 
     def merged(self, column: Floats, settings: _core.Settings, rule: str) -> Floats:
         """Numbers for these points, as merging the duplicates leaves them."""
@@ -117,19 +143,6 @@ def locations(x: Any, y: Any = None) -> tuple[Floats, Floats]:
             "Give x and y, an array of (x, y) rows, or a GeoDataFrame."
         )
     return pairs[:, 0], pairs[:, 1]
-
-
-def location_columns(x: Any, y: Any, points: Points) -> list[Any]:
-    """The columns that the `points` took their x and y from, as far as they have labels."""
-    if points.vertices is not None:
-        return [None, None]
-    if is_frame(x):
-        named = [x[name] for name in getattr(x, "columns", ()) if axis_of(name)]
-        return [
-            next((column for column in named if np.array_equal(column[points.kept], held)), None)
-            for held in (points.x, points.y)
-        ]
-    return list(x.columns) if is_a(x, "pandas", "DataFrame") else [x, y]
 
 
 def _coordinate(geometry: Any, axis: str) -> Floats:
@@ -220,12 +233,16 @@ def bands_from(value: Any, kept: Mask, frame: Any = None) -> Bands:
             )
         rows = np.ascontiguousarray((array if kept.all() else array[kept]).T)
         rows = np.require(rows, requirements="A")
-        return Bands([f"value_{i + 1}" for i in range(len(rows))], list(rows), True)
+        names = [f"value_{i + 1}" for i in range(len(rows))]
+        return Bands(names, list(rows), True, str(getattr(value, "name", None) or ""))
     else:
         name = getattr(value, "name", None)
         columns, has_axis = [("value" if name is None else str(name), array)], False
     values = [_rows(_column(name, column, len(kept)), kept) for name, column in columns]
-    return Bands([name for name, _ in columns], values, has_axis)
+    names = [name for name, _ in columns]
+    is_named = isinstance(value, str) or is_sequence
+    is_of_geometry = is_named and "z" in names and "z" not in getattr(frame, "columns", ())
+    return Bands(names, values, has_axis, geometry_z=names.index("z") if is_of_geometry else None)
 
 
 def _rows(column: Floats, kept: Mask) -> Floats:
@@ -239,6 +256,7 @@ def points_from(x: Any, y: Any, value: Any, weight: Any = None, crs: Any = None)
     frame = x if is_frame(x) else None
     if isinstance(weight, str):
         weight = _named_column(frame, weight)
+    are_chosen = value is not None
     if value is None and frame is not None and frame.geometry.has_z.any():
         frame, value = frame.geometry, "z"
     if value is None:
@@ -253,21 +271,9 @@ def points_from(x: Any, y: Any, value: Any, weight: Any = None, crs: Any = None)
         weights = _column("weight", weight, len(x))
         kept &= ~np.isnan(weights)
         weights = _rows(weights, kept)
-    bands = bands_from(value, kept, frame)
+    bands = replace(bands_from(value, kept, frame), are_chosen=are_chosen)
     if not kept.all():
         lack = "a location" if weight is None else "a location or a weight"
         warn(f"skipped {len(kept) - kept.sum()} of {len(kept)} points that lack {lack}")
     crs = crs_from(frame.crs if crs is None and frame is not None else crs)
     return Points(_rows(x, kept), _rows(y, kept), bands, weights, crs, kept, index)
-
-
-def inputs_from(x: Any, y: Any, value: Any, options: Mapping[str, Any]) -> Points:
-    """As `points_from`, and with `line_spacing` the vertices of lines too."""
-    weight, crs = options.get("weight"), options.get("crs")
-    if options.get("line_spacing") is None:
-        return points_from(x, y, value, weight, crs)
-    value = y if value is None else value
-    frame, vertices = split_into_vertices(x)
-    index = shared_index(None, x, value, weight)
-    points = points_from(frame, None, vertices.repeated(value), vertices.repeated(weight), crs)
-    return replace(points, index=index, vertices=vertices)

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ._arrays import Floats, floats, is_a
+from ._arrays import floats, is_a
 from ._checks import is_list
-from ._degrees import axis_of
 from ._errors import InputError, UsageError, warn
-from ._grid import grid_mapping_of
+from ._grid import declared_crs
+from ._names import axis_of, label_of
 from ._points import is_frame, locations, shared_index
 
 if TYPE_CHECKING:
@@ -21,17 +21,25 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Series:
-    x: Floats
-    y: Floats
+    x: xarray.DataArray
+    y: xarray.DataArray
     readings: xarray.DataArray
     """The stations are its first dimension."""
     options: dict[str, Any]
     """With the CRS, and with arrays over the stations where columns were named."""
 
     @property
-    def values(self) -> Floats:
+    def values(self) -> xarray.DataArray:
         """A column for each step."""
-        return floats("value", self.readings.to_numpy()).reshape(len(self.x), -1)
+        steps = floats("value", self.readings).reshape(len(self.x), -1)
+        return _named(steps, self.readings.name)
+
+
+def _named(values: Any, name: Any) -> xarray.DataArray:
+    """The checks on points read the names."""
+    import xarray
+
+    return xarray.DataArray(values, name=name)
 
 
 def series_from(x: Any, y: Any, value: Any, options: Mapping[str, Any]) -> Series | None:
@@ -72,16 +80,14 @@ def _located(columns: Mapping[Any, Any], options: dict[str, Any]) -> tuple[Any, 
         )
     if options.get("crs") is None and options.get("distance") is None:
         like = options.get("like")
-        mapping = grid_mapping_of(like) if is_a(like, "xarray", "DataArray", "Dataset") else {}
-        crs = mapping.get("crs_wkt", mapping.get("spatial_ref"))
-        options["crs"] = crs if str(crs).startswith("GEOG") else "EPSG:4326"
+        crs = declared_crs(like) if is_a(like, "xarray", "DataArray", "Dataset") else None
+        options["crs"] = crs if crs is not None and crs.is_geographic else "EPSG:4326"
     return lon[0], lat[0]
 
 
 def _of_array(array: Any, options: dict[str, Any]) -> Series:
     if options.get("crs") is None:
-        mapping = grid_mapping_of(array)
-        options["crs"] = mapping.get("crs_wkt", mapping.get("spatial_ref"))
+        options["crs"] = declared_crs(array)
     x, y = _located(array.coords, options)
     if x.ndim != 1 or x.dims != y.dims:
         raise InputError(
@@ -92,10 +98,11 @@ def _of_array(array: Any, options: dict[str, Any]) -> Series:
     def column(given: Any) -> Any:
         if isinstance(given, str) and given not in array.coords:
             raise InputError(f"there is no coordinate {given!r}\nAdd it with assign_coords.")
-        return array[given].to_numpy() if isinstance(given, str) else given
+        return array[given] if isinstance(given, str) else given
 
     readings = array.transpose(*x.dims, ...)
-    return Series(floats("x", x), floats("y", y), readings, _with_columns(options, column))
+    x, y = (_named(floats(name, axis), label_of(axis)) for name, axis in (("x", x), ("y", y)))
+    return Series(x, y, readings, _with_columns(options, column))
 
 
 def _of_rows(x: Any, y: Any, value: Any, band_by: Any, options: dict[str, Any]) -> Series:
@@ -110,6 +117,7 @@ def _of_rows(x: Any, y: Any, value: Any, band_by: Any, options: dict[str, Any]) 
         options["crs"] = x.crs if options.get("crs") is None else options["crs"]
     elif x is table:
         x, y = _located(dict(table.items()), options)
+    labels = ("x", "y") if is_frame(x) else (label_of(x), label_of(y))
     x, y = locations(x, y)
 
     def column(given: Any) -> Any:
@@ -122,7 +130,9 @@ def _of_rows(x: Any, y: Any, value: Any, band_by: Any, options: dict[str, Any]) 
                 "band_by takes one value, with an entry for each row\nGrid one value at a time."
             )
         shared_index(index, given)
-        return pd.Series(given).reset_index(drop=True)
+        entries = pd.Series(given, name=getattr(given, "name", None)).reset_index(drop=True)
+        entries.attrs = getattr(given, "attrs", {})
+        return entries
 
     value, keys = column(value), _as_dates(column(band_by))
     # A station is a location with one weight, height and fold.
@@ -151,7 +161,7 @@ def _of_rows(x: Any, y: Any, value: Any, band_by: Any, options: dict[str, Any]) 
     )
     first = rows[first]
     own = _with_columns(options, lambda given: column(given).to_numpy()[first])
-    return Series(x[first], y[first], readings, own)
+    return Series(_named(x[first], labels[0]), _named(y[first], labels[1]), readings, own)
 
 
 def _as_dates(keys: Any) -> Any:

@@ -1,5 +1,6 @@
 """How well models predict points that they haven't seen."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -10,19 +11,13 @@ from ._arrays import Floats
 from ._checks import refusal, refuse_unknown
 from ._covariate import Covariate, covariate_from
 from ._crs import shared_crs
-from ._degrees import may_be_degrees, warn_of_degrees
 from ._errors import InputError
-from ._options import VALIDATION, settings_from
+from ._findings import check_places, refuse_swapped
+from ._heights import height_factor, heights_of
+from ._inputs import checked_points, inputs_from, location_names, settings_for, used_rows
+from ._options import VALIDATION
 from ._pickles import Stored
-from ._points import (
-    Points,
-    column_of,
-    has_value,
-    inputs_from,
-    is_frame,
-    location_columns,
-    points_from,
-)
+from ._points import Points, column_of, has_value, is_frame, points_from
 from ._series import series_from
 
 
@@ -36,11 +31,11 @@ class Score(Stored):
     smoothing: float
     radius: float | None
     n: int
-    """The points scored. Compare only equal n: a small radius skips the hard points."""
+    """The points scored, which are those that every model predicts."""
     rmse: float
     mae: float
     bias: float
-    """The mean of predicted less observed."""
+    """The mean residual: observed less predicted."""
     fit: str = "mean"
     thin: float | None = None
     gradient: float | None = None
@@ -84,7 +79,8 @@ def validate(x: Any, y: Any = None, value: Any = None, **options: Any) -> Valida
             tried.
         covariate: As in `grid`, or the points' heights alone.
         folds: Predicts each of this many random groups from the others, instead of leaving out
-            one point at a time.
+            one location, line or track at a time.
+        leave_out: "locations" keeps the rest of a point's track, and "points" all other points.
         folds_by: An entry for each point, a column's name, or "feature" for each row of a
             GeoDataFrame. Points with the same entry are left out together.
         seed: Deals other groups (default 1).
@@ -95,17 +91,22 @@ def validate(x: Any, y: Any = None, value: Any = None, **options: Any) -> Valida
     if series := series_from(x, y, value, options):
         x, y, value, options = series.x, series.y, series.values, series.options
     points = inputs_from(x, y, value, options)
-    checks, crs = None, points.crs
-    if options.get("against") is not None:
-        checks = _check_points(options["against"], points)
-        crs = shared_crs(crs, checks.crs, "against")
-    choices = settings_from(options, crs, _core.Job.validate)
-    if may_be_degrees(options, crs):
-        warn_of_degrees(location_columns(x, y, points), points.x, points.y)
+    against: Any = options.get("against")
+    checks = None
+    if points.crs is None and is_frame(against) and against.crs is not None:
+        points = replace(points, crs=against.crs.to_2d())
+    points, found = checked_points(points, location_names(x, y, points), options)
+    crs = points.crs
+    choices = settings_for(points, found, options, _core.Job.validate)
+    if against is not None:
+        checks = _check_points(against, points, options)
+        used = used_rows(points)
+        bounds = _core.bounds(points.x[used], points.y[used], choices[0])
+        check_places(choices[0], bounds, checks.x, checks.y, "against")
     if covariate := covariate_from(options.get("covariate"), needs_raster=False):
-        points = covariate.measured(replace(points, crs=crs), x)
+        points = covariate.measured(points, x, options)
         if checks is not None:
-            checks = _measured_checks(covariate, replace(checks, crs=crs), options["against"])
+            checks = _measured_checks(covariate, checks, options)
     duplicates = str(options.get("duplicates") or "keep")
     # Rows without a value would take places in the folds.
     scored = points.only(has_value(points.bands.values))
@@ -134,7 +135,8 @@ def validate(x: Any, y: Any = None, value: Any = None, **options: Any) -> Valida
     )
 
 
-def _check_points(against: Any, points: Points) -> Points:
+def _check_points(against: Any, points: Points, options: Mapping[str, Any]) -> Points:
+    """In the CRS and the heights of the `points`, with their bands in the same order."""
     names = points.bands.names
     if is_frame(against):
         checks = points_from(against, None, names)
@@ -142,20 +144,28 @@ def _check_points(against: Any, points: Points) -> Points:
         checks = points_from(against[0], against[1] if len(against) == 3 else None, against[-1])
     else:
         raise refusal("against", type(against), "a GeoDataFrame or a tuple (x, y, value)")
-    values = checks.bands.values
+    shared_crs(points.crs, checks.crs, "against")
+    if not is_frame(against):
+        refuse_swapped(*(against[:2] if len(against) == 3 else getattr(against[0], "columns", ())))
+    scale = height_factor(heights_of(points.crs), heights_of(checks.crs), "the points", "against")
+    reading = {"missing": options.get("missing"), "distance": "planar", "duplicates": "keep"}
+    checks, _ = checked_points(
+        replace(checks, crs=points.crs), ["", ""], reading, source="against", interpolates=False
+    )
+    values = [scale * band for band in checks.bands.values]
     if len(values) != len(names):
         raise InputError(f"against has {len(values)} values for each point, not {len(names)}")
     if sorted(checks.bands.names) == sorted(set(names)):
         values = [values[checks.bands.names.index(name)] for name in names]
-    return replace(checks, bands=replace(points.bands, values=values))
+    return replace(checks, crs=points.crs, bands=replace(points.bands, values=values))
 
 
-def _measured_checks(covariate: Covariate, checks: Points, against: Any) -> Points:
+def _measured_checks(covariate: Covariate, checks: Points, options: Mapping[str, Any]) -> Points:
     """By their own column of the covariate's name, or else by its raster."""
-    name = covariate.column
+    name, against = covariate.column, options["against"]
     has_column = isinstance(name, str) and name in getattr(against, "columns", ())
     own = covariate if has_column else replace(covariate, column=None)
-    return own.measured(checks, against, "check point")
+    return own.measured(checks, against, options, "check point")
 
 
 def _groups(given: Any, frame: Any, points: Points) -> Floats:

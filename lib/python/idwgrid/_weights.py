@@ -8,7 +8,7 @@ import numpy as np
 
 from . import _core
 from ._arrays import Floats
-from ._grid import Grid, core_grid
+from ._grid import Grid, core_grid, with_crs
 from ._pickles import State, Stored
 from ._raster import Plan, Raster
 
@@ -42,19 +42,19 @@ class Weights(Stored):
     def _restore(self, state: State) -> None:
         Weights.__init__(self, **state)
 
-    def apply(self, value: Any) -> Any:
-        """What `with_values(value)` gives there at the same power: a Raster, or values at places.
+    def apply(self, value: Any, *, missing: Any = None) -> Any:
+        """What `with_values` gives there at the same power: a Raster, or values at places.
 
         Where a value is missing, the next nearest point takes its place.
         """
-        bands = self._surface._new_bands(value)
+        bands = self._surface._new_bands(value, missing)
         found = np.empty((len(bands.values), self._rows.targets))
         self._rows.apply(bands.values, found)
         if isinstance(self._where, Grid):
             cells = found.reshape(-1, *self._where.shape)
             return Raster(
                 cells if bands.has_axis else cells[0],
-                self._where,
+                with_crs(self._where, bands.crs_among(self._where.crs, if_unnamed=True)),
                 tuple(bands.names),
                 self._surface.powers[:1] * len(cells),
                 Plan("neighbors", "host", True, ""),

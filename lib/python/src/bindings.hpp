@@ -20,6 +20,7 @@
 void bind_options(nanobind::module_& module);
 void bind_interpolator(nanobind::module_& module);
 void bind_steps(nanobind::module_& module);
+void bind_checks(nanobind::module_& module);
 void bind_dask(nanobind::module_& module);
 void bind_weights(nanobind::module_& module);
 
@@ -31,6 +32,8 @@ using Column = nb::ndarray<const double, nb::ndim<1>, nb::c_contig, nb::device::
 using NumPyColumn = nb::ndarray<nb::numpy, double, nb::ndim<1>>;
 template <typename Cell>
 using CellArray = nb::ndarray<Cell, nb::c_contig, nb::device::cpu>;
+/// West, south, east and north.
+using Edges = std::array<double, 4>;
 using WithoutGil = nb::call_guard<nb::gil_scoped_release>;
 
 /// Settings pickle as the arguments that they were read from, whatever fields they have.
@@ -38,7 +41,7 @@ struct ReadSettings : Settings {
   nb::tuple arguments;
 };
 
-/// It keeps its ReadSettings, to pickle with.
+/// It keeps its ReadSettings, for their steps and their words.
 struct Surface : Interpolator {
   nb::object settings;
 
@@ -51,6 +54,10 @@ nb::str worded(const Error& error);
 
 inline Window window_of(const std::array<std::size_t, 4>& parts) {
   return {parts[0], parts[1], parts[2], parts[3]};
+}
+
+inline Bounds bounds_from(const Edges& edges) {
+  return {edges[0], edges[1], edges[2], edges[3]};
 }
 
 inline std::span<const double> span_of(const Column& column) {

@@ -74,7 +74,7 @@ void warn_of(const std::vector<Prose>& caveats) {
 
 Interpolator with_fitted_powers(const Readings& readings, const Settings& chosen) {
   Interpolator fitted = interruptibly([&](const Progress& progress) {
-    return with_best_powers(readings, chosen.steps, chosen.pools_power, progress);
+    return with_best_powers(readings, chosen.steps, chosen.pools_power, progress, chosen.folds.leave_out);
   });
   warn_of(power_caveats(fitted));
   return fitted;
@@ -162,10 +162,10 @@ void bind_surface(nb::module_& module) {
              return Surface{self.with(model, self.engine()), self.settings};
            })
       .def("with_best_powers",
-           [](Self self, const Column& heights) {
-             return Surface{with_fitted_powers({self, copy_of(heights)},
-                                               nb::cast<const ReadSettings&>(self.settings)),
-                            self.settings};
+           [](Self self, const Column& heights, bool leaves_out_groups) {
+             Settings chosen = nb::cast<const ReadSettings&>(self.settings);
+             if (!leaves_out_groups) chosen.folds.leave_out = LeaveOut::points;
+             return Surface{with_fitted_powers({self, copy_of(heights)}, chosen), self.settings};
            })
       .def("with_values",
            [](Self self, const std::vector<std::string>& names, const std::vector<Column>& values) {
@@ -185,6 +185,13 @@ void bind_surface(nb::module_& module) {
 }
 
 void bind_bounds(nb::module_& module) {
+  module.def("are_contours", [](const Column& x, const Column& y, const std::vector<Column>& values,
+                                const std::vector<Column>& lines) {
+    return are_contours({.x = copy_of(x),
+                         .y = copy_of(y),
+                         .bands = named_bands(std::vector<std::string>(values.size()), values),
+                         .lines = line_parts(lines)});
+  });
   module.def("bounds", [](const Column& x, const Column& y, const ReadSettings& settings) {
     const auto [west, south, east, north] = interruptibly([&](const Progress&) {
       const PointSet points{.x = copy_of(x), .y = copy_of(y)};

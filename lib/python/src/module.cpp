@@ -1,4 +1,3 @@
-#include <algorithm>
 #include <exception>
 
 #include "bindings.hpp"
@@ -7,19 +6,11 @@
 namespace idwgrid::python {
 namespace {
 
-std::string python_name(std::string option) {
-  if (option == "to-crs") return "GeoPandas' to_crs";
-  if (option == "idwgrid devices") return "idwgrid.devices()";
-  std::ranges::replace(option, '-', '_');
-  return option;
-}
-
 void set_error(const char* kind, const Error& error) {
-  const nb::object type = nb::module_::import_("idwgrid._errors").attr(kind);
-  const nb::object raised = type(worded(error));
-  if (!error.option().empty() && error.option() != "to-crs")
-    raised.attr("option") = python_name(error.option());
-  PyErr_SetObject(type.ptr(), raised.ptr());
+  const nb::module_ errors = nb::module_::import_("idwgrid._errors");
+  const nb::object raised = errors.attr(kind)(worded(error));
+  raised.attr("option") = errors.attr("argument_named")(error.option());
+  PyErr_SetObject(nb::object(errors.attr(kind)).ptr(), raised.ptr());
 }
 
 void translate_error(const std::exception_ptr& thrown, void* /*payload*/) {
@@ -39,7 +30,7 @@ void translate_error(const std::exception_ptr& thrown, void* /*payload*/) {
 }  // namespace
 
 nb::str worded(const Error& error) {
-  return nb::str(error.worded(python_name).c_str());
+  return nb::str(nb::module_::import_("idwgrid._errors").attr("worded")(Prose::of(error).parts));
 }
 
 }  // namespace idwgrid::python
@@ -52,6 +43,7 @@ NB_MODULE(_core, module) {
   bind_options(module);
   bind_interpolator(module);
   bind_steps(module);
+  bind_checks(module);
   bind_dask(module);
   bind_weights(module);
 }

@@ -5,6 +5,7 @@
 
 #include <map>
 
+#include "analysis/targets_check.hpp"
 #include "bindings.hpp"
 #include "model/options/table.hpp"
 
@@ -31,6 +32,14 @@ void read_settings(ReadSettings* self, const WordsByName& words, Job job,
   std::optional<MapUnits> map;
   if (units) map = {std::get<0>(*units), std::get<1>(*units), std::get<2>(*units)};
   Settings settings = settings_from({words.begin(), words.end()}, job, map);
+  if (!settings.extent_file.empty()) {
+    throw UsageError(prose("extent"_option, " takes (xmin, ymin, xmax, ymax), not ",
+                           shown(settings.extent_file)));
+  }
+  if (!settings.read.missing_text.empty()) {
+    throw UsageError(prose("missing"_option, " takes numbers or 'none', not ",
+                           shown(settings.read.missing_text[0])));
+  }
   // Points from arrays don't carry their CRS.
   if (is_on_sphere(settings.model.distance, map && map->geographic))
     settings.model.distance = Distance::sphere;
@@ -56,9 +65,11 @@ void bind_settings(nb::module_& module) {
       .def_prop_ro("fits_power", [](Self self) { return self.fits_power; })
       .def_prop_ro("on_sphere", [](Self self) { return self.model.distance == Distance::sphere; })
       .def_prop_ro("verify", [](Self self) { return self.write.verify; })
+      .def_prop_ro("missing", [](Self self) { return self.read.missing; })
       .def("grid",
-           [](Self self, const std::array<double, 4>& bounds) {
-             return Grid::fitted({bounds[0], bounds[1], bounds[2], bounds[3]}, self.grid);
+           [](Self self, const Edges& edges, std::size_t count, std::size_t bands, bool in_degrees) {
+             const Bounds bounds = bounds_from(edges);
+             return grid_for(bounds, self.grid, {bounds, count, bands, in_degrees});
            })
       .def("__reduce__",
            [](Self self) { return nb::make_tuple(nb::type<ReadSettings>(), self.arguments); });
@@ -76,6 +87,12 @@ void bind_settings(nb::module_& module) {
     const auto words = settings_of(Model{});
     return WordsByName(words.begin(), words.end());
   });
+  module.def("with_input_defaults",
+             [](const WordsByName& words, bool has_cloud, bool is_ground, bool has_contours) {
+               const Options all = with_input_defaults({words.begin(), words.end()},
+                                                       {has_cloud, is_ground, has_contours});
+               return WordsByName(all.begin(), all.end());
+             });
   module.def("combinations", [](const WordsByName& words) {
     std::vector<WordsByName> all;
     for (const Options& each : combinations({words.begin(), words.end()}))

@@ -8,23 +8,28 @@ import pandas as pd
 
 from .. import _core
 from .._arrays import Floats
+from .._findings import Mends
 from ._survey import points_in
 
 
 def _labelled(
-    frame: Any, columns: Sequence[str], cuts: bytes, partition_info: Mapping[str, Any]
+    frame: Any,
+    columns: Sequence[str],
+    mends: Sequence[Any],
+    cuts: bytes,
+    partition_info: Mapping[str, Any],
 ) -> Any:
-    points = points_in(frame, columns)
+    points = points_in(frame, columns, Mends(*mends))
     table = dict(zip("xyzw", points, strict=False))
     rank = (partition_info["number"] << 32) + np.arange(points.shape[1])
     block = _core.blocks_holding(cuts, points[0], points[1]).astype(np.int32)
     return pd.DataFrame({**table, "rank": rank, "block": block}, copy=False)
 
 
-def shuffled(frame: Any, columns: Sequence[str], tiler: _core.Tiler) -> Any:
+def shuffled(frame: Any, columns: Sequence[str], mends: Mends, tiler: _core.Tiler) -> Any:
     """A Dask DataFrame with a partition for each block, for `points_of`."""
-    meta = _labelled(frame._meta, columns, tiler.cuts, {"number": 0})
-    labelled = frame.map_partitions(_labelled, columns, tiler.cuts, meta=meta)
+    meta = _labelled(frame._meta, columns, mends, tiler.cuts, {"number": 0})
+    labelled = frame.map_partitions(_labelled, columns, tuple(mends), tiler.cuts, meta=meta)
     return labelled.set_index("block", divisions=list(range(tiler.blocks + 1)))
 
 

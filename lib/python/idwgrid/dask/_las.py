@@ -34,8 +34,8 @@ def read_las(
 
     Args:
         paths: Files that share one CRS, and that every worker can open.
-        classes: Those to keep, or "all" for all but noise, which is 7 and 18. Default: the ground
-            where z is read and the files have any, and otherwise all.
+        classes: Those to keep, or "all". Default: the ground where z is read and the files have
+            any, and otherwise all but noise, which is 7 and 18.
         columns: laspy's names for the dimensions to read.
         partition_points: A larger file makes several partitions.
     """
@@ -53,7 +53,7 @@ def read_las(
     if not parts:
         raise InputError("there is no LAS file with a point")
 
-    attrs: dict[str, Any] = {}
+    attrs: dict[str, Any] = {"is_cloud": True}
     if (crs := _one_crs({path: crs for path, (crs, _) in systems.items()})) is not None:
         attrs["crs"] = crs.to_wkt()
     factors = {}
@@ -62,7 +62,7 @@ def read_las(
         if classes is None and _has_ground(list(systems)):
             warn("kept only the ground, which is class 2\nPass classes to choose, or 'all'.")
             classes, attrs["is_ground"] = [_GROUND], True
-    kept = None if classes is None or isinstance(classes, str) else list(classes)
+    kept = None if classes is None else list(range(256) if isinstance(classes, str) else classes)
     arguments = [kept, list(columns), attrs]
     meta = _read_part(Part(parts[0].path, 0, 1), 1, *arguments).iloc[:0]
     scales = [factors.get(part.path, 1) for part in parts]

@@ -88,10 +88,12 @@ def systems_of(header: Any) -> tuple[pyproj.CRS | None, Heights]:
     if crs is not None and crs.is_projected and (unit := _UNITS.get(keys.get(_UNIT_KEY, 0))):
         crs = _in_unit(crs, *unit)
     # Writers give the code of a vertical CRS, or that of its datum.
+    code = keys.get(_VERTICAL_KEY, 0)
     with contextlib.suppress(pyproj.exceptions.CRSError):
-        heights = Heights(pyproj.crs.Datum.from_epsg(keys.get(_VERTICAL_KEY, 0)).name)
+        datum = pyproj.crs.Datum.from_epsg(code)  # type: ignore[attr-defined]
+        heights = Heights(datum.name)
     with contextlib.suppress(pyproj.exceptions.CRSError):
-        if (vertical := pyproj.CRS.from_epsg(keys.get(_VERTICAL_KEY, 0))).is_vertical:
+        if (vertical := pyproj.CRS.from_epsg(code)).is_vertical:
             heights = heights_of(vertical)
     if unit := _UNITS.get(keys.get(_HEIGHT_UNIT_KEY, 0)):
         heights = Heights(heights.datum, unit[0], -unit[1] if heights.metres < 0 else unit[1])

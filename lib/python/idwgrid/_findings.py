@@ -1,0 +1,187 @@
+"""Runs the core's table of checks on points. It mends them with a warning, or raises InputError."""
+
+from __future__ import annotations
+
+import functools
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from . import _core
+from ._arrays import Floats
+from ._errors import InputError, warn
+from ._names import axis_of, label_of
+from ._options import reading_settings
+
+if TYPE_CHECKING:
+    from pyproj import CRS
+
+_LENGTHS = ("radius", "ellipse", "max_gap", "smoothing", "thin")
+
+
+class Mends(NamedTuple):
+    """Which numbers stand for missing ones, as in the core's pipeline/checks.hpp."""
+
+    missing: list[float]
+    codes: list[list[float]]
+    x_codes: list[float]
+    y_codes: list[float]
+    no_fix: list[list[float]]
+
+    def applied(
+        self, x: Floats, y: Floats, values: list[Floats], weights: Floats
+    ) -> tuple[Floats, list[Floats]]:
+        """The x and the values, with NaN for each row and each value to leave out."""
+        return _core.mended(x, y, values, weights, self) if any(self) else (x, values)
+
+    def of_band(self, band: int) -> Mends:
+        return self._replace(codes=self.codes[band : band + 1])
+
+
+@dataclass(frozen=True)
+class CrsFacts:
+    name: str = ""
+    geographic: bool = False
+    area: tuple[float, ...] | None = None
+    to_degrees: Callable[[float, float], tuple[float, float]] | None = None
+    metres: float = 1
+    radius: float = 6_378_137
+
+
+@dataclass(frozen=True)
+class Facts:
+    """What the checks know of the points and the job. The core's PointFacts describes each."""
+
+    settings: _core.Settings
+    values: Sequence[str]
+    crs: CrsFacts = field(default_factory=CrsFacts)
+    source: str = ""
+    x: str = ""
+    y: str = ""
+    weight: str = ""
+    geometry_z: int | None = None
+    values_are_chosen: bool = True
+    repeats_by_nature: bool = False
+    sets_extent: bool = False
+    keeps_flat: bool = False
+    measures_lengths: bool = False
+    has_transform: bool = False
+    interpolates: bool = True
+    values_only: bool = False
+    """The locations and the weights have been checked already."""
+
+
+@dataclass(frozen=True)
+class Findings:
+    facts: Facts
+    mends: Mends
+    digest: Floats
+    in_degrees: bool
+
+    def fault_where(self, **purpose: Any) -> str | None:
+        """The error, if any, of a job with this further purpose."""
+        facts = replace(self.facts, **purpose)
+        if self.in_degrees:
+            facts = replace(facts, crs=CrsFacts("WGS 84", geographic=True))
+        try:
+            _core.check_points(facts, lambda _: [self.digest], True)
+        except InputError as error:
+            return str(error)
+        return None
+
+
+@functools.lru_cache(maxsize=16)
+def _crs_facts(crs: CRS) -> CrsFacts:
+    import pyproj
+
+    flat = crs.to_2d()
+    flat = flat.source_crs if flat.is_bound and flat.source_crs else flat
+    area = flat.area_of_use.bounds if flat.area_of_use else None
+    base = flat.geodetic_crs
+    if not flat.is_projected or base is None or not base.ellipsoid or not base.prime_meridian:
+        return CrsFacts(flat.name, flat.is_geographic, area)
+    # An old system may count in grads, and from a meridian of its own.
+    degrees = math.degrees(base.axis_info[0].unit_conversion_factor)
+    meridian = base.prime_meridian
+    first = math.degrees(meridian.longitude * float(meridian.unit_conversion_factor))
+    try:
+        inverse = pyproj.Transformer.from_crs(flat, base, always_xy=True)
+    except pyproj.exceptions.ProjError:
+        return CrsFacts(flat.name, area=area)
+
+    def to_degrees(x: float, y: float) -> tuple[float, float]:
+        longitude, latitude = inverse.transform(x, y)
+        return first + degrees * longitude, degrees * latitude
+
+    metres = flat.axis_info[0].unit_conversion_factor
+    return CrsFacts(flat.name, False, area, to_degrees, metres, base.ellipsoid.semi_major_metre)
+
+
+def facts_from(options: Mapping[str, Any], crs: CRS | None, **more: Any) -> Facts:
+    if crs is not None:
+        system = _crs_facts(crs)
+    elif options.get("distance") == "sphere":
+        system = CrsFacts("longitude and latitude", geographic=True)
+    else:
+        system = CrsFacts()
+    own: dict[str, Any] = {
+        "keeps_flat": options.get("distance") == "planar",
+        "measures_lengths": any(options.get(name) is not None for name in _LENGTHS),
+        "has_transform": options.get("transform") is not None,
+    }
+    return Facts(reading_settings(options), crs=system, **own | more)
+
+
+def check_places(
+    settings: _core.Settings, bounds: Sequence[float], x: Floats, y: Floats, what: str
+) -> None:
+    """Raises InputError where the places lie nowhere near the points' `bounds`."""
+    if (located := np.isfinite(x) & np.isfinite(y)).any():
+        x, y = x[located], y[located]
+        _core.check_near(settings, bounds, (x.min(), y.min(), x.max(), y.max()), what)
+
+
+def refuse_swapped(x: Any = None, y: Any = None) -> None:
+    """For the columns of places, or their names."""
+    if (axis_of(x), axis_of(y)) == ("latitude", "longitude"):
+        raise InputError(
+            f"the places' x is {label_of(x)!r} and their y is {label_of(y)!r}, so longitude and "
+            "latitude seem swapped\nGive the longitude first."
+        )
+
+
+def has_unit(cell: Any) -> bool:
+    """Whether a cell size is given as a true length, as "5m" is."""
+    return any(isinstance(part, str) and part.strip()[-1:].isalpha() for part in np.ravel(cell))
+
+
+def checked(
+    facts: Facts,
+    summarise: Callable[[Mends], list[Floats]],
+    row_at: Callable[[float, float], str] = lambda _x, _y: "",
+) -> Findings:
+    """`summarise` gives the digest of each batch of points, and `row_at` names an outlier's row."""
+    mends, digest, in_degrees, notes, outlier = _core.check_points(
+        facts, lambda mends: summarise(Mends(*mends)), False
+    )
+    if in_degrees:
+        notes.append(f"{facts.x} and {facts.y} are taken as EPSG:4326; crs names another system")
+    for note in notes:
+        warn(f"{facts.source}: {note}" if facts.source else note)
+    if outlier is not None and facts.interpolates:
+        x, y, text = outlier
+        warn(f"{row_at(x, y)}{text}\nIt may be real, so it is kept.")
+    return Findings(facts, Mends(*mends), digest, in_degrees)
+
+
+def checked_values(
+    x: Floats, y: Floats, values: list[Floats], options: Mapping[str, Any], /, **more: Any
+) -> list[Floats]:
+    """New values at locations that have been checked, with NaN for the missing ones."""
+    facts = facts_from(options, None, values_only=True, repeats_by_nature=True, **more)
+    weights = np.empty(0)
+    found = checked(facts, lambda mends: [_core.digest(x, y, values, weights, mends)])
+    return found.mends.applied(x, y, values, weights)[1]

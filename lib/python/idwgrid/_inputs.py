@@ -1,0 +1,114 @@
+"""From a call's arguments to points that have passed the checks, and settings that suit them."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from . import _core
+from ._arrays import is_a
+from ._crs import crs_from
+from ._findings import Findings, checked, facts_from
+from ._lines import has_crs
+from ._names import axis_of, label_of
+from ._options import settings_from
+from ._points import Points, has_value, is_frame, points_from, shared_index
+from ._vertices import split_into_vertices
+
+if TYPE_CHECKING:
+    from pyproj import CRS
+
+
+def inputs_from(x: Any, y: Any, value: Any, options: Mapping[str, Any]) -> Points:
+    """As `points_from`, and also the vertices of lines, or with `line_spacing` of polygons too."""
+    weight, crs = options.get("weight"), options.get("crs")
+    has_lines = is_frame(x) and x.geom_type.str.contains("Line").any()
+    if options.get("line_spacing") is None and not has_lines:
+        return points_from(x, y, value, weight, crs)
+    if not is_frame(x) and options.get("line_spacing") == "none":
+        return points_from(x, y, value, weight, crs)
+    value = y if value is None else value
+    frame, vertices = split_into_vertices(x)
+    index = shared_index(None, x, value, weight)
+    points = points_from(frame, None, vertices.repeated(value), vertices.repeated(weight), crs)
+    return replace(points, index=index, vertices=vertices)
+
+
+def location_names(x: Any, y: Any, points: Points) -> list[str]:
+    """Of the columns that the `points` took their x and y from; empty for bare arrays."""
+    if is_frame(x):
+        names = [] if points.vertices else [n for n in getattr(x, "columns", ()) if axis_of(n)]
+        return [
+            next((n for n in names if np.array_equal(x[n][points.kept], held)), plain)
+            for held, plain in ((points.x, "x"), (points.y, "y"))
+        ]
+    return [label_of(each) for each in (x.columns if is_a(x, "pandas", "DataFrame") else (x, y))]
+
+
+def checked_points(
+    points: Points, names: list[str], options: Mapping[str, Any], **more: Any
+) -> tuple[Points, Findings]:
+    """The points as the checks leave them. `names` are those of x and y."""
+    bands = points.bands
+    facts = facts_from(
+        options,
+        points.crs,
+        x=names[0],
+        y=names[1],
+        weight=label_of(options.get("weight")),
+        values=bands.labels,
+        geometry_z=bands.geometry_z,
+        values_are_chosen=bands.are_chosen,
+        repeats_by_nature=points.vertices is not None,
+        **more,
+    )
+    columns = points.x, points.y, bands.values, points.weights
+    found = checked(facts, lambda mends: [_core.digest(*columns, mends)], points.row_at)
+    x, values = found.mends.applied(*columns)
+    crs = points.crs
+    if found.in_degrees:
+        crs = _degrees()
+    elif options.get("breaklines") is None:
+        # A CRS that the caller gives is their word on the values, unless a name contradicts it.
+        crs = bands.crs_among(crs, if_unnamed=options.get("crs") is not None)
+    mended = replace(points, bands=replace(bands, values=values), crs=crs)
+    return mended.only(~np.isnan(x)), found
+
+
+def _degrees() -> CRS | None:
+    """None without pyproj, where the sphere alone serves."""
+    try:
+        return crs_from("EPSG:4326")
+    except ImportError:
+        return None
+
+
+def settings_for(
+    points: Points, found: Findings, options: Mapping[str, Any], job: _core.Job = _core.Job.grid
+) -> list[_core.Settings]:
+    """As `settings_from`, with the defaults for such points, and with the model's lines checked."""
+    if found.in_degrees and points.crs is None and options.get("distance") is None:
+        options = {**options, "distance": "sphere"}
+    values = points.bands.values
+    has_contours = points.vertices is not None and _core.are_contours(
+        points.x, points.y, values, points.lines
+    )
+    choices = settings_from(options, points.crs, job, has_contours=has_contours)
+    lines = {name: options.get(name) for name in ("barriers", "fixed", "breaklines")}
+    lines = {name: given for name, given in lines.items() if given is not None}
+    if lines and len(x := points.x[used := used_rows(points)]) > 0:
+        y = points.y[used]
+        # Lines in a known system may well lie far from one tile of a survey.
+        unplaced = [name for name, given in lines.items() if not has_crs(given)]
+        _core.check_lines(choices[0], (x.min(), y.min(), x.max(), y.max()), values[0], unplaced)
+    return choices
+
+
+def used_rows(points: Points) -> Any:
+    """Selects the points that have a value and a weight above 0."""
+    used = has_value(points.bands.values)
+    used[np.flatnonzero(points.weights == 0)] = False
+    return slice(None) if used.all() else used
