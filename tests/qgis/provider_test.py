@@ -29,6 +29,10 @@ from qgis import core  # noqa: E402
 # Debian's wrapper around it is broken.
 QGIS_PROCESS = shutil.which("qgis_process.bin", path=Path(sys.executable).parent) or "qgis_process"
 MEUSE = f"{(SAMPLES / 'meuse.csv').as_uri()}?type=csv&xField=x&yField=y&crs=EPSG:28992"
+# These give 7.68367 in this cell.
+FOUR = [(500_100, 5_000_200, 5), (500_110, 5_000_260, 6), (500_130, 5_000_220, 9)]
+FOUR += [(500_150, 5_000_250, 4)]
+CELL = {"EXTENT": "500119,500121,5000229,5000231", "CELL": 2}
 
 
 def setUpModule():
@@ -85,6 +89,17 @@ def memory_layer(field, rows):
     return layer
 
 
+def saved_layer(path, rows, crs, name=None):
+    """Each row is a geometry as WKT, and its level."""
+    table = WORK / "rows.csv"
+    table.write_text("WKT,level\n" + "".join(f'"{shape}",{level}\n' for shape, level in rows))
+    source = gdal.OpenEx(str(table), open_options=["AUTODETECT_TYPE=YES", "KEEP_GEOM_COLUMNS=NO"])
+    kind = rows[0][0].split(" (")[0].replace(" ", "")
+    options = ["-a_srs", crs, "-nlt", kind, "-nln", name or path.stem]
+    gdal.VectorTranslate(str(path), source, options=options)
+    return str(path)
+
+
 def grid(feedback=None, **parameters):
     parameters.setdefault("OUTPUT", "TEMPORARY_OUTPUT")
     return processing.run("idwgrid:grid", parameters, feedback=feedback).get("OUTPUT")
@@ -98,10 +113,10 @@ def value_range(path):
 class Log(core.QgsProcessingFeedback):
     def __init__(self):
         super().__init__()
-        self.warnings = []
+        self.lines = []
 
-    def pushWarning(self, text):
-        self.warnings.append(text)
+    def pushInfo(self, text):
+        self.lines.append(text)
 
 
 class ThroughQgisProcess(unittest.TestCase):
@@ -119,6 +134,22 @@ class ThroughQgisProcess(unittest.TestCase):
             "grid", INPUT=tiles, PRESET="lidar", CELL=2, OUTPUT=WORK / "b.tif"
         )
         assert cells(made["OUTPUT"]) == by_command(tiles, "--classes=2", "--fit=plane", "--cell=2")
+
+    def test_the_commands_of_the_manual_run(self):
+        sys.path.append(str(ROOT / "tests/docs"))
+        from manual import DOCS, commands
+        from stand_ins import provide
+
+        folder = WORK / "manual"
+        folder.mkdir()
+        for command in commands(DOCS / "qgis.md"):
+            provide(folder, DOCS / "qgis.md", command)
+            # The plugin is enabled already, which qgis_process takes for an error.
+            if " enable " in command:
+                subprocess.run([QGIS_PROCESS, "plugins", "disable", "idwgrid_qgis"], check=True)
+            words = [QGIS_PROCESS, *command.split()[1:]]
+            subprocess.run(words, cwd=folder, check=True, capture_output=True)
+        assert 19 < value_range(str(folder / "level.tif"))[0] < 26
 
     def test_validate_ranks_models(self):
         found = through_qgis_process(
@@ -190,14 +221,57 @@ class InAProject(unittest.TestCase):
         made = core.QgsVectorLayer(processing.run("idwgrid:predict", parameters)["OUTPUT"])
         assert [(each["id"], each["z_predicted"]) for each in made.getFeatures()] == [(7, 15)]
 
-    def test_warnings_and_errors_reach_the_user(self):
+    def test_mends_and_errors_reach_the_user(self):
         layer = memory_layer("z", [(0, 0, 1), (9, 0, 2), (0, 9, 3), (9, 9, -9999)])
         log = Log()
-        grid(log, INPUT=layer, CELL=1)
-        assert "-9999" in log.warnings[0]
-        assert "--missing" in log.warnings[0]
+        assert value_range(grid(log, INPUT=layer, CELL=1))[0] > 1
+        assert any("left out 1 value of -9999" in line for line in log.lines)
         with self.assertRaisesRegex(core.QgsProcessingException, "--power"):
             grid(INPUT=layer, POWER="high")
+
+    def test_a_stop_names_the_layer_and_its_way_on_is_a_parameter(self):
+        layer = memory_layer("z", [*FOUR, (500_121, 5_000_231, -99)])
+        with self.assertRaisesRegex(core.QgsProcessingException, "(?s)'wells'.*--missing=-99"):
+            grid(INPUT=layer, **CELL)
+        assert abs(value_range(grid(INPUT=layer, MISSING="-99", **CELL))[0] - 7.68367) < 1e-4
+
+    def test_a_mercator_layer_stops_until_it_goes_to_its_utm_zone(self):
+        layer = memory_layer("z", [(x - 5e5, y + 3.4e6, z) for x, y, z in FOUR])
+        layer.setCrs(core.QgsCoordinateReferenceSystem("EPSG:3857"))
+        with self.assertRaisesRegex(core.QgsProcessingException, "not true to scale"):
+            grid(INPUT=layer, RADIUS="35m", CELL=5)
+        made = gdal.Open(grid(INPUT=layer, RADIUS="35m", CELL=5, TO_UTM=True))
+        assert made.GetSpatialRef().GetAuthorityCode(None) == "32631"
+
+    def test_a_copied_layer_keeps_its_heights(self):
+        points = [(f"POINT Z ({x} {y} {z})", 0) for x, y, z in FOUR]
+        edge = [(f"LINESTRING Z (500110 5000230 {7 / 0.3048}, 500130 5000230 {7 / 0.3048})", 0)]
+        made = grid(
+            INPUT=saved_layer(WORK / "metres.gpkg", points, "EPSG:26910+5703"),
+            BREAKLINES=saved_layer(WORK / "feet.gpkg", edge, "EPSG:26910+8228"),
+            **CELL,
+        )
+        assert abs(value_range(made)[0] - 7) < 1e-4
+
+    def test_an_output_never_replaces_the_file_of_an_input(self):
+        rows = [(f"POINT ({x} {y})", z) for x, y, z in FOUR]
+        path = saved_layer(WORK / "wells.shp", rows, "EPSG:32631")
+        before = Path(path).with_suffix(".dbf").read_bytes()
+        with self.assertRaisesRegex(core.QgsProcessingException, "Choose another file"):
+            processing.run("idwgrid:validate", {"INPUT": path, "VALUE": "level", "OUTPUT": path})
+        assert Path(path).with_suffix(".dbf").read_bytes() == before
+
+    def test_an_output_joins_the_other_layers_of_a_geopackage(self):
+        roads = [("LINESTRING (0 0, 1 1)", 1)]
+        for job, more in (("validate", {}), ("grid", CELL)):
+            path = saved_layer(WORK / f"{job}_project.gpkg", roads, "EPSG:32631", "roads")
+            parameters = {"INPUT": memory_layer("z", FOUR), "OUTPUT": path, **more}
+            made = processing.run(f"idwgrid:{job}", parameters)["OUTPUT"]
+            assert core.QgsVectorLayer(f"{path}|layername=roads").featureCount() == 1
+            if job == "grid":
+                assert abs(value_range(made)[0] - 7.68367) < 1e-4
+            else:
+                assert core.QgsVectorLayer(made).featureCount() == 4
 
     def test_progress_shows_and_cancelling_leaves_nothing(self):
         folder = WORK / "cancelled"

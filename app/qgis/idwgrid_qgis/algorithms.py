@@ -1,6 +1,7 @@
 """The algorithms: each is one of the command's jobs."""
 
 import os
+from pathlib import Path
 from typing import Any, ClassVar
 
 from qgis import core
@@ -118,12 +119,34 @@ class Job(core.QgsProcessingAlgorithm):
         if preset == "lake" and "mask" in known:
             options.setdefault("mask", options["fixed"].rpartition("=")[0])
         if output := self.parameterAsOutputLayer(parameters, "OUTPUT", context):
+            if output.startswith(("ogr:", "postgres:")):
+                raise core.QgsProcessingException(
+                    "Choose Save to File for the output. In an existing GeoPackage it becomes a "
+                    "layer beside the others."
+                )
             results["OUTPUT"] = options["output"] = os.path.abspath(output)
+        for path in results.values():
+            layers.refuse_as_output(path)
+        is_added = output.lower().endswith(".gpkg") and os.path.exists(output)
         if feedback.isCanceled():
             return {}
         arguments = [f"--{name}={text}" if text else f"--{name}" for name, text in options.items()]
-        report = command.run(self.job, [*inputs, *arguments], feedback)
-        return {} if report is None else results | self.finish(report, output, context, feedback)
+        report = command.run(self.job, [*inputs, *arguments], layers.names, feedback)
+        if report is None:
+            return {}
+        if is_added:
+            # QGIS would otherwise load the GeoPackage's first layer.
+            own = results["OUTPUT"] = self.layer_in(options["output"], options.get("co", ""))
+            loading = context.layersToLoadOnCompletion()
+            context.setLayersToLoadOnCompletion(
+                {own if name == output else name: each for name, each in loading.items()}
+            )
+            output = own
+        return results | self.finish(report, output, context, feedback)
+
+    def layer_in(self, path: str, creation_options: str) -> str:
+        """What QGIS calls the layer that the command adds to a GeoPackage."""
+        return f"{path}|layername={Path(path).stem}"
 
     def _inputs(
         self, parameters: Values, context: core.QgsProcessingContext, layers: Layers
@@ -161,6 +184,10 @@ class Grid(Job):
 
     def add_outputs(self) -> None:
         self.addParameter(core.QgsProcessingParameterRasterDestination("OUTPUT", "Surface"))
+
+    def layer_in(self, path: str, creation_options: str) -> str:
+        key, _, name = creation_options.partition("=")
+        return f"GPKG:{path}:{name if key.upper() == 'RASTER_TABLE' else Path(path).stem}"
 
     def finish(
         self,

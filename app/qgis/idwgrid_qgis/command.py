@@ -108,8 +108,10 @@ def _messages(process: subprocess.Popen[str], feedback: QgsProcessingFeedback) -
         message = line.removeprefix("idwgrid: ")
 
 
-def run(job: str, arguments: list[str], feedback: QgsProcessingFeedback) -> dict[str, Any] | None:
-    """The job's report, or None where it was cancelled."""
+def run(
+    job: str, arguments: list[str], names: dict[str, str], feedback: QgsProcessingFeedback
+) -> dict[str, Any] | None:
+    """The job's report, or None where it was cancelled. Messages call files by their `names`."""
     words = [find() or "idwgrid", job, *arguments, "--overwrite"]
     feedback.pushCommandInfo(shlex.join(words))
     with (
@@ -126,7 +128,10 @@ def run(job: str, arguments: list[str], feedback: QgsProcessingFeedback) -> dict
         ) as process,
     ):
         last = ""
-        for message in _messages(process, feedback):
+        for said in _messages(process, feedback):
+            message = said
+            for path, name in names.items():
+                message = message.replace(path, name)
             if progress := re.fullmatch(r"progress: (\d+)%", message):
                 feedback.setProgress(int(progress[1]))
             elif message.startswith("warning: "):

@@ -69,6 +69,15 @@ def crs_text(crs: QgsCoordinateReferenceSystem) -> str:
     return code if code.startswith("EPSG:") else str(crs.toWkt(crs.WKT_PREFERRED))
 
 
+def _file_of(layer: Any) -> str:
+    """Empty for a layer that isn't in a file."""
+    if layer is None:
+        return ""
+    parts = QgsProviderRegistry.instance().decodeUri(layer.providerType(), layer.source())
+    path = str(parts.get("path") or "")
+    return path if os.path.exists(path) else ""
+
+
 class Layers:
     """Those of one run."""
 
@@ -83,6 +92,20 @@ class Layers:
         self._parameters = parameters
         self._context = context
         self._feedback = feedback
+        self._copied: list[str] = []
+        self.names: dict[str, str] = {}
+        """For the path of each copy, the name of its layer."""
+
+    def refuse_as_output(self, path: str) -> None:
+        """The command never replaces what it reads, but can't know what a copy was made from."""
+        for name in self._copied:
+            layer = self._algorithm.parameterAsVectorLayer(self._parameters, name, self._context)
+            source = _file_of(layer)
+            if source and os.path.exists(path) and os.path.samefile(source, path):
+                raise QgsProcessingException(
+                    f"The output would replace {source}, which holds the layer {layer.name()}. "
+                    "Choose another file."
+                )
 
     def original(self, name: str) -> tuple[str, dict[str, str]] | None:
         """The layer's own file and the options for it, where QGIS shows just what that holds."""
@@ -112,6 +135,8 @@ class Layers:
         if source is None:
             raise QgsProcessingException(self._algorithm.invalidSourceError(self._parameters, name))
         path = str(QgsProcessingUtils.generateTempFilename(f"{name.lower()}.gpkg"))
+        self._copied.append(name)
+        self.names[path] = source.sourceName()
         options = QgsVectorFileWriter.SaveVectorOptions()
         options.driverName = "GPKG"
         options.fileEncoding = "UTF-8"

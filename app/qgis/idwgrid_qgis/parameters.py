@@ -22,6 +22,7 @@ _LABELS = {
     "fixed": "Shore, or other lines at one value",
     "covariate": "Covariate raster, such as heights",
     "like": "Take the grid of this raster",
+    "missing": "Numbers that stand for no value, or none",
     "at": "Places to predict at",
     "against": "Check points",
     "co": "Creation options",
@@ -94,6 +95,9 @@ def parameters_for(option: Option) -> Iterator[Parameter]:
     if option.name == "mask":
         label = "Or keep only the cells in the points' hull"
         yield core.QgsProcessingParameterBoolean("HULL", label, False)
+    elif option.name == "to-crs":
+        label = "Or reproject to the points' UTM zone"
+        yield core.QgsProcessingParameterBoolean("TO_UTM", label, False)
     elif option.name == "fixed":
         real = core.QgsProcessingParameterNumber.Double
         yield core.QgsProcessingParameterNumber("FIXED_VALUE", "Their value", real, 0)
@@ -126,6 +130,8 @@ class Words:
         name = name_of(option.name)
         if option.name == "mask" and self._read("Bool", "HULL"):
             return "hull"
+        if option.name == "to-crs" and self._read("Bool", "TO_UTM"):
+            return "utm"
         if option.name == "covariate":
             field = self._read("String", "COVARIATE_FIELD")
             raster = self._layers.raster(name) if self._has(name) else ""
@@ -158,6 +164,10 @@ class Words:
 
     def _extent(self) -> str:
         """In the CRS that the raster will have."""
+        if self._read("Bool", "TO_UTM"):
+            raise core.QgsProcessingException(
+                "An extent needs a known CRS. Choose the UTM zone as To CRS instead."
+            )
         systems = [self._read("Crs", name) for name in ("TO_CRS", "CRS") if self._has(name)]
         clouds = self._read("LayerList", "CLOUDS") if self._has("CLOUDS") else []
         systems += [self._layers.crs_of("INPUT"), *(cloud.crs() for cloud in clouds)]

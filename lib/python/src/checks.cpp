@@ -17,8 +17,8 @@ namespace {
 
 using Numbers = std::vector<double>;
 /// The fields of Mends, in their order.
-using MendsRow = std::tuple<Numbers, std::vector<Numbers>, Numbers, Numbers,
-                            std::vector<std::array<double, 2>>>;
+using MendsRow =
+    std::tuple<Numbers, std::vector<Numbers>, Numbers, Numbers, std::vector<std::array<double, 2>>>;
 
 MendsRow row_of_mends(const Mends& mends) {
   MendsRow row{mends.missing, mends.codes, mends.x_codes, mends.y_codes, {}};
@@ -83,8 +83,8 @@ PointFacts point_facts(nb::handle given) {
   return facts;
 }
 
-/// `summarise(mends)` gives a digest for each batch of points. Returns the mends, the digest of all,
-/// whether the points are in degrees, the notes, and any outlier's x, y and description.
+/// `summarise(mends)` gives a digest for each batch of points. Returns the mends, the digest of
+/// all, whether the points are in degrees, the notes, and any outlier's x, y and description.
 nb::tuple run_checks(nb::handle given, nb::handle summarise, bool joined_only) {
   const bool values_only = nb::cast<bool>(given.attr("values_only"));
   const auto merged = [&](const Mends& mends) {
@@ -110,7 +110,8 @@ nb::tuple run_checks(nb::handle given, nb::handle summarise, bool joined_only) {
 
 /// The points are the corners of their bounds, and `heights` their first band. `unplaced` names
 /// the options whose shapes have no CRS.
-void check_model_lines(const ReadSettings& settings, const Edges& edges, const Column& heights, const std::vector<std::string>& unplaced) {
+void check_model_lines(const ReadSettings& settings, const Edges& edges, const Column& heights,
+                       const std::vector<std::string>& unplaced) {
   const Model& model = settings.model;
   const PointSet corners{.x = {edges[0], edges[2]},
                          .y = {edges[1], edges[3]},

@@ -74,7 +74,8 @@ void warn_of(const std::vector<Prose>& caveats) {
 
 Interpolator with_fitted_powers(const Readings& readings, const Settings& chosen) {
   Interpolator fitted = interruptibly([&](const Progress& progress) {
-    return with_best_powers(readings, chosen.steps, chosen.pools_power, progress, chosen.folds.leave_out);
+    return with_best_powers(readings, chosen.steps, chosen.pools_power, progress,
+                            chosen.folds.leave_out);
   });
   warn_of(power_caveats(fitted));
   return fitted;
