@@ -63,7 +63,7 @@ TEST_CASE("days are warned of when averaged together, and kept apart as bands") 
 TEST_CASE("options that leave no point leave no file") {
   check_refusal("1,2,-9999\n", "--missing=-9999", 1, "no usable points");
   check_refusal("1,2,3\n", "--where z>3", 1, "no usable points");
-  check_refusal("x,y,z\n1,2,a\n", "--skip-bad-rows", 1, "no usable points");
+  check_refusal("x,y,z\n1,2,a\n", "--skip-bad-rows", 1, "Most rows can't be read");
   check_refusal("x,y,z\n1,2,3\n", "--band-by dtae", 1, "no column \"dtae\"");
   check_refusal("1,2,3\n", "--missing=1,,2", 2, "--missing takes");
   check_refusal("1,2,3\n", "--below-limit third", 2, "--below-limit takes half, zero, limit or");
@@ -87,7 +87,7 @@ TEST_CASE("the option that a refusal names then gives the right value") {
     std::string table = header + '\n';
     int number = 0;
     for (const char* row : {"100 200 5", "110 260 6", "130 220 9", "150 250 4"}) {
-      table += message(start, ++number, ' ', row, end, '\n');
+      table += message(start, number += 3, ' ', row, end, '\n');
     }
     return table;
   };
@@ -95,9 +95,9 @@ TEST_CASE("the option that a refusal names then gives the right value") {
   std::string wide = "\xFF\xFE";
   for (const char c : "x,y,z\r\n100,200,5\r\n" + rest) wide += {c, '\0'};
   const std::vector<Case> cases{
-      {with_rows("x y z", ""), "\"1 100 200 5\"",
+      {with_rows("x y z", ""), "\"3 100 200 5\"",
        "--skip-lines 1 and give the columns by number, such as --x 2 --y 3 --value 4"},
-      {with_rows("x y z soil", "", " clay"), "\"1 100 200 5 clay\"",
+      {with_rows("x y z soil", "", " clay"), "\"3 100 200 5 clay\"",
        "--skip-lines 1 and give the columns by number, such as --x 2 --y 3 --value 4"},
       {with_rows("Pits\nname x y z soil", "Pit ", " clay"), ":2: the header has 5 names",
        "--skip-lines 2 and give the columns by number, such as --x 3 --y 4 --value 5"},
@@ -107,6 +107,16 @@ TEST_CASE("the option that a refusal names then gives the right value") {
        1.31633},
       {"x,y,H\xF6he\n100,200,5\n" + rest, "\"H?he\"", "--encoding CP1252"},
       {wide, "x?,?y?,?z", "--encoding UTF-16"},
+      {"x,y,z\n100,200,5\n110,260,6\nEast,North,Level\n130,220,9\n150,250,4\n",
+       "\"East,North,Level\"", "--other-tables join"},
+      {"id,x,y,z\nA1,100,200,5\nA2,110,260,6\n#3,130,220,9\nA4,150,250,4\n", "\"#3,130,220,9\"",
+       "--comment none"},
+      {"Northing Easting Level (m) AOD\n200,100,5\n260,110,6\n220,130,9\n250,150,4\n",
+       "\"Northing Easting", "--columns yxz"},
+      {"well,x,y\n1,100,200\n2,110,260\n3,130,220\n4,150,250\n", "looks like an id", "--value well",
+       2.76531},
+      {"x,y,z,zinc\n100,200,1,4\n100,200,2,6\n110,260,1,5\n110,260,2,7\n", "several \"z\"",
+       "--value z --duplicates mean", 1.5},
       {"at,z\n\"(80, 100)\",5\n\"(20, 110)\",6\n", "\"(80, 100)\"", "--x at.2 --y at.1",
        (5 / 22900.0 + 6 / 44200.0) / (1 / 22900.0 + 1 / 44200.0)}};
   for (const Case& given : cases) {
@@ -123,6 +133,56 @@ TEST_CASE("the option that a refusal names then gives the right value") {
     }
     check_cell(given.table, options.substr(1) + cell, given.expected, 5);
   }
+}
+
+TEST_CASE("tables as services and instruments write them give the right value") {
+  const std::string cell = " --device host --extent 119,229,121,231 --cell 2";
+  check_cell("name,x,y,z\nAisne,100,200,5\nNord,110,260,6\nOise,150,250,4\nSomme,130,220,9\n", cell,
+             7.68367, 5);
+  check_cell("x y z\n1 100 200 5\n2 110 260 6\n3 130 220 9\n4 150 250 4\n", cell, 7.68367, 5);
+  check_cell(
+      "x,y,site,1,2,3,4\n100,200,A,5,0,1,2\n110,260,B,6,0,1,2\n130,220,C,9,0,1,2\n150,250,D,4,0,1,"
+      "2\n",
+      "--value column:4" + cell, 7.68367, 5);
+  check_cell(
+      "Id Hoehe x y Stationsname Land\n-- ----- --- --- ------------------------- ----------\n"
+      "00000        5     100.0     200.0 Alder                     Westmark\n"
+      "00001        6     110.0     260.0 Birch Hill (Airfield)     Westmark\n"
+      "00002        9     130.0     220.0 Cedar Gap                 Westmark\n"
+      "00003        4     150.0     250.0 Dun                       Westmark\n"
+      "00004       50     121.0     231.0 Elm                       Eastmark\n",
+      "--value Hoehe --where Land='Westmark'" + cell, 7.68367, 5);
+}
+
+TEST_CASE("angles in several columns, or run together, give the right value") {
+  const auto at = [](double x, double y) {
+    return message(" --device host --size 1,1 --extent=", x - 0.01, ",", y - 0.01, ",", x + 0.01,
+                   ",", y + 0.01);
+  };
+  const std::string japanese =
+      "地点,緯度(度),緯度(分),経度(度),経度(分),標高(m)\n甲,35,20.4,139,10.2,5\n"
+      "乙,36,5.4,140,40.8,6\n丙,37,45.6,138,25.2,9\n丁,38,30.0,141,50.4,4\n";
+  check_refusal(japanese, "--x 4 --y 2 --value 6", 1, "--x 4+5 --y 2+3");
+  check_cell(japanese, "--x 4+5 --y 2+3" + at(139.5, 36.5), 6.14253, 5);
+  check_cell(
+      "А 66.10 с.ш. 177.20 в.д. 5\nБ 67.00 с.ш. 179.40 в.д. 6\nВ 66.40 с.ш. 178.60 з.д. 9\n"
+      "Г 65.80 с.ш. 176.90 з.д. 4\n",
+      "--x 4+5 --y 2+3 --value 6" + at(-179, 66.4), 8.75497, 5);
+  check_cell(
+      "latitud,longitud,altitud\n402000N,031030W,5\n405530N,025000W,6\n410500N,034015W,9\n394545N,"
+      "002500E,4\n",
+      at(-2.5, 40.5), 5.86905, 5);
+  const std::string gps =
+      "Grid\tLat/Lon hddd mm.mmm\nDatum\tWGS "
+      "84\n\nHeader\tName\tType\tPosition\tAltitude\tDepth\tSymbol\n\n"
+      "Waypoint\t000\tUser Waypoint\tN58 12.000 E24 06.000\t5 m\t\tFlag\n"
+      "Waypoint\t001\tUser Waypoint\tN58 15.600 E24 06.600\t6 m\t\tFlag\n"
+      "Waypoint\t002\tUser Waypoint\tN58 13.200 E24 07.800\t9 m\t\tFlag\n"
+      "Waypoint\t003\tUser Waypoint\tN58 15.000 E24 09.000\t4 m\t\tFlag\n\n"
+      "Header\tPosition\tTime\tAltitude\n\nTrackpoint\tN58 12.000 E24 06.000\t01/02/2031 "
+      "10:00:00\t50 m\n";
+  check_refusal(gps, "", 1, "--other-tables skip");
+  check_cell(gps, "--other-tables skip" + at(24.12, 58.23), 7.69796, 5);
 }
 
 TEST_CASE("places are read by the rules of tables, under options of their own") {
@@ -154,7 +214,9 @@ TEST_CASE("places are read by the rules of tables, under options of their own") 
     CHECK_THAT(contents(folder / "out.csv"), mentions(",5\n"));
   }
   CHECK_THAT(predict("id,lon,lat\nA,1,2\n#2,3,4\n", "").err,
-             mentions(":3: \"#2,3,4\" fits the table"));
+             mentions(":3: \"#2,3,4\" may be a comment") && mentions("--at-comment none"));
+  REQUIRE(predict("id,lon,lat\nA,1,2\n#2,3.5,40.25\n", " --at-comment none").status == 0);
+  CHECK_THAT(contents(folder / "out.csv"), mentions("#2,3.5,40.25,9\n"));
 }
 
 TEST_CASE("a table comes through a pipe") {

@@ -1,9 +1,8 @@
-#include "io/table/table.hpp"
-
 #include <bitset>
 
 #include "fuzz/readers.hpp"
 #include "fuzz/targets.hpp"
+#include "io/read/text_table.hpp"
 
 void idwgrid::fuzz::table(std::string_view bytes) {
   const std::bitset<8> choice(static_cast<unsigned char>(bytes[0]));
@@ -20,6 +19,18 @@ void idwgrid::fuzz::table(std::string_view bytes) {
   options.below_limit = static_cast<BelowLimit>(bytes.size() % 5);
   if (bytes.size() % 7 == 0) options.skip_lines = bytes.size() % 4;
   if (bytes.size() % 11 == 0) options.encoding = choice[7] ? "UTF-16LE" : "CP1252";
+  if (bytes.size() % 13 == 0) options.delimiter = choice[7] ? ' ' : ';';
+  if (bytes.size() % 17 == 0) options.widths = {1 + bytes.size() % 5, 4, 4, 2};
+  if (bytes.size() % 19 < 2) options.header = bytes.size() % 3;
+  if (bytes.size() % 23 < 2) options.comment = choice[7] ? "" : "!";
+  if (bytes.size() % 29 < 6)
+    options.other_tables = choice[7] ? OtherTables::skip : OtherTables::join;
+  if (bytes.size() % 31 < 5) options.angles = static_cast<AngleForm>(bytes.size() % 31);
+  if (bytes.size() % 37 < 3) options.hemispheres = {"N", "S", "O", "W"};
+  if (bytes.size() % 41 < 4 && options.columns.empty()) {
+    options.x = choice[7] ? "1+W" : "1+2";
+    options.y = "3+4";
+  }
 
   const Input input = text::read_table(file_with(bytes.substr(1)), options);
   const PointSet& points = input.points;

@@ -31,7 +31,7 @@ TEST_CASE("a table that isn't understood ends the run, as do inputs that are all
       return read_survey({folder.write("a.csv", first), folder.write("b.csv", second)}, {});
     });
   };
-  CHECK_THAT(refused("1,2,3\n", "x,y,z\n5 km,52 km,3\n"), mentions("b.csv: there are no usable"));
+  CHECK_THAT(refused("1,2,3\n", "x,y,z\n5 km,52 km,3\n"), mentions("b.csv:2: column"));
   CHECK_THAT(refused("1,2,3\n", "404 Not Found\n"), mentions("b.csv: there are no usable"));
   CHECK_THAT(refused("1,2,3\n", ""), mentions("the file is empty"));
   CHECK_THAT(refused("x,y,z\n", "x,y,z\n"), mentions("Nor has any other input"));

@@ -8,7 +8,10 @@
 namespace idwgrid::test {
 
 TEST_CASE("a result above the range of measurement is refused with what losing it does") {
-  CHECK_THAT(refusal("x,y,z\n1,2,3\n4,5,>100\n"), mentions(">100") && mentions("lowers the map"));
+  const std::string table = "x,y,z\n1,2,3\n4,5,>100\n";
+  CHECK_THAT(refusal(table, {.skip_bad_rows = true}),
+             mentions("lowers the map") && mentions("--missing='>100'"));
+  CHECK(triples(table, {.missing_text = {">100"}}) == Numbers{1, 2, 3});
 }
 
 TEST_CASE("a result below a detection limit becomes what the user says") {
@@ -25,7 +28,7 @@ TEST_CASE("a result below a detection limit becomes what the user says") {
     CHECK(values(BelowLimit::missing) == Numbers{3});
     CHECK_THAT(refusal(table),
                mentions(cell) && mentions("--below-limit") && !mentions("--skip-bad-rows"));
-    CHECK_THAT(warnings_of(table, {.skip_bad_rows = true}), mentions("raises the map"));
+    CHECK_THAT(refusal(table, {.skip_bad_rows = true}), mentions("--below-limit"));
   }
   CHECK(triples("x y As q\n1 2 < 1 7\n", {.values = {"As"}, .below_limit = BelowLimit::half}) ==
         Numbers{1, 2, 0.5});
@@ -53,6 +56,11 @@ TEST_CASE("text may stand for a missing value") {
   CHECK(triples("x,y,z\n0,0,--\n1,2,3\n4,5,No Data\n--,--,6\n7,8,nd\n", options) ==
         Numbers{1, 2, 3});
   CHECK_THAT(refusal("x,y,z\n1,2,3\n4,5,no data\n"), mentions("--missing='no data'"));
+}
+
+TEST_CASE("a unit is passed over only where every cell has the same") {
+  CHECK(triples("x;y;depth\n1;2;3,5 m\n4;5;\n7;8;9 m\n") == Numbers{1, 2, 3.5, 7, 8, 9});
+  CHECK_THAT(refusal("x,y,depth\n1,2,3 m\n7,8,9 ft\n"), mentions("is not a number"));
 }
 
 TEST_CASE("a bad value costs only its own band") {

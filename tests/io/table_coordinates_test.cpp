@@ -58,23 +58,56 @@ TEST_CASE("degrees, minutes and seconds are read however they are written") {
   CHECK(read_text("lat,lon,z\n-0:30:00,0°30'E,5\n").y == Numbers{-0.5});
 }
 
-TEST_CASE("digits that are run together are angles only under the names of degrees") {
+TEST_CASE("digits that are run together are angles where that is sure, or declared") {
   for (const char* both : {"4015.6S,00330.3W", "401536S,0033018W", "S401536.0,W0033018.0"})
     check_south_west(message("lat,lon,z\n", both, ",5\n"));
   check_south_west("lat,ns,lon,ew,z\n4015.600,S,00330.300,W,5\n");
-  CHECK_THAT(refusal("x,y,z\n10000E,1000N,5\n"), mentions("\"10000E\", which is not a number"));
-  CHECK_THAT(refusal("lat,lon,z\n4015.6S,330.3W,5\n"), mentions("\"4015.6S\""));
-  for (const char* row : {"401536,S,33018,W,5\n", "401536,S,1033018,W,5\n401536,S,12345,W,5\n"})
-    CHECK_THAT(refusal(message("lat,ns,lon,ew,z\n", row)), mentions("every leading zero"));
+  check_south_west("$GPGGA,1,4015.600,S,00330.300,W,5\n", {.x = "5", .y = "3", .values = {"7"}});
+  check_south_west("lat,lon,z\n401536S,033018W,5\n");
+  CHECK_THAT(refusal("x,y,z\n10000E,1000N,5\n"), mentions("--angles ddmm"));
+  CHECK(triples("x,ew,y,ns,z\n10000,E,1000,N,5\n", {.angles = AngleForm::degrees}) ==
+        Numbers{10000, 1000, 5});
+  for (const char* both : {"4015.6S,330.3W", "-4015.6,-330.3"}) {
+    const std::string table = message("lat,lon,z\n", both, ",5\n");
+    CHECK_THAT(refusal(table), mentions("--angles ddmm,"));
+    check_south_west(table, {.angles = AngleForm::ddmm});
+  }
+  const std::string lost_zeros = "lat,ns,lon,ew,z\n401536,S,33018,W,5\n";
+  CHECK_THAT(refusal(lost_zeros), mentions("--angles ddmmss"));
+  check_south_west(lost_zeros, {.angles = AngleForm::ddmmss});
+  check_south_west("33018W 401536S 5\n", {.angles = AngleForm::ddmmss});
+  check_south_west("-3.3018,-40.1536,5\n", {.angles = AngleForm::dd_mmss});
   for (const char* cell : {"330.3W", "-3.505", "00375.0W"}) {
     CHECK_THAT(refusal(message("lat,lon,z\n4015S,00330W,1\n4016S,00331W,2\n4017S,", cell, ",3\n")),
                mentions(":4: ") && mentions("unlike the other angles"));
   }
 }
 
-TEST_CASE("a table without readable coordinates shows a row of them") {
-  CHECK_THAT(refusal("lat\tlon\tz\n40°15'N\t3°30'O\t5\n"),
-             mentions("as in \"40°15'N 3°30'O 5\"") && mentions("3°30'W"));
+TEST_CASE("a table's own words for the hemispheres can be named") {
+  const std::vector<std::string> spanish{"N", "S", "E", "O"};
+  for (const char* table :
+       {"lat\tlon\tz\n40°15.6'S\t3°30.3'O\t5\n", "lat,a,lon,b,z\n40.26,S,3.505,O,5\n",
+        "lat,lat_min,a,lon,lon_min,b,z\n40,15.6,S,3,30.3,O,5\n"}) {
+    CHECK_THAT(refusal(table), mentions("--hemispheres"));
+    check_south_west(table, {.hemispheres = spanish});
+  }
+  check_south_west("40.26 ю.ш. 3.505 з.д. 5\n", {.x = "3", .y = "1"});
+  CHECK(triples("lon,u,lat,v,z\n1.5,deg,2.5,deg,3\n") == Numbers{1.5, 2.5, 3});
+}
+
+TEST_CASE("whole degrees are not taken without the minutes beside them") {
+  const std::string table = "b,bb,bbb,l,ll,lll,z\n-40,15,36,-3,30,18,5\n";
+  CHECK_THAT(refusal(table, {.x = "l", .y = "b"}), mentions("--x 4+5+6 --y 1+2+3"));
+  check_south_west(table, {.x = "4+5+6", .y = "b+bb+bbb"});
+  CHECK(triples(table, {.x = "l", .y = "b", .angles = AngleForm::degrees}) == Numbers{-3, -40, 5});
+  CHECK(triples("x,sx,y,sy,z\n3,1,40,1,5\n") == Numbers{3, 40, 5});
+}
+
+TEST_CASE("a direction that is in doubt can be given") {
+  const std::string table = "lat,lon_w_raw,z\n-40.26,3.505,5\n";
+  CHECK_THAT(refusal(table), mentions("--x 2+W") && mentions("--x 2+E"));
+  check_south_west(table, {.x = "2+W"});
+  CHECK(read_text(table, {.x = "2+E"}).x == Numbers{3.505});
 }
 
 TEST_CASE("what is no angle is refused") {
@@ -115,31 +148,34 @@ TEST_CASE("a coordinate takes its sign and its minutes from the header and other
 TEST_CASE("letters and names that only resemble a hemisphere change nothing") {
   for (const char* table :
        {"lon,lat,activo,z\n1,2,S,3\n", "lon (W negative),lat (S negative),z\n1,2,3\n",
-        "lon (E+/W-),lat,z\n1,2,3\n", "x (W),y (s),z\n1,2,3\n", "lon,lat,min\n1,2,3\n"}) {
+        "lon (E+/W-),lat,z\n1,2,3\n", "x (W),y (s),z\n1,2,3\n", "lon,lat,min\n1,2,3\n",
+        "Lon (degs),Lat (degs),z\n1,2,3\n", "lon,Lat (d:m:s),z\n1,2,3\n", "LON_W84,LAT,z\n1,2,3\n",
+        "lon_s,lat_s,z\n1,2,3\n"}) {
     CAPTURE(table);
     CHECK(triples(table) == Numbers{1, 2, 3});
   }
   CHECK(triples("west_lon,south_lat,z\n1,2,3\n", {.x = "1", .y = "2"}) == Numbers{1, 2, 3});
 }
 
-TEST_CASE("eastings of several zones are reported") {
-  const std::string table = "zone,easting,northing,z\n32U,700000,5000000,1\n33U,300000,5000000,2\n";
-  CHECK_THAT(warnings_of(table), mentions("both \"32U\" and \"33U\""));
-  CHECK(warnings_of(table, {.where = "zone = '32U'"}).empty());
+TEST_CASE("eastings of several zones are refused, wherever the second starts") {
+  std::string table = "zone,easting,northing,z\n";
+  for (int i = 0; i < 600; ++i)
+    table += message("32U,", 700'000 + i, ",", 5'000'000 + i % 37, ",1\n");
+  table += "33U,300000,5000000,2\n";
+  CHECK_THAT(refusal(table), mentions("both \"32U\" and \"33U\"") && mentions("zone = '32U'"));
+  CHECK(read_text(table, {.where = "zone = '32U'"}).size() == 600);
+  CHECK(read_text("zone,x,y,z\n1,700000,5000000,1\n2,300000,5000000,2\n",
+                  {.where = "zone IS NOT NULL"})
+            .size() == 2);
+  CHECK(read_text("zone,x,y,z\n1,700000,5000000,1\n2,700300,5000000,2\n").size() == 2);
 }
 
-TEST_CASE("degrees under other names are taken as degrees, or reported") {
-  CHECK(read_text("longitud,latitud,t\n20,60,0\n", {.x = "1", .y = "2"}).geographic);
-  CHECK(read_text("dec_lat_va,dec_long_va,t\n60,20,0\n").geographic);
-  CHECK_FALSE(read_text("longitud,latitud,t\n500000,4000000,0\n").geographic);
-  for (const char* names :
-       {"Länge,Breite", "GPS_LON,GPS_LAT", "Долгота,Широта", "x (deg),y (deg)", "lat,lon"}) {
+TEST_CASE("coordinates are found under other names for degrees") {
+  for (const char* names : {"latitud,longitud", "dec_lat_va,dec_long_va", "GPS_LAT,GPS_LON",
+                            "Широта,Долгота", "CurrentLatitude,CurrentLongitude", "纬度,经度"}) {
     CAPTURE(names);
-    const std::string table = message(names, ",t\n20,60,0\n");
-    CHECK_THAT(warnings_of(table, {.x = "1", .y = "2"}), mentions("--crs EPSG:4326"));
-    CHECK(read_text(table, {.x = "1", .y = "2", .crs = "EPSG:4326"}).geographic);
+    CHECK(triples(message(names, ",t\n60,20,7\n")) == Numbers{20, 60, 7});
   }
-  CHECK(warnings_of("Länge,Breite,t\n20,160,0\n", {.x = "1", .y = "2"}).empty());
 }
 
 TEST_CASE("both coordinates may stand in one column") {
@@ -148,8 +184,8 @@ TEST_CASE("both coordinates may stand in one column") {
         "POINT (100 200),5\n", "geometry\nPOINT Z (100 200 5)\n",
         "wkt,depth\nPOINT Z (100 200 0),5\n", "wkt,z\nPOINT Z (100 200 7),5\n",
         "wkt,z\nMULTIPOINT ((100 200)),5\nPOINT EMPTY,6\n,7\n", "wkt z\n\"POINT (100 200)\" 5\n",
-        "location,z\n\"(100, 200)\",5\n", "xy,z\n100 200,5\n", "coords,z\n\"100,200\",5\n",
-        "\"y, x\",z\n\"[200.0, 100.0]\",5\n", "geometry,z\n\"c(100, 200)\",5\n"}) {
+        "xy,z\n100 200,5\n", "\"y, x\",z\n\"[200.0, 100.0]\",5\n",
+        "geometry,z\n\"c(100, 200)\",5\n"}) {
     CAPTURE(table);
     Numbers read;
     CHECK_NOTHROW(read = triples(table));
@@ -164,8 +200,11 @@ TEST_CASE("both coordinates may stand in one column") {
   CHECK_THAT(refusal("rechts,hoch,month,z\n1,2,2024/01,5\n"), mentions("Choose with --x and --y"));
   CHECK(triples("x,y,wkt,depth\n1,2,POINT (3 4),5\n") == Numbers{1, 2, 5});
   CHECK(triples("x,y,wkt,z\n1,2,POINT (3 4),5\n", {.x = "wkt", .y = "wkt"}) == Numbers{3, 4, 5});
-  CHECK_THAT(warnings_of("location,z\n\"(100, 200)\",5\n"),
-             mentions("--x location.2 --y location.1"));
+  CHECK_THAT(refusal("location,z\n\"(100, 200)\",5\n"), mentions("--x location.2 --y location.1"));
+  CHECK(triples("coords,z\n\"500100,5000200\",5\n") == Numbers{500100, 5000200, 5});
+  const std::string unknown = "geom,z\nSRID=1;POINT(1 2),5\n";
+  CHECK_THAT(refusal(unknown), mentions("--crs"));
+  CHECK(read_text(unknown, {.crs = "EPSG:4326"}).geographic);
   CHECK_THAT(refusal("wkt,z\nPOINT (1 2),5\nPOINT (1 3),5\nPOINT (1),6\n"),
              mentions(":4: ") && mentions("POINT (1)"));
   CHECK_THAT(refusal("wkt,z\n\"LINESTRING (1 2, 3 4, 5 6)\",5\n"), mentions("is no point"));

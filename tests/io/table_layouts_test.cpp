@@ -22,6 +22,7 @@ TEST_CASE("names stand over their own columns, whoever wrote the table") {
       "\"site\"\t\"x\"\t\"y\"\t\"z\"\n\"1\"\t\"a\"\t100\t200\t5\n\"2\"\t\"b\"\t110\t260\t6\n\"3\"\t"
       "\"c\"\t130\t220\t9\n",
       "    x   y z soil\n1 100 200 5 clay\n2 110 260 6 sand\n3 130 220 9 loam\n",
+      "x y z\n1 100 200 5\n2 110 260 6\n3 130 220 9\n",
       // Spaces in text.
       "STATION        X     Y    Z\nCold Spring   100   200    5\nDell          110   260    "
       "6\nOld Fox Lane  130   220    9\n",
@@ -90,13 +91,34 @@ TEST_CASE("two numbers that stray into one column aren't read as one") {
   CHECK(read_text(table + "Ash         1 234  7\n").x.back() == 1);
 }
 
-TEST_CASE("a header that may have shifted is reported") {
+TEST_CASE("a header that may have shifted is refused") {
   const std::string table = "x y z q\n100 200 5 1 ash\n110 260 6 1 elm\n130 220 9 1 oak\n";
-  CHECK(triples(table) == three_points);
-  CHECK_THAT(warnings_of(table), mentions("the header has 4 names") && mentions("100 200 5 1 ash"));
-  CHECK_THAT(refusal("lon lat z\n1 10 20 5\n2 11 21 6\n3 12 20 7\n"),
+  CHECK_THAT(refusal(table), mentions("the header has 4 names") && mentions("--header 1"));
+  CHECK(triples(table, {.header = 1}) == three_points);
+  CHECK_THAT(refusal("lon lat z\n1 10 20 5\n4 11 21 6\n7 12 20 7\n"),
              mentions("--x 2 --y 3 --value 4 --crs EPSG:4326"));
-  CHECK_THAT(warnings_of("# Lat deg Lon deg Depth m\n1 2 3\n"), mentions("--columns yxz"));
+  CHECK_THAT(refusal("# Lat deg Lon deg Depth m\n1 2 3\n"), mentions("--columns yxz"));
+  CHECK(triples("Easting Northing Level (m) AOD\n1,2,3\n") == Numbers{1, 2, 3});
+}
+
+TEST_CASE("options override the dialect and the header") {
+  CHECK(triples("x:y:z\n100:200:5\n110:260:6\n130:220:9\n", {.delimiter = ':'}) == three_points);
+  CHECK(triples("x y z\n100200 5\n110260 6\n130220 9\n", {.widths = {3, 3, 2}}) == three_points);
+  CHECK(triples("Süd100200 5\nAsh110260 6\nElm130220 9\n",
+                {.columns = "pxyz", .widths = {3, 3, 3, 2}}) == three_points);
+  const std::string rows = "100,200,5\n110,260,6\n130,220,9\n";
+  CHECK(triples("y,x,z\n" + rows, {.header = 0}) == three_points);
+  CHECK(triples("7,8,9\n10,20,30\n" + rows, {.x = "10", .y = "20", .header = 2}) == three_points);
+  CHECK(triples("x,y,z\n" + rows + "!1,2,3\n", {.comment = "!"}) == three_points);
+  CHECK_THROWS_AS(read_text(rows, {.skip_lines = 1, .header = 1}), UsageError);
+}
+
+TEST_CASE("a header of days is found below a title with numbers") {
+  const std::string table =
+      ",,MAY 2031,highest,9,wettest,4\nX,Y,STATION,1,2,3,4\n,,N O R T H,,,,\n"
+      "100,200,A,5,0,1,2\n110,260,B,6,0,1,2\n130,220,C,9,0,1,2\n";
+  CHECK(triples(table, {.values = {"1"}}) == three_points);
+  CHECK(warnings_of(table, {.values = {"1"}}).empty());
 }
 
 TEST_CASE("a Geo-EAS column is named by its line's first word, or by all of it") {
@@ -115,13 +137,16 @@ TEST_CASE("skipped lines are not looked at, and still count in messages") {
   CHECK(triples(many + table, {.skip_lines = 50'003}) == three_points);
 }
 
-TEST_CASE("a comment that would fit as a row is reported") {
+TEST_CASE("a comment that would fit as a row is refused") {
   for (const char* table :
        {"well,x,y,z\nA1,1,2,3\n#3,4,5,6\n", "well x y z\n\n#3 4 5 6\nA1 1 2 3\n"}) {
-    CHECK_THAT(warnings_of(table), mentions(":3: \"#3") && mentions("put the id in quotes"));
+    CHECK_THAT(refusal(table, {.skip_bad_rows = true}),
+               mentions(":3: \"#3") && mentions("--comment none"));
+    CHECK(read_text(table, {.comment = ""}).size() == 2);
+    CHECK(triples(table, {.comment = "#"}) == Numbers{1, 2, 3});
   }
   CHECK(triples("well,x,y,z\nA1,1,2,3\n\"#3\",4,5,6\n") == Numbers{1, 2, 3, 4, 5, 6});
-  CHECK(warnings_of("well,x,y,z\nA1,1,2,3\n# moved, 2 m\n").empty());
+  CHECK(triples("well,x,y,z\nA1,1,2,3\n# moved, 2 m\n# A2,4,5,6\n") == Numbers{1, 2, 3});
 }
 
 TEST_CASE("rows of totals and means are left out with a warning") {
@@ -142,27 +167,94 @@ TEST_CASE("rows of totals and means are left out with a warning") {
             .size() == 6);
   std::string many = header;
   for (int i = 0; i < 20'000; ++i) many += rows;
-  CHECK_THAT(warnings_of(many + "Average,1,1,1\n"), mentions(":60002: the row \"Average\""));
+  CHECK_THAT(warnings_of(many + "Average,113.3,226.7,6.7\n"),
+             mentions(":60002: the row \"Average\""));
 }
 
 TEST_CASE("a point that only resembles a total stays") {
+  const std::string rows = "name,x,y,z\nAisne,100,200,5\nNord,110,260,6\nOise,150,250,4\n";
+  for (const char* name : {"Somme", "Total", "Mean", "Median", "Media", "合计"}) {
+    CHECK(read_text(message(rows, name, ",130,220,9\n")).size() == 4);
+    CHECK(read_text(message(rows, name, ",130,220,9\nSum,490,930,24\n")).size() == 4);
+  }
   CHECK(read_text("name,x,y,z\nEsso,1,2,3\nTotal,4,5,6\nShell,2,9,9\nMax,7,1,2\n").size() == 4);
   CHECK(read_text("0,0,0\n1,0,1\n0,1,2\n1,1,3\n").size() == 4);
   CHECK(read_text("0,0,1\n2,0,2\n0,2,2\n2,2,3\n1,1,2\n").size() == 5);
 }
 
-TEST_CASE("an id that is gridded for want of a value is reported") {
+TEST_CASE("an id or a date is not gridded for want of a value") {
   for (const char* name :
-       {"stationNumber", "WELL_ID", "Sample No.", "sampleno", "Messstellennummer"}) {
+       {"stationNumber", "WELL_ID", "Sample No.", "sampleno", "Messstellennummer", "Datum"}) {
     CAPTURE(name);
     const std::string table = message("x,y,", name, "\n1,2,907\n3,4,12\n");
-    CHECK_THAT(warnings_of(table), mentions("looks like an id"));
-    CHECK(warnings_of(table, {.values = {name}}).empty());
+    CHECK_THAT(refusal(table), mentions("looks like a") && mentions("--value"));
+    CHECK(triples(table, {.values = {name}}) == Numbers{1, 2, 907, 3, 4, 12});
   }
-  CHECK_THAT(warnings_of("piste,x,y\n7,1,2\n8,3,4\n9,5,1\n"), mentions("looks like an id"));
+  CHECK_THAT(refusal("piste,x,y\n7,1,2\n8,3,4\n19,5,1\n"), mentions("looks like an id"));
+  CHECK_THAT(refusal("x,y,päivä\n1,2,20240131\n3,4,20240201\n"), mentions("looks like a date"));
+  const Scratch folder;
+  const std::string layer = folder.write(
+      "wells.geojson",
+      R"({"type":"Feature","geometry":{"type":"Point","coordinates":[1,2]},"properties":{"well":7}})");
+  CHECK_THAT(failure<InputError>([&] { (void)read_points(layer); }), mentions("--value well"));
+  CHECK(read_points(layer, {.values = {"well"}}).bands[0].values == Numbers{7});
   for (const char* name : {"acid", "Number of trees", "no_birds", "NO2"}) {
     CHECK(warnings_of(message("x,y,", name, "\n1,2,907\n3,4,12\n")).empty());
   }
+}
+
+TEST_CASE("another table is left out and reported where it holds no points") {
+  const std::string text =
+      GENERATE("x,y,z\n1,2,3\n4,5,6\n\nAngles\nhz,v,dist\n7,8,9\n",
+               "x,y,z\n1,2,3\n4,5,6\nfrom,to,a,b\n70,80,90,100\n70,80,90,200\n",
+               "setup,hi,hz,v\n7,8,9,1\n7,8,9,2\n7,8,9,3\n\nx,y,z\n1,2,3\n4,5,6\n",
+               "x y z\n1 2 3\nhz v dist\n7 8 9\nx y z\n4 5 6\n",
+               "x y z\n1 2 3\n4 5 6\nAngles of the first day\nhz (gon) v (gon) dist\n7 8 9\n");
+  CAPTURE(text);
+  const ReadOptions options{.where = GENERATE("", "z > 0"), .skip_bad_rows = GENERATE(false, true)};
+  CHECK(triples(text, options) == Numbers{1, 2, 3, 4, 5, 6});
+  CHECK_THAT(warnings_of(text, options), mentions("left out"));
+}
+
+TEST_CASE("another table that may hold points is joined or skipped only on request") {
+  const std::string own = "x,y,z\n100,200,5\n110,260,6\n";
+  for (const std::string& text :
+       {own + "East,North,Level\n130,220,9\n", own + "Rechts,Hoch,Höhe\n130,220,9\n",
+        "130,220,9\n" + own, "itä,pohjoinen,korkeus\n130,220,9\n" + own}) {
+    CAPTURE(text);
+    CHECK_THAT(refusal(text, {.skip_bad_rows = true}),
+               mentions("\"130,220,9\"") && mentions("--other-tables join"));
+    CHECK(read_text(text, {.other_tables = OtherTables::join}).size() == 3);
+    CHECK(read_text(text, {.other_tables = OtherTables::skip}).x == Numbers{100, 110});
+  }
+  CHECK_THAT(refusal(own + "North,East,Level\n220,130,9\n", {.other_tables = OtherTables::join}),
+             mentions("Their columns differ"));
+}
+
+TEST_CASE("another table is passed over across blocks, and lines are still counted") {
+  std::string text = "x,y,z\n1,2,3\nhz,v,dist\n";
+  for (int i = 0; i < 200'000; ++i) text += "100.0001,200.0002,300.0003\n";
+  text += "x,y,z\n4,5,6\n";
+  CHECK(triples(text) == Numbers{1, 2, 3, 4, 5, 6});
+  CHECK_THAT(refusal(text + "7,8,?\n"), mentions(":200006: "));
+}
+
+TEST_CASE("a note among the points is a bad row, and costs no other") {
+  const std::string text = GENERATE("x y z\n1 2 3\nbattery was changed here\n4 5 6\n",
+                                    "x,y,z,code\n1,2,3,a\nrain,wind,fog\n4,5,6,b\n");
+  CAPTURE(text);
+  CHECK_THAT(refusal(text), mentions(":3: ") && mentions("If it is a note"));
+  CHECK(triples(text, {.skip_bad_rows = true}) == Numbers{1, 2, 3, 4, 5, 6});
+}
+
+TEST_CASE("a header that comes again, and a footer, are no rows") {
+  const std::string text =
+      GENERATE("x,y,z\n1,2,3\n\xEF\xBB\xBFX,Y,Z\n4,5,6\n", "x,y,z\n1,2,3\n4,5,6\n\nSource: port\n",
+               "Day one\nx,y,z\nft,ft,m\n1,2,3\nDay two\nx,y,z\nft,ft,m\n4,5,6\n",
+               "Port of Hull\nx y z\n1 2 3\nPort of Hull\nx y z\n4 5 6\n");
+  CAPTURE(text);
+  CHECK(triples(text) == Numbers{1, 2, 3, 4, 5, 6});
+  CHECK(warnings_of(text).empty());
 }
 
 }  // namespace idwgrid::test

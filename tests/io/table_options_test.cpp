@@ -73,6 +73,24 @@ TEST_CASE("bad rows are skipped and counted on request") {
   CHECK(report.skipped == 1);
 }
 
+TEST_CASE("skipping is neither offered nor done where most rows are bad") {
+  const std::string table = "x,y,z\n1,2,3\n4,5\n6,7\n8,9,1,2\n";
+  for (const bool skips : {false, true}) {
+    CHECK_THAT(refusal(table, {.skip_bad_rows = skips}),
+               mentions(":3: ") && mentions("Most rows") && !mentions("--skip-bad-rows"));
+  }
+}
+
+TEST_CASE("a number that is also a name must be told apart") {
+  const std::string table = "x,y,site,1,2,3,4,5\n1,2,A,5,0,1,2,9\n3,4,B,6,0,1,2,9\n";
+  CHECK_THAT(refusal(table, {.values = {"4"}}), mentions("name:4 or column:4"));
+  CHECK_THAT(refusal(table, {.values = {"4..5"}}), mentions("name:4..5 or column:4..5"));
+  CHECK(band_names(table, {.values = {"name:4", "column:4", "1", "3"}}) ==
+        Names{"4", "1", "1", "3"});
+  CHECK(band_names(table, {.values = {"name:4..5", "column:4..5"}}) == Names{"4", "5", "1", "2"});
+  CHECK(read_text(table, {.x = "1", .y = "2", .values = {"1"}}).x == Numbers{1, 3});
+}
+
 TEST_CASE("a number that may be a thousand is never skipped as bad") {
   CHECK_THAT(refusal("x;y;z\n1;2;3\n4;5;1,234\n", {.skip_bad_rows = true}), mentions("--decimal"));
 }

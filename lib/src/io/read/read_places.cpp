@@ -8,9 +8,9 @@
 #include "io/las/records.hpp"
 #include "io/read/formats.hpp"
 #include "io/read/other_formats.hpp"
+#include "io/read/text_table.hpp"
 #include "io/table/encoding.hpp"
 #include "io/table/layout.hpp"
-#include "io/table/line_blocks.hpp"
 #include "io/table/rows.hpp"
 #include "io/vector/layer.hpp"
 #include "io/vector/schema.hpp"
@@ -28,23 +28,20 @@ void add_place(PlaceTable& table, double x, double y) {
 
 void add_text_place(PlaceTable& table, const text::Record& record, const text::Layout& layout,
                     const Location& where) {
-  if (record.kind != text::Record::Kind::fields) {
-    throw InputError(prose(where, "a field opens with a quote, and doesn't end with one\n",
-                           "Close the quote, and double any quote inside it."));
-  }
-  const std::size_t width = layout.width;
+  const text::Roles& roles = layout.roles;
+  const std::size_t width = roles.width;
   const bool runs_on = record.filled() > width;
-  const bool ends_in_words = layout.free_text < width && text::is_text(record.at(width - 1));
-  if ((runs_on && !ends_in_words) ||
-      (layout.separator == text::whitespace && record.fields.size() < layout.fewest_fields)) {
-    throw InputError(prose(where, text::width_fault(record, layout)));
+  const bool ends_in_words = roles.free_text < width && text::is_text(record.at(width - 1));
+  if (record.kind != text::Record::Kind::fields || (runs_on && !ends_in_words) ||
+      (layout.syntax.separator == text::whitespace && record.fields.size() < roles.fewest_fields)) {
+    throw InputError(prose(where, text::record_fault(record, layout)));
   }
   const auto coordinate = [&](text::Axis axis) {
     double value = 0;
-    if (const auto fault = layout.coordinates.read(record, axis, layout.cells, value)) {
+    if (const auto fault = roles.coordinates.read(record, axis, roles.cells, value)) {
       throw InputError(prose(where, "the coordinate ", fault->cause));
     }
-    return layout.coordinates.is_reversed(axis) ? -value : value;
+    return value;
   };
   const double x = coordinate(text::Axis::x);
   add_place(table, x, coordinate(text::Axis::y));
@@ -55,51 +52,49 @@ void add_text_place(PlaceTable& table, const text::Record& record, const text::L
 }
 
 PlaceTable places_in_table(const std::string& path, const ReadOptions& options) {
-  text::LineBlocks blocks(path, options.encoding);
-  blocks.skip_lines(options.skip_lines);
+  text::LineBlocks blocks = text::open_text(path, options.encoding);
+  const std::size_t skipped = blocks.skip_lines(options);
   const std::string all = blocks.rest();
   const std::string& name = blocks.name();
-  const text::Layout layout = text::find_layout(all, options, name, false);
-  PlaceTable table{.crs = layout.crs,
-                   .in_degrees = layout.in_degrees,
+  const text::Layout layout = text::find_layout(all, skipped, options, name, false);
+  const text::Roles& roles = layout.roles;
+  const text::Preamble& preamble = layout.preamble;
+  PlaceTable table{.crs = text::crs_of_table(roles.coordinates.crs(), !options.crs.empty(), name),
+                   .in_degrees = layout.in_degrees(),
                    .warnings = layout.warnings,
-                   .separator = layout.separator == ';' && layout.width > 1 ? ';' : ',',
-                   .notation = layout.cells.notation};
-  for (std::size_t i = 0; i < layout.columns.size(); ++i) {
-    const std::string stand_in = i == layout.used[0]   ? "x"
-                                 : i == layout.used[1] ? "y"
-                                                       : message("column", i + 1);
-    table.names.push_back(layout.columns[i].name.empty() ? stand_in : layout.columns[i].name);
+                   .separator = layout.syntax.separator == ';' && roles.width > 1 ? ';' : ',',
+                   .notation = roles.cells.notation};
+  for (std::size_t i = 0; i < roles.columns.size(); ++i) {
+    const std::string stand_in = i == roles.used[0]   ? "x"
+                                 : i == roles.used[1] ? "y"
+                                                      : message("column", i + 1);
+    table.names.push_back(roles.columns[i].name.empty() ? stand_in : roles.columns[i].name);
   }
-  table.report.x = table.names[layout.used[0]];
-  table.report.y = table.names[layout.used[1]];
-  table.names.resize(layout.width);
+  table.report.x = table.names[roles.used[0]];
+  table.report.y = table.names[roles.used[1]];
+  table.names.resize(roles.width);
 
-  text::Records cursor(all, layout.separator, layout.hash_starts_id);
+  text::Records cursor(all, layout.syntax, skipped);
   bool is_under_header = false;
-  text::Occurrences hashed;
   for (text::Record record; cursor.offset() < all.size();) {
     layout.read(cursor, record);
     if (record.filled() == 0 && record.fields.size() == 1) continue;
-    const std::size_t line = options.skip_lines + record.line + 1;
     // The layout starts at the first row that it can learn from, and rows without a location may
     // stand before that one.
     const bool is_row =
-        record.offset >= layout.offset ||
-        ((is_under_header || layout.header.empty()) && record.fields.size() == table.names.size() &&
-         layout.cells.is_missing(layout.cell(record, layout.used[0])) &&
-         layout.cells.is_missing(layout.cell(record, layout.used[1])));
-    if (is_row && !is_comment(record) && !layout.is_marker(record)) {
-      add_text_place(table, record, layout, {name, line});
-    } else if (!is_under_header && record_key(record) == layout.header) {
+        record.offset >= preamble.bytes ||
+        ((is_under_header || preamble.header.empty()) && record.fields.size() == roles.width &&
+         roles.cells.is_missing(roles.cell(record, roles.used[0])) &&
+         roles.cells.is_missing(roles.cell(record, roles.used[1])));
+    if (is_row && options.other_tables == OtherTables::skip && looks_like_header(record)) break;
+    if (is_row && (is_comment(record) ? layout.may_be_row(record) : !layout.is_marker(record))) {
+      add_text_place(table, record, layout, {name, record.line + 1});
+    } else if (!is_under_header && record_key(record) == preamble.header) {
       is_under_header = true;
     } else {
       ++table.report.other_lines;
-      if (is_comment(record) && layout.may_be_row(record))
-        hashed.add({1, line, prose(shown(record.text))});
     }
   }
-  if (hashed.count > 0) table.warnings.push_back(text::hash_warning(hashed, name));
   return table;
 }
 
@@ -208,9 +203,17 @@ PlaceTable read_places(const std::string& file, const ReadOptions& given) {
                             .y = given.y,
                             .columns = given.columns,
                             .decimal = given.decimal,
+                            .crs = given.crs,
                             .encoding = given.encoding,
                             .skip_lines = given.skip_lines,
-                            .missing_text = given.missing_text};
+                            .missing_text = given.missing_text,
+                            .delimiter = given.delimiter,
+                            .widths = given.widths,
+                            .header = given.header,
+                            .comment = given.comment,
+                            .other_tables = given.other_tables,
+                            .angles = given.angles,
+                            .hemispheres = given.hemispheres};
   const InputFormat format = format_of_input(file);
   if (format == InputFormat::las && !(options.x + options.y + options.columns).empty()) {
     throw UsageError(prose("x"_option, ", ", "y"_option, " and ", "columns"_option,
@@ -222,7 +225,7 @@ PlaceTable read_places(const std::string& file, const ReadOptions& given) {
   if (format != InputFormat::table && options.skip_lines > 0) {
     throw UsageError(prose("skip-lines"_option, " is for text tables, and ", file, " isn't one"));
   }
-  if (format == InputFormat::table && options.skip_lines == 0)
+  if (format == InputFormat::table && options.skip_lines == 0 && !options.header)
     refuse_markup(file, first_bytes(input_path(file).path));
   text::check_encoding(options.encoding);
   PlaceTable table = format == InputFormat::table ? places_in_table(file, options)

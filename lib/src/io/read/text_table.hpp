@@ -1,6 +1,32 @@
 // Points from a text table, with the bytes, the filter and the CRS that GDAL supplies.
 #pragma once
 
-#include "io/read/empty_table.hpp"
-#include "io/table/line_blocks.hpp"
-#include "io/table/table.hpp"
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+#include "idwgrid/io.hpp"
+#include "io/read/input.hpp"
+#include "io/table/reader.hpp"
+
+namespace idwgrid::text {
+
+/// A file, one in an archive, or standard input for "-". A raster or a document is refused.
+[[nodiscard]] LineBlocks open_text(const std::filesystem::path& path,
+                                   const std::string& encoding = "");
+
+/// All of its text. Throws InputError.
+[[nodiscard]] std::string whole_text(const std::filesystem::path& path);
+
+/// The CRS that a table names, if any. Throws InputError for an unknown one, unless it `is_stated`.
+[[nodiscard]] Crs crs_of_table(const std::string& name, bool is_stated, const std::string& file);
+
+/// Applies `where` and `band_by`, and leaves the values as they are written.
+[[nodiscard]] Input read_table(const std::filesystem::path& path, const ReadOptions& options,
+                               const WantedExtras& wanted = {}, Spill* spill = nullptr);
+
+/// The same for a table in memory, which messages call `name`.
+[[nodiscard]] Input read_rows(std::string_view rows, const std::string& name,
+                              const ReadOptions& options, const WantedExtras& wanted = {});
+
+}  // namespace idwgrid::text

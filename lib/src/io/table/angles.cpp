@@ -8,6 +8,7 @@
 #include "base/compiler.hpp"
 #include "base/numbers.hpp"
 #include "base/strings.hpp"
+#include "io/table/names.hpp"
 #include "io/table/records.hpp"
 
 namespace idwgrid::text {
@@ -31,7 +32,7 @@ bool is_unit_mark(std::string_view mark, std::size_t unit) {
 
 /// Takes a hemisphere from either end of `text`.
 std::optional<Angle> take_hemisphere(std::string_view& text) {
-  for (const std::size_t length : {5U, 4U, 1U}) {
+  for (const std::size_t length : {6U, 5U, 4U, 1U}) {
     if (text.size() <= length) continue;
     const std::string_view rest = text.substr(0, text.size() - length);
     if (const auto before = hemisphere_in(text.substr(0, length))) {
@@ -124,12 +125,14 @@ std::optional<Pair> pair_around(std::string_view mark, std::string_view text) {
 }  // namespace
 
 std::optional<Angle> hemisphere_in(std::string_view field) {
-  if (field.size() > 5) return std::nullopt;
+  if (field.empty() || field.size() > 6 || has_digit(field)) return std::nullopt;
   const std::string word = lower_case(field);
-  if (word == "n" || word == "north") return Angle{1, Axis::y, true};
-  if (word == "s" || word == "south") return Angle{-1, Axis::y, true};
-  if (word == "e" || word == "east") return Angle{1, Axis::x, true};
-  if (word == "w" || word == "west") return Angle{-1, Axis::x, true};
+  if (is_listed(word, " n north nord norte с.ш. 北 北緯 北纬 ")) return Angle{1, Axis::y, true};
+  if (is_listed(word, " s south sud süd sur sul ю.ш. 南 南緯 南纬 "))
+    return Angle{-1, Axis::y, true};
+  if (is_listed(word, " e east ost este leste в.д. 東 东 東経 东经 "))
+    return Angle{1, Axis::x, true};
+  if (is_listed(word, " w west ouest oeste з.д. 西 西経 西经 ")) return Angle{-1, Axis::x, true};
   return std::nullopt;
 }
 
@@ -167,18 +170,28 @@ std::optional<Angle> angle_in(std::string_view field) {
   return angle;
 }
 
-std::optional<Angle> packed_angle_in(std::string_view field) {
-  const std::optional<Angle> hemisphere = take_hemisphere(field);
-  if (!hemisphere) return std::nullopt;
-  const std::size_t degrees = hemisphere->axis == Axis::y ? 2 : 3;
-  const std::size_t digits = std::min(field.find_first_not_of(digit_characters), field.size());
-  if (digits != degrees + 2 && digits != degrees + 4) return std::nullopt;
-  std::string spaced(field);
-  for (std::size_t at = digits - 2; at >= degrees; at -= 2) spaced.insert(at, ":");
-  std::optional<Angle> angle = angle_in(spaced);
-  if (!angle || angle->axis || (hemisphere->axis == Axis::y && angle->degrees > 90))
-    return std::nullopt;
-  return Angle{hemisphere->degrees * angle->degrees, hemisphere->axis};
+std::optional<Angle> packed_angle_in(std::string_view field, AngleForm form) {
+  Angle side = take_hemisphere(field).value_or(Angle{.degrees = 1});
+  if (!side.axis && (field.starts_with('-') || field.starts_with('+'))) {
+    side.degrees = field[0] == '-' ? -1 : 1;
+    field.remove_prefix(1);
+  }
+  const std::size_t mark = std::min(field.find_first_of(".,"), field.size());
+  std::string whole(field.substr(0, mark));
+  std::string decimals(field.substr(std::min(mark + 1, field.size())));
+  if (!is_whole_number(whole) || !is_whole_number(decimals + '0')) return std::nullopt;
+  if (form == AngleForm::dd_mmss) {
+    whole += (decimals + "0000").substr(0, 4);
+    decimals.erase(0, 4);
+  }
+  // The parts are counted from the right, so leading zeros may have been lost.
+  whole.insert(0, 7 - std::min<std::size_t>(whole.size(), 7), '0');
+  if (form == AngleForm::ddmm && whole.starts_with("00")) whole.erase(0, 2);
+  if (form != AngleForm::ddmm) whole.insert(whole.size() - 4, ":");
+  whole.insert(whole.size() - 2, ":");
+  const std::optional<Angle> size = angle_in(whole + '.' + decimals);
+  if (!size || (side.axis == Axis::y && size->degrees > 90)) return std::nullopt;
+  return Angle{side.degrees * size->degrees, side.axis};
 }
 
 std::optional<Pair> pair_in(std::string_view field) {

@@ -5,6 +5,8 @@
 #include <optional>
 #include <string_view>
 
+#include "idwgrid/io.hpp"
+
 namespace idwgrid::text {
 
 enum class Axis { x, y };
@@ -21,11 +23,12 @@ struct Angle {
 /// Such as 40°15'30"N, N40 15.5, 40d15m30s, -3:30:00, 40-15-30N or 3.5W. A plain number is none.
 [[nodiscard]] std::optional<Angle> angle_in(std::string_view field);
 
-/// Digits that are run together, as in a GPS log's 4015.6N and 00330.3W or a chart's 401536N. A
-/// local grid's 1000N looks the same, so only the columns' names can tell.
-[[nodiscard]] std::optional<Angle> packed_angle_in(std::string_view field);
+/// Digits that are run together in that `form`, as in a GPS log's 4015.6N or a chart's 401536N. A
+/// sign may stand for the hemisphere.
+[[nodiscard]] std::optional<Angle> packed_angle_in(std::string_view field, AngleForm form);
 
-/// For N, S, E, W and their words: 1 or -1 degree, and the axis.
+/// For N, S, E, W and their words: 1 or -1 degree, and the axis. O is none, since it is east in
+/// German and west in Spanish.
 [[nodiscard]] std::optional<Angle> hemisphere_in(std::string_view field);
 
 struct Pair {

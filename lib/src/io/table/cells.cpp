@@ -24,15 +24,14 @@ bool is_non_detect(std::string_view word, bool follows_sign) {
          bare == "notdetected";
 }
 
-/// As one word to a shell.
+}  // namespace
+
 std::string as_argument(std::string_view field) {
   const std::string quoted = shown(field);
   const std::string inner = quoted.substr(1, quoted.size() - 2);
   if (inner.find_first_of(" *?<>|&;()[]{}#$!~`\\\"'") == std::string::npos) return inner;
   return inner.find('\'') == std::string::npos ? '\'' + inner + '\'' : quoted;
 }
-
-}  // namespace
 
 std::optional<std::string_view> detection_limit_in(std::string_view field) {
   const std::size_t first = field.find_first_of("0123456789");
@@ -100,18 +99,20 @@ CellFault CellReader::fault(std::string_view field, bool is_value) const {
                            " zero, or write the limit as in <0.5. If it means "
                            "that nothing was measured, pass ",
                            "missing"_option, "=", as_argument(field), "."),
-            .is_below_limit = true};
+            .may_skip = false};
   }
   if (limit && below_limit == BelowLimit::refuse) {
     return {.cause = prose(holds, "is below a detection limit\nSay what such results become with ",
                            "below-limit"_option, " half, zero, limit or missing."),
-            .is_below_limit = true};
+            .may_skip = false};
   }
   const Readings number = readings(limit.value_or(field));
   if (!number.any()) {
     if (is_value && (field.starts_with('>') || field.starts_with("\u2265"))) {
       return {prose(holds, "is not a number\nWrite one that should stand for it, since leaving ",
-                    "out the highest results lowers the map.")};
+                    "out the highest results lowers the map. To leave it out anyway, pass ",
+                    "missing"_option, "=", as_argument(field), "."),
+              false};
     }
     if (has_digit(field) || field.find(',') != std::string_view::npos) {
       return {prose(holds, "is not a number\nCorrect it, or leave the cell empty.")};

@@ -1,6 +1,7 @@
 // What the text in a cell or a field stands for, under the user's options.
 #pragma once
 
+#include <cstddef>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -18,11 +19,19 @@ namespace idwgrid::text {
 struct CellFault {
   /// Starts as `holds "12..5", which`, and has the way out on its second line.
   Prose cause;
-  /// False where only an option can settle the cell, and losing it would hide that.
+  /// False where only an option can settle the cell, since losing it would change the map.
   bool may_skip = true;
-  /// Losing these cells raises the map, so no message suggests that.
   bool is_below_limit = false;
 };
+
+/// Rows that are mostly bad are no damaged table, but one that is misunderstood. Skipping them is
+/// then neither offered nor done, in any format.
+[[nodiscard]] inline bool are_mostly_bad(std::size_t bad_rows, std::size_t other_rows) {
+  return bad_rows > other_rows;
+}
+
+/// The field as one word to a shell, for a message that suggests an option.
+[[nodiscard]] std::string as_argument(std::string_view field);
 
 struct CellReader {
   Notation notation;

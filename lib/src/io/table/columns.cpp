@@ -1,11 +1,13 @@
 #include "io/table/columns.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <functional>
 #include <unordered_set>
 
-#include "io/read/columns.hpp"
+#include "base/numbers.hpp"
+#include "io/table/cells.hpp"
 #include "io/table/records.hpp"
-#include "model/checks.hpp"
 
 namespace idwgrid::text {
 namespace {
@@ -57,6 +59,12 @@ class Chooser {
     auto found = matching([&](const Column& column) { return is_usual_name(column.name, axis); });
     if (found.empty())
       found = matching([&](const Column& column) { return is_rarer_name(column.name, axis); });
+    // Minutes, seconds and a hemisphere are often named after their degrees.
+    const auto is_piece = [&](std::size_t i) {
+      return (columns_[i].numbers == 0 || has_word(names_[i], minute_words) ||
+              has_word(names_[i], second_words));
+    };
+    if (found.size() > 1 && std::all_of(found.begin() + 1, found.end(), is_piece)) found.resize(1);
     if (found.size() == 1) return found[0];
     fail(prose(found.empty() ? "no column has" : "several columns have", " a usual name for ",
                axis == Axis::x ? "x" : "y"),
@@ -156,6 +164,10 @@ std::vector<std::size_t> coordinate_columns(const Chooser& chooser, const ReadOp
                        "y"_option, " 2 ", "value"_option, " 4"));
   }
   const auto coordinate = [&](const std::string& choice, Axis axis, std::size_t place) {
+    // A column with the coordinate's name is meant rather than one that is named as its number.
+    for (std::size_t i = 0; i < count; ++i) {
+      if (is_usual_name(chooser.names()[i], axis) && choice == std::to_string(i + 1)) return i;
+    }
     if (!choice.empty()) return chooser.given(choice);
     return by_name ? chooser.coordinate(axis) : place;
   };
@@ -171,9 +183,11 @@ std::size_t names_recognised(const std::vector<std::string_view>& names,
                              const ReadOptions& options) {
   const auto has_given = [&](const std::string& choice) {
     // A column's number could match a cell of data.
-    if (choice.find_first_not_of("0123456789") == std::string::npos) return false;
-    return std::ranges::any_of(
-        names, [&](std::string_view name) { return lower_case(name) == lower_case(choice); });
+    if (choice.empty() || is_whole_number(choice)) return false;
+    return std::ranges::any_of(names, [&](std::string_view name) {
+      return lower_case(name) == lower_case(choice) ||
+             (is_text(name) && lower_case(choice).starts_with(lower_case(name) + '+'));
+    });
   };
   const auto has_axis = [&](Axis axis, const std::string& choice) {
     return has_given(choice) || std::ranges::any_of(names, [&](std::string_view name) {
@@ -223,6 +237,36 @@ Choice choose_columns(const std::vector<Column>& columns, const ReadOptions& opt
   for (std::size_t i = 0; i < columns.size(); ++i) chooser.call(i, message("column", i + 1));
   choice.names = chooser.names();
   return choice;
+}
+
+void check_default_value(const std::string& name, std::span<const double> numbers, bool leads,
+                         const std::string& file) {
+  if (name.empty() || is_value_name(name) || numbers.empty()) return;
+  const auto all = [&](auto test) { return std::ranges::all_of(numbers, test); };
+  const auto never = [&](auto test) {
+    return std::ranges::adjacent_find(numbers, test) == numbers.end();
+  };
+  const auto is_day = [](double number) {
+    const double month = std::fmod(number, 10'000) / 100;
+    return number > 1800'00'00 && number < 2200'00'00 && month > 1 && month < 12.32 &&
+           std::fmod(number, 100) <= 31;
+  };
+  const bool are_whole = all([](double number) { return number == std::round(number); });
+  const bool is_date =
+      has_word(name, " date datum fecha datetime timestamp дата Дата 日期 日付 ") ||
+      is_listed(lower_case(name), " time year day ") || (are_whole && all(is_day));
+  // Contours and terraces count up too.
+  const bool counts_up =
+      !has_word(name, " elev elevation height depth level contour ") &&
+      (leads
+           ? numbers.size() > 2 && never(std::greater_equal{})
+           : numbers.size() > 4 && never([](double one, double next) { return next != one + 1; }));
+  if (!is_date && !(are_whole && (counts_up || suggests_id(name)))) return;
+  throw InputError(prose(Location{file}, shown(name),
+                         " is the only column that could be the value, and ", "looks like ",
+                         is_date ? "a date" : "an id", ", as in ", numbers[0],
+                         "\nAdd a column of readings. If this one is meant, pass ", "value"_option,
+                         " ", as_argument(name), "."));
 }
 
 }  // namespace idwgrid::text

@@ -4,12 +4,13 @@
 #include <array>
 #include <cstddef>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "idwgrid/io.hpp"
-#include "io/read/columns.hpp"
+#include "io/table/find_columns.hpp"
 #include "io/table/names.hpp"
 
 namespace idwgrid::text {
@@ -22,6 +23,8 @@ struct Column {
   std::size_t texts = 0;
   /// It holds a piece of a coordinate, or both, and so is never the default value.
   bool is_part = false;
+  /// What follows each of its numbers, such as " m".
+  std::string unit;
 };
 
 /// How many of x, y and the values asked for `names` would supply by name.
@@ -47,5 +50,10 @@ struct Choice {
 [[nodiscard]] std::array<std::size_t, 2> choose_coordinates(const std::vector<Column>& columns,
                                                             const ReadOptions& options,
                                                             const std::string& file);
+
+/// For a value that was chosen only for want of another: throws InputError where its name or its
+/// first `numbers` show ids or dates. Ids often come first, so it `leads` the coordinates.
+void check_default_value(const std::string& name, std::span<const double> numbers, bool leads,
+                         const std::string& file);
 
 }  // namespace idwgrid::text

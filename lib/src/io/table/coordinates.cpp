@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 #include <utility>
 
 #include "base/numbers.hpp"
-#include "io/read/columns.hpp"
 #include "io/table/names.hpp"
 
 namespace idwgrid::text {
@@ -13,10 +13,10 @@ namespace {
 
 /// Whether more than half of the cells that aren't missing pass the test.
 template <typename Test>
-bool mostly(Sample rows, std::size_t column, const std::optional<PairColumn>& pair, Test test) {
+bool mostly(Sample rows, std::size_t column, Test test) {
   std::ptrdiff_t lead = 0;
   for (const Record& row : rows) {
-    const std::string_view cell = cell_in(row, column, pair);
+    const std::string_view cell = row.at(column);
     if (!is_missing(cell)) lead += test(cell) ? 1 : -1;
   }
   return lead > 0;
@@ -32,12 +32,6 @@ std::size_t whole_digits(std::string_view cell) {
       cell.substr(0, cell.find_first_of(".,")), [](char c) { return c >= '0' && c <= '9'; }));
 }
 
-CellFault unlike_the_others(std::string_view packed) {
-  return {prose("holds ", shown(packed),
-                ", which is unlike the other angles\nWrite it as they are, with every leading "
-                "zero, as in 00330.3W.")};
-}
-
 /// The one column that holds pairs: of WKT, or else of any kind. "100 200" may be a number and
 /// "2024/01" a month, so they count only under a name for a location.
 std::optional<std::size_t> column_of_pairs(Sample rows, const std::vector<Column>& columns) {
@@ -47,10 +41,10 @@ std::optional<std::size_t> column_of_pairs(Sample rows, const std::vector<Column
     const bool is_location = has_word(columns[i].name,
                                       " xy yx coord coords coordinates coordinate location "
                                       "position point latlon latlong latlng lonlat lnglat lat ");
-    if (mostly(rows, i, {},
+    if (mostly(rows, i,
                [](std::string_view cell) { return pair_in(cell).value_or(Pair{}).is_wkt; }))
       points.push_back(i);
-    if (mostly(rows, i, {}, [&](std::string_view cell) {
+    if (mostly(rows, i, [&](std::string_view cell) {
           const std::optional<Pair> pair = pair_in(cell);
           return pair && (is_location || pair->is_certain ||
                           (std::ranges::count(cell, '.') == 2 && !is_number(cell)));
@@ -63,7 +57,7 @@ std::optional<std::size_t> column_of_pairs(Sample rows, const std::vector<Column
 
 /// Whether y is written first, where the cells or the name say.
 std::optional<bool> starts_with_y(const Pair& pair, const std::string& name) {
-  if (pair.is_wkt) return false;
+  if (pair.is_wkt || name == "geometry") return false;
   if (const auto first = angle_in(pair.parts[0]); first && first->axis)
     return first->axis == Axis::y;
   std::string letters;
@@ -73,8 +67,13 @@ std::optional<bool> starts_with_y(const Pair& pair, const std::string& name) {
     if (is_usual_name(word, Axis::x)) letters += 'x';
     if (is_usual_name(word, Axis::y)) letters += 'y';
   }
-  return letters.size() == 2 && letters[0] != letters[1] ? std::optional(letters[0] == 'y')
-                                                         : std::nullopt;
+  if (letters.size() == 2 && letters[0] != letters[1]) return letters[0] == 'y';
+  // A longitude beyond 90 is no latitude, and a UTM northing of seven digits is no easting.
+  const double one = size_of(pair.parts[0]);
+  const double other = size_of(pair.parts[1]);
+  if ((one > 90 && one <= 180 && other <= 90) || (one > 1e5 && one < 1e6 && other > 1e6))
+    return false;
+  return std::nullopt;
 }
 
 /// The column whose parts `options` ask for, or that stands in for the usual columns.
@@ -96,33 +95,23 @@ std::optional<std::size_t> wanted_pair(Sample rows, const std::vector<Column>& c
     const std::string x = lower_case(options.x);
     const bool names_both = options.x == options.y && (x == name || x == message(i + 1));
     if ((names_both || x == name + ".1" || x == name + ".2") &&
-        mostly(rows, i, {}, [](std::string_view cell) { return pair_in(cell).has_value(); }))
+        mostly(rows, i, [](std::string_view cell) { return pair_in(cell).has_value(); }))
       return i;
   }
   return std::nullopt;
 }
 
-}  // namespace
-
-std::string_view cell_in(const Record& row, std::size_t column,
-                         const std::optional<PairColumn>& pair) {
-  if (!pair || column < pair->first_part) return row.at(column);
-  const std::string_view cell = row.at(pair->column);
-  const std::optional<Pair> parts = pair_in(cell);
-  return parts && parts->srid == pair->srid ? parts->parts[column - pair->first_part] : cell;
-}
-
+/// Where the coordinates stand in one column, adds its parts to `columns` and makes `options` name
+/// them.
 std::optional<PairColumn> split_pair(Sample rows, std::vector<Column>& columns,
-                                     ReadOptions& options, const std::string& file,
-                                     std::vector<Prose>& warnings) {
+                                     ReadOptions& options, const std::string& file) {
   const std::optional<std::size_t> column = wanted_pair(rows, columns, options);
   if (!column) return std::nullopt;
-  const auto example = std::ranges::find_if(rows, [&](const Record& row) {
-    return !pair_in(row.at(*column)).value_or(Pair{}).parts[0].empty();
-  });
+  const auto pair_of = [&](const Record& row) { return pair_in(row.at(*column)).value_or(Pair{}); };
+  const auto example =
+      std::ranges::find_if(rows, [&](const Record& row) { return !pair_of(row).parts[0].empty(); });
   if (example == rows.end()) return std::nullopt;
-  const Pair first = pair_in(example->at(*column)).value_or(Pair{});
-  const PairColumn pair{*column, columns.size(), std::string(first.srid)};
+  const PairColumn pair{*column, columns.size(), std::string(pair_of(*example).srid)};
   const bool is_named = !columns[*column].name.empty();
   const std::string name = is_named ? columns[*column].name : message("column", *column + 1);
   const std::array parts{name + ".1", name + ".2"};
@@ -133,215 +122,434 @@ std::optional<PairColumn> split_pair(Sample rows, std::vector<Column>& columns,
   for (const std::string& part : parts)
     columns.push_back({.name = part, .numbers = rows.size(), .is_part = true});
   // Many writers give flat points a z of 0, which is then no measurement.
-  if (std::ranges::any_of(rows, [&](const Record& row) {
-        return size_of(cell_in(row, pair.first_part + 2, pair)) != 0;
-      })) {
+  if (std::ranges::any_of(rows,
+                          [&](const Record& row) { return size_of(pair_of(row).parts[2]) != 0; }))
     columns.push_back({.name = has_z ? "geometry_z" : "z", .numbers = rows.size()});
-  }
   if (options.x != options.y) return pair;
 
-  std::optional<bool> y_first = starts_with_y(first, name);
+  const std::optional<bool> y_first = starts_with_y(pair_of(*example), name);
   if (!y_first) {
     const auto choice = [&](std::size_t x) {
-      const char* quote = name.find(' ') == std::string::npos ? "" : "'";
-      return prose("x"_option, " ", quote, parts[x], quote, " ", "y"_option, " ", quote,
-                   parts[1 - x], quote);
+      return prose("x"_option, " ", as_argument(parts[x]), " ", "y"_option, " ",
+                   as_argument(parts[1 - x]));
     };
-    const Prose holds = prose(Location{file}, "column ", shown(name),
-                              " holds both coordinates, as in ", shown(example->at(*column)));
-    if (std::ranges::all_of(rows, [&](const Record& row) {
-          return size_of(cell_in(row, pair.first_part, pair)) <= 90;
-        })) {
-      const Prose degrees = prose(", with ", "crs"_option, " EPSG:4326 for degrees.");
-      throw InputError(prose(holds, ", and either may come first\nPass ", choice(1),
-                             " if the latitude or y does, or else ", choice(0), degrees));
-    }
-    warnings.push_back(
-        prose(holds, ", and x is taken to come first\nIf y does, pass ", choice(1), "."));
+    throw InputError(prose(Location{file}, "column ", shown(name),
+                           " holds both coordinates, as in ", shown(example->at(*column)),
+                           ", and either may come first\nPass ", choice(1),
+                           " if the latitude or y does, or else ", choice(0), ", with ",
+                           "crs"_option, " EPSG:4326 for degrees."));
   }
-  options.x = parts[y_first.value_or(false) ? 1 : 0];
-  options.y = parts[y_first.value_or(false) ? 0 : 1];
+  options.x = parts[*y_first ? 1 : 0];
+  options.y = parts[*y_first ? 0 : 1];
   return pair;
 }
 
-Coordinates::Coordinates(std::array<std::size_t, 2> chosen, std::optional<PairColumn> pair,
-                         Sample rows, const Record* units, std::vector<Column>& columns,
-                         const std::string& file)
-    : both_{{{chosen[0]}, {chosen[1]}}}, pair_(std::move(pair)) {
-  const std::string& x = columns[chosen[0]].name;
-  const std::string& y = columns[chosen[1]].name;
-  named_as_degrees_ = suggests_degrees(x, Axis::x) && suggests_degrees(y, Axis::y);
-  const auto holds = [&](std::size_t column, bool certainly) {
-    return mostly(rows, column, pair_, [&](std::string_view cell) {
-      const auto angle = angle_in(cell);
+constexpr std::array both_axes{Axis::x, Axis::y};
+
+class CoordinateFinder {
+ public:
+  CoordinateFinder(Sample rows, std::vector<Column>& columns, ReadOptions& options,
+                   const std::string& file)
+      : rows_(rows), columns_(columns), options_(options), file_(file) {}
+
+  Coordinates find(const Record* units) {
+    found_ = {.form = options_.angles, .hemispheres = options_.hemispheres};
+    const std::array pieces{take_pieces(options_.x), take_pieces(options_.y)};
+    found_.pair = split_pair(rows_, columns_, options_, file_);
+    const auto [x, y] = choose_coordinates(columns_, options_, file_);
+    found_.both = {{{x}, {y}}};
+    if (named_as_degrees(columns_[x].name, columns_[y].name)) found_.angles = Angles::certain;
+    if (holds_angles(x, true) || holds_angles(y, true) ||
+        (holds_angles(x, false) && holds_angles(y, false)) || found_.form > AngleForm::degrees)
+      found_.angles = Angles::any;
+    if (found_.pair) return found_;
+
+    const std::array is_directed{add_pieces(Axis::x, pieces[0]), add_pieces(Axis::y, pieces[1])};
+    if (found_.form == AngleForm::automatic) find_packed();
+    find_parts();
+    std::array<std::string, 2> titles;
+    for (std::size_t i = 0; i < 2; ++i) {
+      const std::size_t column = found_.both[i].column;
+      const std::string_view unit = units == nullptr ? "" : units->at(column);
+      titles[i] = columns_[column].name + (unit.empty() ? "" : message(" (", unit, ")"));
+    }
+    for (std::size_t i = 0; i < 2; ++i) {
+      Coordinate& one = found_.both[i];
+      if (!is_directed[i] && !one.hemisphere)
+        find_direction(both_axes[i], titles[i], titles[1 - i]);
+      for (const std::size_t column : one.fractions) columns_[column].is_part = true;
+      if (one.hemisphere) columns_[*one.hemisphere].is_part = true;
+      if (!one.fractions.empty()) found_.angles = Angles::any;
+    }
+    if (found_.both[0].hemisphere && found_.both[1].hemisphere) found_.angles = Angles::any;
+    return found_;
+  }
+
+ private:
+  Coordinate& of(Axis axis) { return found_.both[axis == Axis::x ? 0 : 1]; }
+
+  [[nodiscard]] std::vector<std::string> names() const {
+    std::vector<std::string> all;
+    for (const Column& column : columns_) all.push_back(column.name);
+    return all;
+  }
+
+  /// Whether the column exists, is no coordinate, and most of its cells pass the test.
+  template <typename Test>
+  [[nodiscard]] bool beside(std::size_t column, Test test) const {
+    return column < columns_.size() && column != found_.both[0].column &&
+           column != found_.both[1].column && mostly(rows_, column, test);
+  }
+
+  [[nodiscard]] bool holds_sides(std::size_t column, Axis axis) const {
+    return beside(column, [&](std::string_view cell) {
+      return found_.side_in(cell).value_or(Angle{}).axis == axis;
+    });
+  }
+
+  [[nodiscard]] bool holds_fractions(std::size_t column) const {
+    return beside(column, [](std::string_view cell) {
+      return starts_as_number(cell) &&
+             (angle_in(message("0 ", cell)) || angle_in(message("0 0 ", cell)));
+    });
+  }
+
+  [[nodiscard]] bool is_whole(std::size_t column) const {
+    return std::ranges::all_of(rows_, [&](const Record& row) {
+      return row.at(column).find_first_of(".,") == std::string_view::npos;
+    });
+  }
+
+  [[nodiscard]] bool holds_angles(std::size_t column, bool certainly) const {
+    const auto count = std::ranges::count_if(rows_, [&](const Record& row) {
+      const auto angle = angle_in(found_.cell(row, column));
       return angle && (angle->is_certain || !certainly);
     });
-  };
-  are_angles_ = holds(chosen[0], true) || holds(chosen[1], true) ||
-                (holds(chosen[0], false) && holds(chosen[1], false));
-  if (pair_ || (named_as_degrees_ && find_packed(rows, columns))) return;
-  find_parts(rows, columns);
-  for (const Axis axis : {Axis::x, Axis::y}) {
-    const std::size_t column = of(axis).column;
-    const std::string_view unit = units == nullptr ? "" : units->at(column);
-    find_direction(axis, columns[column].name + (unit.empty() ? "" : message(" (", unit, ")")),
-                   rows, file);
+    return count > std::ranges::count_if(rows_, [&](const Record& row) {
+             return is_number(found_.cell(row, column));
+           });
   }
-}
 
-/// Both must be packed. A spreadsheet drops the zeros of 00330.3, which then passes for degrees.
-bool Coordinates::find_packed(Sample rows, std::vector<Column>& columns) {
-  const auto are_packed = [&](std::size_t cells) {
-    return std::ranges::all_of(both_, [&](const Coordinate& one) {
-      const auto is_packed = [&](const Record& row) {
-        return packed_angle_in(message(row.at(one.column), cells > 1 ? row.at(one.column + 1) : ""))
-            .has_value();
-      };
-      return one.column + cells <= columns.size() &&
-             2 * std::ranges::count_if(rows, is_packed) > std::ssize(rows);
-    });
-  };
-  if (!are_packed(1)) {
-    if (!are_packed(2)) return false;
-    for (Coordinate& one : both_) columns[one.hemisphere.emplace(one.column + 1)].is_part = true;
-  }
-  return are_angles_ = are_packed_ = true;
-}
-
-/// Takes a column for a part only where its name or the other coordinate bears that out: S and N
-/// may be yes and no, and "min" a temperature.
-void Coordinates::find_parts(Sample rows, std::vector<Column>& columns) {
-  std::array<Coordinate, 2> found = both_;
-  std::array<bool, 2> is_named{};
-  for (const Axis axis : {Axis::x, Axis::y}) {
-    const std::size_t which = axis == Axis::x ? 0 : 1;
-    Coordinate& coordinate = found[which];
-    const auto all = [&](std::size_t column, auto test) {
-      return column < columns.size() && column != both_[1 - which].column &&
-             mostly(rows, column, {}, test);
-    };
-    const auto is_hemisphere = [&](std::string_view cell) {
-      return hemisphere_in(cell).value_or(Angle{}).axis == axis;
-    };
-    const auto is_fraction = [](std::string_view cell) {
-      return angle_in(message("0 ", cell)) || angle_in(message("0 0 ", cell));
-    };
-    if (!all(coordinate.column, [](std::string_view cell) { return size_of(cell) <= 360; })) return;
-
-    std::size_t next = coordinate.column + 1;
-    for (const std::string_view unit :
-         {" m min mins minute minutes minuten minutos latm lonm longm latmin lonmin longmin ",
-          " s sec secs second seconds sek sekunden seg segundos lats lons longs latsec lonsec "
-          "longsec "}) {
-      const bool follows_whole = all(next - 1, [](std::string_view cell) {
-        return cell.find_first_of(".,") == std::string_view::npos;
-      });
-      if (!follows_whole || !all(next, is_fraction)) break;
-      const bool is_shown =
-          columns[next].name.empty() &&
-          (columns[next].texts > 0 || all(next + 1, is_hemisphere) ||
-           all(next + 2, is_hemisphere) || all(coordinate.column - 1, is_hemisphere));
-      if (!is_shown && !has_word(columns[next].name, unit)) break;
-      coordinate.fractions.push_back(next++);
+  /// Leaves the 4 of "4+5+6" in `choice`, unless a column has that whole name.
+  [[nodiscard]] std::vector<std::string> take_pieces(std::string& choice) const {
+    std::vector<std::string> pieces;
+    while (choice.find('+', 1) != std::string::npos &&
+           std::ranges::count(names(), lower_case(choice), lower_case) == 0) {
+      pieces.insert(pieces.begin(), choice.substr(choice.rfind('+') + 1));
+      choice.resize(choice.rfind('+'));
     }
-    if (all(next, is_hemisphere)) coordinate.hemisphere = next;
-    if (!coordinate.hemisphere && all(coordinate.column - 1, is_hemisphere))
-      coordinate.hemisphere = coordinate.column - 1;
-    for (std::size_t i = 0; i < columns.size() && !is_named[which]; ++i) {
-      const std::string& name = columns[i].name;
-      std::string letters;
-      for (const std::string& word : words_of(name)) letters += word;
-      is_named[which] =
-          (is_listed(letters, " ns ew we ") || letters.find("hem") != std::string::npos ||
-           suggests_degrees(name, axis)) &&
-          all(i, is_hemisphere);
-      if (is_named[which]) coordinate.hemisphere = i;
+    return pieces;
+  }
+
+  /// Returns whether one of them is a direction for every row, as in "4+W".
+  bool add_pieces(Axis axis, const std::vector<std::string>& pieces) {
+    bool is_directed = false;
+    for (const std::string& piece : pieces) {
+      const std::optional<Angle> side = hemisphere_in(piece);
+      if (side && side->axis == axis && std::ranges::count(names(), piece) == 0) {
+        is_directed = true;
+        if (side->degrees < 0) reverse(axis);
+      } else if (const std::size_t column = find_column(names(), piece, file_);
+                 mostly(rows_, column, has_digit)) {
+        of(axis).fractions.push_back(column);
+      } else {
+        of(axis).hemisphere = column;
+      }
     }
+    return is_directed;
   }
-  const bool both_have_fractions = !found[0].fractions.empty() && !found[1].fractions.empty();
-  const bool both_have_letters = found[0].hemisphere && found[1].hemisphere;
-  for (std::size_t i = 0; i < 2; ++i) {
-    if (both_have_fractions) both_[i].fractions = found[i].fractions;
-    if (both_have_letters || is_named[i]) both_[i].hemisphere = found[i].hemisphere;
-    for (const std::size_t column : both_[i].fractions) columns[column].is_part = true;
-    if (const auto column = both_[i].hemisphere) columns[*column].is_part = true;
+
+  /// The latitude's digits show the form. A local grid's 1000N looks the same, so it takes a
+  /// hemisphere, and the names of degrees or a leading zero, to be sure.
+  void find_packed() {
+    const std::size_t x = of(Axis::x).column;
+    const std::size_t y = of(Axis::y).column;
+    const auto example = std::ranges::find_if(
+        rows_, [&](const Record& row) { return has_digit(row.at(x)) && has_digit(row.at(y)); });
+    if (example == rows_.end()) return;
+    const std::size_t x_digits = whole_digits(example->at(x));
+    const std::size_t y_digits = whole_digits(example->at(y));
+    const AngleForm form = y_digits > 4 ? AngleForm::ddmmss : AngleForm::ddmm;
+    const auto is_packed = [&](std::string_view cell) { return packed_angle_in(cell, form); };
+    const auto has_side = [&](std::string_view cell) {
+      return is_packed(cell).value_or(Angle{}).axis;
+    };
+    if (y_digits < 4 || y_digits > 6 || !mostly(rows_, x, is_packed) ||
+        !mostly(rows_, y, is_packed))
+      return;
+    const bool has_columns = holds_sides(x + 1, Axis::x) && holds_sides(y + 1, Axis::y);
+    const bool has_sides =
+        has_columns || (mostly(rows_, x, has_side) && mostly(rows_, y, has_side));
+    const bool is_named = found_.angles != Angles::none;
+    const auto all_packed = [&](const Record& row) {
+      return (is_packed(row.at(x)) && is_packed(row.at(y))) || !has_digit(row.at(y));
+    };
+    if (!has_sides && !(is_named && options_.crs.empty() && std::ranges::all_of(rows_, all_packed)))
+      return;
+    const bool is_sure =
+        is_named || example->at(x).starts_with('0') || example->text.starts_with('$');
+    if (!has_sides || !is_sure || y_digits == 5 || x_digits < y_digits) {
+      throw InputError(prose(
+          Location{file_, example->line + 1}, shown(example->at(x)), " and ", shown(example->at(y)),
+          " may be degrees and minutes that are run together\nIf so, pass ", "angles"_option,
+          form == AngleForm::ddmm ? " ddmm, or ddmmss if they end in seconds" : " ddmmss", ". ",
+          "angles"_option, " degrees takes numbers as they are written."));
+    }
+    found_.form = form;
+    found_.angles = Angles::any;
+    of(Axis::x).digits = x_digits;
+    of(Axis::y).digits = y_digits;
   }
-  are_angles_ |= both_have_fractions || both_have_letters;
+
+  /// With the columns that follow it as its parts, where their names or a hemisphere bear that out.
+  [[nodiscard]] Coordinate with_parts(Coordinate one, Axis axis) const {
+    std::size_t next = one.fractions.empty() ? one.column + 1 : one.fractions.back() + 1;
+    while (found_.form == AngleForm::automatic && one.fractions.size() < 2 && is_whole(next - 1) &&
+           holds_fractions(next)) {
+      const Column& column = columns_[next];
+      const bool is_shown = (column.name.empty() || axis_in_degrees(column.name) == axis) &&
+                            (column.texts > 0 || holds_sides(next + 1, axis) ||
+                             holds_sides(next + 2, axis) || holds_sides(one.column - 1, axis));
+      if (!is_shown && !has_word(column.name, one.fractions.empty() ? minute_words : second_words))
+        break;
+      one.fractions.push_back(next++);
+    }
+    for (const std::size_t column : {next, one.column - 1}) {
+      if (!one.hemisphere && holds_sides(column, axis)) one.hemisphere = column;
+    }
+    return one;
+  }
+
+  /// A part counts only where the other coordinate has one too, or by its name: S and N may be yes
+  /// and no, and "min" a temperature.
+  void find_parts() {
+    const auto fits_globe = [](std::string_view cell) { return size_of(cell) <= 360; };
+    if (found_.form <= AngleForm::degrees && !(mostly(rows_, of(Axis::x).column, fits_globe) &&
+                                               mostly(rows_, of(Axis::y).column, fits_globe)))
+      return;
+    const std::array whole{with_parts(of(Axis::x), Axis::x), with_parts(of(Axis::y), Axis::y)};
+    for (std::size_t i = 0; i < 2; ++i) {
+      Coordinate& one = found_.both[i];
+      if (!whole[1 - i].fractions.empty()) one.fractions = whole[i].fractions;
+      if (whole[1 - i].hemisphere) one.hemisphere = whole[i].hemisphere;
+      for (std::size_t column = 0; column < columns_.size() && !one.hemisphere; ++column) {
+        std::string letters;
+        for (const std::string& word : words_of(columns_[column].name)) letters += word;
+        if ((is_listed(letters, " ns ew we ") || letters.find("hem") != std::string::npos ||
+             axis_in_degrees(columns_[column].name) == both_axes[i]) &&
+            holds_sides(column, both_axes[i]))
+          one.hemisphere = column;
+      }
+    }
+    if (found_.form == AngleForm::automatic) check_parts();
+  }
+
+  /// The different words in a column that could hold a hemisphere, or none.
+  [[nodiscard]] std::set<std::string_view> sides_in(std::size_t column) const {
+    std::set<std::string_view> words;
+    for (const Record& row : rows_) words.insert(row.at(column));
+    const auto is_word = [](std::string_view cell) {
+      return is_text(cell) && !has_digit(cell) && cell.size() <= 16;
+    };
+    return words.size() <= 2 && beside(column, is_word) ? words : std::set<std::string_view>();
+  }
+
+  /// Stops where both coordinates are followed by what may be their minutes or their hemispheres.
+  void check_parts() const {
+    std::array<std::size_t, 2> next{};
+    std::array<std::string, 2> joined;
+    bool may_have_minutes = true;
+    bool may_have_sides = true;
+    for (std::size_t i = 0; i < 2; ++i) {
+      const Coordinate& one = found_.both[i];
+      const std::string& name = columns_[one.column].name;
+      if (is_usual_name(name, both_axes[i]) && !axis_in_degrees(name)) return;
+      next[i] = one.fractions.empty() ? one.column + 1 : one.fractions.back() + 1;
+      for (std::size_t column = one.column; column <= next[i]; ++column)
+        joined[i] += message(column == one.column ? "" : "+", column + 1);
+      may_have_minutes &= one.fractions.empty() && is_whole(one.column) && holds_fractions(next[i]);
+      may_have_sides &=
+          !one.hemisphere && !sides_in(next[i]).empty() &&
+          mostly(rows_, one.column, [](std::string_view cell) { return cell[0] != '-'; });
+      if (may_have_minutes && is_whole(next[i]) && holds_fractions(next[i] + 1))
+        joined[i] += message("+", next[i] + 2);
+    }
+    // A unit or a flag would be the same after both.
+    may_have_sides = may_have_sides && !sides_in(next[0]).contains(*sides_in(next[1]).begin());
+    if (!may_have_minutes && !may_have_sides) return;
+    throw InputError(
+        prose(Location{file_, rows_[0].line + 1}, "columns ", next[0] + 1, " and ", next[1] + 1,
+              " may hold the coordinates' ", may_have_sides ? "hemispheres" : "minutes", ", as in ",
+              shown(trimmed(rows_[0].text)), "\nIf so, pass ",
+              may_have_sides ? prose("hemispheres"_option,
+                                     " with the words for north, south, east and "
+                                     "west, such as N,S,O,W")
+                             : prose("x"_option, " ", joined[0], " ", "y"_option, " ", joined[1]),
+              ". If not, pass ", "angles"_option, " degrees."));
+  }
+
+  /// The title counts the coordinate to the west or south where, but for the axis and its unit,
+  /// that is all that sets it apart from the `other` title.
+  void find_direction(Axis axis, const std::string& title, const std::string& other) {
+    const bool is_x = axis == Axis::x;
+    const std::string lower = lower_case(title);
+    // "W negative" and "-W" describe the usual signs, and west_lon is the side of a box.
+    if (axis_in_degrees(columns_[of(axis).column].name) != axis || lower.starts_with("west_") ||
+        lower.starts_with("south_") ||
+        has_word(title, is_x ? " e east neg negative negativ negativo minus "
+                             : " n north m min neg negative negativ negativo minus ") ||
+        std::ranges::any_of(std::array{"(-", "-)", "=", "[-", "-]"}, [&](const char* sign) {
+          return lower.find(sign) != std::string::npos;
+        }))
+      return;
+    const std::vector<std::string> shared = words_of(other);
+    bool says_so = false;
+    bool says_more = false;
+    for (const std::string& word : words_of(title)) {
+      const std::size_t end = lower.rfind(word) + word.size();
+      if (std::ranges::count(shared, word) > 0 || has_digit(lower.substr(end, 1))) continue;
+      const std::optional<Angle> side = found_.side_in(word);
+      if ((side && side->axis == axis && side->degrees < 0) ||
+          (is_x && is_listed(word, " degw lonw longw "))) {
+        says_so = true;
+      } else if (!axis_in_degrees(word) &&
+                 !is_listed(word, " deg degs degree degrees decimal dd dms grad grados ")) {
+        says_more = true;
+      }
+    }
+    if (says_so && says_more) {
+      const OptionName option{is_x ? "x" : "y"};
+      throw InputError(prose(Location{file_}, "column ", shown(title), " may count to the ",
+                             is_x ? "west" : "south", "\nIf so, pass ", option, " ",
+                             of(axis).column + 1, is_x ? "+W" : "+S", ", and otherwise ", option,
+                             " ", of(axis).column + 1, is_x ? "+E." : "+N."));
+    }
+    if (says_so) reverse(axis);
+  }
+
+  /// Negative numbers have their sign already.
+  void reverse(Axis axis) {
+    std::string_view negative;
+    std::string_view positive;
+    for (const Record& row : rows_) {
+      const std::string_view cell = row.at(of(axis).column);
+      const std::optional<Angle> angle = angle_in(cell);
+      if (angle ? angle->axis || angle->degrees == 0 : size_of(cell) == 0) continue;
+      (cell.starts_with('-') || cell.starts_with("\u2212") ? negative : positive) = cell;
+    }
+    const bool is_x = axis == Axis::x;
+    if (!negative.empty() && !positive.empty()) {
+      throw InputError(
+          prose(Location{file_}, "column ", shown(columns_[of(axis).column].name),
+                " counts to the ", is_x ? "west" : "south", ", and holds both ", shown(positive),
+                " and ", shown(negative), "\nTo take the signs as they are written, pass ",
+                OptionName{is_x ? "x" : "y"}, " ", of(axis).column + 1, is_x ? "+E." : "+N."));
+    }
+    of(axis).is_reversed = !positive.empty();
+  }
+
+  Sample rows_;
+  std::vector<Column>& columns_;
+  ReadOptions& options_;
+  const std::string& file_;
+  Coordinates found_;
+};
+
+/// `cell` with the user's word for a hemisphere, at either end, as the English letter.
+std::string with_letter(std::string_view cell, const std::vector<std::string>& hemispheres) {
+  constexpr std::string_view numerals = "0123456789.,:'\" ";
+  const std::string_view before = cell.substr(0, cell.find_first_of(numerals));
+  for (std::size_t i = 0; i < hemispheres.size(); ++i) {
+    const std::string& word = hemispheres[i];
+    if (before == word) return message(cell.substr(word.size()), ' ', "NSEW"[i % 4]);
+    if (cell.ends_with(word))
+      return message(cell.substr(0, cell.size() - word.size()), ' ', "NSEW"[i % 4]);
+  }
+  return std::string(cell);
 }
 
-void Coordinates::find_direction(Axis axis, const std::string& title, Sample rows,
-                                 const std::string& file) {
-  Coordinate& coordinate = both_[axis == Axis::x ? 0 : 1];
-  const bool is_x = axis == Axis::x;
-  const bool says_so = has_word(title, is_x ? " w west oeste ouest ovest degw lonw longw "
-                                            : " s south sur sul sud süd degs ") &&
-                       !has_word(title, is_x ? " e east " : " n north ");
-  // "W negative" and "-W" describe the usual signs, and west_lon is the side of a box.
-  const std::string lower = lower_case(title);
-  const bool means_other =
-      has_word(title, " neg negative negativ negativo minus ") || lower.starts_with("west_") ||
-      lower.starts_with("south_") ||
-      std::ranges::any_of(std::array{"(-", "-)", "=", "[-", "-]"},
-                          [&](const char* sign) { return lower.find(sign) != std::string::npos; });
-  if (!says_so || means_other || coordinate.hemisphere || !suggests_degrees(title, axis)) return;
+std::optional<CellFault> take_angle(const Angle& angle, std::string_view cell, Axis axis,
+                                    double& value) {
+  value = angle.degrees;
+  if (!angle.axis || angle.axis == axis) return std::nullopt;
+  return CellFault{
+      prose("holds ", shown(cell), ", which is a ", axis == Axis::x ? "latitude" : "longitude",
+            "\nGive the longitude's column as ", "x"_option, " and the latitude's as ", "y"_option,
+            ", such as ", "x"_option, " 2 ", "y"_option, " 1."),
+      false};
+}
 
-  std::string_view negative;
-  std::string_view positive;
-  for (const Record& row : rows) {
-    const std::string_view cell = row.at(coordinate.column);
-    const std::optional<Angle> angle = angle_in(cell);
-    if ((angle && angle->axis) || size_of(cell) > 360) return;
-    if (angle ? angle->degrees == 0 : size_of(cell) == 0) continue;
-    (cell.starts_with('-') || cell.starts_with("\u2212") ? negative : positive) = cell;
-  }
-  if (!negative.empty() && !positive.empty()) {
-    throw InputError(prose(Location{file}, "column ", shown(title), " counts to the ",
-                           is_x ? "west" : "south", ", and holds both ", shown(positive), " and ",
-                           shown(negative), "\nMake ", is_x ? "west" : "south",
-                           " negative throughout, and take the direction out of the header."));
-  }
-  // Negative numbers under such a header have their sign already.
-  coordinate.is_reversed = !positive.empty();
+}  // namespace
+
+Coordinates find_coordinates(Sample rows, const Record* units, std::vector<Column>& columns,
+                             ReadOptions& options, const std::string& file) {
+  return CoordinateFinder(rows, columns, options, file).find(units);
 }
 
 bool Coordinates::are_plain() const {
-  return !pair_ && !are_packed_ && std::ranges::all_of(both_, [](const Coordinate& one) {
-    return one.fractions.empty() && !one.hemisphere;
-  });
+  return !pair && form <= AngleForm::degrees &&
+         std::ranges::all_of(both, [](const Coordinate& one) {
+           return one.fractions.empty() && !one.hemisphere && !one.is_reversed;
+         });
+}
+
+std::string_view Coordinates::cell(const Record& row, std::size_t column) const {
+  if (!pair || column < pair->first_part) return row.at(column);
+  const std::string_view whole = row.at(pair->column);
+  const std::optional<Pair> parts = pair_in(whole);
+  return parts && parts->srid == pair->srid ? parts->parts[column - pair->first_part] : whole;
+}
+
+std::optional<Angle> Coordinates::side_in(std::string_view word) const {
+  if (hemispheres.empty()) return hemisphere_in(word);
+  const auto found = std::ranges::find(hemispheres, lower_case(word), lower_case);
+  if (found == hemispheres.end()) return std::nullopt;
+  return hemisphere_in(std::string(1, "NSEW"[(found - hemispheres.begin()) % 4]));
 }
 
 std::optional<CellFault> Coordinates::read(const Record& row, Axis axis, const CellReader& cells,
                                            double& value) const {
-  const Coordinate& coordinate = of(axis);
-  std::string_view cell = cell_in(row, coordinate.column, pair_);
+  const Coordinate& one = of(axis);
+  std::string_view text = cell(row, one.column);
+  value = std::nan("");
+  if (!starts_as_number(text) && cells.is_missing(text)) return std::nullopt;
   std::string joined;
-  if (!coordinate.fractions.empty() && !cells.is_missing(cell)) {
+  if (!one.fractions.empty()) {
     // The sign keeps "40 150" from passing for a number.
-    joined = is_number(cell) ? std::string(cell) + "\u00B0" : cell;
-    for (const std::size_t column : coordinate.fractions) {
-      const bool is_left_out = row.at(column).empty() && column != coordinate.fractions.front();
+    joined = is_number(text) ? std::string(text) + "\u00B0" : text;
+    for (const std::size_t column : one.fractions) {
+      const bool is_left_out = row.at(column).empty() && column != one.fractions.front();
       if (!is_left_out) joined.append(" ").append(row.at(column).empty() ? "?" : row.at(column));
     }
-    cell = joined;
-  } else if (are_packed_ && coordinate.hemisphere && !cells.is_missing(cell)) {
-    cell = joined = message(cell, row.at(*coordinate.hemisphere));
+    text = joined;
+  } else if (!hemispheres.empty()) {
+    text = joined = with_letter(text, hemispheres);
   }
-  const Angles taken = are_packed_         ? Angles::packed
-                       : are_angles_       ? Angles::any
-                       : named_as_degrees_ ? Angles::certain
-                                           : Angles::none;
-  if (auto fault = read_coordinate(cell, axis, taken, cells, value)) return fault;
-  if (are_packed_ && axis == Axis::x && !std::isnan(value)) {
-    // Without its zeros, 0033018W would pass for degrees and minutes.
-    const std::size_t in_latitude = whole_digits(row.at(of(Axis::y).column));
-    if (in_latitude > 0 && whole_digits(cell) != in_latitude + 1) return unlike_the_others(cell);
+  if (form <= AngleForm::degrees) {
+    if (auto fault =
+            read_coordinate(text, axis, hemispheres.empty() ? angles : Angles::any, cells, value))
+      return fault;
+  } else if (const auto angle = packed_angle_in(text, form);
+             angle && (one.digits == 0 || whole_digits(text) == one.digits)) {
+    if (auto fault = take_angle(*angle, text, axis, value)) return fault;
+  } else {
+    return CellFault{
+        prose("holds ", shown(text), ", which is unlike the other angles\nCorrect it.",
+              angle ? prose(" If it has only lost its leading zeros, pass ", "angles"_option,
+                            form == AngleForm::ddmm ? " ddmm." : " ddmmss.")
+                    : Prose{}),
+        !angle};
   }
-  if (!coordinate.hemisphere || std::isnan(value)) return std::nullopt;
-  const std::string_view letter = row.at(*coordinate.hemisphere);
-  const std::optional<Angle> side = hemisphere_in(letter);
+  if (one.is_reversed && !angle_in(text).value_or(Angle{}).axis) value = -value;
+  if (!one.hemisphere) return std::nullopt;
+  const std::optional<Angle> side = side_in(row.at(*one.hemisphere));
   if (!side || side->axis != axis) {
-    return CellFault{prose("has ", shown(letter), " for its hemisphere\nWrite ",
-                           axis == Axis::x ? "E or W." : "N or S.")};
+    // To skip each row with an unknown word would lose a whole hemisphere.
+    return CellFault{
+        prose("has ", shown(row.at(*one.hemisphere)), " for its hemisphere\nWrite ",
+              axis == Axis::x ? "E or W" : "N or S", ", or name the table's words with ",
+              "hemispheres"_option, ", such as N,S,O,W."),
+        !is_text(row.at(*one.hemisphere))};
   }
   if (side->degrees < 0) value = -std::abs(value);
   return std::nullopt;
@@ -349,29 +557,20 @@ std::optional<CellFault> Coordinates::read(const Record& row, Axis axis, const C
 
 std::optional<CellFault> read_coordinate(std::string_view cell, Axis axis, Angles taken,
                                          const CellReader& cells, double& value) {
-  const bool is_packed = taken == Angles::packed;
-  if (cells.read_number(cell, value) && (!is_packed || std::isnan(value))) return std::nullopt;
+  if (cells.read_number(cell, value)) return std::nullopt;
   if (taken == Angles::none) return cells.fault(cell, false);
-  const std::optional<Angle> angle = is_packed ? packed_angle_in(cell) : angle_in(cell);
-  if (!angle && is_packed) return unlike_the_others(cell);
+  const std::optional<Angle> angle = angle_in(cell);
   if (!angle || (!angle->is_certain && taken == Angles::certain)) {
     CellFault fault = cells.fault(cell, false);
     if (has_digit(cell) && !is_number(cell) && fault.cause.parts.size() == 1) {
       fault.cause = prose("holds ", shown(cell),
                           ", which is not a number or an angle\nWrite it as -3.5, 3.5W, "
-                          "3\u00B030'00\"W or -3:30:00.");
+                          "3\u00B030'00\"W or -3:30:00, or see ",
+                          "angles"_option, " and ", "hemispheres"_option, ".");
     }
     return fault;
   }
-  if (angle->axis && angle->axis != axis) {
-    return CellFault{
-        prose("holds ", shown(cell), ", which is a ", axis == Axis::x ? "latitude" : "longitude",
-              "\nGive the longitude's column as ", "x"_option, " and the latitude's as ",
-              "y"_option, ", such as ", "x"_option, " 2 ", "y"_option, " 1."),
-        false};
-  }
-  value = angle->degrees;
-  return std::nullopt;
+  return take_angle(*angle, cell, axis, value);
 }
 
 }  // namespace idwgrid::text

@@ -1,27 +1,3 @@
-// The dates that a column's entries, or the names of columns, stand for.
 #pragma once
 
-#include <chrono>
-#include <string>
-#include <vector>
-
-#include "base/message.hpp"
-
-namespace idwgrid::text {
-
-using Instant = std::chrono::sys_time<std::chrono::milliseconds>;
-
-struct Dates {
-  /// Most of the entries are written as dates, with a year of four digits.
-  bool found = false;
-  /// One for each entry, in UTC where they name a zone. Empty where there is a `doubt`.
-  std::vector<Instant> instants;
-  /// Why entries that are written as dates can't all be read.
-  Prose doubt;
-};
-
-/// Reads such as 2005-01-31, 20050131, 31.1.2005, 1/31/2005, 31 Jan 2005 and 2005-01, each perhaps
-/// with a time and a zone. The day is told from the month only where one order fits every entry.
-[[nodiscard]] Dates dates_of(const std::vector<std::string>& entries);
-
-}  // namespace idwgrid::text
+#include "base/dates.hpp"

@@ -23,7 +23,6 @@ Converter converter_from(const std::string& encoding) {
   return {opened, iconv_close};
 }
 
-/// CPLRecode stops at a zero byte, so it can't read UTF-16.
 class Recoder {
  public:
   Recoder(ByteSource bytes, const std::string& encoding, std::string file)

@@ -1,13 +1,17 @@
 // Text in other encodings than UTF-8.
 #pragma once
 
+#include <cstddef>
+#include <functional>
 #include <string>
 #include <string_view>
 
 #include "base/message.hpp"
-#include "io/table/byte_source.hpp"
 
 namespace idwgrid::text {
+
+/// Fills the buffer, unless the input ends first, and returns the count. Throws InputError.
+using ByteSource = std::function<std::size_t(char* buffer, std::size_t size)>;
 
 /// `bytes`, which are in `encoding`, as UTF-8; as they are where it is empty. Throws UsageError for
 /// an unknown encoding, and reading throws InputError for bytes that aren't in it.

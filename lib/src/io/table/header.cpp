@@ -7,6 +7,7 @@
 #include "base/numbers.hpp"
 #include "io/table/angles.hpp"
 #include "io/table/names.hpp"
+#include "io/table/reader.hpp"
 
 namespace idwgrid::text {
 namespace {
@@ -18,66 +19,76 @@ bool is_rule(const Record& record) {
 
 class HeaderFinder {
  public:
-  HeaderFinder(const Split& split, const ReadOptions& options, const std::string& file)
-      : split_(split), options_(options), file_(file) {}
+  HeaderFinder(const Dialect& dialect, const ReadOptions& options, const std::string& file)
+      : dialect_(dialect), records_(dialect.records), options_(options), file_(file) {}
 
   Header find() {
-    header_.record = naming_record();
-    const Record* record = header_.record;
-    const Sample records = split_.records;
+    header_.record = options_.header > 0U ? std::optional<std::size_t>(0) : naming_record();
     const Sample below =
-        records.subspan(split_.first_numeric + (record == &records[split_.first_numeric] ? 1 : 0));
+        records_.subspan(dialect_.first_row + (header_.record == dialect_.first_row ? 1 : 0));
     std::ranges::copy_if(below, std::back_inserter(rows_), is_located);
-    header_.names = record != nullptr ? names_of(*record) : std::vector<std::string>(split_.width);
-    if (rows_.empty()) return header_;
+    header_.names = header_.record ? names_of(line()) : std::vector<std::string>(dialect_.width);
+    if (rows_.empty()) throw EmptyTable(file_, prose("only a header"));
 
     const auto fits = [&](const Record& row) { return row.fields.size() == header_.names.size(); };
-    if (split_.separator == whitespace &&
-        (record == nullptr || !std::ranges::all_of(rows_, fits))) {
-      if (record != nullptr ? respace(*record) : respace_any()) return header_;
+    if (is_spaced()) {
+      if (header_.record && !std::ranges::all_of(rows_, fits) && respace(*header_.record))
+        return header_;
+      for (std::size_t i = dialect_.first_row; !header_.record && !options_.header && i-- > 0;) {
+        if (respace(i)) return header_;
+      }
+      allow_leading_words();
     }
-    if (split_.separator == whitespace) allow_leading_words();
-    if (record != nullptr) {
+    if (header_.record) {
       compare_widths();
-    } else {
-      doubt_order();
+    } else if (!options_.header) {
+      check_titles();
     }
     return header_;
   }
 
  private:
+  [[nodiscard]] bool is_spaced() const { return dialect_.syntax.separator == whitespace; }
+  [[nodiscard]] const Record& line() const { return records_[header_.record.value_or(0)]; }
+
   [[nodiscard]] std::size_t recognised(const std::vector<std::string>& names) const {
     return names_recognised({names.begin(), names.end()}, options_);
   }
 
   /// Without a comment's mark that stands as a field of its own.
   [[nodiscard]] std::vector<std::string> names_of(const Record& record) const {
-    std::vector<std::string> names = names_in(record, split_.separator);
+    std::vector<std::string> names = names_in(record, dialect_.syntax.separator);
+    if (!options_.widths.empty()) {
+      // The names need not stand within the widths of their columns.
+      Record words;
+      const Syntax spaces{whitespace};
+      Records(record.text, spaces).read(words);
+      if (words.fields.size() == dialect_.width) names = names_in(words, whitespace);
+    }
     const bool is_mark = (is_comment(record) || !names[0].empty()) &&
                          names[0].find_first_not_of("/%!*;'#") == std::string::npos;
-    if (is_mark && names.size() == split_.width + 1) names.erase(names.begin());
+    if (is_mark && names.size() == dialect_.width + 1) names.erase(names.begin());
     return names;
   }
 
   /// It may be a comment, and it may be the first numeric row itself, as in "x,y,2023,2024".
-  [[nodiscard]] const Record* naming_record() const {
-    const Record* found = nullptr;
+  [[nodiscard]] std::optional<std::size_t> naming_record() const {
+    std::optional<std::size_t> found;
     std::pair<bool, std::size_t> best{};
-    for (std::size_t i = 0; i <= split_.first_numeric; ++i) {
-      const Record& record = split_.records[i];
-      const std::size_t known = i == split_.first_numeric && has_hemispheres(record)
-                                    ? 0
-                                    : names_recognised(record.fields, options_);
+    for (std::size_t i = 0; i <= dialect_.first_row && !options_.header; ++i) {
+      const Record& record = records_[i];
+      const std::size_t known =
+          i == dialect_.first_row && has_hemispheres(record) ? 0 : recognised(names_of(record));
       const std::size_t names = names_of(record).size();
-      const bool fits = names == split_.width;
-      const bool is_wordy = names >= split_.width && numbers_in(record) == 0 && !is_rule(record);
-      const bool qualifies = is_comment(record)
-                                 ? fits && known >= 2
-                                 : known >= 2 || (i < split_.first_numeric && is_wordy &&
-                                                  (fits || split_.separator != whitespace));
+      const bool fits = names == dialect_.width;
+      const bool is_wordy = names >= dialect_.width && numbers_in(record) == 0 && !is_rule(record);
+      const bool qualifies =
+          is_comment(record)
+              ? fits && known >= 2
+              : known >= 2 || (i < dialect_.first_row && is_wordy && (fits || !is_spaced()));
       const std::pair rank(known >= 2 && fits, known);
-      if (qualifies && (found == nullptr || rank > best)) {
-        found = &record;
+      if (qualifies && (!found || rank > best)) {
+        found = i;
         best = rank;
       }
     }
@@ -92,45 +103,35 @@ class HeaderFinder {
                                       }) != record.fields.end();
   }
 
-  bool respace_any() {
-    for (std::size_t i = split_.first_numeric; i-- > 0;) {
-      if (respace(split_.records[i])) return true;
-    }
-    return false;
-  }
-
   /// Tries the ways in which names and fields may hold spaces.
-  bool respace(const Record& record) {
+  bool respace(std::size_t place) {
+    const Record& record = records_[place];
     const std::size_t needed =
-        &record == header_.record ? std::min<std::size_t>(2, recognised(header_.names)) : 2;
+        header_.record ? std::min<std::size_t>(2, recognised(header_.names)) : 2;
     if (auto widths = FixedWidths::under(record, rows_)) {
       const std::vector<std::string> names = widths->names();
       if (recognised(names) >= needed && is_named_enough(names)) {
-        if (header_.record != nullptr && names.size() == header_.names.size() &&
-            changes_nothing(*widths))
+        if (header_.record && names.size() == header_.names.size() && changes_nothing(*widths))
           return false;
-        header_ = {&record, names, std::move(widths)};
+        header_ = {place, names, std::move(widths)};
         return true;
       }
     }
     std::vector<std::string> names = widely_spaced_names(record);
-    if (names.size() != split_.width || recognised(names) < needed ||
-        (header_.record != nullptr && names.size() == header_.names.size()))
+    if (names.size() != dialect_.width || recognised(names) < needed ||
+        (header_.record && names.size() == header_.names.size()))
       return false;
-    header_ = {&record, std::move(names)};
+    header_ = {place, std::move(names)};
     allow_leading_words();
     return true;
   }
 
   /// Only R's row names, and the pieces of "40 15 00 N", go without a name.
   [[nodiscard]] static bool is_named_enough(const std::vector<std::string>& names) {
-    const auto is_degrees = [](const std::string& name) {
-      return suggests_degrees(name, Axis::x) || suggests_degrees(name, Axis::y);
-    };
     std::size_t named = 0;
     for (std::size_t i = 1; i < names.size(); ++i) {
       if (!names[i].empty()) named = i;
-      if (names[i].empty() && (i > named + 3 || !is_degrees(names[named]))) return false;
+      if (names[i].empty() && (i > named + 3 || !axis_in_degrees(names[named]))) return false;
     }
     return true;
   }
@@ -157,137 +158,133 @@ class HeaderFinder {
       widths.insert(static_cast<std::size_t>(row.fields.end() - rest) + 1);
     }
     if (widths.size() > 1 ||
-        (header_.record == nullptr ? !has_one_word : *widths.begin() != header_.names.size()))
+        (!header_.record ? !has_one_word : *widths.begin() != header_.names.size()))
       return;
     header_.starts_with_words = true;
     header_.names.resize(*widths.begin());
     for (Record& row : rows_) join_leading_words(row, header_.names.size());
   }
 
-  /// Whether every row starts with a small whole number of its own, as rows are numbered.
-  [[nodiscard]] bool rows_are_numbered() const {
+  /// Whether every row starts with a whole number of its own, of at most `spread` times their
+  /// count.
+  [[nodiscard]] bool rows_are_numbered(double spread) const {
     std::set<double> numbers;
     for (const Record& row : rows_) {
       if (!is_whole_number(row.at(0))) return false;
       numbers.insert(readings(row.at(0)).point.value_or(0));
     }
     return rows_.size() > 2 && numbers.size() == rows_.size() &&
-           *numbers.rbegin() <= 20.0 * static_cast<double>(rows_.size());
+           *numbers.rbegin() <= spread * static_cast<double>(rows_.size());
   }
 
-  [[nodiscard]] bool uses_last(std::vector<Column> columns) const {
-    columns.resize(header_.names.size());
-    for (std::size_t i = 0; i < columns.size(); ++i) columns[i].name = header_.names[i];
+  /// The columns that would be used if the first `shift` fields had no names. Empty where that
+  /// leaves one without numbers.
+  [[nodiscard]] std::vector<std::size_t> used_after(std::size_t shift) const {
+    std::vector<Column> columns = tally(rows_, header_.names.size() + shift);
+    for (std::size_t i = shift; i < columns.size(); ++i) columns[i].name = header_.names[i - shift];
     try {
-      return std::ranges::count(choose_columns(columns, options_, file_).used, columns.size() - 1) >
-             0;
+      const std::vector<std::size_t> used = choose_columns(columns, options_, file_).used;
+      if (std::ranges::all_of(used, [&](std::size_t i) { return columns[i].numbers > 0; }))
+        return used;
     } catch (const InputError&) {
-      return false;
+      // The step that chooses the columns says what is wrong.
     }
+    return {};
   }
 
   void compare_widths() {
     const std::size_t count = header_.names.size();
     const auto all_rows = [&](auto test) { return std::ranges::all_of(rows_, test); };
-    if (split_.separator == whitespace &&
-        all_rows([&](const Record& row) { return row.fields.size() < count; }))
-      return disagree();
+    if (is_spaced() && all_rows([&](const Record& row) { return row.fields.size() < count; }))
+      return disagree(false);
     const auto wider =
         std::ranges::count_if(rows_, [&](const Record& row) { return row.filled() > count; });
     const bool one_more =
         all_rows([&](const Record& row) { return row.fields.size() == count + 1; });
     if (wider < std::ssize(rows_) && !(one_more && 2 * wider > std::ssize(rows_))) return;
+    if (options_.header) return header_.names.resize(std::max(count, dialect_.width));
 
-    // R's write.table quotes every name, and gives none to the rows' own.
+    // R gives no name to the column of the rows' own names, which it quotes or counts from 1.
     const auto starts_quoted = [](const Record& record) {
       return trimmed(record.text).starts_with('"');
     };
-    const bool is_numbered = rows_are_numbered() && !is_label(header_.names[0]);
+    const bool is_numbered = one_more && rows_are_numbered(20) && !is_label(header_.names[0]);
     const std::vector<Column> columns = tally(rows_, count + 1);
-    const bool ends_in_number = columns[count - 1].numbers > columns[count - 1].texts;
-    if (one_more && starts_quoted(*header_.record) && all_rows(starts_quoted) &&
-        !header_.names[0].empty() &&
-        (is_numbered || columns[0].numbers > 0 ||
-         names_recognised({header_.names[0]}, options_) > 0 || columns[count].numbers > 0)) {
+    const bool is_quoted = one_more && starts_quoted(line()) && all_rows(starts_quoted) &&
+                           (is_numbered || columns[0].numbers + columns[count].numbers > 0 ||
+                            recognised({header_.names[0]}) > 0);
+    const bool is_counted = is_numbered && rows_are_numbered(1) && is_usual_first_name();
+    if (!header_.names[0].empty() && (is_quoted || is_counted)) {
       header_.names.insert(header_.names.begin(), "");
       return;
     }
     // The names can't have shifted where that would leave text under one that is used.
-    if (ends_in_number && columns[count].numbers == 0 && uses_last(columns)) return;
-    const bool starts_with_text = columns[0].texts > columns[0].numbers;
-    if ((one_more && is_numbered) ||
-        (ends_in_number && (starts_with_text || columns[count].numbers > 0)))
-      return disagree(columns[count].numbers > 0);
-    if (ends_in_number) {
-      header_.warning = prose(disagreement(), "; the last are left out\n",
-                              "If the fields without a name stand further left, ", by_numbers());
-    }
+    const bool ends_in_number = columns[count - 1].numbers > columns[count - 1].texts;
+    if (columns[count].numbers == 0 && std::ranges::count(used_after(0), count - 1) > 0) return;
+    if (is_numbered || ends_in_number) disagree(columns[count].numbers > 0);
   }
 
-  [[nodiscard]] Prose disagreement() const {
-    return prose(Location{file_, split_.first_line + header_.record->line + 1}, "the header has ",
-                 header_.names.size(), " names, and the rows have ", rows_[0].fields.size(),
-                 " fields, as in ", shown(trimmed(rows_[0].text)));
-  }
-
-  /// With an example where the rows start with a name or a number that the header lacks.
-  [[nodiscard]] Prose by_numbers() const {
-    const std::vector<std::string>& names = header_.names;
-    const std::size_t width = rows_[0].fields.size();
-    const Prose start =
-        prose("pass ", "skip-lines"_option, " ", split_.first_line + header_.record->line + 1,
-              " and give the columns by number");
-    Prose plain =
-        prose(start, " with ", "x"_option, ", ", "y"_option, " and ", "value"_option, ".");
-    std::vector<Column> columns = tally(rows_, width);
-    const bool starts_with_text = columns[0].texts > columns[0].numbers;
-    if (width != names.size() + 1 || !(starts_with_text || rows_are_numbered())) return plain;
-    for (std::size_t i = 1; i < width; ++i) columns[i].name = names[i - 1];
-    try {
-      const std::vector<std::size_t> used = choose_columns(columns, options_, file_).used;
-      const bool in_degrees =
-          named_as_degrees(columns[used[0]].name, columns[used[1]].name) && options_.crs.empty();
-      if (std::ranges::any_of(used, [&](std::size_t i) { return columns[i].numbers == 0; }))
-        return plain;
-      return prose(start, ", such as ", "x"_option, " ", used[0] + 1, " ", "y"_option, " ",
-                   used[1] + 1, " ", "value"_option, " ", used[2] + 1,
-                   in_degrees ? prose(" ", "crs"_option, " EPSG:4326.") : prose("."));
-    } catch (const InputError&) {
-      return plain;
-    }
+  /// A first name that is unknown may well be that of the rows' numbers.
+  [[nodiscard]] bool is_usual_first_name() const {
+    return recognised({header_.names[0]}) > 0 || is_value_name(header_.names[0]);
   }
 
   /// Names have no say where the user counts the columns, unless numbers may have been split.
-  void disagree(bool has_more_numbers = false) {
+  void disagree(bool has_more_numbers) {
     const bool are_counted =
         !options_.columns.empty() || (is_whole_number(options_.x) && is_whole_number(options_.y));
-    if (are_counted && !(has_more_numbers && split_.separator != whitespace)) {
-      header_ = {.names = std::vector<std::string>(split_.width)};
+    if (are_counted && !(has_more_numbers && !is_spaced())) {
+      header_ = {.names = std::vector<std::string>(dialect_.width)};
       return;
     }
-    const char* mend = split_.separator == whitespace
-                           ? "Put names and text that contain spaces in quotes"
-                           : "Name every column and put what contains the separator in quotes";
-    throw InputError(prose(disagreement(), "\n", mend, ", or ", by_numbers()));
+    const std::size_t width = rows_[0].fields.size();
+    const std::size_t count = header_.names.size();
+    Prose example = prose(" with ", "x"_option, ", ", "y"_option, " and ", "value"_option);
+    if (const auto used = width == count + 1 ? used_after(1) : std::vector<std::size_t>();
+        !used.empty()) {
+      const bool in_degrees = axis_in_degrees(header_.names[used[0] - 1]) && options_.crs.empty();
+      example = prose(", such as ", "x"_option, " ", used[0] + 1, " ", "y"_option, " ", used[1] + 1,
+                      " ", "value"_option, " ", used[2] + 1,
+                      in_degrees ? prose(" ", "crs"_option, " EPSG:4326") : Prose{});
+    }
+    const std::size_t number = line().line + 1;
+    throw InputError(
+        prose(Location{file_, number}, "the header has ", count, " names, and the rows have ",
+              width, " fields, as in ", shown(trimmed(rows_[0].text)), "\nPut ",
+              is_spaced() ? "text that contains spaces" : "what contains the separator",
+              " in quotes, or pass ", "skip-lines"_option, " ", number,
+              " and give the columns by number", example, ".",
+              width > count ? prose(" If the names belong to the first fields, pass ",
+                                    "header"_option, " ", number, ".")
+                            : Prose{}));
   }
 
-  /// Three columns without names are x, y and z, which a comment above them may deny.
-  void doubt_order() {
-    if (split_.first_numeric == 0 || !(options_.x + options_.y + options_.columns).empty()) return;
-    const Record& above = split_.records[split_.first_numeric - 1];
-    const auto place = [&](Axis axis) {
-      return std::ranges::find_if(above.fields,
-                                  [&](std::string_view name) { return is_usual_name(name, axis); });
-    };
-    if (place(Axis::x) == above.fields.end() || place(Axis::x) < place(Axis::y)) return;
-    header_.warning =
-        prose(Location{file_, split_.first_line + above.line + 1}, shown(trimmed(above.text)),
-              " doesn't fit the rows as a header, so they are read as x, y and z\nIf y comes "
-              "first, pass ",
-              "columns"_option, " yxz.");
+  /// Three columns without names are x, y and z, which a line above them may deny.
+  void check_titles() const {
+    if (dialect_.width != 3 || !(options_.x + options_.y + options_.columns).empty()) return;
+    for (const Record& title : records_.first(dialect_.first_row)) {
+      const std::vector<std::string> words = words_of(title.text);
+      const auto place = [&](Axis axis) {
+        return std::ranges::find_if(words, [&](const std::string& word) {
+          return is_usual_name(word, axis) || axis_in_degrees(word) == axis;
+        });
+      };
+      // A title that gives a position has numbers, and one that lists the columns is the last.
+      const bool is_last = &title == &records_[dialect_.first_row - 1];
+      if (place(Axis::x) == words.end() || place(Axis::y) == words.end() || numbers_in(title) > 0 ||
+          (!is_last && is_comment(title)) ||
+          (place(Axis::x) < place(Axis::y) && place(Axis::y) + 1 != words.end()))
+        continue;
+      throw InputError(prose(Location{file_, title.line + 1}, shown(trimmed(title.text)),
+                             " names coordinates, and doesn't fit the rows as a header\nGive the "
+                             "order of the columns, such as ",
+                             "columns"_option, " yxz for the northing first, or ", "columns"_option,
+                             " xyz."));
+    }
   }
 
-  const Split& split_;
+  const Dialect& dialect_;
+  Sample records_;
   const ReadOptions& options_;
   const std::string& file_;
   /// Those with a location.
@@ -297,9 +294,14 @@ class HeaderFinder {
 
 }  // namespace
 
-Header find_header(const Split& split, const ReadOptions& options, const std::string& file) {
-  if (!split.names.empty()) return {.names = split.names};
-  return HeaderFinder(split, options, file).find();
+void Header::regroup(Record& row) const {
+  if (starts_with_words) join_leading_words(row, names.size());
+  if (widths && is_located(row)) widths->regroup(row);
+}
+
+Header find_header(const Dialect& dialect, const ReadOptions& options, const std::string& file) {
+  if (!dialect.listed_names.empty()) return {.names = dialect.listed_names};
+  return HeaderFinder(dialect, options, file).find();
 }
 
 }  // namespace idwgrid::text

@@ -1,88 +1,68 @@
-// How a table is laid out, worked out from its first rows.
+// What the first three steps found out about a table, and where its rows start.
+//
+//   find_dialect -> find_header -> find_roles -> the rows, by RowParser
 #pragma once
 
 #include <cstddef>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "base/numbers.hpp"
+#include "base/message.hpp"
 #include "idwgrid/io.hpp"
-#include "io/gdal/crs.hpp"
-#include "io/read/where.hpp"
-#include "io/table/columns.hpp"
-#include "io/table/coordinates.hpp"
-#include "io/table/spacing.hpp"
+#include "io/table/header.hpp"
+#include "io/table/records.hpp"
+#include "io/table/roles.hpp"
 
 namespace idwgrid::text {
 
-struct Layout {
-  char separator = ',';
-  bool hash_starts_id = false;
-  /// As Header has them.
-  std::optional<FixedWidths> widths;
-  bool starts_with_words = false;
-  CellReader cells;
-  /// The first `width` are the table's own, and any others the parts of a pair.
-  std::vector<Column> columns;
-  std::size_t width = 0;
-  Coordinates coordinates;
-  /// The indices of x, y, each value, and the weight where there is one.
-  std::vector<std::size_t> used;
-  bool weighted = false;
-  /// The column whose entries name the bands.
-  std::optional<std::size_t> key;
-  /// Those that are kept as Extras.
-  std::vector<std::size_t> extras;
-  /// The columns as the condition sees them, where there is one.
-  std::vector<WhereColumn> filtered;
+/// What stands above the first row.
+struct Preamble {
+  std::size_t bytes = 0;
+  std::size_t lines = 0;
+  /// The titles, units and comments among those lines.
+  std::size_t other_lines = 0;
   /// The record_key of the header, if any, and of each title and row of units.
   std::string header;
   std::vector<std::string> captions;
-  /// A row with fewer fields may have lost one in the middle.
-  std::size_t fewest_fields = 0;
-  /// The columns from this one on hold no numbers: descriptions, which may contain the separator.
-  std::size_t free_text = 0;
-  /// The bytes and the lines before the first row of data.
-  std::size_t offset = 0;
-  std::size_t line = 0;
-  /// The titles, units and comments among those lines.
-  std::size_t other_lines = 0;
-  /// The lines of another table among them.
-  std::size_t lines_above = 0;
-  /// A count of the rows stands above them, and so may stand above more.
-  bool is_counted = false;
+  /// A count of the rows stands here, and so may stand above more.
+  bool has_count = false;
+};
+
+struct Layout {
+  Syntax syntax;
+  Header header;
+  Roles roles;
+  Preamble preamble;
   /// Some of the first rows are labelled as totals.
   bool has_totals = false;
-  /// The coordinates are written as angles, or have a rarer name for degrees and lie in their
-  /// range.
-  bool in_degrees = false;
-  /// By the SRID of a column of WKT.
-  Crs crs;
+  /// What the steps decided, where that isn't plain to see.
+  std::vector<std::string> notes;
   std::vector<Prose> warnings;
 
   /// Reads the next record, with a field for each column even where one holds spaces.
-  void read(Records& cursor, Record& record) const;
-  void regroup(Record& record) const;
-  [[nodiscard]] std::string_view cell(const Record& record, std::size_t column) const {
-    return cell_in(record, column, coordinates.pair());
+  void read(Records& cursor, Record& record) const {
+    cursor.read(record);
+    header.regroup(record);
   }
-  /// Whether the record is a count, or starts a survey line as Geosoft's "Line 10" does.
+  /// Whether the record is a count, or starts a survey line.
   [[nodiscard]] bool is_marker(const Record& record) const;
-  /// Whether a comment would be a row, were its # the start of an id.
+  /// Whether a comment may as well be a row whose id starts with #.
   [[nodiscard]] bool may_be_row(const Record& comment) const;
-
-  /// The note for a coordinate that Coordinates::is_reversed.
-  [[nodiscard]] std::string reversal(Axis axis) const;
-
-  /// A column's name, or "column 3".
-  [[nodiscard]] std::string title(std::size_t column) const;
+  /// Whether the coordinates are degrees by the way that they are written.
+  [[nodiscard]] bool in_degrees() const;
 };
 
-/// `text` is the start of `file`, in whole lines, after those that `options` skip. Without
-/// `wants_values`, Layout::used holds only x and y. Throws InputError.
-[[nodiscard]] Layout find_layout(std::string_view text, const ReadOptions& options,
-                                 const std::string& file, bool wants_values = true);
+/// `text` is the start of `file` in whole lines, after the first `skipped`. Throws InputError.
+[[nodiscard]] Layout find_layout(std::string_view text, std::size_t skipped,
+                                 const ReadOptions& options, const std::string& file,
+                                 bool wants_values = true);
+
+/// Whether the `row` under another table's `header` may be a point too. Angles and distances
+/// aren't, whatever their numbers.
+[[nodiscard]] bool may_hold_points(std::string_view header, const Record& row, const Roles& roles);
+
+/// The way out where they may.
+[[nodiscard]] Prose ask_about_other_table();
 
 }  // namespace idwgrid::text

@@ -3,41 +3,14 @@
 #include <algorithm>
 
 #include "base/strings.hpp"
+#include "pipeline/column_names.hpp"
 
 namespace idwgrid::text {
 namespace {
 
-struct AxisNames {
-  std::string_view flat;
-  std::string_view degrees;
-  std::string_view rarer_flat;
-  std::string_view rarer_degrees;
-  /// How words for it start.
-  std::string_view stems;
-};
-constexpr AxisNames x_names{" x xcoord xcoordinate coordx pointx utmx utme east easting eastings ",
-                            " lon long lng longitude decimallongitude ", " e xlocation ",
-                            " longitud longitudine längengrad laengengrad lengtegraad lengdegrad "
-                            "declongva lone lonw longe longw longitudee longitudew "
-                            "longitudeeast longitudewest eastlongitude westlongitude ",
-                            " lon lng xlon länge lÄnge laenge lange leng längd długo dlugo délka "
-                            "boylam pituus hossz bujur долгот Долгот 经度 経度 경도 "};
-constexpr AxisNames y_names{
-    " y ycoord ycoordinate coordy pointy utmy utmn north northing northings ",
-    " lat latitude decimallatitude ", " n ylocation ",
-    " latitud latitudine breitengrad breedtegraad breddegrad declatva latn lats latituden "
-    "latitudes "
-    "latitudenorth latitudesouth northlatitude southlatitude ",
-    " lat ylat breit breed bredd szeroko šířka enlem leveys széless lintang широт Широт 纬度 緯度 "
-    "위도 "};
-
-const AxisNames& names_for(Axis axis) {
-  return axis == Axis::x ? x_names : y_names;
-}
-
 /// "% X_Coord (m)" as "xcoord".
 std::string bare_name(std::string_view name) {
-  name.remove_prefix(std::min(name.find_first_not_of("/%!"), name.size()));
+  name.remove_prefix(std::min(name.find_first_not_of("/%!#"), name.size()));
   std::string bare =
       lower_case(name.substr(0, std::min(name.find_first_of("(["), name.find("\u00B0"))));
   for (const std::string_view unit : {"_m", " m", "_ft", " ft", "_deg", "_dd"}) {
@@ -45,17 +18,6 @@ std::string bare_name(std::string_view name) {
   }
   std::erase_if(bare, [](char c) { return c == ' ' || c == '_' || c == '-' || c == '.'; });
   return bare;
-}
-
-bool is_rarer_for_degrees(std::string_view name, Axis axis) {
-  std::string bare = bare_name(name);
-  if (is_listed(bare, names_for(axis).rarer_degrees)) return true;
-  for (const std::string_view unit : {"dms", "deg", "degrees", "d"}) {
-    if (bare.ends_with(unit) &&
-        is_listed(bare.substr(0, bare.size() - unit.size()), names_for(axis).degrees))
-      return true;
-  }
-  return false;
 }
 
 }  // namespace
@@ -89,32 +51,22 @@ bool has_word(std::string_view name, std::string_view list) {
 }
 
 bool is_usual_name(std::string_view name, Axis axis) {
-  const std::string bare = bare_name(name);
-  return is_listed(bare, names_for(axis).flat) || is_listed(bare, names_for(axis).degrees);
+  return is_listed(bare_name(name),
+                   axis == Axis::x ? " x xcoord xcoordinate coordx pointx utmx utme east easting "
+                                     "eastings lon long lng longitude decimallongitude "
+                                   : " y ycoord ycoordinate coordy pointy utmy utmn north northing "
+                                     "northings lat latitude decimallatitude ");
 }
 
 bool is_rarer_name(std::string_view name, Axis axis) {
-  return is_listed(bare_name(name), names_for(axis).rarer_flat) || is_rarer_for_degrees(name, axis);
+  return is_listed(bare_name(name), axis == Axis::x ? " e xlocation " : " n ylocation ") ||
+         (axis_in_degrees(name) == axis && !may_name_length(name));
 }
 
-bool named_as_degrees(std::string_view x, std::string_view y) {
-  return is_listed(bare_name(x), x_names.degrees) && is_listed(bare_name(y), y_names.degrees);
-}
-
-bool rarely_named_as_degrees(std::string_view x, std::string_view y) {
-  return (is_rarer_for_degrees(x, Axis::x) || is_listed(bare_name(x), x_names.degrees)) &&
-         (is_rarer_for_degrees(y, Axis::y) || is_listed(bare_name(y), y_names.degrees));
-}
-
-bool suggests_degrees(std::string_view name, Axis axis) {
-  const std::string lower = lower_case(name);
-  const std::string_view stems = names_for(axis).stems;
-  for (std::size_t start = 1, end = 0; start < stems.size(); start = end + 1) {
-    end = stems.find(' ', start);
-    if (lower.find(stems.substr(start, end - start)) != std::string::npos) return true;
-  }
-  return name.find("\u00B0") != std::string_view::npos ||
-         has_word(name, " deg degree degrees dd grad grados wgs ");
+std::optional<Axis> axis_in_degrees(std::string_view name) {
+  const DegreeAxis axis = degree_axis(name);
+  if (axis == DegreeAxis::none) return std::nullopt;
+  return axis == DegreeAxis::longitude ? Axis::x : Axis::y;
 }
 
 bool is_value_name(std::string_view name) {

@@ -1,6 +1,7 @@
 // What the name of a column says about it.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -9,20 +10,23 @@
 
 namespace idwgrid::text {
 
+inline constexpr std::string_view minute_words =
+    " m min mins minute minutes minuten minutos latm lonm longm latmin lonmin longmin ";
+inline constexpr std::string_view second_words =
+    " s sec secs second seconds sek sekunden seg segundos lats lons longs latsec lonsec longsec ";
+
 /// Such as x, easting or lon, with any unit.
 [[nodiscard]] bool is_usual_name(std::string_view name, Axis axis);
 
-/// Such as e or longitud. It counts only where no column has a usual name, since n may be a count.
+/// Such as e or gps_lon. It counts only where no column has a usual name, since n may be a count.
 [[nodiscard]] bool is_rarer_name(std::string_view name, Axis axis);
 
-/// Whether these are usual names for longitude and latitude.
-[[nodiscard]] bool named_as_degrees(std::string_view x, std::string_view y);
+/// The axis of a name for longitude or latitude.
+[[nodiscard]] std::optional<Axis> axis_in_degrees(std::string_view name);
 
-/// The same for their rarer names, which other tables give to lengths.
-[[nodiscard]] bool rarely_named_as_degrees(std::string_view x, std::string_view y);
-
-/// Whether the name holds a word for longitude or latitude in some language, or for degrees.
-[[nodiscard]] bool suggests_degrees(std::string_view name, Axis axis);
+[[nodiscard]] inline bool named_as_degrees(std::string_view x, std::string_view y) {
+  return axis_in_degrees(x) == Axis::x && axis_in_degrees(y) == Axis::y;
+}
 
 [[nodiscard]] bool is_value_name(std::string_view name);
 

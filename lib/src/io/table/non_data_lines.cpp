@@ -2,86 +2,92 @@
 
 #include <algorithm>
 
-#include "io/table/sample.hpp"
-
 namespace idwgrid::text {
 namespace {
 
-/// A number, however mangled.
-bool starts_as_number(std::string_view field) {
-  const std::size_t first = field.find_first_not_of("+-.,");
-  return first != std::string_view::npos && field[first] >= '0' && field[first] <= '9';
-}
-
-bool has_location(const Record& record, const Layout& layout) {
+bool has_location(const Record& record, const Roles& roles) {
   const auto has = [&](std::size_t column) {
-    const std::string_view cell = layout.cell(record, column);
+    const std::string_view cell = roles.cell(record, column);
     return is_number(cell) || angle_in(cell);
   };
-  return has(layout.used[0]) && has(layout.used[1]);
+  return has(roles.used[0]) && has(roles.used[1]);
 }
 
 }  // namespace
 
-bool is_words(const Record& record, const Layout& layout) {
-  if (record.fields.size() < layout.fewest_fields && is_text(record.at(0)) &&
+bool is_words(const Record& record, const Roles& roles) {
+  if (record.fields.size() < roles.fewest_fields && is_text(record.at(0)) &&
       !starts_as_number(record.at(0)) && numbers_in(record) < 2) {
     return true;
   }
-  const std::string_view x = layout.cell(record, layout.used[0]);
-  const std::string_view y = layout.cell(record, layout.used[1]);
+  const std::string_view x = roles.cell(record, roles.used[0]);
+  const std::string_view y = roles.cell(record, roles.used[1]);
   const auto is_word = [&](std::string_view cell) {
-    return is_text(cell) && !layout.cells.is_missing(cell);
+    return is_text(cell) && !roles.cells.is_missing(cell);
   };
   return !starts_as_number(x) && !starts_as_number(y) && (is_word(x) || is_word(y)) &&
-         !has_location(record, layout);
-}
-
-bool NonDataLines::is_own_header(const Record& record) const {
-  return !layout_.header.empty() && record_key(record) == layout_.header;
-}
-
-bool NonDataLines::is_row_under_note(const Record& record) const {
-  const bool has_room = record.filled() <= layout_.width || layout_.free_text < layout_.width;
-  return has_room && record.fields.size() >= layout_.fewest_fields &&
-         has_location(record, layout_) && !header_widths_.contains(record.filled()) &&
-         !header_widths_.contains(record.fields.size());
+         !has_location(record, roles);
 }
 
 void NonDataLines::take_words(const Record& record) {
-  const bool is_units = std::ranges::count(layout_.captions, record_key(record)) > 0;
+  const Roles& roles = layout_.roles;
+  const std::string_view x = roles.cell(record, roles.used[0]);
+  const std::string_view y = roles.cell(record, roles.used[1]);
+  may_be_footer_ &= record.filled() < roles.fewest_fields && numbers_in(record) == 0;
   // An instrument without a fix writes the same word for both coordinates.
-  const bool repeats_word =
-      layout_.cell(record, layout_.used[0]) == layout_.cell(record, layout_.used[1]);
-  if (looks_like_header(record) && !is_units && !repeats_word) {
-    if (kind_ != Kind::other_table) header_ = record.from(0);
-    kind_ = Kind::other_table;
-    header_widths_.insert(names_in(record, layout_.separator).size());
+  if (!looks_like_header(record) || (x == y && !roles.coordinates.pair) ||
+      std::ranges::count(layout_.preamble.captions, record_key(record)) > 0)
+    return;
+  kind_ = Kind::other_table;
+  header_widths_.insert(names_in(record, layout_.syntax.separator).size());
+  // A row of units may follow a header that names x and y.
+  if (names_axes_ && !is_judged_) return;
+  header_ = record.from(0);
+  header_line_ = record.line + 1;
+  names_axes_ = names_recognised(record.fields, {}) >= 2;
+  has_same_axes_ = (is_usual_name(x, Axis::x) || is_rarer_name(x, Axis::x)) &&
+                   (is_usual_name(y, Axis::y) || is_rarer_name(y, Axis::y));
+  is_judged_ = false;
+}
+
+NonDataLines::Kind NonDataLines::judge(const Record& first_row) const {
+  const Roles& roles = layout_.roles;
+  const bool fits = roles.fits(first_row) && has_location(first_row, roles);
+  const bool may_be_note = fits && !names_axes_ && !has_rows_ &&
+                           !header_widths_.contains(first_row.filled()) &&
+                           !header_widths_.contains(first_row.fields.size());
+  if (may_be_note && roles.may_be_point(first_row)) return Kind::note;
+  if (options_.other_tables == OtherTables::skip ||
+      !(names_axes_ || may_be_note || may_hold_points(header_, first_row, roles)))
+    return Kind::other_table;
+  const Prose cause = prose(Location{file_, header_line_}, "the rows under ", shown(header_),
+                            " may be points too, such as ", shown(trimmed(first_row.text)));
+  if (!fits || (names_axes_ && !has_same_axes_)) {
+    throw InputError(prose(cause,
+                           "\nTheir columns differ, so give that table as a file of its own. ",
+                           "To leave it out, pass ", "other-tables"_option, " skip."));
   }
-  may_be_footer_ &= record.filled() < layout_.fewest_fields && numbers_in(record) == 0;
-  // A table may have words where this one has its coordinates.
-  has_rows_ = kind_ == Kind::other_table && numbers_in(record) >= 2;
+  if (options_.other_tables == OtherTables::join) return Kind::own_header;
+  throw InputError(prose(cause, ask_about_other_table()));
 }
 
 bool NonDataLines::take(const Record& record) {
   if (record.filled() == 0) return true;
-  if (is_own_header(record)) {
+  const bool is_other = kind_ == Kind::other_table;
+  if (!layout_.preamble.header.empty() && record_key(record) == layout_.preamble.header) {
     // The other table is reported before this header starts a run of its own.
-    if (kind_ == Kind::other_table) return false;
+    if (is_other) return false;
     kind_ = Kind::own_header;
   } else if (is_comment(record) || layout_.is_marker(record)) {
     return true;
-  } else if (has_rows_) {
-    // They are the other table's, whatever they hold.
-  } else if (is_words(record, layout_)) {
+  } else if (is_words(record, layout_.roles) && !(is_other && is_located(record))) {
     take_words(record);
-  } else if (kind_ != Kind::other_table) {
+  } else if (!is_other) {
     return false;
-  } else if (is_row_under_note(record)) {
-    kind_ = Kind::note;
-    return false;
-  } else {
-    has_rows_ = true;
+  } else if (!is_judged_) {
+    kind_ = judge(record);
+    if (kind_ != Kind::other_table) return false;
+    has_rows_ = is_judged_ = true;
   }
   ++records_;
   return true;

@@ -11,7 +11,7 @@
 namespace idwgrid::text {
 
 /// Whether the record has words where a row has its coordinates.
-[[nodiscard]] bool is_words(const Record& record, const Layout& layout);
+[[nodiscard]] bool is_words(const Record& record, const Roles& roles);
 
 /// Starts at a record of words, and takes records until the table's own rows go on.
 class NonDataLines {
@@ -19,17 +19,17 @@ class NonDataLines {
   enum class Kind {
     /// Bad rows, unless a header or the end of the file follows.
     words,
-    /// The table's own header, with any titles and units, as where files were joined.
+    /// A header for the table's own rows, with any titles and units, as where files were joined.
     own_header,
     other_table,
-    /// Bad rows that looked like a header, but have another width than the row below them, which
-    /// fits this table.
+    /// Bad rows that looked like a header, but have another width than the point below them.
     note,
   };
 
-  explicit NonDataLines(const Layout& layout) : layout_(layout) {}
+  NonDataLines(const Layout& layout, const ReadOptions& options, const std::string& file)
+      : layout_(layout), options_(options), file_(file) {}
 
-  /// False for the first record past them.
+  /// False for the first record past them. Throws InputError where another table may hold points.
   [[nodiscard]] bool take(const Record& record);
 
   [[nodiscard]] Kind kind() const { return kind_; }
@@ -37,23 +37,29 @@ class NonDataLines {
   [[nodiscard]] std::size_t records() const { return records_; }
   /// Whether they are too short and too wordy to be damaged rows.
   [[nodiscard]] bool may_be_footer() const { return may_be_footer_; }
-  /// The other table's header, as written.
+  /// The latest header of another table, as written.
   [[nodiscard]] const std::string& header() const { return header_; }
 
  private:
-  [[nodiscard]] bool is_own_header(const Record& record) const;
-  [[nodiscard]] bool is_row_under_note(const Record& record) const;
   void take_words(const Record& record);
+  [[nodiscard]] Kind judge(const Record& first_row) const;
 
   const Layout& layout_;
+  const ReadOptions& options_;
+  const std::string& file_;
   Kind kind_ = Kind::words;
   std::size_t records_ = 0;
   bool may_be_footer_ = true;
   std::string header_;
-  /// Of each record that may be the other table's header.
+  std::size_t header_line_ = 0;
+  /// Whether that header names x and y, and whether it has them in the table's own columns.
+  bool names_axes_ = false;
+  bool has_same_axes_ = false;
+  /// Of each record that may be a header.
   std::set<std::size_t> header_widths_;
-  /// The other table's rows have begun.
+  /// Whether any other table's rows have begun, and whether those under the latest header have.
   bool has_rows_ = false;
+  bool is_judged_ = false;
 };
 
 }  // namespace idwgrid::text

@@ -70,13 +70,14 @@ std::array<bool, 256> field_ends(char separator) {
   return ends;
 }
 
-Records::Records(std::string_view text, char separator, bool hash_starts_id)
+Records::Records(std::string_view text, const Syntax& syntax, std::size_t line)
     : begin_(text.data()),
       next_(begin_),
       end_(begin_ + text.size()),
-      separator_(separator),
-      hash_starts_id_(hash_starts_id),
-      ends_field_(field_ends(separator)) {}
+      syntax_(syntax),
+      separator_(syntax.separator),
+      ends_field_(field_ends(separator_)),
+      line_(line) {}
 
 void Records::read(Record& record) {
   record.offset = offset();
@@ -85,7 +86,9 @@ void Records::read(Record& record) {
   skip_blanks();
   const bool comment = skip_comment_mark();
   record.kind = comment ? Record::Kind::comment : Record::Kind::fields;
-  while (true) {
+  const bool is_cut = !syntax_.widths.empty() && !comment;
+  if (is_cut) read_widths(record);
+  while (!is_cut) {
     skip_blanks();
     const bool quoted = next_ != end_ && *next_ == '"' && !comment;
     record.fields.push_back(quoted ? quoted_field(record) : bare_field());
@@ -98,12 +101,33 @@ void Records::read(Record& record) {
   ++line_;
 }
 
+void Records::read_widths(Record& record) {
+  next_ = begin_ + record.offset;
+  for (const std::size_t width : syntax_.widths) {
+    const char* first = next_;
+    for (std::size_t taken = 0; taken < width && !at_line_end(); ++taken) {
+      // The later bytes of a character in UTF-8 start with the bits 10.
+      for (++next_; next_ != end_ && (static_cast<unsigned char>(*next_) & 0xC0U) == 0x80U;)
+        ++next_;
+    }
+    record.fields.push_back(trimmed({first, next_}));
+  }
+  const char* rest = next_;
+  while (!at_line_end()) ++next_;
+  if (!trimmed({rest, next_}).empty()) record.fields.push_back(trimmed({rest, next_}));
+}
+
 void Records::skip_blanks() {
   while (next_ != end_ && is_blank(*next_, separator_)) ++next_;
 }
 
 bool Records::skip_comment_mark() {
   const std::string_view rest(next_, end_);
+  if (const std::optional<std::string>& mark = syntax_.comment; mark && *mark != "#") {
+    const bool is_marked = !mark->empty() && rest.starts_with(*mark);
+    if (is_marked) next_ += mark->size();
+    return is_marked;
+  }
   if (rest.starts_with("//")) {
     next_ += 2;
     return true;
@@ -113,7 +137,7 @@ bool Records::skip_comment_mark() {
     ++next_;
     return true;
   }
-  if (!rest.starts_with('#') || (hash_starts_id_ && !rest.starts_with("# "))) return false;
+  if (!rest.starts_with('#') || (syntax_.hash_starts_id && !rest.starts_with("# "))) return false;
   const char* mark = next_;
   const bool is_cell = is_missing(bare_field());  // Such as #N/A.
   next_ = is_cell ? mark : mark + 1;

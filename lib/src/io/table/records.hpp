@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstddef>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -14,6 +15,18 @@ namespace idwgrid::text {
 
 /// As a separator: any run of spaces and tabs.
 inline constexpr char whitespace = ' ';
+
+/// How the text of a table parts into fields and comments.
+struct Syntax {
+  char separator = ',';
+  /// The characters in each column. Where there are any, they part the fields instead.
+  std::vector<std::size_t> widths;
+  /// As in ReadOptions. By default, comments start with # or //, and between spaces also with / or
+  /// % where no letter or digit follows.
+  std::optional<std::string> comment;
+  /// A # then starts a comment only before a blank.
+  bool hash_starts_id = false;
+};
 
 [[nodiscard]] inline bool is_blank(char c, char separator) {
   return c == ' ' || (c == '\t' && separator != c);
@@ -28,6 +41,12 @@ inline constexpr char whitespace = ' ';
 /// Digits alone.
 [[nodiscard]] inline bool is_whole_number(std::string_view field) {
   return !field.empty() && field.find_first_not_of("0123456789") == std::string_view::npos;
+}
+
+/// Whether it starts as a number does, however mangled the rest is.
+[[nodiscard]] inline bool starts_as_number(std::string_view field) {
+  const std::size_t first = field.find_first_not_of("+-.,");
+  return first != std::string_view::npos && field[first] >= '0' && field[first] <= '9';
 }
 
 /// For each byte, whether it ends a field that isn't in quotes.
@@ -45,8 +64,8 @@ struct Record {
   /// Where it starts: the bytes and the line ends before it.
   std::size_t offset = 0;
   std::size_t line = 0;
-  /// The sample found a header with as many fields above it.
-  bool fits_header = false;
+  /// A header with as many fields stands above it, or an option says that it holds angles.
+  bool may_hold_angles = false;
 
   /// Empty past the last field.
   [[nodiscard]] std::string_view at(std::size_t column) const {
@@ -77,12 +96,11 @@ using Sample = std::span<const Record>;
 /// Between spaces, a unit in brackets belongs to the name before it.
 [[nodiscard]] std::vector<std::string> names_in(const Record& header, char separator);
 
-/// A cursor over the records of `text`. Lines end in LF, CRLF or CR; comments start with # or //,
-/// and between spaces also with / or % where no letter or digit follows.
+/// A cursor over the records of `text`. Lines end in LF, CRLF or CR.
 class Records {
  public:
-  /// With `hash_starts_id`, a # starts a comment only before a blank.
-  Records(std::string_view text, char separator, bool hash_starts_id = false);
+  /// `syntax` must outlive it. `line` lines stand before the text.
+  Records(std::string_view text, const Syntax& syntax, std::size_t line = 0);
 
   /// Reads the record at offset(), which must be short of the end.
   void read(Record& record);
@@ -103,16 +121,17 @@ class Records {
   [[nodiscard]] bool ends_field(char c) const { return ends_field_[static_cast<unsigned char>(c)]; }
   void skip_blanks();
   bool skip_comment_mark();
+  void read_widths(Record& record);
   std::string_view bare_field();
   std::string_view quoted_field(Record& record);
 
   const char* begin_;
   const char* next_;
   const char* end_;
+  const Syntax& syntax_;
   char separator_;
-  bool hash_starts_id_;
   std::array<bool, 256> ends_field_;
-  std::size_t line_ = 0;
+  std::size_t line_;
 };
 
 /// The offset of the first line that starts after `offset`, or the text's size.

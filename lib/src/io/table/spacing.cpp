@@ -121,13 +121,14 @@ void FixedWidths::find_columns(const Record& header, Sample rows, bool by_rows) 
   count_cells(names, rows);
 }
 
-/// Gives each column the header's next word, which must stand about above it.
-bool FixedWidths::name_in_turn(const Record& header) {
+/// Gives each column the header's next word.
+bool FixedWidths::name_in_turn(const Record& header, bool must_line_up) {
   const std::vector<Span> words = places_of(header);
   if (words.size() != columns_.size()) return false;
   for (std::size_t i = 0; i < words.size(); ++i) {
-    if (i > 0 && words[i].end <= columns_[i - 1].end) return false;
-    if (i + 1 < words.size() && words[i].start >= columns_[i + 1].start) return false;
+    const bool strays = (i > 0 && words[i].end <= columns_[i - 1].end) ||
+                        (i + 1 < words.size() && words[i].start >= columns_[i + 1].start);
+    if (strays && must_line_up) return false;
     columns_[i].name = header.fields[i];
   }
   return true;
@@ -164,12 +165,15 @@ std::optional<FixedWidths> FixedWidths::under(const Record& header, Sample rows)
   };
   // Between single spaces, words line up by chance.
   if (!any_has("  ") || any_has("\t")) return std::nullopt;
+  // A header with single spaces lists its names, wherever the columns lie.
+  const bool must_line_up = trimmed(header.text).find("  ") != std::string_view::npos;
   for (const bool by_rows : {true, false}) {
     for (const bool in_bytes : {false, true}) {
       FixedWidths widths;
       widths.in_bytes_ = in_bytes;
       widths.find_columns(header, rows, by_rows);
-      if ((!by_rows || widths.name_in_turn(header)) && widths.suit(rows)) return widths;
+      if ((!by_rows || widths.name_in_turn(header, must_line_up)) && widths.suit(rows))
+        return widths;
     }
   }
   return std::nullopt;

@@ -41,7 +41,7 @@ class FixedWidths {
   void count_cells(const Record& header, Sample rows);
   void join_words();
   void find_columns(const Record& header, Sample rows, bool by_rows);
-  [[nodiscard]] bool name_in_turn(const Record& header);
+  [[nodiscard]] bool name_in_turn(const Record& header, bool must_line_up);
   [[nodiscard]] bool suit(Sample rows) const;
 
   std::vector<Span> columns_;

@@ -3,9 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "io/read/columns.hpp"
 #include "io/table/columns.hpp"
-#include "io/table/doubts.hpp"
 #include "model/checks.hpp"
 
 namespace idwgrid::ogr {
@@ -57,8 +55,8 @@ std::optional<std::size_t> obvious_value(std::span<const WhereColumn> fields,
                                          const ReadOptions& options) {
   std::vector<text::Column> columns = as_table(fields);
   columns.resize(fields.size() + 2, {"geometry", 1});
-  const ReadOptions coordinates{.x = message(fields.size() + 1),
-                                .y = message(fields.size() + 2),
+  const ReadOptions coordinates{.x = message("column:", fields.size() + 1),
+                                .y = message("column:", fields.size() + 2),
                                 .weight = options.weight,
                                 .band_by = options.band_by};
   try {
@@ -67,6 +65,17 @@ std::optional<std::size_t> obvious_value(std::span<const WhereColumn> fields,
   } catch (const InputError&) {
     return std::nullopt;
   }
+}
+
+/// Throws where the field, which is the value for want of another, holds ids or dates.
+void check_default_field(const Layer& layer, std::size_t field, const std::string& name) {
+  std::vector<double> numbers;
+  layer.for_each_feature([&](OGRFeatureH feature) {
+    if (OGR_F_IsFieldSetAndNotNull(feature, static_cast<int>(field)) != 0)
+      numbers.push_back(OGR_F_GetFieldAsDouble(feature, static_cast<int>(field)));
+    return numbers.size() < 500;
+  });
+  text::check_default_value(name, numbers, false, layer.file());
 }
 
 }  // namespace
@@ -109,6 +118,9 @@ Schema schema_of(const Layer& layer, const ReadOptions& options, Input& input) {
         text::choose_columns(as_table(likely), options, file).used;
     schema.coordinates = {chosen[0], chosen[1]};
     schema.values.assign(chosen.begin() + 2, chosen.end());
+    if (options.values.empty() && options.columns.empty() && chosen[2] < schema.z &&
+        !schema.columns[chosen[2]].is_text)
+      check_default_field(layer, chosen[2], names[chosen[2]]);
     report.x = names[chosen[0]];
     report.y = names[chosen[1]];
     return schema;
@@ -124,8 +136,7 @@ Schema schema_of(const Layer& layer, const ReadOptions& options, Input& input) {
       report.notes.emplace_back("the value is the geometry's z; --value names a field");
   } else if (const auto value = obvious_value(likely, options)) {
     schema.values = {*value};
-    if (text::suggests_id(names[*value]))
-      input.warnings.push_back(text::id_warning(names[*value], file));
+    check_default_field(layer, *value, names[*value]);
   } else if (names.empty()) {
     throw InputError(
         prose(Location{file}, "its features have neither fields nor a z to take values from"));

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "io/table/table.hpp"
+#include "io/read/text_table.hpp"
 
 namespace idwgrid::ogr {
 namespace {

@@ -9,9 +9,11 @@
 
 namespace idwgrid {
 
-/// The index of the column with this name, in any case, or else with this number from 1.
+/// The index of the column with this name, in any case, or with this number from 1. Where both
+/// exist, "name:4" or "column:4" must say which, unless the numbered one is among the `taken`.
 [[nodiscard]] std::size_t find_column(const std::vector<std::string>& names,
-                                      const std::string& choice, const std::string& file);
+                                      const std::string& choice, const std::string& file,
+                                      const std::vector<std::size_t>& taken = {});
 
 /// The same for each choice in turn, which may also be a range of names or numbers (`4..368`,
 /// `jan..dec`) or a glob with * and ?. A glob passes over the columns in `taken`.

@@ -1,16 +1,14 @@
-#include "io/read/columns.hpp"
+#include "io/table/find_columns.hpp"
 
 #include <algorithm>
 #include <charconv>
 #include <optional>
-#include <set>
 
 #include "base/compiler.hpp"
 #include "base/numbers.hpp"
 #include "idwgrid/errors.hpp"
 #include "io/table/encoding.hpp"
 #include "io/table/records.hpp"
-#include "model/checks.hpp"
 
 namespace idwgrid {
 namespace {
@@ -38,16 +36,20 @@ std::optional<std::size_t> column_named(const std::vector<std::string>& names,
   return found.empty() ? std::nullopt : std::optional(found[0]);
 }
 
-std::size_t column_numbered(const std::vector<std::string>& names, const std::string& choice,
-                            const std::string& file) {
+std::optional<std::size_t> column_numbered(const std::vector<std::string>& names,
+                                           const std::string& choice) {
   std::size_t number = 0;
   const char* end = choice.data() + choice.size();
-  if (number_from_chars(choice.data(), end, number).ptr != end || number < 1 ||
-      number > names.size()) {
-    refuse_columns(names, file, prose("there is no column ", shown(choice)),
-                   prose("Give a name or a number"));
-  }
-  return number - 1;
+  const bool is_number = number_from_chars(choice.data(), end, number).ptr == end;
+  return is_number && number >= 1 && number <= names.size() ? std::optional(number - 1)
+                                                            : std::nullopt;
+}
+
+[[noreturn]] void refuse_name_or_number(const std::vector<std::string>& names,
+                                        const std::string& choice, const std::string& file) {
+  refuse_columns(names, file,
+                 prose(shown(choice), " may go by the columns' names or by their numbers"),
+                 prose("Write name:", choice, " or column:", choice));
 }
 
 bool matches_glob(std::string_view name, std::string_view glob) {
@@ -73,18 +75,23 @@ bool matches_glob(std::string_view name, std::string_view glob) {
 }
 
 std::vector<std::size_t> columns_in_range(const std::vector<std::string>& names,
-                                          const std::string& range, const std::string& file) {
-  const std::size_t dots = range.find("..");
-  const std::string from = range.substr(0, dots);
-  const std::string to = range.substr(dots + 2);
+                                          const std::string& range, const std::string& file,
+                                          const std::vector<std::size_t>& taken) {
+  std::string from = range.substr(0, range.find(".."));
+  std::string to = range.substr(from.size() + 2);
+  const auto start = column_numbered(names, from);
+  const auto end = column_numbered(names, to);
+  const bool are_names = column_named(names, from, file) && column_named(names, to, file);
+  const auto is_within = [&](std::size_t i) { return i >= start && i <= end; };
+  if (are_names && start && end && names[*start] != from && std::ranges::none_of(taken, is_within))
+    refuse_name_or_number(names, range, file);
   // Where the days are named 1 to 365, 4..368 still counts columns at both ends.
-  const bool counts = text::is_number(from) && text::is_number(to) &&
-                      !(column_named(names, from, file) && column_named(names, to, file));
-  const auto place = [&](const std::string& end) {
-    return counts ? column_numbered(names, end, file) : find_column(names, end, file);
-  };
-  const std::size_t first = place(from);
-  const std::size_t last = place(to);
+  if (are_names || (start && end)) from.insert(0, are_names ? "name:" : "column:");
+  for (const std::string kind : {"name:", "column:"}) {
+    if (from.starts_with(kind) && !to.starts_with(kind)) to.insert(0, kind);
+  }
+  const std::size_t first = find_column(names, from, file);
+  const std::size_t last = find_column(names, to, file);
   if (last < first) {
     refuse_columns(names, file, prose("the range ", shown(range), " runs backwards"),
                    prose("Give the earlier column first"));
@@ -97,16 +104,22 @@ std::vector<std::size_t> columns_in_range(const std::vector<std::string>& names,
 }  // namespace
 
 std::size_t find_column(const std::vector<std::string>& names, const std::string& choice,
-                        const std::string& file) {
-  if (const auto named = column_named(names, choice, file)) return *named;
-  return column_numbered(names, choice, file);
+                        const std::string& file, const std::vector<std::size_t>& taken) {
+  auto named = column_named(names, choice, file);
+  auto numbered = column_numbered(names, choice);
+  if (named && numbered && named != numbered && std::ranges::count(taken, *numbered) == 0)
+    refuse_name_or_number(names, choice, file);
+  if (!named && choice.starts_with("name:")) named = column_named(names, choice.substr(5), file);
+  if (choice.starts_with("column:")) numbered = column_numbered(names, choice.substr(7));
+  if (named || numbered) return named ? *named : *numbered;
+  refuse_columns(names, file, prose("there is no column ", shown(choice)),
+                 prose("Give a name or a number"));
 }
 
 std::vector<std::size_t> find_columns(const std::vector<std::string>& names,
                                       const std::vector<std::string>& choices,
                                       const std::string& file,
                                       const std::vector<std::size_t>& taken) {
-  const std::set<std::size_t> passed_over(taken.begin(), taken.end());
   std::vector<std::size_t> chosen;
   for (const std::string& choice : choices) {
     const bool is_name = column_named(names, choice, file).has_value();
@@ -115,15 +128,15 @@ std::vector<std::size_t> find_columns(const std::vector<std::string>& names,
       found = names_that(names, [&](const std::string& name) {
         return matches_glob(lower_case(name), lower_case(choice));
       });
-      std::erase_if(found, [&](std::size_t i) { return passed_over.contains(i); });
+      std::erase_if(found, [&](std::size_t i) { return std::ranges::count(taken, i) > 0; });
       if (found.empty()) {
         refuse_columns(names, file, prose("no column of values matches ", shown(choice)),
                        prose("Use * for any text and ? for one character"));
       }
     } else if (!is_name && choice.find("..") != std::string::npos) {
-      found = columns_in_range(names, choice, file);
+      found = columns_in_range(names, choice, file, taken);
     } else {
-      found = {find_column(names, choice, file)};
+      found = {find_column(names, choice, file, taken)};
     }
     chosen.insert(chosen.end(), found.begin(), found.end());
   }

@@ -1,19 +1,12 @@
-#include "io/table/line_blocks.hpp"
+#include "io/table/blocks.hpp"
 
 #include <cstring>
 #include <utility>
 
 #include "idwgrid/errors.hpp"
-#include "io/table/encoding.hpp"
 #include "io/table/records.hpp"
-#include "io/table/sizes.hpp"
-#include "model/checks.hpp"
 
 namespace idwgrid::text {
-
-LineBlocks::LineBlocks(const std::filesystem::path& path, const std::string& encoding)
-    : LineBlocks(input_name(path),
-                 as_utf8(open_bytes(path, input_name(path)), encoding, input_name(path))) {}
 
 LineBlocks::LineBlocks(std::string name, ByteSource read)
     : name_(std::move(name)),
@@ -44,14 +37,21 @@ void LineBlocks::advance(std::size_t used) {
   unfinished_ = size - text_.size();
 }
 
-void LineBlocks::skip_lines(std::size_t count) {
-  if (count == 0) return;
+std::size_t LineBlocks::skip_lines(const ReadOptions& options) {
+  const std::size_t header = options.header.value_or(0);
+  if (header > 0 && header <= options.skip_lines) {
+    throw UsageError(prose("skip-lines"_option, " passes over the line that ", "header"_option,
+                           " names\nBoth count from the top of the file. Keep one of them."));
+  }
+  const std::size_t count = header > 0 ? header - 1 : options.skip_lines;
+  if (count == 0) return 0;
   std::size_t used = 0;
   for (std::size_t line = 0; line <= count; ++line) {
     if (used == text_.size() && !is_last_) advance(std::exchange(used, 0));
     if (used == text_.size()) {
-      throw InputError(prose(Location{name_}, "skip-lines"_option, " ", count,
-                             " leaves nothing of its ", counted(line, "line"),
+      throw InputError(prose(Location{name_}, header > 0 ? "header"_option : "skip-lines"_option,
+                             " ", header > 0 ? header : count, " leaves nothing of its ",
+                             counted(line, "line"),
                              "\nSkip only the lines above the header or the first row."));
     }
     if (line < count) used = next_line(text_, used);
@@ -62,6 +62,7 @@ void LineBlocks::skip_lines(std::size_t count) {
   } else {
     advance(used);
   }
+  return count;
 }
 
 std::string LineBlocks::rest() {
@@ -71,14 +72,6 @@ std::string LineBlocks::rest() {
     all += text_;
   }
   return all;
-}
-
-std::string whole_text(const std::filesystem::path& path) {
-  return LineBlocks(path).rest();
-}
-
-std::string input_name(const std::filesystem::path& path) {
-  return path == "-" ? "standard input" : path.string();
 }
 
 }  // namespace idwgrid::text

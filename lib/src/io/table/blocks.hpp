@@ -2,19 +2,33 @@
 #pragma once
 
 #include <cstddef>
-#include <filesystem>
 #include <memory>
 #include <string>
 #include <string_view>
 
-#include "io/table/byte_source.hpp"
+#include "idwgrid/io.hpp"
+#include "io/table/encoding.hpp"
 
 namespace idwgrid::text {
+
+// The pieces that a table is read in. Fuzzers make them small, so that short inputs cross their
+// ends.
+#ifdef IDWGRID_FUZZING
+inline constexpr std::size_t block_bytes = 512;
+inline constexpr std::size_t stretch_bytes = 48;
+inline constexpr std::size_t footer_bytes = 24;
+#else
+/// What is held at a time, and so the longest line.
+inline constexpr std::size_t block_bytes = std::size_t{4} << 20U;
+/// What a thread parses at a time.
+inline constexpr std::size_t stretch_bytes = std::size_t{128} << 10U;
+/// The end of a table in which rows of totals are looked for.
+inline constexpr std::size_t footer_bytes = std::size_t{16} << 10U;
+#endif
 
 class LineBlocks {
  public:
   /// Reads the first block, less any byte-order mark. Throws InputError.
-  explicit LineBlocks(const std::filesystem::path& path, const std::string& encoding = "");
   LineBlocks(std::string name, ByteSource read);
 
   /// What messages call the input.
@@ -28,8 +42,9 @@ class LineBlocks {
   /// Drops the first `used` bytes of text() and reads on.
   void advance(std::size_t used);
 
-  /// Drops the first lines. Throws InputError where no line is left.
-  void skip_lines(std::size_t count);
+  /// Drops the lines that `skip_lines` names, or those above the `header`, and returns their
+  /// count. Throws InputError where no line is left.
+  std::size_t skip_lines(const ReadOptions& options);
 
   /// text() and all the blocks after it, joined.
   [[nodiscard]] std::string rest();
@@ -43,11 +58,5 @@ class LineBlocks {
   std::string_view text_;
   bool is_last_ = false;
 };
-
-/// All the blocks, joined. Throws InputError.
-[[nodiscard]] std::string whole_text(const std::filesystem::path& path);
-
-/// What messages call the input.
-[[nodiscard]] std::string input_name(const std::filesystem::path& path);
 
 }  // namespace idwgrid::text

@@ -1,0 +1,207 @@
+#include "io/read/text_table.hpp"
+
+#include <cpl_vsi.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdio>
+#include <memory>
+#include <system_error>
+#include <utility>
+
+#include "base/message.hpp"
+#include "idwgrid/errors.hpp"
+#include "io/gdal/messages.hpp"
+#include "io/gdal/paths.hpp"
+#include "io/read/other_formats.hpp"
+#include "io/read/spill.hpp"
+#include "io/read/values.hpp"
+#include "io/read/where.hpp"
+#include "io/table/records.hpp"
+
+namespace idwgrid::text {
+namespace {
+
+[[noreturn]] void fail_with_errno(const std::string& name) {
+  const std::string cause = std::generic_category().message(errno);
+  throw InputError(prose(Location{name}, "can't be read: ", cause));
+}
+
+ByteSource virtual_bytes(const std::string& path, const std::string& name) {
+  const bool is_gzip = path.starts_with("/vsigzip/");
+  const Prose damaged = prose(Location{name}, "can't be read: it is damaged",
+                              is_gzip ? ", cut short or no gzip file\nCheck it with gzip --test."
+                                      : " or cut short\nCopy or pack it again.");
+  const std::shared_ptr<VSILFILE> file = open_for_reading(path);
+  if (!file && is_gzip && file_on_disk(path) != path) throw InputError(damaged);
+  if (!file) {
+    throw InputError(prose(Location{name},
+                           "can't be read: there is no such file\nGive an archive by its own name "
+                           "to have its files listed."));
+  }
+  return [=](char* buffer, std::size_t size) {
+    const GdalMessages messages;
+    const std::size_t count = VSIFReadL(buffer, 1, size, file.get());
+    if (!messages.failures.empty()) throw InputError(damaged);
+    return count;
+  };
+}
+
+ByteSource any_bytes(const std::filesystem::path& path, const std::string& name) {
+  const InputPath input = input_path(path.string());
+  if (input.is_virtual()) return virtual_bytes(input.path, name);
+  std::FILE* opened = path == "-" ? stdin : std::fopen(input.path.c_str(), "rb");
+  if (opened == nullptr) fail_with_errno(name);
+  const std::shared_ptr<std::FILE> file(opened, [](std::FILE* stream) {
+    if (stream != stdin) std::fclose(stream);
+  });
+  return [=](char* buffer, std::size_t size) {
+    const std::size_t count = std::fread(buffer, 1, size, file.get());
+    if (std::ferror(file.get()) != 0) fail_with_errno(name);
+    return count;
+  };
+}
+
+ByteSource open_bytes(const std::filesystem::path& path, const std::string& name) {
+  return [read = any_bytes(path, name), name, is_first = true](char* buffer,
+                                                               std::size_t size) mutable {
+    const std::size_t count = read(buffer, size);
+    if (std::exchange(is_first, false))
+      refuse_raster_or_document(name, {buffer, std::min(count, head_bytes)});
+    return count;
+  };
+}
+
+/// Each column as numbers or as text, going by what it holds and by what the condition compares it
+/// with.
+std::vector<WhereColumn> typed_for(const std::string& condition, const std::vector<Column>& columns,
+                                   const std::string& file) {
+  const auto suits = [&](const std::vector<WhereColumn>& types) {
+    try {
+      const Where compiled(condition, types, file);
+      return true;
+    } catch (const InputError&) {
+      return false;
+    }
+  };
+  // Text comes first where there is any, since GDAL would take '101' as a number.
+  std::vector<WhereColumn> textual;
+  std::vector<WhereColumn> numeric;
+  for (const Column& column : columns) {
+    textual.push_back({column.name, column.texts > 0 || column.numbers == 0});
+    numeric.push_back({column.name, column.texts > column.numbers});
+  }
+  if (suits(textual)) return textual;
+  if (suits(numeric)) return numeric;
+
+  // Codes may all be numbers in the first rows. As text, though, 9 would be above 10.
+  const auto may_name = [words = lower_case(condition)](const Column& column) {
+    return words.find(lower_case(column.name.substr(0, column.name.find('"')))) !=
+           std::string::npos;
+  };
+  const bool orders = condition.find_first_of("<>") != std::string::npos;
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    const bool only_numbers = !textual[i].is_text;
+    if (!may_name(columns[i])) continue;
+    if (only_numbers ? orders : columns[i].numbers == 0 && columns[i].texts > 0) continue;
+    std::vector<WhereColumn> other = textual;
+    other[i].is_text = only_numbers;
+    if (suits(other)) return other;
+  }
+  const Where refused(condition, textual, file);
+  return textual;
+}
+
+class SqlFilter : public RowFilter {
+ public:
+  SqlFilter(const std::string& condition, const std::vector<WhereColumn>& columns,
+            const std::string& file)
+      : columns_(columns), where_(condition, columns, file) {}
+
+  [[nodiscard]] const std::vector<std::size_t>& used() const override { return where_.used(); }
+  [[nodiscard]] bool is_text(std::size_t column) const override { return columns_[column].is_text; }
+  void set(std::size_t column, double number) override { where_.set(column, number); }
+  void set(std::size_t column, std::string_view text) override { where_.set(column, text); }
+  [[nodiscard]] bool holds() override { return where_.holds(); }
+
+ private:
+  std::vector<WhereColumn> columns_;
+  Where where_;
+};
+
+Input input_from(LineBlocks blocks, std::uintmax_t bytes, const ReadOptions& options,
+                 const WantedExtras& wanted, Spill* spill) {
+  const std::string file = blocks.name();
+  Input input;
+  std::vector<WhereColumn> typed;
+  TableHooks hooks;
+  hooks.filter = [&](const std::vector<Column>& columns) {
+    if (typed.empty()) typed = typed_for(options.where, columns, file);
+    return std::make_unique<SqlFilter>(options.where, typed, file);
+  };
+  hooks.extras = [&](const std::vector<std::string>& names, const std::vector<std::size_t>& used) {
+    return input.extras.choose(wanted, names, used, file);
+  };
+  if (spill != nullptr) {
+    hooks.expect = [=](std::size_t rows) { return spill->expect(rows); };
+    hooks.is_full = [=](std::size_t rows) { return spill->wants(rows); };
+    hooks.take = [=](PointSet points) { spill->take(std::move(points)); };
+  }
+  Table table = read_blocks(std::move(blocks), bytes, options, hooks);
+
+  for (std::size_t i = 0; i < table.extra_texts.size(); ++i) {
+    input.extras.columns[i].texts = std::move(table.extra_texts[i]);
+    input.extras.columns[i].numbers = std::move(table.extra_numbers[i]);
+  }
+  input.points = table.keys.empty()
+                     ? std::move(table.points)
+                     : bands_by(std::move(table.points), table.keys, table.key_of, &input.extras);
+  input.crs = crs_of_table(table.crs, !options.crs.empty(), file);
+  input.in_degrees = table.in_degrees;
+  input.report = std::move(table.report);
+  input.warnings = std::move(table.warnings);
+  return input;
+}
+
+}  // namespace
+
+LineBlocks open_text(const std::filesystem::path& path, const std::string& encoding) {
+  const std::string name = path == "-" ? "standard input" : path.string();
+  return {name, as_utf8(open_bytes(path, name), encoding, name)};
+}
+
+std::string whole_text(const std::filesystem::path& path) {
+  return open_text(path).rest();
+}
+
+Crs crs_of_table(const std::string& name, bool is_stated, const std::string& file) {
+  if (name.empty()) return {};
+  try {
+    // Only a code is looked up, since other text could name a file.
+    if (is_whole_number(name.substr(name.find(':') + 1))) return crs_from(name);
+  } catch (const UsageError&) {
+    // It is refused below, as a fault of the input.
+  }
+  if (is_stated) return {};
+  throw InputError(prose(Location{file}, "its SRID gives ", shown(name),
+                         ", which is no known system\nName the system with ", "crs"_option, "."));
+}
+
+Input read_table(const std::filesystem::path& path, const ReadOptions& options,
+                 const WantedExtras& wanted, Spill* spill) {
+  std::error_code no_size;
+  const std::uintmax_t bytes = std::filesystem::file_size(path, no_size);
+  return input_from(open_text(path, options.encoding), no_size ? 0 : bytes, options, wanted, spill);
+}
+
+Input read_rows(std::string_view rows, const std::string& name, const ReadOptions& options,
+                const WantedExtras& wanted) {
+  const auto read = [rest = rows](char* buffer, std::size_t size) mutable {
+    const std::size_t count = rest.copy(buffer, size);
+    rest.remove_prefix(count);
+    return count;
+  };
+  return input_from(LineBlocks(name, read), rows.size(), options, wanted, nullptr);
+}
+
+}  // namespace idwgrid::text
