@@ -39,18 +39,60 @@ TEST_CASE("a plane that reaches the end of the range that was read has the rest 
   check_same_cells(near.cells, job.grid(five_tiles + options).cells, 100);
 }
 
-TEST_CASE(
-    "wrong bounds lose no point of a file that is read, and are warned of in one that isn't") {
+TEST_CASE("wrong bounds lose no point") {
   const CloudJob job;
   job.write_tiles(1, 400);
   LasFile beyond = sloping_tile(0, 100, 400);
   beyond.bounds = {{0, 0, 1, 1}};
   job.write("tiles/b.las", beyond.bytes());
+  beyond = sloping_tile(100, 0, 400);
   beyond.bounds = {{9000, 0, 9100, 100}};
   job.write("tiles/c.las", beyond.bytes());
-  const auto near = job.grid("./tiles --cell 5 --extent 0,0,100,200");
-  CHECK(near.json.GetInteger("points") == 800);
-  CHECK_THAT(near.said, mentions("c.las is not read") && mentions("name the files one by one"));
+  CHECK(job.grid("./tiles --cell 5 --extent 0,0,200,200 --classes all").json.GetInteger("points") == 1200);
+}
+
+TEST_CASE("a classified tile without ground adds nothing to the ground, wherever the extent is") {
+  const CloudJob job;
+  job.write_tiles(1, 400);
+  LasFile roofs = sloping_tile(1000, 0, 400);
+  for (LasPoint& point : roofs.points) point.classification = 6;
+  job.write("tiles/b.las", roofs.bytes());
+  const std::string options = GENERATE(" --cell 20", " --cell 20 --extent 1020,20,1080,80");
+  const auto ground = job.grid("./tiles" + options);
+  CHECK(ground.json.GetInteger("points") == 300);
+  check_same_cells(ground.cells, job.grid("./tiles/a.las --classes 2" + options).cells, 10);
+}
+
+TEST_CASE("an unclassified tile among classified ones stops") {
+  const CloudJob job;
+  job.write_tiles(1, 400);
+  LasFile raw = sloping_tile(100, 0, 400);
+  for (LasPoint& point : raw.points) point.classification = 1;
+  job.write("tiles/b.las", raw.bytes());
+  job.check_refused("grid ./tiles --cell 20 -o ./out.tif", 1, "b.las is not classified");
+  CHECK(job.grid("./tiles --cell 20 --classes 2").json.GetInteger("points") == 300);
+  CHECK(job.grid("./tiles --cell 20 --classes all").json.GetInteger("points") == 800);
+}
+
+TEST_CASE("trees that went to disk before the ground turned up are forgotten") {
+  const CloudJob job;
+  LasFile cloud = sloping_tile(0, 0, 620'000);
+  for (std::size_t i = 0; i < 619'600; ++i) cloud.points[i].classification = 5;
+  job.write("a.las", cloud.bytes());
+  CHECK(job.grid("./a.las --cell 20 --memory 16M --threads 1").json.GetInteger("points") == 300);
+}
+
+TEST_CASE("a virtual point cloud stands for its files") {
+  const CloudJob job;
+  job.write_tiles(2, 400);
+  const auto index = [&](const std::string& second) {
+    job.write("all.vpc", R"({"type": "FeatureCollection", "features": [{"assets": {"data": {"href": "./tiles/a.las"}}},)"
+                         R"({"assets": {"data": {"href": ")" + second + R"("}}}]})");
+  };
+  index("./tiles/gone.las");
+  job.check_refused("grid ./all.vpc -o ./out.tif", 1, "gone.las");
+  index("./tiles/b.las");
+  check_same_cells(job.grid("./all.vpc --cell 20").cells, job.grid("./tiles --cell 20").cells, 20);
 }
 
 TEST_CASE("a folder of tables is its tables, and a doubtful folder is refused") {

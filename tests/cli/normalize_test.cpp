@@ -1,6 +1,8 @@
 // Heights above the ground, and clouds as places.
 #include "cli/cloud_job.hpp"
+#include "harness/failure.hpp"
 #include "idwgrid/io.hpp"
+#include "io/gdal/crs.hpp"
 #include "io/las/header.hpp"
 
 namespace idwgrid::test {
@@ -50,7 +52,7 @@ TEST_CASE("normalize changes z, and not one byte besides") {
   CHECK(table.starts_with("x,y,z,classification,z_predicted\n"));
   const std::vector<double> z = csv_column(table, 2);
   const std::vector<double> ground = csv_column(table, 4);
-  const std::vector<double> heights = read_points(job / "out.las").bands[0].values;
+  const std::vector<double> heights = read_points(job / "out.las", {.classes = {2, 5}}).bands[0].values;
   REQUIRE(heights.size() == z.size());
   for (std::size_t i = 0; i < z.size(); ++i) CHECK(std::abs(z[i] - ground[i] - heights[i]) < 6e-4);
   const las::Header header = las::read_header(job / "out.las");
@@ -73,6 +75,65 @@ TEST_CASE("every field of every format comes back from LAZ", "[.laz]") {
     CHECK((read_points(job / "packed.laz", {.values = {field}}).bands[0].values ==
            read_points(job / "in.las", {.values = {field}}).bands[0].values));
   }
+}
+
+TEST_CASE("heights above the ground are in no vertical CRS") {
+  const CloudJob job;
+  LasFile tile = sloping_tile(0, 0, 40);
+  tile.minor = 4;
+  tile.offset = {500'000, 5'000'000, 0};
+  for (LasPoint& point : tile.points) {
+    point.x += tile.offset[0];
+    point.y += tile.offset[1];
+  }
+  const LasRecord wkt{2112, crs_from("EPSG:26910+5703").wkt + '\0'};
+  const int place = GENERATE(0, 1, 2);
+  if (place == 0) tile.records = {geo_keys({{1024, 1}, {3072, 26910}, {4096, 5703}, {4099, 9001}})};
+  if (place > 0) (place == 1 ? tile.records : tile.later_records) = {wkt};
+  REQUIRE(crs_from(read_points(job.write("in.las", tile.bytes())).crs).heights.known());
+  REQUIRE(job.run("normalize ./in.las -o ./out.las").status == 0);
+  const Crs crs = crs_from(read_points(job / "out.las", {.classes = {5}}).crs);
+  CHECK(!crs.heights.known());
+  CHECK(same_on_the_map(crs, crs_from("EPSG:26910")));
+}
+
+TEST_CASE("a LAZ file that fails in its last bytes leaves nothing", "[.laz]") {
+  const CloudJob job;
+  job.write("in.las", noisy_cloud(GENERATE(1, 6)));
+  REQUIRE(job.run("normalize ./in.las -o ./whole.laz").status == 0);
+  const auto before = job.snapshot();
+  for (const std::size_t lacking : {1U, 100U, 3000U}) {
+    const std::size_t limit = before.at("whole.laz").size() - lacking;
+    const Outcome outcome = Process(job.command("normalize ./in.las -o ./out.laz"), {.file_size_limit = limit}).wait();
+    CHECK(outcome.status == 1);
+    CHECK_THAT(outcome.err, mentions("out.laz"));
+    CHECK((job.snapshot() == before));
+  }
+}
+
+TEST_CASE("a damaged LAZ file stops, and one with wrong bounds or a short count doesn't", "[.laz]") {
+  const CloudJob job;
+  LasFile tile = sloping_tile(0, 0, 4000);
+  tile.minor = 4;
+  tile.format = GENERATE(1, 6);
+  job.write("in.las", tile.bytes());
+  REQUIRE(job.run("normalize ./in.las -o ./whole.laz").status == 0);
+  const std::string whole = contents(job / "whole.laz");
+  const auto count_in = [&](const std::string& bytes) {
+    return read_points(job.write("a.laz", bytes), {.classes = {2, 5}}).size();
+  };
+  std::string bytes = whole;
+  put(bytes, 179, 60.0);
+  CHECK(count_in(bytes) == 4000);
+  put(bytes, 179, std::array<double, 6>{});
+  CHECK(count_in(bytes) == 4000);
+  if (tile.format == 6) {
+    put<std::uint64_t>(bytes, 247, 3000);
+    CHECK(count_in(bytes) == 4000);
+  }
+  bytes = whole;
+  bytes.replace(4096, 4096, 4096, '\0');
+  CHECK_THAT(failure<InputError>([&] { count_in(bytes); }), mentions("is damaged"));
 }
 
 TEST_CASE("tiles are normalized without seams, also where their ground doesn't fit in memory") {
@@ -98,6 +159,7 @@ TEST_CASE("normalize refuses what would lose or mix points, and leaves nothing")
   job.check_refused("normalize ./tiles -o ./out.las", 2, "a folder");
   job.check_refused("normalize ./tiles -o ./tiles --overwrite", 2, "is the input");
   job.check_refused("normalize ./tiles/a.las -o ./out.tif", 2, "neither LAS nor LAZ");
+  job.check_refused("normalize ./tiles/a.las -o ./out.copc.laz", 2, "without .copc");
   job.check_refused("normalize ./in.csv -o ./out.las", 1, "no LAS or LAZ");
   job.check_refused("normalize ./tiles --classes 9 -o ./new", 1, "no usable points");
   job.check_refused("normalize ./tiles --radius 0.1 -o ./new", 1, "too little ground");

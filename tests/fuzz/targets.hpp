@@ -9,6 +9,10 @@ namespace idwgrid::fuzz {
 /// The first byte chooses the options, and the rest is the file.
 void table(std::string_view bytes);
 void las(std::string_view bytes);
+void landxml(std::string_view bytes);
+
+/// The first byte chooses among PLY, PCD, PTX and GSI.
+void instruments(std::string_view bytes);
 
 /// gdal-grid's -a.
 void algorithm(std::string_view bytes);

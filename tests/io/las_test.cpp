@@ -50,7 +50,7 @@ TEST_CASE("every version and point format of LAS gives its points") {
 TEST_CASE("noise and withheld points are left out unless they are asked for") {
   const LasFile file{mixed_classes, 4, GENERATE(1, 6)};
   ReadReport report;
-  CHECK(read_las(file.bytes(), {}, &report).bands[0].values == Numbers{1, 3, 6});
+  CHECK(read_las(file.bytes(), {.values = {"intensity"}}, &report).bands[0].values == Numbers{100, 300, 60000});
   CHECK(report.notes ==
         std::vector<std::string>{"LAS points kept: class 1: 1, class 2: 1, class 9: 1; "
                                  "left out: class 7: 1, class 18: 1, withheld: 1"});
@@ -61,6 +61,71 @@ TEST_CASE("noise and withheld points are left out unless they are asked for") {
              mentions("no usable points") && mentions("class 9: 1"));
   CHECK_THAT(las_refusal(file.bytes(), {.values = {"red"}}), mentions("gps_time"));
 }
+
+TEST_CASE("z of a classified cloud is its ground, unless an option chooses") {
+  LasFile file{{{0, 0, 30, 5}, {1, 0, 5, 2}, {2, 0, 6, 2}, {3, 0, 8, 1}, {4, 0, 99, 7}}};
+  CHECK(heights(file) == Numbers{5, 6});
+  CHECK(heights(file, {.values = {"Z"}}) == Numbers{5, 6});
+  CHECK(heights(file, {.classes = {2, 5}}) == Numbers{30, 5, 6});
+  CHECK(heights(file, {.values = {"z", "intensity"}}) == Numbers{30, 5, 6, 8});
+  ReadReport report;
+  CHECK(read_las(file.bytes(), {.where = "z > 5"}, &report).bands[0].values == Numbers{30, 6, 8});
+  CHECK_THAT(report.notes.at(0), mentions("kept: class 1: 1, class 2: 1, class 5: 1; left out: class 2: 1"));
+  file.points[1].classification = file.points[2].classification = 1;
+  CHECK(heights(file) == Numbers{30, 5, 6, 8});
+}
+
+TEST_CASE("heights above the ground are not mapped as a ground of zeros") {
+  const LasFile file{{{0, 0, 0, 2}, {1, 0, 0, 2}, {2, 0, 0, 2}, {3, 0, 20, 5}}};
+  CHECK_THAT(las_refusal(file.bytes()), mentions("heights above the ground") && mentions("--classes 2"));
+  CHECK(heights(file, {.classes = {2}}) == Numbers{0, 0, 0});
+  CHECK(heights(file, {.classes = {2, 5}}) == Numbers{0, 0, 0, 20});
+  CHECK(heights(LasFile{{{0, 0, 0, 2}, {1, 0, 0, 2}, {2, 0, 0, 2}}}) == Numbers{0, 0, 0});
+}
+
+TEST_CASE("points that the header doesn't count are read, and padding isn't") {
+  const LasFile file{.points = {{100, 200, 5}, {110, 260, 6}, {150, 250, 4}, {130, 220, 9}},
+                     .offset = {100, 200, 0},
+                     .bounds = GENERATE(std::array{0.0, 0.0, 0.0, 0.0}, std::array{100.0, 200.0, 150.0, 260.0})};
+  std::string bytes = file.bytes();
+  put<std::uint32_t>(bytes, 107, GENERATE(0, 3, 4));
+  bytes += GENERATE(std::string(), std::string(64, '\0'), std::string(64, 'x'));
+  CHECK(read_las(bytes).bands[0].values == Numbers{5, 6, 4, 9});
+}
+
+TEST_CASE("uncounted points among other data are refused") {
+  const std::string sound = LasFile{{{100, 200, 5}, {110, 260, 6}}}.bytes();
+  const std::string point = sound.substr(sound.size() - 20);
+  CHECK_THAT(las_refusal(sound + point + std::string(20, 'x') + point), mentions("among other data"));
+}
+
+TEST_CASE("extra bytes may be described in several records") {
+  const auto described = [](const std::string& name) {
+    std::string description(192, '\0');
+    description[2] = 1;
+    return LasRecord{4, description.replace(4, name.size(), name), "LASF_Spec"};
+  };
+  const LasFile file{{{0, 0, 0}}, 4, 6, {described("amp"), described("hag")}, {}, "\x28\x02"};
+  CHECK(heights(file, {.values = {"amp"}}) == Numbers{40});
+  CHECK(heights(file, {.values = {"hag"}}) == Numbers{2});
+}
+
+TEST_CASE("keys give a vertical datum by either of its codes, in the unit of the unit key") {
+  const auto name_for = [](std::uint16_t code, std::uint16_t unit) {
+    const LasRecord keys = geo_keys({{1024, 1}, {3072, 2263}, {4096, code}, {4099, unit}});
+    return crs_from(read_las(LasFile{mixed_classes, 2, 0, {keys}}.bytes()).crs).heights;
+  };
+  CHECK(name_for(5103, 9003).name == "NAVD88 height (ftUS)");
+  CHECK(name_for(5703, 9003).name == "NAVD88 height (ftUS)");
+  CHECK(name_for(5702, 9003).datum != name_for(5103, 9003).datum);
+  CHECK(name_for(5709, 9002).metres == 0.3048);
+}
+
+#ifdef IDWGRID_HAS_LASZIP
+TEST_CASE("a COPC file may have a record for each page of its index") {
+  CHECK(read_points(test_input("paged.copc.laz")).size() == 1000);
+}
+#endif
 
 TEST_CASE("a LAS field can divide the points among bands") {
   const PointSet points = read_las(LasFile{mixed_classes}.bytes(), {.band_by = "classification"});
@@ -103,7 +168,6 @@ TEST_CASE("a damaged LAS header is refused before any point is read") {
   };
   CHECK_THAT(with(247, UINT64_MAX), mentions("the file holds 6"));
   CHECK_THAT(with(247, std::uint64_t{7}), mentions("claims 7 points, and the file holds 6"));
-  CHECK_THAT(with(247, std::uint64_t{0}), mentions("room for 6 more points"));
   CHECK_THAT(with(105, std::uint16_t{0}), mentions("too short for point format 6"));
   CHECK_THAT(with(104, std::uint8_t{11}), mentions("no point format 11"));
   CHECK_THAT(with(139, 0.0), mentions("y a scale of 0"));
@@ -172,7 +236,7 @@ TEST_CASE("a compressed file that claims too many points or records is refused")
 TEST_CASE("a compressed file of more points than LASzip can seek among is read in order") {
   LasRecord record{22204, std::string(34, '\0'), "laszip encoded"};
   put<std::uint16_t>(record.data, 0, 2);
-  put<std::uint32_t>(record.data, 12, 1U << 31U);
+  put<std::uint32_t>(record.data, 12, (1U << 31U) - 1);
   std::string bytes = LasFile{mixed_classes, 4, 0, {record}}.bytes();
   put<std::uint8_t>(bytes, 104, 0x80);
   // A table of three chunks, whose place stands before the points.

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cmath>
 
 #include "catch.hpp"
@@ -68,13 +69,88 @@ TEST_CASE("z is the value where it is measured, and a flat geometry has none") {
         Numbers{4});
 }
 
-TEST_CASE("a drawing gives its heights, and a warning for objects at 0") {
+TEST_CASE("a level spline has its height, and a sloping one stops") {
+  const auto drawing = [](const std::string& last_height) {
+    std::string codes =
+        "0 SECTION 2 ENTITIES 0 POINT 8 SPOT 10 100 20 200 30 5 0 SPLINE 8 CONT 100 AcDbEntity "
+        "100 AcDbSpline 70 8 71 3 72 8 73 4 74 0 40 0 40 0 40 0 40 0 40 1 40 1 40 1 40 1 10 100 "
+        "20 230 30 20 10 115 20 230 30 20 10 135 20 230 30 20 10 150 20 230 30 " + last_height + " 0 ENDSEC 0 EOF ";
+    std::ranges::replace(codes, ' ', '\n');
+    return codes;
+  };
   const Scratch folder;
-  const std::string path =
-      translated(geojson({{"POINT Z (0 0 4)"}, {"POINT Z (1 1 0)"}}), folder / "site.dxf");
-  ReadReport report;
-  CHECK(read_points(path, {}, &report).bands[0].values == Numbers{4, 0});
-  CHECK_THAT(report.warnings.at(0), mentions("z is 0 at 1 of 2 points"));
+  const Numbers level = read_points(folder.write("a.dxf", drawing("20"))).bands[0].values;
+  REQUIRE(level.size() > 4);
+  for (std::size_t i = 1; i < level.size(); ++i) CHECK(std::abs(level[i] - 20) < 1e-9);
+
+  const std::string path = folder.write("b.dxf", drawing("30"));
+  const std::string condition = "SubClasses IS NULL OR SubClasses NOT LIKE '%Spline'";
+  try {
+    // A newer GDAL reads the heights itself.
+    const PointSet points = read_points(path);
+    CHECK(std::abs(points.bands[0].values.back() - 30) < 1e-9);
+  } catch (const InputError& error) {
+    CHECK_THAT(error.what(), mentions(condition));
+  }
+  CHECK(read_points(path, {.where = condition}).bands[0].values == Numbers{5});
+}
+
+TEST_CASE("a drawing whose heights are only text says how to read them") {
+  std::string codes = "0 SECTION 2 ENTITIES 0 POINT 8 MARKS 10 1 20 2 0 TEXT 8 NOTES 10 0 20 0 1 Plan "
+                      "0 TEXT 8 LEVELS 10 1 20 2 1 5.25 0 TEXT 8 LEVELS 10 3 20 4 1 6.5 0 ENDSEC 0 EOF ";
+  std::ranges::replace(codes, ' ', '\n');
+  const Scratch folder;
+  const std::string path = folder.write("plan.dxf", codes);
+  CHECK_THAT(file_refusal(path), mentions("--value Text --where \"Layer = 'LEVELS'\""));
+  CHECK(read_points(path, {.values = {"Text"}, .where = "Layer = 'LEVELS'"}).bands[0].values == Numbers{5.25, 6.5});
+}
+
+TEST_CASE("a VRT stops at a cell that GDAL would make a wrong number of") {
+  const Scratch folder;
+  const auto vrt = [&](const std::string& name, const std::string& source, const std::string& rest) {
+    return folder.write(name, R"(<OGRVRTDataSource><OGRVRTLayer name="t"><SrcDataSource relativeToVRT="1">)" + source + "</SrcDataSource>" + rest + "</OGRVRTLayer></OGRVRTDataSource>");
+  };
+  const std::string flat = R"(<GeometryField encoding="PointFromColumns" x="e" y="n")";
+  const std::string by_z = vrt("z.vrt", "t.csv", flat + R"( z="h"/>)");
+  const std::string by_field = vrt("field.vrt", "t.csv", flat + R"(/><Field name="v" src="h" type="Real"/><Field name="other" type="Real"/>)");
+  const std::string nested = vrt("nested.vrt", "field.vrt", "");
+
+  folder.write("t.csv", "e,n,h,other\n1,2,5,\n3,4,6e0,\n");
+  CHECK(read_points(by_z).bands[0].values == Numbers{5, 6});
+  CHECK(read_points(nested, {.values = {"v"}}).bands[0].values == Numbers{5, 6});
+
+  const std::string table = folder.write("t.csv", "e,n,h,other\n1,2,5,\n3,4," + GENERATE(as<std::string>(), "", "NA") + ",\n");
+  CHECK_THAT(file_refusal(by_z), mentions("row 2") && mentions(R"(--x "e" --y "n" --value "h")"));
+  CHECK_THAT(file_refusal(by_field, {.values = {"v"}}), mentions("row 2"));
+  CHECK_THAT(file_refusal(nested, {.values = {"v"}}), mentions("row 2"));
+  CHECK(read_points(table, {.x = "e", .y = "n", .values = {"h"}}).bands[0].values == Numbers{5});
+}
+
+TEST_CASE("the nested extensions of a GPX file are fields") {
+  std::string gpx = R"(<?xml version="1.0"?><gpx version="1.1" creator="a" xmlns="http://www.topografix.com/GPX/1/1" xmlns:gpxx="g">)";
+  for (const std::string depth : {"5.5", "6"}) {
+    gpx += R"(<wpt lat="58" lon=")" + depth + R"("><extensions><gpxx:WaypointExtension><gpxx:Temperature>12</gpxx:Temperature><gpxx:Depth>)" + depth + "</gpxx:Depth></gpxx:WaypointExtension></extensions></wpt>";
+  }
+  const Scratch folder;
+  const std::string path = folder.write("lake.gpx", gpx + "</gpx>");
+  CHECK(read_points(path, {.values = {"gpxx_Depth"}}).bands[0].values == Numbers{5.5, 6});
+  CHECK_THAT(file_refusal(path, {.values = {"gpxx_WaypointExtension"}}), mentions("gpxx_Depth"));
+}
+
+TEST_CASE("a workbook's dates keep their year and their time") {
+  const auto bands_of = [](const char* name) {
+    std::vector<std::string> names;
+    const PointSet points = read_points(test_input(name), {.values = {"rain"}, .band_by = "date"});
+    for (const Band& band : points.bands)
+      names.push_back(band.name);
+    return names;
+  };
+  CHECK(bands_of("dates1904.xlsx") == std::vector<std::string>{"2024-01-02", "2024-01-03"});
+  CHECK(bands_of("hourly.xlsx") == std::vector<std::string>{"2024-01-01 06:00:00", "2024-01-01 12:00:00", "2024-01-01 18:00:00"});
+}
+
+TEST_CASE("a workbook of many sheets is read") {
+  CHECK(read_points(test_input("book_many_sheets.xlsx"), {.layer = "Bed"}).bands[0].values == Numbers{5, 6, 9, 4});
 }
 
 TEST_CASE("geometry wins over coordinate fields, unless they are named") {
@@ -92,6 +168,15 @@ TEST_CASE("numbers in a text field are read as a table's are") {
   CHECK_THAT(failure<InputError>([&] { feature_values(texts, {.values = {"v"}}); }),
              mentions("feature 2") && mentions("12abc"));
   CHECK(feature_values(texts, {.values = {"v"}, .skip_bad_rows = true}) == Numbers{1.5});
+}
+
+TEST_CASE("features aren't skipped where most of them are bad") {
+  const std::vector<GeoFeature> texts{{"POINT (0 0)", R"("v": "1.5")"},
+                                      {"POINT (1 0)", R"("v": "oak")"},
+                                      {"POINT (2 0)", R"("v": "elm")"}};
+  const bool skips = GENERATE(false, true);
+  CHECK_THAT(failure<InputError>([&] { feature_values(texts, {.values = {"v"}, .skip_bad_rows = skips}); }),
+             mentions("oak") && mentions("2 of 3") && !mentions("skip-bad-rows"));
 }
 
 TEST_CASE("a date field makes bands") {

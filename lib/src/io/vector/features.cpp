@@ -143,8 +143,7 @@ class Collector {
     if (!fault) return value;
     const Prose cause = prose(Location{layer_.file()}, "feature ", OGR_F_GetFID(feature_),
                               ": field ", shown(schema_.columns[column].name), " ", fault->cause);
-    // Leaving out the results below a limit would raise the map.
-    if (!fault->may_skip || fault->is_below_limit) throw InputError(cause);
+    if (!fault->may_skip) throw InputError(cause);
     if (first_fault_.empty()) first_fault_ = cause;
     if (is_value) {
       ++bad_values_;

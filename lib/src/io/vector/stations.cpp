@@ -169,6 +169,7 @@ class StationFile {
     const NetcdfVariable* latitude = find_axis("latitude", "north", {"lat", "latitude"});
     x_ = find_axis("projection_x_coordinate", "", {"x", "easting"});
     y_ = find_axis("projection_y_coordinate", "", {"y", "northing"});
+    axes_ = {longitude, latitude, x_, y_};
     const bool has_mapping =
         find([](const NetcdfVariable& each) { return !each.attribute("grid_mapping").empty(); });
     if (longitude != nullptr && latitude != nullptr &&
@@ -228,7 +229,7 @@ class StationFile {
               [&](const char* key) { return !each.attribute(key).empty(); }) ||
           is_listed(each, "ancillary_variables") || is_listed(each, "bounds") ||
           is_listed(each, "grid_mapping");
-      if (each.is_numeric() && belongs_to(*x_, each) && &each != x_ && &each != y_ &&
+      if (each.is_numeric() && belongs_to(*x_, each) && &each != x_ && &each != y_ && std::ranges::count(axes_, &each) == 0 &&
           !each.is_time() && !each.has(each.name) && !describes_others &&
           !is_listed(each, "coordinates") && each.name != options.weight) {
         likely.push_back(&each);
@@ -426,6 +427,8 @@ class StationFile {
   std::vector<std::string> names_;
   const NetcdfVariable* x_ = nullptr;
   const NetcdfVariable* y_ = nullptr;
+  /// All that could have been x or y.
+  std::vector<const NetcdfVariable*> axes_;
   bool in_degrees_ = false;
   double to_crs_unit_ = 1;
   /// The first value, which has an element for each row.
