@@ -48,16 +48,17 @@ TEST_CASE("wrong bounds lose no point") {
   beyond = sloping_tile(100, 0, 400);
   beyond.bounds = {{9000, 0, 9100, 100}};
   job.write("tiles/c.las", beyond.bytes());
-  CHECK(job.grid("./tiles --cell 5 --extent 0,0,200,200 --classes all").json.GetInteger("points") == 1200);
+  CHECK(job.grid("./tiles --cell 5 --extent 0,0,200,200 --classes all").json.GetInteger("points") ==
+        1200);
 }
 
 TEST_CASE("a classified tile without ground adds nothing to the ground, wherever the extent is") {
   const CloudJob job;
   job.write_tiles(1, 400);
-  LasFile roofs = sloping_tile(1000, 0, 400);
+  LasFile roofs = sloping_tile(100, 0, 400);
   for (LasPoint& point : roofs.points) point.classification = 6;
   job.write("tiles/b.las", roofs.bytes());
-  const std::string options = GENERATE(" --cell 20", " --cell 20 --extent 1020,20,1080,80");
+  const std::string options = GENERATE(" --cell 20", " --cell 20 --extent 120,20,180,80");
   const auto ground = job.grid("./tiles" + options);
   CHECK(ground.json.GetInteger("points") == 300);
   check_same_cells(ground.cells, job.grid("./tiles/a.las --classes 2" + options).cells, 10);
@@ -86,8 +87,11 @@ TEST_CASE("a virtual point cloud stands for its files") {
   const CloudJob job;
   job.write_tiles(2, 400);
   const auto index = [&](const std::string& second) {
-    job.write("all.vpc", R"({"type": "FeatureCollection", "features": [{"assets": {"data": {"href": "./tiles/a.las"}}},)"
-                         R"({"assets": {"data": {"href": ")" + second + R"("}}}]})");
+    job.write(
+        "all.vpc",
+        R"({"type": "FeatureCollection", "features": [{"assets": {"data": {"href": "./tiles/a.las"}}},)"
+        R"({"assets": {"data": {"href": ")" +
+            second + R"("}}}]})");
   };
   index("./tiles/gone.las");
   job.check_refused("grid ./all.vpc -o ./out.tif", 1, "gone.las");

@@ -52,7 +52,8 @@ TEST_CASE("normalize changes z, and not one byte besides") {
   CHECK(table.starts_with("x,y,z,classification,z_predicted\n"));
   const std::vector<double> z = csv_column(table, 2);
   const std::vector<double> ground = csv_column(table, 4);
-  const std::vector<double> heights = read_points(job / "out.las", {.classes = {2, 5}}).bands[0].values;
+  const std::vector<double> heights =
+      read_points(job / "out.las", {.classes = {2, 5}}).bands[0].values;
   REQUIRE(heights.size() == z.size());
   for (std::size_t i = 0; i < z.size(); ++i) CHECK(std::abs(z[i] - ground[i] - heights[i]) < 6e-4);
   const las::Header header = las::read_header(job / "out.las");
@@ -104,14 +105,16 @@ TEST_CASE("a LAZ file that fails in its last bytes leaves nothing", "[.laz]") {
   const auto before = job.snapshot();
   for (const std::size_t lacking : {1U, 100U, 3000U}) {
     const std::size_t limit = before.at("whole.laz").size() - lacking;
-    const Outcome outcome = Process(job.command("normalize ./in.las -o ./out.laz"), {.file_size_limit = limit}).wait();
+    const Outcome outcome =
+        Process(job.command("normalize ./in.las -o ./out.laz"), {.file_size_limit = limit}).wait();
     CHECK(outcome.status == 1);
     CHECK_THAT(outcome.err, mentions("out.laz"));
     CHECK((job.snapshot() == before));
   }
 }
 
-TEST_CASE("a damaged LAZ file stops, and one with wrong bounds or a short count doesn't", "[.laz]") {
+TEST_CASE("a damaged LAZ file stops, and one with wrong bounds or a short count doesn't",
+          "[.laz]") {
   const CloudJob job;
   LasFile tile = sloping_tile(0, 0, 4000);
   tile.minor = 4;

@@ -107,18 +107,22 @@ Seeds las_seeds() {
 }
 
 Seeds landxml_seeds() {
-  return {R"(<LandXML><Units><Imperial linearUnit="foot" elevationUnit="meter"/></Units>)"
-          R"(<CoordinateSystem epsgCode="32631" ogcWktCode=""/><Surfaces><Surface name="G"><Pnts>)"
-          R"(<P id="1">2 1 5</P><P id="2" pntRef="a"/></Pnts><F>1 2 3</F><F i="1">2 3 4</F></Surface>)"
-          R"(</Surfaces><CgPoints><CgPoint name="a" code="GS">4 3 6</CgPoint></CgPoints></LandXML>)",
-          "<LandXML><Surface><PntList3D>1 2 3 4 5 6</PntList3D></Surface></LandXML>"};
+  return {
+      R"(<LandXML><Units><Imperial linearUnit="foot" elevationUnit="meter"/></Units>)"
+      R"(<CoordinateSystem epsgCode="32631" ogcWktCode=""/><Surfaces><Surface name="G"><Pnts>)"
+      R"(<P id="1">2 1 5</P><P id="2" pntRef="a"/></Pnts><F>1 2 3</F><F i="1">2 3 4</F></Surface>)"
+      R"(</Surfaces><CgPoints><CgPoint name="a" code="GS">4 3 6</CgPoint></CgPoints></LandXML>)",
+      "<LandXML><Surface><PntList3D>1 2 3 4 5 6</PntList3D></Surface></LandXML>"};
 }
 
 Seeds instrument_seeds() {
-  const std::string ply = " 1.0\nelement vertex 1\nproperty float x\nproperty short y\nproperty uchar z\nend_header\n";
+  const std::string ply =
+      " 1.0\nelement vertex 1\nproperty float x\nproperty short y\nproperty uchar z\nend_header\n";
   const std::string pcd = "FIELDS x y z\nSIZE 4 2 1\nTYPE F I U\nCOUNT 1 1 1\nPOINTS 1\nDATA ";
-  return {"ply\nformat ascii" + ply + "1 2 3\n", "ply\nformat binary_big_endian" + ply + "ABCDEFG",
-          pcd + "ascii\n1 2 3\n", pcd + "binary\nABCDEFG",
+  return {"ply\nformat ascii" + ply + "1 2 3\n",
+          "ply\nformat binary_big_endian" + ply + "ABCDEFG",
+          pcd + "ascii\n1 2 3\n",
+          pcd + "binary\nABCDEFG",
           "1\n1\n0 0 0\n1 0 0\n0 1 0\n0 0 1\n1 0 0 0\n0 1 0 0\n0 0 1 0\n0 0 0 1\n1 2 3 0.5\n",
           "110001+00000001 81..00+00100000 82..06-00200000 83..00+00005000 71....+000000GS\n"};
 }

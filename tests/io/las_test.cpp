@@ -50,7 +50,8 @@ TEST_CASE("every version and point format of LAS gives its points") {
 TEST_CASE("noise and withheld points are left out unless they are asked for") {
   const LasFile file{mixed_classes, 4, GENERATE(1, 6)};
   ReadReport report;
-  CHECK(read_las(file.bytes(), {.values = {"intensity"}}, &report).bands[0].values == Numbers{100, 300, 60000});
+  CHECK(read_las(file.bytes(), {.values = {"intensity"}}, &report).bands[0].values ==
+        Numbers{100, 300, 60000});
   CHECK(report.notes ==
         std::vector<std::string>{"LAS points kept: class 1: 1, class 2: 1, class 9: 1; "
                                  "left out: class 7: 1, class 18: 1, withheld: 1"});
@@ -70,23 +71,26 @@ TEST_CASE("z of a classified cloud is its ground, unless an option chooses") {
   CHECK(heights(file, {.values = {"z", "intensity"}}) == Numbers{30, 5, 6, 8});
   ReadReport report;
   CHECK(read_las(file.bytes(), {.where = "z > 5"}, &report).bands[0].values == Numbers{30, 6, 8});
-  CHECK_THAT(report.notes.at(0), mentions("kept: class 1: 1, class 2: 1, class 5: 1; left out: class 2: 1"));
+  CHECK_THAT(report.notes.at(0),
+             mentions("kept: class 1: 1, class 2: 1, class 5: 1; left out: class 2: 1"));
   file.points[1].classification = file.points[2].classification = 1;
   CHECK(heights(file) == Numbers{30, 5, 6, 8});
 }
 
 TEST_CASE("heights above the ground are not mapped as a ground of zeros") {
   const LasFile file{{{0, 0, 0, 2}, {1, 0, 0, 2}, {2, 0, 0, 2}, {3, 0, 20, 5}}};
-  CHECK_THAT(las_refusal(file.bytes()), mentions("heights above the ground") && mentions("--classes 2"));
+  CHECK_THAT(las_refusal(file.bytes()),
+             mentions("heights above the ground") && mentions("--classes 2"));
   CHECK(heights(file, {.classes = {2}}) == Numbers{0, 0, 0});
   CHECK(heights(file, {.classes = {2, 5}}) == Numbers{0, 0, 0, 20});
   CHECK(heights(LasFile{{{0, 0, 0, 2}, {1, 0, 0, 2}, {2, 0, 0, 2}}}) == Numbers{0, 0, 0});
 }
 
 TEST_CASE("points that the header doesn't count are read, and padding isn't") {
-  const LasFile file{.points = {{100, 200, 5}, {110, 260, 6}, {150, 250, 4}, {130, 220, 9}},
-                     .offset = {100, 200, 0},
-                     .bounds = GENERATE(std::array{0.0, 0.0, 0.0, 0.0}, std::array{100.0, 200.0, 150.0, 260.0})};
+  const LasFile file{
+      .points = {{100, 200, 5}, {110, 260, 6}, {150, 250, 4}, {130, 220, 9}},
+      .offset = {100, 200, 0},
+      .bounds = GENERATE(std::array{0.0, 0.0, 0.0, 0.0}, std::array{100.0, 200.0, 150.0, 260.0})};
   std::string bytes = file.bytes();
   put<std::uint32_t>(bytes, 107, GENERATE(0, 3, 4));
   bytes += GENERATE(std::string(), std::string(64, '\0'), std::string(64, 'x'));
@@ -96,7 +100,8 @@ TEST_CASE("points that the header doesn't count are read, and padding isn't") {
 TEST_CASE("uncounted points among other data are refused") {
   const std::string sound = LasFile{{{100, 200, 5}, {110, 260, 6}}}.bytes();
   const std::string point = sound.substr(sound.size() - 20);
-  CHECK_THAT(las_refusal(sound + point + std::string(20, 'x') + point), mentions("among other data"));
+  CHECK_THAT(las_refusal(sound + point + std::string(20, 'x') + point),
+             mentions("among other data"));
 }
 
 TEST_CASE("extra bytes may be described in several records") {

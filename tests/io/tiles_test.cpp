@@ -38,7 +38,7 @@ std::shared_ptr<SpilledPoints> spilled_in_parts(const PointSet& points, const Sc
     append_point(input.points, points, i);
   }
   spill.finish(input);
-  spill.gather(input, {});
+  spill.gather(input);
   return spill.release();
 }
 

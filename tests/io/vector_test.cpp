@@ -74,7 +74,8 @@ TEST_CASE("a level spline has its height, and a sloping one stops") {
     std::string codes =
         "0 SECTION 2 ENTITIES 0 POINT 8 SPOT 10 100 20 200 30 5 0 SPLINE 8 CONT 100 AcDbEntity "
         "100 AcDbSpline 70 8 71 3 72 8 73 4 74 0 40 0 40 0 40 0 40 0 40 1 40 1 40 1 40 1 10 100 "
-        "20 230 30 20 10 115 20 230 30 20 10 135 20 230 30 20 10 150 20 230 30 " + last_height + " 0 ENDSEC 0 EOF ";
+        "20 230 30 20 10 115 20 230 30 20 10 135 20 230 30 20 10 150 20 230 30 " +
+        last_height + " 0 ENDSEC 0 EOF ";
     std::ranges::replace(codes, ' ', '\n');
     return codes;
   };
@@ -95,31 +96,48 @@ TEST_CASE("a level spline has its height, and a sloping one stops") {
   CHECK(read_points(path, {.where = condition}).bands[0].values == Numbers{5});
 }
 
+TEST_CASE("a flat polyline has its elevation") {
+  std::string codes =
+      "0 SECTION 2 ENTITIES 0 POLYLINE 8 CONT 66 1 10 0 20 0 30 20 0 VERTEX 10 1 20 2 30 0 "
+      "0 VERTEX 10 3 20 4 30 0 0 SEQEND 0 ENDSEC 0 EOF ";
+  std::ranges::replace(codes, ' ', '\n');
+  const Scratch folder;
+  CHECK(read_points(folder.write("a.dxf", codes)).bands[0].values == Numbers{20, 20});
+}
+
 TEST_CASE("a drawing whose heights are only text says how to read them") {
-  std::string codes = "0 SECTION 2 ENTITIES 0 POINT 8 MARKS 10 1 20 2 0 TEXT 8 NOTES 10 0 20 0 1 Plan "
-                      "0 TEXT 8 LEVELS 10 1 20 2 1 5.25 0 TEXT 8 LEVELS 10 3 20 4 1 6.5 0 ENDSEC 0 EOF ";
+  std::string codes =
+      "0 SECTION 2 ENTITIES 0 POINT 8 MARKS 10 1 20 2 0 TEXT 8 NOTES 10 0 20 0 1 Plan "
+      "0 TEXT 8 LEVELS 10 1 20 2 1 5.25 0 TEXT 8 LEVELS 10 3 20 4 1 6.5 0 ENDSEC 0 EOF ";
   std::ranges::replace(codes, ' ', '\n');
   const Scratch folder;
   const std::string path = folder.write("plan.dxf", codes);
   CHECK_THAT(file_refusal(path), mentions("--value Text --where \"Layer = 'LEVELS'\""));
-  CHECK(read_points(path, {.values = {"Text"}, .where = "Layer = 'LEVELS'"}).bands[0].values == Numbers{5.25, 6.5});
+  CHECK(read_points(path, {.values = {"Text"}, .where = "Layer = 'LEVELS'"}).bands[0].values ==
+        Numbers{5.25, 6.5});
 }
 
 TEST_CASE("a VRT stops at a cell that GDAL would make a wrong number of") {
   const Scratch folder;
-  const auto vrt = [&](const std::string& name, const std::string& source, const std::string& rest) {
-    return folder.write(name, R"(<OGRVRTDataSource><OGRVRTLayer name="t"><SrcDataSource relativeToVRT="1">)" + source + "</SrcDataSource>" + rest + "</OGRVRTLayer></OGRVRTDataSource>");
+  const auto vrt = [&](const std::string& name, const std::string& source,
+                       const std::string& rest) {
+    return folder.write(
+        name, R"(<OGRVRTDataSource><OGRVRTLayer name="t"><SrcDataSource relativeToVRT="1">)" +
+                  source + "</SrcDataSource>" + rest + "</OGRVRTLayer></OGRVRTDataSource>");
   };
   const std::string flat = R"(<GeometryField encoding="PointFromColumns" x="e" y="n")";
   const std::string by_z = vrt("z.vrt", "t.csv", flat + R"( z="h"/>)");
-  const std::string by_field = vrt("field.vrt", "t.csv", flat + R"(/><Field name="v" src="h" type="Real"/><Field name="other" type="Real"/>)");
+  const std::string by_field =
+      vrt("field.vrt", "t.csv",
+          flat + R"(/><Field name="v" src="h" type="Real"/><Field name="other" type="Real"/>)");
   const std::string nested = vrt("nested.vrt", "field.vrt", "");
 
   folder.write("t.csv", "e,n,h,other\n1,2,5,\n3,4,6e0,\n");
   CHECK(read_points(by_z).bands[0].values == Numbers{5, 6});
   CHECK(read_points(nested, {.values = {"v"}}).bands[0].values == Numbers{5, 6});
 
-  const std::string table = folder.write("t.csv", "e,n,h,other\n1,2,5,\n3,4," + GENERATE(as<std::string>(), "", "NA") + ",\n");
+  const std::string table = folder.write(
+      "t.csv", "e,n,h,other\n1,2,5,\n3,4," + GENERATE(as<std::string>(), "", "NA") + ",\n");
   CHECK_THAT(file_refusal(by_z), mentions("row 2") && mentions(R"(--x "e" --y "n" --value "h")"));
   CHECK_THAT(file_refusal(by_field, {.values = {"v"}}), mentions("row 2"));
   CHECK_THAT(file_refusal(nested, {.values = {"v"}}), mentions("row 2"));
@@ -127,9 +145,13 @@ TEST_CASE("a VRT stops at a cell that GDAL would make a wrong number of") {
 }
 
 TEST_CASE("the nested extensions of a GPX file are fields") {
-  std::string gpx = R"(<?xml version="1.0"?><gpx version="1.1" creator="a" xmlns="http://www.topografix.com/GPX/1/1" xmlns:gpxx="g">)";
+  std::string gpx =
+      R"(<?xml version="1.0"?><gpx version="1.1" creator="a" xmlns="http://www.topografix.com/GPX/1/1" xmlns:gpxx="g">)";
   for (const std::string depth : {"5.5", "6"}) {
-    gpx += R"(<wpt lat="58" lon=")" + depth + R"("><extensions><gpxx:WaypointExtension><gpxx:Temperature>12</gpxx:Temperature><gpxx:Depth>)" + depth + "</gpxx:Depth></gpxx:WaypointExtension></extensions></wpt>";
+    gpx +=
+        R"(<wpt lat="58" lon=")" + depth +
+        R"("><extensions><gpxx:WaypointExtension><gpxx:Temperature>12</gpxx:Temperature><gpxx:Depth>)" +
+        depth + "</gpxx:Depth></gpxx:WaypointExtension></extensions></wpt>";
   }
   const Scratch folder;
   const std::string path = folder.write("lake.gpx", gpx + "</gpx>");
@@ -141,16 +163,18 @@ TEST_CASE("a workbook's dates keep their year and their time") {
   const auto bands_of = [](const char* name) {
     std::vector<std::string> names;
     const PointSet points = read_points(test_input(name), {.values = {"rain"}, .band_by = "date"});
-    for (const Band& band : points.bands)
-      names.push_back(band.name);
+    for (const Band& band : points.bands) names.push_back(band.name);
     return names;
   };
   CHECK(bands_of("dates1904.xlsx") == std::vector<std::string>{"2024-01-02", "2024-01-03"});
-  CHECK(bands_of("hourly.xlsx") == std::vector<std::string>{"2024-01-01 06:00:00", "2024-01-01 12:00:00", "2024-01-01 18:00:00"});
+  CHECK(bands_of("hourly.xlsx") == std::vector<std::string>{"2024-01-01 06:00:00",
+                                                            "2024-01-01 12:00:00",
+                                                            "2024-01-01 18:00:00"});
 }
 
 TEST_CASE("a workbook of many sheets is read") {
-  CHECK(read_points(test_input("book_many_sheets.xlsx"), {.layer = "Bed"}).bands[0].values == Numbers{5, 6, 9, 4});
+  CHECK(read_points(test_input("book_many_sheets.xlsx"), {.layer = "Bed"}).bands[0].values ==
+        Numbers{5, 6, 9, 4});
 }
 
 TEST_CASE("geometry wins over coordinate fields, unless they are named") {
@@ -175,7 +199,8 @@ TEST_CASE("features aren't skipped where most of them are bad") {
                                       {"POINT (1 0)", R"("v": "oak")"},
                                       {"POINT (2 0)", R"("v": "elm")"}};
   const bool skips = GENERATE(false, true);
-  CHECK_THAT(failure<InputError>([&] { feature_values(texts, {.values = {"v"}, .skip_bad_rows = skips}); }),
+  CHECK_THAT(failure<InputError>(
+                 [&] { feature_values(texts, {.values = {"v"}, .skip_bad_rows = skips}); }),
              mentions("oak") && mentions("2 of 3") && !mentions("skip-bad-rows"));
 }
 
@@ -215,7 +240,8 @@ TEST_CASE("shapes keep their heights and their features along a reprojected curv
       geojson({{"MULTILINESTRING Z ((-100 40 0, -92 40 8), (-96 30 1, -96 30.00001 1))"},
                {"POINT (-96 23)"}},
               0));
-  const ogr::Shapes shapes = ogr::read_shapes(path, crs_from("EPSG:5070"));
+  const ogr::Shapes shapes =
+      ogr::read_shapes(path, {crs_from("EPSG:5070"), {-340e3, 0, 340e3, 1900e3}});
   CHECK(shapes.features == std::vector<std::int64_t>{0, 0, 1});
   REQUIRE(shapes.z.size() == shapes.vertices.size());
   CHECK(std::isnan(shapes.z.back()));
@@ -226,7 +252,7 @@ TEST_CASE("shapes keep their heights and their features along a reprojected curv
   }
 }
 
-TEST_CASE("a geographic CRS alone keeps planar distances, with a warning") {
+TEST_CASE("a geographic CRS alone doesn't say how distances are measured") {
   const Scratch folder;
   PointSet points{
       .x = {0, 1}, .y = {60, 61}, .bands = {{"z", {1, 2}}}, .crs = crs_from("EPSG:4326").wkt};
@@ -235,7 +261,7 @@ TEST_CASE("a geographic CRS alone keeps planar distances, with a warning") {
                         Grid::covering(points.bounds(), 1), {.overwrite = true})
         .warnings;
   };
-  CHECK_THAT(warnings({}).at(0), mentions("PointSet::geographic"));
+  CHECK_THAT(failure<UsageError>([&] { warnings({}); }), mentions("PointSet::geographic"));
   CHECK(warnings({.distance = Distance::planar}).empty());
   points.geographic = true;
   CHECK(warnings({}).empty());

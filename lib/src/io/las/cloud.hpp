@@ -27,8 +27,5 @@ void keep_to_ground(std::vector<Input>& inputs, const std::vector<std::string>& 
 
 /// Such as "LAS points kept: class 2: 1693; left out: class 7: 4, withheld: 1".
 [[nodiscard]] std::string describe(const ClassCounts& counts, bool is_ground);
-[[nodiscard]] inline std::string describe(const ClassCounts& counts, const ReadOptions&) {
-  return describe(counts, false);
-}
 
 }  // namespace idwgrid::las

@@ -130,8 +130,18 @@ class CloudWriter {
 
   /// One batch is written while the next is read and changed.
   void write_points() {
-    const RecordWriter write = is_compressed_ ? compressing_writer(header_, file_)
+    const RecordWriter store = is_compressed_ ? compressing_writer(header_, file_)
                                               : [this](std::span<const char> bytes) { put(bytes); };
+    const auto write = [&](std::span<const char> records) {
+      try {
+        store(records);
+      } catch (const OutputError&) {
+        // LASzip doesn't say when the cause is the disk.
+        check();
+        throw;
+      }
+      check();
+    };
     std::vector<RecordReader> readers(header_.seekable ? thread_count(how_.threads) : 1);
     const std::size_t length = header_.record_length;
     const std::size_t batch =
@@ -153,14 +163,11 @@ class CloudWriter {
       });
       change_heights(buffers[0].data(), count);
       if (writing.valid()) writing.get();
-      writing = std::async(std::launch::async, [&, records = std::span(buffers[0])] {
-        write(records);
-        check();
-      });
+      writing =
+          std::async(std::launch::async, [&, records = std::span(buffers[0])] { write(records); });
     }
     if (writing.valid()) writing.get();
     write({});
-    check();
   }
 
   void change_heights(char* records, std::size_t count) {

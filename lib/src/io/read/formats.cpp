@@ -76,7 +76,11 @@ Input read_input(const std::string& file, InputFormat format, const ReadOptions&
 
 SharedDataset open_own_layers(const std::string& file) {
   const OwnFormat* own = own_format(file);
-  return own != nullptr && own->open != nullptr ? own->open(file) : nullptr;
+  // GDAL has a vector driver for netCDF.
+  if (own == nullptr || own->read == ogr::read_stations) return nullptr;
+  if (own->open != nullptr) return own->open(file);
+  throw InputError(prose(FileName{file}, " can give points with values, but not places or lines\n",
+                         "Export it as CSV or GeoPackage."));
 }
 
 }  // namespace idwgrid

@@ -210,7 +210,7 @@ class Collector {
   }
 
   void refuse_sloping_spline() const {
-    if (lost_spline_heights(feature_).empty()) return;
+    if (!lost_heights(feature_)) return;
     throw InputError(
         prose(Location{layer_.file()}, "feature ", OGR_F_GetFID(feature_),
               " is a spline that isn't level, and this GDAL reads splines without their "

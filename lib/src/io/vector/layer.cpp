@@ -51,6 +51,12 @@ bool is_sheet_of_notes(OGRLayerH sheet) {
   return true;
 }
 
+bool may_lose_heights(const std::string& drawing) {
+  return drawing.find("AcDbSpline") != std::string::npos ||
+         drawing.find("\nSPLINE") != std::string::npos ||
+         drawing.find("\nPOLYLINE") != std::string::npos;
+}
+
 }  // namespace
 
 bool is_vector_file(const std::string& path, std::string_view head) {
@@ -79,6 +85,8 @@ Layer::Layer(const std::string& file, const std::string& name, const Prose& reme
   register_drivers();
   const InputPath input = input_path(file);
   const NoIndexFiles tidy;
+  if (has_extension(input.path, {".dxf"}) && may_lose_heights(all_bytes(input.path, file)))
+    raw_codes_.emplace("DXF_INCLUDE_RAW_CODE_VALUES", "TRUE", false);
   dataset_ = open_own_layers(file);
   if (GDALDatasetH opened =
           dataset_ ? nullptr
@@ -166,29 +174,33 @@ void Layer::for_each_feature(const std::function<bool(OGRFeatureH)>& visit) cons
                              "\nCopy or export the file again."));
     }
     if (!feature) return;
-    if (driver_ == "DXF") {
-      const std::vector<double> heights = lost_spline_heights(feature.get());
-      if (!heights.empty() && std::ranges::max(heights) - std::ranges::min(heights) < 1e-6) {
-        OGRGeometryH line = OGR_F_GetGeometryRef(feature.get());
-        for (int i = 0; i < OGR_G_GetPointCount(line); ++i)
-          OGR_G_SetPoint(line, i, OGR_G_GetX(line, i), OGR_G_GetY(line, i), heights[0]);
-      }
+    if (const auto lost = raw_codes_ ? lost_heights(feature.get()) : std::nullopt;
+        lost && (*lost)[1] - (*lost)[0] < 1e-6) {
+      OGRGeometryH line = OGR_F_GetGeometryRef(feature.get());
+      for (int i = 0; i < OGR_G_GetPointCount(line); ++i)
+        OGR_G_SetPoint(line, i, OGR_G_GetX(line, i), OGR_G_GetY(line, i), (*lost)[1]);
     }
     if (!visit(feature.get())) return;
   }
 }
 
-std::vector<double> lost_spline_heights(OGRFeatureH feature) {
-  std::vector<double> heights;
+std::optional<std::array<double, 2>> lost_heights(OGRFeatureH feature) {
   OGRGeometryH line = OGR_F_GetGeometryRef(feature);
   const int codes = OGR_F_GetFieldIndex(feature, "RawCodeValues");
-  if (line == nullptr || codes < 0 || OGR_G_GetGeometryType(line) != wkbLineString) return heights;
-  // Codes 30 and 31 are the z of a control point and of a point that the curve passes through.
+  if (line == nullptr || codes < 0 || wkbFlatten(OGR_G_GetGeometryType(line)) != wkbLineString)
+    return std::nullopt;
+  for (int i = 0; i < OGR_G_GetPointCount(line); ++i) {
+    if (OGR_G_GetZ(line, i) != 0) return std::nullopt;
+  }
+  // Code 30 is the z of a spline's control point, or the elevation of a flat polyline. Code 31 is
+  // the z of a point that a spline passes through.
+  std::vector<double> heights;
   for (char** code = OGR_F_GetFieldAsStringList(feature, codes); code && *code; ++code) {
     if (STARTS_WITH(*code, "30 ") || STARTS_WITH(*code, "31 "))
       heights.push_back(CPLAtof(*code + 3));
   }
-  return heights;
+  if (std::ranges::count(heights, 0.0) == std::ssize(heights)) return std::nullopt;
+  return std::array{std::ranges::min(heights), std::ranges::max(heights)};
 }
 
 void for_each_part(OGRGeometryH geometry,

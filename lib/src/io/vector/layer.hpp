@@ -8,6 +8,7 @@
 #include <array>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -58,8 +59,8 @@ class Layer {
   void choose(const std::string& name, const Prose& remedy);
 
   std::string file_;
-  /// The codes that GDAL has no use for in a drawing include the heights of its splines.
-  CPLConfigOptionSetter raw_codes_{"DXF_INCLUDE_RAW_CODE_VALUES", "TRUE", false};
+  /// The codes that GDAL has no use for in a drawing include the heights of some lines.
+  std::optional<CPLConfigOptionSetter> raw_codes_;
   /// GDAL adds to it from its handler.
   mutable GdalMessages messages_;
   std::shared_ptr<void> dataset_;
@@ -67,9 +68,9 @@ class Layer {
   OGRLayerH layer_ = nullptr;
 };
 
-/// The heights of the points that define a spline of a drawing, where GDAL has left it flat. Layer
-/// gives a spline its height where they are all the same.
-[[nodiscard]] std::vector<double> lost_spline_heights(OGRFeatureH feature);
+/// The least and the greatest height that a drawing gives a line which GDAL has left flat, as it
+/// does with splines. Layer gives the line its height where the two are the same.
+[[nodiscard]] std::optional<std::array<double, 2>> lost_heights(OGRFeatureH feature);
 
 /// x, y and z, which is NaN in a flat geometry.
 using Vertex = std::array<double, 3>;

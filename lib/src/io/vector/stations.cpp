@@ -190,13 +190,17 @@ class StationFile {
       return std::ranges::all_of(x_->dimensions, is_shared) &&
              std::ranges::all_of(y_->dimensions, is_shared);
     });
+    bool has_code = false;
+    const double code = cells != nullptr ? cells->array->GetNoDataValueAsDouble(&has_code) : 0;
     throw InputError(prose(
         FileName{file_},
         " is a gridded netCDF file, and not one of stations or points\nFor the cells "
         "of its first band as points, run gdal_translate -unscale -ot Float64 -b 1 -of XYZ "
         "NETCDF:FILE:",
-        cells != nullptr ? cells->name : "VARIABLE",
-        " cells.xyz, and give cells.xyz. For its grid alone, pass it to ", "like"_option, "."));
+        cells != nullptr ? cells->name : "VARIABLE", " cells.xyz, and give cells.xyz",
+        has_code && std::isfinite(code) ? prose(" with ", "missing"_option, '=', spelled(code))
+                                        : Prose(),
+        ". For its grid alone, pass it to ", "like"_option, "."));
   }
 
   /// The variable that assigns the elements along `samples` to those along `instances`.
@@ -229,9 +233,9 @@ class StationFile {
               [&](const char* key) { return !each.attribute(key).empty(); }) ||
           is_listed(each, "ancillary_variables") || is_listed(each, "bounds") ||
           is_listed(each, "grid_mapping");
-      if (each.is_numeric() && belongs_to(*x_, each) && &each != x_ && &each != y_ && std::ranges::count(axes_, &each) == 0 &&
-          !each.is_time() && !each.has(each.name) && !describes_others &&
-          !is_listed(each, "coordinates") && each.name != options.weight) {
+      if (each.is_numeric() && belongs_to(*x_, each) && &each != x_ && &each != y_ &&
+          std::ranges::count(axes_, &each) == 0 && !each.is_time() && !each.has(each.name) &&
+          !describes_others && !is_listed(each, "coordinates") && each.name != options.weight) {
         likely.push_back(&each);
       } else {
         unlikely.push_back(static_cast<std::size_t>(&each - variables_.data()));
