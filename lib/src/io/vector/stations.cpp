@@ -169,6 +169,7 @@ class StationFile {
     const NetcdfVariable* latitude = find_axis("latitude", "north", {"lat", "latitude"});
     x_ = find_axis("projection_x_coordinate", "", {"x", "easting"});
     y_ = find_axis("projection_y_coordinate", "", {"y", "northing"});
+    axes_ = {longitude, latitude, x_, y_};
     const bool has_mapping =
         find([](const NetcdfVariable& each) { return !each.attribute("grid_mapping").empty(); });
     if (longitude != nullptr && latitude != nullptr &&
@@ -189,13 +190,17 @@ class StationFile {
       return std::ranges::all_of(x_->dimensions, is_shared) &&
              std::ranges::all_of(y_->dimensions, is_shared);
     });
+    bool has_code = false;
+    const double code = cells != nullptr ? cells->array->GetNoDataValueAsDouble(&has_code) : 0;
     throw InputError(prose(
         FileName{file_},
         " is a gridded netCDF file, and not one of stations or points\nFor the cells "
         "of its first band as points, run gdal_translate -unscale -ot Float64 -b 1 -of XYZ "
         "NETCDF:FILE:",
-        cells != nullptr ? cells->name : "VARIABLE",
-        " cells.xyz, and give cells.xyz. For its grid alone, pass it to ", "like"_option, "."));
+        cells != nullptr ? cells->name : "VARIABLE", " cells.xyz, and give cells.xyz",
+        has_code && std::isfinite(code) ? prose(" with ", "missing"_option, '=', spelled(code))
+                                        : Prose(),
+        ". For its grid alone, pass it to ", "like"_option, "."));
   }
 
   /// The variable that assigns the elements along `samples` to those along `instances`.
@@ -229,8 +234,8 @@ class StationFile {
           is_listed(each, "ancillary_variables") || is_listed(each, "bounds") ||
           is_listed(each, "grid_mapping");
       if (each.is_numeric() && belongs_to(*x_, each) && &each != x_ && &each != y_ &&
-          !each.is_time() && !each.has(each.name) && !describes_others &&
-          !is_listed(each, "coordinates") && each.name != options.weight) {
+          std::ranges::count(axes_, &each) == 0 && !each.is_time() && !each.has(each.name) &&
+          !describes_others && !is_listed(each, "coordinates") && each.name != options.weight) {
         likely.push_back(&each);
       } else {
         unlikely.push_back(static_cast<std::size_t>(&each - variables_.data()));
@@ -426,6 +431,8 @@ class StationFile {
   std::vector<std::string> names_;
   const NetcdfVariable* x_ = nullptr;
   const NetcdfVariable* y_ = nullptr;
+  /// All that could have been x or y.
+  std::vector<const NetcdfVariable*> axes_;
   bool in_degrees_ = false;
   double to_crs_unit_ = 1;
   /// The first value, which has an element for each row.
