@@ -1,6 +1,7 @@
 // The sums behind one value.
 //
-// SCALED  Weights would leave the type's range, so each is taken relative to the nearest point's.
+// SCALED       Weights would leave the type's range, so each is taken relative to the nearest
+// point's. WEIGHT_SUMS  The host wants each target's sum of weights as well as its values.
 
 // Terms that are summed plainly before they join the total. Bounds the rounding: see
 // docs/contributing/methods.md.
@@ -32,11 +33,16 @@ INLINE void close_block(Accumulator* sums) {
   }
 }
 
-// Each band's values lie `plane` apart.
+// Each band's values lie `plane` apart. Under WEIGHT_SUMS, the sum of weights and the squared
+// distance whose weight counts as 1 follow them.
 INLINE void store_values(const Accumulator* sums, global real* values, size_t plane) {
   UNROLL for (int band = 0; band < BANDS; ++band) {
     store_lanes(sums->total[band + 1] / sums->total[0], values + band * plane);
   }
+#if WEIGHT_SUMS
+  store_lanes(sums->total[0], values + BANDS * plane);
+  store_lanes(SCALED ? sums->nearest : (lanes)1, values + (BANDS + 1) * plane);
+#endif
 }
 
 // Sums over some of the points take CHANNELS + 1 planes, the scale last.

@@ -28,9 +28,14 @@ kernel WHOLE_GROUP void apply_weights(global const real* matrix, uint length,
   store_partial(SUM, sum, scratch, partials);
 }
 
-// A work-item finishes one target's value in one band.
-kernel void divide_sums(global const real* weighted, global const real* weight_sum, uint targets,
-                        uint band, global real* values) {
+// A work-item finishes one target's value in one band, and stores it as store_values does.
+kernel void divide_sums(global const real* weighted, global const real* weight_sum,
+                        global const real* scales, uint targets, uint band, global real* values) {
   const size_t target = get_global_id(0);
-  if (target < targets) values[band * targets + target] = weighted[target] / weight_sum[target];
+  if (target >= targets) return;
+  values[band * targets + target] = weighted[target] / weight_sum[target];
+#if WEIGHT_SUMS
+  values[BANDS * targets + target] = weight_sum[target];
+  values[(BANDS + 1) * targets + target] = scales[target] * scales[target];
+#endif
 }

@@ -7,7 +7,7 @@
 #include <fstream>
 
 #include "catch.hpp"
-#include "opencl/program_cache.hpp"
+#include "opencl/cache.hpp"
 #include "support/empty_cache.hpp"
 #include "support/ways.hpp"
 

@@ -71,14 +71,13 @@ bool has_more_points_within(const Sites& sites, Position centre, double distance
 }  // namespace
 
 LineComputation::LineComputation(const Interpolator& surface, const Targets& targets,
-                                 const DeviceFinder& find_devices)
+                                 const DeviceFinder& find_devices, const OtherPoints& others)
     : surface_(surface), model_(surface.model()), targets_(targets) {
   const PointSet& points = surface.points();
   const Engine& engine = surface.engine();
   std::vector<bool> is_grouped(points.bands.size());
   if (const std::optional<Interpolator> loose = loose_surface(surface)) {
-    points_.emplace(*loose, targets, find_devices, std::span<const SourceBand>(),
-                    Computation::Tasks::needed);
+    points_.emplace(*loose, targets, find_devices, others.ranges, Computation::Tasks::needed);
     for (const Task& task : points_->tasks()) {
       Group& group = groups_.emplace_back();
       group.sites.emplace(task);

@@ -17,7 +17,7 @@ class LineComputation {
  public:
   /// The surface and the targets outlive it. The line spacing is no longer 0.
   LineComputation(const Interpolator& surface, const Targets& targets,
-                  const DeviceFinder& find_devices);
+                  const DeviceFinder& find_devices, const OtherPoints& others = {});
 
   [[nodiscard]] Plan plan() const;
   void read(const Window& window, Cells cells, const Progress& progress) const;

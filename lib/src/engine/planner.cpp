@@ -7,7 +7,7 @@
 #include "engine/device_speed.hpp"
 #include "methods/shared/costs.hpp"
 #include "model/names.hpp"
-#include "opencl/program_cache.hpp"
+#include "opencl/cache.hpp"
 
 namespace idwgrid {
 namespace {

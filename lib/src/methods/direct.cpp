@@ -46,7 +46,7 @@ class HostDirect : public Evaluator {
                                          std::min(rows, window.rows - top)};
                      sums_.place(patch, own);
                      sums_.add(patch, {&all, 1});
-                     patch.store(output, own);
+                     sums_.store(patch, output, own);
                    }
                  });
   }

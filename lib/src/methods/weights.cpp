@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <tuple>
 
 #include "base/parallel.hpp"
 #include "methods/shared/costs.hpp"
@@ -46,9 +45,10 @@ class HostWeights : public Evaluator {
     if (const std::size_t left_out = sources.left_out(column); left_out != no_point) {
       weights[left_out] = std::numeric_limits<double>::infinity();
     }
-    std::ignore = weigh_row(weights, task_.model.power, true, least_term_);
+    const double scale = weigh_row(weights, task_.model.power, true, least_term_).scale;
     const double sum = sum_in_pairs(0, weights.size(),
                                     [&](std::size_t i) { return weights[i] *= sources.weight(i); });
+    output.store_weight(column, row, log_weight(task_, scale, sum, 1));
     for (std::size_t band = 0; band < task_.bands(); ++band) {
       const auto term = [&](std::size_t i) { return weights[i] * sources.value(i, band); };
       output.store(band, column, row, sum_in_pairs(0, weights.size(), term) / sum);
@@ -108,7 +108,7 @@ class DeviceWeights : public Evaluator {
     for (std::uint32_t band = 0; band < task_.bands(); ++band) {
       sum_channel(band + 1, weighted_);
       device.launch(reducer.program(), "divide_sums", {rows, device.traits().group_size},
-                    {weighted_, has_weights ? weight_sums_ : weigher_.sums(),
+                    {weighted_, has_weights ? weight_sums_ : weigher_.sums(), weigher_.scales(),
                      static_cast<std::uint32_t>(rows), band, values});
     }
     on_device_.fetch_values(targets, window, output);

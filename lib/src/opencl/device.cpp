@@ -10,8 +10,8 @@
 #include <utility>
 
 #include "base/big_vector.hpp"
+#include "opencl/cache.hpp"
 #include "opencl/driver.hpp"
-#include "opencl/program_cache.hpp"
 
 namespace idwgrid::opencl {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "base/message.hpp"
 #include "idwgrid/errors.hpp"
-#include "opencl/cache_folder.hpp"
+#include "opencl/cache.hpp"
 
 namespace idwgrid::opencl {
 namespace {

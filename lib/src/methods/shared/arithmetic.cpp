@@ -125,6 +125,11 @@ Arithmetic choose_arithmetic(const Task& task, const Processor& processor, doubl
   return arithmetic_in(task, !single);
 }
 
+double log_weight(const Task& task, double unit, double sum, double squared_scale) {
+  return std::log(sum) + std::log(task.sources.greatest_weight()) -
+         task.model.power * (std::log(unit) + std::log(squared_scale) / 2);
+}
+
 int whole_halves(double exponent) {
   const double halves = 2 * exponent;
   return halves == std::floor(halves) && halves <= 256 ? static_cast<int>(halves) : -1;

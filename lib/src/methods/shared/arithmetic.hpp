@@ -49,6 +49,10 @@ struct Arithmetic {
 [[nodiscard]] Arithmetic choose_arithmetic(const Task& task, const Processor& processor,
                                            double share = 1);
 
+/// What Output::store_weight takes, from a sum of weights that were measured in `unit`, and taken
+/// relative to the weight at `squared_scale`.
+[[nodiscard]] double log_weight(const Task& task, double unit, double sum, double squared_scale);
+
 /// Twice the exponent where that is a whole number worth multiplying out; otherwise -1.
 [[nodiscard]] int whole_halves(double exponent);
 

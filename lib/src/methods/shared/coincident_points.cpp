@@ -220,6 +220,7 @@ void CoincidentPoints::apply(const Window& window, const Output& output, bool ke
     for (auto target = std::ranges::lower_bound(targets_, first);
          target != targets_.end() && *target < first + window.columns; ++target) {
       if (keep_empty && !output.has_value(bands.first, *target - row * columns_, row)) continue;
+      output.store_weight(*target - row * columns_, row, HUGE_VAL);
       const auto index = static_cast<std::size_t>(target - targets_.begin());
       for (std::size_t band = bands.first; band < bands.last; ++band) {
         output.store(band, *target - row * columns_, row, means_[index * bands_ + band]);

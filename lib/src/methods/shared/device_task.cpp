@@ -77,6 +77,7 @@ opencl::Defines KernelPlan::defines(const PatchShape& shape) const {
           {"PLACES", !task_->targets.grid()},
           {"LEAVE_OUT", task_->targets.leave_out()},
           {"SCALED", arithmetic_.scaled},
+          {"WEIGHT_SUMS", task_->gives_weight_sums()},
           {"PATCH_COLUMNS", shape.columns},
           {"PATCH_ROWS", shape.rows},
           {"SHARING", sharing},
@@ -147,9 +148,22 @@ KernelWindow DeviceTask::send_places(std::span<const std::size_t> places) {
 }
 
 const opencl::Buffer& DeviceTask::values(const KernelWindow& padded) {
-  device().reserve(values_,
-                   kernel_bands(task()) * padded[2] * padded[3] * arithmetic().real_bytes());
+  const std::size_t planes = kernel_bands(task()) + (task().gives_weight_sums() ? 2 : 0);
+  device().reserve(values_, planes * padded[2] * padded[3] * arithmetic().real_bytes());
   return values_;
+}
+
+std::vector<double> DeviceTask::fetch_log_weights(std::size_t plane) const {
+  std::vector<double> logs(task().gives_weight_sums() ? plane : 0);
+  if (logs.empty()) return logs;
+  with_real(arithmetic(), [&]<typename Real>(Real) {
+    std::vector<Real> both(2 * plane);
+    device().read(values_, kernel_bands(task()) * plane * sizeof(Real),
+                  std::as_writable_bytes(std::span(both)));
+    for (std::size_t i = 0; i < plane; ++i)
+      logs[i] = log_weight(task(), arithmetic().unit, both[i], both[plane + i]);
+  });
+  return logs;
 }
 
 void DeviceTask::fetch_values(const KernelWindow& padded, const Window& window,
@@ -177,6 +191,11 @@ void DeviceTask::fetch_values(const KernelWindow& padded, const Window& window,
       if (compute) compute(divide_up(std::min(bytes / sizeof(Real), plane), pitch));
     });
   });
+  const std::vector<double> logs = fetch_log_weights(plane);
+  for (std::size_t row = 0; !logs.empty() && row < window.rows; ++row) {
+    for (std::size_t i = 0; i < window.columns; ++i)
+      output.store_weight(window.column + i, window.row + row, logs[corner + row * pitch + i]);
+  }
 }
 
 void DeviceTask::fetch_values(std::span<const std::size_t> places, const Output& output) const {
@@ -184,6 +203,10 @@ void DeviceTask::fetch_values(std::span<const std::size_t> places, const Output&
   for (std::size_t i = 0; i < values.size(); ++i) {
     const std::size_t place = places[i % places.size()];
     if (place != no_point) output.store(i / places.size(), place, 0, values[i]);
+  }
+  const std::vector<double> logs = fetch_log_weights(places.size());
+  for (std::size_t i = 0; i < logs.size(); ++i) {
+    if (places[i] != no_point) output.store_weight(places[i], 0, logs[i]);
   }
 }
 

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <functional>
 #include <span>
+#include <vector>
 
 #include "methods/shared/packing.hpp"
 #include "methods/shared/shapes.hpp"
@@ -85,6 +86,9 @@ class DeviceTask : public KernelPlan {
   void fetch_values(std::span<const std::size_t> places, const Output& output) const;
 
  private:
+  /// For each of `plane` targets, what Output::store_weight takes; empty where the task gives none.
+  [[nodiscard]] std::vector<double> fetch_log_weights(std::size_t plane) const;
+
   const PointList* points_;
   opencl::Buffer frame_;
   opencl::Buffer positions_;

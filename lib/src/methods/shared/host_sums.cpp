@@ -6,15 +6,6 @@
 
 namespace idwgrid {
 
-void HostPatch::store(const Output& output, const Window& targets, std::size_t column,
-                      std::size_t row) const {
-  output.throw_if_cancelled();
-  const double* weights = &sums[row * pitch() + column];
-  for (std::size_t band = 0; (band + 1) * plane() < sums.size(); ++band) {
-    output.store_ratios(band, targets, weights + (band + 1) * plane(), weights, pitch());
-  }
-}
-
 template <typename Real>
 HostPoints<Real>::HostPoints(const PointList& points, const Arithmetic& chosen)
     : task(&points.task()),
@@ -39,6 +30,7 @@ HostPoints<Real>::HostPoints(const PointList& points, const Arithmetic& chosen)
 
 HostSums::HostSums(const PointList& points, const Arithmetic& arithmetic)
     : points_(&points),
+      unit_(arithmetic.unit),
       packed_(arithmetic.double_precision ? Points(HostPoints<double>(points, arithmetic))
                                           : Points(HostPoints<float>(points, arithmetic))),
       scale_(std::visit([](const auto& packed) { return packed.scale; }, packed_)) {}
@@ -77,6 +69,32 @@ void HostSums::place(HostPatch& patch, std::span<const std::size_t> places) cons
     if (task.targets.leave_out()) patch.left_out.push_back(points_->left_out(column));
   }
   patch.clear_sums(task.channels());
+}
+
+void HostSums::store(const HostPatch& patch, const Output& output, const Window& targets,
+                     std::size_t column, std::size_t row) const {
+  output.throw_if_cancelled();
+  const Task& task = points_->task();
+  const std::size_t corner = row * patch.pitch() + column;
+  const double* weights = &patch.sums[corner];
+  for (std::size_t band = 0; band < task.bands(); ++band) {
+    output.store_ratios(band, targets, weights + (band + 1) * patch.plane(), weights,
+                        patch.pitch());
+  }
+  if (!task.gives_weight_sums()) return;
+  for (std::size_t y = 0; y < targets.rows; ++y) {
+    for (std::size_t x = 0; x < targets.columns; ++x) {
+      const std::size_t at = corner + y * patch.pitch() + x;
+      const double scale = patch.nearest.empty() ? 1 : patch.nearest[at];
+      output.store_weight(targets.column + x, targets.row + y,
+                          log_weight(task, unit_, patch.sums[at], scale));
+    }
+  }
+}
+
+void HostSums::store(const HostPatch& patch, const Output& output,
+                     std::span<const std::size_t> places) const {
+  for (std::size_t i = 0; i < places.size(); ++i) store(patch, output, {places[i], 0, 1, 1}, i);
 }
 
 }  // namespace idwgrid

@@ -39,6 +39,8 @@ struct HostPatch {
   std::vector<double> sums;
   /// What rounding has kept out of each sum.
   std::vector<double> carries;
+  /// Under scaled arithmetic, one more plane: the squared distance whose weight counts as 1.
+  std::vector<double> nearest;
 
   /// Columns and rows of sums, padded so that vectors need no remainder.
   [[nodiscard]] std::size_t pitch() const { return round_up(x.size(), is_crossed ? 8 : 32); }
@@ -46,9 +48,6 @@ struct HostPatch {
   [[nodiscard]] std::size_t plane() const { return pitch() * height(); }
 
   void clear_sums(std::size_t channels) { sums.assign(channels * plane(), 0); }
-  /// Stores the values of these targets, of which the first is at this column and row of the patch.
-  void store(const Output& output, const Window& targets, std::size_t column = 0,
-             std::size_t row = 0) const;
 };
 
 template <typename Real>
@@ -87,8 +86,16 @@ class HostSums {
   /// Adds the runs to the patch's sums. Scaled arithmetic needs all of them in one call.
   void add(HostPatch& patch, std::span<const Run> runs) const;
 
+  /// Stores the results for these targets, of which the first is at this column and row of the
+  /// patch; or for the places that the patch was given.
+  void store(const HostPatch& patch, const Output& output, const Window& targets,
+             std::size_t column = 0, std::size_t row = 0) const;
+  void store(const HostPatch& patch, const Output& output,
+             std::span<const std::size_t> places) const;
+
  private:
   const PointList* points_;
+  double unit_;
   Points packed_;
   Position scale_;
 };

@@ -64,6 +64,7 @@ class PatchSummer {
         if (points_.arithmetic.scaled) {
           nearest_.fill(infinity);
           for_each_block(runs, true);
+          if (points_.task->gives_weight_sums()) report_nearest();
         }
         for_each_block(runs, false);
       }
@@ -394,6 +395,19 @@ class PatchSummer {
         least = hn::Min(least, load(squares_[i * strip_size + k]));
       }
       store(least, nearest[k]);
+    }
+  }
+
+  /// Copies the square's least distances to the patch. A strip's lie together, vector after vector.
+  HWY_NOINLINE void report_nearest() {
+    patch_.nearest.resize(plane_);
+    const std::size_t across = patch_.is_crossed ? width : strip_size;
+    for (std::size_t row = 0; row < rows_; ++row) {
+      for (std::size_t column = 0; column < columns_; ++column) {
+        const Real* strip = nearest_of({column - column % across, row - row % strip_vectors});
+        patch_.nearest[(top_ + row) * pitch_ + left_ + column] =
+            strip[row % strip_vectors * width + column % across];
+      }
     }
   }
 

@@ -8,7 +8,6 @@
 #include <optional>
 
 #include "methods/shared/coincident_points.hpp"
-#include "methods/shared/indexes.hpp"
 #include "model/checks.hpp"
 #include "model/options/settings.hpp"
 #include "model/selection.hpp"
@@ -29,18 +28,26 @@ struct Task {
   std::size_t memory;
   /// The job's tasks, with this one.
   std::size_t groups = 1;
+  bool wants_weight_sums = false;
   Selection selection{model, targets.rounding()};
 
   [[nodiscard]] const Metric& metric() const { return targets.metric(); }
   [[nodiscard]] double tolerance() const { return std::max(engine.tolerance, finest_tolerance); }
   [[nodiscard]] std::size_t bands() const { return sources.bands().size(); }
+  /// Whether its method also stores each target's sum of weights, through Output::store_weight.
+  /// Those that sum over all points can.
+  [[nodiscard]] bool gives_weight_sums() const {
+    return wants_weight_sums && engine.method != Method::neighbors && model.fit == Fit::mean &&
+           !selection.is_local();
+  }
   /// The sums that make a value: the weight's, then one for each band.
   [[nodiscard]] std::size_t channels() const { return bands() + 1; }
 };
 
 /// One for each group of the surface's bands. They refer to the surface and the targets.
 [[nodiscard]] std::vector<Task> tasks_for(const Interpolator& surface, const Targets& targets,
-                                          std::span<const SourceBand> ranges = {});
+                                          const OtherPoints& others = {},
+                                          bool wants_weight_sums = false);
 
 /// An OpenCL device, or nothing for the host.
 using Processor = std::optional<opencl::Device>;

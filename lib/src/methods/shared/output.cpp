@@ -20,8 +20,9 @@ std::array<double, 2> range_within(const SourceBand& band, std::span<Cell> /*cel
 
 }  // namespace
 
-Output::Output(Cells cells, const Window& window, const std::vector<SourceBand>& bands)
-    : cells_(cells), window_(window) {
+Output::Output(Cells cells, const Window& window, const std::vector<SourceBand>& bands,
+               std::span<double> log_weights)
+    : cells_(cells), window_(window), log_weights_(log_weights) {
   for (const SourceBand& band : bands) {
     const auto range = std::visit([&](auto all) { return range_within(band, all); }, cells);
     scales_.push_back({band.index, band.centre(), band.half_range(), range[0], range[1]});

@@ -26,7 +26,11 @@ struct BandRange {
 /// different cells at once.
 class Output {
  public:
-  Output(Cells cells, const Window& window, const std::vector<SourceBand>& bands);
+  /// `log_weights` is empty, or has room for the window. It receives the natural logarithm of each
+  /// target's sum of weights, in the points' own weights and the metric's lengths, since the sum
+  /// itself may be beyond a double. That is infinite for a target with points on it.
+  Output(Cells cells, const Window& window, const std::vector<SourceBand>& bands,
+         std::span<double> log_weights = {});
 
   /// Ends a method's work on all of its threads: each throws as it next stores a single value, or
   /// calls throw_if_cancelled.
@@ -48,6 +52,10 @@ class Output {
     const Scale& scale = scales_[band];
     value = scale.centre + scale.half_range * value;
     store_as_is(scale.index, column, row, std::min(std::max(value, scale.lowest), scale.highest));
+  }
+
+  void store_weight(std::size_t column, std::size_t row, double log_weight) const {
+    if (!log_weights_.empty()) log_weights_[offset(0, column, row)] = log_weight;
   }
 
   /// `index` counts all the caller's bands.
@@ -110,6 +118,7 @@ class Output {
 
   Cells cells_;
   Window window_;
+  std::span<double> log_weights_;
   std::vector<Scale> scales_;
   std::atomic<bool> is_cancelled_ = false;
 };

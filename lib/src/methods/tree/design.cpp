@@ -37,9 +37,10 @@ double pairs_per_target(const Task& task, const Design& design, double density) 
   return pairs;
 }
 
-/// A relative error e in every weight moves a value by at most e / (1 - e) of half the range.
-double weight_error(double tolerance) {
-  const double allowed = std::min(2 * tolerance, 0.01);
+/// The relative error that interpolation may make in every weight. An error e moves a value by at
+/// most e / (1 - e) of half the range, and by more where sources of both signs cancel.
+double weight_error(const Task& task, double tolerance) {
+  const double allowed = std::min(2 * tolerance, 0.01) / task.sources.cancellation();
   return allowed / (1 + allowed);
 }
 
@@ -56,7 +57,7 @@ std::optional<Design> interpolating_design(const Task& task, const Arithmetic& a
   if (arithmetic.scaled) return std::nullopt;
   for (const double share : {0.7, 0.3}) {
     const auto separation =
-        separation_for(Chebyshev(order), task.model.power, weight_error(share * tolerance));
+        separation_for(Chebyshev(order), task.model.power, weight_error(task, share * tolerance));
     if (!separation) break;
     const double rounding = rounding_estimate(task, arithmetic) * separation->magnification;
     if (rounding <= (1 - share) * tolerance) {
@@ -71,8 +72,8 @@ Design dropping_design(const Task& task, const Processor& processor) {
   // Without doubles, dropping makes do with what single precision leaves of the tolerance.
   if (processor && !processor->traits().info.double_precision)
     share = std::clamp(0.99 - rounding_error(task, false) / task.tolerance(), 1e-3, share);
-  const double ratio = static_cast<double>(task.sources.size()) * task.sources.weight_ratio() /
-                       (share * task.tolerance());
+  const double ratio = static_cast<double>(task.sources.size()) * task.sources.weight_ratio() *
+                       task.sources.cancellation() / (share * task.tolerance());
   return {.arithmetic = choose_arithmetic(task, processor, 1 - share),
           .dropping_ratio = std::min(std::pow(ratio, 1 / task.model.power), 1e100)};
 }
@@ -136,7 +137,7 @@ std::optional<LatticeDesign> lattice_design_for(const Task& task) {
     return std::nullopt;
   }
   LatticeDesign design = {.arithmetic = choose_arithmetic(task, {}),
-                          .error = weight_error(0.7 * task.tolerance())};
+                          .error = weight_error(task, 0.7 * task.tolerance())};
   if (design.arithmetic.scaled ||
       rounding_estimate(task, design.arithmetic) > 0.3 * task.tolerance()) {
     design.arithmetic = arithmetic_in(task, true);

@@ -1,7 +1,9 @@
 // The tree's parameters: the quickest that keep the tolerance, for one task on one processor.
 #pragma once
 
+#include <memory>
 #include <optional>
+#include <vector>
 
 #include "methods/shared/arithmetic.hpp"
 #include "methods/tree/accuracy.hpp"
@@ -52,5 +54,19 @@ struct LatticeDesign {
 
 /// Nothing where a lattice can't take the task.
 [[nodiscard]] std::optional<LatticeDesign> lattice_design_for(const Task& task);
+
+// The three ways in which the tree is summed, each in the file of its name.
+
+[[nodiscard]] std::unique_ptr<Evaluator> on_host(const Task& task, const Design& design);
+
+/// Null where the transfers can't keep the design's error.
+[[nodiscard]] std::unique_ptr<Evaluator> on_lattice(const Task& task, const LatticeDesign& design);
+
+[[nodiscard]] std::unique_ptr<Evaluator> on_device(const Task& task, const Design& design,
+                                                   const opencl::Device& device);
+
+/// The programs that on_device builds.
+[[nodiscard]] std::vector<opencl::Recipe> recipes(const Task& task, const Design& design,
+                                                  const opencl::Device& device);
 
 }  // namespace idwgrid::tree

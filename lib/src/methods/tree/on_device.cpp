@@ -1,6 +1,5 @@
 #include "base/parallel.hpp"
 #include "methods/shared/device_task.hpp"
-#include "methods/tree/evaluators.hpp"
 #include "methods/tree/tile_lists.hpp"
 
 namespace idwgrid::tree {

@@ -1,5 +1,4 @@
 #include "base/parallel.hpp"
-#include "methods/tree/evaluators.hpp"
 #include "methods/tree/products.hpp"
 #include "methods/tree/tile_lists.hpp"
 
@@ -125,7 +124,7 @@ class HostTree : public Evaluator {
       own.rows = std::min(own.rows, window.row + window.rows - own.row);
       sums_.place(patch, own);
       summer.sum(leaf, patch);
-      patch.store(output, own);
+      sums_.store(patch, output, own);
     }
   }
 
@@ -140,12 +139,7 @@ class HostTree : public Evaluator {
       }
       sums_.place(patch, places);
       summer.sum(leaf, patch);
-      for (std::size_t band = 0; band < task_.bands(); ++band) {
-        const double* sums = &patch.sums[(band + 1) * patch.plane()];
-        for (std::size_t i = 0; i < places.size(); ++i) {
-          output.store(band, places[i], 0, sums[i] / patch.sums[i]);
-        }
-      }
+      sums_.store(patch, output, places);
     }
   }
 

@@ -2,7 +2,7 @@
 // points in the 3 x 3 boxes around it. All others reach it through the transfers between boxes of
 // one level that don't touch, but whose families do.
 #include "base/parallel.hpp"
-#include "methods/tree/evaluators.hpp"
+#include "methods/tree/design.hpp"
 #include "methods/tree/lattice.hpp"
 #include "methods/tree/transfers.hpp"
 
@@ -330,7 +330,7 @@ class LatticeTree : public Evaluator {
     for (std::size_t i = 0; i < 3; ++i)
       runs[i] = points_.run(lattice_.index(0, column - 1, row - 1 + i), 3);
     near_.add(patch, runs);
-    patch.store(output, {left, top, right - left, bottom - top}, left - cells.column,
+    near_.store(patch, output, {left, top, right - left, bottom - top}, left - cells.column,
                 top - cells.row);
   }
 

@@ -34,15 +34,6 @@ struct Matrix {
   std::vector<double> values;
 };
 
-/// With at least so many columns.
-[[nodiscard]] Matrix transposed(const Matrix& matrix, std::size_t columns = 0);
-
-/// Of the first `inner` columns of `left`, and as many rows of `right`.
-[[nodiscard]] Matrix product(const Matrix& left, const Matrix& right, std::size_t inner);
-
-/// The first Chebyshev polynomials (across) at each place (down).
-[[nodiscard]] Matrix polynomials_at(std::span<const double> places, std::size_t order);
-
 /// Adds left * right to `sums`. `right` has `inner` rows of `columns`, a multiple of 4.
 void add_product(const Matrix& left, const double* right, std::size_t inner, std::size_t columns,
                  double* sums);

@@ -11,6 +11,13 @@
 namespace idwgrid::tree {
 namespace {
 
+/// Of the first `inner` columns of `left`, and as many rows of `right`.
+Matrix product(const Matrix& left, const Matrix& right, std::size_t inner) {
+  Matrix result(left.rows, right.columns);
+  add_product(left, right.values.data(), inner, right.columns, result.values.data());
+  return result;
+}
+
 /// Two boxes of a level that don't touch. The points' lies to the right and down.
 struct BoxPair {
   std::size_t level;
@@ -174,6 +181,24 @@ SparseMatrix sparse_of(std::size_t rows, std::size_t columns, const ValueAt& val
 }
 
 }  // namespace
+
+Matrix transposed(const Matrix& matrix, std::size_t columns) {
+  Matrix turned(matrix.columns, std::max(matrix.rows, columns));
+  for (std::size_t row = 0; row < matrix.rows; ++row) {
+    for (std::size_t i = 0; i < matrix.columns; ++i) turned.at(i, row) = matrix.at(row, i);
+  }
+  return turned;
+}
+
+Matrix polynomials_at(std::span<const double> places, std::size_t order) {
+  Matrix values(places.size(), order);
+  for (std::size_t i = 0; i < places.size(); ++i) {
+    for (std::size_t k = 0; k < order; ++k) {
+      values.at(i, k) = std::cos(static_cast<double>(k) * std::acos(places[i]));
+    }
+  }
+  return values;
+}
 
 std::optional<Transfers> Transfers::find(const TransferTerms& terms, unsigned threads) {
   const std::size_t size = terms.order * terms.order;

@@ -13,6 +13,12 @@
 
 namespace idwgrid::tree {
 
+/// With at least so many columns.
+[[nodiscard]] Matrix transposed(const Matrix& matrix, std::size_t columns = 0);
+
+/// The first Chebyshev polynomials (across) at each place (down).
+[[nodiscard]] Matrix polynomials_at(std::span<const double> places, std::size_t order);
+
 /// Lengths are in halves of the smallest boxes' width.
 struct TransferTerms {
   double power = 2;

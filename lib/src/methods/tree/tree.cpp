@@ -2,7 +2,6 @@
 // directly, and far ones through Chebyshev nodes at both ends.
 #include "methods/shared/costs.hpp"
 #include "methods/shared/device_task.hpp"
-#include "methods/tree/evaluators.hpp"
 #include "methods/tree/tile_lists.hpp"
 
 namespace idwgrid {

@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "methods/shared/sorted_points.hpp"
+#include "methods/shared/packing.hpp"
 #include "methods/tree/design.hpp"
 #include "methods/tree/products.hpp"
 
@@ -22,6 +22,11 @@ class TreePoints : public SortedPoints {
   [[nodiscard]] Run proxies(std::uint32_t node) const {
     const auto first = static_cast<std::uint32_t>(points_ + set_of_node_[node] * set_size_);
     return {first, first + static_cast<std::uint32_t>(set_size_)};
+  }
+
+  /// The box over which a node's proxies lie.
+  [[nodiscard]] const NodeBox& proxy_box(std::uint32_t node) const {
+    return sets_[set_of_node_[node]].box;
   }
 
   [[nodiscard]] std::size_t size() const override { return points_ + sets_.size() * set_size_; }

@@ -1,15 +1,19 @@
-#include "opencl/program_cache.hpp"
+#include "opencl/cache.hpp"
 
 #include <cmath>
 #include <cstdint>
 #include <fstream>
+#include <random>
 
-#include "opencl/cache_folder.hpp"
+#include "base/message.hpp"
+#include "base/system.hpp"
 
 namespace idwgrid::opencl {
 namespace {
 
-std::filesystem::path program_file(const std::string& key) {
+namespace fs = std::filesystem;
+
+fs::path program_file(const std::string& key) {
   return cache_file(std::to_string(std::hash<std::string>{}(key)) + ".bin");
 }
 
@@ -19,6 +23,25 @@ std::string checksum(const std::string& key, const Binary& binary) {
 }
 
 }  // namespace
+
+fs::path cache_file(std::string_view name) {
+  const fs::path home = cache_home();
+  return home.empty() ? home : home / "idwgrid" / name;
+}
+
+bool replace_file(const fs::path& path, std::string_view contents) {
+  if (path.empty()) return false;
+  std::error_code error;
+  fs::create_directories(path.parent_path(), error);
+  const fs::path draft = fs::path(path) += message('.', std::random_device{}());
+  std::ofstream file(draft, std::ios::binary);
+  file << contents;
+  file.close();
+  if (file) fs::rename(draft, path, error);
+  const bool is_stored = file && !error;
+  fs::remove(draft, error);
+  return is_stored;
+}
 
 Binary load_cached_program(const std::string& key) {
   std::ifstream file(program_file(key), std::ios::binary);
@@ -34,8 +57,7 @@ void store_cached_program(const std::string& key, const Binary& binary) {
 }
 
 bool add_lost_time(const std::string& key, double seconds, double compiling) {
-  const std::filesystem::path path =
-      cache_file(std::to_string(std::hash<std::string>{}(key)) + ".lost");
+  const fs::path path = cache_file(std::to_string(std::hash<std::string>{}(key)) + ".lost");
   std::uint32_t milliseconds = 0;
   std::ifstream(path) >> milliseconds;
   seconds += milliseconds / 1e3;
@@ -44,7 +66,7 @@ bool add_lost_time(const std::string& key, double seconds, double compiling) {
     return false;
   }
   std::error_code ignored;
-  std::filesystem::remove(path, ignored);
+  fs::remove(path, ignored);
   return true;
 }
 

@@ -1,11 +1,19 @@
-// Compiled programs in the user's cache folder. The cache only saves time: a file that is missing,
-// damaged or can't be written costs one compilation.
+// The user's cache folder, which holds compiled programs, tuning and the speeds of devices. It only
+// saves time: a program's file that is missing, damaged or can't be written costs one compilation.
 #pragma once
 
+#include <filesystem>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace idwgrid::opencl {
+
+/// Empty where the user has no cache folder.
+[[nodiscard]] std::filesystem::path cache_file(std::string_view name);
+
+/// Replaces the file in one step, as other runs may be reading or writing it. False on failure.
+bool replace_file(const std::filesystem::path& path, std::string_view contents);
 
 using Binary = std::vector<unsigned char>;
 
