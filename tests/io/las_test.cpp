@@ -263,7 +263,7 @@ TEST_CASE("a cloud's CRS comes from its keys or its WKT") {
   CHECK_THAT(name_in({mixed_classes, 2, 0, {keys, wkt}}), mentions("EPSG:32631"));
   CHECK_THAT(name_in({mixed_classes, 2, 0, {wkt}}), mentions("EPSG:28992"));
   CHECK_THAT(name_in({mixed_classes, 4, 6, {keys}, {wkt}}), mentions("EPSG:28992"));
-  CHECK_THAT(name_in({mixed_classes, 2, 0, {geo_keys({{3072, 26915}, {4096, 5703}})}}),
+  CHECK_THAT(name_in({.points = {{500'000, 4'000'000, 1}}, .records = {geo_keys({{3072, 26915}, {4096, 5703}})}, .offset = {0, 4'000'000, 0}}),
              mentions("UTM zone 15N + NAVD88"));
   // 16031 is the projection of UTM zone 31 north, without a datum.
   const LasRecord spelt =

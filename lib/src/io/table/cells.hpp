@@ -21,7 +21,6 @@ struct CellFault {
   Prose cause;
   /// False where only an option can settle the cell, since losing it would change the map.
   bool may_skip = true;
-  bool is_below_limit = false;
 };
 
 /// Rows that are mostly bad are no damaged table, but one that is misunderstood. Skipping them is

@@ -11,6 +11,7 @@
 #include "base/numbers.hpp"
 #include "io/read/values.hpp"
 #include "io/read/where.hpp"
+#include "io/table/cells.hpp"
 #include "io/table/coordinates.hpp"
 #include "io/table/encoding.hpp"
 #include "io/vector/schema.hpp"
@@ -229,7 +230,7 @@ class Collector {
             prose(Location{layer_.file()}, warning, "\nCorrect it, or empty that field."));
     }
     if (first_fault_.empty()) return;
-    if (2 * bad_ > features_) {
+    if (text::are_mostly_bad(bad_, features_ - bad_)) {
       throw InputError(prose(first_fault_, "\nMost features are like it (", bad_, " of ", features_,
                              "), so check that ", "value"_option, " names the right field."));
     }
