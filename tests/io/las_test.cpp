@@ -97,6 +97,14 @@ TEST_CASE("points that the header doesn't count are read, and padding isn't") {
   CHECK(read_las(bytes).bands[0].values == Numbers{5, 6, 4, 9});
 }
 
+TEST_CASE("a long strip whose header was never filled in is read to its end") {
+  LasFile strip;
+  for (int i = 0; i < 100; ++i) strip.points.push_back({50.0 * i, 7.0 * (i % 9), 1.0 + i});
+  std::string bytes = strip.bytes();
+  put<std::uint32_t>(bytes, 107, 0);
+  CHECK(read_las(bytes).size() == 100);
+}
+
 TEST_CASE("uncounted points among other data are refused") {
   const std::string sound = LasFile{{{100, 200, 5}, {110, 260, 6}}}.bytes();
   const std::string point = sound.substr(sound.size() - 20);
@@ -263,7 +271,9 @@ TEST_CASE("a cloud's CRS comes from its keys or its WKT") {
   CHECK_THAT(name_in({mixed_classes, 2, 0, {keys, wkt}}), mentions("EPSG:32631"));
   CHECK_THAT(name_in({mixed_classes, 2, 0, {wkt}}), mentions("EPSG:28992"));
   CHECK_THAT(name_in({mixed_classes, 4, 6, {keys}, {wkt}}), mentions("EPSG:28992"));
-  CHECK_THAT(name_in({.points = {{500'000, 4'000'000, 1}}, .records = {geo_keys({{3072, 26915}, {4096, 5703}})}, .offset = {0, 4'000'000, 0}}),
+  CHECK_THAT(name_in({.points = {{500'000, 4'000'000, 1}},
+                      .records = {geo_keys({{3072, 26915}, {4096, 5703}})},
+                      .offset = {0, 4'000'000, 0}}),
              mentions("UTM zone 15N + NAVD88"));
   // 16031 is the projection of UTM zone 31 north, without a datum.
   const LasRecord spelt =

@@ -210,13 +210,15 @@ void count_records(Header& header, FileBytes& bytes, std::uint64_t later_start) 
   const auto record = [&](std::uint64_t i) {
     return bytes.read(header.points_start + i * length, length, "points");
   };
+  const auto coordinate = [&](const char* point, std::size_t axis) {
+    return load<std::int32_t>(point + 4 * axis) * header.scale[axis] + header.offset[axis];
+  };
   if (held == header.points) return;
   // The first point stands in for bounds that are unset or wrong.
   Header site = header;
   if (const std::string first = record(0); !header.holds(first.data())) {
     for (std::size_t axis = 0; axis < 2; ++axis) {
-      site.least[axis] = site.greatest[axis] =
-          load<std::int32_t>(&first[4 * axis]) * header.scale[axis] + header.offset[axis];
+      site.least[axis] = site.greatest[axis] = coordinate(first.data(), axis);
     }
   }
   for (std::size_t axis = 0; axis < 2; ++axis) {
@@ -224,7 +226,7 @@ void count_records(Header& header, FileBytes& bytes, std::uint64_t later_start) 
         std::max(site.greatest[axis], site.least[axis] + 1e5 * std::abs(header.scale[axis]));
   }
   std::uint64_t last = header.points;
-  std::uint64_t near = 0;
+  std::uint64_t nearby = 0;
   constexpr std::uint64_t batch = 1024;
   for (std::uint64_t first = header.points; first < held; first += batch) {
     const std::string records = bytes.read(header.points_start + first * length,
@@ -233,17 +235,22 @@ void count_records(Header& header, FileBytes& bytes, std::uint64_t later_start) 
       const std::string_view one(&records[at], length);
       if (one.find_first_not_of('\0') == std::string_view::npos || !site.holds(one.data(), 10))
         continue;
-      ++near;
+      // The bounds may be those of the counted points alone, so they grow with the others.
+      for (std::size_t axis = 0; axis < 2; ++axis) {
+        site.least[axis] = std::min(site.least[axis], coordinate(one.data(), axis));
+        site.greatest[axis] = std::max(site.greatest[axis], coordinate(one.data(), axis));
+      }
+      ++nearby;
       last = first + at / length + 1;
     }
-    if (near == 0) return;
+    if (nearby == 0) return;
   }
-  if (near < last - header.points) {
+  if (nearby < last - header.points) {
     if (!site.holds(record(header.points).data(), 10)) return;
     refuse_damaged(header.file, message("its header claims ", header.points,
                                         " points, and more follow them among other data"));
   }
-  header.uncounted = near;
+  header.uncounted = nearby;
   header.points = last;
 }
 
