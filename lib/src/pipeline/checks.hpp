@@ -140,6 +140,10 @@ using Summarise = std::function<Digest(const Mends&)>;
 void check_zero_heights(const std::vector<double>& heights, const std::vector<double>& others,
                         const std::string& file);
 
+/// The area on the map of one square metre of ground at a position, in square metres. 1 unless the
+/// CRS is projected.
+[[nodiscard]] double area_scale(const CrsFacts& crs, Position at);
+
 /// The EPSG code of the WGS 84 UTM zone that holds a longitude and latitude, or of a polar cap.
 [[nodiscard]] int utm_code(Position degrees);
 

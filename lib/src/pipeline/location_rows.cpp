@@ -9,7 +9,8 @@
 #include "pipeline/column_names.hpp"
 #include "pipeline/rows.hpp"
 
-namespace idwgrid::check_rows {
+namespace idwgrid {
+namespace check_rows {
 namespace {
 
 std::string in_words(Position at) {
@@ -264,7 +265,7 @@ void true_scale(const PointFacts& facts, Findings& found) {
     // few per cent, which moves a value far less than the choice of power does.
     const bool matters = most / least > 1.05 ||
                          (purpose.measures_lengths && std::max(most - 1, 1 - least) > 0.01) ||
-                         (purpose.measures_areas && std::abs(std::sqrt(most * least) - 1) > 0.01);
+                         (purpose.measures_areas && std::abs(most * least - 1) > 0.02);
     if (!matters) continue;
     const auto rounded = [](double scale) { return std::round(scale * 100) / 100; };
     const bool is_wide = longer_side(found.digest.bounds()) * facts.crs.metres / most > 1.5e6;
@@ -317,4 +318,12 @@ void far_outliers(const PointFacts& facts, Findings& found) {
             extent_around(site), ". To map them all, pass ", extent_around(all), "."));
 }
 
-}  // namespace idwgrid::check_rows
+}  // namespace check_rows
+
+double area_scale(const CrsFacts& crs, Position at) {
+  if (!crs.to_degrees) return 1;
+  const auto [least, most] = check_rows::scales_at(crs, at);
+  return least * most;
+}
+
+}  // namespace idwgrid

@@ -275,13 +275,4 @@ void Transformation::follow(Vertex from, Vertex to, Vertex start, Vertex toleran
   }
 }
 
-void reproject(std::span<double> x, std::span<double> y, const Crs& from, const Crs& to,
-               const std::string& file, unsigned threads, std::vector<Prose>* /*warnings*/) {
-  Bounds box = no_box;
-  for (std::size_t i = 0; i < x.size(); ++i) box = joined(box, box_at({x[i], y[i]}));
-  Transformation(from, to, file, prose("Say what the input is in with ", "crs"_option, "."),
-                 {from, box})
-      .move(x, y, threads);
-}
-
 }  // namespace idwgrid

@@ -89,8 +89,4 @@ class Transformation {
   std::string method_;
 };
 
-/// Moves an input's points, on several threads.
-void reproject(std::span<double> x, std::span<double> y, const Crs& from, const Crs& to,
-               const std::string& file, unsigned threads, std::vector<Prose>* warnings);
-
 }  // namespace idwgrid

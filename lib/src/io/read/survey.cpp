@@ -4,6 +4,7 @@
 #include <cmath>
 #include <filesystem>
 #include <functional>
+#include <map>
 #include <tuple>
 #include <utility>
 
@@ -133,20 +134,25 @@ Crs asked_crs(const std::vector<Input>& inputs, const std::vector<Digest>& diges
 bool bring_to(const Crs& common, std::vector<Input>& inputs, const std::vector<Digest>& digests,
               const FileNames& files, Spill& spill, unsigned threads) {
   const Prose remedy = prose("Say what they are in with ", "crs"_option, ".");
-  bool has_moved = false;
-  for (std::size_t i = 0; i < inputs.size() && common.known(); ++i) {
-    Input& input = inputs[i];
-    if (input.crs.in_degrees) check_degrees(digests[i].outermost(), files[i], remedy);
-    if (same_on_the_map(input.crs, common)) continue;
-    has_moved = true;
-    const bool is_new = i == 0 || input.crs.wkt != inputs[i - 1].crs.wkt;
-    spill.revise(input, [&](PointSet& points) {
-      reproject(points.x, points.y, input.crs, common, files[i], threads,
-                is_new ? &input.warnings : nullptr);
-    });
-    if (is_new) input.report.notes.push_back("reprojected from " + input.crs.name);
+  // One operation serves all the inputs in a CRS, so that their points stay in step.
+  std::map<std::string, Bounds> areas;
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    Bounds& area = areas.try_emplace(inputs[i].crs.wkt, no_box).first->second;
+    area = joined(area, digests[i].bounds());
+    if (inputs[i].crs.in_degrees) check_degrees(digests[i].outermost(), files[i], remedy);
   }
-  return has_moved;
+  std::map<std::pair<std::string, double>, Transformation> ways;
+  for (std::size_t i = 0; i < inputs.size() && common.known(); ++i) {
+    const Crs& own = inputs[i].crs;
+    if (digests[i].empty() || same_on_the_map(own, common)) continue;
+    const auto [way, is_new] = ways.try_emplace({own.wkt, own.epoch}, own, common, files[i], remedy,
+                                                SurveyArea{own, areas[own.wkt]});
+    const Transformation& transformation = way->second;
+    spill.revise(inputs[i],
+                 [&](PointSet& points) { transformation.move(points.x, points.y, threads); });
+    if (is_new) inputs[i].report.notes.push_back(transformation.description());
+  }
+  return !ways.empty();
 }
 
 [[noreturn]] void refuse_no_points(const FileNames& files, const Survey& survey) {
