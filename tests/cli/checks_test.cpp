@@ -161,7 +161,7 @@ TEST_CASE("a geoid that PROJ has converts heights above the ellipsoid") {
   }
 }
 
-TEST_CASE("a raster's vertical CRS is true of its values, or absent with a note") {
+TEST_CASE("a vertical CRS labels a raster only where it is true of the values") {
   const CheckedJob job("x,y,elev (m),zinc\n550000,4180000,7,3\n");
   const auto point = [&](const std::string& name, const std::string& crs) {
     translated(geojson({{"POINT Z (6000000 2100000 7)", R"("zinc": 3)"}}), job / name, "-a_srs " + crs);

@@ -54,7 +54,8 @@ TEST_CASE("on the sphere a length carries a unit") {
        {"--radius 2", "--max-gap 2", "--smoothing 2", "--ellipse 2km,1,0"}) {
     check_refusal(table, option, 2, "needs a unit");
   }
-  check_refusal(table, "--cell 5km", 2, "--to-crs");
+  CHECK_THAT(summary(GridJob(table).run("--cell 50km --json")).GetString("crs"),
+             mentions("UTM zone 31N"));
   check_refusal(table, "--distance planar --radius 5km", 2, "in degrees");
   check_refusal("0,1,10\n", "--distance sphere --crs EPSG:32631", 2,
                 "needs longitude and latitude");

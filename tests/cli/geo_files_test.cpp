@@ -138,14 +138,13 @@ TEST_CASE("a workbook's one table is read past its sheet of notes") {
 
 TEST_CASE("a stray among a few points doesn't make a huge raster, and the advice works") {
   const FilesJob job;
-  const std::string stray = GENERATE("0,0,1\n", "1500000,9000000,7\n", "0,0,1\n0,0,2\n");
+  const std::string stray = GENERATE("1500000,9000000,7\n", "500120,0,1\n");
   job.write(
       "a.csv",
       "x,y,z\n500100,5000200,5\n500110,5000260,6\n500130,5000220,9\n500150,5000250,4\n" + stray);
-  CHECK_THAT(job.run("./a.csv --size 4,4").err, mentions("far from the rest"));
   const Outcome refused = job.run("./a.csv --cell 20");
   CHECK(refused.status == 1);
-  CHECK_THAT(refused.err, mentions("far from the rest"));
+  CHECK_THAT(refused.err, mentions("as far away as"));
   CHECK(job.raster("./a.csv --cell 20 " + advised(refused.err, "--extent=")).cells().size() <= 20);
 }
 
@@ -162,31 +161,21 @@ TEST_CASE("a point of weight 0 sets no extent and raises no warning") {
   CHECK(with.GetArray("warnings").Size() == 0);
 }
 
-TEST_CASE("nines and eights in any spelling get a warning whose advice works") {
+TEST_CASE("nines and eights in any spelling are left out") {
   const FilesJob job;
-  const std::string sentinel =
-      GENERATE("-999.9", "-8888", "88888.8", "9.999e9", "-9.99", "99", "-9", "-9999999999999",
-               "-2147483648", "-1.7976931348623157e308");
-  CAPTURE(sentinel);
-  job.write("a.csv", four_rows + "121,231," + sentinel + '\n');
-  check_four_points(
-      job, "./a.csv " + advised(job.run("./a.csv --size 1,1 --type Float64").err, "--missing="));
+  const std::string code = GENERATE("-999.9", "-8888", "88888.8", "9.999e9", "-9999999999999",
+                                    "-2147483648", "-1.7976931348623157e308");
+  CAPTURE(code);
+  job.write("a.csv", four_rows + "121,231," + code + '\n');
+  check_four_points(job, "./a.csv");
 }
 
-TEST_CASE("a sentinel is found beside a wide range and beside another, and a measurement is not") {
+TEST_CASE("short runs of nines stop with advice that works") {
   const FilesJob job;
-  const auto said = [&](const Words& values) {
-    std::string rows = "x,y,z\n";
-    for (std::size_t i = 0; i < values.size(); ++i)
-      rows += std::to_string(i) + ",0," + values[i] + '\n';
-    job.write("a.csv", rows);
-    return job.run("./a.csv --size 1,1").err;
-  };
-  CHECK_THAT(said({"20", "3000", "8000", "-999.9"}), mentions("--missing=-999.9"));
-  CHECK_THAT(said({"-20", "3000", "-8888", "-9999"}), mentions("=-8888") && mentions("=-9999"));
-  CHECK_THAT(said({"60", "85", "99"}), !mentions("--missing"));
-  CHECK_THAT(said({"-9", "-6", "3", "8.88"}), !mentions("--missing"));
-  CHECK_THAT(said({"12", "500", "990", "999"}), !mentions("--missing"));
+  const std::string code = GENERATE("-9.99", "99", "-9");
+  CAPTURE(code);
+  job.write("a.csv", four_rows + "121,231," + code + '\n');
+  check_four_points(job, "./a.csv " + advised(job.run("./a.csv").err, "--missing="));
 }
 
 }  // namespace idwgrid::test

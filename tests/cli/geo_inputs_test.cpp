@@ -51,14 +51,15 @@ TEST_CASE("long tables with different dates give a band for each date") {
   CHECK(file.cells(3)[0] == 7);
 }
 
-TEST_CASE("heights in different units are refused, and a cloud takes 12 neighbours") {
+TEST_CASE("heights in different units are converted, and a cloud takes 12 neighbours") {
   const FilesJob job;
   const auto cloud = [&](const std::string& name, double x, std::uint16_t unit) {
     job.write(name, LasFile{{{x, 0, 1}}, 2, 0, {geo_keys({{3072, 32631}, {4099, unit}})}}.bytes());
   };
   cloud("m.las", 0, 9001);
   cloud("ft.las", 1, 9002);
-  job.check_refused("./m.las ./ft.las", 1, "different vertical units");
+  CHECK(std::abs(job.raster("./m.las ./ft.las --extent 0.5,-0.5,1.5,0.5 --cell 1").cells()[0] -
+                 0.3048) < 1e-6);
   const CPLJSONObject json = job.json("./m.las ./ft.las --value intensity --cell 1");
   CHECK(json.GetInteger("points") == 2);
   CHECK(json.GetInteger("model/neighbors") == 12);

@@ -182,6 +182,10 @@ int code_digits(double number) {
     const double sign = number < 0 ? -1 : 1;
     for (double divisor = 1; divisor < 1e7; divisor *= 10) {
       if (is_about(sign * 9 * ones / divisor)) return digits;
+      if (digits < 4) continue;
+      // Such as 88888.8 and 9.999e9.
+      if (is_about(sign * 8 * ones / divisor) || (size > 1e8 && is_about(sign * 9 * ones * divisor)))
+        return digits;
     }
     if (is_about(sign * 8 * ones)) return digits;
     if (digits > 3 && (is_about(-7 * ones) || is_about(-6 * ones))) return digits;
