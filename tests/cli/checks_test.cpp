@@ -1,6 +1,9 @@
 // What the checks on points leave out, and that each stop's way on gives the right map.
 #include <ogr_spatialref.h>
 
+#include <algorithm>
+#include <sstream>
+
 #include "cli/geo_job.hpp"
 #include "cli/places_job.hpp"
 #include "harness/vector_file.hpp"
@@ -27,10 +30,14 @@ class CheckedJob : public PlacesJob {
   /// Makes a GeoPackage of x,y,z rows in `crs`, with z in the geometry and as the field elev.
   void layer(const std::string& name, const std::string& rows, const std::string& crs,
              const std::string& more = "") const {
-    translated(write("rows.csv", "x,y,elev\n" + rows), *this / name,
-               "-oo X_POSSIBLE_NAMES=x -oo Y_POSSIBLE_NAMES=y -oo Z_POSSIBLE_NAMES=elev -oo "
-               "AUTODETECT_TYPE=YES -select elev " +
-                   (more.empty() ? "-a_srs " : more + " -s_srs ") + crs);
+    std::vector<GeoFeature> features;
+    std::istringstream lines(rows);
+    for (std::string row; std::getline(lines, row);) {
+      std::ranges::replace(row, ',', ' ');
+      features.push_back({"POINT Z (" + row + ")", "\"elev\": " + row.substr(row.rfind(' '))});
+    }
+    translated(geojson(features), *this / name,
+               (more.empty() ? "-a_srs " : more + " -s_srs ") + crs);
   }
 
   void gives(const std::string& line, double expected) const {
@@ -55,8 +62,7 @@ TEST_CASE("a code for a missing value is left out, unless it is asked for") {
   job.gives("./a.csv", 7.68367);
   job.gives("./a.csv --value-scale=-0.5 --value-offset 1", 1 - 7.68367 / 2);
   // The squared distances are 1300, 1000, 200, 1300 and 50.
-  job.gives("./a.csv --missing none",
-            (9 / 1300.0 + 0.006 + 0.045 - 199.98) / (2 / 1300.0 + 0.026));
+  job.gives("./a.csv --missing none", (9 / 1300.0 + 0.006 + 0.045 - 199.98) / (2 / 1300.0 + 0.026));
   CHECK_THAT(job.grid("./a.csv --size 2,2").out, mentions("left out 1 value of -9999"));
 }
 
@@ -164,7 +170,8 @@ TEST_CASE("a geoid that PROJ has converts heights above the ellipsoid") {
 TEST_CASE("a vertical CRS labels a raster only where it is true of the values") {
   const CheckedJob job("x,y,elev (m),zinc\n550000,4180000,7,3\n");
   const auto point = [&](const std::string& name, const std::string& crs) {
-    translated(geojson({{"POINT Z (6000000 2100000 7)", R"("zinc": 3)"}}), job / name, "-a_srs " + crs);
+    translated(geojson({{"POINT Z (6000000 2100000 7)", R"("zinc": 3)"}}), job / name,
+               "-a_srs " + crs);
   };
   point("feet.gpkg", "EPSG:2227+6360");
   point("flat.gpkg", "EPSG:2227");
@@ -198,7 +205,8 @@ TEST_CASE("a vertical CRS labels a raster only where it is true of the values") 
 
 TEST_CASE("names that say degrees mean the sphere, and numbers that look like them stop") {
   const CheckedJob job("x,y,z\n" + four_in_degrees, "9.0021507098,59.9893937557");
-  for (const std::string names : {"gps_lon,gps_lat", "CurrentLongitude,CurrentLatitude", "经度,纬度"}) {
+  for (const std::string names :
+       {"gps_lon,gps_lat", "CurrentLongitude,CurrentLatitude", "经度,纬度"}) {
     job.write("named.csv", names + ",z\n" + four_in_degrees);
     job.gives("./named.csv --x 1 --y 2", 7.68391);
   }
@@ -220,7 +228,8 @@ TEST_CASE("swapped axes and an impossible CRS stop") {
   job.gives("./a.csv --crs EPSG:32631 --x 2 --y 1", 7.68367);
   job.write("nl.csv", "52.1,5.1,5\n52.2,5.3,6\n52.0,5.4,9\n");
   job.stops("./nl.csv --crs EPSG:4326 --to-crs EPSG:28992", "far outside the area");
-  CHECK(job.grid("./nl.csv --crs EPSG:4326 --to-crs EPSG:28992 --x 2 --y 1 --size 2,2").status == 0);
+  CHECK(job.grid("./nl.csv --crs EPSG:4326 --to-crs EPSG:28992 --x 2 --y 1 --size 2,2").status ==
+        0);
   // Norway maps Bergen, seven degrees outside zone 33, in that zone.
   job.write("bergen.csv", "-32000,6734000,1\n-31000,6735000,2\n");
   CHECK(job.grid("./bergen.csv --crs EPSG:25833 --cell 500m").status == 0);

@@ -40,7 +40,8 @@ PointSet with_square(PointSet points, int count, Position corner, double side, i
   std::mt19937 random(static_cast<unsigned>(count));
   const auto next = [&](double from) {
     const double unit = std::pow(10, decimals);
-    return std::round((from + side * static_cast<double>(random() % 100'003) / 100'003) * unit) / unit;
+    return std::round((from + side * static_cast<double>(random() % 100'003) / 100'003) * unit) /
+           unit;
   };
   points.bands.resize(1);
   for (int i = 0; i < count; ++i) {
@@ -78,6 +79,8 @@ TEST_CASE("a number is a code only by how far it stands from the others") {
       {{300, 450, 700, 888}, "quiet"},
       {{888, 905, 950, 999}, "quiet"},
       {{999.9, 1010.2, 1012, 1013.5}, "quiet"},
+      {{1, 100}, "quiet"},
+      {{-100, 2, 3, 4, 10000}, "quiet"},
       {{60, 85, 92, 99}, "quiet"},
       {{-9, -6, 3, 8.88}, "quiet"},
       {{-1, -1, 0, 1, 2, 5}, "quiet"},
@@ -184,8 +187,9 @@ TEST_CASE("a digest is the same however the points are split, and survives packi
 }
 
 TEST_CASE("names of longitude and latitude are known in many forms") {
-  for (const char* name : {"lon", "GPS_LON", "GPSLONG", "CurrentLongitude", "dec_long_va", "lon_w",
-                           "Longitud", "Längengrad", "LON_W84", "degrees_east", "经度", "Долгота"}) {
+  for (const char* name :
+       {"lon", "GPS_LON", "GPSLONG", "CurrentLongitude", "dec_long_va", "lon_w", "Longitud",
+        "Längengrad", "LON_W84", "degrees_east", "经度", "Долгота"}) {
     CAPTURE(name);
     CHECK(degree_axis(name) == DegreeAxis::longitude);
   }
@@ -193,7 +197,8 @@ TEST_CASE("names of longitude and latitude are known in many forms") {
     CAPTURE(name);
     CHECK(degree_axis(name) == DegreeAxis::latitude);
   }
-  for (const char* name : {"x", "along", "plate", "lateral", "longitudinal", "lat_m", "lat_lon", "rlon"}) {
+  for (const char* name :
+       {"x", "along", "plate", "lateral", "longitudinal", "lat_m", "lat_lon", "rlon"}) {
     CAPTURE(name);
     CHECK(degree_axis(name) == DegreeAxis::none);
   }

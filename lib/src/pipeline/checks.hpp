@@ -90,6 +90,8 @@ struct PointFacts {
   bool values_are_chosen = false;
   /// The coordinates are written as angles, whatever their names.
   bool written_as_angles = false;
+  /// They come from a LAS file, in which 0 and 65535 are readings.
+  bool is_cloud = false;
   /// They come from a point cloud or from lines, whose locations repeat by nature.
   bool repeats_by_nature = false;
 

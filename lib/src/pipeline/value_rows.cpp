@@ -161,9 +161,10 @@ bool zero_adjoins(const Others& others) {
 }  // namespace
 
 int code_digits(double number) {
-  // Single precision keeps seven digits.
+  // A file in single precision holds -999.9 inexactly, but it rounds 99.999999 to 100, a reading.
   const auto is_about = [number](double code) {
-    return number == code || number == static_cast<float>(code);
+    return number == code || (number == static_cast<float>(code) &&
+                              (number != std::round(number) || std::abs(code) >= 1e20));
   };
   const double size = std::abs(number);
   if (size >= least_huge_code || std::ranges::any_of(other_codes, is_about)) return 5;
@@ -184,7 +185,8 @@ int code_digits(double number) {
       if (is_about(sign * 9 * ones / divisor)) return digits;
       if (digits < 4) continue;
       // Such as 88888.8 and 9.999e9.
-      if (is_about(sign * 8 * ones / divisor) || (size > 1e8 && is_about(sign * 9 * ones * divisor)))
+      if (is_about(sign * 8 * ones / divisor) ||
+          (size > 1e8 && is_about(sign * 9 * ones * divisor)))
         return digits;
     }
     if (is_about(sign * 8 * ones)) return digits;
@@ -198,6 +200,13 @@ void missing_codes(const PointFacts& facts, Findings& found) {
   const std::vector<ColumnEnds>& bands = found.digest.bands;
   std::vector<std::vector<Suspect>> suspects(bands.size());
   std::ranges::transform(bands, suspects.begin(), suspects_in);
+  for (std::vector<Suspect>& of_band : suspects) {
+    // A cloud's fields use their whole range: 65535 is a saturated return, or white.
+    std::erase_if(of_band, [&](const Suspect& suspect) {
+      const double value = suspect.number.value;
+      return facts.is_cloud && (suspect.reading != Reading::code || (value > 0 && value < 1e10));
+    });
+  }
   // A code in one band settles the same number in the others.
   std::map<double, double> rows_of_code;
   for (const std::vector<Suspect>& of_band : suspects) {
@@ -232,6 +241,8 @@ void missing_codes(const PointFacts& facts, Findings& found) {
 }
 
 void zero_heights(const PointFacts& facts, Findings& found) {
+  // The ground of a normalized cloud is at 0.
+  if (facts.is_cloud) return;
   for (std::size_t band = 0; band < found.digest.bands.size() && facts.finds_missing; ++band) {
     const bool is_z = facts.geometry_z == band;
     const std::vector<Extreme> all = found.digest.bands[band].rising();

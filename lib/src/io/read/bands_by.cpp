@@ -2,8 +2,8 @@
 #include <map>
 #include <utility>
 
+#include "base/dates.hpp"
 #include "io/read/values.hpp"
-#include "io/table/key_order.hpp"
 #include "model/checks.hpp"
 
 namespace idwgrid {

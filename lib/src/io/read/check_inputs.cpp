@@ -7,6 +7,7 @@
 
 #include "io/gdal/crs_facts.hpp"
 #include "pipeline/column_names.hpp"
+#include "pipeline/rows.hpp"
 
 namespace idwgrid {
 namespace {
@@ -72,6 +73,7 @@ void InputChecks::mend(std::vector<Input>& inputs, std::vector<Digest>& digests,
   for (std::size_t i = 0; i < inputs.size(); ++i) {
     PointFacts& own = facts.emplace_back(facts_for(inputs[i].report, inputs[i].points));
     own.file = files[i];
+    own.is_cloud = inputs[i].cloud_bounds.west <= inputs[i].cloud_bounds.east;
     own.written_as_angles = inputs[i].in_degrees;
     for (std::size_t band = 0; band < own.values.size() && inputs[i].is_geometry_z; ++band) {
       if (own.values[band] == "z" || own.values[band] == "geometry_z") own.geometry_z = band;
@@ -164,6 +166,15 @@ void InputChecks::check_joined(Survey& survey, const Digest& digest,
   // No row mends the joined points.
   std::ignore = check_points(
       facts, [&](const Mends&) { return digest; }, CheckScope::joined);
+}
+
+void InputChecks::check_destination(const Digest& degrees, const std::string& file, const Crs& to) {
+  if (degrees.empty()) return;
+  const PointFacts facts{.file = file,
+                         .crs = {.name = to.name, .geographic = true, .area = facts_for(to).area},
+                         .purpose = purpose_};
+  Findings found{.digest = degrees};
+  check_rows::area_of_use(facts, found);
 }
 
 Crs InputChecks::utm_zone(const Crs& crs, const Digest& digest) {

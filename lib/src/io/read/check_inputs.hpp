@@ -30,6 +30,9 @@ class InputChecks {
   /// `digest` is that of all the survey's points, before repeats are merged.
   void check_joined(Survey& survey, const Digest& digest, const std::vector<std::string>& files);
 
+  /// Throws InputError where points in degrees lie far from the area of the CRS that they go to.
+  void check_destination(const Digest& degrees, const std::string& file, const Crs& to);
+
   /// The UTM zone at the middle of points in `crs`.
   [[nodiscard]] Crs utm_zone(const Crs& crs, const Digest& digest);
 

@@ -4,9 +4,9 @@
 #include <map>
 #include <utility>
 
+#include "base/dates.hpp"
 #include "io/read/join.hpp"
 #include "io/read/values.hpp"
-#include "io/table/key_order.hpp"
 
 namespace idwgrid {
 namespace {

@@ -273,6 +273,9 @@ Survey survey_of(const FileNames& given, const std::vector<InputFormat>& formats
   survey.heights =
       unify_values(inputs, files, options, asked.heights, request.limits.heights, spill);
   survey.crs = common_crs(inputs, files, asked, target);
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    if (inputs[i].crs.in_degrees) checks.check_destination(digests[i], files[i], survey.crs);
+  }
   survey.is_reprojected = bring_to(survey.crs, inputs, digests, files, spill, options.threads);
   survey.report = join_reports(inputs, files);
   survey.warnings = join_warnings(inputs, files);
