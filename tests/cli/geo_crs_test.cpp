@@ -123,11 +123,10 @@ TEST_CASE("a system's code, or its shift, is the way on from a missing datum shi
 
 TEST_CASE("a sphere, or a modern ellipsoid without a datum, needs no shift") {
   const FilesJob job;
-  job.write("a.csv", "lon,lat,z\n9,50,1\n9.1,50.1,2\n");
-  job.write("to.prj", GENERATE(as<std::string>(), "+proj=sinu +R=6371007.181",
-                               "+proj=utm +zone=32 +ellps=GRS80", crs_from("EPSG:4490").wkt));
-  const Outcome outcome = job.run("./a.csv --to-crs ./to.prj --size 2,2");
-  CHECK(outcome.status == 0);
+  job.write("a.csv", "lon,lat,z\n111,30,1\n111.1,30.1,2\n");
+  job.write("to.prj", GENERATE(as<std::string>(), "+proj=sinu +lon_0=111 +R=6371007.181",
+                               "+proj=utm +zone=49 +ellps=GRS80", crs_from("EPSG:4490").wkt));
+  CHECK(job.json("./a.csv --to-crs ./to.prj --size 2,2").GetInteger("points") == 2);
 }
 
 TEST_CASE("a grid that PROJ can't fetch stops the job, and the summary names one that it lacks") {

@@ -49,8 +49,8 @@ TEST_CASE("a quiet run prints only warnings") {
   const Outcome outcome = job.run("--quiet");
   CHECK(outcome.status == 0);
   CHECK((outcome.out + outcome.err).empty());
-  CHECK_THAT(GridJob("lon,lat,z\n1,2,3\n").run("--quiet --crs EPSG:32631").err,
-             mentions("seems to hold degrees"));
+  CHECK_THAT(GridJob("0,0,3\n1,0,4\n2,0,3\n3,0,4\n").run("--quiet --power auto --cell 1").err,
+             mentions("warning: the best power"));
 }
 
 TEST_CASE("input, model and output options reach the raster") {
