@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "analysis/bilinear.hpp"
+#include "analysis/groups.hpp"
 #include "analysis/held_out.hpp"
 #include "analysis/thinning.hpp"
 #include "analysis/trial.hpp"
@@ -68,16 +69,6 @@ void check_held_out(const Model& model, const Steps& steps,
   const std::vector<double> wanted = predicted_afresh(readings, steps, groups);
   CHECK(std::ranges::count_if(wanted, [](double value) { return !std::isnan(value); }) > 30);
   check_numbers(predict_held_out(readings, steps, {&model, 1}, partition, {})[0], wanted, 1e-7);
-}
-
-std::string caveats_of(PointSet points, std::vector<double> groups = {}) {
-  Trial trial{.readings = {Interpolator(std::move(points), {}, exactly_on_host)},
-              .groups = std::move(groups),
-              .candidates = {{{.neighbors = 4}}}};
-  trial.run({});
-  std::string all;
-  for (const Prose& caveat : trial.caveats()) all += caveat.text();
-  return all;
 }
 
 }  // namespace
@@ -184,7 +175,8 @@ TEST_CASE("folds of groups keep each group whole") {
   CHECK_THROWS_WITH(Partition(points, {.count = 4}, groups), mentions("3 groups"));
 }
 
-TEST_CASE("tracks get a warning, and scattered points, lattices and whole tracks don't") {
+TEST_CASE(
+    "tracks are found through turns and crossings, and not among scattered points or lattices") {
   Random random(2);
   PointSet tracks = points_of({});
   PointSet lattice = points_of({});
@@ -197,10 +189,23 @@ TEST_CASE("tracks get a warning, and scattered points, lattices and whole tracks
       numbers.push_back(line);
     }
   }
-  CHECK_THAT(caveats_of(tracks), mentions("--folds-by") && mentions("--against"));
-  CHECK(caveats_of(tracks, numbers).empty());
-  CHECK(caveats_of(lattice).empty());
-  CHECK(caveats_of(scattered(random, 200, {0, 0, 100, 30})).empty());
+  const auto groups_of = [](const PointSet& points) {
+    return natural_groups(Interpolator(points, {}, {.device = "host"}), {}).numbers;
+  };
+  CHECK(groups_of(tracks) == numbers);
+  CHECK(groups_of(lattice).empty());
+  CHECK(groups_of(scattered(random, 200, {0, 0, 100, 30})).empty());
+
+  // One path goes up and down the same lines, and a last track crosses them all.
+  for (int step = 1; step < 50; ++step) {
+    if (step % 10 != 0) add(tracks, {step / 10 % 2 == 0 ? 40.0 : -1.0, 1.0 * step, 0});
+    add(tracks, {20.5, step + 0.5, 0});
+  }
+  const std::vector<double> groups = groups_of(tracks);
+  for (std::size_t line = 0; line < 6; ++line) {
+    CHECK(groups.at(40 * line + 8) == groups.at(40 * line + 31));
+    CHECK(groups.at(40 * line + 8) != groups.at((40 * line + 48) % 240));
+  }
 }
 
 TEST_CASE("sampling is bilinear, holds to the edge, and passes over pixels without a value") {

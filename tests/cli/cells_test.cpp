@@ -174,7 +174,8 @@ TEST_CASE("a covariate's column and raster in different units stop the job") {
   job.write("small.asc", header + "NODATA_value -1\n100 -1 -1 -1 1000\n");
   job.check_refused(line + (job / "small.asc") + " -o ./out.csv", 1, "no number at 3 of 4");
   // It is 6.5 degrees colder for each 1,000 m.
-  for (const std::string& covariate : {job / "feet.asc", "elev=" + (job / "coarse.asc"), "elev=" + (job / "small.asc")})
+  for (const std::string& covariate :
+       {job / "feet.asc", "elev=" + (job / "coarse.asc"), "elev=" + (job / "small.asc")})
     CHECK(std::abs(csv_column(job.table(line + covariate), 2).at(0) - 9.15) < 1e-4);
 }
 

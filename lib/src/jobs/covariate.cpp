@@ -164,11 +164,12 @@ std::vector<double> heights_of(Survey& survey, bool has_column, const std::strin
                                : prose("Check its CRS, and the points' ", "crs"_option, ".")));
   }
   if (&survey == &run.survey && 2 * rows.size() < points.size()) {
-    throw InputError(prose(source, " has no number at ", points.size() - rows.size(), " of ",
-                           counted(points.size(), kind), ", so the map would rest on the few others\n",
-                           has_column ? "Give " : "Use a raster that covers them, or give ",
-                           "covariate"_option, has_column ? " the raster alone." : " their column too, as in elev=dem.tif.",
-                           " To do without those points, leave them out with ", "where"_option, "."));
+    throw InputError(
+        prose(source, " has no number at ", points.size() - rows.size(), " of ",
+              counted(points.size(), kind), ", so the map would rest on the few others\n",
+              has_column ? "Give " : "Use a raster that covers them, or give ", "covariate"_option,
+              has_column ? " the raster alone." : " their column too, as in elev=dem.tif.",
+              " To do without those points, leave them out with ", "where"_option, "."));
   }
   if (has_column && !covariate.file().empty()) {
     std::vector own(heights.size(), std::nan(""));
