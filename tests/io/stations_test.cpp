@@ -48,9 +48,9 @@ struct MadeNetcdf {
     register_drivers();
     const GdalMessages unheard;
     const std::string path = folder / "stations.nc";
-    const GDALDatasetUniquePtr file(
-        GetGDALDriverManager()->GetDriverByName("netCDF")->CreateMultiDimensional(
-            path.c_str(), nullptr, nullptr));
+    GDALDriver* driver = GetGDALDriverManager()->GetDriverByName("netCDF");
+    REQUIRE(driver != nullptr);
+    const GDALDatasetUniquePtr file(driver->CreateMultiDimensional(path.c_str(), nullptr, nullptr));
     const auto group = file->GetRootGroup();
     std::map<std::string, std::shared_ptr<GDALDimension>> made;
     for (const MadeVariable& variable : variables) {
