@@ -57,6 +57,13 @@ void run(const std::vector<std::string>& words) {
   throw UsageError("there is no command \"" + words[0] + '"' + way_out);
 }
 
+/// HDF5's exit handler crashes on a netCDF file that it has failed to close.
+[[noreturn]] void end_without_handlers() {
+  end_if_interrupted();
+  std::cout.flush();
+  std::_Exit(1);
+}
+
 }  // namespace
 }  // namespace idwgrid::app
 
@@ -83,15 +90,13 @@ int main(int argc, char** argv) {
     return 2;
   } catch (const OutputError& error) {
     app::say(error.what());
-    app::end_if_interrupted();
-    // HDF5's exit handler crashes on a netCDF file that it has failed to close.
-    std::cout.flush();
-    std::_Exit(1);
+    app::end_without_handlers();
   } catch (const std::bad_alloc& error) {
     // A job says how much it needs.
     const std::string text = error.what();
     app::say(text.starts_with("out of memory") ? text
                                                : "out of memory\nUse fewer points or cells.");
+    app::end_without_handlers();
   } catch (const std::exception& error) {
     app::say(error.what());
   }

@@ -60,6 +60,8 @@ Output:
   -a_srs CRS                     labels the raster, and reprojects nothing
   -q                             prints only warnings and errors
   --config NAME VALUE            a setting of GDAL's; GDAL_NUM_THREADS limits the threads
+  --config IDWGRID_MISSING LIST  numbers that stand for no value, or none (default: codes such
+                                 as -9999, where they lie far from the other values)
   --debug VALUE                  the same as --config CPL_DEBUG VALUE
   --version                      prints the versions of GDAL and idwgrid
 )";
@@ -147,11 +149,22 @@ std::vector<std::string> write_output(const Request& request, const RasterFormat
   return {warnings.begin() + told, warnings.end()};
 }
 
-void run_request(const Request& request) {
+/// It is a setting of GDAL's, so that gdal_grid can still run the same command line.
+std::optional<std::vector<double>> configured_missing() {
+  const char* given = CPLGetConfigOption("IDWGRID_MISSING", nullptr);
+  if (given == nullptr) return std::nullopt;
+  std::vector<double> numbers;
+  const CPLStringList words(CSLTokenizeString2(EQUAL(given, "none") ? "" : given, ",", 0));
+  for (int i = 0; i < words.size(); ++i) numbers.push_back(number_for("IDWGRID_MISSING", words[i]));
+  return numbers;
+}
+
+void run_request(Request& request) {
   const Stopwatch total;
   for (const auto& [name, value] : request.configuration) {
     CPLSetConfigOption(name.c_str(), value.c_str());
   }
+  request.missing = configured_missing();
   const RasterFormat format = format_for(request);
   const Engine engine = configured_engine(request);
   OutputRules rules{.overwrite = true, .inputs = {request.crs}};
@@ -196,7 +209,7 @@ void run_gdal_grid(const std::vector<std::string>& words) {
               << "\nidwgrid " IDWGRID_VERSION " was compiled against GDAL " GDAL_RELEASE_NAME "\n";
     return;
   }
-  if (const auto request = gdal_grid::parse_request(words)) return gdal_grid::run_request(*request);
+  if (auto request = gdal_grid::parse_request(words)) return gdal_grid::run_request(*request);
   std::cout << gdal_grid::usage;
 }
 

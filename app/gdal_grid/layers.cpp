@@ -9,7 +9,9 @@
 #include "io/read/text_table.hpp"
 #include "io/table/records.hpp"
 #include "io/vector/layer.hpp"
+#include "io/vector/vrt_tables.hpp"
 #include "model/checks.hpp"
+#include "pipeline/rows.hpp"
 
 namespace idwgrid::app::gdal_grid {
 namespace {
@@ -19,6 +21,15 @@ std::string column_choice(const std::string& name) {
   const bool is_numbered =
       STARTS_WITH_CI(name.c_str(), "field_") && text::is_number(name.substr(6));
   return is_numbered ? "column:" + name.substr(6) : name;
+}
+
+/// gdal_grid has no --missing, so the checks' messages name the setting that stands for it.
+std::string with_own_options(const Prose& text) {
+  std::string words = text.text([](const std::string&) { return "--config IDWGRID_MISSING"; });
+  const std::string joined = "IDWGRID_MISSING=";
+  for (std::size_t at = 0; (at = words.find(joined, at)) != std::string::npos;)
+    words[at + joined.size() - 1] = ' ';
+  return words;
 }
 
 /// Reads one layer, and adds it to `layers`.
@@ -112,7 +123,7 @@ class LayerReader {
     }
     points_.x.push_back(x);
     points_.y.push_back(y);
-    values_.push_back((z + request_.z_increase) * request_.z_multiply);
+    values_.push_back(z);
   }
 
   /// Reads the table past GDAL. False where the two would not see the same columns in it, and for
@@ -180,19 +191,76 @@ class LayerReader {
         }
       });
     });
-    if (has_zero && is_vrt_over_table(source_)) {
-      layers_.warnings.push_back(title_ +
-                                 " has zeros, which GDAL may have made of empty cells or " +
-                                 "words in its table\nCheck the table.");
-    }
+    if (has_zero && !request_.missing) check_zeros();
     // Some formats know their extent, and give that whatever the filters.
     if (OGREnvelope own; wants_extent_ && OGR_L_GetExtent(layer_, &own, TRUE) == OGRERR_NONE) {
       extent_ = own;
     }
   }
 
+  /// Behind a VRT, GDAL makes 0 of a cell that is empty or holds a word.
+  void check_zeros() const {
+    GDALDatasetH dataset = source_.dataset();
+    if (!EQUAL(GDALGetDriverShortName(GDALGetDatasetDriver(dataset)), "OGR_VRT")) return;
+    if (source_.name().starts_with('<')) return;
+    const auto is_in_statement = [&](const std::string& name) {
+      return lower_case(request_.sql).find(lower_case(name)) != std::string::npos;
+    };
+    for (int i = 0; i < GDALDatasetGetLayerCount(dataset); ++i) {
+      OGRLayerH layer = GDALDatasetGetLayer(dataset, i);
+      if (layer != layer_ && !is_in_statement(OGR_L_GetName(layer))) continue;
+      std::vector<std::string> fields;
+      OGRFeatureDefnH definition = OGR_L_GetLayerDefn(layer);
+      for (int field = 0; field < OGR_FD_GetFieldCount(definition); ++field) {
+        const char* name = OGR_Fld_GetNameRef(OGR_FD_GetFieldDefn(definition, field));
+        if (EQUAL(name, request_.z_field.c_str()) || is_in_statement(name))
+          fields.emplace_back(name);
+      }
+      try {
+        ogr::check_vrt_numbers(ogr::Layer(source_.name(), OGR_L_GetName(layer)), fields,
+                               value_field_ < 0 && request_.algorithm.uses_values);
+      } catch (const InputError& error) {
+        const std::string text = error.what();
+        throw InputError(text.substr(0, text.find('\n')) +
+                         "\nRemove that row. If it is left out anyway, or 0 is meant, pass "
+                         "--config IDWGRID_MISSING none.");
+      }
+    }
+  }
+
+  /// A code such as -9999 counts as an empty cell. Where no values are blended it passes through,
+  /// since scripts copy a nodata value in that way.
+  void leave_out_codes() {
+    const Algorithm& algorithm = request_.algorithm;
+    Findings found{.mends = {.missing = request_.missing.value_or(std::vector<double>())}};
+    if (!request_.missing && algorithm.uses_values && algorithm.model.neighbors != 1) {
+      found.digest = Digest::of(points_);
+      try {
+        check_rows::missing_codes(
+            {.file = title_, .values = {request_.z_field.empty() ? "z" : request_.z_field}}, found);
+      } catch (const InputError& error) {
+        throw InputError(with_own_options(Prose::of(error)));
+      }
+    }
+    for (const Prose& note : found.notes) layers_.warnings.push_back(with_own_options(note));
+    found.mends.apply(points_);
+    std::vector<double>& values = points_.bands[0].values;
+    std::size_t kept = 0;
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      if (std::isnan(values[i])) continue;
+      points_.x[kept] = points_.x[i];
+      points_.y[kept] = points_.y[i];
+      values[kept++] = values[i];
+    }
+    skipped_ += values.size() - kept;
+    for (std::vector<double>* column : {&points_.x, &points_.y, &values}) column->resize(kept);
+  }
+
   void finish() {
-    if (values_.empty()) {
+    points_.bands.push_back({OGR_L_GetName(layer_), std::move(values_)});
+    leave_out_codes();
+    for (double& z : points_.bands[0].values) z = (z + request_.z_increase) * request_.z_multiply;
+    if (points_.size() == 0) {
       throw InputError(message(title_, " has no usable points\n",
                                skipped_ == 0      ? "Check it, and -where, -spat and -clipsrc."
                                : value_field_ < 0 ? "They have no z. Name a field with -zfield."
@@ -200,7 +268,6 @@ class LayerReader {
     }
     if (wants_extent_) layers_.extent = {extent_.MinX, extent_.MinY, extent_.MaxX, extent_.MaxY};
     layers_.skipped += skipped_;
-    points_.bands.push_back({OGR_L_GetName(layer_), std::move(values_)});
     layers_.points.push_back(std::move(points_));
   }
 

@@ -33,6 +33,8 @@ struct Request {
   Clip clip;
 
   std::string z_field;
+  /// From IDWGRID_MISSING: numbers that stand for no value. Without it they are looked for.
+  std::optional<std::vector<double>> missing;
   double z_increase = 0;
   double z_multiply = 1;
   Algorithm algorithm = parse_algorithm("invdist");

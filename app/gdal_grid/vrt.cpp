@@ -41,15 +41,6 @@ std::optional<std::string> table_named(const std::string& name) {
   return is_one_of(extension.c_str(), {".csv", ".tsv"}) ? std::optional(name) : std::nullopt;
 }
 
-bool names_a_table(const CPLXMLNode* node) {
-  for (; node != nullptr; node = node->psNext) {
-    if (table_named(CPLGetXMLValue(node, "SrcDataSource", "")) || names_a_table(node->psChild)) {
-      return true;
-    }
-  }
-  return false;
-}
-
 std::optional<VrtTable> table_of(const CPLXMLNode* layer, const std::string& vrt) {
   const auto file = table_named(CPLGetXMLValue(layer, "SrcDataSource", ""));
   if (!file || !holds_only(layer, {"name", "SrcDataSource", "SrcLayer", "GeometryType", "LayerSRS",
@@ -95,10 +86,6 @@ std::optional<VrtTable> table_behind(const Source& source, OGRLayerH layer) {
     }
   }
   return std::nullopt;
-}
-
-bool is_vrt_over_table(const Source& source) {
-  return names_a_table(vrt_document(source).get());
 }
 
 }  // namespace idwgrid::app::gdal_grid

@@ -24,7 +24,4 @@ struct VrtTable {
 /// Nothing unless `source` is a VRT, and that layer of it has every row of one table, unchanged.
 [[nodiscard]] std::optional<VrtTable> table_behind(const Source& source, OGRLayerH layer);
 
-/// Whether `source` is a VRT over a text table, in whatever way.
-[[nodiscard]] bool is_vrt_over_table(const Source& source);
-
 }  // namespace idwgrid::app::gdal_grid

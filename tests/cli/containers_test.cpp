@@ -151,7 +151,8 @@ TEST_CASE_METHOD(ContainerJob, "what a file holds counts, and not its name") {
     succeed(grid + name);
     succeed(grid + name);
   }
-  for (int page = 0; page < 2; ++page) add_raster("pages.tif", "GTiff", "TILED=NO");
+  succeed(grid + "pages.tif");
+  add_raster("pages.tif", "GTiff", "TILED=NO");
   check_refused(grid + "pages.tif", 1, "which would be lost");
   std::filesystem::create_directory(*this / "a.gdb");
   check_refused(predict + "a.gdb", 1, "is not a file");

@@ -89,6 +89,31 @@ TEST_CASE("gdal-grid takes an empty value as missing, and a word as an error") {
   CHECK_THAT(outcome.err, mentions("\"12abc\", which is not a number"));
 }
 
+TEST_CASE("gdal-grid leaves out a code for a missing value, and stops at a doubtful one") {
+  const std::string options = "-a average -outsize 1 1 -z_increase 1";
+  const std::string rows = "x,y,z\n0,0,5\n1,1,6\n2,0,9\n0,2,4\n1,2,";
+  const VrtJob coded(rows + "-9999\n");
+  CHECK(coded.cells(options) == CellValues{7});
+  CHECK_THAT(coded.run(options).err, mentions("left out 1 value of -9999"));
+  CHECK(coded.cells(options + " --config IDWGRID_MISSING none") == CellValues{-1994});
+  CHECK(coded.cells("-a nearest -txe 0 2 -tye 1 3 -outsize 1 1") == CellValues{-9999});
+
+  const VrtJob doubtful(rows + "-99\n");
+  CHECK_THAT(doubtful.run(options).err, mentions("pass --config IDWGRID_MISSING -99."));
+  CHECK(doubtful.cells(options + " --config IDWGRID_MISSING -99") == CellValues{7});
+}
+
+TEST_CASE("gdal-grid stops where a VRT hides an empty cell as 0") {
+  const std::string vrt = points_vrt(R"(x="x" y="y" z="z")", R"(<Field name="z" type="Real"/>)");
+  const std::string options = "-a average -outsize 1 1 -where 1=1";
+  const VrtJob gap("x,y,z\n0,0,10\n1,1,20\n4,2,\n", vrt);
+  CHECK_THAT(gap.run(options).err, mentions("has nothing for \"z\""));
+  CHECK(gap.cells(options + " --config IDWGRID_MISSING none") == CellValues{10});
+  const VrtJob clear("x,y,z\n0,0,10\n1,1,20\n", vrt);
+  CHECK(clear.run(options).err.empty());
+  CHECK(clear.cells(options) == CellValues{15});
+}
+
 TEST_CASE("gdal-grid follows a VRT's numbered columns and renamed fields") {
   const VrtJob job("10,0,3,1\n20,1,0,3\n",
                    points_vrt(R"(x="field_3" y="field_2" z="field_1")",

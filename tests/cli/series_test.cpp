@@ -173,11 +173,11 @@ TEST_CASE("validate pools a series into one table, and keeps those of different 
   const std::string rows = "\n0,0,10,1\n1,0,20,\n3,0,40,4\n";
   const std::string line = "validate ./in.csv --value 3..4 --neighbors 1";
   job.write("in.csv", "x,y,2024-01-01,2024-01-02" + rows);
-  // The errors are 10, -10 and -20, and then 3 and -3.
+  // The residuals are -10, 10 and 20, and then -3 and 3.
   const CPLJSONObject pooled = summary(job.run(line + " --json")).GetArray("pooled")[0];
   CHECK(pooled.GetInteger("n") == 5);
   check_columns_agree({pooled.GetDouble("rmse"), pooled.GetDouble("mae"), pooled.GetDouble("bias")},
-                      {std::sqrt(618.0 / 5), 46.0 / 5, -4});
+                      {std::sqrt(618.0 / 5), 46.0 / 5, 4});
   CHECK_THAT(job.run(line).out, mentions("pooled over 2 bands") && !mentions("2024-01-02, "));
   job.write("in.csv", "x,y,zinc,lead" + rows);
   CHECK_THAT(job.run(line).out, mentions("zinc, ") && mentions("lead, ") && !mentions("pooled"));

@@ -36,13 +36,13 @@ struct DatasetOptions {
 
 /// Streams `surface` into every cell of `dataset`, whose size and geotransform are the grid, and
 /// leaves it open. Cells with no value get their band's nodata. A band without one is given NaN, or
-/// for integers the signed minimum or the unsigned maximum. Stored statistics are removed, and
-/// nothing else changes.
+/// for integers the signed minimum or the unsigned maximum. Stored statistics are removed,
+/// overviews are computed again, and nothing else changes.
 ///
 /// Throws OutputError, before it changes anything, unless the dataset
 /// - is open for update, north-up, and has the easting or longitude as its x;
 /// - has as many bands as Raster::band_names, of one real type, without scale, offset or NBITS;
-/// - is in the points' CRS, where both have one.
+/// - is in the points' CRS, where both have one, and lies near the points where only one has.
 ///
 /// Otherwise fails as write_raster does for a file, and may then have written some of the cells.
 WriteReport write_raster(GDALDataset& dataset, const Interpolator& surface,

@@ -131,7 +131,9 @@ void check_sheets(const std::filesystem::path& target, GDALDataset& dataset) {
 /// A file with one layer or one image is what the user has asked to replace.
 void check_holds_one(const std::filesystem::path& target, GDALDataset& dataset) {
   const int layers = dataset.GetLayerCount();
-  if (layers > (dataset.GetRasterCount() > 0 ? 0 : 1))
+  // GDAL also shows the layer of a PDF as a raster.
+  if (layers > 1 ||
+      (layers == 1 && dataset.GetRasterCount() > 0 && !has_predictions(*dataset.GetLayer(0))))
     refuse_loss(target, "layer", dataset.GetLayer(layers - 1)->GetName());
   if (const char* second = dataset.GetMetadataItem("SUBDATASET_2_DESC", "SUBDATASETS"))
     refuse_loss(target, "raster", second);

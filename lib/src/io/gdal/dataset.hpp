@@ -31,8 +31,9 @@ template <typename Call>
 void checked_write(const std::string& name, std::vector<std::string>& warnings, Call call) {
   const GdalMessages messages;
   if (!call() || !messages.failures.empty()) {
-    if (messages.shortage == std::errc::not_enough_memory) throw std::bad_alloc();
-    if (messages.shortage) refuse_unwritable(name, messages.shortage);
+    const std::error_code shortage = messages.shortage();
+    if (shortage == std::errc::not_enough_memory) throw std::bad_alloc();
+    if (shortage) refuse_unwritable(name, shortage);
     throw OutputError(prose(Location{name}, "can't be written",
                             messages.failures.empty() ? "" : ": " + messages.failures[0]));
   }

@@ -16,8 +16,8 @@ void CPL_STDCALL collect(CPLErr level, CPLErrorNum number, const char* text) {
   auto& messages = *static_cast<GdalMessages*>(CPLGetErrorHandlerUserData());
   if (level == CE_Warning) messages.warnings.emplace_back(text);
   if (level < CE_Failure) return;
+  if (messages.failures.empty()) messages.cause = cause;
   messages.failures.emplace_back(text);
-  if (is_lack_of_room(cause) || cause == std::errc::not_enough_memory) messages.shortage = cause;
 }
 
 }  // namespace
@@ -30,6 +30,12 @@ GdalMessages::GdalMessages() {
 
 GdalMessages::~GdalMessages() {
   CPLPopErrorHandler();
+}
+
+std::error_code GdalMessages::shortage() const {
+  const std::error_code code =
+      failures.empty() ? std::error_code(errno, std::generic_category()) : cause;
+  return is_lack_of_room(code) || code == std::errc::not_enough_memory ? code : std::error_code();
 }
 
 void register_drivers() {

@@ -15,10 +15,14 @@ class GdalMessages {
   GdalMessages& operator=(const GdalMessages&) = delete;
   ~GdalMessages();
 
+  /// Right after a call has failed: the lack of memory or disk behind that, if it was one. GDAL's
+  /// words often hide it, and its netCDF driver may say nothing at all.
+  [[nodiscard]] std::error_code shortage() const;
+
   std::vector<std::string> failures;
   std::vector<std::string> warnings;
-  /// Set where a failure came of a lack of memory or disk, which GDAL's words often hide.
-  std::error_code shortage;
+  /// What the system last said at the time of the first failure.
+  std::error_code cause;
 };
 
 /// All of GDAL's, once. A plugin that fails to load is no fault of the file at hand, so that goes

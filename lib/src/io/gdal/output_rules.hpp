@@ -13,7 +13,6 @@ struct OutputRules {
   bool overwrite = false;
   /// Files that are never replaced or removed, under whatever name they are reached.
   std::vector<std::string> inputs;
-  bool writes_zarr = false;
 
   /// Each adds an input, and the other files that GDAL reads with it: a shapefile's .dbf, a
   /// raster's header, the sources of a VRT at any depth. "-" is standard input.

@@ -112,7 +112,10 @@ void StagedFile::check_side_files(const SideFiles& side_files) const {
     if (!fs::exists(file, absent)) continue;
     rules_.refuse_input(file);
     // A name such as site.asc.ovr can only belong to an output of this name, unlike site.prj.
-    if (file.filename().string().starts_with(target_.filename().string())) continue;
+    if (file.filename() == target_.filename() ||
+        (target_.has_extension() &&
+         file.filename().string().starts_with(target_.filename().string() + '.')))
+      continue;
     const fs::path reader = other_reader_of(file, target_);
     if (!reader.empty()) {
       throw OutputError(message(target_.string(), " would share ", file.filename().string(),

@@ -46,8 +46,9 @@ WrittenCells StagedRaster::write_geotiff(const CellSource& source, const RasterH
                                          const Streaming& how,
                                          const std::function<void()>& before_computing) {
   const Stopwatch opening;
+  // These are the names that GDAL may give to variables beside Band1 and so on.
   if (format_.name() == "netCDF" || format_.name() == "Zarr")
-    output_.set_variables({format_.content(path_).layer});
+    output_.set_variables({format_.content(path_).layer, "lon", "lat"});
   try_format(source.grid, header);
   GeoTiff file(geotiff_ ? geotiff_->path() : output_.path(), path_, source, header,
                geotiff_ ? CPLStringList() : format_.creation_options(how.engine.threads),

@@ -48,7 +48,9 @@ class BlockWriter {
       done += window.cells();
 
       if (writing.valid()) writing.get();
-      writing = std::async(std::launch::async, [this, window, cells] { write(window, cells); });
+      // Where memory is too short for another thread, get() does the writing.
+      writing = std::async(std::launch::async | std::launch::deferred,
+                           [this, window, cells] { write(window, cells); });
     });
     writing.get();
     return written_;

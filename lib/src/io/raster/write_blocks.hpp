@@ -14,7 +14,7 @@
 
 namespace idwgrid {
 
-/// Its functions are called from one thread at a time, which isn't the caller's.
+/// Its functions are called from one thread at a time, which needn't be the caller's.
 struct BlockSink {
   GDALDataType type = GDT_Float32;
   /// For each band.
