@@ -90,6 +90,8 @@ struct PointFacts {
   bool values_are_chosen = false;
   /// The coordinates are written as angles, whatever their names.
   bool written_as_angles = false;
+  /// They come from a LAS file, in which 0 and 65535 are readings.
+  bool is_cloud = false;
   /// They come from a point cloud or from lines, whose locations repeat by nature.
   bool repeats_by_nature = false;
 
@@ -139,6 +141,10 @@ using Summarise = std::function<Digest(const Mends&)>;
 /// zeros among `heights` stand apart from the rest of them and from `others`, the points' values.
 void check_zero_heights(const std::vector<double>& heights, const std::vector<double>& others,
                         const std::string& file);
+
+/// The area on the map of one square metre of ground at a position, in square metres. 1 unless the
+/// CRS is projected.
+[[nodiscard]] double area_scale(const CrsFacts& crs, Position at);
 
 /// The EPSG code of the WGS 84 UTM zone that holds a longitude and latitude, or of a polar cap.
 [[nodiscard]] int utm_code(Position degrees);
