@@ -94,7 +94,8 @@ std::vector<std::span<const double>> spans_of_bands(const PointSet& points) {
 
 std::vector<double> in_one_pass(const Scene& scene, const Targets& targets) {
   const Engine engine = {.tolerance = scene.tolerance, .memory = scene.memory};
-  const series::Stations stations(scene.points, scene.model, engine, targets);
+  const Interpolator surface(scene.points, scene.model, {.tolerance = scene.tolerance});
+  const series::Stations stations(surface, targets);
   const series::Series all(stations, spans_of_bands(scene.points), engine);
   std::vector<double> values(targets.size() * scene.points.bands.size());
   std::atomic<std::size_t> done = 0;

@@ -6,6 +6,7 @@
 #include "methods/neighbors/evaluators.hpp"
 #include "methods/neighbors/gatherer.hpp"
 #include "methods/reference.hpp"
+#include "model/estimator.hpp"
 
 namespace idwgrid {
 
@@ -32,8 +33,8 @@ CellStatistics::CellStatistics(const Task& task, std::size_t bands, Evaluator& e
     sites_ = &own_sites_.emplace(task);
   }
   if (!model.statistics.empty()) {
-    // A plane selects one more point than statistics count.
-    if (passes_.empty() || model.fit != Fit::mean || !counted_.is_local())
+    // The pass for the values serves statistics too, if it selects only the points that they count.
+    if (passes_.empty() || estimator_of(model).points_beyond > 0 || !counted_.is_local())
       passes_.push_back({.selection = counted_});
     plan_statistics(passes_.back());
     if (!constants_.empty() && passes_.back().distances.empty()) passes_.pop_back();
@@ -79,7 +80,7 @@ void CellStatistics::plan_statistics(Sweep& pass) {
       } else if (wanted[i] == Statistic::count) {
         pass.counts.push_back(index);
       } else {
-        visits_ = true;
+        visiting_ = &pass.selection;
       }
     }
   }
@@ -113,21 +114,17 @@ CellStatistics::Figures CellStatistics::figures_of(std::span<const Neighbor> sel
 }
 
 void CellStatistics::run(Sweep pass, const Window& window, const Output& output) const {
-  const bool is_for_statistics =
-      &pass.selection == &counted_ ||
-      (pass.values && task_.model.fit == Fit::mean && counted_.is_local());
-  if (visits_ && is_for_statistics) {
-    pass.visit = [&](const neighbors::Target& target, std::span<const Neighbor> selected) {
-      for (std::size_t band = 0; band < task_.bands(); ++band) {
-        const Figures figures = figures_of(selected, band);
-        std::size_t part = 0;
-        for (const Statistic statistic : task_.model.statistics) {
-          output.store_as_is(index_of(band, ++part), target.column, target.row,
-                             figures.at(static_cast<std::size_t>(statistic)));
-        }
+  const auto visit = [&](const neighbors::Target& target, std::span<const Neighbor> selected) {
+    for (std::size_t band = 0; band < task_.bands(); ++band) {
+      const Figures figures = figures_of(selected, band);
+      std::size_t part = 0;
+      for (const Statistic statistic : task_.model.statistics) {
+        output.store_as_is(index_of(band, ++part), target.column, target.row,
+                           figures.at(static_cast<std::size_t>(statistic)));
       }
-    };
-  }
+    }
+  };
+  if (&pass.selection == visiting_) pass.make_visit = [&] { return visit; };
   sweep(*sites_, pass, neighbors::Patches(task_, window), {}, output);
 }
 

@@ -56,8 +56,8 @@ class CellStatistics {
   /// The index and the value of each statistic that is the same for every target.
   std::vector<std::pair<std::size_t, double>> constants_;
   bool wants_values_ = false;
-  /// Some statistics take a look at each selected point.
-  bool visits_ = false;
+  /// Where some statistics take a look at each selected point, the selection of their pass.
+  const Selection* visiting_ = nullptr;
 };
 
 }  // namespace idwgrid

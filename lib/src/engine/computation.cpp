@@ -11,6 +11,7 @@
 
 #include "engine/line_computation.hpp"
 #include "methods/reference.hpp"
+#include "model/estimator.hpp"
 #include "model/names.hpp"
 
 namespace idwgrid {
@@ -69,8 +70,9 @@ void drop_idle_limits(std::vector<Task>& tasks) {
     const double reach =
         area ? std::pow(std::min(area->along, area->across) * task.metric().least_stretch(), 2)
              : selection.squared_reach();
-    return task.model.fit == Fit::mean && selection.sectors() == 1 && !selection.has_barriers() &&
-           task.sources.size() > few && selection.limit() >= task.sources.size() &&
+    return estimator_of(task.model).is_ratio_of_sums && selection.sectors() == 1 &&
+           !selection.has_barriers() && task.sources.size() > few &&
+           selection.limit() >= task.sources.size() &&
            task.metric().squared_span(task.targets.bounds(), task.sources.bounds()) <= reach;
   };
   if (!std::ranges::all_of(tasks, takes_all)) return;
@@ -132,7 +134,7 @@ Computation::Computation(Interpolator surface, const Targets& targets,
   if (tasks == Tasks::optional && ranges.empty() && series::is_quicker(surface_, targets_)) {
     std::vector<std::span<const double>> values;
     for (const Band& band : surface_.points().bands) values.emplace_back(band.values);
-    stations_.emplace(surface_.points(), model, engine, targets_);
+    stations_.emplace(surface_, targets_);
     adopt({series_.emplace(*stations_, std::move(values), engine).plan()});
     return;
   }

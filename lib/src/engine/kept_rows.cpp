@@ -8,9 +8,10 @@
 #include <utility>
 
 #include "base/parallel.hpp"
-#include "methods/series/row.hpp"
+#include "base/progress.hpp"
+#include "estimators/estimate.hpp"
 #include "methods/series/series.hpp"
-#include "methods/shared/method.hpp"
+#include "search/neighbor_table.hpp"
 
 namespace idwgrid {
 namespace {
@@ -19,7 +20,7 @@ constexpr std::size_t targets_in_part = 4096;
 
 const Interpolator& with_keepable_weights(const Interpolator& surface) {
   const Model& model = surface.model();
-  if (const auto unknown = series::unknown_to_rows(model)) {
+  if (const auto unknown = neighbors::Estimate::unknown_to_terms(model)) {
     throw UsageError(prose("weights can't be kept for this model with ", *unknown,
                            "\nLeave it out, or give the Interpolator new values instead."));
   }
@@ -38,60 +39,58 @@ const Interpolator& with_keepable_weights(const Interpolator& surface) {
 }  // namespace
 
 KeptRows::KeptRows(const Interpolator& surface, const Grid& grid, const Progress& progress)
-    : surface_(with_keepable_weights(surface)),
-      targets_(grid, Metric(surface.model(), surface.points())),
-      stations_(surface_.points(), surface.model(), surface.engine(), targets_) {
+    : targets_(grid, Metric(surface.model(), surface.points())),
+      stations_(with_keepable_weights(surface), targets_) {
   find_rows(progress);
 }
 
 KeptRows::KeptRows(const Interpolator& surface, const Places& places, const Progress& progress)
-    : surface_(with_keepable_weights(surface)),
-      x_(places.x.begin(), places.x.end()),
+    : x_(places.x.begin(), places.x.end()),
       y_(places.y.begin(), places.y.end()),
       leave_out_(places.leave_out.begin(), places.leave_out.end()),
       targets_(Places{x_, y_, leave_out_}, Metric(surface.model(), surface.points())),
-      stations_(surface_.points(), surface.model(), surface.engine(), targets_) {
+      stations_(with_keepable_weights(surface), targets_) {
   find_rows(progress);
 }
 
 void KeptRows::find_rows(const Progress& progress) {
-  parts_.resize(divide_up(targets(), targets_in_part));
-  const auto fill = [&](std::size_t index) {
-    series::Search search(stations_);
-    series::Row row(search);
-    series::Nearby nearby;
-    Part& part = parts_[index];
-    const std::size_t first = index * targets_in_part;
-    for (std::uint32_t i = 0; i < std::min(targets_in_part, targets() - first); ++i) {
-      stations_.aim(nearby, targets_.whole(), first + i);
-      const auto terms = row.weigh(nearby, {});
-      if (!terms.empty()) part.rows.push_back({i, static_cast<std::uint32_t>(terms.size())});
-      for (const series::Row::Term& term : terms) {
-        part.points.push_back(term.point);
-        part.weights.push_back(term.weight);
+  using neighbors::NeighborTable;
+  if (targets() == 0) return;
+  const unsigned threads = thread_count(stations_.task().engine.threads);
+  std::size_t done = 0;
+  for (const Window& strip :
+       NeighborTable::strips_of(targets_.whole(), 16 * targets_in_part * threads)) {
+    const NeighborTable table(stations_.sites(), stations_.selection(), strip);
+    const std::size_t before = parts_.size();
+    parts_.resize(before + divide_up(table.size(), targets_in_part));
+    parallel_for(table.size(), targets_in_part, threads, [&](std::size_t first, std::size_t last) {
+      neighbors::Estimate estimate(stations_.sites(), stations_.model());
+      Part& part = parts_[before + first / targets_in_part] = {done + first, last - first};
+      for (std::uint32_t i = 0; i < part.count; ++i) {
+        if (table[first + i].empty()) continue;
+        const auto terms = estimate.terms(table.target(first + i), table[first + i]);
+        if (!terms.empty()) part.rows.push_back({i, static_cast<std::uint32_t>(terms.size())});
+        for (const auto& [point, weight] : terms) {
+          part.points.push_back(point);
+          part.weights.push_back(weight);
+        }
       }
-    }
-    part.points.shrink_to_fit();
-    part.weights.shrink_to_fit();
-  };
-  const unsigned threads = thread_count(surface_.engine().threads);
-  for (std::size_t done = 0; done < parts_.size();) {
-    const std::size_t count = std::min(parts_.size() - done, std::size_t{16} * threads);
-    parallel_for(count, 1, threads, [&](std::size_t i, std::size_t) { fill(done + i); });
-    done += count;
-    if (progress && !progress(static_cast<double>(done) / static_cast<double>(parts_.size())))
-      throw Cancelled();
+      part.points.shrink_to_fit();
+      part.weights.shrink_to_fit();
+    });
+    done += table.size();
+    report_progress(progress, static_cast<double>(done) / static_cast<double>(targets()));
   }
 }
 
 KeptRows::Range KeptRows::range_of(std::span<const double> values) const {
-  const auto widen = [&](Range& range, std::size_t i) {
-    if (stations_.weight_of(i) == 0) return;
-    range = {std::min(range.lowest, values[i]), std::max(range.highest, values[i]),
-             range.has_gap || std::isnan(values[i])};
-  };
+  const PointSet& points = stations_.points();
   Range all;
-  for (std::size_t i = 0; i < values.size(); ++i) widen(all, i);
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    if (!has_weight(points, i)) continue;
+    all = {std::min(all.lowest, values[i]), std::max(all.highest, values[i]),
+           all.has_gap || std::isnan(values[i])};
+  }
   if (all.lowest == -HUGE_VAL || all.highest == HUGE_VAL) {
     const auto bad = std::ranges::find_if(values, [](double value) { return std::isinf(value); });
     throw InputError(message("point ", bad - values.begin() + 1, " has the value ", *bad,
@@ -100,18 +99,15 @@ KeptRows::Range KeptRows::range_of(std::span<const double> values) const {
   return all;
 }
 
-void KeptRows::apply_part(std::size_t index, std::span<const double> values, Range range,
+void KeptRows::apply_part(const Part& part, std::span<const double> values, Range range,
                           std::span<double> results) const {
-  const std::size_t first = index * targets_in_part;
-  results = results.subspan(first, std::min(targets_in_part, targets() - first));
+  results = results.subspan(part.first, part.count);
   std::ranges::fill(results, std::nan(""));
   if (range.lowest > range.highest) return;
-  series::Search search(stations_);
-  series::Row afresh(search);
-  series::Nearby nearby;
+  neighbors::Estimate afresh(stations_.sites(), stations_.model());
+  const std::size_t columns = targets_.whole().columns;
   // An offset from here is within both the range and the value's own size, and so is its rounding.
   const double centre = std::clamp(0.0, range.lowest, range.highest);
-  const Part& part = parts_[index];
   const std::uint32_t* points = part.points.data();
   const double* weights = part.weights.data();
   for (const auto [target, terms] : part.rows) {
@@ -120,8 +116,9 @@ void KeptRows::apply_part(std::size_t index, std::span<const double> values, Ran
     points += terms;
     weights += terms;
     if (std::isnan(sum)) {
-      stations_.aim(nearby, targets_.whole(), first + target);
-      sum = afresh.value(nearby, values, [centre](double value) { return value - centre; });
+      const std::size_t index = part.first + target;
+      sum = afresh.value_from(stations_.sites().target(index % columns, index / columns), values,
+                              centre);
     }
     results[target] = std::min(std::max(centre + sum, range.lowest), range.highest);
   }
@@ -141,12 +138,12 @@ void KeptRows::apply(const std::vector<std::span<const double>>& bands,
   }
   if (results.empty()) return;
 
-  const Engine& engine = surface_.engine();
+  const Engine& engine = stations_.task().engine;
   // One search for all the bands then costs less than one for each row that meets a gap.
   const auto with_gaps =
       static_cast<std::size_t>(std::ranges::count(ranges, true, &Range::has_gap));
   if (with_gaps >= series::block_bands &&
-      series::Series::takes(surface_.model(), points(), engine)) {
+      series::Series::takes(stations_.model(), points(), engine)) {
     const series::Series all(stations_, bands, engine);
     std::atomic<std::size_t> done = 0;
     return all.evaluate(targets_.whole(), all.output_to(results, targets_.whole()), done);
@@ -155,7 +152,7 @@ void KeptRows::apply(const std::vector<std::span<const double>>& bands,
                [&](std::size_t first, std::size_t last) {
                  for (std::size_t i = first; i < last; ++i) {
                    const std::size_t band = i / parts_.size();
-                   apply_part(i % parts_.size(), bands[band], ranges[band],
+                   apply_part(parts_[i % parts_.size()], bands[band], ranges[band],
                               results.subspan(band * targets(), targets()));
                  }
                });
@@ -176,11 +173,10 @@ void KeptRows::copy_rows(int* starts, int* columns, double* weights) const {
   std::vector<std::pair<std::uint32_t, double>> sorted;
   std::size_t next = 0;
   int count = 0;
-  for (std::size_t index = 0; index < parts_.size(); ++index) {
-    const Part& part = parts_[index];
+  for (const Part& part : parts_) {
     std::size_t term = 0;
     for (const auto [target, terms] : part.rows) {
-      while (next <= index * targets_in_part + target) starts[next++] = count;
+      while (next <= part.first + target) starts[next++] = count;
       sorted.clear();
       for (const std::size_t end = term + terms; term < end; ++term) {
         if (part.weights[term] != 0) sorted.emplace_back(part.points[term], part.weights[term]);

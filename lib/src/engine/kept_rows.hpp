@@ -19,7 +19,7 @@ class KeptRows {
   KeptRows& operator=(const KeptRows&) = delete;
 
   [[nodiscard]] std::size_t targets() const { return targets_.size(); }
-  [[nodiscard]] std::size_t points() const { return surface_.points().size(); }
+  [[nodiscard]] std::size_t points() const { return stations_.points().size(); }
 
   /// Each band has `points()` values.
   void apply(const std::vector<std::span<const double>>& bands, std::span<double> results) const;
@@ -37,6 +37,8 @@ class KeptRows {
       std::uint32_t target;
       std::uint32_t terms;
     };
+    std::size_t first = 0;
+    std::size_t count = 0;
     /// Only those that have a value.
     std::vector<Row> rows;
     std::vector<std::uint32_t> points;
@@ -50,10 +52,9 @@ class KeptRows {
 
   void find_rows(const Progress& progress);
   [[nodiscard]] Range range_of(std::span<const double> values) const;
-  void apply_part(std::size_t index, std::span<const double> values, Range range,
+  void apply_part(const Part& part, std::span<const double> values, Range range,
                   std::span<double> results) const;
 
-  Interpolator surface_;
   std::vector<double> x_;
   std::vector<double> y_;
   std::vector<std::size_t> leave_out_;

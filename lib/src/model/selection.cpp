@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "model/checks.hpp"
+#include "model/estimator.hpp"
 #include "model/sight.hpp"
 
 namespace idwgrid {
@@ -34,13 +35,19 @@ Selection::Selection(const Model& model, double rounding)
     }
   }
   if (model.neighbors > 0) {
-    limit_ = std::min({limit_, model.neighbors, max_points}) + (model.fit == Fit::plane ? 1 : 0);
+    limit_ = std::min({limit_, model.neighbors, max_points}) + estimator_of(model).points_beyond;
   }
 }
 
 Selection Selection::counted(const Model& model, double rounding) {
   Selection selection(model, rounding);
-  if (model.fit == Fit::plane && model.neighbors > 0) --selection.limit_;
+  if (model.neighbors > 0) selection.limit_ -= estimator_of(model).points_beyond;
+  return selection;
+}
+
+Selection Selection::with_limit(std::size_t limit) const {
+  Selection selection = *this;
+  selection.limit_ = limit;
   return selection;
 }
 

@@ -17,10 +17,12 @@ class Selection {
   static constexpr std::size_t max_sectors = 64;
   static constexpr std::size_t unlimited = std::numeric_limits<std::size_t>::max();
 
-  /// `rounding` is Targets::rounding. For a plane, the limit takes in the first point beyond it.
+  /// `rounding` is Targets::rounding. The limit takes in Estimator::points_beyond.
   explicit Selection(const Model& model, double rounding = 0);
-  /// Without that point: those that statistics and `min_points` count.
+  /// Without those points: it selects the ones that statistics and `min_points` count.
   [[nodiscard]] static Selection counted(const Model& model, double rounding = 0);
+  /// The same area, sectors and barriers under another limit.
+  [[nodiscard]] Selection with_limit(std::size_t limit) const;
 
   /// Something keeps a target from using every point.
   [[nodiscard]] bool is_local() const {
@@ -79,5 +81,10 @@ class Selection {
   /// Where each sector starts.
   std::vector<Position> rays_ = {{1, 0}};
 };
+
+/// Model::max_gap with the selection's allowance for rounding; infinite where there is none.
+[[nodiscard]] inline double largest_gap(const Model& model, const Selection& selection) {
+  return model.max_gap ? *model.max_gap + selection.rounding_at(*model.max_gap) : HUGE_VAL;
+}
 
 }  // namespace idwgrid

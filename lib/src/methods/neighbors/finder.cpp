@@ -1,268 +1,186 @@
+// A best-first search of the quadtree. A heap holds nodes by their gap from the target and sites by
+// their distance, so sites leave it nearest first. Each takes places under the limit, and under its
+// sector's. When a limit is reached, its reach shrinks to just beyond the sites that could tie for
+// the last place. The search ends at the reach, and any ties are settled afterwards.
 #include "methods/neighbors/finder.hpp"
 
 #include <algorithm>
 #include <cmath>
-
-#include "base/parallel.hpp"
-#include "methods/neighbors/picker.hpp"
-#include "methods/neighbors/shortlist.hpp"
+#include <utility>
 
 namespace idwgrid::neighbors {
-namespace {
 
-/// What a search has yet to look at.
-struct Candidate {
-  double squared;
-  Position at;
-  /// Of a site or a node.
-  std::uint32_t index;
-  /// The site's points; 0 for a node.
-  std::uint32_t count;
+NeighborQuery::NeighborQuery(const Sites& sites, Selection selection)
+    : sites_(sites), selection_(std::move(selection)), metric_(sites.task().metric()) {}
 
-  /// A node has the lowest position there is, so that it opens before any site that ties with it.
-  [[nodiscard]] bool ranks_before(const Candidate& other) const {
-    return squared < other.squared || (squared == other.squared && at < other.at);
+std::span<const Neighbor> NeighborQuery::find(const Target& target, std::span<const double> values,
+                                              const NearestSites& known) {
+  target_ = target;
+  values_ = values;
+  start();
+  auto next = known.sites.begin();
+  for (; next != known.sites.end() && next->squared <= all_.reach; ++next)
+    offer(next->site, next->squared, true);
+  if (next == known.sites.end() && !known.is_whole) {
+    start();
+    search();
   }
-};
-
-struct Disc {
-  Position centre;
-  double squared = 0;
-};
-
-/// A group of targets shares one list of candidates, which holds the `depth_` nearest points of
-/// each. A target whose selection isn't settled among those gets a search of its own.
-class Finder {
- public:
-  Finder(const Sites& sites, const Selection& selection, Visit visit)
-      : sites_(sites),
-        selection_(selection),
-        metric_(sites.task().metric()),
-        visit_(std::move(visit)),
-        picker_(sites, selection),
-        is_ranked_(selection.limit() != Selection::unlimited),
-        depth_(is_ranked_ ? depth_for(selection) + (sites.task().targets.leave_out() ? 1 : 0) : 0) {
-  }
-
-  void take(std::span<Target> group) {
-    Bounds box = no_box;
-    for (const Target& target : group) box = joined(box, box_at(target.at));
-    enclosure_ = selection_.has_barriers() ? sites_.barriers()->enclosure_of(box).value_or(0) : 0;
-    const Position sides = metric_.sides(box);
-    const double side = std::max(sides.x, sides.y);
-    // Targets that lie farther apart than their neighbours have too few of them in common.
-    if (is_ranked_ &&
-        (group.size() <= 2 || find_discs(box) * static_cast<double>(group.size()) < side * side)) {
-      for (const Target& target : group) search(target);
-      return;
-    }
-    const bool is_small = side * side <= (is_ranked_ ? 0 : selection_.squared_reach());
-    if (gather(box, is_small ? Selection::unlimited : 6 * depth_ + 64)) {
-      shortlist_.assign(sites_, list_);
-      const std::vector<Segment>* nearby = find_barriers(box);
-      for (const Target& target : group) pick(target, nearby);
-      return;
-    }
-    const bool by_x = sides.x == side;
-    const std::span<Target>::iterator middle = group.begin() + std::ssize(group) / 2;
-    std::ranges::nth_element(
-        group, middle, {}, [&](const Target& target) { return by_x ? target.at.x : target.at.y; });
-    take({group.begin(), middle});
-    take({middle, group.end()});
-  }
-
- private:
-  /// Sectors, ellipses and barriers pass over some of the nearest points.
-  static std::size_t depth_for(const Selection& selection) {
-    if (selection.has_barriers()) return 5 * selection.limit() / 2 + 4 * selection.sectors();
-    return selection.needs_offsets() ? 2 * selection.limit() + 4 * selection.sectors()
-                                     : selection.limit();
-  }
-
-  /// Shows `take` the sites within `reach` of `from`, in the order of their rank, until it returns
-  /// false. The reach may shrink on the way.
-  template <typename Wanted, typename Take>
-  void walk(Position from, const double& reach, const Wanted& may_want, const Take& take) {
-    const auto nodes = sites_.tree().nodes();
-    const auto later = [](const Candidate& a, const Candidate& b) { return b.ranks_before(a); };
-    const auto push = [&](const Candidate& candidate) {
-      if (candidate.squared > reach) return;
-      heap_.push_back(candidate);
-      std::push_heap(heap_.begin(), heap_.end(), later);
-    };
-    constexpr Position lowest = {-HUGE_VAL, -HUGE_VAL};
-    heap_.assign(1, {0, lowest, 0, 0});
-    while (!heap_.empty() && heap_.front().squared <= reach) {
-      std::pop_heap(heap_.begin(), heap_.end(), later);
-      const Candidate next = heap_.back();
-      heap_.pop_back();
-      if (next.count > 0) {
-        if (!take(next)) return;
-        continue;
-      }
-      const Quadtree::Node& node = nodes[next.index];
-      if (!is_in_enclosure(node) || !may_want(node.box, next.squared)) continue;
-      if (node.is_leaf()) {
-        sites_.for_each_in(node, [&](std::uint32_t site) {
-          push({metric_.squared(from, sites_.at(site)), sites_.at(site), site, sites_.count(site)});
-        });
-      }
-      for (std::uint32_t child = node.first_child; child < node.last_child; ++child) {
-        push({metric_.squared_gap(box_at(from), nodes[child].box), lowest, child, 0});
-      }
-    }
-  }
-
-  /// Points that the targets' enclosure hides can be left out of every list, as if they weren't
-  /// there.
-  [[nodiscard]] bool is_in_enclosure(const Quadtree::Node& node) const {
-    const auto index = static_cast<std::uint32_t>(&node - sites_.tree().nodes().data());
-    return enclosure_ == 0 || sites_.may_share(index, enclosure_);
-  }
-
-  void search(const Target& target) {
-    const Enclosure of_group = enclosure_;
-    if (selection_.has_barriers() && of_group == 0) {
-      enclosure_ = sites_.barriers()->enclosure_of(box_at(target.at)).value_or(0);
-    }
-    picker_.start(target);
-    walk(
-        target.at, picker_.reach(),
-        [&](const Bounds& box, double gap) { return picker_.may_want(box, gap); },
-        [&](const Candidate& site) {
-          picker_.offer(site.index, site.at, site.squared);
-          return true;
-        });
-    enclosure_ = of_group;
-    visit_(target, picker_.finish());
-  }
-
-  /// Bounds the neighbours of everywhere in the box by discs around its corners, and returns the
-  /// squared distance that those of its centre reach.
-  ///
-  /// Any `depth_` points serve as anchors. A point that is farther than all of them from each
-  /// corner is farther from everywhere in the box, because a bisector is a straight line. With
-  /// a margin for ties it bends round the anchor, which keeps that true.
-  double find_discs(const Bounds& box) {
-    discs_ = {{{box.west, box.south}},
-              {{box.east, box.south}},
-              {{box.west, box.north}},
-              {{box.east, box.north}}};
-    std::size_t anchors = 0;
-    double farthest = 0;
-    walk(
-        centre_of(box), selection_.squared_reach(), [](const Bounds&, double) { return true; },
-        [&](const Candidate& site) {
-          for (Disc& disc : discs_) {
-            disc.squared =
-                std::max(disc.squared, metric_.squared(disc.centre, site.at) * (1 + 1e-11));
-          }
-          farthest = site.squared;
-          anchors += site.count;
-          return anchors < depth_;
-        });
-    if (anchors < depth_) farthest = HUGE_VAL;
-    if (anchors < depth_ || metric_.is_sphere()) {
-      // A box on the sphere isn't convex, and has only the triangle inequality.
-      const double spread = std::sqrt(metric_.squared_span(box_at(centre_of(box)), box));
-      discs_.assign(1,
-                    {centre_of(box), std::pow(std::sqrt(farthest) + 2 * spread, 2) * (1 + 1e-7)});
-    }
-    for (Disc& disc : discs_) disc.squared = selection_.past_ties(disc.squared);
-    return farthest;
-  }
-
-  /// Fills list_, and returns false where it would be longer than `longest`.
-  bool gather(const Bounds& box, std::size_t longest) {
-    const auto is_wanted = [&](const Bounds& other) {
-      bool in_a_disc = !is_ranked_;
-      for (const Disc& disc : discs_)
-        in_a_disc |= metric_.squared_gap(box_at(disc.centre), other) <= disc.squared;
-      return in_a_disc && metric_.squared_gap(box, other) <= selection_.squared_reach();
-    };
-    list_.clear();
-    sites_.tree().descend([&](const Quadtree::Node& node) {
-      if (list_.size() > longest || !is_in_enclosure(node) || !is_wanted(node.box)) return false;
-      if (!node.is_leaf()) return true;
-      sites_.for_each_in(node, [&](std::uint32_t site) {
-        if (is_wanted(box_at(sites_.at(site)))) list_.push_back(site);
-      });
-      return false;
-    });
-    return list_.size() <= longest;
-  }
-
-  /// The segments among the group and its list; nothing where the index is quicker than they are.
-  const std::vector<Segment>* find_barriers(const Bounds& box) {
-    if (!selection_.has_barriers()) return nullptr;
-    Bounds all = box;
-    for (const std::uint32_t site : list_) {
-      for (const double x : {box.west, box.east}) {
-        all = joined(all, box_at(metric_.short_way({x, 0}, sites_.at(site))));
-      }
-    }
-    return sites_.barriers()->find_in(all, 48, nearby_) ? &nearby_ : nullptr;
-  }
-
-  void pick(const Target& target, const std::vector<Segment>* nearby) {
-    picker_.start(target, nearby);
-    std::size_t passed = 0;
-    for (const std::uint32_t entry : shortlist_.around(target.at, selection_, depth_)) {
-      if (shortlist_.squared(entry) > picker_.reach()) break;
-      picker_.offer(shortlist_.site(entry), shortlist_.at(entry), shortlist_.squared(entry));
-      if (picker_.is_full()) continue;
-      passed += sites_.count(shortlist_.site(entry));
-      if (is_ranked_ && passed >= depth_) return search(target);
-    }
-    visit_(target, picker_.finish());
-  }
-
-  const Sites& sites_;
-  const Selection& selection_;
-  Metric metric_;
-  Visit visit_;
-  Picker picker_;
-  bool is_ranked_;
-  std::size_t depth_;
-  /// Of all the targets in hand; 0 where it isn't known.
-  Enclosure enclosure_ = 0;
-  std::vector<Disc> discs_;
-  std::vector<Candidate> heap_;
-  std::vector<std::uint32_t> list_;
-  Shortlist shortlist_;
-  std::vector<Segment> nearby_;
-};
-
-}  // namespace
-
-std::vector<Neighbor> neighborhood_of(const Sites& sites, const Selection& selection,
-                                      Target target) {
-  std::vector<Neighbor> found;
-  Finder(sites, selection, [&](const Target&, std::span<const Neighbor> own) {
-    found.assign(own.begin(), own.end());
-  }).take({&target, 1});
-  return found;
+  if (is_over_) settle_ties();
+  return picked_;
 }
 
-void for_each_neighborhood(const Sites& sites, const Selection& selection, const Patches& patches,
-                           std::span<const std::uint64_t> slots,
-                           const std::function<Visit()>& make_visit) {
-  std::vector<std::uint32_t> wanted;
-  for (std::uint32_t patch = 0; patch < patches.size(); ++patch) {
-    if (slots.empty() || slots[patch] != 0) wanted.push_back(patch);
+void NeighborQuery::start() {
+  all_ = {selection_.limit(), selection_.squared_reach()};
+  if (selection_.sectors() > 1)
+    sectors_.assign(selection_.sectors(), {selection_.per_sector(), selection_.squared_reach()});
+  picked_.clear();
+  is_over_ = false;
+  hidden_ = 0;
+  walls_.reset();
+}
+
+void NeighborQuery::search() {
+  const auto nodes = sites_.tree().nodes();
+  const Bounds from = box_at(target_.at);
+  const Enclosure enclosure =
+      selection_.has_barriers() ? sites_.barriers()->enclosure_of(from).value_or(0) : 0;
+  const auto later = [](const Waiting& a, const Waiting& b) { return a.squared > b.squared; };
+  const auto push = [&](const Waiting& waiting) {
+    if (waiting.squared > all_.reach) return;
+    // Without a limit, the order of the sites doesn't matter.
+    if (waiting.is_site && selection_.limit() == Selection::unlimited)
+      return offer(waiting.index, waiting.squared, false);
+    heap_.push_back(waiting);
+    std::push_heap(heap_.begin(), heap_.end(), later);
+  };
+  heap_.assign(1, {0, 0, false});
+  while (!heap_.empty() && heap_.front().squared <= all_.reach) {
+    std::pop_heap(heap_.begin(), heap_.end(), later);
+    const Waiting next = heap_.back();
+    heap_.pop_back();
+    if (next.is_site) {
+      offer(next.index, next.squared, false);
+      continue;
+    }
+    const Quadtree::Node& node = nodes[next.index];
+    if (enclosure != 0 && !sites_.may_share(next.index, enclosure)) continue;
+    if (!may_want(node.box, next.squared)) continue;
+    if (node.is_leaf()) {
+      sites_.for_each_in(node, [&](std::uint32_t site) {
+        push({metric_.squared(target_.at, sites_.at(site)), site, true});
+      });
+    }
+    for (std::uint32_t child = node.first_child; child < node.last_child; ++child)
+      push({metric_.squared_gap(from, nodes[child].box), child, false});
   }
-  // The few patches that a device leaves are slow ones.
-  const std::size_t grain = std::clamp<std::size_t>(wanted.size() / 256, 1, 32);
-  parallel_for(wanted.size(), grain, sites.task().engine.threads,
-               [&](std::size_t first, std::size_t last) {
-                 Finder finder(sites, selection, make_visit());
-                 std::vector<Target> group;
-                 for (const std::uint32_t patch : std::span(wanted).subspan(first, last - first)) {
-                   patches.list(patch, slots.empty() ? Patches::every_slot : slots[patch], group);
-                   for (Target& target : group) target.left_out = sites.left_out(target.column);
-                   if (!group.empty()) finder.take(group);
-                 }
-               });
+}
+
+void NeighborQuery::offer(std::uint32_t site, double squared, bool is_seen) {
+  const Position position = sites_.at(site);
+  const Position offset =
+      selection_.needs_offsets() ? metric_.heading(target_.at, position) : Position{};
+  if (!selection_.in_area(offset, squared)) return;
+  const std::uint32_t count =
+      values_.empty() ? sites_.count(site) - (sites_.holds(site, target_.left_out) ? 1 : 0)
+                      : sites_.readings(site, target_.left_out, values_).count;
+  Room* sector = sectors_.empty() ? nullptr : &sectors_[selection_.sector_of(offset)];
+  if (count == 0 || (sector != nullptr && squared > sector->reach)) return;
+  if (!is_seen && selection_.has_barriers() && is_hidden(metric_.short_way(target_.at, position)))
+    return;
+  const std::size_t in_sector = sector != nullptr ? take(*sector, count, squared) : count;
+  is_over_ |= take(all_, in_sector, squared) < count;
+  picked_.push_back({squared, site, count});
+}
+
+/// Returns how many of the points fit.
+std::size_t NeighborQuery::take(Room& room, std::size_t count, double squared) const {
+  const std::size_t taken = std::min(count, room.left);
+  room.left -= taken;
+  if (taken > 0 && room.left == 0) room.reach = std::min(room.reach, selection_.past_ties(squared));
+  return taken;
+}
+
+void NeighborQuery::settle_ties() {
+  if (!sectors_.empty()) {
+    by_sector_.resize(sectors_.size());
+    for (const Neighbor& neighbor : picked_) {
+      const Position heading = metric_.heading(target_.at, sites_.at(neighbor.site));
+      by_sector_[selection_.sector_of(heading)].push_back(neighbor);
+    }
+    picked_.clear();
+    for (std::vector<Neighbor>& own : by_sector_) {
+      keep_nearest(sites_, selection_, target_.at, selection_.per_sector(), own);
+      picked_.insert(picked_.end(), own.begin(), own.end());
+      own.clear();
+    }
+    sort_by_rank(sites_, picked_);
+  }
+  keep_nearest(sites_, selection_, target_.at, selection_.limit(), picked_);
+}
+
+/// False only where the target would take nothing from this box, whose squared gap is given.
+bool NeighborQuery::may_want(const Bounds& box, double gap) const {
+  const double turn = metric_.turn(target_.at.x, box.west);
+  if (hidden_ > 0 && turn == metric_.turn(target_.at.x, box.east)) {
+    const Bounds seen = moved_east(box, turn);
+    // Looking for a whole shadow costs as much as trying many points.
+    if (is_walled_off(seen) || (hidden_ > 32 && sites_.barriers()->hides(target_.at, seen)))
+      return false;
+  }
+  if (sectors_.empty()) return true;
+  const Bounds offsets = metric_.headings(target_.at, box);
+  for (std::size_t sector = 0; sector < sectors_.size(); ++sector) {
+    if (gap <= sectors_[sector].reach && selection_.may_meet(sector, offsets)) return true;
+  }
+  return false;
+}
+
+bool NeighborQuery::is_walled_off(const Bounds& box) const {
+  return walls_ && squared_gap(*walls_, box) > 0;
+}
+
+bool NeighborQuery::is_hidden(Position position) {
+  if (is_walled_off(box_at(position))) return true;
+  if (!sites_.barriers()->hides(target_.at, position)) return false;
+  // Few targets in the open have so many hidden points among their nearest.
+  if (++hidden_ == 3 + 2 * picked_.size() && !walls_)
+    walls_ = sites_.barriers()->room_around(target_.at);
+  return true;
+}
+
+void sort_by_rank(const Sites& sites, std::span<Neighbor> neighbors) {
+  std::ranges::sort(neighbors, [&](const Neighbor& a, const Neighbor& b) {
+    return a.squared != b.squared ? a.squared < b.squared : sites.at(a.site) < sites.at(b.site);
+  });
+}
+
+void keep_nearest(const Sites& sites, const Selection& selection, Position target,
+                  std::size_t limit, std::vector<Neighbor>& neighbors) {
+  std::size_t first = 0;
+  for (; first < neighbors.size() && neighbors[first].taken < limit; ++first) {
+    limit -= neighbors[first].taken;
+  }
+  if (first == neighbors.size()) return;
+  const double cut = std::sqrt(neighbors[first].squared);
+  const auto ties = [&](std::size_t i) {
+    return std::abs(std::sqrt(neighbors[i].squared) - cut) <= selection.tie_at(cut);
+  };
+  std::size_t last = first + 1;
+  while (last < neighbors.size() && ties(last)) ++last;
+  while (first > 0 && ties(first - 1)) limit += neighbors[--first].taken;
+
+  const std::span tied = std::span(neighbors).subspan(first, last - first);
+  const Metric& metric = sites.task().metric();
+  std::ranges::sort(tied, [&](const Neighbor& a, const Neighbor& b) {
+    return std::pair(metric.short_way(target, sites.at(a.site)), a.site) <
+           std::pair(metric.short_way(target, sites.at(b.site)), b.site);
+  });
+  std::size_t kept = 0;
+  for (; limit > 0; limit -= tied[kept++].taken) {
+    tied[kept].taken = static_cast<std::uint32_t>(std::min<std::size_t>(tied[kept].taken, limit));
+  }
+  sort_by_rank(sites, tied.first(kept));
+  neighbors.resize(first + kept);
 }
 
 }  // namespace idwgrid::neighbors

@@ -1,15 +1,15 @@
 #include "methods/neighbors/kept_search.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "base/parallel.hpp"
-#include "methods/neighbors/evaluators.hpp"
-#include "methods/neighbors/ties.hpp"
+#include "estimators/estimate.hpp"
 
 namespace idwgrid::neighbors {
 namespace {
 
-/// Without what only weighing needs. At this power, tasks find the points on the places.
+/// The model without what only weighing needs. At this power, tasks find the points on the places.
 Model plain_search(Model model) {
   model.power = 2;
   model.smoothing = 0;
@@ -26,7 +26,7 @@ bool KeptSearch::serves(const Model& searched, const Model& model) {
   wider.neighbors = searched.neighbors;
   const Selection found(searched);
   const Selection wanted(model);
-  return wider == plain_search(searched) &&
+  return wider == plain_search(searched) && estimator_of(model).weigh != nullptr &&
          !undeclared(model, neighbors_method.options, {"stats"}) &&
          found.limit() != Selection::unlimited && wanted.limit() <= found.limit() &&
          wanted.per_sector() == found.per_sector();
@@ -41,7 +41,8 @@ std::unique_ptr<KeptSearch> KeptSearch::make(const Interpolator& surface, const 
   const Targets targets(places, Metric(surface.model(), surface.points()));
   const std::size_t groups = Sources::group(surface.points(), {}, targets, engine.threads).size();
   const std::size_t room = std::min(Selection(surface.model()).limit(), surface.points().size());
-  if (room > engine.memory / sizeof(Neighbor) / groups / places.x.size()) return nullptr;
+  const std::size_t each = NeighborTable::bytes_for(room) + sizeof(Target);
+  if (each > engine.memory / groups / places.x.size()) return nullptr;
   return std::make_unique<KeptSearch>(surface, places);
 }
 
@@ -53,69 +54,49 @@ KeptSearch::KeptSearch(const Interpolator& surface, const Places& places)
 }
 
 KeptSearch::Lists::Lists(const Task& task)
-    : sites(task),
-      places(task.targets.size()),
-      room(std::min(task.selection.limit(), task.sources.size())),
-      neighbors(room * places.size()) {
+    : sites(task), table(sites, task.selection, task.targets.whole()) {
   const Patches patches(task, task.targets.whole());
-  std::vector<std::uint32_t> ranks(places.size());
-  std::uint32_t next = 0;
+  places.reserve(table.size());
   for (const std::size_t place : patches.places()) {
-    if (place != no_point) ranks[place] = next++;
+    if (place != no_point) places.emplace_back(table.target(place), table[place]);
   }
-  for_each_neighborhood(sites, task.selection, patches, {}, [&] {
-    return [&](const Target& target, std::span<const Neighbor> found) {
-      const std::size_t rank = ranks[target.column];
-      std::ranges::copy(found, &neighbors[rank * room]);
-      places[rank] = {static_cast<std::uint32_t>(target.column),
-                      static_cast<std::uint32_t>(found.size()), target.left_out};
-    };
-  });
 }
 
 std::vector<double> KeptSearch::values(const Model& model) const {
-  const std::size_t places = targets_.size();
   const std::size_t most = Selection(model).limit();
-  std::vector<double> all(places * surface_.points().bands.size(), std::nan(""));
-  // A store that misses the cache holds up all work behind it, so values are put in place together.
-  BigVector<double> by_rank(all.size());
+  std::vector<double> all(targets_.size() * surface_.points().bands.size(), std::nan(""));
   Model own = model;
   for (const Lists& lists : lists_) {
     const Task& task = lists.sites.task();
     const Output output(std::span<double>{all}, targets_.whole(), task.sources.bands());
-    const Output ranked(std::span<double>{by_rank}, targets_.whole(), task.sources.bands());
     const auto power_at = [&](std::size_t band) {
       return power_of(model, task.sources.bands()[band].index);
     };
-    for (BandRange bands; bands.last < task.bands();) {
-      bands.first = bands.last;
-      while (bands.last < task.bands() && power_at(bands.last) == power_at(bands.first))
-        ++bands.last;
+    BandRange bands;
+    const auto weigh_run = [&](std::size_t first, std::size_t last) {
+      const auto run = std::span(lists.places).subspan(first, last - first);
+      Estimate estimate(lists.sites, own);
+      std::vector<Neighbor> nearest;
+      std::vector<double> found;
+      for (const auto& [target, kept] : run) {
+        nearest.assign(kept.begin(), kept.end());
+        if (most < task.selection.limit())
+          keep_nearest(lists.sites, task.selection, target.at, most, nearest);
+        estimate.weigh(target, nearest);
+        for (std::size_t band = bands.first; band < bands.last; ++band)
+          found.push_back(estimate.value(band));
+      }
+      // A store that misses the cache holds up the work behind it, so the stores come together.
+      const double* next = found.data();
+      for (const auto& [target, kept] : run) {
+        for (std::size_t band = bands.first; band < bands.last; ++band)
+          output.store(band, target.column, 0, *next++);
+      }
+    };
+    for (; bands.last < task.bands(); bands.first = bands.last) {
       own.power = power_at(bands.first);
-      parallel_for(places, 4096, task.engine.threads, [&](std::size_t first, std::size_t last) {
-        std::vector<Neighbor> nearest;
-        std::vector<double> weights;
-        for (std::size_t place = first; place < last; ++place) {
-          std::span found(lists.neighbors.data() + place * lists.room, lists.places[place].count);
-          if (most < task.selection.limit()) {
-            nearest.assign(found.begin(), found.end());
-            keep_nearest(lists.sites, task.selection,
-                         targets_.position(lists.places[place].column, 0), most, nearest);
-            found = nearest;
-          }
-          store_value(lists.sites, own,
-                      {.column = place,
-                       .at = targets_.position(lists.places[place].column, 0),
-                       .left_out = lists.places[place].left_out},
-                      found, bands, weights, ranked);
-        }
-        for (std::size_t band = bands.first; band < bands.last; ++band) {
-          const std::size_t start = task.sources.bands()[band].index * places;
-          for (std::size_t place = first; place < last; ++place) {
-            all[start + lists.places[place].column] = by_rank[start + place];
-          }
-        }
-      });
+      while (bands.last < task.bands() && power_at(bands.last) == own.power) ++bands.last;
+      parallel_for(targets_.size(), 4096, task.engine.threads, weigh_run);
       if (CoincidentPoints::count_in(own))
         task.coincident.apply(targets_.whole(), output, true, bands);
     }

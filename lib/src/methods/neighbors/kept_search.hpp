@@ -3,9 +3,11 @@
 
 #include <deque>
 #include <memory>
+#include <span>
+#include <utility>
 #include <vector>
 
-#include "methods/neighbors/finder.hpp"
+#include "search/neighbor_table.hpp"
 
 namespace idwgrid::neighbors {
 
@@ -27,21 +29,14 @@ class KeptSearch {
   [[nodiscard]] std::vector<double> values(const Model& model) const;
 
  private:
+  /// What is kept for one task.
   struct Lists {
     explicit Lists(const Task& task);
 
     Sites sites;
-    struct Place {
-      std::uint32_t column;
-      std::uint32_t count;
-      std::size_t left_out;
-    };
-
-    /// Those that lie together come together, so that they find their neighbours in the cache.
-    BigVector<Place> places;
-    /// Each place has room for as many as the limit, and its neighbours come in order of rank.
-    std::size_t room;
-    BigVector<Neighbor> neighbors;
+    NeighborTable table;
+    /// Places that lie together come together, so that their neighbours' values are in the cache.
+    std::vector<std::pair<Target, std::span<const Neighbor>>> places;
   };
 
   Interpolator surface_;

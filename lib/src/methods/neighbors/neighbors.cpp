@@ -1,15 +1,42 @@
 // Each target uses the points that the model selects for it: the nearest, those in an area, or the
 // nearest in each sector.
+#include <algorithm>
+
 #include "methods/neighbors/evaluators.hpp"
 #include "methods/neighbors/search.hpp"
 #include "methods/neighbors/sweep.hpp"
 #include "methods/shared/costs.hpp"
 #include "methods/shared/device_task.hpp"
+#include "model/estimator.hpp"
 
 namespace idwgrid {
 namespace {
 
+class HostNeighbors : public Evaluator {
+ public:
+  explicit HostNeighbors(const Task& task) : sites_(task) {}
+
+  [[nodiscard]] std::size_t batch_size() const override {
+    const double each = costs::neighborhood(sites_.task(), {}, true);
+    const double bytes = sites_.task().targets.grid() ? 1 : 128;
+    const double fitting = static_cast<double>(sites_.task().memory) / bytes;
+    return static_cast<std::size_t>(std::clamp(0.25 / each, 4096.0, std::max(fitting, 4096.0)));
+  }
+
+  void evaluate(const Window& window, const Output& output) override {
+    sweep(sites_, {.selection = sites_.task().selection, .values = true},
+          neighbors::Patches(sites_.task(), window), {}, output);
+  }
+
+  [[nodiscard]] const neighbors::Sites& sites() const { return sites_; }
+
+ private:
+  neighbors::Sites sites_;
+};
+
 Offer offer_neighbors(const Task& task, const Processor& processor) {
+  if (processor && !estimator_of(task.model).is_fused)
+    return {.refusal = prose("this ", "fit"_option, " runs on the host")};
   const auto searched =
       processor ? neighbors::searched_on(task, processor->traits()) : neighbors::Searched::none;
   if (processor && task.selection.sectors() > 1 && searched == neighbors::Searched::none) {
@@ -42,10 +69,16 @@ Offer offer_neighbors(const Task& task, const Processor& processor) {
 }
 
 std::unique_ptr<Evaluator> prepare_neighbors(const Task& task, const Processor& processor) {
-  return processor ? neighbors::on_device(task, *processor) : neighbors::on_host(task);
+  if (processor) return neighbors::on_device(task, *processor);
+  return std::make_unique<HostNeighbors>(task);
 }
 
 }  // namespace
+
+const neighbors::Sites* neighbors::sites_on_host(const Evaluator& evaluator) {
+  const auto* own = dynamic_cast<const HostNeighbors*>(&evaluator);
+  return own != nullptr ? &own->sites() : nullptr;
+}
 
 const MethodEntry neighbors_method = {
     Method::neighbors,

@@ -9,6 +9,7 @@
 #include "base/parallel.hpp"
 #include "methods/neighbors/evaluators.hpp"
 #include "methods/neighbors/search.hpp"
+#include "methods/neighbors/sweep.hpp"
 #include "methods/shared/costs.hpp"
 
 namespace idwgrid::neighbors {
@@ -125,7 +126,8 @@ class DeviceNeighbors : public Evaluator {
     }
     const std::vector<std::uint64_t> open =
         search_ ? search_->left(patches.size()) : left_by_lists(patches);
-    if (!open.empty()) weigh_on_host(sites(), patches, open, output);
+    if (!open.empty())
+      sweep(sites(), {.selection = task_.selection, .values = true}, patches, open, output);
   }
 
   [[nodiscard]] opencl::GroupLimits group_limits() const override {

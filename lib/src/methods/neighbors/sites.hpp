@@ -1,15 +1,46 @@
 // The points' distinct locations. A search that meets 100,000 points at one of them takes one step.
 #pragma once
 
+#include <array>
+#include <cmath>
+#include <numbers>
 #include <optional>
+#include <span>
 
 #include "methods/neighbors/barriers.hpp"
-#include "methods/neighbors/spot.hpp"
+#include "methods/neighbors/patches.hpp"
 #include "methods/shared/location_sums.hpp"
 #include "methods/shared/sorted_points.hpp"
 #include "methods/shared/value_summary.hpp"
 
 namespace idwgrid::neighbors {
+
+/// A position in space, where a chord is a plain distance. It lies on a sphere whose diameter is 1,
+/// or else in the plane.
+using Spot = std::array<double, 3>;
+
+/// An angle that keeps its sine and cosine for as long as it stays the same.
+struct Angle {
+  const Angle& set(double next) {
+    const double radians = next * (std::numbers::pi / 180);
+    if (next != degrees) *this = {next, std::cos(radians), std::sin(radians)};
+    return *this;
+  }
+
+  double degrees = 0;
+  double cosine = 1;
+  double sine = 0;
+};
+
+[[nodiscard]] inline Spot spot_of(const Angle& longitude, const Angle& latitude) {
+  return {latitude.cosine * longitude.cosine / 2, latitude.cosine * longitude.sine / 2,
+          latitude.sine / 2};
+}
+
+[[nodiscard]] inline Spot spot_of(Position position, const Metric& metric) {
+  if (!metric.is_sphere()) return {position.x, position.y, 0};
+  return spot_of(Angle().set(position.x), Angle().set(metric.north() + position.y));
+}
 
 /// A site is named by the first of its points, which are consecutive in one leaf.
 class Sites : public SortedPoints {
@@ -23,6 +54,39 @@ class Sites : public SortedPoints {
   }
   [[nodiscard]] bool holds(std::uint32_t site, std::size_t point) const {
     return point - site < counts_[site];
+  }
+
+  /// A target of the task, with the point that it leaves out.
+  [[nodiscard]] Target target(std::size_t column, std::size_t row) const {
+    return {column, row, task().targets.position(column, row), 0, left_out(column)};
+  }
+
+  /// Calls `visit(point, weight)` for each of the site's points but `left_out`, unless it has NaN
+  /// in `values`, which may be empty. `values` and `point` count the points as the PointSet does.
+  template <typename Visit>
+  void for_each_reading(std::uint32_t site, std::size_t left_out, std::span<const double> values,
+                        const Visit& visit) const {
+    const std::vector<std::uint32_t>& kept = task().sources.kept();
+    for (std::uint32_t i = site; i < site + counts_[site]; ++i) {
+      const std::uint32_t source = tree().entries()[i].index;
+      const std::uint32_t point = kept.empty() ? source : kept[source];
+      if (i != left_out && (values.empty() || !std::isnan(values[point]))) visit(point, weight(i));
+    }
+  }
+
+  struct Readings {
+    std::uint32_t count = 0;
+    double mean_weight = 0;
+  };
+  /// Counts the points that for_each_reading visits.
+  [[nodiscard]] Readings readings(std::uint32_t site, std::size_t left_out,
+                                  std::span<const double> values) const {
+    Readings all;
+    for_each_reading(site, left_out, values, [&](std::uint32_t, double weight) {
+      all = {all.count + 1, all.mean_weight + weight};
+    });
+    if (all.count > 1) all.mean_weight /= all.count;
+    return all;
   }
 
   /// The mean weight and the weighted mean value of the site's points but `left_out`, where there

@@ -5,7 +5,8 @@
 #include <cmath>
 
 #include "base/parallel.hpp"
-#include "methods/neighbors/evaluators.hpp"
+#include "estimators/estimate.hpp"
+#include "methods/shared/arithmetic.hpp"
 
 namespace idwgrid::neighbors {
 namespace {
@@ -25,7 +26,7 @@ void sweep_vectors(const Sites& sites, const Sweep& wanted, const Patches& patch
                    std::span<std::uint64_t> open, const Output& output) {
   const Task& task = sites.task();
   // A visitor is shown exact distances, whatever the tolerance.
-  const bool may_be_single = !wanted.visit && (!wanted.values || starts_in_single(task));
+  const bool may_be_single = !wanted.make_visit && (!wanted.values || starts_in_single(task));
   const std::size_t run = std::clamp<std::size_t>(
       patches.blocks() / (std::size_t{8} * thread_count(task.engine.threads)), 1, 16);
   const auto sweep_blocks = [&](std::size_t first, std::size_t last) {
@@ -36,7 +37,7 @@ void sweep_vectors(const Sites& sites, const Sweep& wanted, const Patches& patch
       if (targets_in(block) > 0) sweep_block(block, deeper);
       for (const OpenPatch& own : block) open[own.patch] = own.slots;
     };
-    // A lone target is quicker to search for than to list for, but the finder lists all that the
+    // A lone target is quicker to search for than to list for, but a query reads all that the
     // circle around an ellipse holds.
     const int fewest = wanted.selection.ellipse() ? 1 : 2;
     const auto drop_lone = [&] {
@@ -65,6 +66,24 @@ void sweep_vectors(const Sites& sites, const Sweep& wanted, const Patches& patch
   parallel_for(patches.blocks(), run, task.engine.threads, sweep_blocks);
 }
 
+/// Stores the counts and the distances of one target, and blanks it where it lies in a gap.
+void store_figures(const Sweep& wanted, const Target& target, std::span<const Neighbor> selected,
+                   const Output& output) {
+  double count = 0;
+  double nearest = HUGE_VAL;
+  for (const Neighbor& neighbor : selected) {
+    count += neighbor.taken;
+    nearest = std::min(nearest, neighbor.squared);
+  }
+  const auto store = [&](const std::vector<std::size_t>& indices, double value) {
+    for (const std::size_t index : indices)
+      output.store_as_is(index, target.column, target.row, value);
+  };
+  store(wanted.counts, count);
+  store(wanted.distances, selected.empty() ? std::nan("") : std::sqrt(nearest));
+  if (nearest > wanted.squared_gap) store(wanted.blanked, std::nan(""));
+}
+
 }  // namespace
 
 bool starts_in_single(const Task& task) {
@@ -81,29 +100,34 @@ void sweep(const Sites& sites, const Sweep& wanted, const Patches& patches,
   for (std::size_t patch = 0; patch < open.size(); ++patch) {
     if (open[patch] != 0) open[patch] &= patches.filled(patch);
   }
-  if (suits_vectors(task, wanted.selection)) sweep_vectors(sites, wanted, patches, open, output);
+  if (suits_vectors(task, wanted.selection) &&
+      (!wanted.values || estimator_of(task.model).is_fused))
+    sweep_vectors(sites, wanted, patches, open, output);
 
-  for_each_neighborhood(sites, wanted.selection, patches, open, [&] {
-    return [&, weights = std::vector<double>()](const Target& target,
-                                                std::span<const Neighbor> selected) mutable {
-      if (wanted.values)
-        store_value(sites, task.model, target, selected, {0, task.bands()}, weights, output);
-      if (wanted.visit) wanted.visit(target, selected);
-      double count = 0;
-      double nearest = HUGE_VAL;
-      for (const Neighbor& neighbor : selected) {
-        count += neighbor.taken;
-        nearest = std::min(nearest, neighbor.squared);
+  std::vector<std::size_t> left;
+  for (std::size_t patch = 0; patch < open.size(); ++patch) {
+    if (open[patch] != 0) left.push_back(patch);
+  }
+  // Where few patches are left, they are slow ones.
+  const std::size_t grain = std::clamp<std::size_t>(left.size() / 256, 1, 32);
+  parallel_for(left.size(), grain, task.engine.threads, [&](std::size_t first, std::size_t last) {
+    NeighborQuery query(sites, wanted.selection);
+    Estimate estimate(sites, task.model);
+    const Visit visit = wanted.make_visit ? wanted.make_visit() : nullptr;
+    std::vector<Target> group;
+    for (const std::size_t patch : std::span(left).subspan(first, last - first)) {
+      patches.list(patch, open[patch], group);
+      for (Target& target : group) {
+        output.throw_if_cancelled();
+        target.left_out = sites.left_out(target.column);
+        const std::span<const Neighbor> selected = query.find(target);
+        if (wanted.values) estimate.weigh(target, selected);
+        for (std::size_t band = 0; wanted.values && band < task.bands(); ++band)
+          output.store(band, target.column, target.row, estimate.value(band));
+        if (visit) visit(target, selected);
+        store_figures(wanted, target, selected, output);
       }
-      const auto store = [&](const std::vector<std::size_t>& indices, double value) {
-        for (const std::size_t index : indices)
-          output.store_as_is(index, target.column, target.row, value);
-      };
-      store(wanted.counts, count);
-      store(wanted.distances, selected.empty() ? std::nan("") : std::sqrt(nearest));
-      if (nearest > wanted.squared_gap) store(wanted.blanked, std::nan(""));
-      output.throw_if_cancelled();
-    };
+    }
   });
 }
 

@@ -1,5 +1,5 @@
 // The host's pass over the targets. Vectors settle nearly all of them: in single precision where
-// the promise allows, then in double precision. What both leave in doubt goes to the exact finder.
+// the promise allows, then in double precision. What both leave in doubt goes to a NeighborQuery.
 #pragma once
 
 #include <optional>
@@ -18,8 +18,9 @@ struct Sweep {
   /// Where the number of selected points goes, and the distance to the nearest of them.
   std::vector<std::size_t> counts;
   std::vector<std::size_t> distances;
-  /// Where it is set, it is shown the selected points, in any order, from several threads at once.
-  Visit visit;
+  /// Where it is set, each thread calls it for visits, which are shown the selected points in any
+  /// order.
+  std::function<Visit()> make_visit;
   /// A target that selects no point within this squared distance ends up blank in these bands.
   double squared_gap = HUGE_VAL;
   std::vector<std::size_t> blanked;

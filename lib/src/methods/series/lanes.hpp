@@ -2,7 +2,8 @@
 #pragma once
 
 #include <cstddef>
-#include <span>
+#include <cstdint>
+#include <vector>
 
 #include "methods/series/stations.hpp"
 
@@ -13,12 +14,30 @@ inline constexpr std::size_t block_bands = 16;
 /// A product takes its targets this many at a time.
 inline constexpr std::size_t product_targets = 3;
 
+/// A station near a target.
+struct Candidate {
+  double distance = 0;
+  /// The weight for the distance alone, over that of the nearest candidate.
+  double weight = 0;
+  /// Metric::offset, for a plane.
+  Position offset;
+  std::uint32_t station = 0;
+};
+
+/// The nearest stations that a target sees in its area.
+struct Nearby {
+  /// In the order in which they take places. With each come all that tie with it.
+  std::vector<Candidate> candidates;
+  /// The area holds no others.
+  bool is_whole = false;
+};
+
 /// Some bands' readings. Each station has `rows` rows with a number for each band, all 0 where it
 /// has no value there.
 ///
 /// For a product the rows are the sums over its points of weight * value, and of weight. Otherwise
 /// they are the mean of weight * value, the number of points, and the mean weight, which is left
-/// out where Stations::is_plain.
+/// out where each station is one point of weight 1.
 struct Block {
   const double* readings;
   std::size_t rows;

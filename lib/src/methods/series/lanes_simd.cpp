@@ -58,9 +58,10 @@ HWY_INLINE Doubles places(const Stations& stations, const Block& block, std::siz
 HWY_INLINE Doubles within_gap(const Stations& stations, const Block& block, const Nearby& nearby,
                               std::size_t band, Doubles count) {
   if (!stations.model().max_gap) return count;
+  const double gap = largest_gap(stations.model(), stations.selection());
   Doubles near = all(0);
   for (const Candidate& candidate : nearby.candidates) {
-    if (candidate.distance > stations.gap() || hn::AllTrue(doubles, hn::Gt(near, all(0)))) break;
+    if (candidate.distance > gap || hn::AllTrue(doubles, hn::Gt(near, all(0)))) break;
     near = hn::Add(near, reading(block, candidate.station, 1, band));
   }
   return hn::IfThenElseZero(hn::Gt(near, all(0)), count);

@@ -1,4 +1,9 @@
 // Many bands, each with gaps of its own, in one search and one pass on the host.
+//
+// A local model ranks the stations around each target once, with some to spare. The bands then lie
+// across the lanes of a vector, and each takes the first stations that have a value in it. Over all
+// points, the values are one matrix product over another: weights by values, and weights by
+// presence. What the lanes can't settle, such as a station on its target, goes to an Estimate.
 #pragma once
 
 #include <atomic>
@@ -36,14 +41,15 @@ class Series {
  private:
   class Pass;
 
-  [[nodiscard]] bool is_product() const;
-  [[nodiscard]] std::size_t rows() const { return is_product() || stations_.is_plain() ? 2 : 3; }
+  [[nodiscard]] std::size_t rows() const;
   [[nodiscard]] std::size_t block_size() const { return stations_.size() * rows() * block_bands; }
   [[nodiscard]] BigVector<double> readings_of(BandRange bands) const;
 
   const Stations& stations_;
   std::vector<std::span<const double>> bands_;
   Engine engine_;
+  /// Every target uses every point, and needs no search.
+  bool is_product_;
   std::vector<SourceBand> ranges_;
   /// For whole blocks of bands.
   std::vector<double> counts_;
@@ -53,6 +59,8 @@ class Series {
   BigVector<double> readings_;
   /// Leaving a point out may leave a band with too few.
   bool has_marginal_band_;
+  /// How many points to list for each target, so that nearly every band finds enough with a value.
+  std::size_t depth_;
 };
 
 }  // namespace idwgrid::series

@@ -1,5 +1,5 @@
 // Selects the points of one vector of targets from a short list of candidates. A lane whose margin
-// is within the frame's blur is left in doubt, so the others select exactly what the finder does.
+// is within the frame's blur is left in doubt, so the others select exactly what a query does.
 //
 // Highway's guard, which lets a header in once for each kind of vector.
 #if defined(IDWGRID_SELECTOR_HPP) == defined(HWY_TARGET_TOGGLE)
@@ -15,10 +15,9 @@
 #include <vector>
 
 #include "base/compiler.hpp"
-#include "methods/neighbors/patches.hpp"
+#include "methods/neighbors/gatherer.hpp"
 #include "methods/neighbors/vectors/ranking.hpp"
 #include "methods/neighbors/vectors/shadows.hpp"
-#include "methods/neighbors/zone.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace idwgrid::HWY_NAMESPACE::nearby {

@@ -22,6 +22,7 @@ namespace nearby {
 
 using neighbors::OpenPatch;
 using neighbors::Patches;
+using neighbors::Target;
 
 template <typename Real>
 class Sweeper {
@@ -34,6 +35,7 @@ class Sweeper {
         task_(sites.task()),
         metric_(task_.metric()),
         wanted_(wanted),
+        visit_(wanted.make_visit ? wanted.make_visit() : nullptr),
         selection_(wanted.selection),
         patches_(patches),
         output_(output),
@@ -369,15 +371,15 @@ class Sweeper {
     const auto is_blank = selector_.nearest > hn::Set(d, gap_[1]);
     auto unsure = hn::AndNot(is_blank, selector_.nearest > hn::Set(d, gap_[0]));
     const bool selects =
-        wanted_.values || wanted_.visit || !wanted_.counts.empty() || !wanted_.distances.empty();
+        wanted_.values || visit_ || !wanted_.counts.empty() || !wanted_.distances.empty();
     if (selects && !hn::AllTrue(d, is_blank)) {
       // A plane's weights reach 0 at the last place, so ties for it don't matter.
       selector_.select(!wanted_.values || task_.model.fit != Fit::plane);
       if (wanted_.values) fitter_.fit(&values_[first], room);
       store(selector_.count, &counts_[first]);
       if (!wanted_.distances.empty()) store_distances(first);
-      // Off the sphere, doubles measure as the finder does.
-      if (wanted_.visit && metric_.is_sphere()) fitter_.require_digits(5e-10, 0, hn::FirstN(d, 0));
+      // Off the sphere, doubles measure as a query does.
+      if (visit_ && metric_.is_sphere()) fitter_.require_digits(5e-10, 0, hn::FirstN(d, 0));
     }
     for (std::size_t band = 0; wanted_.values && band < task_.bands(); ++band) {
       Real* own = &values_[band * room + first];
@@ -390,7 +392,7 @@ class Sweeper {
     const std::uint64_t blanks = sure & bits_of<Real>(is_blank);
     settled_ |= sure << first;
     blank_ |= blanks << first;
-    if (wanted_.visit) visit(first, count, sure & ~blanks);
+    if (visit_) visit(first, count, sure & ~blanks);
   }
 
   /// Statistics are exact, so the few that may be the nearest are measured again.
@@ -430,8 +432,11 @@ class Sweeper {
       }
     }
     for (std::size_t lane = 0; lane < count; ++lane) {
-      if ((wanted_lanes >> lane) % 2 == 1)
-        wanted_.visit(patches_.target(patch_, group_.slots[first + lane]), shown_[lane]);
+      if ((wanted_lanes >> lane) % 2 == 1) {
+        Target target = patches_.target(patch_, group_.slots[first + lane]);
+        target.left_out = sites_.left_out(target.column);
+        visit_(target, shown_[lane]);
+      }
     }
   }
 
@@ -441,6 +446,7 @@ class Sweeper {
   const Task& task_;
   Metric metric_;
   const neighbors::Sweep& wanted_;
+  neighbors::Visit visit_;
   const Selection& selection_;
   const Patches& patches_;
   const Output& output_;
@@ -449,7 +455,7 @@ class Sweeper {
   /// The nearest sites that a zone's list needs without barriers and with them; 0 for all.
   std::size_t places_ = 0;
   std::size_t depth_ = 0;
-  /// Past this many near a patch, the finder's index of them is quicker.
+  /// Past this many near a patch, a query's index of them is quicker.
   std::size_t most_segments_ = 0;
 
   // Of the block in hand.

@@ -1,0 +1,66 @@
+#include "search/neighbor_table.hpp"
+
+#include <algorithm>
+
+#include "methods/neighbors/sweep.hpp"
+
+namespace idwgrid::neighbors {
+namespace {
+
+/// Vectors show neighbours in any order, and measure them with a rounding of their own.
+void rank_exactly(const Sites& sites, Position target, std::span<const Neighbor> found,
+                  std::vector<Neighbor>& ranked) {
+  ranked.assign(found.begin(), found.end());
+  for (Neighbor& neighbor : ranked)
+    neighbor.squared = sites.task().metric().squared(target, sites.at(neighbor.site));
+  sort_by_rank(sites, ranked);
+}
+
+}  // namespace
+
+void for_each_neighborhood(const Sites& sites, const Selection& selection, const Patches& patches,
+                           std::span<const std::uint64_t> slots,
+                           const std::function<Visit()>& make_visit) {
+  const auto make_ranking_visit = [&]() -> Visit {
+    return [&, visit = make_visit(), ranked = std::vector<Neighbor>()](
+               const Target& target, std::span<const Neighbor> found) mutable {
+      rank_exactly(sites, target.at, found, ranked);
+      visit(target, ranked);
+    };
+  };
+  sweep(sites, {.selection = selection, .make_visit = make_ranking_visit}, patches, slots,
+        {{}, {}, {}});
+}
+
+std::vector<Window> NeighborTable::strips_of(const Window& window, std::size_t most) {
+  const std::size_t columns = std::clamp<std::size_t>(most, 1, window.columns);
+  std::size_t rows = std::max<std::size_t>(most / columns, 1);
+  if (rows > Patches::side) rows -= rows % Patches::side;
+  std::vector<Window> strips;
+  for (std::size_t row = 0; row < window.rows; row += rows) {
+    for (std::size_t column = 0; column < window.columns; column += columns) {
+      strips.push_back({window.column + column, window.row + row,
+                        std::min(columns, window.columns - column),
+                        std::min(rows, window.rows - row)});
+    }
+  }
+  return strips;
+}
+
+NeighborTable::NeighborTable(const Sites& sites, const Selection& selection, const Window& window,
+                             const Output& output)
+    : sites_(sites), window_(window), rows_(window.cells()) {
+  const Visit keep = [&](const Target& target, std::span<const Neighbor> found) {
+    const std::size_t row = target.row - window.row;
+    rank_exactly(sites, target.at, found,
+                 rows_[row * window.columns + target.column - window.column]);
+  };
+  // With the area's reach as the gap, the sweep passes over whole voids at once.
+  sweep(sites,
+        {.selection = selection,
+         .make_visit = [&] { return keep; },
+         .squared_gap = selection.squared_reach()},
+        Patches(sites.task(), window), {}, output);
+}
+
+}  // namespace idwgrid::neighbors
