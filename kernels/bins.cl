@@ -1,4 +1,4 @@
-// The binned points, and a walk over those near some positions; see bins.hpp.
+// The binned points, and a walk over those near some positions; see on_device.hpp.
 
 typedef struct {
   real4 layout;

@@ -1,5 +1,5 @@
 // Lists, for each patch of targets, the points that any of them may select. One work-item takes a
-// patch. Discs around the patch's corners bound its neighbours; see finder.cpp. On the sphere they
+// patch. Discs around the patch's corners bound its neighbours; see gatherer.hpp. On the sphere they
 // are drawn on a flat map, and grown by as much as that map distorts.
 
 #define ANCHORS (NEIGHBORS + LEAVE_OUT)

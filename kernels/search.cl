@@ -1,5 +1,5 @@
 // A work-item searches the bins for one target's neighbours, and weighs them. It selects in double
-// precision, by the arithmetic of model/selection.cpp and neighbors/ties.cpp, so it can settle
+// precision, by the arithmetic of model/selection.cpp and neighbors/finder.cpp, so it can settle
 // ties, sectors and barriers. The program has no explicit vectors, and isn't for the sphere.
 //
 // ROOM  The points that a target can keep, with those that tie for its last places.

@@ -126,6 +126,28 @@ TEST_CASE("every band of a series with gaps equals that band gridded alone") {
   CHECK(taken > 100);
 }
 
+TEST_CASE(
+    "a band whose nearest stations are all silent takes farther ones, and breaks their ties") {
+  Random random(2);
+  const Grid grid = utm_grid(19, 11, {10, 10});
+  Scene scene{points_of({})};
+  // The stations lie on every other cell, so most of their distances tie.
+  for (std::size_t i = 0; i < 60; ++i) add(scene.points, cell_centre(grid, i % 10 * 2, i / 10 * 2));
+  for (int band = 0; band < 16; ++band) add_band(scene.points, random, 0.05);
+  for (std::size_t i = 0; i < 60; ++i) {
+    if (i % 10 < 4) scene.points.bands[3].values[i] = std::nan("");
+  }
+  scene.model.neighbors = GENERATE(1, 3, 6);
+  scene.model.fit = GENERATE(Fit::mean, Fit::plane);
+  const std::vector<std::size_t> itself = each_index(60);
+  for (const Targets& targets :
+       {targets_for(scene, grid),
+        targets_for(scene, Places{scene.points.x, scene.points.y, itself})}) {
+    const std::vector<double> exact = exact_values(scene, targets);
+    CHECK(share_of_promise(scene, in_one_pass(scene, targets), exact, &targets) <= 1);
+  }
+}
+
 TEST_CASE("the engine takes a series in one pass, and reads any window of it") {
   Random random(1);
   const Grid grid = utm_grid(12, 9);

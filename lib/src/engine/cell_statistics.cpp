@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "methods/neighbors/evaluators.hpp"
 #include "methods/neighbors/gatherer.hpp"
 #include "methods/reference.hpp"
 #include "model/estimator.hpp"

@@ -24,7 +24,7 @@ class CellStatistics {
   /// Blanks the tiles of the window that lie wholly in a gap, and returns the rest.
   [[nodiscard]] std::vector<Window> blank_gaps(const Window& window, const Output& output) const;
 
-  /// In place of Evaluator::evaluate.
+  /// Stores the window's values. Call it in place of Evaluator::evaluate.
   void evaluate(const Window& window, const Output& output) const;
 
   /// Does what is left once the values are stored.
@@ -36,7 +36,7 @@ class CellStatistics {
 
   [[nodiscard]] Figures figures_of(std::span<const neighbors::Neighbor> selected,
                                    std::size_t band) const;
-  /// Among all the caller's bands. Part 0 is the value, and the statistics follow.
+  /// An index among all the caller's bands. Part 0 is the value, and the statistics follow.
   [[nodiscard]] std::size_t index_of(std::size_t band, std::size_t part) const;
   void plan_statistics(neighbors::Sweep& pass);
   void run(neighbors::Sweep pass, const Window& window, const Output& output) const;
@@ -44,14 +44,14 @@ class CellStatistics {
   const Task& task_;
   std::size_t bands_;
   Evaluator& evaluator_;
-  /// The evaluator's, or else its own.
+  /// These are the evaluator's sites where it has any, and otherwise `own_sites_`.
   const neighbors::Sites* sites_;
   std::optional<neighbors::Sites> own_sites_;
   Selection counted_;
   Selection within_gap_;
-  /// The task's values and statistics.
+  /// The output bands that hold the task's values and statistics.
   std::vector<std::size_t> indices_;
-  /// The first may store the values too.
+  /// The sweeps that it makes over each window. The first may store the values too.
   std::vector<neighbors::Sweep> passes_;
   /// The index and the value of each statistic that is the same for every target.
   std::vector<std::pair<std::size_t, double>> constants_;

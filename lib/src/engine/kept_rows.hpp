@@ -24,22 +24,22 @@ class KeptRows {
   /// Each band has `points()` values.
   void apply(const std::vector<std::span<const double>>& bands, std::span<double> results) const;
 
-  /// The weights other than 0. Throws where 32 bits can't index them or the targets.
+  /// The number of weights other than 0. Throws where 32 bits can't index them or the targets.
   [[nodiscard]] std::size_t entries() const;
-  /// As compressed sparse rows, each in the order of the points.
+  /// Writes the weights as compressed sparse rows, each in the order of the points.
   void copy_rows(int* starts, int* columns, double* weights) const;
 
  private:
   /// The rows of some consecutive targets.
   struct Part {
     struct Row {
-      /// Counted from the part's first.
+      /// It is counted from the part's first target.
       std::uint32_t target;
       std::uint32_t terms;
     };
     std::size_t first = 0;
     std::size_t count = 0;
-    /// Only those that have a value.
+    /// Only the targets that have a value have a row.
     std::vector<Row> rows;
     std::vector<std::uint32_t> points;
     std::vector<double> weights;

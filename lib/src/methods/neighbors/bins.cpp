@@ -1,5 +1,4 @@
-#include "methods/neighbors/bins.hpp"
-
+// Sorts the points into the bins that a device searches.
 #include <algorithm>
 #include <numeric>
 #include <utility>
@@ -7,6 +6,7 @@
 
 #include "base/big_vector.hpp"
 #include "base/parallel.hpp"
+#include "methods/neighbors/on_device.hpp"
 #include "methods/shared/costs.hpp"
 
 namespace idwgrid::neighbors {

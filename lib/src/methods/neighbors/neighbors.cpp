@@ -2,8 +2,7 @@
 // nearest in each sector.
 #include <algorithm>
 
-#include "methods/neighbors/evaluators.hpp"
-#include "methods/neighbors/search.hpp"
+#include "methods/neighbors/on_device.hpp"
 #include "methods/neighbors/sweep.hpp"
 #include "methods/shared/costs.hpp"
 #include "methods/shared/device_task.hpp"
@@ -35,6 +34,8 @@ class HostNeighbors : public Evaluator {
 };
 
 Offer offer_neighbors(const Task& task, const Processor& processor) {
+  if (estimator_of(task.model).weigh == nullptr)
+    return {.refusal = prose("this ", "fit"_option, " weighs no neighbours")};
   if (processor && !estimator_of(task.model).is_fused)
     return {.refusal = prose("this ", "fit"_option, " runs on the host")};
   const auto searched =

@@ -1,14 +1,14 @@
 // A device lists each patch's candidates, then ranks and weighs them. What that leaves open, such
 // as ties, points on the area's boundary and patches beside a dense cluster, a GPU searches for
 // target by target. The host settles the rest.
+#include "methods/neighbors/on_device.hpp"
+
 #include <algorithm>
 #include <array>
 #include <optional>
 #include <utility>
 
 #include "base/parallel.hpp"
-#include "methods/neighbors/evaluators.hpp"
-#include "methods/neighbors/search.hpp"
 #include "methods/neighbors/sweep.hpp"
 #include "methods/shared/costs.hpp"
 

@@ -27,24 +27,11 @@ std::size_t Patches::size() const {
 
 void Patches::list(std::size_t patch, std::uint64_t slots, std::vector<Target>& targets) const {
   targets.clear();
-  const auto add = [&](std::size_t slot, std::size_t column, std::size_t row) {
-    if ((slots >> slot) % 2 == 1)
-      targets.push_back({column, row, targets_.position(column, row), slot});
+  const auto add = [&](std::size_t slot, std::size_t column, std::size_t row, std::size_t length) {
+    for (std::size_t i = 0; i < length; ++i)
+      targets.push_back({column + i, row, targets_.position(column + i, row), slot + i});
   };
-  if (!targets_.grid()) {
-    for (std::size_t slot = 0; slot < place_slots; ++slot) {
-      const std::size_t place = places_[patch * place_slots + slot];
-      if (place != no_point) add(slot, place, 0);
-    }
-    return;
-  }
-  const Window own = cells_of(patch);
-  for (std::size_t row = 0; row < own.rows; ++row) {
-    for (std::size_t step = 0; step < own.columns; ++step) {
-      const std::size_t column = row % 2 == 0 ? step : own.columns - 1 - step;
-      add(row * side + column, own.column + column, own.row + row);
-    }
-  }
+  for_each_run(patch, slots & filled(patch), add);
 }
 
 std::size_t Patches::list_together(std::size_t patch, std::uint64_t slots,

@@ -15,7 +15,7 @@ struct Target {
   std::size_t row;
   Position at;
   std::size_t slot;
-  /// Among the sorted points; set by whoever knows them.
+  /// The point that it must not use, in the order of the Sites. Patches leaves it unset.
   std::size_t left_out = no_point;
 };
 
@@ -33,10 +33,11 @@ class Patches {
   /// For places: the column in each slot of each patch, or no_point.
   [[nodiscard]] const std::vector<std::size_t>& places() const { return places_; }
 
-  /// Replaces `targets` with those in the slots whose bits are set, each beside the one before.
+  /// Replaces `targets` with those in the slots whose bits are set.
   void list(std::size_t patch, std::uint64_t slots, std::vector<Target>& targets) const;
 
-  /// The same as slots and positions, of which any 4 or 16 in turn lie together. Returns how many.
+  /// Lists the same targets' slots and positions in Morton order, so that the lanes of a vector lie
+  /// together. Returns how many there are.
   std::size_t list_together(std::size_t patch, std::uint64_t slots,
                             std::array<std::uint8_t, side * side>& listed,
                             std::array<Position, side * side>& positions) const;

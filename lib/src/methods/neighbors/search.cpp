@@ -1,12 +1,11 @@
-#include "methods/neighbors/search.hpp"
-
+// Sends a device the rules and the barriers that kernels/search.cl selects by.
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <numeric>
 
 #include "base/parallel.hpp"
-#include "methods/neighbors/evaluators.hpp"
+#include "methods/neighbors/on_device.hpp"
 #include "model/sight.hpp"
 
 namespace idwgrid::neighbors {

@@ -1,5 +1,11 @@
-// The host's pass over the targets. Vectors settle nearly all of them: in single precision where
-// the promise allows, then in double precision. What both leave in doubt goes to a NeighborQuery.
+// The host's pass over many targets, which selects their neighbours and weighs them in one go.
+//
+// A block of 64 by 64 cells gathers its candidates from the quadtree (gatherer.hpp), and each
+// quarter of it sifts those of the whole (vectors/sieve.hpp). A few cells at a time then lie across
+// the lanes of a vector, select among the rest (vectors/selector.hpp), and weigh what they selected
+// (vectors/fitter.hpp). A lane whose choice or value rounding could change is left in doubt. Single
+// precision goes first where the tolerance allows, and then double precision. What both leave in
+// doubt goes to a NeighborQuery and an Estimate.
 #pragma once
 
 #include <optional>
@@ -13,7 +19,7 @@ namespace idwgrid::neighbors {
 /// What a pass stores for each target. The indices count all of the caller's bands.
 struct Sweep {
   const Selection& selection;
-  /// Those of the task's bands, under its model.
+  /// Whether it stores the values of the task's bands, under the task's model.
   bool values = false;
   /// Where the number of selected points goes, and the distance to the nearest of them.
   std::vector<std::size_t> counts;
@@ -30,6 +36,9 @@ struct Sweep {
 void sweep(const Sites& sites, const Sweep& wanted, const Patches& patches,
            std::span<const std::uint64_t> slots, const Output& output);
 
+/// The sites of the neighbors method's evaluator on the host; nothing for any other evaluator.
+[[nodiscard]] const Sites* sites_on_host(const Evaluator& evaluator);
+
 /// Whether single precision may give some of the task's values. Places always take double.
 [[nodiscard]] bool starts_in_single(const Task& task);
 
@@ -37,7 +46,7 @@ void sweep(const Sites& sites, const Sweep& wanted, const Patches& patches,
 struct OpenPatch {
   std::size_t patch;
   Bounds box;
-  /// Those that are still to settle.
+  /// A bit for each target that is still to settle.
   std::uint64_t slots;
 };
 

@@ -1,4 +1,5 @@
-// The values of one vector of targets, from the points that they have selected.
+// The values of one vector of targets, from the points that they have selected. This is the fused
+// form of the mean and the plane, whose scalar forms are in estimators/.
 //
 // Highway's guard, which lets a header in once for each kind of vector.
 #if defined(IDWGRID_FITTER_HPP) == defined(HWY_TARGET_TOGGLE)

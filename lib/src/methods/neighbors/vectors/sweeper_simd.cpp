@@ -53,7 +53,7 @@ class Sweeper {
 
  private:
   using V = Vector<Real>;
-  /// One for each zone.
+  /// There is one list for each zone.
   using Lists = std::vector<List<Real>>;
   static constexpr Tag<Real> d{};
   static constexpr std::size_t room = Group<Real>::room;
@@ -307,7 +307,7 @@ class Sweeper {
       group_.left_out[i] = sites_.left_out(patches_.target(patch_, group_.slots[i]).column);
   }
 
-  /// Some of the group, whose box the level's lists are for.
+  /// Settles the group's members from `first` to `last`. The level's lists are for their box.
   void settle_part(std::size_t first, std::size_t last, const Bounds& box, std::size_t level,
                    std::size_t depth) {
     std::size_t length = 0;
@@ -342,7 +342,8 @@ class Sweeper {
     for (std::size_t start = first; start < last; start += lanes<Real>) settle_vector(start);
   }
 
-  /// False where they are too many to try each against every candidate.
+  /// Finds the barriers that may hide a candidate from the box. False where they are too many to
+  /// try each against every candidate.
   bool find_segments(const Bounds& box, std::size_t level) {
     if (!is_one_turn_) return false;
     for (const List<Real>& list : lists_at(level)) {
@@ -452,7 +453,7 @@ class Sweeper {
   const Output& output_;
   neighbors::Gatherer gatherer_;
   Sieve<Real> sieve_;
-  /// The nearest sites that a zone's list needs without barriers and with them; 0 for all.
+  /// How many of the nearest sites a zone's list needs, without barriers and with them; 0 for all.
   std::size_t places_ = 0;
   std::size_t depth_ = 0;
   /// Past this many near a patch, a query's index of them is quicker.

@@ -1,11 +1,39 @@
-// A device's search for each target's neighbours on its own: the host's half of kernels/search.cl.
+// The neighbors method on a device, and its parts.
 #pragma once
 
+#include <array>
+#include <memory>
 #include <vector>
 
-#include "methods/neighbors/bins.hpp"
+#include "methods/shared/device_task.hpp"
+#include "opencl/scan.hpp"
 
 namespace idwgrid::neighbors {
+
+/// The most neighbours that a device takes, since it ranks them in registers.
+inline constexpr std::size_t max_on_device = 64;
+
+[[nodiscard]] std::unique_ptr<Evaluator> on_device(const Task& task, const opencl::Device& device);
+
+/// The programs that on_device builds.
+[[nodiscard]] std::vector<opencl::Recipe> recipes(const Task& task, const opencl::Device& device);
+
+/// The points in square bins, with a summed-area table of the bins' counts. These are the arguments
+/// that kernels/bins.cl takes as `Bins`.
+struct Bins {
+  /// West, south, and bins for one unit of x and of y.
+  opencl::Buffer layout;
+  /// Columns and rows. The first of each is empty, and the outer ones hold all points beyond them.
+  std::array<std::uint32_t, 2> size{};
+  /// Where each bin's points start in `points`.
+  opencl::Buffer starts;
+  /// The points up to each bin's north-east corner.
+  opencl::Buffer table;
+  opencl::Buffer points;
+};
+
+[[nodiscard]] Bins bin_points(const PointList& points, const DeviceTask& on_device,
+                              opencl::Scanner& scanner);
 
 /// The targets that a device searches for.
 enum class Searched {
@@ -21,6 +49,7 @@ enum class Searched {
 /// The most points that a target keeps in all its sectors.
 [[nodiscard]] std::size_t places_in_sectors(const Selection& selection);
 
+/// A search of the bins for each target on its own: the host's half of kernels/search.cl.
 class DeviceSearch {
  public:
   /// `budget` is the points that one target may read.
