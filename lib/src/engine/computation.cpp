@@ -106,8 +106,7 @@ std::vector<std::string> band_names_of(const Interpolator& surface) {
 }
 
 Computation::Computation(Interpolator surface, const Targets& targets,
-                         const DeviceFinder& find_devices, std::span<const SourceBand> ranges,
-                         Tasks tasks)
+                         const DeviceFinder& find_devices, const OtherPoints& others, Tasks tasks)
     : surface_(std::move(surface)),
       targets_(targets),
       band_names_(band_names_of(surface_)),
@@ -127,11 +126,11 @@ Computation::Computation(Interpolator surface, const Targets& targets,
     return;
   }
   if (has_lines(model)) {
-    lines_ = std::make_shared<LineComputation>(surface_, targets_, find_devices);
+    lines_ = std::make_shared<LineComputation>(surface_, targets_, find_devices, others);
     adopt({lines_->plan()});
     return;
   }
-  if (tasks == Tasks::optional && ranges.empty() && series::is_quicker(surface_, targets_)) {
+  if (tasks == Tasks::optional && others.ranges.empty() && series::is_quicker(surface_, targets_)) {
     std::vector<std::span<const double>> values;
     for (const Band& band : surface_.points().bands) values.emplace_back(band.values);
     stations_.emplace(surface_, targets_);
@@ -141,7 +140,7 @@ Computation::Computation(Interpolator surface, const Targets& targets,
 
   empty_bands_.resize(bands);
   std::iota(empty_bands_.begin(), empty_bands_.end(), 0);
-  tasks_ = tasks_for(surface_, targets_, ranges);
+  tasks_ = tasks_for(surface_, targets_, others, tasks == Tasks::needed);
   for (const Task& task : tasks_) {
     for (const SourceBand& band : task.sources.bands()) std::erase(empty_bands_, band.index);
   }
@@ -205,7 +204,8 @@ void Computation::read_task(std::size_t task, const Window& area, Output& output
   }
 }
 
-void Computation::read(const Window& window, Cells cells, const Progress& progress) const {
+void Computation::read(const Window& window, Cells cells, const Progress& progress,
+                       std::span<double> log_weights) const {
   const Window whole = targets_.whole();
   if (!holds(whole, window)) {
     throw UsageError(message("the window reaches outside the grid's ", whole.columns, " x ",
@@ -233,7 +233,9 @@ void Computation::read(const Window& window, Cells cells, const Progress& progre
   }
   std::size_t done = 0;
   for (std::size_t i = 0; i < tasks_.size(); ++i) {
-    Output output(cells, window, tasks_[i].sources.bands());
+    Output output(cells, window, tasks_[i].sources.bands(),
+                  log_weights.empty() ? log_weights
+                                      : log_weights.subspan(i * window.cells(), window.cells()));
     read_task(i, window, output, progress, done, tasks_.size() * window.cells());
   }
 }

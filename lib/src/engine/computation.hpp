@@ -25,13 +25,12 @@ class LineComputation;
 
 class Computation {
  public:
-  /// Whether the caller needs tasks(), of which a series has none.
+  /// Whether the caller needs tasks() and their sums of weights, of which a series has none.
   enum class Tasks { optional, needed };
 
-  /// `ranges` is as Sources::group takes it.
   Computation(Interpolator surface, const Targets& targets,
               const DeviceFinder& find_devices = opencl::Device::all,
-              std::span<const SourceBand> ranges = {}, Tasks tasks = Tasks::optional);
+              const OtherPoints& others = {}, Tasks tasks = Tasks::optional);
   // Tasks refer to the members.
   Computation(const Computation&) = delete;
   Computation& operator=(const Computation&) = delete;
@@ -45,7 +44,10 @@ class Computation {
     return way_.load()->evaluators.at(0)->group_limits();
   }
 
-  void read(const Window& window, Cells cells, const Progress& progress) const;
+  /// `log_weights` is empty, or has room for the window once for each task. The tasks that give
+  /// sums of weights fill their part, as Output describes.
+  void read(const Window& window, Cells cells, const Progress& progress,
+            std::span<double> log_weights = {}) const;
   [[nodiscard]] std::vector<double> read_all(const Progress& progress = {}) const;
 
  private:

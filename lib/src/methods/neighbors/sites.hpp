@@ -10,8 +10,7 @@
 #include "methods/neighbors/barriers.hpp"
 #include "methods/neighbors/patches.hpp"
 #include "methods/shared/location_sums.hpp"
-#include "methods/shared/sorted_points.hpp"
-#include "methods/shared/value_summary.hpp"
+#include "methods/shared/packing.hpp"
 
 namespace idwgrid::neighbors {
 
@@ -66,10 +65,9 @@ class Sites : public SortedPoints {
   template <typename Visit>
   void for_each_reading(std::uint32_t site, std::size_t left_out, std::span<const double> values,
                         const Visit& visit) const {
-    const std::vector<std::uint32_t>& kept = task().sources.kept();
     for (std::uint32_t i = site; i < site + counts_[site]; ++i) {
-      const std::uint32_t source = tree().entries()[i].index;
-      const std::uint32_t point = kept.empty() ? source : kept[source];
+      const auto point =
+          static_cast<std::uint32_t>(task().sources.point(tree().entries()[i].index));
       if (i != left_out && (values.empty() || !std::isnan(values[point]))) visit(point, weight(i));
     }
   }

@@ -1,3 +1,0 @@
-#pragma once
-
-#include "methods/shared/packing.hpp"

@@ -1,3 +1,0 @@
-#pragma once
-
-#include "methods/shared/location_sums.hpp"
