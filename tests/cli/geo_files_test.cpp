@@ -24,8 +24,8 @@ void pack(const std::string& path, const std::string& bytes) {
 
 void check_four_points(const FilesJob& job, const std::string& input) {
   CAPTURE(input);
-  CHECK(std::abs(job.raster(input + " --extent 119,229,121,231 --cell 2").cells().at(0) - 7.68367) <
-        1e-4);
+  CHECK(std::abs(job.raster(input + " --extent 119,229,121,231 --cell 2 --fit mean").cells().at(0) -
+                 7.68367) < 1e-4);
 }
 
 /// The word of `text` that starts with `start`, without the full stop after it.
@@ -106,7 +106,7 @@ TEST_CASE("a file that holds no points is named for what it is") {
        {"RAW\0\0\0\0\0\0\0\0\0\x01 2 3\n"s, "binary data"},
        {"%PDF-1.4\n1 0 obj\n", "PDF"},
        {"7z\xBC\xAF\x27\x1C\0\0"s, "7-Zip"},
-       {"<?xml version=\"1.0\"?>\n<LandXML>\n<P>1 2 3</P>\n</LandXML>\n", "is XML"},
+       {"<?xml version=\"1.0\"?>\n<Survey>\n<P>1 2 3</P>\n</Survey>\n", "is XML"},
        {"<!DOCTYPE html>\n<html><body>Not found</body></html>\n", "web page"},
        {"[\n {\"x\": 1, \"y\": 2, \"z\": 3}\n]\n", "is JSON"}}));
   job.write("a.dat", bytes);

@@ -13,7 +13,7 @@ namespace {
 
 using Column = std::vector<double>;
 
-/// "quiet", "mends" or "stops".
+/// "quiet", "stops", or "mends" where there is any note.
 std::string verdict_on(PointSet points, const PointFacts& facts) {
   try {
     const Findings found = check_points(facts, [&](const Mends& mends) {
@@ -159,7 +159,9 @@ TEST_CASE("numbers without a name are degrees only by their decimals and their d
 TEST_CASE("far points stop only where they would shrink the site to a speck") {
   const PointFacts facts{.purpose = {.sets_extent = true}};
   const PointSet site = with_square({}, 5000, {5000, 5000}, 80);
-  CHECK(verdict_on(with_square(site, 1, {9000, 9000}, 1), facts) == "stops");
+  CHECK(verdict_on(with_square(site, 1, {19'000, 9000}, 1), facts) == "stops");
+  CHECK(verdict_on(with_square(site, 3, {7500, 7500}, 100), facts) == "stops");
+  CHECK(verdict_on(with_square(site, 1, {7500, 7500}, 1), facts) == "mends");
   CHECK(verdict_on(with_square(site, 1, {9000, 9000}, 1), {}) == "quiet");
   CHECK(verdict_on(with_square(site, 200, {4600, 4600}, 900), facts) == "quiet");
   CHECK(verdict_on(with_square(site, 4000, {9000, 9000}, 80), facts) == "quiet");

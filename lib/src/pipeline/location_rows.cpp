@@ -307,10 +307,21 @@ void far_outliers(const PointFacts& facts, Findings& found) {
   Bounds all = core;
   for (const Position at : places) {
     // The site goes on for as long as its points follow each other closely.
-    if (squared_gap(site, box_at(at)) <= size * size / 16) site = joined(site, box_at(at));
+    if (squared_gap(site, box_at(at)) <= size * size) site = joined(site, box_at(at));
     all = joined(all, box_at(at));
   }
   if (longer_side(all) <= 10 * longer_side(site)) return;
+  // A survey often lists its base station, some kilometres away, and the site can still be made
+  // out.
+  const auto is_far = [&](Position at) {
+    return at != places.back() && squared_gap(site, box_at(at)) > 0;
+  };
+  if (longer_side(all) <= 50 * longer_side(site) && std::ranges::none_of(places, is_far)) {
+    found.notes.push_back(prose("one point, at ", in_words(places.back()),
+                                ", lies far from the rest; ", extent_around(site),
+                                " maps the site alone"));
+    return;
+  }
   throw InputError(
       prose(about(facts), "most points lie near ", in_words(middle), ", and some as far away as ",
             in_words(places.back()),

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
-#include <tuple>
 
 #include "io/gdal/crs_facts.hpp"
 #include "pipeline/column_names.hpp"
@@ -164,8 +163,9 @@ void InputChecks::check_joined(Survey& survey, const Digest& digest,
   facts.repeats_by_nature = survey.has_las || survey.has_lines;
   facts.crs = facts_for(survey.crs);
   // No row mends the joined points.
-  std::ignore = check_points(
+  const Findings found = check_points(
       facts, [&](const Mends&) { return digest; }, CheckScope::joined);
+  for (const Prose& note : found.notes) survey.report.notes.push_back(note.text());
 }
 
 void InputChecks::check_destination(const Digest& degrees, const std::string& file, const Crs& to) {
