@@ -100,6 +100,9 @@ TEST_CASE("whole degrees are not taken without the minutes beside them") {
   CHECK_THAT(refusal(table, {.x = "l", .y = "b"}), mentions("--x 4+5+6 --y 1+2+3"));
   check_south_west(table, {.x = "4+5+6", .y = "b+bb+bbb"});
   CHECK(triples(table, {.x = "l", .y = "b", .angles = AngleForm::degrees}) == Numbers{-3, -40, 5});
+  const std::string apart = "lat,lon,lat_min,lon_min,z\n-40,-3,15.6,30.3,5\n";
+  CHECK_THAT(refusal(apart), mentions("--x 2+4 --y 1+3"));
+  check_south_west(apart, {.x = "2+4", .y = "1+3"});
   CHECK(triples("x,sx,y,sy,z\n3,1,40,1,5\n") == Numbers{3, 40, 5});
 }
 
@@ -108,6 +111,10 @@ TEST_CASE("a direction that is in doubt can be given") {
   CHECK_THAT(refusal(table), mentions("--x 2+W") && mentions("--x 2+E"));
   check_south_west(table, {.x = "2+W"});
   CHECK(read_text(table, {.x = "2+E"}).x == Numbers{3.505});
+  const std::string lettered = "lat,lon,z,h\n-40.26,3.505,5,W\n";
+  CHECK_THAT(refusal(lettered), mentions("--x 2+4"));
+  check_south_west(lettered, {.x = "2+4"});
+  CHECK_THAT(refusal("lon,Latitude(s),z\n1,2,3\n"), mentions("--y 2+N"));
 }
 
 TEST_CASE("what is no angle is refused") {

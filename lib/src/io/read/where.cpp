@@ -7,7 +7,7 @@
 
 #include "idwgrid/errors.hpp"
 #include "io/gdal/messages.hpp"
-#include "io/table/find_columns.hpp"
+#include "base/find_columns.hpp"
 #include "model/checks.hpp"
 
 namespace idwgrid {

@@ -191,7 +191,7 @@ std::size_t names_recognised(const std::vector<std::string_view>& names,
   };
   const auto has_axis = [&](Axis axis, const std::string& choice) {
     return has_given(choice) || std::ranges::any_of(names, [&](std::string_view name) {
-             return is_usual_name(name, axis) || is_rarer_name(name, axis);
+             return names_axis(name, axis);
            });
   };
   return static_cast<std::size_t>(std::ranges::count_if(options.values, has_given)) +

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "idwgrid/io.hpp"
-#include "io/table/find_columns.hpp"
+#include "base/find_columns.hpp"
 #include "io/table/names.hpp"
 
 namespace idwgrid::text {

@@ -81,13 +81,11 @@ std::optional<std::size_t> wanted_pair(Sample rows, const std::vector<Column>& c
                                        const ReadOptions& options) {
   if (!options.columns.empty()) return std::nullopt;
   if (options.x.empty() && options.y.empty()) {
-    const auto names_axis = [](const Column& column) {
-      return std::ranges::any_of(std::array{Axis::x, Axis::y}, [&](Axis axis) {
-        return is_usual_name(column.name, axis) || is_rarer_name(column.name, axis);
-      });
+    const auto is_coordinate = [](const Column& column) {
+      return names_axis(column.name, Axis::x) || names_axis(column.name, Axis::y);
     };
-    return std::ranges::count_if(columns, names_axis) >= 2 ? std::nullopt
-                                                           : column_of_pairs(rows, columns);
+    if (std::ranges::count_if(columns, is_coordinate) >= 2) return std::nullopt;
+    return column_of_pairs(rows, columns);
   }
   for (std::size_t i = 0; i < columns.size(); ++i) {
     const std::string name =
@@ -354,38 +352,49 @@ class CoordinateFinder {
     return words.size() <= 2 && beside(column, is_word) ? words : std::set<std::string_view>();
   }
 
-  /// Stops where both coordinates are followed by what may be their minutes or their hemispheres.
-  void check_parts() const {
-    std::array<std::size_t, 2> next{};
-    std::array<std::string, 2> joined;
-    bool may_have_minutes = true;
-    bool may_have_sides = true;
-    for (std::size_t i = 0; i < 2; ++i) {
-      const Coordinate& one = found_.both[i];
-      const std::string& name = columns_[one.column].name;
-      if (is_usual_name(name, both_axes[i]) && !axis_in_degrees(name)) return;
-      next[i] = one.fractions.empty() ? one.column + 1 : one.fractions.back() + 1;
-      for (std::size_t column = one.column; column <= next[i]; ++column)
-        joined[i] += message(column == one.column ? "" : "+", column + 1);
-      may_have_minutes &= one.fractions.empty() && is_whole(one.column) && holds_fractions(next[i]);
-      may_have_sides &=
-          !one.hemisphere && !sides_in(next[i]).empty() &&
-          mostly(rows_, one.column, [](std::string_view cell) { return cell[0] != '-'; });
-      if (may_have_minutes && is_whole(next[i]) && holds_fractions(next[i] + 1))
-        joined[i] += message("+", next[i] + 2);
+  /// The column that may hold the minutes of whole degrees: one named after them, or else the next.
+  [[nodiscard]] std::optional<std::size_t> likely_minutes(const Coordinate& one, Axis axis) const {
+    if (!one.fractions.empty() || !is_whole(one.column)) return std::nullopt;
+    for (std::size_t i = 0; i < columns_.size(); ++i) {
+      const std::vector<std::string> words = words_of(columns_[i].name);
+      if (!words.empty() && axis_in_degrees(words[0]) == axis && holds_fractions(i)) return i;
     }
-    // A unit or a flag would be the same after both.
-    may_have_sides = may_have_sides && !sides_in(next[0]).contains(*sides_in(next[1]).begin());
-    if (!may_have_minutes && !may_have_sides) return;
-    throw InputError(
-        prose(Location{file_, rows_[0].line + 1}, "columns ", next[0] + 1, " and ", next[1] + 1,
-              " may hold the coordinates' ", may_have_sides ? "hemispheres" : "minutes", ", as in ",
-              shown(trimmed(rows_[0].text)), "\nIf so, pass ",
-              may_have_sides ? prose("hemispheres"_option,
-                                     " with the words for north, south, east and "
-                                     "west, such as N,S,O,W")
-                             : prose("x"_option, " ", joined[0], " ", "y"_option, " ", joined[1]),
-              ". If not, pass ", "angles"_option, " degrees."));
+    return holds_fractions(one.column + 1) ? std::optional(one.column + 1) : std::nullopt;
+  }
+
+  /// Stops where other columns may hold the minutes or the hemispheres of the coordinates.
+  void check_parts() const {
+    const Coordinate& x = found_.both[0];
+    const Coordinate& y = found_.both[1];
+    if (is_usual_name(columns_[x.column].name, Axis::x) && !axis_in_degrees(columns_[x.column].name))
+      return;
+    const auto refuse = [&](const char* parts, const Prose& remedy) {
+      throw InputError(prose(Location{file_, rows_[0].line + 1}, "other columns may hold the ", parts,
+                             " of the coordinates, as in ", shown(trimmed(rows_[0].text)),
+                             "\nIf so, pass ", remedy, ". If not, pass ", "angles"_option, " degrees."));
+    };
+    const auto joined = [&](const Coordinate& one, std::size_t part) {
+      const bool has_seconds = part == one.column + 1 && is_whole(part) && holds_fractions(part) && holds_fractions(part + 1);
+      return message(" ", one.column + 1, "+", part + 1, has_seconds ? message("+", part + 2) : "");
+    };
+    const auto x_minutes = likely_minutes(x, Axis::x);
+    const auto y_minutes = likely_minutes(y, Axis::y);
+    if (x_minutes && y_minutes)
+      refuse("minutes", prose("x"_option, joined(x, *x_minutes), " ", "y"_option, joined(y, *y_minutes)));
+
+    const auto is_negative = [&](const Record& row) { return row.at(x.column).starts_with('-'); };
+    if ((x.hemisphere && y.hemisphere) || std::ranges::any_of(rows_, is_negative)) return;
+    const auto after = [](const Coordinate& one) { return one.column + one.fractions.size() + 1; };
+    for (const auto& [one, other] : {std::pair(after(x), after(y)), std::pair(x.column - 1, y.column - 1)}) {
+      // A unit or a flag would be the same beside both.
+      if (!sides_in(one).empty() && !sides_in(other).empty() && !sides_in(one).contains(*sides_in(other).begin()))
+        refuse("hemispheres", prose("hemispheres"_option, " with the words for north, south, east and west, such as N,S,O,W"));
+    }
+    for (std::size_t i = 0; i < columns_.size() && !x.hemisphere && found_.angles != Angles::none; ++i) {
+      const std::set<std::string_view> words = sides_in(i);
+      if (words.contains("W") && words.size() == 1 + words.count("E"))
+        refuse("hemisphere", prose("x"_option, joined(x, i)));
+    }
   }
 
   /// The title counts the coordinate to the west or south where, but for the axis and its unit,
@@ -404,7 +413,7 @@ class CoordinateFinder {
       return;
     const std::vector<std::string> shared = words_of(other);
     bool says_so = false;
-    bool says_more = false;
+    bool says_more = has_digit(title) && !has_digit(other);
     for (const std::string& word : words_of(title)) {
       const std::size_t end = lower.rfind(word) + word.size();
       if (std::ranges::count(shared, word) > 0 || has_digit(lower.substr(end, 1))) continue;
@@ -412,6 +421,8 @@ class CoordinateFinder {
       if ((side && side->axis == axis && side->degrees < 0) ||
           (is_x && is_listed(word, " degw lonw longw "))) {
         says_so = true;
+        // It may be a plural, as in "Latitude(s)".
+        says_more |= title.ends_with("(s)");
       } else if (!axis_in_degrees(word) &&
                  !is_listed(word, " deg degs degree degrees decimal dd dms grad grados ")) {
         says_more = true;

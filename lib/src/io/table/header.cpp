@@ -208,12 +208,16 @@ class HeaderFinder {
     const auto starts_quoted = [](const Record& record) {
       return trimmed(record.text).starts_with('"');
     };
-    const bool is_numbered = one_more && rows_are_numbered(20) && !is_label(header_.names[0]);
     const std::vector<Column> columns = tally(rows_, count + 1);
+    const bool is_numbered =
+        one_more && rows_are_numbered(20) && (!is_label(header_.names[0]) || columns[1].texts > 0);
     const bool is_quoted = one_more && starts_quoted(line()) && all_rows(starts_quoted) &&
                            (is_numbered || columns[0].numbers + columns[count].numbers > 0 ||
                             recognised({header_.names[0]}) > 0);
-    const bool is_counted = is_numbered && rows_are_numbered(1) && is_usual_first_name();
+    // A first name that is unknown may well be that of the rows' numbers.
+    const bool is_counted = is_numbered && rows_are_numbered(1) &&
+ (recognised({header_.names[0]}) > 0 || is_value_name(header_.names[0]) ||
+ (used_after(0).empty() && !used_after(1).empty()));
     if (!header_.names[0].empty() && (is_quoted || is_counted)) {
       header_.names.insert(header_.names.begin(), "");
       return;
@@ -222,11 +226,6 @@ class HeaderFinder {
     const bool ends_in_number = columns[count - 1].numbers > columns[count - 1].texts;
     if (columns[count].numbers == 0 && std::ranges::count(used_after(0), count - 1) > 0) return;
     if (is_numbered || ends_in_number) disagree(columns[count].numbers > 0);
-  }
-
-  /// A first name that is unknown may well be that of the rows' numbers.
-  [[nodiscard]] bool is_usual_first_name() const {
-    return recognised({header_.names[0]}) > 0 || is_value_name(header_.names[0]);
   }
 
   /// Names have no say where the user counts the columns, unless numbers may have been split.
@@ -263,17 +262,15 @@ class HeaderFinder {
   void check_titles() const {
     if (dialect_.width != 3 || !(options_.x + options_.y + options_.columns).empty()) return;
     for (const Record& title : records_.first(dialect_.first_row)) {
-      const std::vector<std::string> words = words_of(title.text);
-      const auto place = [&](Axis axis) {
-        return std::ranges::find_if(words, [&](const std::string& word) {
-          return is_usual_name(word, axis) || axis_in_degrees(word) == axis;
-        });
-      };
-      // A title that gives a position has numbers, and one that lists the columns is the last.
-      const bool is_last = &title == &records_[dialect_.first_row - 1];
-      if (place(Axis::x) == words.end() || place(Axis::y) == words.end() || numbers_in(title) > 0 ||
-          (!is_last && is_comment(title)) ||
-          (place(Axis::x) < place(Axis::y) && place(Axis::y) + 1 != words.end()))
+      std::vector<std::string> words = words_of(title.text);
+      std::erase_if(words, [](const std::string& word) { return is_listed(word, " m ft deg "); });
+      const auto pair = std::ranges::adjacent_find(words, [](const auto& one, const auto& next) {
+        return names_recognised({one, next}, {}) == 2;
+      });
+      // A title may give a position, or speak of the north east.
+      if (pair == words.end() || numbers_in(title) > 0 ||
+          (hemisphere_in(*pair) && pair != words.begin() && words.size() > 3) ||
+          (names_axis(*pair, Axis::x) && (pair + 2 != words.end() || words.size() != 3)))
         continue;
       throw InputError(prose(Location{file_, title.line + 1}, shown(trimmed(title.text)),
                              " names coordinates, and doesn't fit the rows as a header\nGive the "

@@ -144,6 +144,12 @@ bool Layout::may_be_row(const Record& comment) const {
   return roles.fits(row) && has(Axis::x) && has(Axis::y);
 }
 
+bool Layout::turns_axes(const Record& comment) const {
+  return !syntax.comment && header.record && comment.fields.size() == roles.width &&
+         names_axis(comment.at(roles.used[0]), Axis::y) &&
+         names_axis(comment.at(roles.used[1]), Axis::x) && record_key(comment) != preamble.header;
+}
+
 bool Layout::in_degrees() const {
   const std::optional<PairColumn>& pair = roles.coordinates.pair;
   return roles.coordinates.angles == Angles::any ||

@@ -49,6 +49,8 @@ struct Layout {
   [[nodiscard]] bool is_marker(const Record& record) const;
   /// Whether a comment may as well be a row whose id starts with #.
   [[nodiscard]] bool may_be_row(const Record& comment) const;
+  /// Whether a comment is another header, which names y where the rows have x.
+  [[nodiscard]] bool turns_axes(const Record& comment) const;
   /// Whether the coordinates are degrees by the way that they are written.
   [[nodiscard]] bool in_degrees() const;
 };

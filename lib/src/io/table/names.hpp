@@ -21,6 +21,10 @@ inline constexpr std::string_view second_words =
 /// Such as e or gps_lon. It counts only where no column has a usual name, since n may be a count.
 [[nodiscard]] bool is_rarer_name(std::string_view name, Axis axis);
 
+[[nodiscard]] inline bool names_axis(std::string_view name, Axis axis) {
+  return is_usual_name(name, axis) || is_rarer_name(name, axis);
+}
+
 /// The axis of a name for longitude or latitude.
 [[nodiscard]] std::optional<Axis> axis_in_degrees(std::string_view name);
 

@@ -45,8 +45,7 @@ void NonDataLines::take_words(const Record& record) {
   header_ = record.from(0);
   header_line_ = record.line + 1;
   names_axes_ = names_recognised(record.fields, {}) >= 2;
-  has_same_axes_ = (is_usual_name(x, Axis::x) || is_rarer_name(x, Axis::x)) &&
-                   (is_usual_name(y, Axis::y) || is_rarer_name(y, Axis::y));
+  has_same_axes_ = names_axis(x, Axis::x) && names_axis(y, Axis::y);
   is_judged_ = false;
 }
 

@@ -80,7 +80,7 @@ class RowCollector {
         if (used != starts[i]) parse(i, used);
         const Rows& rows = parsers_[i].rows();
         append(rows);
-        if (!rows.label.empty()) judge_last_row(std::string(rows.label));
+        if (!rows.label.empty()) judge_row(size() - 1, std::string(rows.label));
         used += rows.bytes;
         if (rows.fault == Fault::open_quote && !is_last && used > 0) return used;
         if (rows.fault != Fault::none) used += pass_fault(rows, text.substr(used));
@@ -140,7 +140,9 @@ class RowCollector {
                                       tables_left_out_, " times in all, with ", lines_left_out_,
                                       " lines"));
     }
-    if (size() > 0) judge_last_row("");
+    for (const std::size_t from_end : {2U, 1U}) {
+      if (size() >= from_end) judge_row(size() - from_end, "");
+    }
     sum_up_to(size());
     if (!first_label_.empty() && all_.are_given_by(columns_, 0, first_label_))
       leave_out_total(0, first_label_, 0);
@@ -173,18 +175,17 @@ class RowCollector {
   void sum_up_to(std::size_t end) {
     if (end <= summed_) return;
     all_.add(columns_, summed_, end);
-    if (!last_total_.empty()) group_.add(columns_, summed_, end);
+    if (has_totals_) group_.add(columns_, summed_, end);
     summed_ = end;
   }
 
   /// A label in the first row is judged once all the others are known.
-  void judge_last_row(const std::string& label) {
-    const std::size_t row = size() - 1;
+  void judge_row(std::size_t row, const std::string& label) {
     // Where several points have such a label, it is a code.
     if (row < summed_ || (!label.empty() && labelled_points_ > 1)) return;
-    // Other statistics, such as the spread, may follow a total.
-    const bool follows = !label.empty() && !last_total_.empty() && label != last_total_ &&
-                         good_rows_ == total_at_ + 1;
+    // A measure of spread isn't checked, so it counts only right below a total.
+    const bool follows = has_totals_ && good_rows_ == total_at_ + 1 &&
+                         has_word(label, " sd std stdev stddev variance range median count ");
     sum_up_to(row);
     if (follows || all_.are_given_by(columns_, row, label) ||
         group_.are_given_by(columns_, row, label)) {
@@ -198,7 +199,7 @@ class RowCollector {
   }
 
   void leave_out_total(std::size_t row, const std::string& label, std::size_t line) {
-    if (last_total_.empty()) {
+    if (!std::exchange(has_totals_, true)) {
       table_.warnings.push_back(
           prose(Location{file_, line}, "the row ", label.empty() ? "" : shown(label) + " ", "at (",
                 columns_[0][row], ", ", columns_[1][row],
@@ -212,7 +213,6 @@ class RowCollector {
     std::ranges::for_each(table_.extra_texts, erase);
     std::ranges::for_each(table_.extra_numbers, erase);
     ++report_.other_lines;
-    last_total_ = label;
     total_at_ = good_rows_;
     group_ = {};
   }
@@ -368,7 +368,7 @@ class RowCollector {
   RowSums group_;
   std::size_t summed_ = 0;
   std::string first_label_;
-  std::string last_total_;
+  bool has_totals_ = false;
   /// `good_rows_` at the last total.
   std::size_t total_at_ = 0;
   std::size_t labelled_points_ = 0;

@@ -1,14 +1,11 @@
-#include "io/table/find_columns.hpp"
+#include "base/find_columns.hpp"
 
 #include <algorithm>
 #include <charconv>
 #include <optional>
 
 #include "base/compiler.hpp"
-#include "base/numbers.hpp"
 #include "idwgrid/errors.hpp"
-#include "io/table/encoding.hpp"
-#include "io/table/records.hpp"
 
 namespace idwgrid {
 namespace {
@@ -153,9 +150,10 @@ void refuse_columns(const std::vector<std::string>& names, const std::string& fi
   }
   if (names.size() > max_listed) list += message(", and so on to ", names.size());
   // The name that was asked for may be among these.
-  const auto foreign = std::ranges::find_if_not(names, is_utf8);
-  const Prose encoding =
-      foreign == names.end() ? Prose{} : prose("\n", text::encoding_fault(*foreign));
+  const Prose encoding = std::ranges::all_of(names, is_utf8)
+                             ? Prose{}
+                             : prose("\nSome names aren't UTF-8 text. Name their encoding, such as ",
+                                     "encoding"_option, " CP1252 or ", "encoding"_option, " UTF-16.");
   throw InputError(prose(Location{file}, cause, "\n", remedy, ". ",
                          names.empty() ? "There are no columns" : "The columns are ", list, ".",
                          encoding));
