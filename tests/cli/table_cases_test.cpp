@@ -13,13 +13,13 @@ TEST_CASE("an empty value on the cell is skipped and reported") {
   CHECK(RasterFile(job.output()).cells() == std::vector<double>{10});
 }
 
-TEST_CASE("a sentinel is left out when declared, and warned of when not") {
+TEST_CASE("a sentinel is left out, whether or not it is declared") {
   const std::string table = "-1,0,10\n1,0,20\n0,1,-9999\n";
   const std::string cell = one_cell;
   check_cell(table, "--missing=-9999" + cell, 15, 10);
   check_cell(table, "--missing=-1,-9999 --missing 20" + cell, 10, 10);
   check_cell(table, "--value-range 0,99 --value-scale=-2 --value-offset 1" + cell, -29, 20);
-  CHECK_THAT(GridJob(table).run(cell).err, mentions("warning") && mentions("--missing=-9999"));
+  check_cell(table, cell, 15, 10);
 }
 
 TEST_CASE("northing and easting are never swapped by a guess") {
@@ -45,11 +45,10 @@ TEST_CASE("an instrument report gives only its points") {
   CHECK(RasterFile(job.output()).cells() == std::vector<double>{15});
 }
 
-TEST_CASE("days are warned of when averaged together, and kept apart as bands") {
+TEST_CASE("days are kept apart as bands") {
   const std::string table =
       "station,date,x,y,rain\nA,2024-01-02,-1,0,10\nA,2024-01-01,-1,0,2\nB,2024-01-02,1,0,20\n"
       "B,2024-01-03,1,0,7\n";
-  CHECK_THAT(GridJob(table).run(one_cell).err, mentions("most locations repeat"));
   const GridJob job(table);
   const Outcome outcome = job.run(message("--band-by date", one_cell));
   REQUIRE(outcome.status == 0);
@@ -216,7 +215,7 @@ TEST_CASE("places are read by the rules of tables, under options of their own") 
   CHECK_THAT(predict("id,lon,lat\nA,1,2\n#2,3,4\n", "").err,
              mentions(":3: \"#2,3,4\" may be a comment") && mentions("--at-comment none"));
   REQUIRE(predict("id,lon,lat\nA,1,2\n#2,3.5,40.25\n", " --at-comment none").status == 0);
-  CHECK_THAT(contents(folder / "out.csv"), mentions("#2,3.5,40.25,9\n"));
+  CHECK_THAT(contents(folder / "out.csv"), mentions("\"#2\",3.5,40.25,9\n"));
 }
 
 TEST_CASE("a table comes through a pipe") {

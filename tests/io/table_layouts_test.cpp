@@ -101,7 +101,8 @@ TEST_CASE("a header that may have shifted is refused") {
   CHECK_THAT(refusal("# Lat deg Lon deg Depth m\n1 2 3\n"), mentions("--columns yxz"));
   for (const char* title : {"N E Z", "Hochwert Rechtswert Höhe", "Depth East North"})
     CHECK_THAT(refusal(message(title, "\n1,2,3\n")), mentions("--columns yxz"));
-  for (const char* title : {"Easting Northing Level (m) AOD", "North field, east end", "# Survey of the north east corner", "# coordinates are x and y"})
+  for (const char* title : {"Easting Northing Level (m) AOD", "North field, east end",
+                            "# Survey of the north east corner", "# coordinates are x and y"})
     CHECK(triples(message(title, "\n1,2,3\n")) == Numbers{1, 2, 3});
   const std::string turned = "# x,y,z\n1,2,3\n# y,x,z\n5,4,6\n";
   CHECK_THAT(refusal(turned), mentions(":3: ") && mentions("--comment '#'"));
@@ -162,7 +163,8 @@ TEST_CASE("rows of totals and means are left out with a warning") {
   for (const char* end :
        {"Total,340,680,20\n", "TOTAL:,0,0,20\n", "Grand total,113,227,20\n", ",340,680,20\n",
         "Mittelwert,113.3,226.7,6.7\n", "Yhteens\u00E4,340,680,20\n", "Median,110,220,6\n",
-        "Keskiarvo,113.33,226.67,6.67\n", "Yhteensä,340,680,20\nKeskiarvo,113.33,226.67,6.67\n", "Min,100,200,5\nMax,130,260,9\nSD,15,31,2\n",
+        "Keskiarvo,113.33,226.67,6.67\n", "Yhteensä,340,680,20\nKeskiarvo,113.33,226.67,6.67\n",
+        "Min,100,200,5\nMax,130,260,9\nSD,15,31,2\n",
         "Sum,340,680,20\nMean,113,227,7\n\nSource: port\n"}) {
     CAPTURE(end);
     CHECK(triples(header + rows + end) == three_points);

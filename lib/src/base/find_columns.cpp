@@ -150,10 +150,11 @@ void refuse_columns(const std::vector<std::string>& names, const std::string& fi
   }
   if (names.size() > max_listed) list += message(", and so on to ", names.size());
   // The name that was asked for may be among these.
-  const Prose encoding = std::ranges::all_of(names, is_utf8)
-                             ? Prose{}
-                             : prose("\nSome names aren't UTF-8 text. Name their encoding, such as ",
-                                     "encoding"_option, " CP1252 or ", "encoding"_option, " UTF-16.");
+  const Prose encoding =
+      std::ranges::all_of(names, is_utf8)
+          ? Prose{}
+          : prose("\nSome names aren't UTF-8 text. Name their encoding, such as ",
+                  "encoding"_option, " CP1252 or ", "encoding"_option, " UTF-16.");
   throw InputError(prose(Location{file}, cause, "\n", remedy, ". ",
                          names.empty() ? "There are no columns" : "The columns are ", list, ".",
                          encoding));

@@ -5,9 +5,9 @@
 
 #include <cmath>
 
+#include "base/find_columns.hpp"
 #include "idwgrid/errors.hpp"
 #include "io/gdal/messages.hpp"
-#include "base/find_columns.hpp"
 #include "model/checks.hpp"
 
 namespace idwgrid {

@@ -9,8 +9,8 @@
 #include <string_view>
 #include <vector>
 
-#include "idwgrid/io.hpp"
 #include "base/find_columns.hpp"
+#include "idwgrid/io.hpp"
 #include "io/table/names.hpp"
 
 namespace idwgrid::text {

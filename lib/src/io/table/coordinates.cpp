@@ -366,31 +366,40 @@ class CoordinateFinder {
   void check_parts() const {
     const Coordinate& x = found_.both[0];
     const Coordinate& y = found_.both[1];
-    if (is_usual_name(columns_[x.column].name, Axis::x) && !axis_in_degrees(columns_[x.column].name))
+    if (is_usual_name(columns_[x.column].name, Axis::x) &&
+        !axis_in_degrees(columns_[x.column].name))
       return;
     const auto refuse = [&](const char* parts, const Prose& remedy) {
-      throw InputError(prose(Location{file_, rows_[0].line + 1}, "other columns may hold the ", parts,
-                             " of the coordinates, as in ", shown(trimmed(rows_[0].text)),
-                             "\nIf so, pass ", remedy, ". If not, pass ", "angles"_option, " degrees."));
+      throw InputError(prose(Location{file_, rows_[0].line + 1}, "other columns may hold the ",
+                             parts, " of the coordinates, as in ", shown(trimmed(rows_[0].text)),
+                             "\nIf so, pass ", remedy, ". If not, pass ", "angles"_option,
+                             " degrees."));
     };
     const auto joined = [&](const Coordinate& one, std::size_t part) {
-      const bool has_seconds = part == one.column + 1 && is_whole(part) && holds_fractions(part) && holds_fractions(part + 1);
+      const bool has_seconds = part == one.column + 1 && is_whole(part) && holds_fractions(part) &&
+                               holds_fractions(part + 1);
       return message(" ", one.column + 1, "+", part + 1, has_seconds ? message("+", part + 2) : "");
     };
     const auto x_minutes = likely_minutes(x, Axis::x);
     const auto y_minutes = likely_minutes(y, Axis::y);
     if (x_minutes && y_minutes)
-      refuse("minutes", prose("x"_option, joined(x, *x_minutes), " ", "y"_option, joined(y, *y_minutes)));
+      refuse("minutes",
+             prose("x"_option, joined(x, *x_minutes), " ", "y"_option, joined(y, *y_minutes)));
 
     const auto is_negative = [&](const Record& row) { return row.at(x.column).starts_with('-'); };
     if ((x.hemisphere && y.hemisphere) || std::ranges::any_of(rows_, is_negative)) return;
     const auto after = [](const Coordinate& one) { return one.column + one.fractions.size() + 1; };
-    for (const auto& [one, other] : {std::pair(after(x), after(y)), std::pair(x.column - 1, y.column - 1)}) {
+    for (const auto& [one, other] :
+         {std::pair(after(x), after(y)), std::pair(x.column - 1, y.column - 1)}) {
       // A unit or a flag would be the same beside both.
-      if (!sides_in(one).empty() && !sides_in(other).empty() && !sides_in(one).contains(*sides_in(other).begin()))
-        refuse("hemispheres", prose("hemispheres"_option, " with the words for north, south, east and west, such as N,S,O,W"));
+      if (!sides_in(one).empty() && !sides_in(other).empty() &&
+          !sides_in(one).contains(*sides_in(other).begin()))
+        refuse("hemispheres",
+               prose("hemispheres"_option,
+                     " with the words for north, south, east and west, such as N,S,O,W"));
     }
-    for (std::size_t i = 0; i < columns_.size() && !x.hemisphere && found_.angles != Angles::none; ++i) {
+    for (std::size_t i = 0; i < columns_.size() && !x.hemisphere && found_.angles != Angles::none;
+         ++i) {
       const std::set<std::string_view> words = sides_in(i);
       if (words.contains("W") && words.size() == 1 + words.count("E"))
         refuse("hemisphere", prose("x"_option, joined(x, i)));

@@ -215,9 +215,10 @@ class HeaderFinder {
                            (is_numbered || columns[0].numbers + columns[count].numbers > 0 ||
                             recognised({header_.names[0]}) > 0);
     // A first name that is unknown may well be that of the rows' numbers.
-    const bool is_counted = is_numbered && rows_are_numbered(1) &&
- (recognised({header_.names[0]}) > 0 || is_value_name(header_.names[0]) ||
- (used_after(0).empty() && !used_after(1).empty()));
+    const bool is_counted =
+        is_numbered && rows_are_numbered(1) &&
+        (recognised({header_.names[0]}) > 0 || is_value_name(header_.names[0]) ||
+         (used_after(0).empty() && !used_after(1).empty()));
     if (!header_.names[0].empty() && (is_quoted || is_counted)) {
       header_.names.insert(header_.names.begin(), "");
       return;

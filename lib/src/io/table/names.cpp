@@ -59,7 +59,8 @@ bool is_usual_name(std::string_view name, Axis axis) {
 }
 
 bool is_rarer_name(std::string_view name, Axis axis) {
-  return is_listed(bare_name(name), axis == Axis::x ? " e xlocation rechtswert ostwert " : " n ylocation hochwert nordwert ") ||
+  return is_listed(bare_name(name), axis == Axis::x ? " e xlocation rechtswert ostwert "
+                                                    : " n ylocation hochwert nordwert ") ||
          (axis_in_degrees(name) == axis && !may_name_length(name));
 }
 
@@ -84,7 +85,8 @@ bool suggests_id(std::string_view name) {
   const std::string bare = bare_name(name);
   const std::vector<std::string> words = words_of(name);
   constexpr std::string_view ids =
-      " id ids uid fid no nr nro num number nummer numero número numéro 编号 番号 номер Номер code codigo código key idx "
+      " id ids uid fid no nr nro num number nummer numero número numéro 编号 番号 номер Номер code "
+      "codigo código key idx "
       "ref ";
   constexpr std::string_view things =
       " sample well hole borehole stn sta station site plot point punkt punto record row serial "

@@ -189,8 +189,10 @@ void RowParser::add_record(const Record& record, std::vector<double>& cells) {
   } else if (is_comment(record) && layout_.may_be_row(record)) {
     fail(Fault::unsettled, record_fault(record, layout_));
   } else if (is_comment(record) && layout_.turns_axes(record)) {
-    fail(Fault::unsettled, prose(shown(trimmed(record.text)), " is a header with x and y in other columns",
-         "\nGive the rows below it as a file of their own. If it is only a comment, pass ", "comment"_option, " '#'."));
+    fail(Fault::unsettled,
+         prose(shown(trimmed(record.text)), " is a header with x and y in other columns",
+               "\nGive the rows below it as a file of their own. If it is only a comment, pass ",
+               "comment"_option, " '#'."));
   } else if (is_comment(record) || layout_.is_marker(record)) {
     ++rows_.comments;
   } else if (record.filled() > 0) {
