@@ -24,6 +24,18 @@ TEST_CASE("logarithms and bearings have an area, and no volume") {
   CHECK_THAT(outcome.err, !mentions("volume"));
 }
 
+TEST_CASE("a map that isn't true to scale has no area until it is reprojected") {
+  // At 60 degrees north, a square of 200 m in Web Mercator is one of 100 m on the ground.
+  const GridJob job(
+      "x,y,z\n334000,8399700,1\n334200,8399700,2\n334000,8399900,3\n334200,8399900,4\n");
+  const std::string options = "--crs EPSG:3857 --size 100,100 --device host --json --overwrite ";
+  const Outcome outcome = job.run(options);
+  CHECK_FALSE(summary(outcome)["area"].IsValid());
+  CHECK_THAT(outcome.err, mentions("--to-crs utm gives them"));
+  CHECK(std::abs(summary(job.run(options + "--to-crs utm")).GetDouble("area") - 10'000) < 100);
+  CHECK(summary(job.run(options + "--distance planar")).GetDouble("area") == 40'000);
+}
+
 TEST_CASE("a grid in degrees has its area on the sphere, and no volume") {
   const auto json =
       summary(GridJob("lon,lat,z\n1,2,3\n").run("--extent=-180,0,180,90 --cell 10 --json"));

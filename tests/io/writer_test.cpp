@@ -161,6 +161,7 @@ TEST_CASE("a raster's CRS is the one given, whether or not WKT1 can express it")
   CAPTURE(definition);
   OneCell cell({1});
   cell.points.crs = crs_from(definition).wkt;
+  cell.points.geographic = crs_from(definition).geographic;
   const RasterFile file = cell.write({});
   OGRSpatialReference given;
   REQUIRE(given.SetFromUserInput(definition.c_str()) == OGRERR_NONE);

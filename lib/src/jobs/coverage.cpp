@@ -6,7 +6,10 @@
 #include <numbers>
 
 #include "base/message.hpp"
+#include "io/gdal/crs_facts.hpp"
 #include "model/metric.hpp"
+#include "model/plane.hpp"
+#include "pipeline/checks.hpp"
 
 namespace idwgrid {
 namespace {
@@ -47,6 +50,12 @@ CellSource summing_areas(const CellSource& source, std::vector<double>& areas) {
 
 std::string describe_coverage(const TimedReport& written, const PointSet& points, const Crs& crs,
                               Json& json) {
+  if (crs.known() && !crs.geographic && !written.is_measured_flat &&
+      std::abs(area_scale(facts_of(crs), centre_of(points.bounds())) - 1) > 0.02) {
+    return prose("\nno area or volume, since ", crs.name, " isn't true to scale here; ",
+                 "to-crs"_option, " utm gives them")
+        .text();
+  }
   const std::string length = crs.geographic ? "m" : symbol_of(crs.unit);
   const std::string name = points.bands[0].name;
   const bool has_several = written.areas.size() > 1;

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "base/dates.hpp"
 #include "io/raster/cube.hpp"
-#include "io/table/dates.hpp"
 #include "jobs/run.hpp"
 
 namespace idwgrid {

@@ -90,6 +90,7 @@ void SurfaceCells::check(const WrittenCells& written) const {
     if (steps_.transform == Transform::none)
       report_.volumes.push_back(cells.mean * report_.areas[band]);
   }
+  report_.is_measured_flat = surface_.model().distance == Distance::planar;
   report_.plan = plan_();
   report_.compute_seconds += written.compute_seconds;
   report_.write_seconds += written.write_seconds;

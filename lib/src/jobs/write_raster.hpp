@@ -21,6 +21,8 @@ struct TimedReport : WriteReport {
   /// Longitude and latitude give square metres, and no volumes. Nor has a transformed value one.
   std::vector<double> areas;
   std::vector<double> volumes;
+  /// The user has asked for measures on the map, whatever its scale.
+  bool is_measured_flat = false;
 };
 
 /// What turns the cells that are interpolated into those that are written.
