@@ -45,6 +45,8 @@ def scene(kind, count=24_000, seed=0):
 
 
 def check_promise(table, **options):
+    # Some of the scenes have values that could pass for codes.
+    options["missing"] = "none"
     lazy = idwgrid.dask.grid(dd.from_pandas(table, npartitions=3), **GRID | SMALL | options)
     own = {k: v for k, v in options.items() if k not in (*SMALL, "dtype")}
     own |= {"weight": table.w} if "weight" in own else {}
@@ -171,7 +173,7 @@ def test_a_point_of_weight_0_changes_nothing():
 def test_a_template_gives_its_own_coordinates():
     points = dd.from_pandas(scene("even", 50), npartitions=2)
     like = xarray.DataArray(
-        np.ones((30, 40)), {"y": np.arange(30, 0, -1) / 7, "x": np.arange(40) / 7}
+        np.ones((30, 40)), {"y": SOUTH + np.arange(30, 0, -1) / 7, "x": WEST + np.arange(40) / 7}
     )
     assert (idwgrid.dask.grid(points, like=like, chunks=16) + like).shape == like.shape
 

@@ -146,7 +146,8 @@ class ThroughQgisProcess(unittest.TestCase):
             provide(folder, DOCS / "qgis.md", command)
             # The plugin is enabled already, which qgis_process takes for an error.
             if " enable " in command:
-                subprocess.run([QGIS_PROCESS, "plugins", "disable", "idwgrid_qgis"], check=True)
+                words = [QGIS_PROCESS, "plugins", "disable", "idwgrid_qgis"]
+                subprocess.run(words, check=True, capture_output=True)
             words = [QGIS_PROCESS, *command.split()[1:]]
             subprocess.run(words, cwd=folder, check=True, capture_output=True)
         assert 19 < value_range(str(folder / "level.tif"))[0] < 26

@@ -119,7 +119,7 @@ class Job(core.QgsProcessingAlgorithm):
         if preset == "lake" and "mask" in known:
             options.setdefault("mask", options["fixed"].rpartition("=")[0])
         if output := self.parameterAsOutputLayer(parameters, "OUTPUT", context):
-            if output.startswith(("ogr:", "postgres:")):
+            if output.startswith(("ogr:", "postgres:")) or "|layername=" in output:
                 raise core.QgsProcessingException(
                     "Choose Save to File for the output. In an existing GeoPackage it becomes a "
                     "layer beside the others."

@@ -4,6 +4,7 @@ import itertools
 import os
 from typing import Any
 
+from osgeo import gdal
 from qgis.core import (
     QgsCoordinateReferenceSystem,
     QgsFeatureRequest,
@@ -78,6 +79,18 @@ def _file_of(layer: Any) -> str:
     return path if os.path.exists(path) else ""
 
 
+def _crs_with_heights(layer: Any) -> str:
+    """As WKT, where the layer's file has one. QGIS drops the heights' unit and datum from a CRS."""
+    if layer is None or layer.providerType() != "ogr" or layer.crs() != layer.dataProvider().crs():
+        return ""
+    parts = QgsProviderRegistry.instance().decodeUri("ogr", layer.source())
+    path = "".join(parts.get(key) or "" for key in ("vsiPrefix", "path", "vsiSuffix"))
+    file = gdal.OpenEx(path, gdal.OF_VECTOR)
+    own = file and file.GetLayer(parts.get("layerName") or parts.get("layerId") or 0)
+    crs = None if own is None else own.GetSpatialRef()
+    return crs.ExportToWkt(["FORMAT=WKT2"]) if crs is not None and crs.GetAxesCount() > 2 else ""
+
+
 class Layers:
     """Those of one run."""
 
@@ -136,7 +149,6 @@ class Layers:
             raise QgsProcessingException(self._algorithm.invalidSourceError(self._parameters, name))
         path = str(QgsProcessingUtils.generateTempFilename(f"{name.lower()}.gpkg"))
         self._copied.append(name)
-        self.names[path] = source.sourceName()
         options = QgsVectorFileWriter.SaveVectorOptions()
         options.driverName = "GPKG"
         options.fileEncoding = "UTF-8"
@@ -164,6 +176,15 @@ class Layers:
             self._feedback.setProgress(100 * copied / max(source.featureCount(), copied))
         if writer.hasError():
             raise QgsProcessingException(f"{name} can't be copied: {writer.errorMessage()}")
+        # Only this closes the file.
+        del writer
+        layer = self._algorithm.parameterAsVectorLayer(self._parameters, name, self._context)
+        if (crs := _crs_with_heights(layer)) and not self._feedback.isCanceled():
+            flat, path = path, path.removesuffix(".gpkg") + "_heights.gpkg"
+            words = ["-a_srs", crs, "-dsco", "VERSION=1.2", "-lco", "SPATIAL_INDEX=NO"]
+            if gdal.VectorTranslate(path, flat, options=words) is None:
+                raise QgsProcessingException(f"{name} can't be copied: {gdal.GetLastErrorMsg()}")
+        self.names[path] = source.sourceName()
         return path
 
     def raster(self, name: str) -> str:

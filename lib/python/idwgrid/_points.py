@@ -14,6 +14,7 @@ from ._arrays import Floats, floats, is_a
 from ._checks import refusal
 from ._crs import crs_from
 from ._errors import InputError, UsageError, warn
+from ._heights import heights_of
 from ._vertices import Vertices
 
 if TYPE_CHECKING:
@@ -38,15 +39,22 @@ class Bands:
     def labels(self) -> list[str]:
         return [self.quantity or name for name in self.names]
 
+    def hold(self, *quantities: str, if_unnamed: bool) -> bool:
+        """Whether every band is named as one of these, such as "height", or as z."""
+
+        def holds(label: str) -> bool:
+            if label.lower().startswith("value"):
+                return if_unnamed
+            return _core.quantity_named(label) in ("unnamed", *quantities)
+
+        return all(map(holds, self.labels))
+
     def crs_among(self, crs: CRS | None, if_unnamed: bool) -> CRS | None:
-        """The CRS for a map of these values. Its vertical part would label them as heights."""
+        """The CRS for a map of these values. A vertical part labels them as heights or depths."""
         if crs is None or len(crs.axis_info) < 3:
             return crs
-        said = [
-            band == self.geometry_z or _core.names_heights(label)
-            for band, label in enumerate(self.labels)
-        ]
-        return crs if all(if_unnamed if each is None else each for each in said) else crs.to_2d()
+        quantity = "depth" if heights_of(crs).metres < 0 else "height"
+        return crs if self.hold(quantity, if_unnamed=if_unnamed) else crs.to_2d()
 
 
 @dataclass(frozen=True)

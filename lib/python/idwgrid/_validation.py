@@ -13,7 +13,7 @@ from ._covariate import Covariate, covariate_from
 from ._crs import shared_crs
 from ._errors import InputError
 from ._findings import check_places, refuse_swapped
-from ._heights import height_factor, heights_of
+from ._heights import Heights, height_factor, heights_of
 from ._inputs import checked_points, inputs_from, location_names, settings_for, used_rows
 from ._options import VALIDATION
 from ._pickles import Stored
@@ -95,11 +95,13 @@ def validate(x: Any, y: Any = None, value: Any = None, **options: Any) -> Valida
     checks = None
     if points.crs is None and is_frame(against) and against.crs is not None:
         points = replace(points, crs=against.crs.to_2d())
+    are_heights = points.bands.hold("height", "depth", if_unnamed=True)
+    declared = heights_of(points.crs if are_heights else None)
     points, found = checked_points(points, location_names(x, y, points), options)
     crs = points.crs
     choices = settings_for(points, found, options, _core.Job.validate)
     if against is not None:
-        checks = _check_points(against, points, options)
+        checks = _check_points(against, points, declared, options)
         used = used_rows(points)
         bounds = _core.bounds(points.x[used], points.y[used], choices[0])
         check_places(choices[0], bounds, checks.x, checks.y, "against")
@@ -135,8 +137,10 @@ def validate(x: Any, y: Any = None, value: Any = None, **options: Any) -> Valida
     )
 
 
-def _check_points(against: Any, points: Points, options: Mapping[str, Any]) -> Points:
-    """In the CRS and the heights of the `points`, with their bands in the same order."""
+def _check_points(
+    against: Any, points: Points, heights: Heights, options: Mapping[str, Any]
+) -> Points:
+    """In the CRS of the `points` and their `heights`, with the bands in the same order."""
     names = points.bands.names
     if is_frame(against):
         checks = points_from(against, None, names)
@@ -147,7 +151,7 @@ def _check_points(against: Any, points: Points, options: Mapping[str, Any]) -> P
     shared_crs(points.crs, checks.crs, "against")
     if not is_frame(against):
         refuse_swapped(*(against[:2] if len(against) == 3 else getattr(against[0], "columns", ())))
-    scale = height_factor(heights_of(points.crs), heights_of(checks.crs), "the points", "against")
+    scale = height_factor(heights, heights_of(checks.crs), "the points", "against")
     reading = {"missing": options.get("missing"), "distance": "planar", "duplicates": "keep"}
     checks, _ = checked_points(
         replace(checks, crs=points.crs), ["", ""], reading, source="against", interpolates=False

@@ -154,10 +154,17 @@ void bind_point_checks(nb::module_& module) {
     const DegreeAxis axis = degree_axis(name);
     return axis == DegreeAxis::none ? "" : axis == DegreeAxis::longitude ? "longitude" : "latitude";
   });
-  module.def("names_heights", [](std::string_view name) -> std::optional<bool> {
-    const Quantity quantity = quantity_named(name);
-    if (quantity == Quantity::unnamed) return std::nullopt;
-    return quantity == Quantity::height || quantity == Quantity::depth;
+  module.def("quantity_named", [](std::string_view name) {
+    switch (quantity_named(name)) {
+      case Quantity::unnamed:
+        return "unnamed";
+      case Quantity::height:
+        return "height";
+      case Quantity::depth:
+        return "depth";
+      default:
+        return "other";
+    }
   });
 }
 
