@@ -48,8 +48,10 @@ def test_the_python_of_a_page_runs(
 ) -> None:
     monkeypatch.chdir(tmp_path)
     # Threads start far sooner than processes.
-    in_this_process = functools.partial(distributed.Client, processes=False, dashboard_address=None)
-    monkeypatch.setattr(distributed, "Client", in_this_process)
+    start = functools.partialmethod(
+        distributed.Client.__init__, processes=False, dashboard_address=None
+    )
+    monkeypatch.setattr(distributed.Client, "__init__", start)
     known = names(tmp_path, page)
     try:
         for block in blocks(page, "python"):

@@ -91,6 +91,16 @@ def dem_points(path: Path) -> None:
     )
 
 
+def land_xml() -> Maker:
+    shots = "".join(f'<CgPoint code="GS">{y} {x} {z}</CgPoint>' for x, y, z in SPOTS)
+    nodes = "".join(f'<P id="{i + 1}">{y} {x} {z}</P>' for i, (x, y, z) in enumerate(SPOTS))
+    return text(
+        f'<?xml version="1.0"?><LandXML><CgPoints>{shots}</CgPoints><Surfaces>'
+        f'<Surface name="Existing ground"><Definition surfType="TIN"><Pnts>{nodes}</Pnts>'
+        "</Definition></Surface></Surfaces></LandXML>"
+    )
+
+
 def line(y: float, *z: float) -> list[tuple[float, ...]]:
     return [(WEST + x, SOUTH + y + x % 3, *z) for x in (0, 10, 20, 30, 40)]
 
@@ -107,7 +117,7 @@ FILES: dict[str, Maker] = {
     "spots.csv": table("x,y,elev", SPOTS),
     "north.csv": table("x,y,z", SPOTS[:10]),
     "survey.csv": table("x,y,depth", SPOTS),
-    "soundings.csv": table("x,y,z,track", [(*spot, i % 3) for i, spot in enumerate(SPOTS)]),
+    "soundings.csv": table("x,y,depth,track", [(*spot, i % 3) for i, spot in enumerate(SPOTS)]),
     "pits.txt": table("Pits of the east field", [(i, *s) for i, s in enumerate(SPOTS)], " "),
     "masts.csv": table("x,y,direction", [(x, y, round(9 * z + 160) % 360) for x, y, z in SPOTS]),
     "wells.csv": table("x,y,z", _WELLS),
@@ -126,6 +136,8 @@ FILES: dict[str, Maker] = {
     "feet.las": cloud(26910, WEST, SOUTH, (4096, 6360, 4099, 9003)),
     "forest.laz": cloud(32631, WEST, SOUTH),
     "tiles": tiles,
+    "gauges.nc": lambda path: shutil.copy(ROOT / "tests/inputs/gauges.nc", path),
+    "site.xml": land_xml(),
     "dem.tif": dem,
     "dem.vrt": dem_points,
 }

@@ -1,6 +1,7 @@
 """What Python's own kinds of input tell the checks, and what every call makes of the findings."""
 
 import pickle
+import sys
 from typing import Any
 
 import dask.dataframe as dd
@@ -160,6 +161,13 @@ def test_bare_arrays_stay_flat(locations: tuple[Any, ...], options: dict[str, An
     assert_close(found, FOUR_VALUE, 1e-9)
 
 
+def test_named_degrees_mean_the_sphere_without_pyproj(monkeypatch: pytest.MonkeyPatch) -> None:
+    monkeypatch.setitem(sys.modules, "pyproj", None)
+    with pytest.warns(UserWarning, match="taken as EPSG:4326"):
+        found = idwgrid.predict(*named("lon", "lat"), Z, at=(24.12, 58.23), **EXACT)
+    assert_close(found, idw(arcs(LON, LAT, 24.12, 58.23), Z), 1e-9)
+
+
 def test_latitude_before_longitude_stops() -> None:
     table = pd.DataFrame({"lat": LAT, "lon": LON, "z": Z})
     with pytest.raises(idwgrid.InputError, match="seem swapped"):
@@ -205,7 +213,7 @@ def test_targets_in_another_system_stop() -> None:
         lambda: idwgrid.validate(EAST, NORTH, Z, against=([3], [45.15], [7])),
         lambda: idwgrid.grid(EAST, NORTH, Z, fixed=([(3, 45), (3.1, 45)], 0)),
     ):
-        with pytest.raises(idwgrid.InputError, match="nowhere near the points"):
+        with pytest.raises(idwgrid.InputError, match="seems to be in degrees"):
             call()
     assert_close(surface.predict(500_120, 5_000_230), FOUR_VALUE)
 
@@ -282,6 +290,15 @@ def test_a_covariate_in_another_unit_stops() -> None:
         idwgrid.predict(X, Y, Z - own / 100, covariate=(own, metres / 0.3048), **options)
     found = idwgrid.predict(X, Y, Z - own / 100, covariate=(own, metres), **options)
     assert_close(found, FOUR_VALUE - 8.3)
+
+
+def test_a_covariate_that_misses_most_points_stops() -> None:
+    axes = {"y": np.arange(190.0, 270, 10), "x": np.arange(95.0, 106, 5)}
+    strip = xarray.DataArray(np.zeros((8, 3)), axes, ("y", "x"))
+    with pytest.raises(idwgrid.InputError, match="no value at 3 of 4 points"):
+        idwgrid.Interpolator(X, Y, Z, covariate=strip)
+    found = idwgrid.predict(X, Y, Z, at=(100, 230), covariate=([0] * 4, strip), **EXACT)
+    assert_close(found, idw(distances(X, Y, 100, 230), Z))
 
 
 def test_contours_are_used_as_lines() -> None:

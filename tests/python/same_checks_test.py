@@ -1,7 +1,6 @@
 """The same points give the same cells, or the same stop, in the command, in Python and in Dask."""
 
 import os
-import re
 import subprocess
 import warnings
 from collections.abc import Callable
@@ -86,7 +85,7 @@ CASES = {
         way_on={"distance": "planar"},
     ),
     "an extent in degrees": Case(
-        UTM, {"extent": (2, 45, 4, 46), "cell": 1}, stop="nowhere near", way_on=OVER_UTM
+        UTM, {"extent": (2, 45, 4, 46), "cell": 1}, stop="to be in degrees", way_on=OVER_UTM
     ),
     "directions": Case(
         np.vstack([FOUR[:2], [350, 10, 5, 355]]),
@@ -153,4 +152,4 @@ def test_each_front_end_gives_the_right_map_or_the_stop(
     np.testing.assert_allclose(cells, wanted, rtol=0, atol=1e-8 * np.ptp(z))
     assert case.says in said
     if not case.says and front is not by_command:
-        assert not re.sub(r".*are taken as EPSG.*", "", said)
+        assert all("taken as EPSG" in line for line in said.splitlines())

@@ -105,12 +105,14 @@ MAKERS = {
     "gradient": lambda: covariate(list(X + 2 * Y), gradient=-0.05),
     "with_gaps": with_gaps,
     "swath": swath,
-    # The checks on points would change or refuse these three, unless told not to.
-    "with_a_code": lambda: idwgrid.Interpolator(X, Y, np.where(Z == 4, -9999, Z)),
+    # Format 2 has these three without the last option, since its points were not checked.
+    "with_a_code": lambda: idwgrid.Interpolator(X, Y, np.where(Z == 4, -9999, Z), missing="none"),
     "flat_degrees": lambda: idwgrid.Interpolator(
-        pandas.Series(X, name="lon"), pandas.Series(Y, name="lat"), Z
+        pandas.Series(X, name="lon"), pandas.Series(Y, name="lat"), Z, distance="planar"
     ),
-    "mercator": lambda: idwgrid.Interpolator(X, Y + 8.4e6, Z, crs="EPSG:3857", radius="25m"),
+    "mercator": lambda: idwgrid.Interpolator(
+        X, Y + 8.4e6, Z, crs="EPSG:3857", radius="25m", distance="planar"
+    ),
     "weights_on_cells": lambda: with_gaps().weights(extent=EXTENT, cell=10),
     "weights_at_places": lambda: sectors().weights(at=([11, np.nan, 29], [9, 1, 19])),
     "grid": lambda: many_options().layout(extent=(-3, 1, 41, 29), cell=(10, 5), snap=True),

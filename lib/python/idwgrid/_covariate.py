@@ -81,13 +81,14 @@ class Covariate:
         else:
             raise UsageError(f"covariate has no heights for the {kind}s\nGive it a raster too.")
         found = np.isfinite(heights)
-        if not found.any():
+        lacking = len(found) - found.sum()
+        if not found.any() or (kind == "point" and 2 * lacking > len(found)):
             raise InputError(
-                f"covariate has no value at any {kind}\n"
-                "Check the CRS of a raster and of the points."
+                f"covariate has no value at {lacking} of {len(found)} {kind}s\n"
+                "Check the CRS of a raster and of the points. Then give the points' own heights or "
+                "a raster that covers them, or leave those points out."
             )
-        if not found.all():
-            lacking = len(found) - found.sum()
+        if lacking:
             warn(f"skipped {lacking} of {len(found)} {kind}s where covariate has no value")
         return replace(points, heights=heights).only(found)
 

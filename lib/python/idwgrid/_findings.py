@@ -65,6 +65,7 @@ class Facts:
     geometry_z: int | None = None
     values_are_chosen: bool = True
     repeats_by_nature: bool = False
+    is_cloud: bool = False
     sets_extent: bool = False
     keeps_flat: bool = False
     measures_lengths: bool = False

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 def inputs_from(x: Any, y: Any, value: Any, options: Mapping[str, Any]) -> Points:
     """As `points_from`, and also the vertices of lines, or with `line_spacing` of polygons too."""
     weight, crs = options.get("weight"), options.get("crs")
-    has_lines = is_frame(x) and x.geom_type.str.contains("Line").any()
+    has_lines = is_frame(x) and _has_lines(x)
     if options.get("line_spacing") is None and not has_lines:
         return points_from(x, y, value, weight, crs)
     if not is_frame(x) and options.get("line_spacing") == "none":
@@ -35,6 +35,12 @@ def inputs_from(x: Any, y: Any, value: Any, options: Mapping[str, Any]) -> Point
     index = shared_index(None, x, value, weight)
     points = points_from(frame, None, vertices.repeated(value), vertices.repeated(weight), crs)
     return replace(points, index=index, vertices=vertices)
+
+
+def _has_lines(frame: Any) -> bool:
+    import shapely
+
+    return bool((shapely.get_dimensions(np.asarray(frame.geometry.array)) == 1).any())
 
 
 def location_names(x: Any, y: Any, points: Points) -> list[str]:

@@ -75,6 +75,7 @@ PointFacts point_facts(nb::handle given) {
   read_attribute(given, "geometry_z", facts.geometry_z);
   read_attribute(given, "values_are_chosen", facts.values_are_chosen);
   read_attribute(given, "repeats_by_nature", facts.repeats_by_nature);
+  read_attribute(given, "is_cloud", facts.is_cloud);
   read_attribute(given, "sets_extent", facts.purpose.sets_extent);
   read_attribute(given, "keeps_flat", facts.purpose.keeps_flat);
   read_attribute(given, "measures_lengths", facts.purpose.measures_lengths);

@@ -74,6 +74,7 @@ def grid(
         weight=str(weight or ""),
         values=titles,
         repeats_by_nature=attrs.get("is_cloud", False),
+        is_cloud=attrs.get("is_cloud", False),
         sets_extent=options.get("extent") is None and options.get("like") is None,
     )
     if has_unit(options.get("cell")):
