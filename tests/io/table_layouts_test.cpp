@@ -181,6 +181,10 @@ TEST_CASE("rows of totals and means are left out with a warning") {
 }
 
 TEST_CASE("a point that only resembles a total stays") {
+  std::string lattice = "0,0,3\n";
+  for (int i = 0; i < 2000; ++i)
+    lattice += message(500'000 + i % 50, ",", 5'000'000 + i / 50, ",3\n");
+  CHECK(read_text(lattice, {.finds_missing = false}).x.back() == 500'049);
   const std::string rows = "name,x,y,z\nAisne,100,200,5\nNord,110,260,6\nOise,150,250,4\n";
   for (const char* name : {"Somme", "Total", "Mean", "Median", "Media", "合计"}) {
     CHECK(read_text(message(rows, name, ",130,220,9\n")).size() == 4);

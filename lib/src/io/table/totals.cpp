@@ -42,12 +42,14 @@ bool RowSums::are_given_by(const Columns& columns, std::size_t row, std::string_
     return std::abs(number - sums.sum) <= 1e-3 * std::abs(sums.sum) &&
            std::abs(number) > 1.5 * std::max(-sums.low, sums.high);
   };
-  // A mean was rounded, so it is right only to a share of the range.
+  // A mean was rounded, so it is right only to a share of the range. One stray point makes that
+  // range huge, so without a label it must also be right to the nearest whole number.
   const auto is_mean_to = [&](double share) {
     return [=](const Sums& sums, double number) {
-      const double rounding = !label.empty() && number == std::round(number) ? 0.5 : 0;
-      return std::abs(number - sums.sum / sums.count) <=
-             std::max(share * (sums.high - sums.low), rounding);
+      const double error = std::abs(number - sums.sum / sums.count);
+      const bool is_close = error <= share * (sums.high - sums.low);
+      if (label.empty()) return is_close && error <= 0.5;
+      return is_close || (error <= 0.5 && number == std::round(number));
     };
   };
   const auto is_middle = [](const Sums& sums, double number) {
