@@ -140,6 +140,7 @@ TEST_CASE("a coordinate takes its sign and its minutes from the header and other
         "lat,N/S,lon,E/W,z\n40.26,S,3.505,W,5\n1,N,2,E,6\n",
         "lat,lon,hemisphere,z\n40.26,-3.505,S,5\n",
         "lat_deg,lat_min,lat_sec,lon_deg,lon_min,lon_sec,rain\n-40,15,36,-3,30,18,5\n",
+        "lat_d,lat_m,lat_s,lon_d,lon_m,lon_s,rain\n-40,15,36,-3,30,18,5\n",
         "LatD,LatM,NS,LonD,LonM,EW,rain\n40,15.6,S,3,30.3,W,5\n"}) {
     check_south_west(table);
   }

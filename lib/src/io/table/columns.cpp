@@ -59,6 +59,14 @@ class Chooser {
     auto found = matching([&](const Column& column) { return is_usual_name(column.name, axis); });
     if (found.empty())
       found = matching([&](const Column& column) { return is_rarer_name(column.name, axis); });
+    // Beside lat_d, the m of lat_m stands for minutes, and not for metres.
+    if (found.size() == 1 && has_word(names_[found[0]], " m ")) {
+      const auto degrees = matching([&](const Column& column) {
+        return axis_in_degrees(column.name) == axis &&
+               has_word(column.name, " " + words_of(names_[found[0]])[0] + " ");
+      });
+      if (!degrees.empty()) found = degrees;
+    }
     // Minutes, seconds and a hemisphere are often named after their degrees.
     const auto is_piece = [&](std::size_t i) {
       return (columns_[i].numbers == 0 || has_word(names_[i], minute_words) ||
