@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 #include <cstdint>
+#include <set>
 #include <vector>
 
 #include "analysis/predictor.hpp"
@@ -99,6 +100,7 @@ void follow_track(const std::vector<Surroundings>& all, std::size_t seed,
     int blind;
   };
   std::vector<Step> steps = {{seed, all[seed].direction, 0}};
+  std::set<std::size_t> passed;
   tracks[seed] = seed;
   for (std::size_t done = 0; done < steps.size(); ++done) {
     const Step step = steps[done];
@@ -106,7 +108,9 @@ void follow_track(const std::vector<Surroundings>& all, std::size_t seed,
     for (std::size_t i = 0; i < row_length; ++i) {
       const std::size_t next = here.neighbors[i];
       const Surroundings& there = all[next];
-      if (tracks[next] != no_point) continue;
+      // A track that crosses this one may already have the locations where they meet.
+      if (tracks[next] != no_point && (tracks[next] == seed || there.is_row() || passed.contains(next)))
+        continue;
       if (there.is_row()) {
         if (!agree(there.direction, step.direction, straight_on) ||
             !agree(there.direction, all[seed].direction, same_way))
@@ -117,7 +121,11 @@ void follow_track(const std::vector<Surroundings>& all, std::size_t seed,
           continue;
         steps.push_back({next, step.direction, step.blind + 1});
       }
-      tracks[next] = seed;
+      if (tracks[next] == no_point) {
+        tracks[next] = seed;
+      } else {
+        passed.insert(next);
+      }
     }
   }
 }
