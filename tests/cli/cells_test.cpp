@@ -1,4 +1,9 @@
 // Which cells, places, lines and covariates go with the points, and which stop the job.
+#include <array>
+#include <filesystem>
+#include <iomanip>
+#include <sstream>
+
 #include "base/message.hpp"
 #include "cli/geo_job.hpp"
 #include "cli/places_job.hpp"
@@ -99,41 +104,37 @@ TEST_CASE("places, check points and lines in another system stop the job, until 
   job.check_refused("validate ./a.csv --against ./at.csv", 1, "nowhere near");
   CHECK(is_their_value(csv_column(job.table(line + " --at-crs EPSG:32632"), 3).at(0)));
 
-  job.write("fault.csv", "id,WKT\n1,\"LINESTRING (3 45, 3.1 45.2)\"\n");
-  for (const std::string option : {"--barriers ./fault.csv", "--fixed ./fault.csv=0"})
+  translated(geojson({{"LINESTRING (3 45, 3.1 45.2)"}}), job / "fault.shp");
+  std::filesystem::remove(job / "fault.prj");
+  for (const std::string option : {"--barriers ./fault.shp", "--fixed ./fault.shp=0"})
     job.check_refused("grid ./a.csv -o ./out.tif " + option, 1, "seems to be in degrees");
 }
 
 TEST_CASE("a template's CRS may be in a CF grid mapping") {
   const FilesJob job;
   job.write("a.csv", four_in_utm);
-  {
-    GDALAllRegister();
-    const GDALDatasetUniquePtr store(
-        GetGDALDriverManager()->GetDriverByName("Zarr")->CreateMultiDimensional(
-            (job / "like.zarr").c_str(), nullptr, nullptr));
-    const auto group = store->GetRootGroup();
-    const auto real = GDALExtendedDataType::Create(GDT_Float64);
-    const auto label = [](GDALMDArray& array, const char* name, const char* text) {
-      REQUIRE(array.CreateAttribute(name, {}, GDALExtendedDataType::CreateString())->Write(text));
-    };
-    const auto axis = [&](const char* name, const char* standard_name, double first, double step) {
-      auto dimension = group->CreateDimension(name, "", "", 3);
-      const auto array = group->CreateMDArray(name, {dimension}, real);
-      const std::array values = {first, first + step, first + 2 * step};
-      const GUInt64 start = 0;
-      const std::size_t count = 3;
-      REQUIRE(array->Write(&start, &count, nullptr, nullptr, real, values.data()));
-      label(*array, "standard_name", standard_name);
-      return dimension;
-    };
-    const std::array centre = {28514.1611, 5017761.3000};
-    const auto y = axis("y", "projection_y_coordinate", centre[1] + 8, -8);
-    const auto x = axis("x", "projection_x_coordinate", centre[0] - 8, 8);
-    label(*group->CreateMDArray("dem", {y, x}, real), "grid_mapping", "mapping");
-    label(*group->CreateMDArray("mapping", {}, real), "crs_wkt",
-          crs_from("EPSG:32632").wkt.c_str());
-  }
+  // A Zarr store as xarray writes it, in the next UTM zone, around the same place.
+  const auto add_array = [&](const std::string& name, const std::string& shape,
+                             const std::string& attributes, const std::vector<double>& values) {
+    const std::string folder = "like.zarr/" + name;
+    std::filesystem::create_directories(job / folder);
+    job.write(folder + "/.zarray",
+              message(R"({"zarr_format": 2, "dtype": "<f8", "order": "C", "compressor": null,)",
+                      R"("filters": null, "fill_value": null, "shape": )", shape, R"(, "chunks": )",
+                      shape, "}"));
+    job.write(folder + "/.zattrs", R"({"_ARRAY_DIMENSIONS": )" + attributes + "}");
+    if (values.empty()) return;
+    job.write(folder + "/0", std::string(reinterpret_cast<const char*>(values.data()),
+                                         values.size() * sizeof(double)));
+  };
+  const auto [x, y] = std::array{28514.1611, 5017761.3000};
+  add_array("x", "[3]", R"(["x"], "standard_name": "projection_x_coordinate")", {x - 8, x, x + 8});
+  add_array("y", "[3]", R"(["y"], "standard_name": "projection_y_coordinate")", {y + 8, y, y - 8});
+  add_array("dem", "[3, 3]", R"(["y", "x"], "grid_mapping": "mapping")", {});
+  std::ostringstream wkt;
+  wkt << std::quoted(crs_from("EPSG:32632").wkt);
+  add_array("mapping", "[]", R"([], "crs_wkt": )" + wkt.str(), {});
+  job.write("like.zarr/.zgroup", R"({"zarr_format": 2})");
   CHECK(is_their_value(job.raster("./a.csv --crs EPSG:32631 --like ./like.zarr").cells().at(4)));
 }
 

@@ -41,7 +41,7 @@ TEST_CASE("residuals keep each row's id and code, whichever rows are left out") 
   const std::string table =
       job.table("validate ./site.csv --columns pnezd --missing 7 --duplicates mean");
   CHECK(table ==
-        "x,y,z_observed,z_predicted,z_residual,column1,column5\n0,0,10,20,-10,P1,GS\n1,0,20,10,10,"
+        "x,y,z_observed,z_predicted,z_residual,id,column5\n0,0,10,20,-10,P1,GS\n1,0,20,10,10,"
         "P4,GS\n");
   job.write("checks.csv", "name,x,y,z\n=A1,3,0,41\n");
   CHECK_THAT(job.table("validate ./in.csv --against ./checks.csv"), mentions("3,0,41,40,1,'=A1"));

@@ -109,7 +109,8 @@ void follow_track(const std::vector<Surroundings>& all, std::size_t seed,
       const std::size_t next = here.neighbors[i];
       const Surroundings& there = all[next];
       // A track that crosses this one may already have the locations where they meet.
-      if (tracks[next] != no_point && (tracks[next] == seed || there.is_row() || passed.contains(next)))
+      if (tracks[next] != no_point &&
+          (tracks[next] == seed || there.is_row() || passed.contains(next)))
         continue;
       if (there.is_row()) {
         if (!agree(there.direction, step.direction, straight_on) ||
