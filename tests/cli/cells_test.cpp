@@ -14,7 +14,7 @@ namespace idwgrid::test {
 namespace {
 
 /// They give 7.68367 at (500120, 5000230).
-const std::string four_in_utm =
+const std::string site_in_utm =
     "x,y,z\n500100,5000200,5\n500110,5000260,6\n500130,5000220,9\n500150,5000250,4\n";
 const std::string their_cell = " --extent 500119,5000229,500121,5000231 --cell 2";
 
@@ -35,7 +35,7 @@ bool is_their_value(double value) {
 
 TEST_CASE("a vector mask sets the default extent, in any CRS") {
   const FilesJob job;
-  job.write("a.csv", four_in_utm);
+  job.write("a.csv", site_in_utm);
   const std::string site = job.write("site.json", geojson({square_of(100)}));
   translated(site, job / "degrees.gpkg", "-t_srs EPSG:4326");
   for (const std::string mask : {"./site.json", "./degrees.gpkg"})
@@ -45,7 +45,7 @@ TEST_CASE("a vector mask sets the default extent, in any CRS") {
 
 TEST_CASE("a mask far wider than the points gives way to its polygon around them, or to them") {
   const FilesJob job;
-  job.write("a.csv", four_in_utm);
+  job.write("a.csv", site_in_utm);
   const std::string line = "./a.csv --crs EPSG:32631 --cell 10 --mask ./mask.json";
   job.write("mask.json", geojson({square_of(100), square_of(100, 90'000)}));
   CHECK(job.json(line).GetDouble("area") == 40'000);
@@ -64,7 +64,7 @@ TEST_CASE("a mask far wider than the points gives way to its polygon around them
 
 TEST_CASE("the extent may be that of a raster or a vector file") {
   const FilesJob job;
-  job.write("a.csv", four_in_utm);
+  job.write("a.csv", site_in_utm);
   job.write("site.json", geojson({square_of(1)}));
   CHECK(is_their_value(job.raster("./a.csv --extent ./site.json --cell 2").cells().at(0)));
   std::filesystem::rename(job / "out.tif", job / "old.tif");
@@ -75,7 +75,7 @@ TEST_CASE("the extent may be that of a raster or a vector file") {
 
 TEST_CASE("cells that lie nowhere near the points stop the job") {
   const FilesJob job;
-  job.write("a.csv", four_in_utm);
+  job.write("a.csv", site_in_utm);
   job.write("degrees.asc", "ncols 1\nnrows 1\nxllcorner 3\nyllcorner 45\ncellsize 1\n0\n");
   job.check_refused("./a.csv --extent 3,45,4,46", 1, "seems to be in degrees");
   job.check_refused("./a.csv --extent 3,45,4,46 --radius 30", 1, "seems to be in degrees");
@@ -97,7 +97,7 @@ TEST_CASE("cells that lie nowhere near the points stop the job") {
 
 TEST_CASE("places, check points and lines in another system stop the job, until they name it") {
   const PlacesJob job;
-  job.write("a.csv", four_in_utm);
+  job.write("a.csv", site_in_utm);
   job.write("at.csv", "x,y,z\n28514.1611,5017761.3000,7\n");
   const std::string line = "predict ./a.csv --crs EPSG:32631 --at ./at.csv";
   job.check_refused(line + " -o ./out.csv", 1, "--at-crs");
@@ -112,7 +112,7 @@ TEST_CASE("places, check points and lines in another system stop the job, until 
 
 TEST_CASE("a template's CRS may be in a CF grid mapping") {
   const FilesJob job;
-  job.write("a.csv", four_in_utm);
+  job.write("a.csv", site_in_utm);
   // A Zarr store as xarray writes it, in the next UTM zone, around the same place.
   const auto add_array = [&](const std::string& name, const std::string& shape,
                              const std::string& attributes, const std::vector<double>& values) {
@@ -222,7 +222,7 @@ TEST_CASE("breaklines and check points in feet are converted to the points' metr
 
 TEST_CASE("breaklines that are drawn flat among others stop the job") {
   const FilesJob job;
-  job.write("a.csv", four_in_utm);
+  job.write("a.csv", site_in_utm);
   job.write("edges.json", geojson({{"LINESTRING Z (500100 5000230 7, 500150 5000230 7)"},
                                    {"LINESTRING Z (500100 5000240 0, 500150 5000240 0)"}}));
   const std::string line =
