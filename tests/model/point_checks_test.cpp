@@ -149,6 +149,7 @@ TEST_CASE("numbers without a name are degrees only by their decimals and their d
   const PointFacts unnamed{.x = "x", .y = "y"};
   CHECK(verdict_on(with_square({}, 30, {9, 60}, 0.01, 7), unnamed) == "stops");
   CHECK(verdict_on(with_square({}, 30, {-109, 33}, 8, 4), unnamed) == "stops");
+  CHECK(verdict_on(with_square({}, 30, {-109, 33}, 8, 2), unnamed) == "stops");
   CHECK(verdict_on(with_square({}, 30, {36, 139}, 1, 2), unnamed) == "stops");
   CHECK(verdict_on(with_square({}, 30, {9, 60}, 0.01, 7), {}) == "quiet");
   CHECK(verdict_on(with_square({}, 30, {50, 60}, 20), unnamed) == "quiet");
@@ -204,6 +205,16 @@ TEST_CASE("names of longitude and latitude are known in many forms") {
     CAPTURE(name);
     CHECK(degree_axis(name) == DegreeAxis::none);
   }
+}
+
+TEST_CASE("only names of heights are taken for them") {
+  for (const char* name : {"elev (m)", "H_ft", "Höhe"})
+    CHECK(quantity_named(name) == Quantity::height);
+  for (const char* name : {"H2S", "z_score", "field_capacity", "tree_height", "2020"})
+    CHECK(quantity_named(name) == Quantity::other);
+  CHECK(may_be_alike("Elev", "height_m"));
+  CHECK_FALSE(may_be_alike("depth_m", "depth_ft"));
+  CHECK_FALSE(may_be_alike("NO2", "NO3"));
 }
 
 TEST_CASE("a UTM zone follows the longitude and the hemisphere") {

@@ -128,7 +128,7 @@ bool may_name_length(std::string_view name) {
 
 Quantity quantity_named(std::string_view name) {
   const NameWords words(name);
-  if (words.words.empty()) return Quantity::unnamed;
+  if (words.words.empty()) return name.empty() ? Quantity::unnamed : Quantity::other;
   const bool is_direction =
       words.has_word("dir wdir wd winddir drct azimuth azimut bearing heading aspect course cog") ||
       words.has_stem(
@@ -137,7 +137,15 @@ Quantity quantity_named(std::string_view name) {
   if (is_direction) return Quantity::direction;
   // The first word counts, so that a unit may follow it and tree_height is no height of the ground.
   const std::string& first = words.words[0];
-  if (is_among(first, "z geometry column value field")) return Quantity::unnamed;
+  // Short words also start z_score, H2S and field_capacity.
+  const bool stands_alone =
+      std::all_of(words.words.begin() + 1, words.words.end(), [](const std::string& word) {
+        return is_among(word, "z coord value") || is_among(word, metre_words) ||
+               is_among(word, foot_words);
+      });
+  if (is_among(first, "z geometry column value field"))
+    return stands_alone ? Quantity::unnamed : Quantity::other;
+  if (first == "h" && (!stands_alone || name.find('2') == 1)) return Quantity::other;
   if (is_among(first,
                "h height elev elevation ele alt altitude rl höhe hoehe hoogte cota quota "
                "altura altitud elevación высота Высота 高程 標高"))

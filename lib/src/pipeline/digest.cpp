@@ -15,7 +15,8 @@ constexpr std::size_t sampled_sites = 512;
 
 template <typename Order>
 void add_to_end(std::vector<Extreme>& end, const Extreme& extreme, Order order) {
-  const auto place = std::ranges::lower_bound(end, extreme.value, order, &Extreme::value);
+  auto place = end.begin();
+  while (place != end.end() && order(place->value, extreme.value)) ++place;
   if (place != end.end() && place->value == extreme.value) {
     place->count += extreme.count;
     place->at = std::min(place->at, extreme.at);
@@ -29,14 +30,23 @@ bool is_digested(const PointSet& points, std::size_t i) {
   return !std::isnan(points.x[i]) && (points.weights.empty() || points.weights[i] > 0);
 }
 
+/// Nearly all the time goes in this loop, which keeps its bounds in registers by being on its own.
+std::size_t next_beyond(const double* column, std::size_t first, std::size_t last, double low,
+                        double high) {
+  while (first < last && column[first] > low && column[first] < high) ++first;
+  return first;
+}
+
 ColumnEnds extremes_of(const PointSet& points, const std::vector<double>& column) {
   ColumnEnds ends;
   double low = HUGE_VAL;
   double high = -HUGE_VAL;
   const auto scan = [&](std::size_t first, std::size_t last) {
     for (std::size_t i = first; i < last; ++i) {
+      i = next_beyond(column.data(), i, last, low, high);
+      if (i == last) break;
       const double value = column[i];
-      if (!(value <= low || value >= high) || !is_digested(points, i)) continue;
+      if (std::isnan(value) || !is_digested(points, i)) continue;
       const Extreme extreme{value, 1, {points.x[i], points.y[i]}};
       if (value <= low) add_to_end(ends.lowest, extreme, std::less());
       if (value >= high) add_to_end(ends.highest, extreme, std::greater());
@@ -134,7 +144,8 @@ Digest Digest::of(const PointSet& points) {
   const auto is_unit = [](double number) { return number == 0 || std::abs(number) == 1; };
   for (std::size_t i = 0; i < points.size(); ++i) {
     const Position at{points.x[i], points.y[i]};
-    if (is_unit(at.x) && is_unit(at.y) && is_digested(points, i))
+    if (std::abs(at.x) + std::abs(at.y) <= 2 && is_unit(at.x) && is_unit(at.y) &&
+        is_digested(points, i))
       add_site(digest.near_origin, site_of(points, i));
     if (hash_of_site(at) > last_hash || !is_digested(points, i)) continue;
     add_site(digest.sample, site_of(points, i));

@@ -55,7 +55,9 @@ bool look_like_degrees(const Digest& digest) {
   };
   const double distance = std::max(from_zero(box.west, box.east), from_zero(box.south, box.north));
   if (have_more_decimals(digest.sample, 3)) return distance > (box.east > 180 ? 4 : 1.5) * span;
-  return have_more_decimals(digest.sample, 0) && span < 3 && distance > 15 * span;
+  // With few decimals, they must be too small for a site, or as far west as no local grid lies.
+  return have_more_decimals(digest.sample, 0) &&
+         ((span < 3 && distance > 15 * span) || (box.east < -30 && distance > 4 * span));
 }
 
 /// The option that takes coordinates as they are. Points that are only read have no distances.

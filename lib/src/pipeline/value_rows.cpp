@@ -59,7 +59,7 @@ Reading reading_of(const Extreme& suspect, const Others& others) {
   const double gap = others.gap_to(value);
   const double range = others.range();
   const bool is_only_negative = value < 0 && others.low() >= 0;
-  const bool stands_out = gap > 2 * others.step_near(value);
+  const bool stands_out = gap > others.step_near(value);
   if (size >= least_huge_code) return gap > 0.99 * size ? Reading::code : Reading::data;
   if (is_long) {
     if (is_only_negative || (gap > range && gap > size / 2)) return Reading::code;
