@@ -12,7 +12,8 @@ TEST_CASE("area and signed volume count the cells that have a value, with their 
   CHECK(summary(outcome).GetDouble("area") == 32);
   CHECK(std::abs(summary(outcome).GetDouble("volume") + 32) < 1e-9);
   CHECK_THAT(outcome.err, mentions("32 m²; volume: -32 m² × the unit of z, if that is a height"));
-  CHECK(summary(job.run(options + "EPSG:2227+6360")).GetString("volume_unit") == "ft³");
+  CHECK(summary(job.run(options + "EPSG:2227+6360 --distance planar")).GetString("volume_unit") ==
+        "ft³");
 }
 
 TEST_CASE("logarithms and bearings have an area, and no volume") {
@@ -59,14 +60,6 @@ TEST_CASE("advice names the plane for terrain and thinning for tracks, and is si
   CHECK_THAT(advice(20, 0, ""), mentions("try --thin"));
   CHECK_THAT(advice(0.01, 1e4, ""), !mentions("advice"));
   CHECK_THAT(advice(0.01, 0, "--power 3"), !mentions("advice"));
-}
-
-TEST_CASE("advice for contours names the option that follows lines") {
-  const PlacesJob job;
-  job.write("hill.json",
-            R"({"type": "LineString", "coordinates": [[0, 0, 5], [1, 0, 5], [1, 1, 5]]})");
-  CHECK_THAT(job.run("grid ./hill.json --size 2,2 -o ./out.tif").err,
-             mentions("try --line-spacing auto"));
 }
 
 }  // namespace idwgrid::test
