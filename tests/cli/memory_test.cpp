@@ -11,7 +11,7 @@ TEST_CASE("clouds that don't fit give the raster of those that do") {
   const CloudJob job;
   job.write_tiles(3, 65'000);
   const std::string options =
-      "./tiles --cell 5 --mask hull --value-scale 2 --duplicates max --fit plane";
+      "./tiles --classes all --cell 5 --mask hull --value-scale 2 --duplicates max --fit plane";
   const auto tiled = job.grid(options + " --memory 16M --preview ./out.png");
   const auto whole = job.grid(options);
   CHECK_THAT(tiled.said, mentions("so the area was done in"));
@@ -41,7 +41,7 @@ TEST_CASE("a table that doesn't fit is cleaned, reprojected and rid of its total
       "./big.csv --value z --missing -9999 --crs EPSG:32631 --to-crs EPSG:32632 --cell 100";
   const auto tiled = job.grid(options + " --memory 16M");
   CHECK_THAT(tiled.said, mentions("so the area was done in") && mentions("--missing: 2600") &&
-                             mentions("is taken to sum up others"));
+                             mentions("sums up the others"));
   CHECK(tiled.json.GetInteger("points") == 257'400);
   check_same_cells(tiled.cells, job.grid(options).cells, 49);
 }
@@ -49,14 +49,15 @@ TEST_CASE("a table that doesn't fit is cleaned, reprojected and rid of its total
 TEST_CASE("a job that can't be done in tiles holds all its points, and says why") {
   const CloudJob job;
   job.write_tiles(1, 180'000);
-  CHECK_THAT(job.grid("./tiles --cell 10 --memory 16M --thin 2").said,
+  CHECK_THAT(job.grid("./tiles --classes all --cell 10 --memory 16M --thin 2").said,
              mentions("take about 17 MiB") && mentions("tiles take no --thin"));
 }
 
 TEST_CASE("a full disk or a kill while points are on disk leaves nothing behind") {
   const CloudJob job;
   job.write_tiles(1, 180'000);
-  const Words command = job.command("grid ./tiles --cell 0.01 --memory 16M -o ./out.tif");
+  const Words command =
+      job.command("grid ./tiles --classes all --cell 0.01 --memory 16M -o ./out.tif");
   const Outcome full = Process(command, {.file_size_limit = 1U << 20U}).wait();
   CHECK(full.status == 1);
   CHECK_THAT(full.err, mentions("can't be kept beside it"));
