@@ -1,4 +1,9 @@
 // Which cells, places, lines and covariates go with the points, and which stop the job.
+#include <array>
+#include <filesystem>
+#include <iomanip>
+#include <sstream>
+
 #include "base/message.hpp"
 #include "cli/geo_job.hpp"
 #include "cli/places_job.hpp"
@@ -9,7 +14,7 @@ namespace idwgrid::test {
 namespace {
 
 /// They give 7.68367 at (500120, 5000230).
-const std::string four_in_utm =
+const std::string site_in_utm =
     "x,y,z\n500100,5000200,5\n500110,5000260,6\n500130,5000220,9\n500150,5000250,4\n";
 const std::string their_cell = " --extent 500119,5000229,500121,5000231 --cell 2";
 
@@ -30,7 +35,7 @@ bool is_their_value(double value) {
 
 TEST_CASE("a vector mask sets the default extent, in any CRS") {
   const FilesJob job;
-  job.write("a.csv", four_in_utm);
+  job.write("a.csv", site_in_utm);
   const std::string site = job.write("site.json", geojson({square_of(100)}));
   translated(site, job / "degrees.gpkg", "-t_srs EPSG:4326");
   for (const std::string mask : {"./site.json", "./degrees.gpkg"})
@@ -40,7 +45,7 @@ TEST_CASE("a vector mask sets the default extent, in any CRS") {
 
 TEST_CASE("a mask far wider than the points gives way to its polygon around them, or to them") {
   const FilesJob job;
-  job.write("a.csv", four_in_utm);
+  job.write("a.csv", site_in_utm);
   const std::string line = "./a.csv --crs EPSG:32631 --cell 10 --mask ./mask.json";
   job.write("mask.json", geojson({square_of(100), square_of(100, 90'000)}));
   CHECK(job.json(line).GetDouble("area") == 40'000);
@@ -59,7 +64,7 @@ TEST_CASE("a mask far wider than the points gives way to its polygon around them
 
 TEST_CASE("the extent may be that of a raster or a vector file") {
   const FilesJob job;
-  job.write("a.csv", four_in_utm);
+  job.write("a.csv", site_in_utm);
   job.write("site.json", geojson({square_of(1)}));
   CHECK(is_their_value(job.raster("./a.csv --extent ./site.json --cell 2").cells().at(0)));
   std::filesystem::rename(job / "out.tif", job / "old.tif");
@@ -70,7 +75,7 @@ TEST_CASE("the extent may be that of a raster or a vector file") {
 
 TEST_CASE("cells that lie nowhere near the points stop the job") {
   const FilesJob job;
-  job.write("a.csv", four_in_utm);
+  job.write("a.csv", site_in_utm);
   job.write("degrees.asc", "ncols 1\nnrows 1\nxllcorner 3\nyllcorner 45\ncellsize 1\n0\n");
   job.check_refused("./a.csv --extent 3,45,4,46", 1, "seems to be in degrees");
   job.check_refused("./a.csv --extent 3,45,4,46 --radius 30", 1, "seems to be in degrees");
@@ -92,48 +97,44 @@ TEST_CASE("cells that lie nowhere near the points stop the job") {
 
 TEST_CASE("places, check points and lines in another system stop the job, until they name it") {
   const PlacesJob job;
-  job.write("a.csv", four_in_utm);
+  job.write("a.csv", site_in_utm);
   job.write("at.csv", "x,y,z\n28514.1611,5017761.3000,7\n");
   const std::string line = "predict ./a.csv --crs EPSG:32631 --at ./at.csv";
   job.check_refused(line + " -o ./out.csv", 1, "--at-crs");
   job.check_refused("validate ./a.csv --against ./at.csv", 1, "nowhere near");
   CHECK(is_their_value(csv_column(job.table(line + " --at-crs EPSG:32632"), 3).at(0)));
 
-  job.write("fault.csv", "id,WKT\n1,\"LINESTRING (3 45, 3.1 45.2)\"\n");
-  for (const std::string option : {"--barriers ./fault.csv", "--fixed ./fault.csv=0"})
+  translated(geojson({{"LINESTRING (3 45, 3.1 45.2)"}}), job / "fault.shp");
+  std::filesystem::remove(job / "fault.prj");
+  for (const std::string option : {"--barriers ./fault.shp", "--fixed ./fault.shp=0"})
     job.check_refused("grid ./a.csv -o ./out.tif " + option, 1, "seems to be in degrees");
 }
 
 TEST_CASE("a template's CRS may be in a CF grid mapping") {
   const FilesJob job;
-  job.write("a.csv", four_in_utm);
-  {
-    GDALAllRegister();
-    const GDALDatasetUniquePtr store(
-        GetGDALDriverManager()->GetDriverByName("Zarr")->CreateMultiDimensional(
-            (job / "like.zarr").c_str(), nullptr, nullptr));
-    const auto group = store->GetRootGroup();
-    const auto real = GDALExtendedDataType::Create(GDT_Float64);
-    const auto label = [](GDALMDArray& array, const char* name, const char* text) {
-      REQUIRE(array.CreateAttribute(name, {}, GDALExtendedDataType::CreateString())->Write(text));
-    };
-    const auto axis = [&](const char* name, const char* standard_name, double first, double step) {
-      auto dimension = group->CreateDimension(name, "", "", 3);
-      const auto array = group->CreateMDArray(name, {dimension}, real);
-      const std::array values = {first, first + step, first + 2 * step};
-      const GUInt64 start = 0;
-      const std::size_t count = 3;
-      REQUIRE(array->Write(&start, &count, nullptr, nullptr, real, values.data()));
-      label(*array, "standard_name", standard_name);
-      return dimension;
-    };
-    const std::array centre = {28514.1611, 5017761.3000};
-    const auto y = axis("y", "projection_y_coordinate", centre[1] + 8, -8);
-    const auto x = axis("x", "projection_x_coordinate", centre[0] - 8, 8);
-    label(*group->CreateMDArray("dem", {y, x}, real), "grid_mapping", "mapping");
-    label(*group->CreateMDArray("mapping", {}, real), "crs_wkt",
-          crs_from("EPSG:32632").wkt.c_str());
-  }
+  job.write("a.csv", site_in_utm);
+  // A Zarr store as xarray writes it, in the next UTM zone, around the same place.
+  const auto add_array = [&](const std::string& name, const std::string& shape,
+                             const std::string& attributes, const std::vector<double>& values) {
+    const std::string folder = "like.zarr/" + name;
+    std::filesystem::create_directories(job / folder);
+    job.write(folder + "/.zarray",
+              message(R"({"zarr_format": 2, "dtype": "<f8", "order": "C", "compressor": null,)",
+                      R"("filters": null, "fill_value": null, "shape": )", shape, R"(, "chunks": )",
+                      shape, "}"));
+    job.write(folder + "/.zattrs", R"({"_ARRAY_DIMENSIONS": )" + attributes + "}");
+    if (values.empty()) return;
+    job.write(folder + "/0", std::string(reinterpret_cast<const char*>(values.data()),
+                                         values.size() * sizeof(double)));
+  };
+  const auto [x, y] = std::array{28514.1611, 5017761.3000};
+  add_array("x", "[3]", R"(["x"], "standard_name": "projection_x_coordinate")", {x - 8, x, x + 8});
+  add_array("y", "[3]", R"(["y"], "standard_name": "projection_y_coordinate")", {y + 8, y, y - 8});
+  add_array("dem", "[3, 3]", R"(["y", "x"], "grid_mapping": "mapping")", {});
+  std::ostringstream wkt;
+  wkt << std::quoted(crs_from("EPSG:32632").wkt);
+  add_array("mapping", "[]", R"([], "crs_wkt": )" + wkt.str(), {});
+  job.write("like.zarr/.zgroup", R"({"zarr_format": 2})");
   CHECK(is_their_value(job.raster("./a.csv --crs EPSG:32631 --like ./like.zarr").cells().at(4)));
 }
 
@@ -221,7 +222,7 @@ TEST_CASE("breaklines and check points in feet are converted to the points' metr
 
 TEST_CASE("breaklines that are drawn flat among others stop the job") {
   const FilesJob job;
-  job.write("a.csv", four_in_utm);
+  job.write("a.csv", site_in_utm);
   job.write("edges.json", geojson({{"LINESTRING Z (500100 5000230 7, 500150 5000230 7)"},
                                    {"LINESTRING Z (500100 5000240 0, 500150 5000240 0)"}}));
   const std::string line =

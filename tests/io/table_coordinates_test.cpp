@@ -100,6 +100,9 @@ TEST_CASE("whole degrees are not taken without the minutes beside them") {
   CHECK_THAT(refusal(table, {.x = "l", .y = "b"}), mentions("--x 4+5+6 --y 1+2+3"));
   check_south_west(table, {.x = "4+5+6", .y = "b+bb+bbb"});
   CHECK(triples(table, {.x = "l", .y = "b", .angles = AngleForm::degrees}) == Numbers{-3, -40, 5});
+  const std::string apart = "lat,lon,lat_min,lon_min,z\n-40,-3,15.6,30.3,5\n";
+  CHECK_THAT(refusal(apart), mentions("--x 2+4 --y 1+3"));
+  check_south_west(apart, {.x = "2+4", .y = "1+3"});
   CHECK(triples("x,sx,y,sy,z\n3,1,40,1,5\n") == Numbers{3, 40, 5});
 }
 
@@ -108,6 +111,10 @@ TEST_CASE("a direction that is in doubt can be given") {
   CHECK_THAT(refusal(table), mentions("--x 2+W") && mentions("--x 2+E"));
   check_south_west(table, {.x = "2+W"});
   CHECK(read_text(table, {.x = "2+E"}).x == Numbers{3.505});
+  const std::string lettered = "lat,lon,z,h\n-40.26,3.505,5,W\n";
+  CHECK_THAT(refusal(lettered), mentions("--x 2+4"));
+  check_south_west(lettered, {.x = "2+4"});
+  CHECK_THAT(refusal("lon,Latitude(s),z\n1,2,3\n"), mentions("--y 2+N"));
 }
 
 TEST_CASE("what is no angle is refused") {
@@ -133,6 +140,7 @@ TEST_CASE("a coordinate takes its sign and its minutes from the header and other
         "lat,N/S,lon,E/W,z\n40.26,S,3.505,W,5\n1,N,2,E,6\n",
         "lat,lon,hemisphere,z\n40.26,-3.505,S,5\n",
         "lat_deg,lat_min,lat_sec,lon_deg,lon_min,lon_sec,rain\n-40,15,36,-3,30,18,5\n",
+        "lat_d,lat_m,lat_s,lon_d,lon_m,lon_s,rain\n-40,15,36,-3,30,18,5\n",
         "LatD,LatM,NS,LonD,LonM,EW,rain\n40,15.6,S,3,30.3,W,5\n"}) {
     check_south_west(table);
   }

@@ -75,6 +75,7 @@ PointFacts point_facts(nb::handle given) {
   read_attribute(given, "geometry_z", facts.geometry_z);
   read_attribute(given, "values_are_chosen", facts.values_are_chosen);
   read_attribute(given, "repeats_by_nature", facts.repeats_by_nature);
+  read_attribute(given, "is_cloud", facts.is_cloud);
   read_attribute(given, "sets_extent", facts.purpose.sets_extent);
   read_attribute(given, "keeps_flat", facts.purpose.keeps_flat);
   read_attribute(given, "measures_lengths", facts.purpose.measures_lengths);
@@ -154,10 +155,17 @@ void bind_point_checks(nb::module_& module) {
     const DegreeAxis axis = degree_axis(name);
     return axis == DegreeAxis::none ? "" : axis == DegreeAxis::longitude ? "longitude" : "latitude";
   });
-  module.def("names_heights", [](std::string_view name) -> std::optional<bool> {
-    const Quantity quantity = quantity_named(name);
-    if (quantity == Quantity::unnamed) return std::nullopt;
-    return quantity == Quantity::height || quantity == Quantity::depth;
+  module.def("quantity_named", [](std::string_view name) {
+    switch (quantity_named(name)) {
+      case Quantity::unnamed:
+        return "unnamed";
+      case Quantity::height:
+        return "height";
+      case Quantity::depth:
+        return "depth";
+      default:
+        return "other";
+    }
   });
 }
 

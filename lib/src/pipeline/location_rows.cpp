@@ -55,7 +55,9 @@ bool look_like_degrees(const Digest& digest) {
   };
   const double distance = std::max(from_zero(box.west, box.east), from_zero(box.south, box.north));
   if (have_more_decimals(digest.sample, 3)) return distance > (box.east > 180 ? 4 : 1.5) * span;
-  return have_more_decimals(digest.sample, 0) && span < 3 && distance > 15 * span;
+  // With few decimals, they must be too small for a site, or as far west as no local grid lies.
+  return have_more_decimals(digest.sample, 0) &&
+         ((span < 3 && distance > 15 * span) || (box.east < -30 && distance > 4 * span));
 }
 
 /// The option that takes coordinates as they are. Points that are only read have no distances.
@@ -307,10 +309,21 @@ void far_outliers(const PointFacts& facts, Findings& found) {
   Bounds all = core;
   for (const Position at : places) {
     // The site goes on for as long as its points follow each other closely.
-    if (squared_gap(site, box_at(at)) <= size * size / 16) site = joined(site, box_at(at));
+    if (squared_gap(site, box_at(at)) <= size * size) site = joined(site, box_at(at));
     all = joined(all, box_at(at));
   }
   if (longer_side(all) <= 10 * longer_side(site)) return;
+  // A survey often lists its base station, some kilometres away, and the site can still be made
+  // out.
+  const auto is_far = [&](Position at) {
+    return at != places.back() && squared_gap(site, box_at(at)) > 0;
+  };
+  if (longer_side(all) <= 50 * longer_side(site) && std::ranges::none_of(places, is_far)) {
+    found.notes.push_back(prose("one point, at ", in_words(places.back()),
+                                ", lies far from the rest; ", extent_around(site),
+                                " maps the site alone"));
+    return;
+  }
   throw InputError(
       prose(about(facts), "most points lie near ", in_words(middle), ", and some as far away as ",
             in_words(places.back()),
