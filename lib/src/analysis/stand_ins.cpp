@@ -1,6 +1,7 @@
-// One more point can push others out of a selection, and never brings one in. So the engine finds
+// Adding a point can push others out of a selection, but never brings one in. So the engine lists
 // each place's neighbours without the stand-in, and the reference weighs those few together with
-// it.
+// it. Under the mean of all points the nearest few are listed, and are given the mean and the sum
+// of weights of all.
 #include "analysis/stand_ins.hpp"
 
 #include <algorithm>
@@ -9,15 +10,45 @@
 
 #include "base/parallel.hpp"
 #include "base/progress.hpp"
+#include "engine/computation.hpp"
 #include "methods/neighbors/finder.hpp"
 #include "methods/reference.hpp"
-#include "methods/shared/host_sums.hpp"
+#include "model/cell_source.hpp"
 
 namespace idwgrid {
 namespace {
 
-/// Of sources.
 using SourceList = std::vector<std::size_t>;
+
+/// The mean of all the points at each place, band after band, and the logarithm of their sum of
+/// weights, task after task.
+struct AllPoints {
+  std::vector<double> means;
+  std::vector<double> log_weights;
+};
+
+AllPoints sum_all_points(const Interpolator& surface, const Targets& places,
+                         const Progress& progress) {
+  const Model& model = surface.model();
+  Engine engine = surface.engine();
+  if (engine.method == Method::reference || engine.method == Method::neighbors)
+    engine.method = Method::direct;
+  const Model plain = {.power = model.power,
+                       .smoothing = model.smoothing,
+                       .distance = model.distance,
+                       .anisotropy = model.anisotropy,
+                       .band_powers = model.band_powers};
+  const Computation computation(surface.with(plain, engine), places, opencl::Device::all, {},
+                                Computation::Tasks::needed);
+  AllPoints all = {std::vector<double>(places.size() * surface.points().bands.size()),
+                   std::vector<double>(places.size() * computation.tasks().size())};
+  computation.read(places.whole(), std::span(all.means), progress, all.log_weights);
+  return all;
+}
+
+bool uses_all_points(const Task& task) {
+  return !task.selection.is_local() && task.model.fit == Fit::mean;
+}
 
 /// For the bands of one task.
 class StandIns {
@@ -27,19 +58,17 @@ class StandIns {
         points_(points),
         sites_(task),
         model_(task.model),
-        pools_(!task.selection.is_local() && task.model.fit == Fit::mean),
-        selection_(pools_ ? Selection({.neighbors = std::max<std::size_t>(model_.min_points, 2)})
-                          : task.selection) {
+        selection_(uses_all_points(task)
+                       ? Selection({.neighbors = std::max<std::size_t>(model_.min_points, 2)})
+                       : task.selection) {
     model_.band_powers = {};
-    for (std::size_t i = 0; pools_ && i < task.sources.size(); ++i)
-      positions_.push_back(task.sources.position(i));
     for (std::size_t band = 0; model_.fit == Fit::plane && band < task.bands(); ++band)
       add_extremes(band);
   }
 
   /// A few milliseconds' work, whose lists take a few megabytes.
   [[nodiscard]] std::size_t batch_size() const {
-    const std::size_t terms = std::min(task_.selection.limit(), task_.sources.size());
+    const std::size_t terms = std::min(selection_.limit(), task_.sources.size());
     return std::clamp<std::size_t>((std::size_t{1} << 22U) / terms, 16, 4096);
   }
 
@@ -71,34 +100,47 @@ class StandIns {
     return lists;
   }
 
-  /// The listed sources in the task's bands. Under a mean of all points, the farthest of them
-  /// stands for the unlisted ones too.
-  [[nodiscard]] PointSet points_of(const SourceList& list, std::size_t column) const {
+  /// The listed sources in the task's bands.
+  [[nodiscard]] PointSet points_of(const SourceList& list) const {
     const Sources& sources = task_.sources;
     PointSet few;
     few.bands.resize(task_.bands());
     for (const std::size_t source : list) {
-      few.x.push_back(points_.x[point(source)]);
-      few.y.push_back(points_.y[point(source)]);
-      few.weights.push_back(weight(source));
+      few.x.push_back(points_.x[sources.point(source)]);
+      few.y.push_back(points_.y[sources.point(source)]);
+      few.weights.push_back(sources.given_weight(source));
       for (std::size_t band = 0; band < task_.bands(); ++band)
         few.bands[band].values.push_back(sources.given_value(source, band));
     }
-    if (pools_ && list.size() > 1) pool(list, column, few);
     return few;
+  }
+
+  /// Makes the few count at the place for as much as all the points do, and hold their mean.
+  void stand_for_all(PointSet& few, std::size_t place, double log_weight,
+                     std::span<const double> means) const {
+    // Points that lie on the place are among the few, and then no others count.
+    if (!std::isfinite(log_weight)) return;
+    const Targets& targets = task_.targets;
+    double share = 0;
+    for (std::size_t i = 0; i < few.size(); ++i) {
+      const double squared =
+          task_.metric().squared(targets.position(place, 0), targets.in_frame(few.x[i], few.y[i])) +
+          model_.smoothing * model_.smoothing;
+      const double log_falloff = model_.power > 0 ? model_.power / 2 * std::log(squared) : 0;
+      share += few.weights[i] * std::exp(-log_falloff - log_weight);
+    }
+    for (double& weight : few.weights) weight /= share;
+    for (std::size_t band = 0; band < task_.bands(); ++band) {
+      std::ranges::fill(few.bands[band].values,
+                        means[task_.sources.bands()[band].index * targets.size() + place]);
+    }
   }
 
   [[nodiscard]] const Model& model() const { return model_; }
 
  private:
-  [[nodiscard]] std::size_t point(std::size_t source) const {
-    return task_.sources.kept().empty() ? source : task_.sources.kept()[source];
-  }
-  [[nodiscard]] double weight(std::size_t source) const {
-    return points_.weights.empty() ? 1 : points_.weights[point(source)];
-  }
-
-  /// A plane is clamped to their range. Two at each end, since a place may leave one out.
+  /// A plane is clamped to the range of all values, so every list has the two lowest and the two
+  /// highest, of which a place may leave one out.
   void add_extremes(std::size_t band) {
     SourceList order(task_.sources.size());
     std::iota(order.begin(), order.end(), 0);
@@ -107,41 +149,11 @@ class StandIns {
       extremes_.insert(extremes_.end(), {order[i], order[order.size() - 1 - i]});
   }
 
-  void pool(const SourceList& list, std::size_t column, PointSet& few) const {
-    const Position target = task_.targets.position(column, 0);
-    const Metric metric = task_.metric();
-    const double smoothing = model_.smoothing * model_.smoothing;
-    const auto squared = [&](std::size_t source) {
-      return metric.squared(target, positions_[source]) + smoothing;
-    };
-    const auto farthest = std::ranges::max_element(list, {}, squared);
-    const double scale = 1 / squared(*farthest);
-    std::vector<double> shares(positions_.size());
-    for (std::size_t i = 0; i < shares.size(); ++i) shares[i] = squared(i) * scale;
-    inverse_powers(shares, model_.power / 2);
-    for (const std::size_t source : list) shares[source] = source == *farthest ? 1 : 0;
-    if (const std::size_t own = task_.sources.left_out(column); own != no_point) shares[own] = 0;
-    for (std::size_t i = 0; !points_.weights.empty() && i < shares.size(); ++i)
-      shares[i] *= weight(i);
-
-    const auto slot = static_cast<std::size_t>(farthest - list.begin());
-    const double total = std::reduce(shares.begin(), shares.end());
-    few.weights[slot] = total;
-    for (std::size_t band = 0; band < task_.bands(); ++band) {
-      double sum = 0;
-      for (std::size_t i = 0; i < shares.size(); ++i)
-        sum += shares[i] * task_.sources.given_value(i, band);
-      few.bands[band].values[slot] = sum / total;
-    }
-  }
-
   const Task& task_;
   const PointSet& points_;
   neighbors::Sites sites_;
   Model model_;
-  bool pools_;
   Selection selection_;
-  std::vector<Position> positions_;
   SourceList extremes_;
 };
 
@@ -167,17 +179,23 @@ std::vector<double> values_with_stand_ins(const Interpolator& surface, const Pla
   const std::size_t count = searched.size();
   std::vector values(count * surface.points().bands.size(), std::nan(""));
   const std::vector<Task> tasks = tasks_for(surface, searched);
-  std::size_t done = 0;
-  for (const Task& task : tasks) {
+  const bool sums_all = uses_all_points(tasks.front());
+  const AllPoints all =
+      sums_all ? sum_all_points(surface, searched, part_of(progress, 0, 1, 2)) : AllPoints();
+  const Progress listing = sums_all ? part_of(progress, 1, 1, 2) : progress;
+  for (std::size_t index = 0; index < tasks.size(); ++index) {
+    const Task& task = tasks[index];
     const StandIns search(task, surface.points());
     for (std::size_t start = 0; start < count; start += search.batch_size()) {
-      report_progress(progress,
-                      static_cast<double>(done) / static_cast<double>(count * tasks.size()));
+      report_progress(listing, static_cast<double>(index * count + start) /
+                                   static_cast<double>(count * tasks.size()));
       const Window window{start, 0, std::min(search.batch_size(), count - start), 1};
       const std::vector<SourceList> lists = search.shortlists(window);
       parallel_for(lists.size(), 8, task.engine.threads, [&](std::size_t first, std::size_t last) {
         for (std::size_t place = start + first; place < start + last; ++place) {
-          PointSet few = search.points_of(lists[place - start], place);
+          PointSet few = search.points_of(lists[place - start]);
+          if (sums_all)
+            search.stand_for_all(few, place, all.log_weights[index * count + place], all.means);
           add_stand_in(stand_ins, which[place], task, few);
           for (std::size_t band = 0; band < task.bands(); ++band) {
             values[task.sources.bands()[band].index * count + place] =
@@ -185,7 +203,6 @@ std::vector<double> values_with_stand_ins(const Interpolator& surface, const Pla
           }
         }
       });
-      done += window.columns;
     }
   }
   return values;

@@ -42,13 +42,7 @@ std::optional<Interpolator> loose_surface(const Interpolator& surface) {
   return Interpolator(std::move(points), model, surface.engine());
 }
 
-/// Those whose shares stand for the sum of weights. A target leaves out at most one.
-std::array<std::size_t, 2> marked_points(const Sources& sources) {
-  if (sources.kept().empty()) return {0, sources.size() - 1};
-  return {sources.kept().front(), sources.kept().back()};
-}
-
-/// As it was given: Sites holds it as a share of the greatest.
+/// The neighbour's weight as it was given. Sites holds it as a share of the greatest.
 double given_weight(const Sites& sites, const Neighbor& neighbor, const Target& target) {
   return neighbor.taken * sites.means(neighbor.site, 0, target.left_out).weight *
          sites.task().sources.greatest_weight();
@@ -77,7 +71,7 @@ LineComputation::LineComputation(const Interpolator& surface, const Targets& tar
   const Engine& engine = surface.engine();
   std::vector<bool> is_grouped(points.bands.size());
   if (const std::optional<Interpolator> loose = loose_surface(surface)) {
-    points_.emplace(*loose, targets, find_devices, others.ranges, Computation::Tasks::needed);
+    points_.emplace(*loose, targets, find_devices, others, Computation::Tasks::needed);
     for (const Task& task : points_->tasks()) {
       Group& group = groups_.emplace_back();
       group.sites.emplace(task);
@@ -86,7 +80,6 @@ LineComputation::LineComputation(const Interpolator& surface, const Targets& tar
         is_grouped[band.index] = true;
       }
     }
-    prepare_shares(*loose, find_devices);
   } else if (engine.device != "auto" && engine.device != "host") {
     throw UsageError(prose("line-spacing"_option,
                            " runs on the host, and there are no other points",
@@ -96,51 +89,13 @@ LineComputation::LineComputation(const Interpolator& surface, const Targets& tar
   for (std::size_t band = 0; band < points.bands.size(); ++band) {
     if (!is_grouped[band]) groups_.push_back({{band}});
     const auto [lowest, highest] = value_range(points, band, model_);
-    ranges_.push_back({band, lowest, highest});
+    const SourceBand all =
+        others.ranges.empty() ? SourceBand{band, lowest, highest} : others.ranges[band];
+    ranges_.push_back({band, std::min(lowest, all.lowest), std::max(highest, all.highest)});
     if (integrates_lines(model_))
       along_.emplace_back(points, band, model_, targets, engine.tolerance);
   }
   if (!model_.fixed.empty()) fixed_.emplace(model_, targets);
-}
-
-void LineComputation::prepare_shares(const Interpolator& loose, const DeviceFinder& find_devices) {
-  const std::vector<Task>& tasks = points_->tasks();
-  // Few points are quicker to weigh one by one, and a share could underflow at a high power.
-  const auto suits = [](const Task& task) {
-    return !task.selection.is_local() && task.model.power <= 8 && task.sources.size() > 128;
-  };
-  if (model_.fixed.empty() || model_.fit != Fit::mean || !std::ranges::all_of(tasks, suits)) return;
-
-  Model model = loose.model();
-  model.statistics = {};
-  model.band_powers = {};
-  std::vector<Band> bands;
-  for (const Task& task : tasks) {
-    for (const std::size_t marked : marked_points(task.sources)) {
-      Band& band = bands.emplace_back(loose.points().bands[task.sources.bands()[0].index]);
-      for (double& value : band.values) value = std::isnan(value) ? value : 0;
-      band.values[marked] = 1;
-      model.band_powers.push_back(task.model.power);
-    }
-  }
-  // By the promise's second bound, a share is right to ten times the tolerance of itself.
-  Engine engine = loose.engine();
-  engine.tolerance /= 10;
-  engine.method = Method::automatic;
-  shares_.emplace(loose.with({}, engine).with_values(std::move(bands)).with(model, engine),
-                  targets_, find_devices);
-}
-
-lines::Weight LineComputation::total_weight(std::size_t group, const Target& target,
-                                            Block& shares) const {
-  const Sources& sources = groups_[group].sites->task().sources;
-  const bool takes_last = marked_points(sources)[0] == targets_.left_out(target.column);
-  const std::size_t source = takes_last ? sources.size() - 1 : 0;
-  const double share = shares.at(2 * group + (takes_last ? 1 : 0), target);
-  // Only a point on the target leaves the others no share.
-  if (share == 0) return {0, 1};
-  return fixed_->weight_at(targets_.metric().squared(target.at, sources.position(source)), {},
-                           sources.weight(source) * sources.greatest_weight() / share);
 }
 
 Plan LineComputation::plan() const {
@@ -223,22 +178,25 @@ void LineComputation::add_along(const Group& group, std::size_t member, const Wi
 }
 
 void LineComputation::add_fixed(std::size_t index, const Window& window, Block& block,
-                                Block& shares) const {
+                                Block& log_weights) const {
   const Group& group = groups_[index];
   const Metric& metric = targets_.metric();
   const Selection selection = Selection::counted(model_, targets_.rounding());
   const double power = power_of(model_, group.bands[0]);
-  const bool has_shares = shares_ && group.sites;
+  // Where every target uses every point, the method has summed their weights already.
+  const bool is_summed = group.sites && group.sites->task().gives_weight_sums();
   const auto is_beyond = [&](Position centre, double spread) {
     const double reach = std::sqrt(selection.squared_reach()) + spread;
     return std::isinf(fixed_->squared_gap(metric, centre, reach * reach));
   };
   const Group unsearched;
-  for_targets(has_shares ? unsearched : group, window, selection, is_beyond, [&] {
+  for_targets(is_summed ? unsearched : group, window, selection, is_beyond, [&] {
     return [&, terms = std::vector<lines::FixedLines::Term>()](
                const Target& target, std::span<const Neighbor> neighbors) mutable {
       fixed_->find_terms(target.at, terms);
-      lines::Weight points = has_shares ? total_weight(index, target, shares) : lines::Weight();
+      lines::Weight points = is_summed
+                                 ? lines::Weight::from_log(log_weights.at(index, target), power)
+                                 : lines::Weight();
       for (const Neighbor& neighbor : neighbors) {
         const Position heading = selection.needs_offsets()
                                      ? metric.heading(target.at, group.sites->at(neighbor.site))
@@ -288,22 +246,21 @@ void LineComputation::read(const Window& window, Cells cells, const Progress& pr
   const Engine& engine = surface_.engine();
   const bool is_grid = targets_.grid().has_value();
   const std::size_t bands = ranges_.size() * (1 + model_.statistics.size());
-  const std::size_t share_bands = shares_ ? shares_->band_names().size() : 0;
-  const std::size_t fitting = engine.memory / 8 / sizeof(double) / (bands + share_bands);
+  const std::size_t weight_sums = fixed_ ? groups_.size() : 0;
+  const std::size_t fitting = engine.memory / 8 / sizeof(double) / (bands + weight_sums);
   const Output output(cells, window, ranges_);
   double done = 0;
   const auto total = static_cast<double>(window.cells() * groups_.size());
   const Progress standing = [&](double /*own*/) { return !progress || progress(done / total); };
 
   Block block;
-  Block shares;
+  Block log_weights;
   for (const Window& part :
        batches_of(window, std::min<std::size_t>(fitting, 1U << 20U), is_grid)) {
-    block.window = shares.window = part;
+    block.window = log_weights.window = part;
     block.values.assign(part.cells() * bands, std::nan(""));
-    shares.values.resize(part.cells() * share_bands);
-    if (points_) points_->read(part, std::span(block.values), standing);
-    if (shares_) shares_->read(part, std::span(shares.values), standing);
+    log_weights.values.resize(part.cells() * weight_sums);
+    if (points_) points_->read(part, std::span(block.values), standing, log_weights.values);
 
     for (const Window& batch : batches_of(part, 8192 * thread_count(engine.threads), is_grid)) {
       for (std::size_t index = 0; index < groups_.size(); ++index) {
@@ -311,7 +268,7 @@ void LineComputation::read(const Window& window, Cells cells, const Progress& pr
         for (std::size_t member = 0; member < group.bands.size() && !along_.empty(); ++member) {
           add_along(group, member, batch, block);
         }
-        if (fixed_) add_fixed(index, batch, block, shares);
+        if (fixed_) add_fixed(index, batch, block, log_weights);
         if (model_.max_gap) blank_gaps(group, batch, block);
         report_progress(progress, (done += static_cast<double>(batch.cells())) / total);
       }

@@ -40,27 +40,20 @@ class LineComputation {
     }
   };
 
-  void prepare_shares(const Interpolator& loose, const DeviceFinder& find_devices);
-  [[nodiscard]] lines::Weight total_weight(std::size_t group, const neighbors::Target& target,
-                                           Block& shares) const;
-
   /// Visits the window's targets with their neighbours, but not those of the patches for which
   /// `is_beyond(centre, spread)` holds.
   void for_targets(const Group& group, const Window& window, const Selection& selection,
                    const std::function<bool(Position, double)>& is_beyond,
                    const std::function<neighbors::Visit()>& make_visit) const;
   void add_along(const Group& group, std::size_t member, const Window& window, Block& block) const;
-  void add_fixed(std::size_t index, const Window& window, Block& block, Block& shares) const;
+  void add_fixed(std::size_t index, const Window& window, Block& block, Block& log_weights) const;
   void blank_gaps(const Group& group, const Window& window, Block& block) const;
 
   const Interpolator& surface_;
   const Model& model_;
   const Targets& targets_;
-  /// Of the points that are no vertices, with the fixed ones; nothing where none has a value.
+  /// The surface of the fixed points and those on no line; nothing where none has a value.
   std::optional<Computation> points_;
-  /// Where every target uses every point: for each group, the shares that two of its points have in
-  /// the sum of weights. They give that sum as quickly as any method gives a value.
-  std::optional<Computation> shares_;
   std::deque<Group> groups_;
   /// Empty, or one for each band.
   std::vector<lines::AlongLines> along_;

@@ -1,6 +1,8 @@
 // Lines at one value. Those of each file are one more term of a weighted mean.
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <optional>
 #include <vector>
 
@@ -15,6 +17,13 @@ namespace idwgrid::lines {
 struct Weight {
   double squared = HUGE_VAL;
   double factor = 0;
+
+  /// From a logarithm, as Output::store_weight takes it.
+  [[nodiscard]] static Weight from_log(double log_weight, double power) {
+    if (!std::isfinite(log_weight)) return log_weight > 0 ? Weight{0, 1} : Weight();
+    const double log_squared = std::clamp(-2 * log_weight / std::max(power, 1.0), -700.0, 700.0);
+    return {std::exp(log_squared), std::exp(log_weight + power / 2 * log_squared)};
+  }
 
   /// In units of the weight at `nearest`, which is no farther.
   [[nodiscard]] double relative(double nearest, double power) const {
