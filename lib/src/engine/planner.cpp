@@ -1,3 +1,6 @@
+// Each method offers an estimated time on each processor, or refuses. The host is asked first, and
+// the drivers are started only for a job that would outlast their start. A device is timed when it
+// first wins, and then offers again. The offers are tried from the quickest on, until one starts.
 #include "engine/planner.hpp"
 
 #include <algorithm>
@@ -102,7 +105,7 @@ std::string first_line(const std::string& text) {
   return text.substr(0, text.find('\n'));
 }
 
-/// Those that may be given the job, with the speeds that are known.
+/// The devices that may be given the job, with the speeds that are known.
 std::vector<opencl::Device> usable_devices(const Engine& engine, const DeviceFinder& find_devices,
                                            const std::vector<std::string>& failed) {
   std::vector<opencl::Device> devices = allowed_devices(engine, find_devices);
@@ -122,8 +125,9 @@ std::vector<opencl::Device> usable_devices(const Engine& engine, const DeviceFin
   return devices;
 }
 
-/// Whether any needed it. A lone CPU has no rival and no limit on a launch's time. A device that
-/// fails here is dropped, unless it is the only way.
+/// Times the devices whose speed is unknown, and says whether there were any. A lone CPU is not
+/// timed, as it has no rival and no limit on a launch's time. A device that fails here is dropped,
+/// unless it is the only way.
 bool time_devices(std::vector<opencl::Device>& devices, bool has_host, std::string& advice) {
   if (devices.size() == 1 && devices[0].traits().is_cpu()) return false;
   bool is_news = false;

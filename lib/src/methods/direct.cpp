@@ -52,7 +52,7 @@ class HostDirect : public Evaluator {
   }
 
  private:
-  /// Of a patch.
+  /// The size of a patch.
   static constexpr std::size_t columns = 32;
   static constexpr std::size_t rows = 16;
 

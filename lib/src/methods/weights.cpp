@@ -130,7 +130,7 @@ class DeviceWeights : public Evaluator {
   Weigher weigher_;
   opencl::Buffer matrix_;
   opencl::Buffer weighted_;
-  /// With the points' own weights, where they have any.
+  /// The sums of weights, where points have weights of their own. Otherwise the Weigher has them.
   opencl::Buffer weight_sums_;
 };
 

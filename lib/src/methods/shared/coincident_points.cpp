@@ -15,7 +15,7 @@ constexpr std::size_t grain = 1U << 16U;
 
 using Match = CoincidentPoints::Match;
 
-/// Sorted. `find(first, last, matches)` appends those of a run of the sources.
+/// All the matches, sorted. `find(first, last, matches)` appends those of a run of the sources.
 template <typename Find>
 std::vector<Match> collect_touches(const Sources& sources, unsigned threads, const Find& find) {
   std::vector<std::vector<Match>> runs(sources.size() / grain + 1);
@@ -121,7 +121,7 @@ void CoincidentPoints::find_on_sphere(const Sources& sources, const Targets& tar
         for (std::size_t source = first; source < last; ++source) {
           const Position point = sources.position(source);
           const std::size_t row = nearest_index(-point.y / grid.cell().height, part.row, part.rows);
-          // That is a tenth of a millimetre.
+          // A point that is a tenth of a millimetre off the row lies on none of its cells.
           if (std::abs(targets.position(0, row).y - point.y) > 1e-9) continue;
           const auto touches_at = [&](std::size_t column) {
             return targets.metric().squared(targets.position(column, row), point) <= squared_radius;

@@ -23,7 +23,8 @@ class CoincidentPoints {
   CoincidentPoints(const Sources& sources, const Targets& targets, const Model& model,
                    unsigned threads);
 
-  /// Otherwise a point on a target weighs like any other.
+  /// Whether points on a target decide its value. With smoothing or at power 0, they weigh like any
+  /// others.
   [[nodiscard]] static bool count_in(const Model& model) {
     return model.smoothing * model.smoothing == 0 && model.power > 0;
   }
@@ -44,7 +45,7 @@ class CoincidentPoints {
   std::size_t columns_;
   std::size_t bands_;
   double closest_ = 0;
-  /// row * columns + column, rising.
+  /// The targets that have points on them, as row * columns + column, in rising order.
   std::vector<std::size_t> targets_;
   /// For each of those, a mean for each band.
   std::vector<double> means_;

@@ -1,5 +1,5 @@
 // The planner's model of how long things take. It depends on the task and the device's remembered
-// speed alone, never on a clock.
+// speed alone, never on a clock. Times are in seconds.
 #pragma once
 
 #include "methods/shared/arithmetic.hpp"
@@ -9,7 +9,7 @@ namespace idwgrid::costs {
 /// Points for each target, judged from a sample of those that lie among the targets.
 [[nodiscard]] double density(const Task& task);
 
-/// By the metric, in the middle of the grid; 1 for places.
+/// A cell's sides by the metric, in the middle of the grid; 1 for places.
 [[nodiscard]] Position cell_sides(const Task& task);
 
 /// Loading the drivers and opening a GPU. A job that the host finishes sooner doesn't look for one.

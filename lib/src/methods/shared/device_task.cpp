@@ -20,7 +20,7 @@ double widest_arc(const Task& task) {
   return std::sqrt(task.metric().squared_span(all, all)) / Metric::earth_radius;
 }
 
-/// Rounded up, so that jobs share their programs.
+/// The kernels' ARC_TERMS. It is rounded up, so that more jobs share their programs.
 long kernel_arc_terms(const Task& task) {
   if (!task.metric().is_sphere()) return 0;
   const double haversine = std::pow(std::sin(widest_arc(task) / 2), 2);

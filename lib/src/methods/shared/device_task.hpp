@@ -25,7 +25,7 @@ decltype(auto) with_real(const Arithmetic& arithmetic, const Use& use) {
 /// compiler unrolls little, so a point on a patch may take hundreds of rounds.
 inline constexpr std::size_t short_loop_points = 64;
 
-/// For such a device, where a work-item may have to take more. Otherwise empty.
+/// The refusal of such a device, where a work-item may have to take more points. Otherwise empty.
 [[nodiscard]] Prose refusal_of_long_loops(const Processor& processor, double points);
 
 /// An offer, or the refusal that a device without doubles or room for the points gives.
@@ -44,7 +44,7 @@ class KernelPlan {
   /// The kernels' CHANNELS.
   [[nodiscard]] std::size_t channel_count() const { return kernel_bands(*task_) + 1; }
 
-  /// For kernels/power.cl, metric.cl, accumulator.cl and patch.cl.
+  /// The defines of kernels/power.cl, metric.cl, accumulator.cl and patch.cl.
   [[nodiscard]] opencl::Defines defines(const PatchShape& shape = {}) const;
   /// The kernels of `file`, after kernels/patch.cl and what it needs.
   [[nodiscard]] opencl::Recipe for_patches(const std::string& file,

@@ -79,7 +79,7 @@ class HostSums {
     return {position.x * scale_.x, position.y * scale_.y};
   }
 
-  /// Each gives the patch those of the task's targets, and sums of 0.
+  /// These give the patch some of the task's targets, and set its sums to 0.
   void place(HostPatch& patch, const Window& targets) const;
   void place(HostPatch& patch, std::span<const std::size_t> places) const;
 

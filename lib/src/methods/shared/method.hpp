@@ -17,7 +17,7 @@ namespace idwgrid {
 
 /// One group of bands onto all of the targets.
 struct Task {
-  /// With the power of these bands.
+  /// The job's model, with the power of these bands.
   Model model;
   const Engine& engine;
   const Targets& targets;
@@ -26,7 +26,7 @@ struct Task {
   CoincidentPoints coincident;
   /// The bytes of working memory that this task may hold.
   std::size_t memory;
-  /// The job's tasks, with this one.
+  /// How many tasks the job has, counting this one.
   std::size_t groups = 1;
   bool wants_weight_sums = false;
   Selection selection{model, targets.rounding()};
@@ -64,7 +64,7 @@ class Evaluator {
   /// Stores every band of every target in the window.
   virtual void evaluate(const Window& window, const Output& output) = 0;
 
-  /// Of its main kernel, where it has one.
+  /// The limits on the work-groups of its main kernel, where it has one.
   [[nodiscard]] virtual opencl::GroupLimits group_limits() const { return {}; }
 };
 
@@ -73,7 +73,7 @@ struct Offer {
   /// Why it can't, naming the option at fault; empty where it can.
   Prose refusal;
   bool double_precision = true;
-  /// With its programs compiled.
+  /// The estimated time, once its programs are compiled.
   double seconds = 0;
   std::vector<opencl::Recipe> programs;
 };
@@ -89,7 +89,7 @@ struct MethodEntry {
   std::unique_ptr<Evaluator> (*prepare)(const Task&, const Processor&);
 };
 
-/// Those of a method that sums over all points.
+/// The model options that a method which sums over all points acts on.
 [[nodiscard]] inline OptionNames summing_options() {
   return {"power", "smoothing", "distance", "anisotropy", "min-points"};
 }

@@ -21,7 +21,7 @@ namespace idwgrid {
 
 /// One band, and the map between its values and [-1, 1].
 struct SourceBand {
-  /// In the PointSet.
+  /// Its index among the PointSet's bands.
   std::size_t index = 0;
   double lowest = 0;
   double highest = 0;
@@ -34,7 +34,7 @@ struct SourceBand {
     const double limit = 3 * std::abs(std::clamp(0.0, lowest, highest));
     return std::clamp(lowest / 2 + highest / 2, -limit, limit);
   }
-  /// Of the narrowest range about the centre that holds every value.
+  /// Half of the narrowest range about the centre that holds every value.
   [[nodiscard]] double half_range() const {
     return std::max(highest - centre(), centre() - lowest);
   }
@@ -72,7 +72,7 @@ struct OtherPoints {
 /// and weight.
 class Sources {
  public:
-  /// More would not leave a patch's sums in registers.
+  /// With more bands in a group, a patch's sums would not fit in registers.
   static constexpr std::size_t max_bands = 24;
 
   /// Every band that has a value, in as few groups as can be.
@@ -92,7 +92,7 @@ class Sources {
   [[nodiscard]] std::size_t point(std::size_t source) const {
     return kept_.empty() ? source : kept_[source];
   }
-  /// In the frame.
+  /// The box around the sources, in the targets' frame.
   [[nodiscard]] const Bounds& bounds() const { return bounds_; }
 
   [[nodiscard]] Position position(std::size_t source) const {
@@ -189,7 +189,7 @@ class Indexes {
 
   [[nodiscard]] static Indexes& of(const Interpolator& surface) { return *surface.indexes_; }
 
-  /// Of the sources' positions.
+  /// The quadtree of the sources' positions, which is built unless it is here already.
   [[nodiscard]] std::shared_ptr<const Quadtree> tree(const Sources& sources, Kind kind,
                                                      unsigned threads);
 

@@ -1,3 +1,7 @@
+// The error of interpolation is measured rather than bounded by a formula. Along one side of a box,
+// the weight of a point at a given gap is interpolated through the Chebyshev nodes, and compared
+// with the true weight where the error peaks. That is done for points all the way round the side,
+// and the gap is bisected until the worst error is small enough.
 #include "methods/tree/accuracy.hpp"
 
 #include <map>

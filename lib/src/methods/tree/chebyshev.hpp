@@ -72,7 +72,7 @@ struct NodeBox {
             half.y > 0 ? ((from.y - centre.y) + offset.y) / half.y : 0};
   }
 
-  /// From the centre. Nodes go row after row.
+  /// Where a node lies from the centre. Nodes are numbered row after row.
   [[nodiscard]] Position node_offset(const Chebyshev& rule, std::size_t node) const {
     return {half.x * rule.nodes()[node % rule.order()], half.y * rule.nodes()[node / rule.order()]};
   }

@@ -23,7 +23,8 @@ double pairs_per_target(const Task& task, const Design& design, double density) 
   const double gap =
       design.order > 0 ? design.separation.target_gap
                        : design.dropping_ratio * (0.7 + 1 / (leaf * std::sqrt(density * stretch)));
-  // In boxes; points are sorted out in small groups, which widens the near zone a little.
+  // The area of the near zone, in boxes. Points are listed in small groups, which widens it a
+  // little.
   const double zone = 1.15 * (1 + 4 * gap + std::numbers::pi * gap * gap);
   double pairs = std::min(points, zone * stretch * leaf * leaf * density);
   const auto nodes = static_cast<double>(design.box_nodes());
@@ -44,7 +45,8 @@ double weight_error(const Task& task, double tolerance) {
   return allowed / (1 + allowed);
 }
 
-/// An estimate, which tests/methods/tree_test.cpp holds to at least twice the worst it finds.
+/// The tree's rounding as a share of the range. It is an estimate, which
+/// tests/methods/tree_test.cpp holds to at least twice the worst that it finds.
 double rounding_estimate(const Task& task, const Arithmetic& arithmetic) {
   const double half_ulp = arithmetic.double_precision ? std::numeric_limits<double>::epsilon() / 2
                                                       : std::numeric_limits<float>::epsilon() / 2;
@@ -85,7 +87,7 @@ std::vector<std::size_t> leaf_sides(const Task& task, const Processor& processor
   return {8, 16, 32};
 }
 
-/// With the leaves that suit each design best.
+/// The quickest of the designs, each tried with every size of leaf.
 std::optional<Design> quickest(const Task& task, const Processor& processor,
                                const std::vector<Design>& designs) {
   const double density = costs::density(task);

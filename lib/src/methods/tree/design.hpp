@@ -20,11 +20,11 @@ struct Design {
   Separation separation;
   /// The share of the range that is set aside for rounding, where far points are interpolated.
   double rounding = 0;
-  /// How many times as far as the nearest point they must be to be dropped; 0 where none are.
+  /// Points that are this many times as far as the nearest are dropped; 0 where none are.
   double dropping_ratio = 0;
   /// Cells on a side of the smallest boxes; for places, squared, the most that one holds.
   std::size_t leaf_side = 0;
-  /// The most points in one of their own smallest boxes.
+  /// The most points in a leaf of the points' quadtree.
   std::size_t leaf_points = 0;
   /// Leaves may sum proxies too, which the kernels can't.
   bool has_proxies_at_leaves = false;
@@ -41,7 +41,7 @@ struct Design {
 
 /// For the host's tree of equal boxes.
 struct LatticeDesign {
-  /// Of the near points. The far ones take double precision.
+  /// This is for the near points. The far ones always take double precision.
   Arithmetic arithmetic;
   /// The cells of the smallest boxes.
   GridSize leaf;

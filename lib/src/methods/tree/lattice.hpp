@@ -19,9 +19,9 @@ class Lattice {
 
   [[nodiscard]] GridSize leaf() const { return leaf_; }
   [[nodiscard]] std::size_t levels() const { return families_.size(); }
-  /// With the margin.
+  /// How many a level has, counting its margin.
   [[nodiscard]] GridSize families(std::size_t level) const { return families_[level]; }
-  /// In the frame. Its y runs down, as the rows do.
+  /// A box in the targets' frame. Its y runs down, as the rows do.
   [[nodiscard]] NodeBox box(std::size_t level, std::size_t column, std::size_t row) const;
 
   /// Numbers the boxes of all levels, row after row.
@@ -29,7 +29,7 @@ class Lattice {
     return firsts_[level] + row * 2 * families_[level].columns + column;
   }
   [[nodiscard]] std::size_t boxes() const { return firsts_.back(); }
-  /// Of the smallest box that holds the position.
+  /// The index of the smallest box that holds the position.
   [[nodiscard]] std::size_t index_at(Position position) const;
 
  private:

@@ -1,3 +1,5 @@
+// The host's half of kernels/tree.cl. It lists a batch's tiles, and the device then sums onto the
+// nodes of one generation of boxes after another, and lastly onto the leaves.
 #include "base/parallel.hpp"
 #include "methods/shared/device_task.hpp"
 #include "methods/tree/tile_lists.hpp"

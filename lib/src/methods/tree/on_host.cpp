@@ -1,3 +1,4 @@
+// The host's sums over the lists of tile_lists.hpp. A thread lists and sums one tile at a time.
 #include "base/parallel.hpp"
 #include "methods/tree/products.hpp"
 #include "methods/tree/tile_lists.hpp"

@@ -1,6 +1,9 @@
-// The host's tree for a planar grid: a fast multipole method over equal boxes. A leaf sums the
-// points in the 3 x 3 boxes around it. All others reach it through the transfers between boxes of
-// one level that don't touch, but whose families do.
+// The host's tree for a planar grid: a fast multipole method over equal boxes. A box's moments are
+// its points' channels times Chebyshev polynomials, and its sums are the coefficients of the series
+// that gives the far points' sums at any target in it. Moments go up from level to level. On each
+// level, transfers turn them into the sums of the boxes that don't touch theirs, but whose families
+// of 2 x 2 do. Sums then come down to the leaves, each of which adds the points in the 3 x 3 boxes
+// around it directly.
 #include "base/parallel.hpp"
 #include "methods/tree/design.hpp"
 #include "methods/tree/lattice.hpp"
@@ -37,7 +40,7 @@ class FamilyRow {
     }
   }
 
-  /// Each moves a box's coefficients of polynomials, as squares that add_between takes.
+  /// These add one box's coefficients to, and from, the squares that add_between takes.
   void add_to(std::size_t column, std::size_t row, std::size_t order, double* squares) const {
     for_each(column, row, order, [=](double& own, std::size_t place) { squares[place] += own; });
   }
@@ -67,7 +70,7 @@ class FamilyRow {
   double* values_;
 };
 
-/// Such rows, which start unset.
+/// All the rows of a level. Their memory starts uninitialised.
 class FamilyRows {
  public:
   FamilyRows() = default;

@@ -11,13 +11,13 @@
 
 namespace idwgrid::tree {
 
-/// Row after row. Products work in blocks, so they read and write whole multiples of 4 rows and
-/// columns.
+/// Its entries lie row after row. Products work in blocks, so its rows and columns are padded to
+/// multiples of 4.
 struct Matrix {
   Matrix() = default;
   Matrix(std::size_t row_count, std::size_t column_count) { reset(row_count, column_count); }
 
-  /// To zeros.
+  /// Resizes it, and sets every entry to 0.
   void reset(std::size_t row_count, std::size_t column_count) {
     rows = round_up(row_count, 4);
     columns = round_up(column_count, 4);

@@ -1,3 +1,9 @@
+// Two trees are walked together: the boxes of targets from the tile down, and the quadtree of
+// points. Each box of targets takes the quadtree's nodes that were too near its parent, and sorts
+// them into far and near, opening those that are partly both. It sums the far ones onto its
+// Chebyshev nodes, if that is less work than leaving them to its children, and hands the near ones
+// on. A leaf sums whatever is left directly. At steep powers, nodes that are too far to matter are
+// dropped.
 #include "methods/tree/tile_lists.hpp"
 
 namespace idwgrid::tree {
@@ -7,7 +13,7 @@ double squared(double length) {
   return length * length;
 }
 
-/// At most the sine, up to a right angle, and within 2e-4 of it.
+/// A lower bound on the sine of an angle up to 90 degrees, which is within 2e-4 of it.
 double low_sine(double degrees) {
   const double x = degrees * (std::numbers::pi / 180);
   return x * (1 - x * x * (1.0 / 6 - x * x * (1.0 / 120 - x * x * (1.0 / 5040))));
@@ -30,7 +36,7 @@ class SphereGaps {
     return (1 - 1e-7) * squared(2 * Metric::earth_radius) * haversine * (1 + haversine / 3);
   }
 
-  /// Roughly, for a box nearby.
+  /// An estimate in metres, for a box at about the same latitude.
   [[nodiscard]] double longer_side_of(const Bounds& other) const {
     return std::max(parallel_ * (other.east - other.west), other.north - other.south) *
            (Metric::earth_radius * std::numbers::pi / 180);
@@ -46,7 +52,7 @@ class SphereGaps {
   double parallel_ = 0;
 };
 
-/// Then a point may lie nearer to a target's antipode than to the target.
+/// Where this holds, a point may lie nearer to a target's antipode than to the target.
 bool spans_a_right_angle(const Task& task) {
   const Bounds all = joined(task.sources.bounds(), task.targets.bounds());
   return task.metric().is_sphere() &&
@@ -74,7 +80,7 @@ class Lister {
     }
   }
 
-  /// The candidates are near_ from `first` to `last`.
+  /// Lists the region and those below it. Its parent left it near_ from `first` to `last`.
   void visit(const Region& region, std::size_t first, std::size_t last, std::uint32_t parent) {
     std::array<Region, 4> children;
     const std::size_t child_count = regions_.split(region, children);
@@ -146,7 +152,7 @@ class Lister {
     return span;
   }
 
-  /// The bound need not be the least, so the points on the way to the centre will do.
+  /// Any point gives a valid bound, so it tries only a few, in the box nearest the region's centre.
   [[nodiscard]] double anchor_span(const Region& region, std::size_t band,
                                    const Quadtree::Node& node) const {
     const Task& task = points_.task();
@@ -175,14 +181,15 @@ class Lister {
     return spans[task.targets.leave_out() ? 1 : 0];
   }
 
-  /// To where the weights aren't smooth: the targets, and on the sphere their antipodes too.
+  /// The squared gap to where weights aren't smooth: the targets, and on the sphere their
+  /// antipodes.
   [[nodiscard]] double gap_to(const Bounds& box) const {
     if (!metric_.is_sphere()) return metric_.squared_gap(guard_, box);
     const double gap = on_sphere_.squared_to(box);
     return minds_antipodes_ ? std::min(gap, antipodes_.squared_to(box)) : gap;
   }
 
-  /// Only saves looking inside the box, so it need not be exact.
+  /// The answer only saves opening the box, so it need not be exact.
   [[nodiscard]] bool is_all_near(const Bounds& box, double gap) const {
     if (metric_.is_planar()) return squared_widest_gap(guard_, box) < far_gap_;
     const double side =
@@ -252,7 +259,7 @@ class Lister {
   /// A stack of each open region's near nodes, on top of the root.
   std::vector<std::uint32_t> near_ = {0};
 
-  // Of the region being sorted out.
+  // These describe the region that is being listed.
   Bounds guard_;
   SphereGaps on_sphere_;
   SphereGaps antipodes_;

@@ -1,3 +1,7 @@
+// The weight between two boxes is sampled at the Chebyshev roots of all four coordinates, which
+// gives its series. The eigenvectors of the nearest boxes' series make a basis in which most terms
+// are tiny. Each series is then thinned for as long as the weights keep their error. Only boxes to
+// the right and below are worked out, since mirroring a box just changes signs.
 #include "methods/tree/transfers.hpp"
 
 #include <algorithm>
@@ -11,7 +15,7 @@
 namespace idwgrid::tree {
 namespace {
 
-/// Of the first `inner` columns of `left`, and as many rows of `right`.
+/// The product of the first `inner` columns of `left` and as many rows of `right`.
 Matrix product(const Matrix& left, const Matrix& right, std::size_t inner) {
   Matrix result(left.rows, right.columns);
   add_product(left, right.values.data(), inner, right.columns, result.values.data());
@@ -52,7 +56,8 @@ Matrix polynomials_at_crossings(std::span<const double> places, std::size_t orde
   return values;
 }
 
-/// Between the crossings of the places in the targets' box (down) and in the points' (across).
+/// The weights between the crossings of the places in the targets' box (down) and in the points'
+/// (across).
 Matrix weights_between(const TransferTerms& terms, const BoxPair& pair,
                        std::span<const double> places) {
   const std::size_t n = places.size();

@@ -13,7 +13,7 @@
 
 namespace idwgrid::tree {
 
-/// With at least so many columns.
+/// The transpose, padded with zeros to at least `columns`.
 [[nodiscard]] Matrix transposed(const Matrix& matrix, std::size_t columns = 0);
 
 /// The first Chebyshev polynomials (across) at each place (down).

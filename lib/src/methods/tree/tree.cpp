@@ -1,5 +1,11 @@
-// Every point onto every target, at a cost of about points plus targets. Near points are summed
-// directly, and far ones through Chebyshev nodes at both ends.
+// The tree method: every point onto every target, at a cost of about points plus targets. Far from
+// a point its weight is smooth, so it can be interpolated. A crowded box of points is replaced by
+// proxies at its Chebyshev nodes, and a box of targets sums far points only at its own nodes and
+// interpolates between them. Near points are summed directly.
+//
+// design.cpp chooses the order and the gaps that keep the tolerance, and tile_lists.cpp decides
+// which points each box sums. on_host.cpp and on_device.cpp sum those lists. on_lattice.cpp is a
+// quicker way for the host, where the targets are a plain grid.
 #include "methods/shared/costs.hpp"
 #include "methods/shared/device_task.hpp"
 #include "methods/tree/tile_lists.hpp"
@@ -7,7 +13,7 @@
 namespace idwgrid {
 namespace {
 
-/// Where it is quicker than the other design.
+/// The design for a lattice, where there is one and it is quicker than `design`.
 std::optional<tree::LatticeDesign> better_lattice(const Task& task, const tree::Design& design) {
   const auto lattice = tree::lattice_design_for(task);
   return lattice && lattice->seconds < design.seconds ? lattice : std::nullopt;

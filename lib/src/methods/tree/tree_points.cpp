@@ -1,3 +1,6 @@
+// A point is shared among a box's Chebyshev nodes as a value there would be interpolated from them,
+// so that far away the nodes weigh what the point does. Some shares are negative. Proxies are found
+// from the deepest boxes up, each box taking its children's proxies in place of their points.
 #include "methods/tree/tree_points.hpp"
 
 #include <limits>
