@@ -46,10 +46,6 @@ AllPoints sum_all_points(const Interpolator& surface, const Targets& places,
   return all;
 }
 
-bool uses_all_points(const Task& task) {
-  return !task.selection.is_local() && task.model.fit == Fit::mean;
-}
-
 /// For the bands of one task.
 class StandIns {
  public:
@@ -58,12 +54,12 @@ class StandIns {
         points_(points),
         sites_(task),
         model_(task.model),
-        selection_(uses_all_points(task)
+        selection_(task.sums_all_points()
                        ? Selection({.neighbors = std::max<std::size_t>(model_.min_points, 2)})
                        : task.selection) {
     model_.band_powers = {};
-    for (std::size_t band = 0; model_.fit == Fit::plane && band < task.bands(); ++band)
-      add_extremes(band);
+    const bool is_clamped = estimator_of(model_).range == Estimator::Range::clamped;
+    for (std::size_t band = 0; is_clamped && band < task.bands(); ++band) add_extremes(band);
   }
 
   /// A few milliseconds' work, whose lists take a few megabytes.
@@ -179,7 +175,7 @@ std::vector<double> values_with_stand_ins(const Interpolator& surface, const Pla
   const std::size_t count = searched.size();
   std::vector values(count * surface.points().bands.size(), std::nan(""));
   const std::vector<Task> tasks = tasks_for(surface, searched);
-  const bool sums_all = uses_all_points(tasks.front());
+  const bool sums_all = tasks.front().sums_all_points();
   const AllPoints all =
       sums_all ? sum_all_points(surface, searched, part_of(progress, 0, 1, 2)) : AllPoints();
   const Progress listing = sums_all ? part_of(progress, 1, 1, 2) : progress;

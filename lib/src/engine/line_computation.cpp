@@ -140,7 +140,7 @@ void LineComputation::add_along(const Group& group, std::size_t member, const Wi
   const std::size_t band = group.bands[member];
   const Metric& metric = targets_.metric();
   const Selection selection(model_, targets_.rounding());
-  const bool tapers = model_.fit == Fit::plane && model_.neighbors > 0;
+  const bool tapers = estimator_of(model_).points_beyond > 0 && model_.neighbors > 0;
   const double radius = model_.radius.value_or(HUGE_VAL);
   const auto is_beyond = [&](Position centre, double spread) {
     // The map that lines are measured on isn't the sphere's metric.

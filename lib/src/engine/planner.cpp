@@ -4,7 +4,6 @@
 #include "engine/planner.hpp"
 
 #include <algorithm>
-#include <array>
 
 #include "engine/cell_statistics.hpp"
 #include "engine/device_speed.hpp"
@@ -15,7 +14,16 @@
 namespace idwgrid {
 namespace {
 
-const std::array methods = {&direct_method, &tree_method, &neighbors_method, &weights_method};
+/// The method that is named, or else all that suit the task. An estimator may bring its own.
+std::vector<const MethodEntry*> methods_for(const Task& task) {
+  std::vector methods = {&direct_method, &tree_method, &neighbors_method, &weights_method};
+  if (const MethodEntry* own = estimator_of(task.model).method) methods.push_back(own);
+  std::erase_if(methods, [&](const MethodEntry* entry) {
+    return task.engine.method == Method::automatic ? entry->selects == task.sums_all_points()
+                                                   : entry->method != task.engine.method;
+  });
+  return methods;
+}
 
 constexpr double long_job_seconds = 20;
 
@@ -39,12 +47,8 @@ struct Choice {
 /// in order: the quickest first, refusals last.
 void add_choices(const std::vector<Task>& tasks, const Processor& processor,
                  std::vector<Choice>& choices) {
-  const Method wanted = tasks.front().engine.method;
-  for (const MethodEntry* method : methods) {
-    const bool suits = method->selects ==
-                       (tasks.front().selection.is_local() || tasks.front().model.fit != Fit::mean);
+  for (const MethodEntry* method : methods_for(tasks.front())) {
     const auto unknown = undeclared(tasks.front().model, method->options, CellStatistics::options);
-    if (wanted == Method::automatic ? !suits : wanted != method->method) continue;
     Offer total = {.double_precision = false, .seconds = costs::device_start(processor)};
     for (const Task& task : tasks) {
       const Offer offer = unknown ? Offer{.refusal = prose("it takes no ", *unknown)}

@@ -9,6 +9,7 @@
 
 #include "methods/shared/coincident_points.hpp"
 #include "model/checks.hpp"
+#include "model/estimator.hpp"
 #include "model/options/settings.hpp"
 #include "model/selection.hpp"
 #include "opencl/device.hpp"
@@ -34,11 +35,13 @@ struct Task {
   [[nodiscard]] const Metric& metric() const { return targets.metric(); }
   [[nodiscard]] double tolerance() const { return std::max(engine.tolerance, finest_tolerance); }
   [[nodiscard]] std::size_t bands() const { return sources.bands().size(); }
+  /// Whether a value is a ratio of two sums over all the points, so that it needs no search.
+  [[nodiscard]] bool sums_all_points() const {
+    return estimator_of(model).is_ratio_of_sums && !selection.is_local();
+  }
   /// Whether its method also stores each target's sum of weights, through Output::store_weight.
-  /// Those that sum over all points can.
   [[nodiscard]] bool gives_weight_sums() const {
-    return wants_weight_sums && engine.method != Method::neighbors && model.fit == Fit::mean &&
-           !selection.is_local();
+    return wants_weight_sums && engine.method != Method::neighbors && sums_all_points();
   }
   /// The sums that make a value: the weight's, then one for each band.
   [[nodiscard]] std::size_t channels() const { return bands() + 1; }
