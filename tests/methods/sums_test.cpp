@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "catch.hpp"
+#include "methods/tree/design.hpp"
 #include "methods/tree/summariser.hpp"
 #include "support/scenes.hpp"
 #include "support/ways.hpp"
@@ -119,6 +120,19 @@ TEST_CASE("a tile's near points and proxies give the values of all the points") 
   const Window tile = {40, 200, 16, 12};
   SECTION("by every way") {
     CHECK(check_summarised(scene, grid, tile, all_points_ways()) < scene.points.size() / 2);
+  }
+  SECTION("by the tree of equal boxes, which only large jobs would choose") {
+    const SummarisedTile held(scene, grid, tile);
+    const Targets targets(grid, tile, {});
+    const Interpolator surface(held.near.points, {}, {.tolerance = held.near.tolerance});
+    const Task task = tasks_for(surface, targets, {std::span(&held.range, 1), held.proxies})[0];
+    std::vector<double> values(tile.cells());
+    const Output output(std::span(values), tile, task.sources.bands());
+    const auto lattice = tree::on_lattice(task, tree::lattice_design_for(task).value());
+    REQUIRE(lattice);
+    lattice->evaluate(tile, output);
+    task.coincident.apply(tile, output, false, {0, 1});
+    CHECK(share_of_promise(scene, values, exact_values(scene, targets), &targets) <= 1);
   }
   SECTION("under other models") {
     scene.model = GENERATE(Model{.power = 0.5}, Model{.power = 5, .smoothing = 0.3},
