@@ -62,10 +62,10 @@ class StandIns {
     for (std::size_t band = 0; is_clamped && band < task.bands(); ++band) add_extremes(band);
   }
 
-  /// A few milliseconds' work, whose lists take a few megabytes.
+  /// The lists of a batch take up to 32 MiB. The search is quicker on many places at once.
   [[nodiscard]] std::size_t batch_size() const {
     const std::size_t terms = std::min(selection_.limit(), task_.sources.size());
-    return std::clamp<std::size_t>((std::size_t{1} << 22U) / terms, 16, 4096);
+    return std::clamp<std::size_t>((std::size_t{1} << 22U) / terms, 16, 65536);
   }
 
   /// For each place of the window, all the sources that may bear on its value.
