@@ -60,7 +60,8 @@ void KeptRows::find_rows(const Progress& progress) {
   std::size_t done = 0;
   for (const Window& strip :
        NeighborTable::strips_of(targets_.whole(), 16 * targets_in_part * threads)) {
-    const NeighborTable table(stations_.sites(), stations_.selection(), strip);
+    const NeighborTable table(stations_.sites(), stations_.selection(), strip,
+                              stations_.distance_error());
     const std::size_t before = parts_.size();
     parts_.resize(before + divide_up(table.size(), targets_in_part));
     parallel_for(table.size(), targets_in_part, threads, [&](std::size_t first, std::size_t last) {

@@ -100,7 +100,16 @@ std::span<const Estimate::Term> Estimate::terms(const Target& target,
 
 double Estimate::value_from(const Target& target, std::span<const double> values, double centre,
                             const NearestSites& known) {
-  const auto all = terms(target, selected_.find(target, values, known), values, known);
+  // Points on the target need no others beside them, unless those have to be counted.
+  std::span<const Neighbor> selected;
+  if (!known.sites.empty() && model_.min_points == 1 && CoincidentPoints::count_in(model_) &&
+      known.sites[0].squared == 0 &&
+      sites_.readings(known.sites[0].site, target.left_out, values).count > 0) {
+    selected = known.sites.first(1);
+  } else {
+    selected = selected_.find(target, values, known);
+  }
+  const auto all = terms(target, selected, values, known);
   double sum = all.empty() ? std::nan("") : 0;
   for (const Term& term : all) sum += term.weight * (values[term.point] - centre);
   return sum;

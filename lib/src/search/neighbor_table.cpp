@@ -7,13 +7,24 @@
 namespace idwgrid::neighbors {
 namespace {
 
-/// Vectors show neighbours in any order, and measure them with a rounding of their own.
-void rank_exactly(const Sites& sites, Position target, std::span<const Neighbor> found,
-                  std::vector<Neighbor>& ranked) {
+/// Vectors show neighbours in any order, and their distances may be off by this share.
+constexpr double vectors_error = 5e-10;
+
+void copy_ranked(const Sites& sites, Position target, std::span<const Neighbor> found, double error,
+                 std::vector<Neighbor>& ranked) {
   ranked.assign(found.begin(), found.end());
-  for (Neighbor& neighbor : ranked)
+  for (Neighbor& neighbor : std::span(ranked).first(error < vectors_error ? ranked.size() : 0))
     neighbor.squared = sites.task().metric().squared(target, sites.at(neighbor.site));
-  sort_by_rank(sites, ranked);
+  const auto is_not_nearer = [](const Neighbor& a, const Neighbor& b) {
+    return a.squared >= b.squared;
+  };
+  if (std::ranges::adjacent_find(ranked, is_not_nearer) != ranked.end())
+    sort_by_rank(sites, ranked);
+}
+
+/// Places seldom lie densely enough for a vector of them to share its neighbours.
+bool lists_by_vectors(const Sites& sites) {
+  return sites.task().targets.grid().has_value();
 }
 
 }  // namespace
@@ -24,12 +35,15 @@ void for_each_neighborhood(const Sites& sites, const Selection& selection, const
   const auto make_ranking_visit = [&]() -> Visit {
     return [&, visit = make_visit(), ranked = std::vector<Neighbor>()](
                const Target& target, std::span<const Neighbor> found) mutable {
-      rank_exactly(sites, target.at, found, ranked);
+      copy_ranked(sites, target.at, found, 0, ranked);
       visit(target, ranked);
     };
   };
-  sweep(sites, {.selection = selection, .make_visit = make_ranking_visit}, patches, slots,
-        {{}, {}, {}});
+  sweep(sites,
+        {.selection = selection,
+         .make_visit = make_ranking_visit,
+         .may_use_vectors = lists_by_vectors(sites)},
+        patches, slots, {{}, {}, {}});
 }
 
 std::vector<Window> NeighborTable::strips_of(const Window& window, std::size_t most) {
@@ -48,18 +62,19 @@ std::vector<Window> NeighborTable::strips_of(const Window& window, std::size_t m
 }
 
 NeighborTable::NeighborTable(const Sites& sites, const Selection& selection, const Window& window,
-                             const Output& output)
+                             double error, const Output& output)
     : sites_(sites), window_(window), rows_(window.cells()) {
   const Visit keep = [&](const Target& target, std::span<const Neighbor> found) {
     const std::size_t row = target.row - window.row;
-    rank_exactly(sites, target.at, found,
-                 rows_[row * window.columns + target.column - window.column]);
+    copy_ranked(sites, target.at, found, error,
+                rows_[row * window.columns + target.column - window.column]);
   };
   // With the area's reach as the gap, the sweep passes over whole voids at once.
   sweep(sites,
         {.selection = selection,
          .make_visit = [&] { return keep; },
-         .squared_gap = selection.squared_reach()},
+         .squared_gap = selection.squared_reach(),
+         .may_use_vectors = lists_by_vectors(sites)},
         Patches(sites.task(), window), {}, output);
 }
 

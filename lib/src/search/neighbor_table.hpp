@@ -19,9 +19,10 @@ class NeighborTable {
     return 48 + sites * sizeof(Neighbor);
   }
 
-  /// The sites outlive it. Nothing is stored in `output`, but cancelling that ends the search.
+  /// The sites outlive it. `error` is the share by which a distance may be off.
+  /// Nothing is stored in `output`, but cancelling that ends the search.
   NeighborTable(const Sites& sites, const Selection& selection, const Window& window,
-                const Output& output = {{}, {}, {}});
+                double error = 0, const Output& output = {{}, {}, {}});
 
   /// Targets are counted row after row in the window.
   [[nodiscard]] std::size_t size() const { return rows_.size(); }

@@ -1,7 +1,11 @@
-// A best-first search of the quadtree. A heap holds nodes by their gap from the target and sites by
-// their distance, so sites leave it nearest first. Each takes places under the limit, and under its
-// sector's. When a limit is reached, its reach shrinks to just beyond the sites that could tie for
-// the last place. The search ends at the reach, and any ties are settled afterwards.
+// Sites are offered nearest first. Each takes places under the limit, and under its sector's. When
+// a limit is reached, its reach shrinks to just beyond the sites that could tie for the last place.
+// The offers end at the reach, and any ties are settled afterwards.
+//
+// The sites come from a pool of those around an earlier target, on the guess that this one needs to
+// reach little farther than the last did. Where that guess fails, they come from a best-first
+// search of the quadtree, whose heap holds nodes by their gap from the target and sites by their
+// distance.
 #include "methods/neighbors/finder.hpp"
 
 #include <algorithm>
@@ -22,8 +26,8 @@ std::span<const Neighbor> NeighborQuery::find(const Target& target, std::span<co
   for (; next != known.sites.end() && next->squared <= all_.reach; ++next)
     offer(next->site, next->squared, true);
   if (next == known.sites.end() && !known.is_whole) {
-    start();
-    search();
+    if (!try_pool(1.4 * last_reach_) && !try_pool(3 * last_reach_)) search();
+    last_reach_ = all_.reach;
   }
   if (is_over_) settle_ties();
   return picked_;
@@ -39,12 +43,65 @@ void NeighborQuery::start() {
   walls_.reset();
 }
 
+/// Offers the sites within this squared distance, and returns whether they settle the selection.
+bool NeighborQuery::try_pool(double squared) {
+  const bool is_ranked = selection_.limit() != Selection::unlimited;
+  squared = std::min(squared, selection_.squared_reach());
+  // Only a search can pass over shadows, or tell how far to look where there is no guess.
+  if (selection_.has_barriers() || (is_ranked && std::isinf(squared))) return false;
+  // A chord is far quicker to measure than the metric, and is no longer than this many times it.
+  const double per_length =
+      metric_.is_sphere() ? 0.5 / Metric::earth_radius : 1 / metric_.least_stretch();
+  const Spot from = spot_of(target_.at, metric_);
+  const auto may_be_within = [&](const Spot& to, double distance) {
+    const Spot way = {to[0] - from[0], to[1] - from[1], to[2] - from[2]};
+    const double chord = distance * per_length;
+    return way[0] * way[0] + way[1] * way[1] + way[2] * way[2] <= chord * chord;
+  };
+  const double radius =
+      std::sqrt(selection_.past_ties(squared)) * (1 + 1e-6) + (metric_.is_sphere() ? 1e-7 : 0);
+  if (std::sqrt(metric_.squared(pool_centre_, target_.at)) * (1 + 1e-6) + radius > pool_radius_) {
+    const std::size_t most = is_ranked ? 16 * selection_.limit() + 64 : Selection::unlimited;
+    pool_centre_ = target_.at;
+    pool_radius_ = 1.7 * radius;
+    pool_.clear();
+    sites_.tree().descend([&](const Quadtree::Node& node) {
+      if (pool_.size() > most ||
+          metric_.squared_gap(box_at(target_.at), node.box) > pool_radius_ * pool_radius_)
+        return false;
+      if (!node.is_leaf()) return true;
+      sites_.for_each_in(node, [&](std::uint32_t site) {
+        if (may_be_within(sites_.spot(site), pool_radius_))
+          pool_.emplace_back(sites_.spot(site), site);
+      });
+      return false;
+    });
+    if (pool_.size() > most) {
+      pool_radius_ = -1;
+      return false;
+    }
+  }
+
+  start();
+  heap_.clear();
+  for (const auto& [spot, site] : pool_) {
+    if (may_be_within(spot, radius))
+      heap_.push_back({metric_.squared(target_.at, sites_.at(site)), site, true});
+  }
+  if (is_ranked) std::sort(heap_.begin(), heap_.end());
+  for (const Waiting& site : heap_) {
+    if (site.squared <= all_.reach) offer(site.index, site.squared, false);
+  }
+  return all_.reach <= squared;
+}
+
 void NeighborQuery::search() {
+  start();
   const auto nodes = sites_.tree().nodes();
   const Bounds from = box_at(target_.at);
   const Enclosure enclosure =
       selection_.has_barriers() ? sites_.barriers()->enclosure_of(from).value_or(0) : 0;
-  const auto later = [](const Waiting& a, const Waiting& b) { return a.squared > b.squared; };
+  const auto later = [](const Waiting& a, const Waiting& b) { return b < a; };
   const auto push = [&](const Waiting& waiting) {
     if (waiting.squared > all_.reach) return;
     // Without a limit, the order of the sites doesn't matter.

@@ -5,6 +5,7 @@
 #include <functional>
 #include <optional>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "methods/neighbors/sites.hpp"
@@ -26,7 +27,8 @@ struct NearestSites {
   bool is_whole = false;
 };
 
-/// It serves one thread. The sites outlive it.
+/// It serves one thread, and is quickest where each target lies close to the one before. The sites
+/// outlive it.
 class NeighborQuery {
  public:
   NeighborQuery(const Sites& sites, Selection selection);
@@ -50,9 +52,16 @@ class NeighborQuery {
     double squared;
     std::uint32_t index;
     bool is_site;
+
+    /// A node opens before any site that is as near, so sites always come in one order.
+    bool operator<(const Waiting& other) const {
+      if (squared != other.squared) return squared < other.squared;
+      return is_site != other.is_site ? other.is_site : index < other.index;
+    }
   };
 
   void start();
+  [[nodiscard]] bool try_pool(double squared);
   void search();
   void offer(std::uint32_t site, double squared, bool is_seen);
   std::size_t take(Room& room, std::size_t count, double squared) const;
@@ -64,6 +73,13 @@ class NeighborQuery {
   const Sites& sites_;
   Selection selection_;
   Metric metric_;
+
+  /// Every site within this distance of the pool's centre is in the pool.
+  double pool_radius_ = -1;
+  Position pool_centre_;
+  std::vector<std::pair<Spot, std::uint32_t>> pool_;
+  /// The squared reach that the last target needed.
+  double last_reach_ = HUGE_VAL;
 
   Target target_{};
   std::span<const double> values_;
@@ -90,9 +106,9 @@ void keep_nearest(const Sites& sites, const Selection& selection, Position targe
 
 using Visit = std::function<void(const Target&, std::span<const Neighbor>)>;
 
-/// Shows each target of the patches what a query would find, nearest first, but much sooner: it is
-/// a sweep, on the task's threads. `slots` is empty, or says for each patch which targets to take.
-/// Each thread calls `make_visit` for visits of its own.
+/// Shows each target of the patches its neighbours, nearest first, on the task's threads. `slots`
+/// is empty, or says for each patch which targets to take. Each thread calls `make_visit` for
+/// visits of its own.
 void for_each_neighborhood(const Sites& sites, const Selection& selection, const Patches& patches,
                            std::span<const std::uint64_t> slots,
                            const std::function<Visit()>& make_visit);

@@ -79,10 +79,12 @@ std::vector<double> KeptSearch::values(const Model& model) const {
       std::vector<Neighbor> nearest;
       std::vector<double> found;
       for (const auto& [target, kept] : run) {
-        nearest.assign(kept.begin(), kept.end());
-        if (most < task.selection.limit())
+        const bool is_cut = most < task.selection.limit();
+        if (is_cut) {
+          nearest.assign(kept.begin(), kept.end());
           keep_nearest(lists.sites, task.selection, target.at, most, nearest);
-        estimate.weigh(target, nearest);
+        }
+        estimate.weigh(target, is_cut ? nearest : kept);
         for (std::size_t band = bands.first; band < bands.last; ++band)
           found.push_back(estimate.value(band));
       }

@@ -100,7 +100,7 @@ void sweep(const Sites& sites, const Sweep& wanted, const Patches& patches,
   for (std::size_t patch = 0; patch < open.size(); ++patch) {
     if (open[patch] != 0) open[patch] &= patches.filled(patch);
   }
-  if (suits_vectors(task, wanted.selection) &&
+  if (wanted.may_use_vectors && suits_vectors(task, wanted.selection) &&
       (!wanted.values || estimator_of(task.model).is_fused))
     sweep_vectors(sites, wanted, patches, open, output);
 

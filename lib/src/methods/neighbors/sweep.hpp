@@ -30,6 +30,8 @@ struct Sweep {
   /// A target that selects no point within this squared distance ends up blank in these bands.
   double squared_gap = HUGE_VAL;
   std::vector<std::size_t> blanked;
+  /// Otherwise queries take all the targets.
+  bool may_use_vectors = true;
 };
 
 /// `slots` is as for_each_neighborhood takes it.

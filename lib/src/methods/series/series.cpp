@@ -57,7 +57,7 @@ Stations::Stations(const Interpolator& surface, const Targets& targets)
       station_of_(task().sources.size()) {
   model_.power = power_of(model_, 0);
   sites_.for_each_in(sites_.tree().nodes()[0], [&](std::uint32_t site) {
-    station_of_[site] = static_cast<std::uint32_t>(site_of_.size());
+    std::fill_n(&station_of_[site], sites_.count(site), static_cast<std::uint32_t>(size()));
     site_of_.push_back(site);
   });
 }
@@ -254,13 +254,9 @@ class Series::Pass {
     Nearby nearby;
     /// It holds the known stations where the table's were too few.
     std::vector<Neighbor> deeper;
+    /// The lanes can't weigh a station that may lie on the target, nor leave out a part of one.
     bool suits_lanes = true;
   };
-
-  /// The lanes can't weigh a station that may lie on the target, nor leave out a part of one.
-  [[nodiscard]] bool suits_lanes(const Member& member, std::uint32_t site, double squared) const {
-    return squared > squared_tie_ && !sites_.holds(site, member.target.left_out);
-  }
 
   /// The weight at one squared distance over that at another, which is not greater.
   [[nodiscard]] double relative_weight(double squared, double nearest) const {
@@ -270,34 +266,37 @@ class Series::Pass {
   }
 
   /// On the sphere, a short arc follows from its chord much sooner than from the metric.
-  [[nodiscard]] double squared_to(std::uint32_t site, Position at, neighbors::Spot from) const {
-    double chord = 0;
-    if (metric_.is_sphere()) {
-      const neighbors::Spot to = sites_.spot(site);
-      for (std::size_t axis = 0; axis < 3; ++axis)
-        chord += (to[axis] - from[axis]) * (to[axis] - from[axis]);
-    }
-    if (chord < least_chord_ || chord > 0.5) return metric_.squared(at, sites_.at(site));
+  void measure_all(Position at, std::span<double> squares) const {
     constexpr double diameter = 2 * Metric::earth_radius;
-    if (chord > 0.01) return std::pow(diameter * std::asin(std::sqrt(chord)), 2);
     constexpr std::size_t terms = arc_terms<double>(0.01);
-    double sum = 0;
-    for (std::size_t k = terms; k-- > 0;) sum = sum * chord + arc_series[k];
-    return diameter * diameter * chord * sum;
+    const neighbors::Spot from = neighbors::spot_of(at, metric_);
+    for (std::size_t station = 0; station < squares.size(); ++station) {
+      const neighbors::Spot to = sites_.spot(stations_.site_of(station));
+      const neighbors::Spot way = {to[0] - from[0], to[1] - from[1], to[2] - from[2]};
+      const double chord = way[0] * way[0] + way[1] * way[1] + way[2] * way[2];
+      if (!metric_.is_sphere() || chord < least_chord_ || chord > 0.5) {
+        squares[station] = metric_.squared(at, sites_.at(stations_.site_of(station)));
+      } else if (chord > 0.01) {
+        squares[station] = std::pow(diameter * std::asin(std::sqrt(chord)), 2);
+      } else {
+        double sum = 0;
+        for (std::size_t k = terms; k-- > 0;) sum = sum * chord + arc_series[k];
+        squares[station] = diameter * diameter * chord * sum;
+      }
+    }
   }
 
   void weigh_all(Member& member, std::span<double> weights) const {
-    const neighbors::Target& target = member.target;
-    const neighbors::Spot from = neighbors::spot_of(target.at, metric_);
-    member.suits_lanes = target.left_out == no_point || !series_.has_marginal_band_;
-    double nearest = HUGE_VAL;
-    for (std::size_t station = 0; station < weights.size(); ++station) {
-      const std::uint32_t site = stations_.site_of(station);
-      const bool is_left_out = site == target.left_out && sites_.count(site) == 1;
-      weights[station] = is_left_out ? HUGE_VAL : squared_to(site, target.at, from);
-      member.suits_lanes &= is_left_out || suits_lanes(member, site, weights[station]);
-      nearest = std::min(nearest, weights[station]);
+    measure_all(member.target.at, weights);
+    member.suits_lanes = true;
+    if (member.target.left_out != no_point) {
+      const std::uint32_t station = stations_.station_of(member.target.left_out);
+      weights[station] = HUGE_VAL;
+      member.suits_lanes =
+          sites_.count(stations_.site_of(station)) == 1 && !series_.has_marginal_band_;
     }
+    const double nearest = std::ranges::min(weights);
+    member.suits_lanes &= nearest > squared_tie_;
     for (double& weight : weights)
       weight = weight < HUGE_VAL ? relative_weight(weight, nearest) : 0;
   }
@@ -312,7 +311,7 @@ class Series::Pass {
     std::size_t points = 0;
     for (const auto& [squared, site, taken] : found) {
       points += taken;
-      member.suits_lanes &= suits_lanes(member, site, squared);
+      member.suits_lanes &= squared > squared_tie_ && !sites_.holds(site, member.target.left_out);
       all.push_back(
           {std::sqrt(squared), relative_weight(squared, found[0].squared),
            model_.fit == Fit::plane ? metric_.offset(at, sites_.at(site), squared) : Position{},
@@ -391,7 +390,7 @@ class Series::Pass {
   double squared_tie_ = std::pow(stations_.selection().tie_at(0), 2);
   /// A shorter squared chord has too few digits to give its arc. Chords are in diameters, and
   /// rounding changes one by less than 1.6e-15.
-  double least_chord_ = std::pow(1e-7 + 1.6e-14 * model_.power / stations_.task().tolerance(), 2);
+  double least_chord_ = std::pow(1e-7 + 1.6e-15 / stations_.distance_error(), 2);
   std::vector<Member> run_;
   std::size_t count_ = 0;
   /// For a product, a row for each target.
@@ -421,7 +420,8 @@ void Series::evaluate(const Window& window, const Output& output,
     for (const Window& strip : strips) {
       std::optional<NeighborTable> table;
       if (!is_product_)
-        table.emplace(stations_.sites(), stations_.selection().with_limit(depth_), strip, output);
+        table.emplace(stations_.sites(), stations_.selection().with_limit(depth_), strip,
+                      stations_.distance_error(), output);
       const auto take = [&](std::size_t first, std::size_t last) {
         Pass pass(*this, length);
         for (; first < last; first += length) {

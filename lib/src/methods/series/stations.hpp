@@ -2,9 +2,11 @@
 // weights search among these once, for readings with any pattern of gaps.
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include "methods/neighbors/sites.hpp"
+#include "model/estimator.hpp"
 
 namespace idwgrid::series {
 
@@ -23,10 +25,16 @@ class Stations {
   [[nodiscard]] const Selection& selection() const { return task().selection; }
   [[nodiscard]] const neighbors::Sites& sites() const { return sites_; }
 
-  /// Stations are the sites, numbered without gaps.
+  /// The share by which a distance may be off. A plane's taper magnifies errors without bound.
+  [[nodiscard]] double distance_error() const {
+    const bool is_bounded = estimator_of(model_).is_ratio_of_sums;
+    return is_bounded ? task().tolerance() / (10 * std::max(model_.power, 1.0)) : 0;
+  }
+
+  /// Stations are the sites, numbered without gaps. `point` counts in the sites' order.
   [[nodiscard]] std::size_t size() const { return site_of_.size(); }
   [[nodiscard]] std::uint32_t site_of(std::size_t station) const { return site_of_[station]; }
-  [[nodiscard]] std::uint32_t station_of(std::uint32_t site) const { return station_of_[site]; }
+  [[nodiscard]] std::uint32_t station_of(std::size_t point) const { return station_of_[point]; }
 
  private:
   Model model_;
