@@ -8,6 +8,7 @@ dependencies:
   - cmake>=3.22
   - ninja
   - libgdal-core>=3.13
+  - libgdal-netcdf
   - proj
   - cairo
   - eigen>=5

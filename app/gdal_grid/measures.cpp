@@ -5,9 +5,9 @@
 #include <utility>
 
 #include "gdal_grid/spacing.hpp"
-#include "idwgrid/interpolator.hpp"
 #include "model/checks.hpp"
 #include "model/names.hpp"
+#include "pipeline/pipeline.hpp"
 
 namespace idwgrid::app::gdal_grid {
 namespace {
@@ -15,7 +15,7 @@ namespace {
 struct MeasuredLayer {
   /// How far a plain mean may be from the exact one.
   double slack;
-  Raster raster;
+  ComputedCells cells;
 };
 
 /// Of cell `i`, from the `count` values and then the statistics that the engine gives.
@@ -45,19 +45,20 @@ CellSource measured(std::vector<PointSet> layers, const Algorithm& algorithm, co
   for (PointSet& points : layers) {
     summary += message(counted(points.size(), "point"), " from layer ", points.bands[0].name, ", ");
     const auto [lowest, highest] = std::ranges::minmax(points.bands[0].values);
-    bands.push_back({finest_tolerance * (highest - lowest),
-                     Interpolator(std::move(points), algorithm.model, engine).on(grid)});
-    const Plan& plan = bands.back().raster.plan();
+    bands.push_back(
+        {finest_tolerance * (highest - lowest),
+         Pipeline({Interpolator(std::move(points), algorithm.model, engine)}).on(grid)});
+    const Plan plan = bands.back().cells.plan();
     summary += message("by ", name_of(plan.method), " on ", plan.device, '\n');
   }
-  const std::size_t computed_bands = bands[0].raster.band_names().size();
+  const std::size_t computed_bands = bands[0].cells.source.band_names.size();
   auto read = [bands, algorithm, computed_bands, computed = std::vector<double>()](
                   const Window& window, CellSpan cells, const Progress& progress) mutable {
     const std::size_t count = window.cells();
     computed.resize(count * computed_bands);
     for (std::size_t band = 0; band < bands.size(); ++band) {
-      bands[band].raster.read(window, std::span(computed),
-                              part_of(progress, band, 1, bands.size()));
+      bands[band].cells.source.read(window, std::span(computed),
+                                    part_of(progress, band, 1, bands.size()));
       std::visit(
           [&]<typename Cell>(std::span<Cell> out) {
             for (std::size_t i = 0; i < count; ++i) {

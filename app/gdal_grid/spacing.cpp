@@ -6,7 +6,7 @@
 
 #include "base/parallel.hpp"
 #include "base/progress.hpp"
-#include "engine/tile_job.hpp"
+#include "model/quadtree.hpp"
 
 namespace idwgrid::app::gdal_grid {
 namespace {
@@ -22,22 +22,29 @@ class Spacing {
             8, threads)),
         fewest_(model.min_points),
         area_(model.radius ? Ellipse{*model.radius, *model.radius, 0} : model.ellipse) {
-    for (std::size_t i = 0; i < points.size(); ++i) points_.push_back({points.x[i], points.y[i]});
-    if (!area_) of_all_ = mean_distance(points_);
+    if (area_) return;
+    std::vector<Position> all;
+    for (std::size_t i = 0; i < points.size(); ++i) all.push_back({points.x[i], points.y[i]});
+    of_all_ = mean_distance(all);
   }
 
   [[nodiscard]] double at(Position centre) const {
     if (!area_) return of_all_;
     const Position axis = direction_at(area_->angle);
-    const Disc around = {centre.x, centre.y, 1.000001 * std::max(area_->along, area_->across)};
+    const double reach = 1.000001 * std::max(area_->along, area_->across);
     std::vector<Position> inside;
-    for (const std::uint32_t point : entries_in(index_, {&around, 1})) {
-      const auto [dx, dy] = offset_between(centre, points_[point]);
-      const double along = (dx * axis.x + dy * axis.y) * area_->across;
-      const double across = (dy * axis.x - dx * axis.y) * area_->along;
-      if (along * along + across * across <= std::pow(area_->along * area_->across, 2))
-        inside.push_back(points_[point]);
-    }
+    index_.descend([&](const Quadtree::Node& node) {
+      if (squared_gap(box_at(centre), node.box) > reach * reach) return false;
+      for (auto i = node.first; node.is_leaf() && i < node.last; ++i) {
+        const Position point = index_.entries()[i].position;
+        const auto [dx, dy] = offset_between(centre, point);
+        const double along = (dx * axis.x + dy * axis.y) * area_->across;
+        const double across = (dy * axis.x - dx * axis.y) * area_->along;
+        if (along * along + across * across <= std::pow(area_->along * area_->across, 2))
+          inside.push_back(point);
+      }
+      return true;
+    });
     return mean_distance(inside);
   }
 
@@ -56,7 +63,6 @@ class Spacing {
   Quadtree index_;
   std::size_t fewest_;
   std::optional<Ellipse> area_;
-  std::vector<Position> points_;
   double of_all_ = 0;
 };
 

@@ -5,9 +5,9 @@
 #include "analysis/bilinear.hpp"
 #include "analysis/groups.hpp"
 #include "analysis/held_out.hpp"
-#include "analysis/thinning.hpp"
 #include "analysis/trial.hpp"
 #include "catch.hpp"
+#include "pipeline/stages/thin.hpp"
 #include "support/scenes.hpp"
 
 namespace idwgrid::test {
@@ -54,8 +54,8 @@ std::vector<double> predicted_afresh(const Readings& readings, const Steps& step
     const Interpolator surface(others, readings.surface.model(), {.method = Method::reference});
     Plan plan;
     const std::vector<double> found =
-        SteppedSurface({surface, readings.heights}, steps)
-            .at({{&points.x[i], 1}, {&points.y[i], 1}}, {&readings.heights[i], 1}, plan, {});
+        Pipeline({surface, readings.covariate}, steps)
+            .at({{&points.x[i], 1}, {&points.y[i], 1}}, {&readings.covariate[i], 1}, plan, {});
     for (std::size_t band = 0; band < found.size(); ++band)
       values[band * points.size() + i] = found[band];
   }
@@ -154,7 +154,7 @@ TEST_CASE("among many points too, a point's value has no bearing on its gradient
   PointSet changed = readings.surface.points();
   changed.bands[0].values[7] += 500;
   const auto predicted = [&](const Interpolator& surface) {
-    return predict_held_out({surface, readings.heights}, {.covariate = "h"}, {&model, 1},
+    return predict_held_out({surface, readings.covariate}, {.covariate = "h"}, {&model, 1},
                             {changed, {}}, {})[0];
   };
   const std::vector<double> before = predicted(readings.surface);

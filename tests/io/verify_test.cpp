@@ -1,11 +1,11 @@
 #include <cmath>
 #include <limits>
 
-#include "analysis/verifier.hpp"
 #include "catch.hpp"
 #include "harness/failure.hpp"
 #include "harness/scratch.hpp"
 #include "jobs/write_raster.hpp"
+#include "pipeline/verifier.hpp"
 
 namespace idwgrid::test {
 namespace {
@@ -14,6 +14,14 @@ namespace {
 Interpolator flat(double tolerance) {
   return Interpolator({{0, 9}, {0, 9}, {{"z", {1000, 1100}}}}, {.power = 0},
                       {.tolerance = tolerance, .device = "host"});
+}
+
+template <typename Cell>
+double verify_window(const Interpolator& surface, const Grid& grid, const Window& window,
+                     std::span<const Cell> cells, std::size_t count) {
+  Verifier verifier(surface, grid, spread_cells(grid, window, count));
+  verifier.capture(window, cells);
+  return verifier.worst_error({});
 }
 
 template <typename Cell>

@@ -96,7 +96,7 @@ nb::tuple validate(const Surface& surface, const std::vector<const ReadSettings*
   for (std::size_t i = 3; i < checks.size(); ++i)
     trial.checks->bands.push_back({bands.at(i - 3).name, copy_of(checks[i])});
   for (const ReadSettings* choice : choices) {
-    const Readings own{surface.with(choice->model, surface.engine()), trial.readings.heights};
+    const Readings own{surface.with(choice->model, surface.engine()), trial.readings.covariate};
     trial.candidates.push_back(
         {choice->fits_power ? with_fitted_powers(own, *choice).model() : choice->model,
          choice->steps});

@@ -8,6 +8,7 @@
 #include "analysis/targets_check.hpp"
 #include "bindings.hpp"
 #include "model/options/table.hpp"
+#include "pipeline/stage_chain.hpp"
 
 namespace idwgrid::python {
 namespace {
@@ -32,6 +33,7 @@ void read_settings(ReadSettings* self, const WordsByName& words, Job job,
   std::optional<MapUnits> map;
   if (units) map = {std::get<0>(*units), std::get<1>(*units), std::get<2>(*units)};
   Settings settings = settings_from({words.begin(), words.end()}, job, map);
+  check_stages(settings);
   if (!settings.extent_file.empty()) {
     throw UsageError(prose("extent"_option, " takes (xmin, ymin, xmax, ymax), not ",
                            shown(settings.extent_file)));

@@ -1,40 +1,41 @@
 // Values on grids and at places, with the steps around the engine. Python supplies the heights.
 #include "analysis/bilinear.hpp"
-#include "analysis/stepped_surface.hpp"
-#include "analysis/verifier.hpp"
 #include "bindings.hpp"
 #include "model/names.hpp"
+#include "pipeline/pipeline.hpp"
 
 namespace idwgrid::python {
 namespace {
 
-void construct_steps(SteppedSurface* self, const Surface& surface, const Column& heights) {
+void construct_steps(Pipeline* self, const Surface& surface, const Column& heights) {
   const Steps& steps = surface.steps();
   const auto make = [&](const Progress& progress) {
-    return SteppedSurface({surface, copy_of(heights)}, steps, progress);
+    return Pipeline({surface, copy_of(heights)}, steps, progress);
   };
-  new (self) SteppedSurface(interruptibly(make));
+  new (self) Pipeline(interruptibly(make));
 }
 
 /// Returns the worst error among `verified` cells of what is interpolated, where that is above 0.
 template <typename Cell>
-std::optional<double> read_cells(const SteppedSurface& surface, const Raster& raster,
-                                 const std::array<std::size_t, 4>& window,
-                                 const CellArray<Cell>& cells, const Column& heights,
+std::optional<double> read_cells(const Pipeline& pipeline, const ComputedCells& parts,
+                                 const std::array<std::size_t, 4>& edges,
+                                 const CellArray<Cell>& cells, const nb::callable& covariate,
                                  std::size_t verified) {
+  const auto covariate_at = [&](std::span<const double> x, std::span<const double> y) {
+    const nb::gil_scoped_acquire held;
+    return copy_of(nb::cast<Column>(
+        covariate(to_numpy({x.begin(), x.end()}), to_numpy({y.begin(), y.end()}))));
+  };
   return interruptibly([&](const Progress& progress) {
-    std::optional<double> error;
-    const auto verify = [&]<typename Part>(const Window& part, std::span<Part> parts) {
-      if (verified == 0) return;
-      error = verify_window<Part>(surface.interpolated(), raster.grid(), part, parts, verified,
-                                  progress);
+    const Grid& grid = parts.source.grid;
+    const Window window = window_of(edges);
+    Verifier verifier = pipeline.verifier(grid, spread_cells(grid, window, verified));
+    const auto capture = [&]<typename Part>(const Window& own, std::span<Part> values) {
+      verifier.capture<Part>(own, values);
     };
-    const auto give_heights = [&](const Window&, std::span<double> into) {
-      std::ranges::copy(span_of(heights), into.begin());
-    };
-    surface.restored_cells(followed_by(cells_of(raster), verify), give_heights)
-        .read(window_of(window), std::span(cells.data(), cells.size()), progress);
-    return error;
+    pipeline.restored(followed_by(parts.source, capture), covariate_at)
+        .read(window, std::span(cells.data(), cells.size()), progress);
+    return verified > 0 ? std::optional(verifier.worst_error(progress)) : std::nullopt;
   });
 }
 
@@ -59,20 +60,19 @@ NumPyColumn sample_array(
 
 void bind_stepped_surface(nb::module_& module) {
   using namespace nb::literals;
-  using Self = const SteppedSurface&;
-  nb::class_<Raster>(module, "Raster").def_prop_ro("plan", [](const Raster& raster) {
-    const Plan& plan = raster.plan();
+  using Self = const Pipeline&;
+  nb::class_<ComputedCells>(module, "Raster").def_prop_ro("plan", [](const ComputedCells& cells) {
+    const Plan plan = cells.plan();
     return nb::make_tuple(name_of(plan.method), plan.device, plan.double_precision, plan.advice);
   });
-  nb::class_<SteppedSurface>(module, "SteppedSurface")
+  nb::class_<Pipeline>(module, "SteppedSurface")
       .def("__init__", construct_steps)
-      .def_prop_ro("gradients", [](Self self) { return self.steps().gradients; })
+      .def_prop_ro("gradients", [](Self self) { return self.stages().gradients; })
       .def(
-          "on", [](Self self, const Grid& grid) { return self.interpolated().on(grid); },
-          WithoutGil())
-      .def("read", read_cells<double>, "raster"_a, "window"_a, "cells"_a.noconvert(), "heights"_a,
+          "on", [](Self self, const Grid& grid) { return self.on(grid); }, WithoutGil())
+      .def("read", read_cells<double>, "raster"_a, "window"_a, "cells"_a.noconvert(), "covariate"_a,
            "verified"_a)
-      .def("read", read_cells<float>, "raster"_a, "window"_a, "cells"_a.noconvert(), "heights"_a,
+      .def("read", read_cells<float>, "raster"_a, "window"_a, "cells"_a.noconvert(), "covariate"_a,
            "verified"_a)
       .def("at", [](Self self, const Column& x, const Column& y, const Column& heights) {
         return to_numpy(interruptibly([&](const Progress& progress) {

@@ -5,10 +5,10 @@
 #include <iomanip>
 
 #include "analysis/tracks.hpp"
-#include "analysis/verifier.hpp"
 #include "idwgrid/validation.hpp"
 #include "model/checks.hpp"
 #include "model/plane.hpp"
+#include "pipeline/verifier.hpp"
 
 namespace idwgrid {
 namespace {

@@ -45,7 +45,7 @@ std::optional<Readings> readings_without(const Readings& readings, const PointGr
   }
   if (!has_any_value(others)) return std::nullopt;
   return Readings{Interpolator(std::move(others), surface.model(), surface.engine()),
-                  readings.heights};
+                  readings.covariate};
 }
 
 std::vector<double> picked(const std::vector<double>& column, const PointGroup& group) {
@@ -113,8 +113,8 @@ std::vector<std::vector<double>> predict_held_out(const Readings& readings, cons
     const std::vector<double> x = picked(points.x, group);
     const std::vector<double> y = picked(points.y, group);
     const auto values =
-        SteppedSurface(known, own, part_of(progress, round, 0, rounds))
-            .predict(known, models, {x, y, leave_out}, picked(readings.heights, group),
+        Pipeline(known, own, part_of(progress, round, 0, rounds))
+            .predict(known, models, {x, y, leave_out}, picked(readings.covariate, group),
                      part_of(progress, round, 1, rounds));
     for (std::size_t model = 0; model < models.size(); ++model) {
       for (std::size_t i = 0; i < values[model].size(); ++i)
@@ -130,8 +130,8 @@ std::vector<std::vector<double>> predict_held_out(const Readings& readings, cons
     if (!steps.fits_gradients()) {
       predict_group(readings, steps, group, group);
     } else if (const auto others = readings_without(readings, group)) {
-      const SteppedSurface fitted(*others, steps, part_of(progress, round, 0, rounds));
-      predict_group(readings, fitted.steps(), group, group);
+      const Pipeline fitted(*others, steps, part_of(progress, round, 0, rounds));
+      predict_group(readings, fitted.stages(), group, group);
     }
   }
   return results;

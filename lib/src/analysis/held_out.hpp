@@ -5,8 +5,8 @@
 #include <span>
 #include <vector>
 
-#include "analysis/stepped_surface.hpp"
 #include "idwgrid/validation.hpp"
+#include "pipeline/pipeline.hpp"
 
 namespace idwgrid {
 

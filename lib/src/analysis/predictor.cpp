@@ -5,12 +5,9 @@
 #include <cmath>
 #include <numeric>
 
-#include "analysis/groups.hpp"
-#include "analysis/held_out.hpp"
-#include "analysis/power_search.hpp"
 #include "base/progress.hpp"
 #include "methods/reference.hpp"
-#include "model/cell_source.hpp"
+#include "model/estimator.hpp"
 #include "model/lines.hpp"
 
 namespace idwgrid {
@@ -62,7 +59,7 @@ std::vector<double> Predictor::values(const Model& model, const Progress& progre
   const Interpolator checked = surface_.with(own, surface_.engine());
   if (kept_) report_progress(progress, 0);
   std::vector<double> found = kept_ ? kept_->values(model) : checked.at(places_, progress);
-  if (model.fit == Fit::plane && !places_.leave_out.empty())
+  if (estimator_of(model).range == Estimator::Range::clamped && !places_.leave_out.empty())
     clamp_to_others(checked, places_, found);
   return found;
 }
@@ -77,40 +74,6 @@ void drop_weightless(const PointSet& points, std::span<double> values) {
   for (std::size_t i = 0; !points.weights.empty() && i < values.size(); ++i) {
     if (points.weights[i % points.size()] == 0) values[i] = std::nan("");
   }
-}
-
-std::vector<double> search_powers(
-    const Interpolator& surface, std::size_t count,
-    const std::function<double(std::size_t, std::span<const double>)>& error_of, LeaveOut leave_out,
-    const Progress& progress) {
-  const PointSet& points = surface.points();
-  const std::vector<std::size_t> itself = each_point(points);
-  // The search goes through all the groups at each of its steps.
-  constexpr std::size_t usual_steps = 16;
-  const Partition partition(points, {},
-                            natural_groups(surface, {.leave_out = leave_out}, usual_steps).numbers);
-  const Predictor predictor(surface, {points.x, points.y, itself}, partition.together.empty());
-  std::vector<PowerSearch> searches(count);
-  Model model = surface.model();
-  model.band_powers.resize(points.bands.size());
-  const auto is_open = [](const PowerSearch& search) { return search.next().has_value(); };
-  for (std::size_t step = 0; std::ranges::any_of(searches, is_open); ++step) {
-    for (std::size_t band = 0; band < points.bands.size(); ++band)
-      model.band_powers[band] = searches[band % count].next().value_or(200) / 100.0;
-    const Progress part = part_of(progress, std::min(step, usual_steps - 1), 1, usual_steps);
-    std::vector<double> values =
-        partition.together.empty()
-            ? predictor.values(model, part)
-            : std::move(predict_held_out({surface}, {}, {&model, 1}, partition, part)[0]);
-    drop_weightless(points, values);
-    for (std::size_t band = 0; band < count; ++band) {
-      if (const auto tried = searches[band].next())
-        searches[band].record(*tried, error_of(band, values));
-    }
-  }
-  std::vector<double> powers(count);
-  std::ranges::transform(searches, powers.begin(), &PowerSearch::power);
-  return powers;
 }
 
 }  // namespace idwgrid

@@ -1,7 +1,6 @@
 // Values at the same places under one model after another.
 #pragma once
 
-#include <functional>
 #include <memory>
 #include <span>
 #include <vector>
@@ -35,12 +34,5 @@ void drop_weightless(const PointSet& points, std::span<double> values);
 /// As the public one, with the errors of bearings by the shorter angle.
 [[nodiscard]] Score score(std::span<const double> observed, std::span<const double> predicted,
                           Transform transform);
-
-/// For each of `count` bands, the power with the least `error_of(band, values)`, where `values` are
-/// all that cross-validation predicts. Any further bands of the surface take those powers in turn.
-[[nodiscard]] std::vector<double> search_powers(
-    const Interpolator& surface, std::size_t count,
-    const std::function<double(std::size_t, std::span<const double>)>& error_of, LeaveOut leave_out,
-    const Progress& progress);
 
 }  // namespace idwgrid

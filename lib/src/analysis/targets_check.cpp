@@ -6,11 +6,11 @@
 #include <optional>
 #include <vector>
 
-#include "analysis/verifier.hpp"
 #include "model/lengths.hpp"
 #include "model/lines.hpp"
 #include "model/longitudes.hpp"
 #include "model/plane.hpp"
+#include "pipeline/verifier.hpp"
 
 namespace idwgrid {
 namespace {

@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "analysis/predictor.hpp"
-#include "analysis/verifier.hpp"
 #include "methods/neighbors/finder.hpp"
+#include "pipeline/verifier.hpp"
 
 namespace idwgrid {
 namespace {

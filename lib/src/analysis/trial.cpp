@@ -24,18 +24,18 @@ void sort_best_first(std::vector<Ranked>& ranking) {
 void predict_alike(Trial& trial, const std::vector<std::size_t>& alike, const Progress& progress) {
   const Candidate& first = trial.candidates[alike.front()];
   const Interpolator& surface = trial.readings.surface;
-  const Readings readings{surface.with(first.model, surface.engine()), trial.readings.heights};
+  const Readings readings{surface.with(first.model, surface.engine()), trial.readings.covariate};
   std::vector<Model> models(alike.size());
   for (std::size_t i = 0; i < alike.size(); ++i) models[i] = trial.candidates[alike[i]].model;
 
-  const SteppedSurface whole(readings, first.steps, part_of(progress, 0, 0, 1));
+  const Pipeline whole(readings, first.steps, part_of(progress, 0, 0, 1));
   auto values = trial.checks
                     ? whole.predict(readings, models, {trial.checks->x, trial.checks->y},
                                     trial.check_heights, progress)
                     : predict_held_out(readings, first.steps, models,
                                        {surface.points(), trial.folds, trial.groups}, progress);
   for (std::size_t i = 0; i < alike.size(); ++i) {
-    trial.candidates[alike[i]].gradients = whole.steps().gradients;
+    trial.candidates[alike[i]].gradients = whole.stages().gradients;
     trial.predicted[alike[i]] = std::move(values[i]);
   }
 }

@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "analysis/stepped_surface.hpp"
 #include "base/message.hpp"
 #include "idwgrid/validation.hpp"
+#include "pipeline/pipeline.hpp"
 
 namespace idwgrid {
 

@@ -75,12 +75,7 @@ Score score(std::span<const double> observed, std::span<const double> predicted,
 }
 
 std::vector<double> best_powers(const Interpolator& surface, const Progress& progress) {
-  const PointSet& points = surface.points();
-  const auto error_of = [&](std::size_t band, std::span<const double> values) {
-    return score(points.bands[band].values, values.subspan(band * points.size(), points.size()))
-        .rmse;
-  };
-  return search_powers(surface, points.bands.size(), error_of, LeaveOut::tracks, progress);
+  return Pipeline({surface}, {}, progress, PowerFit{}).readings().model().band_powers;
 }
 
 }  // namespace idwgrid

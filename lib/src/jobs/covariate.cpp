@@ -23,6 +23,60 @@ bool names_a_file(const std::string& words) {
          VSIStatL(words.c_str(), &status) == 0;
 }
 
+/// The points with the covariate's column as their one band, and NaN for its codes.
+PointSet mended_column(const PointSet& points, const std::vector<double>& numbers,
+                       const Mends& mends) {
+  PointSet column{points.x, points.y, {{"", numbers}}};
+  mends.apply(column);
+  return column;
+}
+
+/// Puts the covariate's column through the checks on values, and compares it with the raster.
+Mends codes_in_column(const Survey& survey, JobRun& run, const Summarise& summarise) {
+  const ReadOptions& options = run.settings().read;
+  const ExtraColumn& column = survey.extras.columns[0];
+  const Findings found = check_points({.values = {column.name},
+                                       .values_are_chosen = true,
+                                       .missing = options.missing,
+                                       .finds_missing = options.finds_missing,
+                                       .expects_repeats = true},
+                                      summarise, CheckScope::input);
+  for (const Prose& line : found.notes) run.note(line.text());
+  const Mends mends{found.mends.missing, found.mends.codes};
+  const PointSet& points = survey.points;
+  if (const std::string& file = run.covariate->file(); !file.empty()) {
+    check_covariate(mended_column(points, column.numbers, mends).bands[0].values,
+                    run.covariate->at(points.x, points.y), column.name, file);
+  }
+  return mends;
+}
+
+/// Warns where only some of `all` the points were `kept` for having a height, and throws where too
+/// few were.
+void report_lacking(Survey& survey, bool has_column, std::size_t all, std::size_t kept,
+                    const std::string& kind, JobRun& run) {
+  if (kept == all) return;
+  const std::string source =
+      has_column ? "the column " + shown(survey.extras.columns[0].name) : run.covariate->file();
+  if (kept == 0) {
+    throw InputError(prose(source, " has no number at any ", kind, "\n",
+                           has_column
+                               ? prose("Give ", "covariate"_option, " another column.")
+                               : prose("Check its CRS, and the points' ", "crs"_option, ".")));
+  }
+  if (&survey == &run.survey && 2 * kept < all) {
+    throw InputError(
+        prose(source, " has no number at ", all - kept, " of ", counted(all, kind),
+              ", so the map would rest on the few others\n",
+              has_column ? "Give " : "Use a raster that covers them, or give ", "covariate"_option,
+              has_column ? " the raster alone." : " their column too, as in elev=dem.tif.",
+              " To do without those points, leave them out with ", "where"_option, "."));
+  }
+  run.warn(message("skipped ", all - kept, " of ", counted(all, kind), " where ", source,
+                   " has no number"));
+  survey.report.skipped += all - kept;
+}
+
 }  // namespace
 
 Covariate::Covariate(const std::string& words, Job job, std::size_t memory)
@@ -123,66 +177,25 @@ std::vector<double> Covariate::at(std::span<const double> x, std::span<const dou
   return heights;
 }
 
-void Covariate::of_cells(const Grid& grid, const Window& window, std::span<double> heights) const {
-  const Bounds extent = grid.extent();
-  for_each_piece(window, {quick_side, quick_side / 2}, [&](const Window& piece) {
-    std::vector<double> x;
-    std::vector<double> y;
-    for (std::size_t row = piece.row; row < piece.row + piece.rows; ++row) {
-      for (std::size_t column = piece.column; column < piece.column + piece.columns; ++column) {
-        x.push_back(extent.west + (static_cast<double>(column) + 0.5) * grid.cell().width);
-        y.push_back(extent.north - (static_cast<double>(row) + 0.5) * grid.cell().height);
-      }
-    }
-    const std::vector<double> found = at(x, y);
-    for (std::size_t row = 0; row < piece.rows; ++row) {
-      const std::size_t start =
-          (piece.row + row - window.row) * window.columns + piece.column - window.column;
-      std::copy_n(&found[row * piece.columns], piece.columns, &heights[start]);
-    }
-  });
-}
-
 std::vector<double> heights_of(Survey& survey, bool has_column, const std::string& kind,
                                JobRun& run) {
   PointSet& points = survey.points;
-  const Covariate& covariate = *run.covariate;
-  std::vector<double> heights =
-      has_column ? survey.extras.columns[0].numbers : covariate.at(points.x, points.y);
-  const std::string source =
-      has_column ? "the column " + shown(survey.extras.columns[0].name) : covariate.file();
+  std::vector<double> heights;
+  if (has_column) {
+    const std::vector<double>& numbers = survey.extras.columns[0].numbers;
+    const Mends mends = codes_in_column(survey, run, [&](const Mends& so_far) {
+      return Digest::of(mended_column(points, numbers, so_far));
+    });
+    heights = std::move(mended_column(points, numbers, mends).bands[0].values);
+  } else {
+    heights = run.covariate->at(points.x, points.y);
+  }
   std::vector<std::size_t> rows;
   for (std::size_t i = 0; i < heights.size(); ++i) {
-    const bool is_marker =
-        has_column && std::ranges::count(run.settings().read.missing, heights[i]) > 0;
-    if (std::isfinite(heights[i]) && !is_marker) rows.push_back(i);
+    if (std::isfinite(heights[i])) rows.push_back(i);
   }
-  if (rows.empty()) {
-    throw InputError(prose(source, " has no number at any ", kind, "\n",
-                           has_column
-                               ? prose("Give ", "covariate"_option, " another column.")
-                               : prose("Check its CRS, and the points' ", "crs"_option, ".")));
-  }
-  if (&survey == &run.survey && 2 * rows.size() < points.size()) {
-    throw InputError(
-        prose(source, " has no number at ", points.size() - rows.size(), " of ",
-              counted(points.size(), kind), ", so the map would rest on the few others\n",
-              has_column ? "Give " : "Use a raster that covers them, or give ", "covariate"_option,
-              has_column ? " the raster alone." : " their column too, as in elev=dem.tif.",
-              " To do without those points, leave them out with ", "where"_option, "."));
-  }
-  if (has_column && !covariate.file().empty()) {
-    std::vector own(heights.size(), std::nan(""));
-    for (const std::size_t row : rows) own[row] = heights[row];
-    check_covariate(own, covariate.at(points.x, points.y), survey.extras.columns[0].name,
-                    covariate.file());
-  }
-  const std::size_t skipped = points.size() - rows.size();
-  if (skipped == 0) return heights;
-
-  run.warn(message("skipped ", skipped, " of ", counted(points.size(), kind), " where ", source,
-                   " has no number"));
-  survey.report.skipped += skipped;
+  report_lacking(survey, has_column, points.size(), rows.size(), kind, run);
+  if (rows.size() == points.size()) return heights;
   const auto keep = [&](auto& column) {
     if (column.empty()) return;
     for (std::size_t i = 0; i < rows.size(); ++i) column[i] = column[rows[i]];
@@ -193,6 +206,35 @@ std::vector<double> heights_of(Survey& survey, bool has_column, const std::strin
   keep(points.lines);
   survey.extras.keep(rows);
   return heights;
+}
+
+void add_covariate(Survey& survey, JobRun& run) {
+  const Covariate& covariate = *run.covariate;
+  const bool has_column = !covariate.column().empty();
+  Mends mends;
+  if (has_column) {
+    mends = codes_in_column(survey, run, [&](const Mends& so_far) {
+      Digest all;
+      survey.spilled->for_each(run.request.progress, [&](const PointSet& points) {
+        all.merge(Digest::of(mended_column(points, points.bands.back().values, so_far)));
+      });
+      return all;
+    });
+  }
+  const auto add = [&](PointSet points) {
+    const std::vector<double> heights =
+        has_column ? mended_column(points, points.bands.back().values, mends).bands[0].values
+                   : covariate.at(points.x, points.y);
+    if (has_column) points.bands.pop_back();
+    std::vector<std::uint32_t> rows;
+    for (std::uint32_t i = 0; i < heights.size(); ++i) {
+      if (std::isfinite(heights[i])) rows.push_back(i);
+    }
+    return rows_of(with_covariate(std::move(points), heights), rows);
+  };
+  const std::size_t count = survey.spilled->rows;
+  survey.spilled = survey.spilled->mapped(add).stored(run.request.progress);
+  report_lacking(survey, has_column, count, survey.spilled->rows, "point", run);
 }
 
 }  // namespace idwgrid

@@ -33,7 +33,6 @@ class Covariate {
 
   /// The raster's first band, with NaN where it has no value.
   [[nodiscard]] std::vector<double> at(std::span<const double> x, std::span<const double> y) const;
-  void of_cells(const Grid& grid, const Window& window, std::span<double> heights) const;
 
  private:
   void open();
@@ -53,5 +52,9 @@ class Covariate {
 /// one is called.
 [[nodiscard]] std::vector<double> heights_of(Survey& survey, bool has_column,
                                              const std::string& kind, JobRun& run);
+
+/// The same for a survey whose points are on disk. They are then laid out as with_covariate does
+/// it.
+void add_covariate(Survey& survey, JobRun& run);
 
 }  // namespace idwgrid

@@ -52,8 +52,8 @@ std::string grid_in_words(const JobRun& run, const Model& model, const WriteRepo
                         ")");
 }
 
-Json grid_as_json(const JobRun& run, const SteppedSurface& stepped, const WriteReport& written) {
-  const Interpolator& surface = stepped.readings();
+Json grid_as_json(const JobRun& run, const Pipeline& pipeline, const WriteReport& written) {
+  const Interpolator& surface = pipeline.readings();
   const ReadReport& read = run.survey.report;
   const Crs& crs = run.survey.crs;
   const Grid& grid = *run.report.grid;
@@ -70,8 +70,8 @@ Json grid_as_json(const JobRun& run, const SteppedSurface& stepped, const WriteR
   json.set("width", grid.columns()).set("height", grid.rows());
   json.set("cell", std::vector{grid.cell().width, grid.cell().height});
   json.set("extent", std::vector{extent.west, extent.south, extent.east, extent.north});
-  json.set("model", model_as_json(surface.model(), stepped.steps()));
-  describe_steps(stepped, json);
+  json.set("model", model_as_json(surface.model(), pipeline.stages()));
+  describe_steps(pipeline, json);
   json.set("distance",
            is_on_sphere(surface.model().distance, crs.geographic) ? "sphere" : "planar");
   if (written.verified > 0) {
@@ -90,7 +90,7 @@ void advise(JobRun& run, const Interpolator& surface) {
   };
   if (std::ranges::any_of(option_table(), shapes_model)) return;
   // Contours and ground have defaults of their own.
-  if (run.tiled_points || surface.model().fit != Fit::mean) return;
+  if (surface.model().fit != Fit::mean) return;
   if (const auto advice = advice_for(surface, run.survey.has_las))
     run.note("advice: " + advice->text());
 }
@@ -98,35 +98,14 @@ void advise(JobRun& run, const Interpolator& surface) {
 /// So that the sample has the hull of all the points.
 void add_hull_to_sample(Survey& survey) {
   PointSet& sample = survey.points;
-  for (const PointFile::Batch& batch : survey.spilled->batches) {
-    PointSet points = survey.spilled->file.read(batch);
+  survey.spilled->for_each({}, [&](PointSet points) {
     points.geographic = sample.geographic;
     for (const Vertex corner : hull_of(points)) {
-      append_point(sample, survey.spilled->sample, 0);
+      append_point(sample, sample, 0);
       sample.x.back() = corner.x;
       sample.y.back() = corner.y;
     }
-  }
-}
-
-ComputedCells cells_to_write(const JobRun& run, const SteppedSurface& stepped,
-                             TiledSurface* tiles) {
-  const Grid& grid = *run.report.grid;
-  const Interpolator& surface = stepped.interpolated();
-  ComputedCells cells =
-      tiles == nullptr
-          ? ComputedCells(surface.on(grid))
-          : ComputedCells(
-                {grid, band_names_of(surface), std::bind_front(&TiledSurface::read, tiles),
-                 band_count(surface.points(), surface.model()) + 2},
-                [tiles] { return tiles->plan(); }, *run.tiled_points);
-  if (surface.model().fit != Fit::plane || run.unread_range[0] > run.unread_range[1]) return cells;
-  const auto [lowest, highest] = value_range(surface.points(), 0, surface.model());
-  cells.source = watching_range(
-      cells.source, run,
-      tiles == nullptr ? std::array{lowest, highest}
-                       : std::array{tiles->summary().lowest, tiles->summary().highest});
-  return cells;
+  });
 }
 
 }  // namespace
@@ -148,35 +127,31 @@ Report run_grid(JobRun& run) {
   if (settings.cube) planned = plan_cube(run);
 
   if (run.survey.spilled && writing.mask == "hull") add_hull_to_sample(run.survey);
-  const std::unique_ptr<TiledSurface> tiles = take_tiles(run, grid, TileJob::Wanted::at_centres);
-  const SteppedSurface stepped = run.take_surface();
-  Engine engine = settings.engine;
-  // The tiles' points take most of the memory, and this much holds the largest tile's cells.
-  if (tiles) engine.memory = std::clamp(engine.memory, least_memory, 14 * least_memory);
-  const Interpolator surface = stepped.readings().with(stepped.readings().model(), engine);
-  advise(run, surface);
-  const ComputedCells raster = cells_to_write(run, stepped, tiles.get());
+  const bool is_spilled = run.survey.spilled.has_value();
+  Pipeline pipeline = run.take_pipeline();
+  const Interpolator& surface = pipeline.readings();
+  if (!is_spilled) advise(run, surface);
   run.charge(run.seconds.compute);
   writing.progress = run.writing_progress();
-  const CellSteps steps{stepped, [&](const Window& window, std::span<double> heights) {
-                          run.covariate->of_cells(grid, window, heights);
-                        }};
-  const TimedReport written = write_cells(
-      settings.output, surface, raster, writing, run.rules,
-      [&](const std::string& warning) { run.warn(warning); }, &steps,
-      planned ? &planned->cube : nullptr);
+  const RasterHooks hooks{
+      std::bind_front(&JobRun::warn, &run),
+      std::bind_front(&Covariate::at, run.covariate ? &*run.covariate : nullptr),
+      std::bind_front(watching_range, std::cref(run), std::cref(pipeline)),
+      planned ? &planned->cube : nullptr};
+  const TimedReport written =
+      write_cells(settings.output, pipeline, grid, writing, run.rules, hooks);
   run.seconds.compute += written.compute_seconds;
   run.seconds.write = written.write_seconds;
   for (const std::string& warning : written.warnings) run.warn(warning);
   for (const std::string& line : written.notes) run.note(line);
   run.report.plan = written.plan;
-  Json json = grid_as_json(run, stepped, written);
+  Json json = grid_as_json(run, pipeline, written);
   std::string coverage = describe_coverage(written, surface.points(), run.survey.crs, json);
   if (planned) {
     coverage += planned->summary;
     json.set("cube", planned->json);
   }
-  return run.finish(surface.points(), grid_in_words(run, surface.model(), written, coverage), json);
+  return run.finish(pipeline, grid_in_words(run, surface.model(), written, coverage), json);
 }
 
 }  // namespace idwgrid

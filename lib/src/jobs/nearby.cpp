@@ -9,6 +9,7 @@
 #include "jobs/memory.hpp"
 #include "methods/shared/method.hpp"
 #include "model/checks.hpp"
+#include "model/estimator.hpp"
 
 namespace idwgrid {
 namespace {
@@ -52,17 +53,17 @@ NearbyInput look_at(const std::string& path, bool is_from_folder) {
 /// They hold every point that a cell may select, judged by those that have been read. There are
 /// none where those are too few to judge by.
 std::vector<Disc> discs_needed(const JobRun& run, const Grid& grid) {
-  const Survey& survey = run.survey;
-  const PointSet& points = survey.spilled ? survey.spilled->sample : survey.points;
+  const PointSet& points = run.survey.points;
   PointSet sample;
   for (std::size_t i = 0; i < points.size(); i += 1 + (points.size() >> 18U)) {
     if (has_weight(points, i)) append_point(sample, points, i);
   }
   if (sample.size() == 0) return {};
-  sample.weights.assign(sample.size(), 1);
+  // Only distinct locations are sure to be as many neighbours.
+  sample = merge_duplicates(std::move(sample), Duplicates::min, 1);
+  sample.weights.clear();
   const Settings& settings = run.settings();
-  const TileJob job(model_for_tiles(settings), settings.engine, settings.read.duplicates, grid,
-                    {sample.size(), sample.bounds()});
+  const TileJob job(model_for_tiles(settings), settings.engine, grid, summaries_of(sample)[0]);
   const Tiler tiler(job, std::move(sample), SIZE_MAX);
   std::vector<Disc> discs;
   for_each_piece(grid.whole(), {divide_up(grid.columns(), 4), divide_up(grid.rows(), 4)},
@@ -97,7 +98,8 @@ bool do_bounds_apply(const JobRun& run, const std::vector<NearbyInput>& inputs,
       return other.crs == input.crs && other.is_read(within);
     });
   };
-  return !run.survey.is_reprojected && run.obstacle.empty() &&
+  return !run.survey.is_reprojected && run.survey.points.bands.size() == 1 &&
+         !is_on_sphere(run.settings().model.distance, run.survey.crs.geographic) &&
          std::ranges::all_of(inputs, is_like_one_read);
 }
 
@@ -137,8 +139,12 @@ void read_nearby(JobRun& run, const Crs& target, const std::optional<Grid>& like
   const Settings first = run.settings();
   const Model& model = first.model;
   const bool is_local = model.neighbors > 0 || model.radius || model.ellipse;
-  if (!(like || first.grid.extent) || !is_local || !run.obstacle.empty() ||
-      first.write.mask == "hull" || !first.read.to_crs.empty())
+  // What is fitted, thinned or verified depends on all the points, and lines may hide the near
+  // ones.
+  const bool needs_all = !run.obstacle.empty() || first.steps != Steps{} || first.fits_power ||
+                         first.write.verify > 0 || !first.breaklines.empty();
+  if (!(like || first.grid.extent) || !is_local || needs_all || first.write.mask == "hull" ||
+      !first.read.to_crs.empty())
     return run.read_files(run.inputs.paths, target, {});
 
   std::vector<NearbyInput> inputs;
@@ -181,8 +187,10 @@ void read_nearby(JobRun& run, const Crs& target, const std::optional<Grid>& like
   }
 }
 
-CellSource watching_range(const CellSource& cells, const JobRun& run,
-                          std::array<double, 2> read_range) {
+CellSource watching_range(const JobRun& run, const Pipeline& pipeline, const CellSource& cells) {
+  const bool is_clamped = estimator_of(run.settings().model).range == Estimator::Range::clamped;
+  if (!is_clamped || run.unread_range[0] > run.unread_range[1]) return cells;
+  const std::array<double, 2> read_range = pipeline.range_of_parts();
   const bool may_be_lower = run.unread_range[0] < read_range[0];
   const bool may_be_higher = run.unread_range[1] > read_range[1];
   if (!may_be_lower && !may_be_higher) return cells;

@@ -14,8 +14,8 @@ void read_nearby(JobRun& run, const Crs& target, const std::optional<Grid>& like
 /// that were read may depend on any of the others.
 struct NeedsEveryInput : std::exception {};
 
-/// Throws NeedsEveryInput for such a cell, given that range.
-[[nodiscard]] CellSource watching_range(const CellSource& cells, const JobRun& run,
-                                        std::array<double, 2> read_range);
+/// Throws NeedsEveryInput for such a cell among the pipeline's `cells`.
+[[nodiscard]] CellSource watching_range(const JobRun& run, const Pipeline& pipeline,
+                                        const CellSource& cells);
 
 }  // namespace idwgrid

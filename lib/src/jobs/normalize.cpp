@@ -110,12 +110,6 @@ std::string horizontal_wkt(const std::string& wkt) {
   return horizontal;
 }
 
-/// The tiles are cut from its cells, and nothing is computed at them.
-Grid grid_around(const Bounds& bounds) {
-  const double side = longer_side(bounds);
-  return Grid::covering(bounds, side > 0 ? side / 16384 : 1);
-}
-
 }  // namespace
 
 Report run_normalize(JobRun& run) {
@@ -131,15 +125,13 @@ Report run_normalize(JobRun& run) {
     throw InputError("the inputs are in different CRSs\nNormalize those of each CRS apart.");
   }
   run.charge(run.seconds.read);
-  const std::unique_ptr<TiledSurface> tiles =
-      run.survey.spilled
-          ? take_tiles(run, grid_around(run.survey.cloud_bounds), TileJob::Wanted::anywhere)
-          : nullptr;
-  const SteppedSurface ground = run.take_surface();
+  Pipeline ground = run.take_pipeline();
+  ground.divide(run.survey.cloud_bounds, run.request.progress);
 
   const Engine& engine = run.settings().engine;
-  las::Rewriting how{.batch_points = std::min<std::size_t>(room_for_points(engine) / 6, 2'000'000),
-                     .threads = engine.threads};
+  las::Rewriting how{
+      .batch_points = std::min<std::size_t>(room_for_points(engine.memory) / 6, 2'000'000),
+      .threads = engine.threads};
   const Progress progress = run.writing_progress();
   report_progress(progress, 0);
   folder.create();
@@ -153,8 +145,7 @@ Report run_normalize(JobRun& run) {
     how.progress = part_of(progress, i, 1, outputs.size());
     how.change = [&](std::span<const double> x, std::span<const double> y, std::span<double> z) {
       run.charge(run.seconds.write);
-      const std::vector<double> below =
-          tiles ? tiles->at({x, y}) : ground.at({x, y}, {}, run.report.plan, {});
+      const std::vector<double> below = ground.at({x, y}, {}, run.report.plan, {});
       for (std::size_t point = 0; point < z.size(); ++point) {
         z[point] -= below[point];
         if (!std::isnan(z[point])) continue;
@@ -174,14 +165,13 @@ Report run_normalize(JobRun& run) {
   for (const StagedFile& file : staged) file.check();
   for (const StagedFile& file : staged) file.commit();
   run.charge(run.seconds.write);
-  if (tiles) run.report.plan = tiles->plan();
 
   Json json;
   json.set("output", run.settings().output).set("outputs", outputs).set("normalized", count);
   json.set("heights", std::vector{range[0], range[1]});
-  json.set("model", model_as_json(ground.readings().model(), ground.steps()));
+  json.set("model", model_as_json(ground.readings().model(), ground.stages()));
   return run.finish(
-      ground.readings().points(),
+      ground,
       message(
           "\nheights of ", counted(count, "point"), " above that ground: from ", range[0], " to ",
           range[1], plan_in_words(run.report.plan), "\nwrote ",

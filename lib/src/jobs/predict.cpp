@@ -4,6 +4,7 @@
 
 #include "jobs/places.hpp"
 #include "model/checks.hpp"
+#include "model/longitudes.hpp"
 #include "model/names.hpp"
 
 namespace idwgrid {
@@ -22,8 +23,7 @@ std::vector<std::string> predicted_names(const Interpolator& surface) {
 }
 
 /// Column after column, with a value for each row of the table.
-std::vector<double> values_at(const SteppedSurface& surface, const PlacesRead& places,
-                              JobRun& run) {
+std::vector<double> values_at(const Pipeline& surface, const PlacesRead& places, JobRun& run) {
   const PointSet& at = places.located;
   std::vector<double> heights;
   if (run.covariate) heights = run.covariate->at(at.x, at.y);
@@ -52,9 +52,11 @@ Report run_predict(JobRun& run) {
   run.read();
   const Settings& settings = run.settings();
   const PlacesRead places = read_places_for(run);
-  const SteppedSurface stepped = run.take_surface();
-  const Interpolator& surface = stepped.readings();
-  const std::vector<double> values = values_at(stepped, places, run);
+  Pipeline pipeline = run.take_pipeline();
+  pipeline.divide(bounds_of_all({&places.located}, run.survey.crs.geographic),
+                  run.request.progress);
+  const Interpolator& surface = pipeline.readings();
+  const std::vector<double> values = values_at(pipeline, places, run);
   run.charge(run.seconds.compute);
 
   const std::size_t rows = places.table.x.size();
@@ -87,13 +89,13 @@ Report run_predict(JobRun& run) {
         .set("value", surface.points().bands[band].name)
         .set("n", count)
         .set("power", power);
-    if (run.covariate) results[band].set("gradient", stepped.steps().gradients[band]);
+    if (run.covariate) results[band].set("gradient", pipeline.stages().gradients[band]);
   }
   Json json;
   json.set("output", settings.output).set("places", rows).set("results", results);
-  describe_steps(stepped, json);
-  return run.finish(surface.points(),
-                    text + plan_in_words(run.report.plan) + "\nwrote " + settings.output, json);
+  describe_steps(pipeline, json);
+  return run.finish(pipeline, text + plan_in_words(run.report.plan) + "\nwrote " + settings.output,
+                    json);
 }
 
 }  // namespace idwgrid

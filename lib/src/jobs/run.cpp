@@ -48,7 +48,7 @@ std::string points_in_words(const InputFiles& inputs, const Survey& survey, cons
 
 /// Blocks wider than all the points would leave just one of them.
 void check_thinning(const Steps& steps, const PointSet& points) {
-  if (!points.geographic || steps.thin == 0 || steps.thin_has_unit) return;
+  if (!points.geographic || steps.thin == 0 || steps.thin_in_metres) return;
   const double width = longer_side(points.bounds());
   if (width == 0 || steps.thin <= width) return;
   throw UsageError(
@@ -83,6 +83,7 @@ void JobRun::choose(const std::optional<MapUnits>& map) {
   choices.clear();
   for (const Options& each : job_ == Job::validate ? combinations(options) : std::vector{options}) {
     choices.push_back(settings_from(with_input_defaults(each, kind_), job_, map));
+    check_stages(choices.back());
     choices.back().engine.note = [this](const std::string& line) {
       if (request.note) std::call_once(noted_, request.note, line);
     };
@@ -111,7 +112,7 @@ Purpose JobRun::purpose() const {
 void JobRun::read_files(const std::vector<std::string>& paths, const Crs& target,
                         const std::optional<Bounds>& within) {
   survey = {};
-  spill_.emplace(room_for_points(settings().engine),
+  spill_.emplace(room_for_points(settings().engine.memory),
                  obstacle.empty() ? beside_output : std::filesystem::path(), request.progress);
   // Validation leaves out whole contours, even where their vertices are used as points.
   const std::optional<std::string> spacing = words_of(request.options, "line-spacing");
@@ -123,18 +124,13 @@ void JobRun::read_files(const std::vector<std::string>& paths, const Crs& target
   limits.finds_contours = finds_contours;
   survey = read_survey(paths, options, target, wanted_extras, limits, purpose());
   if (finds_contours && survey.has_lines && survey.spilled) {
-    obstacle = prose("tiles take no lines, unless ", "line-spacing"_option, " is none");
+    obstacle = prose("they form lines, unless ", "line-spacing"_option, " is none");
     return read_files(paths, target, within);
   }
   kind_.is_ground = survey.is_ground;
   kind_.has_contours = are_contours(survey.points);
   const Crs& crs = survey.crs;
   choose(MapUnits{crs.name, crs.geographic, crs.unit.metres});
-  if (!obstacle.empty()) return;
-  if (survey.points.bands.size() > 1) obstacle = prose("tiles take one ", "value"_option);
-  if (is_on_sphere(settings().model.distance, crs.geographic))
-    obstacle = prose("tiles need projected coordinates, which ", "to-crs"_option, " gives");
-  if (!obstacle.empty() && survey.spilled) load_spilled(survey, settings().read);
 }
 
 void JobRun::read(const Crs& target, const std::optional<Grid>& like) {
@@ -153,7 +149,11 @@ void JobRun::read(const Crs& target, const std::optional<Grid>& like) {
   if (covariate) {
     for (Settings& choice : choices) choice.steps.covariate = covariate->label();
     covariate->follow_survey(*this);
-    heights_ = heights_of(survey, !covariate->column().empty(), "point", *this);
+    if (survey.spilled) {
+      add_covariate(survey, *this);
+    } else {
+      heights_ = heights_of(survey, !covariate->column().empty(), "point", *this);
+    }
   }
   if (is_on_sphere(settings().model.distance, crs.geographic)) {
     note("distances are great circles, in metres");
@@ -171,40 +171,49 @@ Readings JobRun::take_readings() {
           std::move(heights_)};
 }
 
-Model JobRun::fitted(const Readings& readings, const Settings& chosen) {
-  if (!chosen.fits_power) return chosen.model;
-  const Interpolator best =
-      with_best_powers({readings.surface.with(chosen.model, chosen.engine), readings.heights},
-                       chosen.steps, chosen.pools_power, request.progress, folds().leave_out);
-  for (const Prose& caveat : power_caveats(best)) warn(caveat.text());
-  if (chosen.pools_power) {
-    note(message("--power pooled chose ", best.model().power,
-                 ", by the least cross-validated RMSE over all the bands"));
-    return best.model();
-  }
-  std::string line = "--power auto chose, by the least cross-validated RMSE: ";
-  for (std::size_t i = 0; i < best.points().bands.size(); ++i) {
-    line += message(i == 0 ? "" : ", ", best.model().band_powers[i], " for ",
-                    best.points().bands[i].name);
-  }
-  if (job_ != Job::validate) note(line);
-  return best.model();
+std::optional<PowerFit> JobRun::power_fit(const Settings& chosen) const {
+  if (!chosen.fits_power) return std::nullopt;
+  return PowerFit{chosen.pools_power, folds().leave_out};
 }
 
-SteppedSurface JobRun::take_surface() {
-  Readings readings = take_readings();
-  readings.surface = readings.surface.with(fitted(readings, settings()), settings().engine);
-  SteppedSurface surface(readings, settings().steps, request.progress);
-  const PointSet& points = readings.surface.points();
-  if (settings().steps.thin > 0) {
-    note(message("thinned ", counted(points.size(), "point"), " to ",
-                 surface.interpolated().points().size()));
+void JobRun::note_powers(const Interpolator& fitted, bool pooled) {
+  for (const Prose& caveat : power_caveats(fitted)) warn(caveat.text());
+  if (pooled) {
+    return note(message("--power pooled chose ", fitted.model().power,
+                        ", by the least cross-validated RMSE over all the bands"));
   }
-  if (!settings().steps.fits_gradients()) return surface;
+  std::string line = "--power auto chose, by the least cross-validated RMSE: ";
+  for (std::size_t i = 0; i < fitted.points().bands.size(); ++i) {
+    line += message(i == 0 ? "" : ", ", fitted.model().band_powers[i], " for ",
+                    fitted.points().bands[i].name);
+  }
+  if (job_ != Job::validate) note(line);
+}
+
+Model JobRun::fitted(const Readings& readings, const Settings& chosen) {
+  if (!chosen.fits_power) return chosen.model;
+  const Pipeline best({readings.surface.with(chosen.model, chosen.engine), readings.covariate},
+                      chosen.steps, request.progress, power_fit(chosen));
+  note_powers(best.readings(), chosen.pools_power);
+  return best.readings().model();
+}
+
+Pipeline JobRun::take_pipeline() {
+  const Settings& chosen = settings();
+  const Readings readings = take_readings();
+  Pipeline surface = survey.spilled
+                         ? Pipeline(readings.surface, *std::exchange(survey.spilled, {}),
+                                    chosen.steps, request.progress, power_fit(chosen))
+                         : Pipeline(readings, chosen.steps, request.progress, power_fit(chosen));
+  const PointSet& points = readings.surface.points();
+  if (chosen.fits_power) note_powers(surface.readings(), chosen.pools_power);
+  if (chosen.steps.thin > 0)
+    note(message("thinned ", counted(surface.count(), "point"), " to ", surface.merged_count()));
+  if (!chosen.steps.fits_gradients()) return surface;
   std::string line = "the gradient with the least leave-one-out RMSE: ";
   for (std::size_t i = 0; i < points.bands.size(); ++i) {
-    line += message(i == 0 ? "" : ", ", std::setprecision(4), surface.steps().gradients[i], " for ",
-                    points.bands[i].name);
+    line += message(i == 0 ? "" : ", ", std::setprecision(4), surface.stages().gradients[i],
+                    " for ", points.bands[i].name);
   }
   note(line);
   return surface;
@@ -235,8 +244,13 @@ void JobRun::charge(double& stage) {
   stage += now - std::exchange(charged_, now);
 }
 
-Report JobRun::finish(const PointSet& points, const std::string& text, Json json) {
-  const std::size_t count = tiled_points.value_or(points.size());
+Report JobRun::finish(const Pipeline& pipeline, const std::string& text, Json json) {
+  for (const Prose& line : pipeline.notes()) note(line.text());
+  return finish(pipeline.readings().points(), pipeline.count(), text, std::move(json));
+}
+
+Report JobRun::finish(const PointSet& points, std::size_t count, const std::string& text,
+                      Json json) {
   report.summary = points_in_words(inputs, survey, points, count);
   for (const std::string& line : survey.report.notes) report.summary += '\n' + line;
   report.summary += text;
@@ -277,12 +291,15 @@ Json model_as_json(const Model& model, const Steps& steps) {
   if (steps.transform != Transform::none)
     object.set("transform", std::string(name_of(steps.transform)));
   if (steps.has_covariate()) object.set("covariate", steps.covariate);
+  for (const auto& [option, words] : settings_of(steps)) {
+    if (option == "clamp") object.set(option, words);
+  }
   return object;
 }
 
-void describe_steps(const SteppedSurface& surface, Json& json) {
-  if (surface.steps().thin > 0) json.set("thinned", surface.interpolated().points().size());
-  if (surface.steps().has_covariate()) json.set("gradients", surface.steps().gradients);
+void describe_steps(const Pipeline& surface, Json& json) {
+  if (surface.stages().thin > 0) json.set("thinned", surface.merged_count());
+  if (surface.stages().has_covariate()) json.set("gradients", surface.stages().gradients);
 }
 
 std::string plan_in_words(const Plan& plan) {

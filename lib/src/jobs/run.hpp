@@ -3,7 +3,6 @@
 
 #include <mutex>
 
-#include "analysis/stepped_surface.hpp"
 #include "base/stopwatch.hpp"
 #include "idwgrid/jobs.hpp"
 #include "io/mask/sources.hpp"
@@ -12,6 +11,7 @@
 #include "jobs/inputs.hpp"
 #include "jobs/json.hpp"
 #include "model/options/settings.hpp"
+#include "pipeline/pipeline.hpp"
 
 namespace idwgrid {
 
@@ -33,8 +33,8 @@ class JobRun {
   [[nodiscard]] Readings take_readings();
   /// With the powers fitted, where the settings ask for that.
   [[nodiscard]] Model fitted(const Readings& readings, const Settings& chosen);
-  /// Both, and the steps, with notes on what those did.
-  [[nodiscard]] SteppedSurface take_surface();
+  /// Takes the survey's points, wherever they are, with notes on what was thinned and fitted.
+  [[nodiscard]] Pipeline take_pipeline();
 
   /// The settings' own, but a cloud's scan lines aren't taken for tracks.
   [[nodiscard]] Folds folds() const;
@@ -49,7 +49,10 @@ class JobRun {
 
   /// `text` follows the lines on the points and the notes; `json` gains the keys that all jobs
   /// have.
-  [[nodiscard]] Report finish(const PointSet& points, const std::string& text, Json json);
+  [[nodiscard]] Report finish(const PointSet& points, std::size_t count, const std::string& text,
+                              Json json);
+  /// The same, with the pipeline's notes.
+  [[nodiscard]] Report finish(const Pipeline& pipeline, const std::string& text, Json json);
 
   [[nodiscard]] const Settings& settings() const { return choices.front(); }
 
@@ -67,8 +70,6 @@ class JobRun {
   Prose obstacle;
   /// Temporary files go beside it.
   std::filesystem::path beside_output;
-  /// How many points went into tiles. The survey then has only a sample of them.
-  std::optional<std::size_t> tiled_points;
   bool reads_every_input = false;
   /// Of the values that the points which weren't read may have.
   std::array<double, 2> unread_range = {HUGE_VAL, -HUGE_VAL};
@@ -85,6 +86,8 @@ class JobRun {
 
  private:
   [[nodiscard]] Purpose purpose() const;
+  [[nodiscard]] std::optional<PowerFit> power_fit(const Settings& chosen) const;
+  void note_powers(const Interpolator& fitted, bool pooled);
   void choose(const std::optional<MapUnits>& map);
 
   Job job_;
@@ -98,7 +101,7 @@ class JobRun {
 
 [[nodiscard]] Json model_as_json(const Model& model, const Steps& steps);
 /// Adds how many points thinning left, and each band's gradient.
-void describe_steps(const SteppedSurface& surface, Json& json);
+void describe_steps(const Pipeline& surface, Json& json);
 /// A line of the summary.
 [[nodiscard]] std::string plan_in_words(const Plan& plan);
 

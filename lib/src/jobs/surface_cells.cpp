@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/stopwatch.hpp"
 #include "io/mask/masked_cells.hpp"
 #include "io/mask/read_mask.hpp"
 #include "io/raster/cell_type.hpp"
@@ -41,32 +42,40 @@ std::vector<std::size_t> cells_to_verify(const Grid& grid, const std::optional<M
   return picks;
 }
 
+ComputedCells prepared_cells(Pipeline& pipeline, const Grid& grid, const Progress& progress,
+                             TimedReport& report) {
+  const Stopwatch preparing;
+  pipeline.divide(grid, progress);
+  ComputedCells cells = pipeline.on(grid);
+  report.compute_seconds += preparing.seconds();
+  return cells;
+}
+
 }  // namespace
 
-SurfaceCells::SurfaceCells(const Interpolator& surface, const ComputedCells& raster,
-                           const WriteOptions& options, TimedReport& report, const CellSteps* steps)
-    : surface_(surface),
+SurfaceCells::SurfaceCells(Pipeline& pipeline, const Grid& grid, const WriteOptions& options,
+                           TimedReport& report, const RasterHooks& hooks)
+    : surface_(pipeline.readings()),
       options_(options),
       report_(report),
-      steps_(steps != nullptr ? steps->surface.steps() : Steps{}),
-      mask_(mask_for(surface, options, raster.source.grid, report)),
-      verifier_(steps != nullptr ? steps->surface.interpolated() : surface, raster.source.grid,
-                cells_to_verify(raster.source.grid, mask_, options.verify)),
-      source_(raster.source),
-      plan_(raster.plan) {
+      steps_(pipeline.stages()),
+      mask_(mask_for(surface_, options, grid, report)),
+      verifier_(pipeline.verifier(grid, cells_to_verify(grid, mask_, options.verify))),
+      cells_(prepared_cells(pipeline, grid, options.progress, report)) {
+  if (hooks.watch) cells_.source = hooks.watch(cells_.source);
   // Each step wraps those before it. Verification comes first, since the bounds hold for what is
   // interpolated, and the mask last, since it spares the others the tiles outside it.
-  source_ =
-      followed_by(source_, [this]<typename Cell>(const Window& window, std::span<Cell> cells) {
-        verifier_.capture<Cell>(window, cells);
-      });
-  if (steps != nullptr) source_ = steps->surface.restored_cells(source_, steps->heights);
+  cells_.source = followed_by(cells_.source,
+                              [this]<typename Cell>(const Window& window, std::span<Cell> cells) {
+                                verifier_.capture<Cell>(window, cells);
+                              });
+  cells_.source = pipeline.restored(cells_.source, hooks.covariate);
   if (steps_.transform == Transform::bearing &&
       GDALDataTypeIsInteger(cell_type_named(options.type)) != 0)
-    source_ = rounding_to_north(source_, surface.points().bands.size());
-  if (mask_) source_ = masked(source_, *mask_);
-  report.areas.assign(surface.points().bands.size(), 0);
-  if (is_in_degrees()) source_ = summing_areas(source_, report.areas);
+    cells_.source = rounding_to_north(cells_.source, surface_.points().bands.size());
+  if (mask_) cells_.source = masked(cells_.source, *mask_);
+  report.areas.assign(surface_.points().bands.size(), 0);
+  if (is_in_degrees()) cells_.source = summing_areas(cells_.source, report.areas);
 }
 
 bool SurfaceCells::is_in_degrees() const {
@@ -76,7 +85,7 @@ bool SurfaceCells::is_in_degrees() const {
 void SurfaceCells::check(const WrittenCells& written) const {
   if (std::ranges::none_of(std::span(written.statistics).first(surface_.points().bands.size()),
                            &BandStatistics::count)) {
-    Prose why = why_empty(surface_, source_.grid, mask_.has_value());
+    Prose why = why_empty(surface_, cells_.source.grid, mask_.has_value());
     if (steps_.has_covariate())
       why.add(prose("\nThe raster of ", "covariate"_option, " must have values there too."));
     if (steps_.transform == Transform::bearing) why.add("\nDirections that cancel give no value.");
@@ -84,14 +93,14 @@ void SurfaceCells::check(const WrittenCells& written) const {
   }
   for (std::size_t band = 0; band < report_.areas.size() && !is_in_degrees(); ++band) {
     const BandStatistics& cells = written.statistics[band];
-    report_.areas[band] =
-        static_cast<double>(cells.count) * source_.grid.cell().width * source_.grid.cell().height;
+    report_.areas[band] = static_cast<double>(cells.count) * cells_.source.grid.cell().width *
+                          cells_.source.grid.cell().height;
     // Directions have no sum, and a mean of logarithms lies below the mean that a sum needs.
-    if (steps_.transform == Transform::none)
+    if (steps_.transform != Transform::bearing && steps_.transform != Transform::log)
       report_.volumes.push_back(cells.mean * report_.areas[band]);
   }
   report_.is_measured_flat = surface_.model().distance == Distance::planar;
-  report_.plan = plan_();
+  report_.plan = plan();
   report_.compute_seconds += written.compute_seconds;
   report_.write_seconds += written.write_seconds;
   report_.verified = verifier_.size();

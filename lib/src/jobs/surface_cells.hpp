@@ -3,24 +3,25 @@
 
 #include <optional>
 
-#include "analysis/verifier.hpp"
 #include "io/mask/mask.hpp"
 #include "io/raster/write_blocks.hpp"
 #include "jobs/write_raster.hpp"
+#include "pipeline/verifier.hpp"
 
 namespace idwgrid {
 
-/// The cells of `raster`, verified against `surface` and masked.
+/// The pipeline's cells, verified and masked.
 class SurfaceCells {
  public:
-  /// Reads the mask. Of the options, also `verify` and `progress` count. `surface`, `options` and
-  /// `report` must outlive this. `steps` are as write_cells takes them.
-  SurfaceCells(const Interpolator& surface, const ComputedCells& raster,
-               const WriteOptions& options, TimedReport& report, const CellSteps* steps = nullptr);
+  /// Reads the mask, and divides the pipeline for the grid. Of the options, also `verify` and
+  /// `progress` count. `pipeline`, `options` and `report` must outlive this.
+  SurfaceCells(Pipeline& pipeline, const Grid& grid, const WriteOptions& options,
+               TimedReport& report, const RasterHooks& hooks = {});
   SurfaceCells(const SurfaceCells&) = delete;
   SurfaceCells& operator=(const SurfaceCells&) = delete;
 
-  [[nodiscard]] const CellSource& source() const { return source_; }
+  [[nodiscard]] const CellSource& source() const { return cells_.source; }
+  [[nodiscard]] Plan plan() const { return cells_.plan(); }
 
   /// Once they are written. Throws OutputError where none has a value, and as Verifier does.
   void check(const WrittenCells& written) const;
@@ -34,8 +35,7 @@ class SurfaceCells {
   Steps steps_;
   std::optional<Mask> mask_;
   Verifier verifier_;
-  CellSource source_;
-  std::function<Plan()> plan_;
+  ComputedCells cells_;
 };
 
 }  // namespace idwgrid

@@ -66,7 +66,7 @@ Report run_validate(JobRun& run) {
   run.report.table = trial_as_text(trial, series);
   std::string text;
   for (const std::string& file : {residuals, plot}) text += file.empty() ? "" : "\nwrote " + file;
-  return run.finish(points, text, trial_as_json(trial, series));
+  return run.finish(points, points.size(), text, trial_as_json(trial, series));
 }
 
 }  // namespace idwgrid

@@ -206,7 +206,8 @@ WriteReport write_raster(GDALDataset& dataset, const Interpolator& surface,
   const Grid grid = destination.grid();
   destination.check_crs(surface, report.warnings);
   check_mask(writing);
-  SurfaceCells cells(surface, surface.on(grid), writing, report);
+  Pipeline pipeline({surface});
+  SurfaceCells cells(pipeline, grid, writing, report);
 
   destination.prepare(sink, report.warnings);
   cells.check(write_blocks(cells.source(), sink, {surface.engine(), options.progress}));

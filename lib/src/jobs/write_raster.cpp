@@ -76,41 +76,41 @@ void check_output(const std::filesystem::path& path, const WriteOptions& options
   check_mask(options);
 }
 
-TimedReport write_cells(const std::filesystem::path& path, const Interpolator& surface,
-                        const ComputedCells& raster, const WriteOptions& options,
-                        const OutputRules& rules,
-                        const std::function<void(const std::string&)>& warn, const CellSteps* steps,
-                        const Cube* cube) {
-  const Steps taken = steps != nullptr ? steps->surface.steps() : Steps{};
-  const bool is_bearing = taken.transform == Transform::bearing;
+TimedReport write_cells(const std::filesystem::path& path, Pipeline& pipeline, const Grid& grid,
+                        const WriteOptions& options, const OutputRules& rules,
+                        const RasterHooks& hooks) {
+  const Interpolator& surface = pipeline.readings();
+  const bool is_bearing = pipeline.stages().transform == Transform::bearing;
   TimedReport report;
-  const Stopwatch masking;
-  SurfaceCells cells(surface, raster, options, report, steps);
-  report.write_seconds += masking.seconds();
+  SurfaceCells cells(pipeline, grid, options, report, hooks);
 
   Streaming how{surface.engine(), options.progress};
+  // The tiles' points take most of the memory, and this much holds the largest tile's cells.
+  if (pipeline.is_in_tiles()) how.engine.memory = std::min(how.engine.memory, 14 * least_memory);
+  // Of points that were on disk, only a sample is at hand.
+  std::optional<std::size_t> undrawn;
+  if (pipeline.count() != surface.points().size()) undrawn = pipeline.count();
   std::optional<Preview> preview;
   if (!options.preview.empty()) {
-    how.watch = std::bind_front(
-        &Preview::add,
-        &preview.emplace(surface.points(), raster.source.grid, is_bearing, raster.points));
+    how.watch = std::bind_front(&Preview::add,
+                                &preview.emplace(surface.points(), grid, is_bearing, undrawn));
   }
   report_progress(options.progress, 0);
   RasterFormat format(path, options);
   if (is_bearing) format.average_nothing();
   const Nodata nodata = checked_nodata(options, format);
-  StagedRaster staged(path, format, rules, report.warnings, cube);
+  StagedRaster staged(path, format, rules, report.warnings, hooks.cube);
   std::ptrdiff_t told = 0;
   const auto tell = [&] {
-    if (!warn) return;
-    std::ranges::for_each(report.warnings, warn);
+    if (!hooks.warn) return;
+    std::ranges::for_each(report.warnings, hooks.warn);
     told = std::ssize(report.warnings);
   };
-  const WrittenCells written =
-      staged.write(cells.source(),
-                   {surface.points().crs, cell_type_named(options.type), nodata, nodata,
-                    metadata(surface, taken, raster.plan()), surface.points().coordinate_epoch},
-                   how, tell);
+  const WrittenCells written = staged.write(
+      cells.source(),
+      {surface.points().crs, cell_type_named(options.type), nodata, nodata,
+       metadata(surface, pipeline.stages(), cells.plan()), surface.points().coordinate_epoch},
+      how, tell);
   cells.check(written);
 
   const Stopwatch finishing;
@@ -156,7 +156,8 @@ WriteReport write_raster(const std::filesystem::path& path, const Interpolator& 
     const GdalMessages unheard;
     refuse_flat_degrees(surface, spatial_reference({surface.points().crs}).IsGeographic() != 0);
   }
-  return write_cells(path, surface, surface.on(grid), options, rules);
+  Pipeline pipeline({surface});
+  return write_cells(path, pipeline, grid, options, rules);
 }
 
 }  // namespace idwgrid

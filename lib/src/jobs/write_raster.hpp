@@ -5,9 +5,9 @@
 #include <functional>
 #include <optional>
 
-#include "analysis/stepped_surface.hpp"
 #include "idwgrid/io.hpp"
 #include "io/gdal/output_rules.hpp"
+#include "pipeline/pipeline.hpp"
 
 namespace idwgrid {
 
@@ -25,39 +25,26 @@ struct TimedReport : WriteReport {
   bool is_measured_flat = false;
 };
 
-/// What turns the cells that are interpolated into those that are written.
-struct CellSteps {
-  const SteppedSurface& surface;
-  CellHeights heights;
-};
-
-/// The cells of a raster, or of tiles.
-struct ComputedCells {
-  ComputedCells(const Raster& raster)  // NOLINT(google-explicit-constructor)
-      : source(cells_of(raster)), plan([raster] { return raster.plan(); }) {}
-  ComputedCells(CellSource cells, std::function<Plan()> latest, std::size_t all_points)
-      : source(std::move(cells)), plan(std::move(latest)), points(all_points) {}
-
-  CellSource source;
-  /// It may change while the cells are computed.
-  std::function<Plan()> plan;
-  /// How many there are, where the surface has only a sample of them.
-  std::optional<std::size_t> points;
+/// What a job adds to the writing of a raster. Each may be left out.
+struct RasterHooks {
+  /// Takes the warnings that are known before any cell is computed, instead of the report.
+  std::function<void(const std::string&)> warn;
+  /// Needed where the stages have one.
+  CovariateAt covariate;
+  /// Wraps the cells that the engine gives.
+  std::function<CellSource(const CellSource&)> watch;
+  const Cube* cube = nullptr;
 };
 
 /// Throws whatever write_raster() would for this path and these options, whatever the points.
 void check_output(const std::filesystem::path& path, const WriteOptions& options,
                   const OutputRules& rules);
 
-/// Writes the cells of `raster`, described as `surface` and verified against it. The output has
-/// passed check_output() and check_raster_size(). The warnings that are known before any cell is
-/// computed go to `warn`, where that is set, instead of into the report. With `steps`, `surface` is
-/// their readings, and `raster` is of what they interpolate.
-TimedReport write_cells(const std::filesystem::path& path, const Interpolator& surface,
-                        const ComputedCells& raster, const WriteOptions& options,
-                        const OutputRules& rules,
-                        const std::function<void(const std::string&)>& warn = {},
-                        const CellSteps* steps = nullptr, const Cube* cube = nullptr);
+/// The output has passed check_output() and check_raster_size(). The pipeline is divided for
+/// `grid`.
+TimedReport write_cells(const std::filesystem::path& path, Pipeline& pipeline, const Grid& grid,
+                        const WriteOptions& options, const OutputRules& rules,
+                        const RasterHooks& hooks = {});
 
 /// Throws UsageError for a caller who writes longitudes and latitudes, and has said neither that
 /// the points are `geographic` nor that distances are planar.

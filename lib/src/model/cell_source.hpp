@@ -40,7 +40,7 @@ template <typename Step>
 
 /// Copies the cells of `part` to their places among those of `window`, which holds it.
 template <typename Cell>
-void paste(const Window& part, const std::vector<Cell>& own, const Window& window,
+void paste(const Window& part, std::span<const Cell> own, const Window& window,
            std::span<Cell> cells) {
   for (std::size_t line = 0; line < own.size() / part.columns; ++line) {
     const std::size_t row =

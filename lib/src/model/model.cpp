@@ -5,7 +5,9 @@
 
 #include "idwgrid/errors.hpp"
 #include "model/checks.hpp"
+#include "model/estimator.hpp"
 #include "model/lines.hpp"
+#include "model/names.hpp"
 #include "model/selection.hpp"
 
 namespace idwgrid {
@@ -38,9 +40,10 @@ void check_selection(const Model& model) {
     throw UsageError(
         message("there can be 2 to ", Selection::max_sectors, " sectors, not ", model.sectors));
   }
-  if (model.sectors > 0 && model.fit == Fit::plane) {
-    throw UsageError(prose("sectors"_option, " doesn't go with ", "fit"_option,
-                           " plane, whose weights taper by distance alone\nKeep one of them."));
+  if (model.sectors > 0 && !estimator_of(model).takes_sectors) {
+    throw UsageError(prose("sectors"_option, " doesn't go with ", "fit"_option, ' ',
+                           name_of(model.fit),
+                           ", whose weights taper by distance alone\nKeep one of them."));
   }
   if (model.sectors == 0 && model.per_sector > 0)
     throw UsageError(prose("per-sector"_option, " needs ", "sectors"_option));

@@ -26,7 +26,7 @@ constexpr auto names_of(Fit /*any*/) {
   return std::array{"fit", "mean", "plane"};
 }
 constexpr auto names_of(Transform /*any*/) {
-  return std::array{"transform", "none", "log", "bearing"};
+  return std::array{"transform", "none", "log", "bearing", "rain"};
 }
 constexpr auto names_of(Duplicates /*any*/) {
   return std::array{"rule for duplicates", "keep", "mean", "median", "min", "max"};

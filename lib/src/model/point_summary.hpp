@@ -1,29 +1,46 @@
-// What stands for points of one band that are too many to hold.
+// Sets of points in parts: taking rows, joining sets, and the few numbers that stand for a band
+// whose points are too many to hold.
 #pragma once
 
+#include <cmath>
 #include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
 
-#include "idwgrid/points.hpp"
+#include "model/plane.hpp"
 
 namespace idwgrid {
 
-/// Of all the points that have a value and a weight.
+/// Of the points that have a weight and a value in one band. Summaries of parts add up to that of
+/// the whole.
 struct PointSummary {
   std::size_t count = 0;
-  Bounds bounds;
-  double lowest = 0;
-  double highest = 0;
-  /// The greatest weight over the least.
-  double weight_ratio = 1;
+  std::size_t zeros = 0;
+  std::size_t negatives = 0;
+  Bounds bounds = no_box;
+  double lowest = HUGE_VAL;
+  double highest = -HUGE_VAL;
+  /// Where a point with the lowest value lies.
+  Position lowest_at;
+  double least_weight = HUGE_VAL;
+  double greatest_weight = 0;
+
+  PointSummary& operator+=(const PointSummary& more);
 };
 
-/// With its first band and any weight.
-inline void append_point(PointSet& to, const PointSet& from, std::size_t point) {
-  to.bands.resize(1);
-  to.x.push_back(from.x[point]);
-  to.y.push_back(from.y[point]);
-  to.bands[0].values.push_back(from.bands[0].values[point]);
-  if (!from.weights.empty()) to.weights.push_back(from.weights[point]);
-}
+/// One for each band.
+[[nodiscard]] std::vector<PointSummary> summaries_of(const PointSet& points);
+
+/// Adds one point with its values and any weight. `to` gets the bands of `from`.
+void append_point(PointSet& to, const PointSet& from, std::size_t point);
+/// The same for all of them.
+void append_points(PointSet& to, const PointSet& from);
+
+/// These rows, in this order, with the bands' names and the CRS but without lines.
+[[nodiscard]] PointSet rows_of(const PointSet& points, std::span<const std::uint32_t> rows);
+
+/// The points that take part in one band, with that band alone.
+[[nodiscard]] PointSet band_of(const PointSet& points, std::size_t band);
 
 }  // namespace idwgrid

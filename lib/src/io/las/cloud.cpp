@@ -196,8 +196,8 @@ std::optional<Columns> decode_all(const Header& header, const std::vector<Field>
                                   bool stops_at_ground, Input& input) {
   // Pages that stay unused cost no memory, and few compressed files take under a byte a point.
   std::size_t room = std::min<std::uint64_t>({header.points, header.bytes, max_points});
-  if (limits.spill != nullptr) room = limits.spill->expect(room);
-  const bool may_spill = hand_over && limits.spill->wants(max_points);
+  if (limits.spill != nullptr) room = limits.spill->expect(room, wanted.size() - 2);
+  const bool may_spill = hand_over && limits.spill->wants(max_points, wanted.size() - 2);
   if (options.classes.empty() && options.where.empty() && !may_spill && !limits.within)
     check_count(header.points, header);
   const auto stretches = stretches_to_read(header, limits.within);
@@ -218,7 +218,7 @@ std::optional<Columns> decode_all(const Header& header, const std::vector<Field>
   Columns all = empty_columns();
   std::size_t at_zero = 0;
   for (std::size_t start = 0; start < stretches.size(); start += threads) {
-    if (may_spill && limits.spill->wants(all[0].size()))
+    if (may_spill && limits.spill->wants(all[0].size(), wanted.size() - 2))
       hand_over(std::exchange(all, empty_columns()));
     const std::span working(decoders.data(), std::min(threads, stretches.size() - start));
     parallel_for(working.size(), 1, options.threads, [&](std::size_t i, std::size_t) {
@@ -328,7 +328,7 @@ Input read_fields(const std::string& file, ReadOptions options, const ReadLimits
     return points;
   };
   std::function<void(Columns)> hand_over;
-  if (limits.spill != nullptr && values.size() == 1)
+  if (limits.spill != nullptr)
     hand_over = [&](Columns columns) { limits.spill->take(points_of(std::move(columns))); };
   // An unclassified cloud is read once, and in another the ground mostly turns up at the start.
   auto columns =
@@ -374,7 +374,7 @@ Input read_cloud(const std::string& file, const ReadOptions& options, const Want
   ReadOptions wider = options;
   if (wider.values.empty()) wider.values = {"z"};
   wider.values.insert(wider.values.end(), wanted.columns.begin(), wanted.columns.end());
-  Input input = read_fields(file, wider, {}, may_mean_ground(options));
+  Input input = read_fields(file, wider, limits, may_mean_ground(options));
   std::vector<Band>& bands = input.points.bands;
   for (Band& band : std::span(bands).last(wanted.columns.size())) {
     std::vector<std::string> texts(band.values.size());

@@ -44,7 +44,7 @@ void read_masked(const CellSource& source, const Mask& mask, const Window& windo
     }
     computed.resize(part.cells() * bands);
     source.read(part, std::span(computed), overall);
-    paste(part, computed, window, cells);
+    paste<Cell>(part, computed, window, cells);
   }
   if (parts.empty()) report_progress(progress, 1);
   mask.blank(window, cells);

@@ -96,9 +96,9 @@ void InputChecks::mend(std::vector<Input>& inputs, std::vector<Digest>& digests,
     const auto summarise = [&](const Mends& mends) {
       if (mends == Mends{}) return digests[i];
       digests[i] = {};
-      spill.revise(input, [&](PointSet& points) {
+      spill.revise(input, [&](PointSet& points, Extras& extras) {
         mends.apply(points);
-        input.report.skipped += drop_unusable(points, input.extras);
+        input.report.skipped += drop_unusable(points, extras);
         digests[i].merge(Digest::of(points));
       });
       return digests[i];

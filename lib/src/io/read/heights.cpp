@@ -177,7 +177,7 @@ Heights unify_values(std::vector<Input>& inputs, const std::vector<std::string>&
         !bands.empty() && input.points.size() > 0 &&
         (own.metres != wanted.metres || (!own.datum.empty() && own.datum != wanted.datum));
     if (!converts && options.value_scale == 1 && options.value_offset == 0) continue;
-    spill.revise(input, [&](PointSet& points) {
+    spill.revise(input, [&](PointSet& points, Extras& /*extras*/) {
       for (std::size_t band = 0; band < points.bands.size(); ++band) {
         std::vector<double>& values = points.bands[band].values;
         const bool are_heights = std::ranges::binary_search(bands, band);

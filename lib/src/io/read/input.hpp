@@ -9,9 +9,9 @@
 #include "base/message.hpp"
 #include "idwgrid/io.hpp"
 #include "io/gdal/crs.hpp"
-#include "io/gdal/point_file.hpp"
 #include "io/read/extras.hpp"
 #include "model/plane.hpp"
+#include "pipeline/source.hpp"
 
 namespace idwgrid {
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "io/read/spill.hpp"
 #include "model/checks.hpp"
 
 namespace idwgrid {
@@ -51,7 +52,27 @@ std::string columns_of(const Input& input) {
 
 }  // namespace
 
-PointSet join_points(std::vector<Input>& inputs, const std::vector<std::string>& files) {
+void align_bands(std::vector<Input>& inputs, const std::vector<std::string>& files, Spill& spill) {
+  const PointSet& first = inputs[0].points;
+  for (std::size_t i = 1; i < inputs.size(); ++i) {
+    const std::vector<std::size_t> places = matching_bands(first, inputs[i].points);
+    if (places.empty()) {
+      throw InputError(prose(FileName{files[i]}, " gives the bands ",
+                             names_of_bands(inputs[i].points), ", and ", files[0], " gives ",
+                             names_of_bands(first), "\nChoose columns with ", "value"_option,
+                             " that have the same names in both."));
+    }
+    if (std::ranges::is_sorted(places)) continue;
+    spill.revise(inputs[i], [&](PointSet& points, Extras& /*extras*/) {
+      std::vector<Band> bands(places.size());
+      for (std::size_t band = 0; band < places.size(); ++band)
+        bands[places[band]] = std::move(points.bands[band]);
+      points.bands = std::move(bands);
+    });
+  }
+}
+
+PointSet join_points(std::vector<Input>& inputs) {
   std::size_t total = 0;
   for (const Input& input : inputs) total += input.points.size();
   PointSet all = std::move(inputs[0].points);
@@ -61,16 +82,8 @@ PointSet join_points(std::vector<Input>& inputs, const std::vector<std::string>&
   };
   for (std::size_t i = 1; i < inputs.size(); ++i) {
     const PointSet part = std::move(inputs[i].points);
-    const std::vector<std::size_t> places = matching_bands(all, part);
-    if (places.empty()) {
-      throw InputError(prose(FileName{files[i]}, " gives the bands ", names_of_bands(part),
-                             ", and ", files[0], " gives ", names_of_bands(all),
-                             "\nChoose columns with ", "value"_option,
-                             " that have the same names in both."));
-    }
-    for (std::size_t band = 0; band < places.size(); ++band) {
-      append(all.bands[places[band]].values, part.bands[band].values);
-    }
+    for (std::size_t band = 0; band < all.bands.size(); ++band)
+      append(all.bands[band].values, part.bands[band].values);
     append_lines(all, part);
     append(all.x, part.x);
     append(all.y, part.y);

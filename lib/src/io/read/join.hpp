@@ -8,10 +8,12 @@
 
 namespace idwgrid {
 
-/// Takes the points out of `inputs`. Where each has one band, it is the same band whatever its
-/// names. Otherwise bands are matched by name, and InputError is thrown unless they all match.
-[[nodiscard]] PointSet join_points(std::vector<Input>& inputs,
-                                   const std::vector<std::string>& files);
+/// Brings each input's bands into the order of the first one's. Where each has one band, it is the
+/// same band whatever its names. Otherwise InputError is thrown unless they all match by name.
+void align_bands(std::vector<Input>& inputs, const std::vector<std::string>& files, Spill& spill);
+
+/// Takes the points out of `inputs`, whose bands are aligned.
+[[nodiscard]] PointSet join_points(std::vector<Input>& inputs);
 
 /// The same for bands from bands_by, which may differ. As there, a location appears once, and again
 /// only for a second reading in one band, or under another weight.

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <random>
 #include <utility>
 
 #include "base/progress.hpp"
@@ -12,41 +11,35 @@
 namespace idwgrid {
 namespace {
 
-void summarise(SpilledPoints& spilled, std::size_t largest_sample) {
-  const std::size_t stride = std::max<std::size_t>(32, spilled.count / largest_sample);
-  std::mt19937_64 random(1);
-  PointSummary& summary = spilled.summary;
-  std::size_t next = 0;
-  // The least and the greatest x, y, value and weight.
-  std::array<std::array<double, 2>, 4> ends{};
-  ends.fill({HUGE_VAL, -HUGE_VAL});
-  for (const PointFile::Batch& batch : spilled.batches) {
-    const PointSet points = spilled.file.read(batch);
-    check(points);
-    spilled.digest.merge(Digest::of(points));
-    std::array<std::size_t, 6> holders{};
-    holders.fill(points.size());
-    for (std::size_t i = 0; i < points.size(); ++i) {
-      if (!has_weight(points, i)) continue;
-      const std::array numbers = {points.x[i], points.y[i], points.bands[0].values[i],
-                                  points.weights.empty() ? 1 : points.weights[i]};
-      for (std::size_t k = 0; k < ends.size(); ++k) {
-        if (k < 3 && numbers[k] < ends[k][0]) holders[2 * k] = i;
-        if (k < 3 && numbers[k] > ends[k][1]) holders[2 * k + 1] = i;
-        ends[k] = {std::min(ends[k][0], numbers[k]), std::max(ends[k][1], numbers[k])};
-      }
-      if (summary.count++ != next) continue;
-      append_point(spilled.sample, points, i);
-      next += 1 + random() % (2 * stride - 1);
-    }
-    for (const std::size_t i : holders) {
-      if (i < points.size()) append_point(spilled.extremes, points, i);
-    }
+/// As the file keeps them.
+PointSet with_extra_band(PointSet points, const Extras& extras) {
+  if (!extras.columns.empty()) points.bands.push_back({"", extras.columns[0].numbers});
+  return points;
+}
+
+/// Takes any band beyond `bands` off the points again.
+Extras extra_band_of(PointSet& points, std::size_t bands) {
+  if (points.bands.size() <= bands) return {};
+  Extras extras{
+      {{"", std::vector<std::string>(points.size()), std::move(points.bands.back().values)}}};
+  points.bands.pop_back();
+  return extras;
+}
+
+/// Adds every `stride`-th point that has a weight, and the outermost ones.
+void add_to_sample(PointSet& sample, const PointSet& points, std::size_t stride) {
+  std::array<std::size_t, 4> ends{};
+  std::size_t seen = 0;
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    if (!has_weight(points, i)) continue;
+    if (seen == 0) ends.fill(i);
+    if (seen++ % stride == 0) append_point(sample, points, i);
+    if (points.x[i] < points.x[ends[0]]) ends[0] = i;
+    if (points.x[i] > points.x[ends[1]]) ends[1] = i;
+    if (points.y[i] < points.y[ends[2]]) ends[2] = i;
+    if (points.y[i] > points.y[ends[3]]) ends[3] = i;
   }
-  summary.bounds = {ends[0][0], ends[1][0], ends[0][1], ends[1][1]};
-  summary.lowest = ends[2][0];
-  summary.highest = ends[2][1];
-  summary.weight_ratio = ends[3][1] / ends[3][0];
+  for (std::size_t i = 0; seen > 0 && i < ends.size(); ++i) append_point(sample, points, ends[i]);
 }
 
 void add_stand_ins(PointSet& stand_ins, const PointSet& points) {
@@ -59,29 +52,33 @@ void add_stand_ins(PointSet& stand_ins, const PointSet& points) {
 Spill::Spill(std::size_t room, std::filesystem::path output, Progress progress)
     : room_(room), output_(std::move(output)), progress_(std::move(progress)) {}
 
-void Spill::start(std::size_t inputs, const ReadOptions& options) {
+void Spill::start(std::size_t inputs, const ReadOptions& options, bool has_extra) {
   *this = Spill(room_, output_, progress_);
+  has_extra_ = has_extra;
   inputs_ = inputs;
   options_ = &options;
 }
 
-std::size_t Spill::expect(std::size_t rows) {
+std::size_t Spill::expect(std::size_t rows, std::size_t bands) {
   current_.expected = rows;
-  return output_.empty() ? rows : std::min(rows, 2 * room_);
+  return output_.empty() ? rows
+                         : std::min(rows, 2 * room_for_points(bytes_for_points(room_, 1), bands));
 }
 
-bool Spill::wants(std::size_t rows) const {
-  return !output_.empty() && held_ + rows > room_;
+bool Spill::wants(std::size_t rows, std::size_t bands) const {
+  return !output_.empty() &&
+         held_bytes_ + bytes_for_points(rows, bands) > bytes_for_points(room_, 1);
 }
 
 void Spill::take(PointSet points) {
+  Extras extras = extra_band_of(points, points.bands.size() - (has_extra_ ? 1 : 0));
   current_.taken += points.size();
-  Extras none;
-  current_.left_out += clean_values(points, *options_, none);
-  if (!spilled_) spilled_ = std::make_shared<SpilledPoints>(output_);
-  if (points.size() > 0) current_.batches.push_back(spilled_->file.add(points));
+  current_.left_out += clean_values(points, *options_, extras);
   current_.digest.merge(Digest::of(points));
   add_stand_ins(current_.stand_ins, points);
+  if (!file_) file_ = std::make_shared<PointFile>(output_);
+  if (points.size() > 0)
+    current_.batches.push_back(file_->add(with_extra_band(std::move(points), extras)));
   const auto share = static_cast<double>(current_.taken) /
                      static_cast<double>(std::max(current_.taken + 1, current_.expected));
   report_progress(progress_,
@@ -90,18 +87,20 @@ void Spill::take(PointSet points) {
 
 Digest Spill::finish(Input& input) {
   PointSet& points = input.points;
-  if (current_.taken > 0 || (points.bands.size() == 1 && wants(points.size()))) {
-    const std::string name = points.bands[0].name;
-    take(std::move(points));
+  if (current_.taken > 0 || wants(points.size(), points.bands.size())) {
+    std::vector<std::string> names;
+    for (const Band& band : points.bands) names.push_back(band.name);
+    take(with_extra_band(std::move(points), input.extras));
+    input.extras.keep({});
     points = std::move(current_.stand_ins);
-    points.bands.resize(1);
-    points.bands[0].name = name;
+    points.bands.resize(names.size());
+    for (std::size_t band = 0; band < names.size(); ++band) points.bands[band].name = names[band];
     input.spilled = std::move(current_.batches);
     counted_ += current_.taken;
   } else {
     current_.left_out = clean_values(points, *options_, input.extras);
     current_.digest = Digest::of(points);
-    held_ += points.size();
+    held_bytes_ += bytes_for_points(points.size(), points.bands.size());
     counted_ += points.size();
   }
   current_.left_out.add_to(input.report);
@@ -109,31 +108,49 @@ Digest Spill::finish(Input& input) {
   return std::exchange(current_, {}).digest;
 }
 
-void Spill::revise(Input& input, const std::function<void(PointSet&)>& change) {
-  if (input.spilled.empty()) return change(input.points);
+void Spill::revise(Input& input, const std::function<void(PointSet&, Extras&)>& change) {
+  if (input.spilled.empty()) return change(input.points, input.extras);
   PointSet stand_ins;
   for (const Band& band : input.points.bands) stand_ins.bands.push_back({band.name});
   input.points = std::move(stand_ins);
   for (PointFile::Batch& batch : input.spilled) {
-    PointSet points = spilled_->file.read(batch);
-    change(points);
-    spilled_->file.replace(batch, points);
+    PointSet points = file_->read(batch);
+    Extras extras = extra_band_of(points, input.points.bands.size());
+    change(points, extras);
     add_stand_ins(input.points, points);
+    file_->replace(batch, with_extra_band(std::move(points), extras));
   }
   std::erase_if(input.spilled, [](const PointFile::Batch& batch) { return batch.count == 0; });
 }
 
-void Spill::gather(const Input& input) {
-  std::vector<PointFile::Batch>& all = spilled_->batches;
-  if (input.spilled.empty() && input.points.size() > 0)
-    all.push_back(spilled_->file.add(input.points));
-  all.insert(all.end(), input.spilled.begin(), input.spilled.end());
-}
+SpilledPoints Spill::release(const std::vector<Input>& inputs) {
+  std::vector<PointFile::Batch> batches;
+  for (const Input& input : inputs) {
+    if (input.spilled.empty() && input.points.size() > 0)
+      batches.push_back(file_->add(with_extra_band(input.points, input.extras)));
+    batches.insert(batches.end(), input.spilled.begin(), input.spilled.end());
+  }
+  const auto read = [file = std::move(file_), batches](std::size_t i) {
+    return file->read(batches[i]);
+  };
+  SpilledPoints spilled{{output_, room_, batches.size(), read}};
+  for (const PointFile::Batch& batch : batches) spilled.source.rows += batch.count;
 
-std::shared_ptr<SpilledPoints> Spill::release() {
-  for (const PointFile::Batch& batch : spilled_->batches) spilled_->count += batch.count;
-  summarise(*spilled_, std::clamp<std::size_t>(room_ / 16, 1, std::size_t{1} << 20U));
-  return std::move(spilled_);
+  // The pass that surveys the points also checks them, and takes their digest and their sample.
+  const std::size_t bands = inputs[0].points.bands.size();
+  const std::size_t largest_sample = std::clamp<std::size_t>(room_ / 16 / bands, 1, 1U << 20U);
+  const std::size_t stride = std::max<std::size_t>(31, spilled.source.rows / largest_sample) | 1U;
+  spilled.source = spilled.source.mapped([&](PointSet points) {
+    add_to_sample(spilled.sample, points, stride);
+    const Extras extras = extra_band_of(points, bands);
+    check(points);
+    spilled.digest.merge(Digest::of(points));
+    return with_extra_band(std::move(points), extras);
+  });
+  spilled.source.survey({});
+  spilled.source.batch = read;
+  spilled.sample_extras = extra_band_of(spilled.sample, bands);
+  return spilled;
 }
 
 std::size_t Spill::likely_points() const {

@@ -148,8 +148,9 @@ bool bring_to(const Crs& common, std::vector<Input>& inputs, const std::vector<D
     const auto [way, is_new] = ways.try_emplace({own.wkt, own.epoch}, own, common, files[i], remedy,
                                                 SurveyArea{own, areas[own.wkt]});
     const Transformation& transformation = way->second;
-    spill.revise(inputs[i],
-                 [&](PointSet& points) { transformation.move(points.x, points.y, threads); });
+    spill.revise(inputs[i], [&](PointSet& points, Extras& /*extras*/) {
+      transformation.move(points.x, points.y, threads);
+    });
     if (is_new) inputs[i].report.notes.push_back(transformation.description());
   }
   return !ways.empty();
@@ -168,14 +169,6 @@ bool bring_to(const Crs& common, std::vector<Input>& inputs, const std::vector<D
   throw NoPoints(text);
 }
 
-/// Keeps the bands' names and the CRS.
-void replace_columns(PointSet& points, PointSet columns) {
-  points.x = std::move(columns.x);
-  points.y = std::move(columns.y);
-  points.bands[0].values = std::move(columns.bands[0].values);
-  points.weights = std::move(columns.weights);
-}
-
 void merge_repeats(Survey& survey, const ReadOptions& options) {
   const std::size_t rows = survey.points.size();
   if (options.duplicates != Duplicates::keep)
@@ -183,11 +176,24 @@ void merge_repeats(Survey& survey, const ReadOptions& options) {
   survey.report.merged = rows - survey.points.size();
 }
 
-void stand_in_for_spilled(Survey& survey) {
-  const SpilledPoints& spilled = *survey.spilled;
-  replace_columns(survey.points, spilled.sample);
-  for (std::size_t i = 0; i < spilled.extremes.size(); ++i)
-    append_point(survey.points, spilled.extremes, i);
+/// The survey's points become the sample, and the duplicates are merged on disk.
+void stand_in_for_spilled(Survey& survey, SpilledPoints spilled, const ReadOptions& options) {
+  if (spilled.sample.size() == 0) throw InputError("there is no point with a weight above 0");
+  for (std::size_t band = 0; band < survey.points.bands.size(); ++band)
+    spilled.sample.bands[band].name = survey.points.bands[band].name;
+  survey.points = std::move(spilled.sample);
+  for (ExtraColumn& column : spilled.sample_extras.columns) {
+    column.name = survey.extras.columns.at(0).name;
+    survey.extras.columns = {std::move(column)};
+  }
+  PointSource& source = survey.spilled.emplace(std::move(spilled.source));
+  if (options.duplicates == Duplicates::keep) return;
+  const std::size_t rows = source.rows;
+  const auto merge = [&](PointSet points) {
+    return merge_duplicates(std::move(points), options.duplicates, options.threads);
+  };
+  source = source.grouped(std::identity(), merge, options.threads, {});
+  survey.report.merged = rows - source.rows;
 }
 
 /// Gives the input that has this index, with these extra columns.
@@ -226,7 +232,7 @@ Survey survey_of(const FileNames& given, const std::vector<InputFormat>& formats
   std::vector<EmptyTable> empty;
   Spill unused(0, {}, {});
   Spill& spill = request.limits.spill != nullptr ? *request.limits.spill : unused;
-  spill.start(given.size(), options);
+  spill.start(given.size(), options, !request.wanted.columns.empty());
   for (std::size_t i = 0; i < given.size(); ++i) {
     try {
       inputs.push_back(read(i, request.wanted));
@@ -279,10 +285,9 @@ Survey survey_of(const FileNames& given, const std::vector<InputFormat>& formats
   survey.is_reprojected = bring_to(survey.crs, inputs, digests, files, spill, options.threads);
   survey.report = join_reports(inputs, files);
   survey.warnings = join_warnings(inputs, files);
-  if (spill.is_used()) {
-    for (const Input& input : inputs) spill.gather(input);
-    survey.spilled = spill.release();
-  }
+  if (options.band_by.empty()) align_bands(inputs, files, spill);
+  std::optional<SpilledPoints> spilled;
+  if (spill.is_used()) spilled = spill.release(inputs);
   for (const EmptyTable& table : empty) {
     survey.warnings.push_back(prose(Prose::of(table), "\nThat input is left out."));
     survey.report.skipped += table.skipped;
@@ -304,23 +309,21 @@ Survey survey_of(const FileNames& given, const std::vector<InputFormat>& formats
     read_at.y.insert(read_at.y.end(), input.points.y.begin(), input.points.y.end());
   }
   PointSet& points = survey.points;
-  points = options.band_by.empty() ? join_points(inputs, files) : join_keyed_points(inputs);
+  points = options.band_by.empty() ? join_points(inputs) : join_keyed_points(inputs);
   if (points.size() == 0) refuse_no_points(files, survey);
   if (request.limits.finds_contours && !are_contours(points)) points.lines.clear();
   const bool is_as_read = inputs.size() == 1 && !survey.is_reprojected;
   checks.check_joined(survey,
-                      survey.spilled ? survey.spilled->digest
-                      : is_as_read   ? digests[0]
-                                     : Digest::of(points),
+                      spilled      ? spilled->digest
+                      : is_as_read ? digests[0]
+                                   : Digest::of(points),
                       files);
-  if (!survey.spilled) {
-    merge_repeats(survey, options);
-  } else if (survey.spilled->summary.count == 0) {
-    load_spilled(survey, options);
+  if (spilled) {
+    stand_in_for_spilled(survey, std::move(*spilled), options);
   } else {
-    stand_in_for_spilled(survey);
+    merge_repeats(survey, options);
   }
-  if (survey.report.merged > 0 || !options.band_by.empty())
+  if (!spilled && (survey.report.merged > 0 || !options.band_by.empty()))
     survey.extras.follow(read_at.x, read_at.y, points);
   points.crs = survey.crs.wkt;
   points.geographic = survey.crs.geographic;
@@ -342,12 +345,6 @@ Survey read_survey(const FileNames& files, const ReadOptions& options, const Crs
   };
   return survey_of(files, formats, reader(limits), reader({}), options,
                    {target, wanted, limits, purpose});
-}
-
-void load_spilled(Survey& survey, const ReadOptions& options) {
-  const std::shared_ptr<SpilledPoints> spilled = std::move(survey.spilled);
-  replace_columns(survey.points, spilled->file.read(spilled->batches));
-  merge_repeats(survey, options);
 }
 
 Survey read_layer_survey(OGRLayerH layer, const ReadOptions& options) {

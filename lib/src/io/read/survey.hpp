@@ -3,7 +3,7 @@
 
 #include <ogr_api.h>
 
-#include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -16,7 +16,7 @@
 namespace idwgrid {
 
 struct Survey {
-  /// With `spilled`, only a sample of them, and their extremes.
+  /// With `spilled`, only a sample of them, with their bounds.
   PointSet points;
   Crs crs;
   /// Its columns are the first file's.
@@ -34,8 +34,8 @@ struct Survey {
   bool has_lines = false;
   Bounds cloud_bounds = no_box;
   bool is_reprojected = false;
-  /// All the points, where they don't fit in memory. Their duplicates aren't merged.
-  std::shared_ptr<SpilledPoints> spilled;
+  /// All the points, where they don't fit in memory. An extra column's numbers are a last band.
+  std::optional<PointSource> spilled;
 };
 
 /// The inputs could be read, and the options left none of their points.
@@ -50,9 +50,6 @@ class NoPoints : public InputError {
 [[nodiscard]] Survey read_survey(const std::vector<std::string>& files, const ReadOptions& options,
                                  const Crs& target = {}, const WantedExtras& wanted = {},
                                  const ReadLimits& limits = {}, const Purpose& purpose = {});
-
-/// Brings the spilled points into memory after all.
-void load_spilled(Survey& survey, const ReadOptions& options);
 
 [[nodiscard]] Survey read_layer_survey(OGRLayerH layer, const ReadOptions& options);
 

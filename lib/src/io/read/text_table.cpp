@@ -143,8 +143,8 @@ Input input_from(LineBlocks blocks, std::uintmax_t bytes, const ReadOptions& opt
     return input.extras.choose(wanted, names, used, file);
   };
   if (spill != nullptr) {
-    hooks.expect = [=](std::size_t rows) { return spill->expect(rows); };
-    hooks.is_full = [=](std::size_t rows) { return spill->wants(rows); };
+    hooks.expect = std::bind_front(&Spill::expect, spill);
+    hooks.is_full = std::bind_front(&Spill::wants, spill);
     hooks.take = [=](PointSet points) { spill->take(std::move(points)); };
   }
   Table table = read_blocks(std::move(blocks), bytes, options, hooks);

@@ -93,7 +93,9 @@ class RowCollector {
   }
 
   [[nodiscard]] std::size_t size() const { return columns_[0].size(); }
-  [[nodiscard]] bool has_one_band() const { return columns_.size() == (roles_.weighted ? 4 : 3); }
+  [[nodiscard]] std::size_t bands() const {
+    return columns_.size() - (roles_.weighted ? 3 : 2) + extras_.size();
+  }
 
   /// Gives up its rows, but for the last, which may be a total.
   [[nodiscard]] PointSet hand_over() {
@@ -107,6 +109,12 @@ class RowCollector {
     }
     const std::size_t capacity = columns_[0].capacity();
     PointSet points = points_of(std::exchange(columns_, std::move(kept)));
+    for (std::size_t i = 0; i < extras_.size(); ++i) {
+      std::vector<double>& numbers = table_.extra_numbers[i];
+      points.bands.push_back({"", {numbers.begin(), numbers.end() - 1}});
+      numbers = {numbers.back()};
+      table_.extra_texts[i] = {table_.extra_texts[i].back()};
+    }
     reserve(capacity);
     return points;
   }
@@ -397,10 +405,10 @@ Table read_blocks(LineBlocks blocks, std::uintmax_t bytes, const ReadOptions& op
     const auto likely =
         static_cast<std::size_t>(static_cast<double>(rows.size()) * static_cast<double>(bytes) /
                                  static_cast<double>(blocks.text().size()));
-    rows.reserve((hooks.expect ? hooks.expect(likely) : likely) / 10 * 11);
+    rows.reserve((hooks.expect ? hooks.expect(likely, rows.bands()) : likely) / 10 * 11);
   }
   while (!blocks.is_last()) {
-    if (hooks.is_full && rows.has_one_band() && rows.size() > 1 && hooks.is_full(rows.size()))
+    if (hooks.is_full && rows.size() > 1 && hooks.is_full(rows.size(), rows.bands()))
       hooks.take(rows.hand_over());
     blocks.advance(used);
     used = rows.add(blocks.text(), blocks.is_last());

@@ -52,9 +52,10 @@ struct TableHooks {
                                          const std::vector<std::size_t>& used)>
       extras;
   /// Is told about how many rows there are, and returns how many to reserve memory for.
-  std::function<std::size_t(std::size_t rows)> expect;
-  /// Whether so many points of one band should be handed over to `take`.
-  std::function<bool(std::size_t rows)> is_full;
+  std::function<std::size_t(std::size_t rows, std::size_t bands)> expect;
+  /// Whether so many points should be handed over to `take`, with any extras' numbers as last
+  /// bands.
+  std::function<bool(std::size_t rows, std::size_t bands)> is_full;
   std::function<void(PointSet points)> take;
 };
 

@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "model/checks.hpp"
+#include "model/estimator.hpp"
 #include "model/options/table.hpp"
 
 namespace idwgrid {
@@ -26,20 +27,6 @@ const OptionRow& checked_row(const Options& options, const std::string& name, Jo
                            " doesn't go with ", OptionName{other}, "\nKeep one of them."));
   }
   return *row;
-}
-
-void check_steps(const Settings& settings) {
-  // Before their files are read, it is enough to know that there are lines.
-  Model model = settings.model;
-  if (!settings.fixed.empty()) model.fixed.push_back({{}, 1});
-  if (!settings.breaklines.empty()) model.breaklines.emplace_back();
-  check(settings.steps, model);
-  if (settings.steps.transform == Transform::bearing &&
-      settings.read.duplicates != Duplicates::keep) {
-    throw UsageError(prose("transform"_option, " bearing doesn't go with ", "duplicates"_option,
-                           ", which merges plain numbers\nLeave that out, or merge with ",
-                           "thin"_option, "."));
-  }
 }
 
 struct InWords {
@@ -102,15 +89,14 @@ Settings settings_from(const Options& options, Job job, const std::optional<MapU
     throw UsageError(
         prose("line-spacing"_option, " doesn't go with ", "band-by"_option, "\nKeep one of them."));
   }
-  if (settings.model.fit == Fit::plane && !options.contains("neighbors"))
-    settings.model.neighbors = 16;
+  if (!options.contains("neighbors"))
+    settings.model.neighbors = estimator_of(settings.model).default_neighbors;
   if (!options.contains("device") && settings.engine.method != Method::reference)
     settings.engine.device = default_device();
   settings.read.threads = settings.engine.threads;
   // Against bounds that suit any sound options, only unsound ones fail.
   std::ignore = Grid::fitted(settings.grid.size ? Bounds{0, 0, 1, 1} : Bounds{}, settings.grid);
   check(settings.model);
-  check_steps(settings);
   check(settings.engine);
   return settings;
 }

@@ -111,9 +111,17 @@ void read_thin(Settings& all, const Words& words) {
   const std::string given = words.text();
   if (given == "none") return;
   // Blocks lie on the map, as cells do, so on the sphere a bare number is in degrees.
-  all.steps.thin_has_unit = given.find_first_not_of("0123456789.eE+- ") != std::string::npos;
-  all.steps.thin = all.steps.thin_has_unit ? words.length(form) : words.number(form);
+  all.steps.thin_in_metres = given.find_first_not_of("0123456789.eE+- ") != std::string::npos;
+  all.steps.thin = all.steps.thin_in_metres ? words.length(form) : words.number(form);
   if (!(all.steps.thin > 0 && std::isfinite(all.steps.thin))) words.refuse(form);
+}
+
+Clamp limits(const Words& words) {
+  constexpr std::string_view form = "MIN,MAX with the lower one first, or 'none'";
+  if (words.text() == "none") return {};
+  const std::vector<double> ends = words.numbers(2, form);
+  if (!(ends[0] <= ends[1]) || ends[0] == HUGE_VAL || ends[1] == -HUGE_VAL) words.refuse(form);
+  return {ends[0], ends[1]};
 }
 
 std::vector<double> one_gradient(const Words& words) {
@@ -232,8 +240,12 @@ std::vector<OptionRow> model_rows() {
     listed({"thin", "SIZE", "25",
      "first make one point of those in each block of this size, at their medians",
      {read_thin, {}, true}}),
-    {"transform", "log|bearing|none", "log", "interpolate logarithms, or degrees as directions",
-     field(&Steps::transform, one_of(Transform::none, {"none", "log", "bearing"}))},
+    {"transform", "log|bearing|rain|none", "log",
+     "interpolate logarithms, degrees as directions, or wet gauges apart from dry ones",
+     field(&Steps::transform, one_of(Transform::none, {"none", "log", "bearing", "rain"}))},
+    {"clamp", "MIN,MAX|none", "0,100",
+     "limit the values; inf leaves an end open (default: a floor at 0 where the readings show one)",
+     field(&Steps::clamp, limits)},
     {"covariate", "[COL=]RASTER", "elev=dem.tif",
      "let the values vary with this raster, such as heights; COL has the points' own",
      {field(&Steps::covariate, name).read}},

@@ -1,31 +1,37 @@
-#include "analysis/thinning.hpp"
+#include "pipeline/stages/thin.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 #include <tuple>
 
-#include "analysis/bearings.hpp"
 #include "base/parallel.hpp"
 #include "model/checks.hpp"
 #include "model/lines.hpp"
 #include "model/longitudes.hpp"
+#include "pipeline/stages/bearing.hpp"
+#include "pipeline/stages/stage.hpp"
 
 namespace idwgrid {
 namespace {
 
-double block_side(const Steps& steps, bool on_sphere) {
-  if (!on_sphere) return steps.thin;
-  if (steps.thin_has_unit) return steps.thin / LocalMap::metres_per_degree;
-  if (steps.thin <= 90) return steps.thin;
-  throw UsageError(prose("thin"_option, " ", steps.thin, " is in degrees here\nWrite ", steps.thin,
-                         "m for metres."));
+double block_side(const Stages& stages, bool on_sphere) {
+  if (!on_sphere) return stages.thin;
+  if (stages.thin_in_metres) return stages.thin / LocalMap::metres_per_degree;
+  if (stages.thin <= 90) return stages.thin;
+  throw UsageError(prose("thin"_option, " ", stages.thin, " is in degrees here\nWrite ",
+                         stages.thin, "m for metres."));
 }
 
 /// A coordinate that misses an edge by its rounding alone is on it: 0.3 starts a block of 0.1.
 double block_number(double coordinate, double side) {
   const double blocks = coordinate / side;
   return std::floor(blocks + 4e-16 * std::abs(blocks));
+}
+
+/// From -180 to 180, so that a block is the same in any turn.
+double in_first_turn(double longitude) {
+  return longitude - 360 * std::floor((longitude + 180) / 360);
 }
 
 /// Those of the members but `skipped`, without NaN, and ascending.
@@ -64,13 +70,42 @@ double middle_bearing(std::vector<double> bearings) {
   return sorted_median(bearings);
 }
 
+class ThinStage : public Stage {
+ public:
+  explicit ThinStage(const StageInputs& job)
+      : job_(job), side_(block_side(job.stages, job.on_sphere)) {}
+
+  [[nodiscard]] Position group_of(Position point) const override {
+    return {block_number(job_.on_sphere ? in_first_turn(point.x) : point.x, side_),
+            block_number(point.y, side_)};
+  }
+
+  void forward(PointSet& points) const override {
+    points = Thinning(points, job_.stages, job_.on_sphere, job_.engine.threads).medians();
+  }
+
+ private:
+  const StageInputs& job_;
+  double side_;
+};
+
 }  // namespace
 
-Thinning::Thinning(const PointSet& points, const Steps& steps, bool on_sphere, unsigned threads)
-    : points_(&points), is_bearing_(steps.transform == Transform::bearing), threads_(threads) {
-  const double side = block_side(steps, on_sphere);
+std::unique_ptr<Stage> thin_stage(const StageInputs& job) {
+  if (job.stages.thin == 0) return nullptr;
+  if (!(job.stages.thin > 0 && std::isfinite(job.stages.thin)))
+    throw UsageError(prose("thin"_option, " takes a length above 0"));
+  if (job.model.line_spacing)
+    refuse_together(prose("thin"_option), prose("line-spacing"_option),
+                    "it would break up the lines");
+  return std::make_unique<ThinStage>(job);
+}
+
+Thinning::Thinning(const PointSet& points, const Stages& stages, bool on_sphere, unsigned threads)
+    : points_(&points), is_bearing_(stages.transform == Transform::bearing), threads_(threads) {
+  const double side = block_side(stages, on_sphere);
   if (on_sphere) longitudes_ = points.x;
-  for (double& x : longitudes_) x -= 360 * std::floor((x + 180) / 360);
+  for (double& x : longitudes_) x = in_first_turn(x);
 
   std::vector<std::tuple<double, double, std::size_t>> placed;
   placed.reserve(points.size());
@@ -81,7 +116,7 @@ Thinning::Thinning(const PointSet& points, const Steps& steps, bool on_sphere, u
     const double column = block_number(on_sphere ? longitudes_[i] : points.x[i], side);
     if (!(std::abs(row) < 1e14 && std::abs(column) < 1e14)) {
       throw UsageError(
-          prose("thin"_option, " ", steps.thin, " is finer than the rounding of the coordinates"));
+          prose("thin"_option, " ", stages.thin, " is finer than the rounding of the coordinates"));
     }
     placed.emplace_back(row, column, i);
   }

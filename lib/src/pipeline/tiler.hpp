@@ -10,7 +10,7 @@
 #include <span>
 #include <vector>
 
-#include "engine/tile_job.hpp"
+#include "pipeline/tile_job.hpp"
 
 namespace idwgrid {
 
@@ -24,19 +24,23 @@ struct BlockCut {
   std::uint32_t block = 0;
 };
 
+/// `position` is as TileJob::placed gives it.
 [[nodiscard]] std::uint32_t block_holding(std::span<const BlockCut> cuts, Position position);
 
 class Tiler {
  public:
-  /// A weight in the `sample` is the number of points that one stands for. A tile needs about
-  /// `tile_points` at most, and a block holds half as many.
+  /// A weight in the `sample` is the number of points that one stands for; without weights, they
+  /// stand for equal shares. A tile needs about `tile_points` at most, and a block holds half as
+  /// many.
   Tiler(TileJob job, PointSet sample, std::size_t tile_points);
 
   [[nodiscard]] const std::vector<BlockCut>& cuts() const { return cuts_; }
   [[nodiscard]] std::size_t blocks() const { return boxes_.size(); }
 
-  /// They cover the window. Throws UsageError where a single cell needs too many points.
-  [[nodiscard]] std::vector<RasterTile> tiles(const Window& window) const;
+  /// They cover the window. A tile needs more than `tile_points` only where its parts would too.
+  [[nodiscard]] std::vector<RasterTile> tiles(const Window& window);
+  /// About the most points that any tile so far will hold.
+  [[nodiscard]] double most_points() const { return most_points_; }
   /// They hold every point that the window's cells select.
   [[nodiscard]] std::vector<Disc> discs_over(const Window& window) const;
 
@@ -48,14 +52,18 @@ class Tiler {
   /// too few. It must not fall with distance, and be least for an infinite value.
   template <typename ReachFor>
   [[nodiscard]] double ranked(std::size_t rank, Position place, const ReachFor& reach_for) const;
-  [[nodiscard]] double points_in(std::span<const Disc> discs) const;
-  [[nodiscard]] bool is_worth_halving(const Window& window, std::span<const Disc> discs) const;
-  [[nodiscard]] bool serves(const Bounds& block, const Bounds& centres,
-                            std::span<const Disc> discs) const;
+  /// About how many points the tile holds, proxies aside. Sets its discs.
+  [[nodiscard]] double points_for(RasterTile& tile) const;
+  [[nodiscard]] double most_of_some_cells(const Window& window) const;
+  /// Halving is in vain where each quarter needs much the same points, as around a tight cluster.
+  [[nodiscard]] double least_of_quarters(const Window& window) const;
+  [[nodiscard]] double points_after_pruning(const RasterTile& tile) const;
+  [[nodiscard]] bool serves(const Bounds& block, const RasterTile& tile) const;
 
   TileJob job_;
   PointSet sample_;
   double tile_points_;
+  double most_points_ = 0;
   Quadtree index_;
   std::vector<BlockCut> cuts_;
   std::vector<Bounds> boxes_;

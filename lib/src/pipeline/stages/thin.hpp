@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "model/steps.hpp"
+#include "idwgrid/stages.hpp"
 
 namespace idwgrid {
 
@@ -14,7 +14,7 @@ namespace idwgrid {
 class Thinning {
  public:
   /// `points` outlives this object. Throws UsageError for a size that suits no such points.
-  Thinning(const PointSet& points, const Steps& steps, bool on_sphere, unsigned threads);
+  Thinning(const PointSet& points, const Stages& stages, bool on_sphere, unsigned threads);
 
   [[nodiscard]] PointSet medians() const;
 

@@ -1,13 +1,11 @@
-#include "engine/tiler.hpp"
+#include "pipeline/tiler.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <functional>
 #include <queue>
 #include <utility>
 
-#include "base/message.hpp"
 #include "model/selection.hpp"
 
 namespace idwgrid {
@@ -23,15 +21,17 @@ Tiler::Tiler(TileJob job, PointSet sample, std::size_t tile_points)
     : job_(std::move(job)),
       sample_(std::move(sample)),
       tile_points_(static_cast<double>(tile_points)),
-      index_(Quadtree::of(
-          sample_.size(),
-          [&](std::size_t i) {
-            return Position{sample_.x[i], sample_.y[i]};
-          },
-          8, job_.engine_.threads)) {
+      index_(job_.index_of(sample_)) {
+  sample_.weights.resize(sample_.size(), static_cast<double>(job_.summary_.count) /
+                                             static_cast<double>(sample_.size()));
+  Bounds all = job_.summary_.bounds;
+  if (job_.placed(all.west, 0).x != all.west || job_.placed(all.east, 0).x != all.east) {
+    const double middle = centre_of(job_.grid_.extent()).x;
+    all = {middle - 180, all.south, middle + 180, all.north};
+  }
   index_.sort_leaves(job_.engine_.threads);
   std::vector entries(index_.entries().begin(), index_.entries().end());
-  add_blocks(entries, job_.summary_.bounds);
+  add_blocks(entries, all);
 }
 
 std::uint32_t Tiler::add_blocks(std::span<Quadtree::Entry> entries, const Bounds& box) {
@@ -67,64 +67,94 @@ std::uint32_t Tiler::add_blocks(std::span<Quadtree::Entry> entries, const Bounds
   return node;
 }
 
-std::vector<RasterTile> Tiler::tiles(const Window& window) const {
-  std::vector<Disc> discs = discs_over(window);
-  if (is_worth_halving(window, discs)) {
-    const auto [column, row, columns, rows] = window;
-    // Multiples of 256 cells are the quickest.
-    const std::size_t half = std::bit_floor(std::max(columns, rows) - 1);
-    const bool is_wide = columns > rows;
-    auto all = tiles({column, row, is_wide ? half : columns, is_wide ? rows : half});
-    const auto rest = tiles(is_wide ? Window{column + half, row, columns - half, rows}
-                                    : Window{column, row + half, columns, rows - half});
-    all.insert(all.end(), rest.begin(), rest.end());
+std::vector<RasterTile> Tiler::tiles(const Window& window) {
+  RasterTile tile{window};
+  const double needed = points_for(tile);
+  // No halving would reduce what a single cell needs.
+  const bool is_too_big = needed > tile_points_ && needed > 2 * most_of_some_cells(window);
+  bool halves = is_too_big && (job_.has_proxies() || least_of_quarters(window) < 0.75 * needed);
+  if (needed > tile_points_ && !halves && job_.can_prune()) {
+    tile.is_crowded = true;
+    halves = is_too_big && points_after_pruning(tile) > tile_points_;
+  }
+  if (halves) {
+    std::vector<RasterTile> all;
+    for (const Window& half : halves_of(window))
+      std::ranges::move(tiles(half), std::back_inserter(all));
     return all;
   }
-  RasterTile tile{window};
-  const Bounds centres = job_.centres(window);
+  if (!tile.is_crowded) most_points_ = std::max(most_points_, needed);
   for (std::size_t block = 0; block < boxes_.size(); ++block) {
-    if (serves(boxes_[block], centres, discs)) tile.blocks.push_back(block);
+    if (serves(boxes_[block], tile)) tile.blocks.push_back(block);
   }
-  if (!job_.proxy_gap_) tile.discs = std::move(discs);
   return {tile};
 }
 
-bool Tiler::is_worth_halving(const Window& window, std::span<const Disc> discs) const {
-  const double needed = points_in(discs);
-  if (needed <= tile_points_) return false;
-  // No halving would reduce what the middle cell needs.
-  const double least = points_in(
-      discs_over({window.column + window.columns / 2, window.row + window.rows / 2, 1, 1}));
-  if (least > tile_points_) {
-    throw UsageError(prose("a single cell may need ", std::round(least), " points, and ",
-                           "task-points"_option, " is ", tile_points_,
-                           "\nRaise it, or select fewer points."));
+double Tiler::points_for(RasterTile& tile) const {
+  double points = 0;
+  if (!job_.summariser_) {
+    tile.discs = discs_over(tile.window);
+    for (const std::uint32_t i : job_.entries_in(index_, tile.discs)) points += sample_.weights[i];
+    return points;
   }
-  return needed > 2 * least;
+  const Bounds region = job_.region_of(tile.window);
+  index_.descend([&](const Quadtree::Node& node) {
+    if (job_.summariser_->is_far(region, node.box)) return false;
+    for (auto i = node.first; node.is_leaf() && i < node.last; ++i)
+      points += sample_.weights[index_.entries()[i].index];
+    return true;
+  });
+  return points;
 }
 
-double Tiler::points_in(std::span<const Disc> discs) const {
+double Tiler::most_of_some_cells(const Window& window) const {
+  double most = 0;
+  for (std::size_t i = 0; i < 9; ++i) {
+    RasterTile cell{{window.column + i % 3 * (window.columns - 1) / 2,
+                     window.row + i / 3 * (window.rows - 1) / 2, 1, 1}};
+    most = std::max(most, points_for(cell));
+  }
+  return most;
+}
+
+double Tiler::least_of_quarters(const Window& window) const {
+  double least = HUGE_VAL;
+  for (const Window& half : halves_of(window)) {
+    for (const Window& part : half.cells() > 1 ? halves_of(half) : std::array{half, half}) {
+      RasterTile quarter{part};
+      least = std::min(least, points_for(quarter));
+    }
+  }
+  return least;
+}
+
+// One point of the sample stands for more points than a cell has neighbours.
+double Tiler::points_after_pruning(const RasterTile& tile) const {
+  std::vector<bool> is_marked(sample_.size());
+  job_.mark_selectable(sample_, tile.window, 1, job_.entries_in(index_, tile.discs), is_marked);
   double points = 0;
-  for (const std::uint32_t index : entries_in(index_, discs)) points += sample_.weights[index];
+  for (std::size_t i = 0; i < sample_.size(); ++i) points += is_marked[i] ? sample_.weights[i] : 0;
   return points;
 }
 
 std::vector<Disc> Tiler::discs_over(const Window& window) const {
   // More would fit the tile's needs more closely.
   constexpr std::size_t discs_a_side = 24;
-  const Bounds centres = job_.centres(window);
+  const Bounds centres = job_.region_of(window);
   const std::size_t across = std::min(window.columns, discs_a_side);
   const std::size_t down = std::min(window.rows, discs_a_side);
   const double width = (centres.east - centres.west) / static_cast<double>(across);
   const double height = (centres.north - centres.south) / static_cast<double>(down);
-  // Every cell is this close to the centre of a disc, with room for distances that tie.
-  const double slack =
-      std::hypot(width, height) / 2 + 8 * job_.rounding_ * job_.metric_.elongation();
   std::vector<Disc> discs;
   for (std::size_t row = 0; row < down; ++row) {
     for (std::size_t column = 0; column < across; ++column) {
       const Position at = {centres.west + width * (static_cast<double>(column) + 0.5),
                            centres.south + height * (static_cast<double>(row) + 0.5)};
+      const Bounds part = {at.x - width / 2, at.y - height / 2, at.x + width / 2,
+                           at.y + height / 2};
+      // Every cell is this close to the centre of a disc, with room for distances that tie.
+      const double slack = std::sqrt(job_.ground_.squared_span(box_at(at), part)) +
+                           8 * job_.rounding_ * job_.metric_.elongation();
       discs.push_back({at.x, at.y, 1.000001 * (reach(at, slack) + slack)});
     }
   }
@@ -135,17 +165,14 @@ double Tiler::reach(Position place, double slack) const {
   const Model& model = job_.model_;
   const double least = job_.metric_.least_stretch();
   const double elongation = job_.metric_.elongation();
-  if (job_.proxy_gap_) return job_.proxy_gap_->least / least;
   if (job_.uses_all_points_) {
     // All the points beyond, together, weigh only a share of the tolerance of one near point, and
     // their weights times their values come to half the tolerance of its own.
     const PointSummary& all = job_.summary_;
-    const double excess = static_cast<double>(all.count) * all.weight_ratio /
+    const double excess = static_cast<double>(all.count) * all.greatest_weight / all.least_weight /
                           (TileJob::far_share * job_.engine_.tolerance);
     const double ample = std::max(-all.lowest, all.highest) / 5;
     return ranked(1, place, [&](double distance, double value) {
-      // Merging may put any other value in its place.
-      if (job_.duplicates_ != Duplicates::keep) value = std::clamp(0.0, all.lowest, all.highest);
       // A weight under 1e-300 of the nearest point's may count as 0.
       const double ratio = std::min(excess * std::fmax(1, ample / std::abs(value)), 1e300);
       return std::hypot(elongation * (distance + slack), model.smoothing / least) *
@@ -153,7 +180,8 @@ double Tiler::reach(Position place, double slack) const {
     });
   }
   const double area = std::max(job_.area_radius_, model.max_gap.value_or(0));
-  if (model.neighbors == 0 || model.ellipse || model.sectors > 0 || !model.barriers.empty())
+  if (model.neighbors == 0 || model.ellipse || model.sectors > 0 || !model.barriers.empty() ||
+      !model.breaklines.empty())
     return area;
   const auto reach_for = [&](double distance, double) { return elongation * (distance + slack); };
   return std::min(area, ranked(Selection(model).limit(), place, reach_for));
@@ -171,30 +199,24 @@ double Tiler::ranked(std::size_t rank, Position place, const ReachFor& reach_for
     if (node == nullptr && --rank == 0) return least;
     if (node == nullptr) continue;
     for (auto child = node->first_child; child < node->last_child; ++child) {
-      const double gap = std::sqrt(squared_gap(box_at(place), index_.nodes()[child].box));
+      const double gap =
+          std::sqrt(job_.ground_.squared_gap(box_at(place), index_.nodes()[child].box));
       queue.emplace(reach_for(gap, HUGE_VAL), &index_.nodes()[child]);
     }
     for (auto i = node->first; node->is_leaf() && i < node->last; ++i) {
       const auto [at, index] = index_.entries()[i];
-      const bool is_merged = job_.duplicates_ != Duplicates::keep && i > node->first &&
-                             at == index_.entries()[i - 1].position;
-      if (is_merged) continue;
       queue.emplace(
-          reach_for(std::sqrt(squared_distance(place, at)), sample_.bands[0].values[index]),
+          reach_for(std::sqrt(job_.ground_.squared(place, at)), sample_.bands[0].values[index]),
           nullptr);
     }
   }
   return HUGE_VAL;
 }
 
-bool Tiler::serves(const Bounds& block, const Bounds& centres, std::span<const Disc> discs) const {
-  if (const auto& gap = job_.proxy_gap_) {
-    return std::sqrt(squared_gap(block, centres)) - job_.rounding_ <=
-           std::max(gap->ratio * longer_side(block) * job_.metric_.elongation(),
-                    gap->least / job_.metric_.least_stretch());
-  }
-  return std::ranges::any_of(discs, [&](const Disc& disc) {
-    return squared_gap(block, box_at({disc[0], disc[1]})) <= disc[2] * disc[2];
+bool Tiler::serves(const Bounds& block, const RasterTile& tile) const {
+  if (job_.summariser_) return !job_.summariser_->is_far(job_.region_of(tile.window), block);
+  return std::ranges::any_of(tile.discs, [&](const Disc& disc) {
+    return job_.ground_.squared_gap(block, box_at({disc[0], disc[1]})) <= disc[2] * disc[2];
   });
 }
 

@@ -1,0 +1,205 @@
+#include "pipeline/fitting.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <map>
+#include <utility>
+
+#include "analysis/groups.hpp"
+#include "analysis/held_out.hpp"
+#include "analysis/pooled_score.hpp"
+#include "analysis/predictor.hpp"
+#include "model/checks.hpp"
+#include "pipeline/source.hpp"
+
+namespace idwgrid {
+namespace {
+
+/// Finds where a function of the power is least, from one value at a time, so that several bands
+/// can be searched in step.
+class PowerSearch {
+ public:
+  /// In hundredths; nothing once the least is known.
+  [[nodiscard]] std::optional<int> next() const {
+    if (errors_.size() < first_tries.size()) return first_tries.at(errors_.size());
+    const auto least = best();
+    const auto below = least == errors_.begin() ? least : std::prev(least);
+    const auto above = std::next(least) == errors_.end() ? least : std::next(least);
+    const int down = least->first - below->first;
+    const int up = above->first - least->first;
+    if (is_flat() || std::max(down, up) <= 1) return std::nullopt;
+    // The vertex of the parabola through the three; or, where that creeps, a golden section.
+    const double left = (below->second - least->second) * up;
+    const double right = (above->second - least->second) * down;
+    double step = left + right > 0 ? (left * up - right * down) / (left + right) / 2 : 0;
+    if (errors_.size() % 3 == 2 || down == 0 || up == 0) step = 0.38 * (up > down ? up : -down);
+    const int whole =
+        std::clamp(static_cast<int>(std::lround(step)), std::min(1 - down, 0), std::max(up - 1, 0));
+    return least->first + (whole != 0 ? whole : up > down ? 1 : -1);
+  }
+
+  void record(int hundredths, double error) { errors_[hundredths] = std::isnan(error) ? 0 : error; }
+
+  [[nodiscard]] double power() const { return is_flat() ? 2 : best()->first / 100.0; }
+
+ private:
+  using Errors = std::map<int, double>;
+  /// Whole powers are the quickest to weigh.
+  static constexpr std::array first_tries = {0, 100, 200, 300, 400, 600, 1000, 1600};
+
+  [[nodiscard]] Errors::const_iterator best() const {
+    return std::ranges::min_element(errors_, {}, &Errors::value_type::second);
+  }
+  [[nodiscard]] bool is_flat() const {
+    const double worst = std::ranges::max_element(errors_, {}, &Errors::value_type::second)->second;
+    return worst - best()->second <= 1e-9 * worst;
+  }
+
+  Errors errors_;
+};
+
+/// The most values of one band that a fit takes.
+std::size_t fitting_limit(std::size_t bands) {
+  return std::clamp<std::size_t>(1'000'000 / bands, 4096, 100'000);
+}
+
+/// Orders the plane square by square, at random, and within a square along a Z curve. So the points
+/// below any key fill whole squares, and a compact part of one more.
+std::uint64_t sampling_key(Position point, double side) {
+  constexpr unsigned levels = 22;
+  const Position square = {std::floor(point.x / side), std::floor(point.y / side)};
+  const auto column = static_cast<std::uint64_t>(std::ldexp(point.x / side - square.x, levels));
+  const auto row = static_cast<std::uint64_t>(std::ldexp(point.y / side - square.y, levels));
+  std::uint64_t key = hash_of_group(square);
+  for (unsigned level = levels; level-- > 0;)
+    key = key << 2U | (row >> level & 1U) << 1U | (column >> level & 1U);
+  return key;
+}
+
+Interpolator surface_of_parts(const StageChain& chain, PointSet parts) {
+  const StageInputs& job = chain.inputs();
+  const Model model = chain.model_of_parts(job.model, parts.bands.size());
+  return Interpolator(std::move(parts), model, job.engine);
+}
+
+/// For each band, or once for all of them, from what cross-validation `predicted` for the parts.
+std::vector<double> errors_of(const StageChain& chain, const PointSet& sample,
+                              const PointSet& parts, std::span<double> predicted, bool pooled) {
+  const std::size_t bands = chain.inputs().bands();
+  std::vector<double> covariate;
+  for (const Band& band : std::span(sample.bands).subspan(bands))
+    covariate.insert(covariate.end(), band.values.begin(), band.values.end());
+  const std::span values = predicted.first(bands * sample.size());
+  (chain.is_open() ? chain.fitted(parts, predicted) : chain)
+      .back(predicted, sample.size(), covariate, values);
+
+  std::vector<Score> scores(bands);
+  for (std::size_t band = 0; band < bands; ++band) {
+    scores[band] =
+        score(sample.bands[band].values, values.subspan(band * sample.size(), sample.size()),
+              chain.inputs().stages.transform);
+  }
+  if (pooled) return {pooled_score(scores).rmse};
+  std::vector<double> errors(bands);
+  std::ranges::transform(scores, errors.begin(), &Score::rmse);
+  return errors;
+}
+
+/// All the bands are searched in step, so each step is one pass over the points.
+std::vector<double> search_powers(const StageChain& chain, const PointSet& sample,
+                                  const PowerFit& fit, const Progress& progress) {
+  const Interpolator parts = surface_of_parts(chain, chain.parts_of(sample));
+  const PointSet& points = parts.points();
+  const std::vector<std::size_t> itself = each_point(points);
+  constexpr std::size_t usual_steps = 16;
+  const Partition partition(
+      points, {}, natural_groups(parts, {.leave_out = fit.leave_out}, usual_steps).numbers);
+  const Predictor predictor(parts, {points.x, points.y, itself}, partition.together.empty());
+  std::vector<PowerSearch> searches(fit.pooled ? 1 : chain.inputs().bands());
+  Model model = parts.model();
+  model.band_powers.resize(points.bands.size());
+  const auto is_open = [](const PowerSearch& search) { return search.next().has_value(); };
+  for (std::size_t step = 0; std::ranges::any_of(searches, is_open); ++step) {
+    for (std::size_t part = 0; part < points.bands.size(); ++part)
+      model.band_powers[part] = searches[part % searches.size()].next().value_or(200) / 100.0;
+    const Progress share = part_of(progress, std::min(step, usual_steps - 1), 1, usual_steps);
+    std::vector<double> values =
+        partition.together.empty()
+            ? predictor.values(model, share)
+            : std::move(predict_held_out({parts}, {}, {&model, 1}, partition, share)[0]);
+    drop_weightless(points, values);
+    const std::vector<double> errors = errors_of(chain, sample, points, values, fit.pooled);
+    for (std::size_t i = 0; i < searches.size(); ++i) {
+      if (const auto tried = searches[i].next()) searches[i].record(*tried, errors[i]);
+    }
+  }
+  std::vector<double> powers(searches.size());
+  std::ranges::transform(searches, powers.begin(), &PowerSearch::power);
+  return powers;
+}
+
+}  // namespace
+
+PointSet fitting_sample(PointSet merged, std::span<const PointSummary> bands) {
+  const std::size_t limit = fitting_limit(bands.size());
+  const PointSummary& densest = *std::ranges::max_element(bands, {}, &PointSummary::count);
+  if (densest.count <= limit || !merged.lines.empty()) return merged;
+
+  // About 32 squares fill the sample. A power of two keeps their edges free of rounding.
+  const Bounds& box = densest.bounds;
+  const double area = std::max((box.east - box.west) * (box.north - box.south),
+                               std::max(std::pow(longer_side(box), 2) / 1000, 1e-20));
+  const double share = static_cast<double>(limit) / 32 / static_cast<double>(densest.count);
+  const double side = std::exp2(std::round(std::log2(area * share) / 2));
+  std::vector<std::uint64_t> keys(merged.size());
+  for (std::size_t i = 0; i < keys.size(); ++i)
+    keys[i] = sampling_key({merged.x[i], merged.y[i]}, side);
+
+  std::vector<bool> is_kept(keys.size());
+  for (Band& band : std::span(merged.bands).first(bands.size())) {
+    std::vector<std::uint64_t> own;
+    for (std::size_t i = 0; i < keys.size(); ++i) {
+      if (takes_part(merged, band, i)) own.push_back(keys[i]);
+    }
+    own.resize(std::max(own.size(), limit), UINT64_MAX);
+    std::ranges::nth_element(own, own.begin() + static_cast<std::ptrdiff_t>(limit - 1));
+    for (std::size_t i = 0; i < keys.size(); ++i) {
+      if (keys[i] > own[limit - 1]) band.values[i] = std::nan("");
+      if (takes_part(merged, band, i)) is_kept[i] = true;
+    }
+  }
+  std::vector<std::uint32_t> rows;
+  for (std::uint32_t i = 0; i < keys.size(); ++i) {
+    if (is_kept[i]) rows.push_back(i);
+  }
+  return rows_of(merged, rows);
+}
+
+StageChain fitted(const StageChain& open, const PointSet& sample,
+                  const std::optional<PowerFit>& power, const Progress& progress) {
+  Model model = open.inputs().model;
+  const std::vector<Statistic> statistics = std::exchange(model.statistics, {});
+  StageChain chain = open.with(model);
+  if (power) {
+    model.band_powers = search_powers(chain, sample, *power, progress);
+    if (power->pooled) model.power = std::exchange(model.band_powers, {}).front();
+    chain = chain.with(model);
+  }
+  if (chain.is_open()) {
+    // Readings at one location would predict each other whatever is fitted, so they count as one.
+    const Interpolator parts = surface_of_parts(
+        chain,
+        merge_duplicates(chain.parts_of(sample), Duplicates::mean, open.inputs().engine.threads));
+    const PointSet& points = parts.points();
+    const std::vector<std::size_t> itself = each_point(points);
+    std::vector<double> predicted =
+        Predictor(parts, {points.x, points.y, itself}, false).values(parts.model(), progress);
+    drop_weightless(points, predicted);
+    chain = chain.fitted(points, predicted);
+  }
+  model.statistics = statistics;
+  return chain.with(model);
+}
+
+}  // namespace idwgrid

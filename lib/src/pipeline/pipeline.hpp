@@ -1,0 +1,106 @@
+// From readings to values, for every front end:
+//
+//   readings -> stages forward -> the engine, in one piece or in tiles -> stages back -> values
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "pipeline/fitting.hpp"
+#include "pipeline/tiles.hpp"
+#include "pipeline/verifier.hpp"
+
+namespace idwgrid {
+
+struct Readings {
+  /// The points as they were measured.
+  Interpolator surface;
+  /// Empty, or the covariate at each point.
+  std::vector<double> covariate = {};
+};
+
+/// What the engine gives for a grid.
+struct ComputedCells {
+  CellSource source;
+  /// It may change while the cells are computed.
+  std::function<Plan()> plan;
+};
+
+/// Copies share their points. One that holds them in memory may be used from several threads.
+class Pipeline {
+ public:
+  /// Fits what is open. Throws as StageChain does.
+  explicit Pipeline(const Readings& readings, const Stages& stages = {},
+                    const Progress& progress = {}, const std::optional<PowerFit>& power = {});
+  /// For readings on disk, which are surveyed, and laid out as with_covariate does it. `sample` has
+  /// a few of them, with their names, their CRS, the model and the engine.
+  Pipeline(Interpolator sample, PointSource readings, const Stages& stages,
+           const Progress& progress, const std::optional<PowerFit>& power = {});
+
+  /// With the fitted powers.
+  [[nodiscard]] const Interpolator& readings() const { return readings_; }
+  /// With a gradient for each band, where there is a covariate.
+  [[nodiscard]] const Stages& stages() const { return chain_.inputs().stages; }
+  /// How many points there were, and how many thinning left.
+  [[nodiscard]] std::size_t count() const { return count_; }
+  [[nodiscard]] std::size_t merged_count() const { return merged_count_; }
+  /// Of what is interpolated in the first band.
+  [[nodiscard]] std::array<double, 2> range_of_parts() const;
+  /// What it did without being asked, a line each.
+  [[nodiscard]] std::vector<Prose> notes() const;
+
+  /// For these cells of on(). Ask before divide(), which lets go of the points on disk.
+  [[nodiscard]] Verifier verifier(const Grid& grid, std::vector<std::size_t> picks) const;
+
+  /// Readings on disk must be divided into tiles once, for the only grid that on() will be given,
+  /// or for bounds that hold all the places of at(). For those in memory these do nothing.
+  void divide(const Grid& grid, const Progress& progress);
+  void divide(const Bounds& places, const Progress& progress);
+  [[nodiscard]] bool is_in_tiles() const { return tiles_ != nullptr; }
+
+  /// The cells of the parts, for which the engine's bounds hold.
+  [[nodiscard]] ComputedCells on(const Grid& grid) const;
+  /// The values and statistics of the readings, from those.
+  [[nodiscard]] CellSource restored(const CellSource& parts, const CovariateAt& covariate) const;
+
+  /// As Interpolator::at, for places that leave nothing out. Sets `plan`, where there are any.
+  [[nodiscard]] std::vector<double> at(const Places& places, std::span<const double> covariate,
+                                       Plan& plan, const Progress& progress) const;
+
+  /// As idwgrid::predict. A place leaves out one of the readings, before they are thinned; the
+  /// gradients stay as they are. `readings` are those in memory that this was made from.
+  [[nodiscard]] std::vector<std::vector<double>> predict(const Readings& readings,
+                                                         std::span<const Model> models,
+                                                         const Places& places,
+                                                         std::span<const double> covariate,
+                                                         const Progress& progress) const;
+
+ private:
+  void fit(const PointSet& sample, const std::optional<PowerFit>& power, const Progress& progress);
+  [[nodiscard]] Model model_of_parts(std::size_t parts) const;
+  void divide(const Grid& grid, TileJob::Wanted wanted, const Progress& progress);
+  /// Brings the parts on disk into memory.
+  void hold(const Progress& progress);
+
+  Interpolator readings_;
+  StageChain chain_;
+  std::size_t count_ = 0;
+  std::size_t merged_count_ = 0;
+  /// The parts are in one of these three.
+  std::optional<Interpolator> held_;
+  std::optional<PointSource> stored_;
+  std::shared_ptr<Tiles> tiles_;
+  /// Of parts that are or were on disk.
+  std::vector<PointSummary> summaries_;
+  /// How points that don't fit in memory were dealt with.
+  Prose memory_note_;
+};
+
+/// The covariate at the centres of a window's cells, row after row.
+[[nodiscard]] std::vector<double> covariate_on(const Grid& grid, const Window& window,
+                                               const CovariateAt& covariate);
+
+}  // namespace idwgrid

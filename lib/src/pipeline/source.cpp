@@ -1,0 +1,249 @@
+#include "pipeline/source.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cerrno>
+#include <numeric>
+#include <random>
+#include <system_error>
+#include <utility>
+
+#include "base/big_vector.hpp"
+#include "base/message.hpp"
+#include "base/parallel.hpp"
+#include "base/progress.hpp"
+#include "model/checks.hpp"
+
+namespace idwgrid {
+namespace {
+
+/// `Points` is a PointSet, const or not.
+template <typename Points>
+auto columns_in(Points& points, bool has_weights) {
+  std::vector columns = {&points.x, &points.y};
+  for (auto& band : points.bands) columns.push_back(&band.values);
+  if (has_weights) columns.push_back(&points.weights);
+  return columns;
+}
+
+}  // namespace
+
+std::size_t bytes_for_points(std::size_t points, std::size_t bands) {
+  return points * (80 + 2 * sizeof(double) * std::max<std::size_t>(bands, 1));
+}
+
+std::size_t room_for_points(std::size_t memory, std::size_t bands) {
+  return std::max<std::size_t>(memory / bytes_for_points(1, bands), 1);
+}
+
+std::string in_mebibytes(std::size_t bytes) {
+  return message((bytes + (1U << 20U) - 1) >> 20U, " MiB");
+}
+
+Prose excess_of(std::size_t bytes) {
+  return prose("the points take about ", in_mebibytes(bytes), ", which is more than ",
+               "memory"_option);
+}
+
+std::uint64_t hash_of_group(Position group) {
+  const auto mixed = [](std::uint64_t bits) {
+    bits = (bits ^ (bits >> 32U)) * 0x9E3779B97F4A7C15U;
+    bits = (bits ^ (bits >> 29U)) * 0xD1B54A32D192ED03U;
+    return bits ^ (bits >> 32U);
+  };
+  return mixed(mixed(std::bit_cast<std::uint64_t>(group.x + 0.0) + 1) +
+               std::bit_cast<std::uint64_t>(group.y + 0.0));
+}
+
+PointFile::PointFile(const std::filesystem::path& output)
+    : output_(output), path_(std::filesystem::absolute(output)) {
+  std::random_device random;
+  path_.replace_filename(message(".idwgrid-", std::hex, random(), random()));
+  file_.rdbuf()->pubsetbuf(nullptr, 0);
+  file_.open(path_, std::ios::in | std::ios::out | std::ios::trunc | std::ios::binary);
+  check();
+  if (std::error_code in_use; std::filesystem::remove(path_, in_use)) path_.clear();
+}
+
+PointFile::~PointFile() {
+  file_.close();
+  std::error_code absent;
+  std::filesystem::remove(path_, absent);
+}
+
+void PointFile::check() const {
+  if (file_) return;
+  throw OutputError(prose(Location{output_.string()},
+                          "the points that don't fit in memory can't be kept beside it: ",
+                          std::generic_category().message(errno),
+                          "\nMake room, choose another disk, or raise ", "memory"_option, "."));
+}
+
+std::uint64_t PointFile::write(std::uint64_t start, std::span<const double> numbers) {
+  file_.seekp(static_cast<std::streamoff>(start));
+  file_.write(reinterpret_cast<const char*>(numbers.data()),
+              static_cast<std::streamsize>(numbers.size_bytes()));
+  check();
+  return start + numbers.size_bytes();
+}
+
+std::uint64_t PointFile::write(const Batch& batch, const PointSet& points, std::size_t first) {
+  std::uint64_t next = batch.start;
+  for (const auto* column : columns_in(points, batch.has_weights))
+    next = write(next, std::span(*column).subspan(first, batch.count));
+  return next;
+}
+
+PointFile::Batch PointFile::add(const PointSet& points, std::size_t first, std::size_t count) {
+  const Batch batch{end_, count, static_cast<std::uint32_t>(points.bands.size()),
+                    !points.weights.empty()};
+  end_ = write(batch, points, first);
+  return batch;
+}
+
+void PointFile::deal(PointSet points, const std::function<std::uint32_t(Position)>& list_of,
+                     std::vector<std::vector<Batch>>& lists, unsigned threads) {
+  std::vector<std::uint32_t> slots(points.size());
+  parallel_for(points.size(), 1U << 16U, threads, [&](std::size_t first, std::size_t last) {
+    for (std::size_t i = first; i < last; ++i) slots[i] = list_of({points.x[i], points.y[i]});
+  });
+  std::vector<std::uint32_t> starts(lists.size() + 1);
+  for (const std::uint32_t list : slots) ++starts[list + 1];
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+  std::vector<std::uint32_t> next = starts;
+  for (std::uint32_t& slot : slots) slot = next[slot]++;
+  std::vector<double> sorted(points.size());
+  for (auto* column : columns_in(points, !points.weights.empty())) {
+    for (std::size_t i = 0; i < slots.size(); ++i) sorted[slots[i]] = (*column)[i];
+    column->swap(sorted);
+  }
+  for (std::size_t list = 0; list < lists.size(); ++list) {
+    if (const std::size_t count = starts[list + 1] - starts[list]; count > 0)
+      lists[list].push_back(add(points, starts[list], count));
+  }
+}
+
+void PointFile::replace(Batch& batch, const PointSet& points) {
+  batch.count = points.size();
+  write(batch, points, 0);
+}
+
+PointSet PointFile::read(std::span<const Batch> batches) {
+  if (batches.empty()) return {};
+  std::size_t total = 0;
+  for (const Batch& batch : batches) total += batch.count;
+  PointSet points{.bands = std::vector<Band>(batches[0].bands)};
+  const auto columns = columns_in(points, batches[0].has_weights);
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    columns[i]->reserve(total);
+    prefer_huge_pages(columns[i]->data(), total * sizeof(double));
+    for (const Batch& batch : batches)
+      append_numbers({batch.start + i * batch.count * sizeof(double), batch.count}, *columns[i]);
+  }
+  return points;
+}
+
+PointFile::Batch PointFile::add_numbers(std::span<const double> numbers) {
+  const Batch batch{end_, numbers.size()};
+  end_ = write(end_, numbers);
+  return batch;
+}
+
+void PointFile::append_numbers(const Batch& batch, std::vector<double>& numbers) {
+  numbers.resize(numbers.size() + batch.count);
+  const std::span added = std::span(numbers).last(batch.count);
+  file_.seekg(static_cast<std::streamoff>(batch.start));
+  file_.read(reinterpret_cast<char*>(added.data()),
+             static_cast<std::streamsize>(added.size_bytes()));
+  check();
+}
+
+void PointSource::for_each(const Progress& progress,
+                           const std::function<void(PointSet)>& visit) const {
+  for (std::size_t i = 0; i < batches; ++i) {
+    report_progress(progress, (static_cast<double>(i) + 0.5) / static_cast<double>(batches));
+    if (PointSet points = batch(i); points.size() > 0) visit(std::move(points));
+  }
+}
+
+void PointSource::survey(const Progress& progress) {
+  const std::size_t largest_sample =
+      std::clamp<std::size_t>(room / 16, 4096, std::size_t{1} << 20U);
+  std::mt19937_64 random(1);
+  // For each band, how many of its points to pass over before the next is sampled.
+  std::vector<std::size_t> skips;
+  std::size_t found = 0;
+  summaries.clear();
+  samples.clear();
+  for_each(progress, [&](const PointSet& points) {
+    const std::size_t bands = points.bands.size();
+    const std::size_t stride = std::max<std::size_t>(32, rows * bands / largest_sample);
+    const std::vector<PointSummary> own = summaries_of(points);
+    summaries.resize(bands);
+    samples.resize(bands, {.bands = {{}}});
+    skips.resize(bands);
+    found += points.size();
+    for (std::size_t band = 0; band < bands; ++band) {
+      summaries[band] += own[band];
+      for (std::size_t i = 0; i < points.size(); ++i) {
+        if (!takes_part(points, points.bands[band], i) || skips[band]-- > 0) continue;
+        samples[band].x.push_back(points.x[i]);
+        samples[band].y.push_back(points.y[i]);
+        samples[band].bands[0].values.push_back(points.bands[band].values[i]);
+        skips[band] = random() % (2 * stride - 1);
+      }
+    }
+  });
+  rows = found;
+}
+
+PointSet PointSource::all(const Progress& progress) const {
+  PointSet joined;
+  for_each(progress, [&](const PointSet& points) {
+    const bool is_first = joined.size() == 0;
+    append_points(joined, points);
+    if (!is_first) return;
+    for (auto* column : columns_in(joined, !joined.weights.empty())) column->reserve(rows);
+  });
+  return joined;
+}
+
+PointSource PointSource::mapped(std::function<PointSet(PointSet)> change) const {
+  const auto changed = [read = batch, change = std::move(change)](std::size_t index) {
+    PointSet points = read(index);
+    return points.size() == 0 ? std::move(points) : change(std::move(points));
+  };
+  return {output, room, batches, changed, rows};
+}
+
+PointSource PointSource::stored(const Progress& progress) const {
+  const auto file = std::make_shared<PointFile>(output);
+  std::vector<PointFile::Batch> kept;
+  PointSource result{output, room};
+  for_each(progress, [&](const PointSet& points) {
+    kept.push_back(file->add(points));
+    result.rows += points.size();
+  });
+  result.batches = kept.size();
+  result.batch = [file, kept](std::size_t index) { return file->read(kept[index]); };
+  result.survey(progress);
+  return result;
+}
+
+PointSource PointSource::grouped(const std::function<Position(Position)>& group_of,
+                                 const std::function<PointSet(PointSet)>& merge, unsigned threads,
+                                 const Progress& progress) const {
+  const std::size_t fitting = room_for_points(bytes_for_points(room, 1), summaries.size());
+  std::vector<std::vector<PointFile::Batch>> buckets(1 + 2 * rows / fitting);
+  const auto bucket_of = [&](Position point) {
+    return static_cast<std::uint32_t>(hash_of_group(group_of(point)) % buckets.size());
+  };
+  const auto file = std::make_shared<PointFile>(output);
+  for_each(progress,
+           [&](PointSet points) { file->deal(std::move(points), bucket_of, buckets, threads); });
+
+  const auto bucket = [&](std::size_t index) { return file->read(buckets[index]); };
+  return PointSource{output, room, buckets.size(), bucket}.mapped(merge).stored(progress);
+}
+
+}  // namespace idwgrid

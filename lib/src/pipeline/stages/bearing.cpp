@@ -1,0 +1,66 @@
+// Interpolates each direction as the two parts of a unit vector.
+#include "pipeline/stages/bearing.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "model/checks.hpp"
+#include "model/names.hpp"
+#include "pipeline/stages/stage.hpp"
+
+namespace idwgrid {
+namespace {
+
+class BearingStage : public Stage {
+ public:
+  explicit BearingStage(const StageInputs& job) : job_(job) {}
+
+  void forward(PointSet& points) const override {
+    std::vector<Band> sines;
+    for (Band& band : std::span(points.bands).first(job_.bands())) {
+      Band& sine = sines.emplace_back(band);
+      for (std::size_t i = 0; i < points.size(); ++i) {
+        if (std::isnan(band.values[i])) continue;
+        const Position direction = direction_at(band.values[i]);
+        band.values[i] = direction.x;
+        sine.values[i] = direction.y;
+      }
+    }
+    insert_parts(points, job_.bands(), std::move(sines));
+  }
+
+  void back(const Estimates& estimates) const override {
+    const double error = std::clamp(job_.engine.tolerance, finest_tolerance, 1e-6);
+    for (std::size_t i = 0; i < estimates.values.size(); ++i) {
+      const double degrees = bearing_of({estimates.values[i], estimates.part(1, i)}, error);
+      const double rounded = estimates.become_floats ? static_cast<float>(degrees) : degrees;
+      estimates.values[i] = rounded == 360 ? 0 : degrees;
+    }
+  }
+
+ private:
+  const StageInputs& job_;
+};
+
+}  // namespace
+
+std::unique_ptr<Stage> bearing_stage(const StageInputs& job) {
+  if (job.stages.transform != Transform::bearing) return nullptr;
+  const Prose stage = prose("transform"_option, " bearing");
+  constexpr const char* circle = "directions go round in a circle";
+  if (!job.model.breaklines.empty())
+    refuse_together(stage, prose("breaklines"_option), "those are followed as plain heights");
+  if (job.stages.has_covariate())
+    refuse_together(stage, prose("covariate"_option), "a direction has no gradient");
+  if (!job.model.fixed.empty())
+    refuse_together(stage, prose("fixed"_option), "it holds a plain number");
+  if (job.stages.clamp.value_or(Clamp{}) != Clamp{})
+    refuse_together(stage, prose("clamp"_option), circle);
+  for (const Statistic statistic : job.model.statistics) {
+    if (statistic >= Statistic::min)
+      refuse_together(stage, prose("stats"_option, " ", name_of(statistic)), circle);
+  }
+  return std::make_unique<BearingStage>(job);
+}
+
+}  // namespace idwgrid

@@ -1,0 +1,89 @@
+// What a stage is given, and what it provides. A new stage is a file in this folder, and a row in
+// the table of pipeline/stage_chain.cpp.
+//
+// On their way forward, the readings' B bands become parts, which the engine interpolates as bands
+// of its own. Parts come in sets of B, one for each band. The first set stands for the values, and
+// a stage may insert further sets behind it. A covariate's own values are the last set, until its
+// stage takes them off.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "base/message.hpp"
+#include "idwgrid/stages.hpp"
+#include "model/point_summary.hpp"
+
+namespace idwgrid {
+
+/// All that the stages know of a job. It is small, so each tile and each worker can have a copy.
+struct StageInputs {
+  Stages stages;
+  Model model;
+  Engine engine;
+  bool on_sphere = false;
+  /// For each band of the readings. Both are empty where a job is checked before it has any.
+  std::vector<std::string> names;
+  std::vector<PointSummary> readings;
+
+  [[nodiscard]] std::size_t bands() const { return names.size(); }
+};
+
+/// One band's results at a run of targets, on their way back.
+struct Estimates {
+  std::size_t band = 0;
+  /// Of the first set of parts. A stage changes them in place.
+  std::span<double> values;
+  /// How far the same target's entry in the next set of parts lies from its value.
+  std::size_t set_stride = 0;
+  std::span<const double> covariate;
+  /// The values will be rounded to single precision.
+  bool become_floats = false;
+
+  [[nodiscard]] double part(std::size_t set, std::size_t target) const {
+    return *(&values[target] + set * set_stride);
+  }
+};
+
+class Stage {
+ public:
+  virtual ~Stage() = default;
+
+  /// The stage's halo. Points with the same group must go forward together.
+  [[nodiscard]] virtual Position group_of(Position point) const { return point; }
+  virtual void forward(PointSet& /*points*/) const {}
+  /// Brings any values in the model, such as a shore's, to the unit of the parts.
+  virtual void adapt(Model& /*model*/) const {}
+  virtual void back(const Estimates& /*estimates*/) const {}
+
+  /// Whether it has something to fit before it can act.
+  [[nodiscard]] virtual bool is_open() const { return false; }
+  /// Fits that into `stages`, from the parts and what leave-one-out `predicted` for each. It
+  /// changes the predictions to those that the fitted stage would have led to.
+  virtual void fit(const PointSet& /*parts*/, std::span<double> /*predicted*/,
+                   Stages& /*stages*/) const {}
+
+  /// A line for the summary, where the stage acts without having been asked to.
+  [[nodiscard]] virtual Prose note() const { return {}; }
+};
+
+/// Each gives nothing where it has nothing to do, and throws where the job can't have it. The
+/// inputs outlive the stage.
+using MakeStage = std::unique_ptr<Stage>(const StageInputs&);
+MakeStage thin_stage, log_stage, bearing_stage, rain_stage, covariate_stage, clamp_stage;
+
+[[noreturn]] inline void refuse_together(const Prose& stage, const Prose& other,
+                                         const char* reason) {
+  throw UsageError(prose(stage, " doesn't go with ", other, ": ", reason, "\nKeep one of them."));
+}
+
+/// Puts a further set of parts behind the first `bands`.
+inline void insert_parts(PointSet& points, std::size_t bands, std::vector<Band> parts) {
+  points.bands.insert(points.bands.begin() + static_cast<std::ptrdiff_t>(bands),
+                      std::make_move_iterator(parts.begin()), std::make_move_iterator(parts.end()));
+}
+
+}  // namespace idwgrid

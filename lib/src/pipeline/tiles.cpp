@@ -1,0 +1,227 @@
+#include "pipeline/tiles.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "base/progress.hpp"
+#include "methods/reference.hpp"
+#include "model/checks.hpp"
+
+namespace idwgrid {
+namespace {
+
+/// The side of the writer's windows, so that no tile is loaded for two of them.
+constexpr std::size_t largest_tile = 2048;
+
+Window overlap(const Window& a, const Window& b) {
+  const std::size_t column = std::max(a.column, b.column);
+  const std::size_t row = std::max(a.row, b.row);
+  const std::size_t right = std::min(a.column + a.columns, b.column + b.columns);
+  const std::size_t bottom = std::min(a.row + a.rows, b.row + b.rows);
+  return {column, row, std::max(right, column) - column, std::max(bottom, row) - row};
+}
+
+}  // namespace
+
+Model model_of_band(Model model, std::size_t band) {
+  model.power = power_of(model, band);
+  model.band_powers.clear();
+  return model;
+}
+
+Grid grid_around(const Bounds& bounds, bool on_sphere) {
+  const double size = std::max({-bounds.west, -bounds.south, bounds.east, bounds.north, 1.0});
+  const double margin = 1e-6 * size;
+  const double pole = on_sphere ? 90 : HUGE_VAL;
+  const double east = std::min(bounds.east + margin, bounds.west - margin + 4 * pole);
+  const Bounds extent = {bounds.west - margin, std::max(bounds.south - margin, -pole), east,
+                         std::min(bounds.north + margin, pole)};
+  const auto cells_along = [&](double length) {
+    return 1 + static_cast<std::size_t>(4095 * length / longer_side(extent));
+  };
+  return Grid::fitted(extent, {.extent = extent,
+                               .size = GridSize{cells_along(extent.east - extent.west),
+                                                cells_along(extent.north - extent.south)}});
+}
+
+Tiles::Tiles(const PointSource& points, const Model& model, const Engine& engine, const Grid& grid,
+             TileJob::Wanted wanted)
+    : model_(model), threads_(engine.threads), bands_(points.summaries.size()) {
+  // A tile's points get half of the memory, and its computation a quarter.
+  Engine own = engine;
+  own.memory = std::max(engine.memory / 4, least_memory);
+  const std::size_t side = wanted == TileJob::Wanted::anywhere ? SIZE_MAX / 2 : largest_tile;
+  for (std::size_t i = 0; i < bands_.size(); ++i) {
+    const PointSummary& summary = points.summaries[i];
+    if (summary.count == 0) continue;
+    TiledBand& band = bands_[i];
+    Tiler tiler(band.job.emplace(model_of_band(model, i), own, grid, summary, wanted),
+                points.samples[i], points.room / 2);
+    band.cuts = tiler.cuts();
+    band.blocks.resize(tiler.blocks());
+    for_each_piece(grid.whole(), {side, side}, [&](const Window& window) {
+      for (RasterTile& tile : tiler.tiles(window)) band.tiles.push_back({std::move(tile)});
+    });
+    const auto too_many = static_cast<double>(std::max(points.room, summary.count / 8 * 7));
+    save_nothing_ = save_nothing_ || tiler.most_points() > too_many;
+  }
+  const bool selects = model.neighbors > 0 || model.radius || model.ellipse;
+  plan_.method = engine.method != Method::automatic ? engine.method
+                                                    : (selects ? Method::neighbors : Method::tree);
+}
+
+void Tiles::fill(PointSource points, const Progress& progress) {
+  PointFile blocks(points.output);
+  pieces_.emplace(points.output);
+  points.for_each(progress, [&](PointSet batch) {
+    const bool is_whole = bands_.size() == 1 && points.summaries[0].count == points.rows;
+    for (std::size_t i = 0; i < bands_.size(); ++i) {
+      TiledBand& band = bands_[i];
+      if (!band.job) continue;
+      const auto block_of = [&](Position at) {
+        return block_holding(band.cuts, band.job->placed(at.x, at.y));
+      };
+      blocks.deal(is_whole ? std::exchange(batch, {}) : band_of(batch, i), block_of, band.blocks,
+                  threads_);
+    }
+  });
+  points = {};
+  for (std::size_t i = 0; i < bands_.size(); ++i)
+    cut_blocks(bands_[i], blocks, part_of(progress, i, 1, bands_.size()));
+}
+
+void Tiles::cut_blocks(TiledBand& band, PointFile& blocks, const Progress& progress) {
+  std::vector<std::vector<StoredTile*>> served(band.blocks.size());
+  for (StoredTile& tile : band.tiles) {
+    for (const std::size_t block : tile.blocks) served[block].push_back(&tile);
+  }
+  for (std::size_t block = 0; block < band.blocks.size(); ++block) {
+    report_progress(progress,
+                    (static_cast<double>(block) + 0.5) / static_cast<double>(served.size()));
+    const std::vector<StoredTile*>& near = served[block];
+    if (band.blocks[block].empty() || (near.empty() && !band.job->has_proxies())) continue;
+    std::vector<RasterTile> wanted;
+    for (const RasterTile* tile : near) wanted.push_back(*tile);
+    band.job->cut(blocks.read(band.blocks[block]), wanted,
+                  [&](std::size_t i, const TilePiece& piece) {
+                    const PointFile::Batch points = pieces_->add(piece.points);
+                    const PointFile::Batch proxies = pieces_->add_numbers(piece.proxies);
+                    const auto give = [&](StoredTile& tile) {
+                      if (points.count > 0) tile.points.push_back(points);
+                      if (proxies.count > 0) tile.proxies.push_back(proxies);
+                    };
+                    if (i < near.size()) return give(*near[i]);
+                    for (StoredTile& tile : band.tiles) {
+                      if (!std::ranges::binary_search(near, &tile)) give(tile);
+                    }
+                  });
+  }
+  band.blocks = {};
+  for (StoredTile& tile : band.tiles) tile.discs = std::vector<Disc>();
+}
+
+const TileJob::Tile& Tiles::load(const TiledBand& band, const StoredTile& tile) {
+  if (last_ == &tile) return *loaded_;
+  last_ = nullptr;
+  loaded_.reset();
+  TilePiece joined{pieces_->read(tile.points)};
+  for (const PointFile::Batch& batch : tile.proxies) pieces_->append_numbers(batch, joined.proxies);
+  loaded_ = band.job->tile_of(std::move(joined));
+  last_ = &tile;
+  return *loaded_;
+}
+
+void Tiles::note(const Plan& plan, std::size_t targets) {
+  if (targets <= planned_targets_) return;
+  plan_ = plan;
+  planned_targets_ = targets;
+}
+
+std::size_t Tiles::count() const {
+  std::size_t most = 0;
+  for (const TiledBand& band : bands_) most = std::max(most, band.tiles.size());
+  return most;
+}
+
+std::size_t Tiles::result_of(std::size_t band, std::size_t part) const {
+  return output_band(band, part, bands_.size(), model_);
+}
+
+template <typename Cell>
+void Tiles::fill_empty_bands(std::span<Cell> results, std::size_t targets) const {
+  for (std::size_t band = 0; band < bands_.size(); ++band) {
+    for (std::size_t part = 0; !bands_[band].job && part <= model_.statistics.size(); ++part) {
+      const bool counts = part > 0 && model_.statistics[part - 1] == Statistic::count;
+      std::ranges::fill(results.subspan(result_of(band, part) * targets, targets),
+                        static_cast<Cell>(counts && !model_.max_gap ? 0 : std::nan("")));
+    }
+  }
+}
+
+void Tiles::read(const Window& window, CellSpan cells, const Progress& progress) {
+  const std::size_t parts = 1 + model_.statistics.size();
+  const auto read_all = [&]<typename Cell>(std::span<Cell> all) {
+    fill_empty_bands(all, window.cells());
+    std::size_t done = 0;
+    for (std::size_t band = 0; band < bands_.size(); ++band) {
+      for (const StoredTile& tile : bands_[band].tiles) {
+        const Window own = overlap(tile.window, window);
+        if (own.cells() == 0) continue;
+        const bool is_whole = own.cells() * parts == all.size();
+        std::vector<Cell> found(is_whole ? 0 : own.cells() * parts);
+        note(bands_[band].job->read(
+                 own, load(bands_[band], tile), is_whole ? all : std::span(found),
+                 part_of(progress, done, own.cells(), bands_.size() * window.cells())),
+             own.cells());
+        for (std::size_t part = 0; !is_whole && part < parts; ++part) {
+          paste<Cell>(own, std::span(found).subspan(part * own.cells(), own.cells()), window,
+                      all.subspan(result_of(band, part) * window.cells()));
+        }
+        done += own.cells();
+      }
+    }
+  };
+  std::visit(read_all, cells);
+}
+
+std::vector<double> Tiles::at(const Places& places, const Progress& progress) {
+  const std::size_t count = places.x.size();
+  const std::size_t parts = 1 + model_.statistics.size();
+  std::vector<double> values(count * bands_.size() * parts);
+  fill_empty_bands(std::span(values), count);
+  std::size_t done = 0;
+  for (std::size_t band = 0; band < bands_.size(); ++band) {
+    const auto& [job, cuts, blocks, tiles] = bands_[band];
+    if (!job) continue;
+    std::vector<std::vector<std::uint32_t>> members(tiles.size());
+    for (std::size_t i = 0, tile = 0; i < count; ++i) {
+      const Window cell = job->cell_at(places.x[i], places.y[i]);
+      while (!holds(tiles[tile].window, cell)) tile = (tile + 1) % tiles.size();
+      members[tile].push_back(static_cast<std::uint32_t>(i));
+    }
+    // The tile that is loaded comes first.
+    std::size_t first = 0;
+    while (first < tiles.size() && &tiles[first] != last_) ++first;
+    for (std::size_t step = 0; step < tiles.size(); ++step) {
+      const std::size_t tile = (first + step) % tiles.size();
+      const std::vector<std::uint32_t>& own = members[tile];
+      if (own.empty()) continue;
+      PointSet at;
+      for (const std::uint32_t i : own) {
+        at.x.push_back(places.x[i]);
+        at.y.push_back(places.y[i]);
+      }
+      std::vector<double> found(own.size() * parts);
+      note(job->read(Places{at.x, at.y}, load(bands_[band], tiles[tile]), std::span(found),
+                     part_of(progress, done, own.size(), bands_.size() * count)),
+           own.size());
+      for (std::size_t i = 0; i < found.size(); ++i)
+        values[result_of(band, i / own.size()) * count + own[i % own.size()]] = found[i];
+      done += own.size();
+    }
+  }
+  return values;
+}
+
+}  // namespace idwgrid

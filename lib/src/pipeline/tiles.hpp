@@ -1,0 +1,80 @@
+// The surface of points that are on disk, computed a tile at a time. Each band has gaps of its own,
+// so each is a TileJob of its own.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "pipeline/source.hpp"
+#include "pipeline/tiler.hpp"
+
+namespace idwgrid {
+
+/// The model for one of its bands.
+[[nodiscard]] Model model_of_band(Model model, std::size_t band);
+
+/// For tiles that are wanted anywhere within the bounds. Nothing is computed at its cells.
+[[nodiscard]] Grid grid_around(const Bounds& bounds, bool on_sphere);
+
+class Tiles {
+ public:
+  /// Plans the tiles from the source's survey. The model says whether it is on the sphere.
+  Tiles(const PointSource& points, const Model& model, const Engine& engine, const Grid& grid,
+        TileJob::Wanted wanted);
+
+  /// Some tile needs nearly all of its band's points, and more than memory holds.
+  [[nodiscard]] bool save_nothing() const { return save_nothing_; }
+
+  /// Sorts the points into blocks, and cuts those into the pieces that each tile needs. Both go to
+  /// files, and each file is dropped once the next is complete.
+  void fill(PointSource points, const Progress& progress);
+
+  /// As Raster::read.
+  void read(const Window& window, CellSpan cells, const Progress& progress);
+  /// As Interpolator::at, for tiles that are wanted anywhere, at places within their grid.
+  [[nodiscard]] std::vector<double> at(const Places& places, const Progress& progress);
+
+  /// Of the band that has the most.
+  [[nodiscard]] std::size_t count() const;
+  /// Of the largest part so far; before any, the likely one.
+  [[nodiscard]] const Plan& plan() const { return plan_; }
+
+ private:
+  using Batches = std::vector<PointFile::Batch>;
+
+  struct StoredTile : RasterTile {
+    Batches points = {};
+    Batches proxies = {};
+  };
+
+  struct TiledBand {
+    /// None for a band without a value.
+    std::optional<TileJob> job;
+    std::vector<BlockCut> cuts;
+    std::vector<Batches> blocks;
+    std::vector<StoredTile> tiles;
+  };
+
+  void cut_blocks(TiledBand& band, PointFile& blocks, const Progress& progress);
+  [[nodiscard]] const TileJob::Tile& load(const TiledBand& band, const StoredTile& tile);
+  void note(const Plan& plan, std::size_t targets);
+  /// Where a band's value (0) or a statistic of it (from 1) stands among the results.
+  [[nodiscard]] std::size_t result_of(std::size_t band, std::size_t part) const;
+  template <typename Cell>
+  void fill_empty_bands(std::span<Cell> results, std::size_t targets) const;
+
+  Model model_;
+  unsigned threads_;
+  std::vector<TiledBand> bands_;
+  bool save_nothing_ = false;
+  std::optional<PointFile> pieces_;
+  /// The last one that was asked for.
+  const StoredTile* last_ = nullptr;
+  std::optional<TileJob::Tile> loaded_;
+  Plan plan_;
+  std::size_t planned_targets_ = 0;
+};
+
+}  // namespace idwgrid

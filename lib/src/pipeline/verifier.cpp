@@ -1,0 +1,254 @@
+#include "pipeline/verifier.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <random>
+#include <type_traits>
+#include <utility>
+
+#include "base/parallel.hpp"
+#include "base/progress.hpp"
+#include "methods/reference.hpp"
+#include "model/checks.hpp"
+#include "model/estimator.hpp"
+#include "model/lines.hpp"
+#include "model/selection.hpp"
+#include "pipeline/tiles.hpp"
+
+namespace idwgrid {
+namespace {
+
+/// Empty unless the values have both signs, since the mean of the magnitudes is otherwise known.
+PointSet magnitudes_of(const PointSet& points, std::array<double, 2> range) {
+  if (!(range[0] < 0 && range[1] > 0)) return {};
+  PointSet sizes = points;
+  for (double& z : sizes.bands[0].values) z = std::abs(z);
+  return sizes;
+}
+
+/// Adds one point that weighs as much at the cell as all the `rows`, and has their weighted mean.
+void add_pooled(const PointSet& points, std::span<const std::uint32_t> rows,
+                std::span<const double> squared, const Model& model, PointSet& few) {
+  if (rows.empty()) return;
+  const std::uint32_t nearest =
+      std::ranges::min(rows, {}, [&](std::uint32_t i) { return squared[i]; });
+  const double smoothing = model.smoothing * model.smoothing;
+  long double weights = 0;
+  long double values = 0;
+  for (const std::uint32_t i : rows) {
+    const double ratio = (squared[nearest] + smoothing) / (squared[i] + smoothing);
+    const long double weight = (model.power == 2 ? ratio : std::pow(ratio, model.power / 2)) *
+                               (points.weights.empty() ? 1 : points.weights[i]);
+    weights += weight;
+    values += weight * points.bands[0].values[i];
+  }
+  few.x.push_back(points.x[nearest]);
+  few.y.push_back(points.y[nearest]);
+  few.bands[0].values.push_back(static_cast<double>(values / weights));
+  few.weights.push_back(static_cast<double>(weights));
+}
+
+template <typename Cell>
+double last_place(double value) {
+  const auto size = static_cast<Cell>(std::abs(value));
+  return std::nextafter(size, std::numeric_limits<Cell>::infinity()) - size;
+}
+
+}  // namespace
+
+std::vector<std::size_t> spread_sample(std::size_t total, std::size_t count) {
+  count = std::min(count, total);
+  std::vector<std::size_t> picks;
+  std::mt19937_64 random(1);
+  for (std::size_t i = 0, first = 0; i < count; ++i) {
+    const std::size_t share = (total - first) / (count - i);
+    picks.push_back(first + random() % share);
+    first += share;
+  }
+  return picks;
+}
+
+std::vector<std::size_t> spread_cells(const Grid& grid, const Window& window, std::size_t count) {
+  std::vector<std::size_t> picks = spread_sample(window.cells(), count);
+  for (std::size_t& pick : picks)
+    pick = (window.row + pick / window.columns) * grid.columns() + window.column +
+           pick % window.columns;
+  return picks;
+}
+
+PointSet condensed(const PointSet& points, const Model& model, const Targets& targets,
+                   const Window& cell) {
+  if (points.size() == 0) return points;
+  const Metric& metric = targets.metric();
+  const Position target = targets.position(cell.column, cell.row);
+  std::vector<double> squared(points.size());
+  std::pair nearest_on_ground(HUGE_VAL, std::size_t{0});
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    const Position at = targets.in_frame(points.x[i], points.y[i]);
+    squared[i] = metric.squared(target, at);
+    if (model.max_gap)
+      nearest_on_ground = std::min(nearest_on_ground, {metric.squared_on_ground(target, at), i});
+  }
+
+  const Selection selection(model, targets.rounding());
+  const bool goes_by_distance =
+      !selection.needs_offsets() && !selection.has_barriers() && model.breaklines.empty();
+  const std::size_t limit = selection.is_local() ? selection.limit() : model.min_points;
+  double reach = selection.past_ties(selection.squared_reach());
+  if (goes_by_distance && limit < squared.size()) {
+    std::vector<double> ranked(limit);
+    std::ranges::partial_sort_copy(squared, ranked);
+    reach = std::min(reach, selection.past_ties(ranked.back()));
+  }
+
+  const std::vector<double>& values = points.bands[0].values;
+  const auto [lowest, highest] = std::ranges::minmax_element(values);
+  std::vector<std::uint32_t> kept;
+  std::array<std::vector<std::uint32_t>, 2> others;
+  for (std::uint32_t i = 0; i < points.size(); ++i) {
+    if (squared[i] <= reach || i == nearest_on_ground.second || &values[i] == &*lowest ||
+        &values[i] == &*highest) {
+      kept.push_back(i);
+    } else if (!selection.is_local()) {
+      others.at(values[i] < 0 ? 0 : 1).push_back(i);
+    }
+  }
+  PointSet few = rows_of(points, kept);
+  few.weights.resize(few.size(), 1);
+  for (const auto& rows : others) add_pooled(points, rows, squared, model, few);
+  return few;
+}
+
+ExactCell::ExactCell(const PointSet& points, const PointSet& sizes, std::array<double, 2> range,
+                     const Model& model, const Targets& targets, const Window& cell,
+                     double tolerance)
+    : cell_(cell),
+      value_(reference_values(points, 0, model, targets, cell.column, cell.row)[0]),
+      range_(std::max(range[1] - range[0], 0.0)),
+      allowed_(range_) {
+  if (estimator_of(model).is_ratio_of_sums && !has_lines(model)) {
+    // Points that share a location rank by value, so the two means may differ in their points.
+    const double size = sizes.size() == 0
+                            ? 0
+                            : reference_values(sizes, 0, model, targets, cell.column, cell.row)[0];
+    allowed_ = std::min(range_, 10 * std::max(std::abs(value_), size));
+  }
+  allowed_ *= std::max(tolerance, finest_tolerance);
+}
+
+ExactCell::ExactCell(const PointSet& few, const Model& model, const Targets& targets,
+                     const Window& cell, double tolerance)
+    : ExactCell(few, magnitudes_of(few, value_range(few, 0, model)), value_range(few, 0, model),
+                model, targets, cell, tolerance) {}
+
+double ExactCell::error_of(double found, bool is_float, std::size_t band) const {
+  if (std::isnan(value_) && std::isnan(found)) return 0;
+  const double error = std::abs(found - value_);
+  const double allowed =
+      allowed_ + 2 * (is_float ? last_place<float>(value_) : last_place<double>(value_));
+  if (error <= allowed) return range_ > 0 ? error / range_ : 0;
+  throw DeviceError(prose("verification failed: column ", cell_.column, ", row ", cell_.row,
+                          " of band ", band + 1, " is ", found, " and should be within ", allowed,
+                          " of ", value_, "\nTry ", "device"_option,
+                          " host, and please report this."));
+}
+
+Verifier::Verifier(Interpolator surface, const Grid& grid, std::vector<std::size_t> picks)
+    : surface_(std::move(surface)),
+      model_(surface_->model()),
+      engine_(surface_->engine()),
+      grid_(grid),
+      bands_(surface_->points().bands.size()),
+      picks_(std::move(picks)),
+      captured_(picks_.size() * bands_, HUGE_VAL) {}
+
+Verifier::Verifier(PointSource points, Model model, Engine engine, const Grid& grid,
+                   std::vector<std::size_t> picks)
+    : stored_(std::move(points)),
+      model_(std::move(model)),
+      engine_(std::move(engine)),
+      grid_(grid),
+      bands_(stored_.summaries.size()),
+      picks_(std::move(picks)),
+      captured_(picks_.size() * bands_, HUGE_VAL) {}
+
+Window Verifier::window_of(std::size_t pick) const {
+  return {picks_[pick] % grid_.columns(), picks_[pick] / grid_.columns(), 1, 1};
+}
+
+template <typename Cell>
+void Verifier::capture(const Window& window, std::span<const Cell> cells) {
+  single_precision_ = std::is_same_v<Cell, float>;
+  const auto first_from = [&](std::size_t row) {
+    return static_cast<std::size_t>(std::ranges::lower_bound(picks_, row * grid_.columns()) -
+                                    picks_.begin());
+  };
+  const std::size_t last = first_from(window.row + window.rows);
+  for (std::size_t pick = first_from(window.row); pick < last; ++pick) {
+    const Window cell = window_of(pick);
+    if (cell.column < window.column || cell.column >= window.column + window.columns) continue;
+    const std::size_t place =
+        (cell.row - window.row) * window.columns + cell.column - window.column;
+    for (std::size_t band = 0; band < bands_; ++band) {
+      captured_[pick * bands_ + band] = cells[band * window.cells() + place];
+    }
+  }
+}
+
+template void Verifier::capture(const Window&, std::span<const float>);
+template void Verifier::capture(const Window&, std::span<const double>);
+
+double Verifier::worst_error(std::size_t band, const Progress& progress) const {
+  Model model = model_of_band(model_, band);
+  model.statistics.clear();
+  PointSet held{.bands = {{}}};
+  if (surface_) {
+    const PointSet& all = surface_->points();
+    held = {all.x, all.y, {all.bands[band]}, {}, all.geographic, all.weights, 0, all.lines};
+    if (model.line_spacing == 0.0) model = with_line_spacing(model, all);
+  }
+  const Targets targets(grid_, Metric(model, held));
+  const unsigned threads = thread_count(engine_.threads);
+  const auto for_each_pick = [&](std::size_t points, const std::function<void(std::size_t)>& work) {
+    // About a million distances a thread between chances to cancel.
+    const std::size_t batch = threads * (1 + (std::size_t{1} << 20U) / (points + 1));
+    for (std::size_t start = 0; start < size(); start += batch) {
+      report_progress(progress, 1);
+      parallel_for(std::min(batch, size() - start), 1, threads,
+                   [&](std::size_t i, std::size_t) { work(start + i); });
+    }
+  };
+
+  std::vector<PointSet> few(surface_ ? 0 : size(), held);
+  stored_.for_each({}, [&](const PointSet& batch) {
+    const PointSet own = band_of(batch, band);
+    for_each_pick(own.size(), [&](std::size_t pick) {
+      append_points(few[pick], condensed(own, model, targets, window_of(pick)));
+      few[pick] = condensed(few[pick], model, targets, window_of(pick));
+    });
+  });
+  const std::array range = value_range(held, 0, model);
+  const PointSet sizes = magnitudes_of(held, range);
+  std::vector<std::optional<ExactCell>> exact(size());
+  for_each_pick(held.size(), [&](std::size_t pick) {
+    const Window cell = window_of(pick);
+    exact[pick] = surface_ ? ExactCell(held, sizes, range, model, targets, cell, engine_.tolerance)
+                           : ExactCell(few[pick], model, targets, cell, engine_.tolerance);
+  });
+  double worst = 0;
+  for (std::size_t pick = 0; pick < size(); ++pick) {
+    worst = std::max(worst, exact[pick].value().error_of(captured_[pick * bands_ + band],
+                                                         single_precision_, band));
+  }
+  return worst;
+}
+
+double Verifier::worst_error(const Progress& progress) const {
+  double worst = 0;
+  for (std::size_t band = 0; band < bands_ && size() > 0; ++band)
+    worst = std::max(worst, worst_error(band, progress));
+  return worst;
+}
+
+}  // namespace idwgrid
