@@ -5,8 +5,8 @@
 #include "commands.hpp"
 #include "engine/tuner/search.hpp"
 #include "engine/tuner/workload.hpp"
-#include "methods/shared/shapes.hpp"
 #include "model/options/settings.hpp"
+#include "task/shapes.hpp"
 
 namespace idwgrid::app {
 namespace {

@@ -1,6 +1,6 @@
 # The tests of idwgrid::core.
 find_package(hwy REQUIRED NO_MODULE)
-file(GLOB sources CONFIGURE_DEPENDS *_test.cpp analysis/*.cpp base/*.cpp engine/*.cpp methods/*.cpp
+file(GLOB sources CONFIGURE_DEPENDS *_test.cpp methods/*.cpp
   model/*.cpp opencl/*.cpp pipeline/*.cpp release/*.cpp support/scenes.cpp support/ways.cpp)
 add_executable(idwgrid_core_tests ${sources})
 target_link_libraries(idwgrid_core_tests PRIVATE idwgrid_test_main hwy::hwy)

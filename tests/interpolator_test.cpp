@@ -5,9 +5,9 @@
 #include <limits>
 
 #include "catch.hpp"
-#include "methods/shared/method.hpp"
 #include "support/scenes.hpp"
 #include "support/ways.hpp"
+#include "task/method.hpp"
 
 namespace idwgrid::test {
 namespace {

@@ -11,7 +11,7 @@
 #include "io/vector/layer.hpp"
 #include "io/vector/vrt_tables.hpp"
 #include "model/checks.hpp"
-#include "pipeline/rows.hpp"
+#include "pipeline/checks/rows.hpp"
 
 namespace idwgrid::app::gdal_grid {
 namespace {

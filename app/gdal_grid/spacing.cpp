@@ -6,7 +6,7 @@
 
 #include "base/parallel.hpp"
 #include "base/progress.hpp"
-#include "model/quadtree.hpp"
+#include "geometry/quadtree.hpp"
 
 namespace idwgrid::app::gdal_grid {
 namespace {

@@ -17,10 +17,10 @@
 
 #include "base/parallel.hpp"
 #include "engine/planner.hpp"
-#include "methods/reference.hpp"
-#include "methods/shared/weigher.hpp"
 #include "model/names.hpp"
 #include "opencl/scan.hpp"
+#include "reference/reference.hpp"
+#include "sums/weigher.hpp"
 
 namespace idwgrid {
 namespace {

@@ -16,16 +16,15 @@ if(NOT IDWGRID_BUILD_FUZZERS)
 endif()
 
 # The fuzzers have their own instrumented copy of the readers.
-find_package(Eigen3 REQUIRED NO_MODULE)
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${library}/base/*.cpp ${library}/model/*.cpp
-     ${library}/pipeline/*.cpp ${library}/io/gdal/*.cpp ${library}/io/las/*.cpp
-     ${library}/io/read/*.cpp ${library}/io/table/*.cpp ${library}/io/vector/*.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${library}/base/*.cpp ${library}/pipeline/checks/*.cpp
+     ${library}/io/gdal/*.cpp ${library}/io/las/*.cpp ${library}/io/read/*.cpp
+     ${library}/io/table/*.cpp ${library}/io/vector/*.cpp)
 target_sources(idwgrid_fuzz PRIVATE ${sources} ${PROJECT_SOURCE_DIR}/app/gdal_grid/algorithm.cpp)
 set(sanitizers -fsanitize=fuzzer,address,undefined,float-cast-overflow)
 target_compile_options(idwgrid_fuzz PUBLIC ${sanitizers} -fno-sanitize-recover=all -O1 -g1)
 target_compile_definitions(idwgrid_fuzz PRIVATE IDWGRID_FUZZING _GLIBCXX_ASSERTIONS)
 target_link_options(idwgrid_fuzz PUBLIC ${sanitizers})
-target_link_libraries(idwgrid_fuzz PUBLIC Eigen3::Eigen ${PROJ_LIBRARY})
+target_link_libraries(idwgrid_fuzz PUBLIC idwgrid::core ${PROJ_LIBRARY})
 target_include_directories(idwgrid_fuzz SYSTEM PRIVATE ${PROJ_INCLUDE_DIR})
 
 add_executable(idwgrid_fuzz_seeds EXCLUDE_FROM_ALL seeds.cpp ../harness/las_file.cpp)

@@ -2,9 +2,9 @@
 #include <cmath>
 
 #include "catch.hpp"
-#include "methods/shared/arithmetic.hpp"
 #include "support/scenes.hpp"
 #include "support/ways.hpp"
+#include "task/arithmetic.hpp"
 
 namespace idwgrid::test {
 namespace {

@@ -236,7 +236,7 @@ TEST_CASE("the surface has no crack where a breakline's end hides or shows somet
   LinedScene scene = {scattered(random, 30, {0, 0, 100, 100}),
                       {.neighbors = 16, .fit = Fit::plane}};
   scene.model.breaklines = {{{30, 50, 70}, {40, 55, 45}, {1, 0, 1}}, {{45, 60}, {70, 80}, {0, 1}}};
-  // Steps along a continuous surface shrink with their length, and one across a crack doesn't.
+  // Stages along a continuous surface shrink with their length, and one across a crack doesn't.
   const Interpolator surface = lined_surface(scene, {.tolerance = 1e-9, .device = "host"});
   for (const double y : {33, 43, 58, 66}) {
     const std::vector<double> row = surface.on(Grid(10, y, {0.02, 0.02}, {4000, 1})).read();

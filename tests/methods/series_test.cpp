@@ -1,4 +1,4 @@
-#include "methods/series/series.hpp"
+#include "search/series/series.hpp"
 
 #include <algorithm>
 #include <atomic>

@@ -4,8 +4,8 @@
 #include <cmath>
 
 #include "catch.hpp"
-#include "methods/tree/design.hpp"
-#include "methods/tree/summariser.hpp"
+#include "sums/tree/design.hpp"
+#include "sums/tree/summariser.hpp"
 #include "support/scenes.hpp"
 #include "support/ways.hpp"
 

@@ -2,7 +2,7 @@
 #include <cmath>
 
 #include "catch.hpp"
-#include "methods/tree/design.hpp"
+#include "sums/tree/design.hpp"
 #include "support/scenes.hpp"
 #include "support/vectors.hpp"
 #include "support/ways.hpp"

@@ -1,8 +1,8 @@
 #include "catch.hpp"
 #include "engine/tuner/search.hpp"
-#include "methods/shared/shapes.hpp"
 #include "support/scenes.hpp"
 #include "support/ways.hpp"
+#include "task/shapes.hpp"
 
 namespace idwgrid::test {
 namespace {

@@ -4,7 +4,7 @@
 #include <limits>
 
 #include "catch.hpp"
-#include "methods/shared/weigher.hpp"
+#include "sums/weigher.hpp"
 #include "support/scenes.hpp"
 #include "support/ways.hpp"
 

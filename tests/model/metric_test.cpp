@@ -1,4 +1,4 @@
-#include "model/metric.hpp"
+#include "geometry/metric.hpp"
 
 #include <numbers>
 

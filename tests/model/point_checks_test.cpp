@@ -1,12 +1,12 @@
 // The thresholds of the checks on points: what is left out, what stops, and what stays quiet.
-#include "pipeline/checks.hpp"
+#include "pipeline/checks/checks.hpp"
 
 #include <cmath>
 #include <random>
 
 #include "catch.hpp"
 #include "model/point_summary.hpp"
-#include "pipeline/column_names.hpp"
+#include "pipeline/checks/column_names.hpp"
 
 namespace idwgrid::test {
 namespace {

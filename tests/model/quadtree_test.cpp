@@ -1,4 +1,4 @@
-#include "model/quadtree.hpp"
+#include "geometry/quadtree.hpp"
 
 #include <algorithm>
 

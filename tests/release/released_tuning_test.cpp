@@ -1,8 +1,8 @@
 #include <filesystem>
 
-#include "methods/shared/shapes.hpp"
 #include "opencl/tuning.hpp"
 #include "support/empty_cache.hpp"
+#include "task/shapes.hpp"
 
 namespace idwgrid::test {
 namespace {

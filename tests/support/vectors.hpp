@@ -1,7 +1,7 @@
 // Runs the host's code with each kind of vector that this processor has.
 #pragma once
 
-#include "methods/shared/simd_targets.hpp"
+#include "task/simd_targets.hpp"
 // That must come first.
 #include <hwy/targets.h>
 

@@ -7,8 +7,8 @@
 #include "base/parallel.hpp"
 #include "base/system.hpp"
 #include "catch.hpp"
-#include "methods/reference.hpp"
 #include "model/names.hpp"
+#include "reference/reference.hpp"
 
 namespace idwgrid::test {
 

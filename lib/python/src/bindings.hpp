@@ -46,7 +46,9 @@ struct Surface : Interpolator {
   nb::object settings;
 
   /// Needs the GIL.
-  [[nodiscard]] const Steps& steps() const { return nb::cast<const ReadSettings&>(settings).steps; }
+  [[nodiscard]] const Stages& stages() const {
+    return nb::cast<const ReadSettings&>(settings).stages;
+  }
 };
 
 /// The message, with options under their Python names.

@@ -1,16 +1,16 @@
 // The core's checks on points and on targets, which the command runs too.
-#include "pipeline/checks.hpp"
+#include "pipeline/checks/checks.hpp"
 
 #include <nanobind/stl/tuple.h>
 
 #include <algorithm>
 #include <tuple>
 
-#include "analysis/targets_check.hpp"
 #include "bindings.hpp"
 #include "model/lines.hpp"
 #include "model/longitudes.hpp"
-#include "pipeline/column_names.hpp"
+#include "pipeline/checks/column_names.hpp"
+#include "pipeline/checks/targets.hpp"
 
 namespace idwgrid::python {
 namespace {

@@ -1,12 +1,12 @@
 // Points, Interpolator and validation. Whatever takes time runs without the GIL.
 #include "idwgrid/interpolator.hpp"
 
-#include "analysis/trial.hpp"
 #include "bindings.hpp"
 #include "engine/computation.hpp"
 #include "model/lines.hpp"
 #include "model/longitudes.hpp"
 #include "model/names.hpp"
+#include "pipeline/validation/trial.hpp"
 
 namespace idwgrid::python {
 namespace {
@@ -74,7 +74,7 @@ void warn_of(const std::vector<Prose>& caveats) {
 
 Interpolator with_fitted_powers(const Readings& readings, const Settings& chosen) {
   Interpolator fitted = interruptibly([&](const Progress& progress) {
-    return with_best_powers(readings, chosen.steps, chosen.pools_power, progress,
+    return with_best_powers(readings, chosen.stages, chosen.pools_power, progress,
                             chosen.folds.leave_out);
   });
   warn_of(power_caveats(fitted));
@@ -99,7 +99,7 @@ nb::tuple validate(const Surface& surface, const std::vector<const ReadSettings*
     const Readings own{surface.with(choice->model, surface.engine()), trial.readings.covariate};
     trial.candidates.push_back(
         {choice->fits_power ? with_fitted_powers(own, *choice).model() : choice->model,
-         choice->steps});
+         choice->stages});
   }
   warn_of(interruptibly([&](const Progress& progress) {
     trial.run(progress);
@@ -108,7 +108,7 @@ nb::tuple validate(const Surface& surface, const std::vector<const ReadSettings*
 
   // Without a band, what differs from band to band is NaN or None.
   const auto row_of = [&](const Ranked& ranked, std::optional<std::size_t> band) {
-    const auto& [model, steps, gradients] = trial.candidates[ranked.candidate];
+    const auto& [model, stages, gradients] = trial.candidates[ranked.candidate];
     const Score& score = ranked.score;
     const double power =
         band || model.band_powers.size() < 2 ? power_of(model, band.value_or(0)) : std::nan("");
@@ -116,7 +116,7 @@ nb::tuple validate(const Surface& surface, const std::vector<const ReadSettings*
                           model.neighbors > 0 ? nb::cast(model.neighbors) : nb::none(),
                           model.smoothing, model.radius, score.count, score.rmse, score.mae,
                           score.bias, name_of(model.fit),
-                          steps.thin > 0 ? nb::cast(steps.thin) : nb::none(),
+                          stages.thin > 0 ? nb::cast(stages.thin) : nb::none(),
                           gradients.empty() || !band ? nb::none() : nb::cast(gradients[*band]));
   };
   nb::list scores;

@@ -5,9 +5,9 @@
 
 #include <map>
 
-#include "analysis/targets_check.hpp"
 #include "bindings.hpp"
 #include "model/options/table.hpp"
+#include "pipeline/checks/targets.hpp"
 #include "pipeline/stage_chain.hpp"
 
 namespace idwgrid::python {

@@ -1,16 +1,16 @@
 // Values on grids and at places, with the steps around the engine. Python supplies the heights.
-#include "analysis/bilinear.hpp"
 #include "bindings.hpp"
 #include "model/names.hpp"
+#include "pipeline/bilinear.hpp"
 #include "pipeline/pipeline.hpp"
 
 namespace idwgrid::python {
 namespace {
 
 void construct_steps(Pipeline* self, const Surface& surface, const Column& heights) {
-  const Steps& steps = surface.steps();
+  const Stages& stages = surface.stages();
   const auto make = [&](const Progress& progress) {
-    return Pipeline({surface, copy_of(heights)}, steps, progress);
+    return Pipeline({surface, copy_of(heights)}, stages, progress);
   };
   new (self) Pipeline(interruptibly(make));
 }

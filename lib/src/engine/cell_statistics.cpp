@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "methods/neighbors/gatherer.hpp"
-#include "methods/reference.hpp"
 #include "model/estimator.hpp"
+#include "reference/reference.hpp"
+#include "search/gatherer.hpp"
 
 namespace idwgrid {
 

@@ -6,7 +6,7 @@
 #include <optional>
 #include <vector>
 
-#include "methods/neighbors/sweep.hpp"
+#include "search/sweep.hpp"
 
 namespace idwgrid {
 

@@ -10,9 +10,9 @@
 #include <numeric>
 
 #include "engine/line_computation.hpp"
-#include "methods/reference.hpp"
 #include "model/estimator.hpp"
 #include "model/names.hpp"
+#include "reference/reference.hpp"
 
 namespace idwgrid {
 

@@ -11,7 +11,7 @@
 
 #include "engine/cell_statistics.hpp"
 #include "engine/planner.hpp"
-#include "methods/series/series.hpp"
+#include "search/series/series.hpp"
 
 namespace idwgrid {
 

@@ -10,8 +10,8 @@
 #include "base/parallel.hpp"
 #include "base/progress.hpp"
 #include "estimators/estimate.hpp"
-#include "methods/series/series.hpp"
 #include "search/neighbor_table.hpp"
+#include "search/series/series.hpp"
 
 namespace idwgrid {
 namespace {

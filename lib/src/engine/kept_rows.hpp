@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "methods/series/stations.hpp"
+#include "search/series/stations.hpp"
 
 namespace idwgrid {
 

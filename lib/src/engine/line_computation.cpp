@@ -5,7 +5,7 @@
 
 #include "base/parallel.hpp"
 #include "base/progress.hpp"
-#include "methods/reference.hpp"
+#include "reference/reference.hpp"
 
 namespace idwgrid {
 namespace {

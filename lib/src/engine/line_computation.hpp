@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "engine/computation.hpp"
-#include "methods/lines/along.hpp"
-#include "methods/lines/fixed.hpp"
+#include "estimators/lines/along.hpp"
+#include "estimators/lines/fixed.hpp"
 
 namespace idwgrid {
 

@@ -7,9 +7,9 @@
 
 #include "engine/cell_statistics.hpp"
 #include "engine/device_speed.hpp"
-#include "methods/shared/costs.hpp"
 #include "model/names.hpp"
 #include "opencl/cache.hpp"
+#include "task/costs.hpp"
 
 namespace idwgrid {
 namespace {

@@ -5,7 +5,7 @@
 #include <memory>
 #include <vector>
 
-#include "methods/shared/method.hpp"
+#include "task/method.hpp"
 
 namespace idwgrid {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "engine/planner.hpp"
-#include "methods/shared/weigher.hpp"
+#include "sums/weigher.hpp"
 
 namespace idwgrid::detail {
 namespace {

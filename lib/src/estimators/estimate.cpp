@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "methods/shared/host_sums.hpp"
+#include "task/host_sums.hpp"
 
 namespace idwgrid::neighbors {
 

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <limits>
 
-#include "methods/shared/host_sums.hpp"
+#include "task/host_sums.hpp"
 
 namespace idwgrid {
 

@@ -5,8 +5,8 @@
 #include <span>
 #include <vector>
 
-#include "methods/neighbors/finder.hpp"
 #include "model/estimator.hpp"
+#include "search/neighbor_query.hpp"
 
 namespace idwgrid {
 

@@ -7,11 +7,11 @@
 #include <cstdint>
 #include <functional>
 
-#include "analysis/targets_check.hpp"
 #include "io/gdal/messages.hpp"
 #include "io/gdal/raster_grid.hpp"
 #include "jobs/run.hpp"
 #include "model/cell_source.hpp"
+#include "pipeline/checks/targets.hpp"
 
 namespace idwgrid {
 namespace {

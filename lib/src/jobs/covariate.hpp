@@ -7,11 +7,11 @@
 #include <string>
 #include <vector>
 
-#include "analysis/bilinear.hpp"
 #include "idwgrid/options.hpp"
 #include "io/gdal/dataset.hpp"
 #include "io/gdal/transformation.hpp"
 #include "io/read/survey.hpp"
+#include "pipeline/bilinear.hpp"
 
 namespace idwgrid {
 

@@ -6,10 +6,10 @@
 #include <numbers>
 
 #include "base/message.hpp"
+#include "geometry/metric.hpp"
+#include "geometry/plane.hpp"
 #include "io/gdal/crs_facts.hpp"
-#include "model/metric.hpp"
-#include "model/plane.hpp"
-#include "pipeline/checks.hpp"
+#include "pipeline/checks/checks.hpp"
 
 namespace idwgrid {
 namespace {

@@ -5,13 +5,13 @@
 #include <cmath>
 #include <vector>
 
-#include "analysis/targets_check.hpp"
+#include "geometry/plane.hpp"
 #include "io/gdal/dataset.hpp"
 #include "io/mask/outline.hpp"
 #include "io/mask/read_mask.hpp"
 #include "model/lines.hpp"
 #include "model/longitudes.hpp"
-#include "model/plane.hpp"
+#include "pipeline/checks/targets.hpp"
 
 namespace idwgrid {
 namespace {

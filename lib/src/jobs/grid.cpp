@@ -4,7 +4,6 @@
 #include <optional>
 #include <utility>
 
-#include "analysis/advice.hpp"
 #include "engine/computation.hpp"
 #include "io/gdal/raster_grid.hpp"
 #include "io/mask/read_mask.hpp"
@@ -17,6 +16,7 @@
 #include "jobs/write_raster.hpp"
 #include "model/lines.hpp"
 #include "model/options/table.hpp"
+#include "pipeline/validation/advice.hpp"
 
 namespace idwgrid {
 namespace {
@@ -39,7 +39,7 @@ std::string grid_in_words(const JobRun& run, const Model& model, const WriteRepo
   for (const auto& [option, value] : settings_of(model)) {
     text += message(std::exchange(separator, "; "), option, " ", value);
   }
-  for (const auto& [option, value] : settings_of(run.settings().steps))
+  for (const auto& [option, value] : settings_of(run.settings().stages))
     text += message("; ", option, " ", value);
   text += plan_in_words(written.plan);
   if (written.verified > 0) {

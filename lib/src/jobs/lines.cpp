@@ -4,12 +4,12 @@
 #include <cmath>
 #include <utility>
 
-#include "analysis/targets_check.hpp"
 #include "io/read/heights.hpp"
 #include "io/read/values.hpp"
 #include "io/vector/shapes.hpp"
 #include "model/lines.hpp"
-#include "pipeline/checks.hpp"
+#include "pipeline/checks/checks.hpp"
+#include "pipeline/checks/targets.hpp"
 
 namespace idwgrid {
 namespace {

@@ -26,8 +26,8 @@ Prose obstacle_to_tiles(Job job, const Settings& settings) {
   if (!settings.read.band_by.empty())
     return prose("band-by"_option, " gathers the rows of each location");
   // Thinning may leave few enough for any model.
-  return settings.steps.thin > 0 ? Prose{}
-                                 : why_all_points(model_for_tiles(settings), settings.engine);
+  return settings.stages.thin > 0 ? Prose{}
+                                  : why_all_points(model_for_tiles(settings), settings.engine);
 }
 
 void note_excess_points(JobRun& run) {

@@ -7,9 +7,9 @@
 #include "io/las/records.hpp"
 #include "io/read/formats.hpp"
 #include "jobs/memory.hpp"
-#include "methods/shared/method.hpp"
 #include "model/checks.hpp"
 #include "model/estimator.hpp"
+#include "task/method.hpp"
 
 namespace idwgrid {
 namespace {
@@ -141,7 +141,7 @@ void read_nearby(JobRun& run, const Crs& target, const std::optional<Grid>& like
   const bool is_local = model.neighbors > 0 || model.radius || model.ellipse;
   // What is fitted, thinned or verified depends on all the points, and lines may hide the near
   // ones.
-  const bool needs_all = !run.obstacle.empty() || first.steps != Steps{} || first.fits_power ||
+  const bool needs_all = !run.obstacle.empty() || first.stages != Stages{} || first.fits_power ||
                          first.write.verify > 0 || !first.breaklines.empty();
   if (!(like || first.grid.extent) || !is_local || needs_all || first.write.mask == "hull" ||
       !first.read.to_crs.empty())

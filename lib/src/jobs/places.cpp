@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <cmath>
 
-#include "analysis/targets_check.hpp"
 #include "io/gdal/transformation.hpp"
 #include "io/read/formats.hpp"
 #include "model/longitudes.hpp"
 #include "model/options/table.hpp"
-#include "pipeline/column_names.hpp"
+#include "pipeline/checks/column_names.hpp"
+#include "pipeline/checks/targets.hpp"
 
 namespace idwgrid {
 namespace {

@@ -5,7 +5,6 @@
 #include <set>
 #include <utility>
 
-#include "analysis/trial.hpp"
 #include "io/read/formats.hpp"
 #include "jobs/lines.hpp"
 #include "jobs/memory.hpp"
@@ -13,6 +12,7 @@
 #include "model/lines.hpp"
 #include "model/names.hpp"
 #include "model/options/table.hpp"
+#include "pipeline/validation/trial.hpp"
 
 namespace idwgrid {
 namespace {
@@ -47,13 +47,13 @@ std::string points_in_words(const InputFiles& inputs, const Survey& survey, cons
 }
 
 /// Blocks wider than all the points would leave just one of them.
-void check_thinning(const Steps& steps, const PointSet& points) {
-  if (!points.geographic || steps.thin == 0 || steps.thin_in_metres) return;
+void check_thinning(const Stages& stages, const PointSet& points) {
+  if (!points.geographic || stages.thin == 0 || stages.thin_in_metres) return;
   const double width = longer_side(points.bounds());
-  if (width == 0 || steps.thin <= width) return;
+  if (width == 0 || stages.thin <= width) return;
   throw UsageError(
-      prose("thin"_option, ' ', steps.thin, " is in degrees here, and the points span ", "only ",
-            message(std::setprecision(3), width), "\nWrite ", steps.thin, "m for metres."));
+      prose("thin"_option, ' ', stages.thin, " is in degrees here, and the points span ", "only ",
+            message(std::setprecision(3), width), "\nWrite ", stages.thin, "m for metres."));
 }
 
 }  // namespace
@@ -71,8 +71,8 @@ JobRun::JobRun(Job job, const Request& given)
   beside_output = settings().output;
   rules = inputs.output_rules(settings(), request.options);
   if (!settings().extent_file.empty()) rules.protect_layer_or_raster(settings().extent_file);
-  if (!settings().steps.has_covariate()) return;
-  covariate.emplace(settings().steps.covariate, job, settings().engine.memory);
+  if (!settings().stages.has_covariate()) return;
+  covariate.emplace(settings().stages.covariate, job, settings().engine.memory);
   if (!covariate->file().empty()) rules.protect_layer_or_raster(covariate->file());
   if (!covariate->column().empty()) wanted_extras.columns = {covariate->column()};
 }
@@ -144,10 +144,10 @@ void JobRun::read(const Crs& target, const std::optional<Grid>& like) {
   note_excess_points(*this);
 
   const Crs& crs = survey.crs;
-  for (const Settings& choice : choices) check_thinning(choice.steps, survey.points);
+  for (const Settings& choice : choices) check_thinning(choice.stages, survey.points);
   read_lines(*this);
   if (covariate) {
-    for (Settings& choice : choices) choice.steps.covariate = covariate->label();
+    for (Settings& choice : choices) choice.stages.covariate = covariate->label();
     covariate->follow_survey(*this);
     if (survey.spilled) {
       add_covariate(survey, *this);
@@ -193,7 +193,7 @@ void JobRun::note_powers(const Interpolator& fitted, bool pooled) {
 Model JobRun::fitted(const Readings& readings, const Settings& chosen) {
   if (!chosen.fits_power) return chosen.model;
   const Pipeline best({readings.surface.with(chosen.model, chosen.engine), readings.covariate},
-                      chosen.steps, request.progress, power_fit(chosen));
+                      chosen.stages, request.progress, power_fit(chosen));
   note_powers(best.readings(), chosen.pools_power);
   return best.readings().model();
 }
@@ -203,13 +203,13 @@ Pipeline JobRun::take_pipeline() {
   const Readings readings = take_readings();
   Pipeline surface = survey.spilled
                          ? Pipeline(readings.surface, *std::exchange(survey.spilled, {}),
-                                    chosen.steps, request.progress, power_fit(chosen))
-                         : Pipeline(readings, chosen.steps, request.progress, power_fit(chosen));
+                                    chosen.stages, request.progress, power_fit(chosen))
+                         : Pipeline(readings, chosen.stages, request.progress, power_fit(chosen));
   const PointSet& points = readings.surface.points();
   if (chosen.fits_power) note_powers(surface.readings(), chosen.pools_power);
-  if (chosen.steps.thin > 0)
+  if (chosen.stages.thin > 0)
     note(message("thinned ", counted(surface.count(), "point"), " to ", surface.merged_count()));
-  if (!chosen.steps.fits_gradients()) return surface;
+  if (!chosen.stages.fits_gradients()) return surface;
   std::string line = "the gradient with the least leave-one-out RMSE: ";
   for (std::size_t i = 0; i < points.bands.size(); ++i) {
     line += message(i == 0 ? "" : ", ", std::setprecision(4), surface.stages().gradients[i],
@@ -276,7 +276,7 @@ Report JobRun::finish(const PointSet& points, std::size_t count, const std::stri
   return std::move(report);
 }
 
-Json model_as_json(const Model& model, const Steps& steps) {
+Json model_as_json(const Model& model, const Stages& stages) {
   static const std::set<std::string> always = {"power", "smoothing", "min-points", "stats"};
   Json object;
   for (const OptionRow& row : option_table()) {
@@ -287,11 +287,11 @@ Json model_as_json(const Model& model, const Steps& steps) {
   }
   if (model.band_powers.size() > 1) object.set("power", std::monostate());
   if (!model.band_powers.empty()) object.set("band_powers", model.band_powers);
-  if (steps.thin > 0) object.set("thin", steps.thin);
-  if (steps.transform != Transform::none)
-    object.set("transform", std::string(name_of(steps.transform)));
-  if (steps.has_covariate()) object.set("covariate", steps.covariate);
-  for (const auto& [option, words] : settings_of(steps)) {
+  if (stages.thin > 0) object.set("thin", stages.thin);
+  if (stages.transform != Transform::none)
+    object.set("transform", std::string(name_of(stages.transform)));
+  if (stages.has_covariate()) object.set("covariate", stages.covariate);
+  for (const auto& [option, words] : settings_of(stages)) {
     if (option == "clamp") object.set(option, words);
   }
   return object;

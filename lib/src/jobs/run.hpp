@@ -99,7 +99,7 @@ class JobRun {
   std::once_flag noted_;
 };
 
-[[nodiscard]] Json model_as_json(const Model& model, const Steps& steps);
+[[nodiscard]] Json model_as_json(const Model& model, const Stages& stages);
 /// Adds how many points thinning left, and each band's gradient.
 void describe_steps(const Pipeline& surface, Json& json);
 /// A line of the summary.

@@ -58,7 +58,7 @@ SurfaceCells::SurfaceCells(Pipeline& pipeline, const Grid& grid, const WriteOpti
     : surface_(pipeline.readings()),
       options_(options),
       report_(report),
-      steps_(pipeline.stages()),
+      stages_(pipeline.stages()),
       mask_(mask_for(surface_, options, grid, report)),
       verifier_(pipeline.verifier(grid, cells_to_verify(grid, mask_, options.verify))),
       cells_(prepared_cells(pipeline, grid, options.progress, report)) {
@@ -70,7 +70,7 @@ SurfaceCells::SurfaceCells(Pipeline& pipeline, const Grid& grid, const WriteOpti
                                 verifier_.capture<Cell>(window, cells);
                               });
   cells_.source = pipeline.restored(cells_.source, hooks.covariate);
-  if (steps_.transform == Transform::bearing &&
+  if (stages_.transform == Transform::bearing &&
       GDALDataTypeIsInteger(cell_type_named(options.type)) != 0)
     cells_.source = rounding_to_north(cells_.source, surface_.points().bands.size());
   if (mask_) cells_.source = masked(cells_.source, *mask_);
@@ -86,9 +86,9 @@ void SurfaceCells::check(const WrittenCells& written) const {
   if (std::ranges::none_of(std::span(written.statistics).first(surface_.points().bands.size()),
                            &BandStatistics::count)) {
     Prose why = why_empty(surface_, cells_.source.grid, mask_.has_value());
-    if (steps_.has_covariate())
+    if (stages_.has_covariate())
       why.add(prose("\nThe raster of ", "covariate"_option, " must have values there too."));
-    if (steps_.transform == Transform::bearing) why.add("\nDirections that cancel give no value.");
+    if (stages_.transform == Transform::bearing) why.add("\nDirections that cancel give no value.");
     throw OutputError(why);
   }
   for (std::size_t band = 0; band < report_.areas.size() && !is_in_degrees(); ++band) {
@@ -96,7 +96,7 @@ void SurfaceCells::check(const WrittenCells& written) const {
     report_.areas[band] = static_cast<double>(cells.count) * cells_.source.grid.cell().width *
                           cells_.source.grid.cell().height;
     // Directions have no sum, and a mean of logarithms lies below the mean that a sum needs.
-    if (steps_.transform != Transform::bearing && steps_.transform != Transform::log)
+    if (stages_.transform != Transform::bearing && stages_.transform != Transform::log)
       report_.volumes.push_back(cells.mean * report_.areas[band]);
   }
   report_.is_measured_flat = surface_.model().distance == Distance::planar;

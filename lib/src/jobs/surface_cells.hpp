@@ -32,7 +32,7 @@ class SurfaceCells {
   const Interpolator& surface_;
   const WriteOptions& options_;
   TimedReport& report_;
-  Steps steps_;
+  Stages stages_;
   std::optional<Mask> mask_;
   Verifier verifier_;
   ComputedCells cells_;

@@ -47,7 +47,7 @@ Report run_validate(JobRun& run) {
   Trial trial{run.take_readings(), std::move(checks), std::move(check_heights),
               run.folds(),         std::move(groups), folds_by};
   for (const Settings& choice : run.choices) {
-    trial.candidates.push_back({run.fitted(trial.readings, choice), choice.steps});
+    trial.candidates.push_back({run.fitted(trial.readings, choice), choice.stages});
   }
   trial.run(run.request.progress);
   for (const Prose& caveat : trial.caveats()) run.warn(caveat.text());
@@ -59,7 +59,7 @@ Report run_validate(JobRun& run) {
   for (std::size_t band = 0; band < points.bands.size(); ++band) {
     for (const auto& [index, score, predicted] : trial.rankings[band]) {
       const Candidate& tried = trial.candidates[index];
-      run.report.scores.push_back({points.bands[band].name, tried.model, score, tried.steps.thin});
+      run.report.scores.push_back({points.bands[band].name, tried.model, score, tried.stages.thin});
     }
   }
   const Series series(run, points);

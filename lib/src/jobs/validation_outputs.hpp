@@ -1,8 +1,8 @@
 // What `validate` makes of a trial: its report, a file of residuals and a plot.
 #pragma once
 
-#include "analysis/trial.hpp"
 #include "jobs/series.hpp"
+#include "pipeline/validation/trial.hpp"
 
 namespace idwgrid {
 

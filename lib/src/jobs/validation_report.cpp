@@ -42,17 +42,17 @@ std::string aligned(const TextRows& rows) {
 TextRows ranking_rows(const Trial& trial, const std::vector<Ranked>& ranking,
                       std::optional<std::size_t> band) {
   std::vector<std::map<std::string, std::string>> described;
-  const auto is_thinned = [](const Candidate& each) { return each.steps.thin > 0; };
-  for (const auto& [model, steps, gradients] : trial.candidates) {
+  const auto is_thinned = [](const Candidate& each) { return each.stages.thin > 0; };
+  for (const auto& [model, stages, gradients] : trial.candidates) {
     const auto settings = settings_of(model);
     auto& words = described.emplace_back(settings.begin(), settings.end());
     words["power"] = model.band_powers.empty() ? message(model.power)
                      : band                    ? message(power_of(model, *band), " (auto)")
                                                : "auto";
-    for (const auto& [option, value] : settings_of(steps)) words[option] = value;
+    for (const auto& [option, value] : settings_of(stages)) words[option] = value;
     if (std::ranges::any_of(trial.candidates, is_thinned)) words.emplace("thin", "none");
-    if (steps.has_covariate()) {
-      words["gradient"] = !band && steps.fits_gradients()
+    if (stages.has_covariate()) {
+      words["gradient"] = !band && stages.fits_gradients()
                               ? "fitted"
                               : message(std::setprecision(4), gradients[band.value_or(0)]);
     }
@@ -120,7 +120,7 @@ std::string pooled_text(const Trial& trial, const Series& series, const CubeVari
 Json scored_as_json(const Trial& trial, const Ranked& ranked, const std::string& name) {
   const Candidate& tried = trial.candidates[ranked.candidate];
   const Score& score = ranked.score;
-  Json result = model_as_json(tried.model, tried.steps);
+  Json result = model_as_json(tried.model, tried.stages);
   result.Delete("band_powers");
   result.set("value", name).set("n", score.count).set("rmse", score.rmse);
   return result.set("mae", score.mae).set("bias", score.bias).set("predicted", ranked.predicted);
@@ -158,9 +158,9 @@ Json trial_as_json(const Trial& trial, const Series& series) {
   for (std::size_t band = 0; band < points.bands.size(); ++band) {
     const std::string& name = trial.readings.surface.points().bands[band].name;
     for (const Ranked& ranked : trial.rankings[band]) {
-      const auto& [model, steps, gradients] = trial.candidates[ranked.candidate];
+      const auto& [model, stages, gradients] = trial.candidates[ranked.candidate];
       Json result = scored_as_json(trial, ranked, name);
-      if (steps.has_covariate()) result.set("gradient", gradients[band]);
+      if (stages.has_covariate()) result.set("gradient", gradients[band]);
       results.push_back(result.set("power", power_of(model, band)));
     }
     for (const std::size_t i : trial.worst_points(band)) {

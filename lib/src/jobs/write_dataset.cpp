@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "geometry/plane.hpp"
 #include "idwgrid/gdal.hpp"
 #include "io/gdal/dataset.hpp"
 #include "io/gdal/raster_grid.hpp"
@@ -11,7 +12,6 @@
 #include "jobs/surface_cells.hpp"
 #include "jobs/write_raster.hpp"
 #include "model/checks.hpp"
-#include "model/plane.hpp"
 
 namespace idwgrid {
 namespace {

@@ -22,7 +22,7 @@ namespace idwgrid {
 namespace {
 
 std::vector<std::pair<std::string, std::string>> metadata(const Interpolator& surface,
-                                                          const Steps& steps, const Plan& plan) {
+                                                          const Stages& stages, const Plan& plan) {
   std::vector<std::pair<std::string, std::string>> items{
       {"IDW_TOLERANCE", spelled(surface.engine().tolerance)},
       {"IDW_METHOD", std::string(name_of(plan.method))}};
@@ -31,7 +31,7 @@ std::vector<std::pair<std::string, std::string>> metadata(const Interpolator& su
     model.distance = surface.points().geographic ? Distance::sphere : Distance::planar;
   }
   auto settings = settings_of(model);
-  for (auto& each : settings_of(steps)) settings.push_back(std::move(each));
+  for (auto& each : settings_of(stages)) settings.push_back(std::move(each));
   for (const auto& [option, value] : settings) {
     std::string key = "IDW_";
     for (const char c : option) key += c == '-' ? '_' : static_cast<char>(c - 'a' + 'A');

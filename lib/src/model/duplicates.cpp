@@ -9,9 +9,9 @@
 
 #include "base/compiler.hpp"
 #include "base/parallel.hpp"
+#include "geometry/quadtree.hpp"
 #include "idwgrid/points.hpp"
 #include "model/checks.hpp"
-#include "model/quadtree.hpp"
 
 namespace idwgrid {
 namespace {

@@ -8,7 +8,7 @@
 #include "idwgrid/engine.hpp"
 #include "idwgrid/model.hpp"
 #include "idwgrid/points.hpp"
-#include "model/steps.hpp"
+#include "model/stages.hpp"
 
 namespace idwgrid {
 

@@ -8,7 +8,7 @@
 #include <span>
 #include <vector>
 
-#include "model/plane.hpp"
+#include "geometry/plane.hpp"
 
 namespace idwgrid {
 

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "geometry/plane.hpp"
 #include "idwgrid/errors.hpp"
 #include "model/checks.hpp"
-#include "model/plane.hpp"
 
 namespace idwgrid {
 

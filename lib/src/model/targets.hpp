@@ -7,8 +7,8 @@
 #include <tuple>
 #include <vector>
 
+#include "geometry/metric.hpp"
 #include "idwgrid/interpolator.hpp"
-#include "model/metric.hpp"
 
 namespace idwgrid {
 

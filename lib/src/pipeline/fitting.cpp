@@ -6,12 +6,12 @@
 #include <map>
 #include <utility>
 
-#include "analysis/groups.hpp"
-#include "analysis/held_out.hpp"
-#include "analysis/pooled_score.hpp"
-#include "analysis/predictor.hpp"
 #include "model/checks.hpp"
 #include "pipeline/source.hpp"
+#include "pipeline/validation/groups.hpp"
+#include "pipeline/validation/held_out.hpp"
+#include "pipeline/validation/pooled_score.hpp"
+#include "pipeline/validation/predictor.hpp"
 
 namespace idwgrid {
 namespace {

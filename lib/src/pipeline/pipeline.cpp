@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <utility>
 
-#include "analysis/stand_ins.hpp"
 #include "engine/computation.hpp"
 #include "model/estimator.hpp"
 #include "model/lengths.hpp"
 #include "model/lines.hpp"
 #include "pipeline/stages/thin.hpp"
+#include "pipeline/validation/stand_ins.hpp"
 
 namespace idwgrid {
 namespace {

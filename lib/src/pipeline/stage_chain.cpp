@@ -34,8 +34,8 @@ void check_stages(const Settings& settings) {
   Model model = settings.model;
   if (!settings.fixed.empty()) model.fixed.push_back({{}, 1});
   if (!settings.breaklines.empty()) model.breaklines.emplace_back();
-  std::ignore = StageChain({settings.steps, model});
-  if (settings.steps.transform == Transform::bearing &&
+  std::ignore = StageChain({settings.stages, model});
+  if (settings.stages.transform == Transform::bearing &&
       settings.read.duplicates != Duplicates::keep) {
     throw UsageError(prose("transform"_option, " bearing doesn't go with ", "duplicates"_option,
                            ", which merges plain numbers\nLeave that out, or merge with ",

@@ -14,10 +14,10 @@
 #include <vector>
 
 #include "base/message.hpp"
-#include "methods/tree/summariser.hpp"
+#include "geometry/quadtree.hpp"
 #include "model/cell_source.hpp"
 #include "model/point_summary.hpp"
-#include "model/quadtree.hpp"
+#include "sums/tree/summariser.hpp"
 
 namespace idwgrid {
 

@@ -5,8 +5,8 @@
 #include <utility>
 
 #include "base/progress.hpp"
-#include "methods/reference.hpp"
 #include "model/checks.hpp"
+#include "reference/reference.hpp"
 
 namespace idwgrid {
 namespace {

@@ -9,12 +9,12 @@
 
 #include "base/parallel.hpp"
 #include "base/progress.hpp"
-#include "methods/reference.hpp"
 #include "model/checks.hpp"
 #include "model/estimator.hpp"
 #include "model/lines.hpp"
 #include "model/selection.hpp"
 #include "pipeline/tiles.hpp"
+#include "reference/reference.hpp"
 
 namespace idwgrid {
 namespace {

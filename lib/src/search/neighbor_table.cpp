@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "methods/neighbors/sweep.hpp"
+#include "search/sweep.hpp"
 
 namespace idwgrid::neighbors {
 namespace {

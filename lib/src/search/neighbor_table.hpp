@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "methods/neighbors/finder.hpp"
+#include "search/neighbor_query.hpp"
 
 namespace idwgrid::neighbors {
 

@@ -4,8 +4,8 @@
 #include <cmath>
 #include <random>
 
-#include "methods/reference.hpp"
-#include "methods/shared/shapes.hpp"
+#include "reference/reference.hpp"
+#include "task/shapes.hpp"
 
 namespace idwgrid::tuner {
 namespace {

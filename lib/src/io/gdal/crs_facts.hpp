@@ -2,7 +2,7 @@
 #pragma once
 
 #include "io/gdal/crs.hpp"
-#include "pipeline/checks.hpp"
+#include "pipeline/checks/checks.hpp"
 
 namespace idwgrid {
 

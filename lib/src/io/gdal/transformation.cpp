@@ -8,9 +8,9 @@
 #include <utility>
 
 #include "base/parallel.hpp"
+#include "geometry/plane.hpp"
 #include "io/gdal/messages.hpp"
 #include "model/longitudes.hpp"
-#include "model/plane.hpp"
 
 namespace idwgrid {
 namespace {

@@ -5,8 +5,8 @@
 #include <numeric>
 
 #include "io/gdal/crs_facts.hpp"
-#include "pipeline/column_names.hpp"
-#include "pipeline/rows.hpp"
+#include "pipeline/checks/column_names.hpp"
+#include "pipeline/checks/rows.hpp"
 
 namespace idwgrid {
 namespace {

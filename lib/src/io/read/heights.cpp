@@ -7,7 +7,7 @@
 #include <memory>
 
 #include "io/gdal/messages.hpp"
-#include "pipeline/column_names.hpp"
+#include "pipeline/checks/column_names.hpp"
 
 namespace idwgrid {
 namespace {

@@ -7,10 +7,10 @@
 #include <vector>
 
 #include "base/message.hpp"
+#include "geometry/plane.hpp"
 #include "idwgrid/io.hpp"
 #include "io/gdal/crs.hpp"
 #include "io/read/extras.hpp"
-#include "model/plane.hpp"
 #include "pipeline/source.hpp"
 
 namespace idwgrid {

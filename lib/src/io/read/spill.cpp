@@ -5,8 +5,8 @@
 #include <utility>
 
 #include "base/progress.hpp"
+#include "geometry/plane.hpp"
 #include "model/checks.hpp"
-#include "model/plane.hpp"
 
 namespace idwgrid {
 namespace {

@@ -8,7 +8,7 @@
 
 #include "io/read/input.hpp"
 #include "io/read/values.hpp"
-#include "pipeline/digest.hpp"
+#include "pipeline/checks/digest.hpp"
 #include "pipeline/source.hpp"
 
 namespace idwgrid {

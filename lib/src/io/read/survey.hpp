@@ -11,7 +11,7 @@
 #include "idwgrid/io.hpp"
 #include "io/gdal/crs.hpp"
 #include "io/read/spill.hpp"
-#include "pipeline/checks.hpp"
+#include "pipeline/checks/checks.hpp"
 
 namespace idwgrid {
 

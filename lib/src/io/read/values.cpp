@@ -4,7 +4,7 @@
 #include <cmath>
 #include <limits>
 
-#include "pipeline/checks.hpp"
+#include "pipeline/checks/checks.hpp"
 
 namespace idwgrid {
 namespace {

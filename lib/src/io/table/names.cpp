@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/strings.hpp"
-#include "pipeline/column_names.hpp"
+#include "pipeline/checks/column_names.hpp"
 
 namespace idwgrid::text {
 namespace {

@@ -47,7 +47,7 @@ OptionValue value_of(const std::optional<Value>& value) {
 template <typename Part>
 Part& part_of(Settings& all) {
   return std::get<Part&>(
-      std::tie(all, all.read, all.grid, all.model, all.engine, all.write, all.folds, all.steps));
+      std::tie(all, all.read, all.grid, all.model, all.engine, all.write, all.folds, all.stages));
 }
 
 /// The member takes what `kind` makes of the words.
@@ -60,7 +60,7 @@ OptionField field(Value Part::*member, Kind kind) {
   }
   made.needs_no_file = std::is_same_v<Part, Model> || std::is_same_v<Part, Engine> ||
                        std::is_same_v<Part, GridOptions> || std::is_same_v<Part, Folds> ||
-                       std::is_same_v<Part, Steps>;
+                       std::is_same_v<Part, Stages>;
   return made;
 }
 

@@ -10,7 +10,7 @@
 #include "idwgrid/options.hpp"
 #include "idwgrid/validation.hpp"
 #include "model/lengths.hpp"
-#include "model/steps.hpp"
+#include "model/stages.hpp"
 
 namespace idwgrid {
 
@@ -27,7 +27,7 @@ struct Settings {
   Engine engine;
   WriteOptions write;
   Folds folds;
-  Steps steps;
+  Stages stages;
 
   /// Model::band_powers are still to be fitted.
   bool fits_power = false;

@@ -111,9 +111,9 @@ void read_thin(Settings& all, const Words& words) {
   const std::string given = words.text();
   if (given == "none") return;
   // Blocks lie on the map, as cells do, so on the sphere a bare number is in degrees.
-  all.steps.thin_in_metres = given.find_first_not_of("0123456789.eE+- ") != std::string::npos;
-  all.steps.thin = all.steps.thin_in_metres ? words.length(form) : words.number(form);
-  if (!(all.steps.thin > 0 && std::isfinite(all.steps.thin))) words.refuse(form);
+  all.stages.thin_in_metres = given.find_first_not_of("0123456789.eE+- ") != std::string::npos;
+  all.stages.thin = all.stages.thin_in_metres ? words.length(form) : words.number(form);
+  if (!(all.stages.thin > 0 && std::isfinite(all.stages.thin))) words.refuse(form);
 }
 
 Clamp limits(const Words& words) {
@@ -242,16 +242,16 @@ std::vector<OptionRow> model_rows() {
      {read_thin, {}, true}}),
     {"transform", "log|bearing|rain|none", "log",
      "interpolate logarithms, degrees as directions, or wet gauges apart from dry ones",
-     field(&Steps::transform, one_of(Transform::none, {"none", "log", "bearing", "rain"}))},
+     field(&Stages::transform, one_of(Transform::none, {"none", "log", "bearing", "rain"}))},
     {"clamp", "MIN,MAX|none", "0,100",
      "limit the values; inf leaves an end open (default: a floor at 0 where the readings show one)",
-     field(&Steps::clamp, limits)},
+     field(&Stages::clamp, limits)},
     {"covariate", "[COL=]RASTER", "elev=dem.tif",
      "let the values vary with this raster, such as heights; COL has the points' own",
-     {field(&Steps::covariate, name).read}},
+     {field(&Stages::covariate, name).read}},
     {.name = "gradient", .value = "G", .example = "-0.0065",
      .help = "the change in value for one unit of the covariate (default: fitted for each band)",
-     .field = field(&Steps::gradients, one_gradient), .needs = "covariate"},
+     .field = field(&Stages::gradients, one_gradient), .needs = "covariate"},
     {"distance", "planar|sphere", "sphere",
      "how to measure (default: on the sphere for longitude and latitude)",
      field(&Model::distance, one_of(Distance::planar, {"planar", "sphere"}))},

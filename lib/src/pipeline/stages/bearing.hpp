@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numbers>
 
-#include "model/plane.hpp"
+#include "geometry/plane.hpp"
 
 namespace idwgrid {
 

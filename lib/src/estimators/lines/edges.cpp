@@ -1,0 +1,180 @@
+#include "estimators/lines/edges.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+#include <utility>
+
+#include "estimators/lines/root.hpp"
+#include "model/checks.hpp"
+
+namespace idwgrid::lines {
+namespace {
+
+/// `from` and `to` are in the points' coordinates. An edge without length is no part of a line.
+void add_edge(Position from, Position to, Edge edge, const Targets& targets,
+              std::vector<Edge>& edges) {
+  edge.start = targets.in_frame(from.x, from.y);
+  edge.end = targets.in_frame(to.x, to.y);
+  if (targets.metric().is_sphere()) {
+    const double east = std::remainder(to.x - from.x, 360);
+    edge.end.x += 360 * std::round((edge.start.x + east - edge.end.x) / 360);
+  }
+  if (edge.start != edge.end) edges.push_back(edge);
+}
+
+EdgeIndex::Nearest nearest_in_plane(const Edge& edge, const LocalMap& map) {
+  const Position start = map.offset(edge.start, 0);
+  const Position along = offset_between(start, map.offset(edge.end, 0));
+  const double towards = -(start.x * along.x + start.y * along.y);
+  const double share = towards > 0 ? std::min(towards / squared_distance({}, along), 1.0) : 0;
+  return {squared_distance({}, {start.x + share * along.x, start.y + share * along.y}),
+          {std::lerp(edge.start.x, edge.end.x, share), std::lerp(edge.start.y, edge.end.y, share)}};
+}
+
+EdgeIndex::Nearest nearest_on_sphere(const Edge& edge, const Metric& metric, const LocalMap& map,
+                                     Position target) {
+  constexpr double radians = std::numbers::pi / 180;
+  const Position along = offset_between(edge.start, edge.end);
+  const auto at = [&](double share) {
+    const double x = edge.start.x + share * along.x;
+    return Position{x + map.turn(x), edge.start.y + share * along.y};
+  };
+  // Of the haversine of the distance.
+  const double parallel = std::cos((metric.north() + target.y) * radians);
+  const auto slope = [&](double share) {
+    const Position offset = offset_between(target, at(share));
+    const double latitude = (metric.north() + at(share).y) * radians;
+    const double across = std::sin(offset.x * radians / 2);
+    return along.y * std::sin(offset.y * radians) +
+           parallel * (along.x * std::cos(latitude) * std::sin(offset.x * radians) -
+                       2 * along.y * std::sin(latitude) * across * across);
+  };
+  EdgeIndex::Nearest best;
+  const auto offer = [&](double share) {
+    const double squared = metric.squared(target, at(share));
+    if (squared < best.squared) best = {squared, at(share)};
+  };
+  offer(0);
+  offer(1);
+  // Within a degree, a line is straight enough to come nearest only once.
+  const double steps = std::ceil(std::max(std::abs(along.x), std::abs(along.y)));
+  double before = slope(0);
+  for (int step = 0; step < steps; ++step) {
+    const double after = slope((step + 1) / steps);
+    if (before < 0 && after >= 0) {
+      offer(root_of(slope, step / steps, before, (step + 1) / steps, after, 2e-15));
+    }
+    before = after;
+  }
+  return best;
+}
+
+Bounds box_of(const Edge& edge) {
+  return joined(box_at(edge.start), box_at(edge.end));
+}
+
+}  // namespace
+
+std::vector<Edge> edges_of(const std::vector<Line>& lines, const Targets& targets) {
+  std::vector<Edge> edges;
+  for (const Line& line : lines) {
+    for (std::size_t i = 1; i < line.x.size(); ++i) {
+      Edge edge;
+      if (line.z.size() == line.x.size()) edge.values = {line.z[i - 1], line.z[i]};
+      add_edge({line.x[i - 1], line.y[i - 1]}, {line.x[i], line.y[i]}, edge, targets, edges);
+    }
+  }
+  return edges;
+}
+
+std::vector<Edge> edges_of(const PointSet& points, const Band& band, const Targets& targets) {
+  std::vector<Edge> edges;
+  for (const auto& [from, to] : joined_points(points)) {
+    if (!takes_part(points, band, from) || !takes_part(points, band, to)) continue;
+    add_edge({points.x[from], points.y[from]}, {points.x[to], points.y[to]},
+             {.values = {band.values[from], band.values[to]},
+              .weight = points.weights.empty() ? 1 : points.weights[from],
+              .points = {from, to}},
+             targets, edges);
+  }
+  return edges;
+}
+
+EdgeIndex::EdgeIndex(std::vector<Edge> edges) : edges_(std::move(edges)) {
+  constexpr std::size_t longest_run = 6;
+  for (std::size_t i = 0; i < edges_.size(); ++i) {
+    if (i == 0 || i - starts_.back() == longest_run || edges_[i].start != edges_[i - 1].end) {
+      starts_.push_back(i);
+      run_boxes_.push_back(no_box);
+    }
+    run_boxes_.back() = joined(run_boxes_.back(), box_of(edges_[i]));
+  }
+  starts_.push_back(edges_.size());
+  if (edges_.empty()) return;
+
+  tree_ = Quadtree::of(
+      run_boxes_.size(), [&](std::size_t i) { return centre_of(run_boxes_[i]); }, 6, 1);
+  for (const Quadtree::Node& node : tree_->nodes()) {
+    Bounds& box = node_boxes_.emplace_back(no_box);
+    for (const Quadtree::Entry& entry : tree_->entries().subspan(node.first, node.size())) {
+      box = joined(box, run_boxes_[entry.index]);
+    }
+  }
+}
+
+bool EdgeIndex::find(const LocalMap& map, double reach,
+                     std::vector<std::span<const Edge>>& found) const {
+  found.clear();
+  if (!tree_) return true;
+  tree_->descend([&](const Quadtree::Node& node) {
+    const auto index = static_cast<std::size_t>(&node - tree_->nodes().data());
+    if (map.squared_gap(node_boxes_[index]) > reach * reach) return false;
+    if (!node.is_leaf()) return true;
+    for (const Quadtree::Entry& entry : tree_->entries().subspan(node.first, node.size())) {
+      if (map.squared_gap(run_boxes_[entry.index]) > reach * reach) continue;
+      found.push_back(run(entry.index));
+    }
+    return false;
+  });
+  std::ranges::sort(found, {}, [](std::span<const Edge> each) { return each.data(); });
+  return found.size() == run_boxes_.size();
+}
+
+EdgeIndex::Nearest EdgeIndex::nearest(const Metric& metric, Position target, double squared_reach,
+                                      std::size_t left_out) const {
+  Nearest best;
+  if (!tree_) return best;
+  const LocalMap map(metric, target);
+  const auto gap_to = [&](const Bounds& box) {
+    const double turn = map.turn(centre_of(box).x);
+    return metric.squared_gap(box_at({target.x - turn, target.y}), box);
+  };
+  const auto search = [&](const auto& deeper, const Quadtree::Node& node) -> void {
+    const auto entries = tree_->entries().subspan(node.first, node.is_leaf() ? node.size() : 0);
+    for (const Quadtree::Entry& entry : entries) {
+      if (gap_to(run_boxes_[entry.index]) > squared_reach) continue;
+      for (const Edge& edge : run(entry.index)) {
+        if (edge.needs(left_out) || gap_to(box_of(edge)) > squared_reach) continue;
+        const Nearest own = metric.is_sphere() ? nearest_on_sphere(edge, metric, map, target)
+                                               : nearest_in_plane(edge, map);
+        if (own.squared > squared_reach) continue;
+        best = own;
+        squared_reach = own.squared;
+      }
+    }
+    std::array<std::pair<double, std::uint32_t>, 4> children;
+    children.fill({HUGE_VAL, 0});
+    for (std::uint32_t child = node.first_child; child < node.last_child; ++child) {
+      children[child - node.first_child] = {gap_to(node_boxes_[child]), child};
+    }
+    std::ranges::sort(children);
+    for (const auto& [gap, child] : children) {
+      if (child > 0 && gap <= squared_reach) deeper(deeper, tree_->nodes()[child]);
+    }
+  };
+  search(search, tree_->nodes()[0]);
+  return best;
+}
+
+}  // namespace idwgrid::lines

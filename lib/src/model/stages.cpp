@@ -1,0 +1,26 @@
+#include "model/stages.hpp"
+
+#include "base/strings.hpp"
+#include "model/names.hpp"
+
+namespace idwgrid {
+
+std::vector<std::pair<std::string, std::string>> settings_of(const Stages& stages) {
+  std::vector<std::pair<std::string, std::string>> found;
+  if (stages.thin > 0) found.emplace_back("thin", spelled(stages.thin));
+  if (stages.transform != Transform::none)
+    found.emplace_back("transform", name_of(stages.transform));
+  if (stages.has_covariate()) found.emplace_back("covariate", stages.covariate);
+  std::string gradients;
+  for (const double each : stages.gradients)
+    gradients += (gradients.empty() ? "" : ",") + spelled(each);
+  if (!gradients.empty()) found.emplace_back("gradient", gradients);
+  if (const auto& clamp = stages.clamp) {
+    found.emplace_back("clamp", *clamp == Clamp{}
+                                    ? "none"
+                                    : spelled(clamp->lowest) + "," + spelled(clamp->highest));
+  }
+  return found;
+}
+
+}  // namespace idwgrid

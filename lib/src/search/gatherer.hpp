@@ -1,0 +1,96 @@
+// From the quadtree, the sites that any target in a box may select.
+//
+// Any `depth` sites serve as anchors. A point that is farther than all of them from each corner of
+// the box is farther from everywhere in it, because a bisector is a straight line or a great
+// circle. With a margin for ties it bends round the anchor, which keeps that true.
+#pragma once
+
+#include <array>
+#include <cmath>
+#include <vector>
+
+#include "search/sites.hpp"
+
+namespace idwgrid::neighbors {
+
+/// A linear function of a point's offset from a target.
+struct Form {
+  double x;
+  double y;
+
+  [[nodiscard]] double of(Position offset) const { return x * offset.x + y * offset.y; }
+  /// The most that it changes within these distances along x and y.
+  [[nodiscard]] double swing(Position half) const {
+    return std::abs(x) * half.x + std::abs(y) * half.y;
+  }
+};
+
+/// Where the points lie that compete for one limit: a sector, within the ellipse. The sphere has no
+/// such zones.
+struct Zone {
+  struct Side {
+    /// The distance from the sector's boundary, inwards.
+    Form inwards;
+    bool owns_boundary;
+  };
+
+  /// For every target in a box, or for any.
+  enum class For { every = -1, any = 1 };
+
+  /// One for each sector.
+  [[nodiscard]] static std::vector<Zone> all_of(const Selection& selection);
+
+  [[nodiscard]] bool is_everywhere() const { return sides.empty() && axes.empty(); }
+
+  /// False only where nothing in `points` is in the zone of those targets. For one point and every
+  /// target, it is true only where the point is.
+  [[nodiscard]] bool may_hold(const Bounds& points, For which, const Bounds& targets) const;
+
+  /// None, or two.
+  std::vector<Side> sides;
+  /// None, or two whose squares sum to 1 on the ellipse.
+  std::vector<Form> axes;
+  /// A point farther than this from a boundary is clear of the rules for rounding.
+  double margin = 0;
+};
+
+[[nodiscard]] inline Position half_sides(const Bounds& box) {
+  return {(box.east - box.west) / 2, (box.north - box.south) / 2};
+}
+
+/// The corners of a convex shape that holds the box, which on the sphere is under 90 degrees wide.
+[[nodiscard]] std::array<Position, 4> corners_around(const Bounds& box, const Metric& metric);
+
+/// False only where no point is within this squared distance of the box.
+[[nodiscard]] bool may_have_point_near(const Sites& sites, const Bounds& box, double squared);
+
+class Gatherer {
+ public:
+  Gatherer(const Sites& sites, const Selection& selection)
+      : sites_(sites), selection_(selection), metric_(sites.task().metric()) {}
+
+  /// Appends to `list` the `depth` nearest sites in each target's zone, their ties, and some
+  /// others. A depth of 0 takes all within reach. False where the list would pass `longest` points.
+  bool gather(const Bounds& box, const Zone& zone, std::size_t depth, std::size_t longest,
+              std::vector<std::uint32_t>& list);
+
+ private:
+  struct Anchor {
+    double squared;
+    std::uint32_t site;
+
+    bool operator<(const Anchor& other) const { return squared < other.squared; }
+  };
+
+  void find_anchors(const Quadtree::Node& node, const Bounds& box, const Zone& zone,
+                    std::size_t depth);
+
+  const Sites& sites_;
+  const Selection& selection_;
+  Metric metric_;
+  /// A heap of the nearest to the box's centre.
+  std::vector<Anchor> anchors_;
+  std::vector<const Quadtree::Node*> nodes_;
+};
+
+}  // namespace idwgrid::neighbors

@@ -1,0 +1,72 @@
+// The tree's parameters: the quickest that keep the tolerance, for one task on one processor.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "sums/tree/accuracy.hpp"
+#include "task/arithmetic.hpp"
+
+namespace idwgrid::tree {
+
+/// Cells on a side of the squares that are planned apart from each other.
+inline constexpr std::size_t tile_cells = 256;
+
+struct Design {
+  Arithmetic arithmetic;
+  /// Nodes on a box's side. 0 where far points are dropped instead of interpolated.
+  std::size_t order = 0;
+  Separation separation;
+  /// The share of the range that is set aside for rounding, where far points are interpolated.
+  double rounding = 0;
+  /// Points that are this many times as far as the nearest are dropped; 0 where none are.
+  double dropping_ratio = 0;
+  /// Cells on a side of the smallest boxes; for places, squared, the most that one holds.
+  std::size_t leaf_side = 0;
+  /// The most points in a leaf of the points' quadtree.
+  std::size_t leaf_points = 0;
+  /// Leaves may sum proxies too, which the kernels can't.
+  bool has_proxies_at_leaves = false;
+  double seconds = 0;
+
+  [[nodiscard]] std::size_t box_nodes() const { return order * order; }
+};
+
+/// Nothing where the tolerance allows no approximation.
+[[nodiscard]] std::optional<Design> design_for(const Task& task, const Processor& processor);
+
+/// For the host, where `dropping` would leave too many points: it also interpolates those.
+[[nodiscard]] std::optional<Design> interpolating_too(const Task& task, const Design& dropping);
+
+/// For the host's tree of equal boxes.
+struct LatticeDesign {
+  /// This is for the near points. The far ones always take double precision.
+  Arithmetic arithmetic;
+  /// The cells of the smallest boxes.
+  GridSize leaf;
+  /// Polynomials along a box's side.
+  std::size_t order = 0;
+  /// The most that a far point's weight may be off, as a share of itself.
+  double error = 0;
+  double seconds = 0;
+};
+
+/// Nothing where a lattice can't take the task.
+[[nodiscard]] std::optional<LatticeDesign> lattice_design_for(const Task& task);
+
+// The three ways in which the tree is summed, each in the file of its name.
+
+[[nodiscard]] std::unique_ptr<Evaluator> on_host(const Task& task, const Design& design);
+
+/// Null where the transfers can't keep the design's error.
+[[nodiscard]] std::unique_ptr<Evaluator> on_lattice(const Task& task, const LatticeDesign& design);
+
+[[nodiscard]] std::unique_ptr<Evaluator> on_device(const Task& task, const Design& design,
+                                                   const opencl::Device& device);
+
+/// The programs that on_device builds.
+[[nodiscard]] std::vector<opencl::Recipe> recipes(const Task& task, const Design& design,
+                                                  const opencl::Device& device);
+
+}  // namespace idwgrid::tree
