@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
@@ -14,7 +15,7 @@ from ._checks import refusal
 from ._crs import crs_from
 from ._errors import InputError, UsageError, warn
 from ._findings import checked_values
-from ._grid import Grid, axes_of, grid_like, has_degree_axes
+from ._grid import axes_of, grid_like, has_degree_axes
 from ._names import label_of
 from ._pickles import Stored
 from ._points import Points, column_of
@@ -38,23 +39,17 @@ class Pixels(Stored):
     def at(self, x: Floats, y: Floats, crs: CRS | None) -> Floats:
         """Bilinear. Where only the places or only the raster have a CRS, both are in it."""
         if crs is not None and self.crs is not None and crs != self.crs:
-            import pyproj
-
-            x, y = pyproj.Transformer.from_crs(crs, self.crs, always_xy=True).transform(x, y)
+            x, y = _transformer(crs, self.crs).transform(x, y)
         own = crs if self.crs is None else self.crs
         in_degrees = own is not None and own.is_geographic
         return _core.sample(self.values, self.transform, in_degrees, x, y)
 
-    def on(self, grid: Grid, crs: CRS | None) -> Floats:
-        """At the cells' centres, row after row."""
-        heights, x, y = np.empty(grid.shape), grid.x, grid.y
-        step = 1 + 2**18 // len(x)
-        for row in range(0, len(y), step):
-            east, north = np.meshgrid(x, y[row : row + step])
-            heights[row : row + step] = self.at(east.ravel(), north.ravel(), crs).reshape(
-                -1, len(x)
-            )
-        return heights.ravel()
+
+@functools.lru_cache(maxsize=16)
+def _transformer(source: CRS, target: CRS) -> Any:
+    import pyproj
+
+    return pyproj.Transformer.from_crs(source, target, always_xy=True)
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,16 +76,20 @@ class Covariate:
         else:
             raise UsageError(f"covariate has no heights for the {kind}s\nGive it a raster too.")
         found = np.isfinite(heights)
-        lacking = len(found) - found.sum()
-        if not found.any() or (kind == "point" and 2 * lacking > len(found)):
-            raise InputError(
-                f"covariate has no value at {lacking} of {len(found)} {kind}s\n"
-                "Check the CRS of a raster and of the points. Then give the points' own heights or "
-                "a raster that covers them, or leave those points out."
-            )
-        if lacking:
-            warn(f"skipped {lacking} of {len(found)} {kind}s where covariate has no value")
+        report_lacking(len(found) - int(found.sum()), len(found), kind)
         return replace(points, heights=heights).only(found)
+
+
+def report_lacking(lacking: int, total: int, kind: str = "point") -> None:
+    """Warns of the points without a covariate, or raises InputError where they are too many."""
+    if lacking == total or (kind == "point" and 2 * lacking > total):
+        raise InputError(
+            f"covariate has no value at {lacking} of {total} {kind}s\n"
+            "Check the CRS of a raster and of the points. Then give the points' own heights or "
+            "a raster that covers them, or leave those points out."
+        )
+    if lacking:
+        warn(f"skipped {lacking} of {total} {kind}s where covariate has no value")
 
 
 def covariate_from(given: Any, needs_raster: bool) -> Covariate | None:

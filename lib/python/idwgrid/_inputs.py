@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from . import _core
-from ._arrays import is_a
+from ._arrays import Floats, is_a
 from ._crs import crs_from
 from ._findings import Findings, checked, facts_from
 from ._lines import has_crs
@@ -103,14 +103,24 @@ def settings_for(
         points.x, points.y, values, points.lines
     )
     choices = settings_from(options, points.crs, job, has_contours=has_contours)
-    lines = {name: options.get(name) for name in ("barriers", "fixed", "breaklines")}
-    lines = {name: given for name, given in lines.items() if given is not None}
-    if lines and len(x := points.x[used := used_rows(points)]) > 0:
+    if lines_among(options) and len(x := points.x[used := used_rows(points)]) > 0:
         y = points.y[used]
-        # Lines in a known system may well lie far from one tile of a survey.
-        unplaced = [name for name, given in lines.items() if not has_crs(given)]
-        _core.check_lines(choices[0], (x.min(), y.min(), x.max(), y.max()), values[0], unplaced)
+        check_lines(choices[0], options, (x.min(), y.min(), x.max(), y.max()), values[0])
     return choices
+
+
+def lines_among(options: Mapping[str, Any]) -> list[str]:
+    names = "barriers", "fixed", "breaklines"
+    return [name for name in names if options.get(name) is not None]
+
+
+def check_lines(
+    settings: _core.Settings, options: Mapping[str, Any], bounds: Sequence[float], values: Floats
+) -> None:
+    """Against the points' bounds, and the values of their first band."""
+    # Lines in a known system may well lie far from one tile of a survey.
+    unplaced = [name for name in lines_among(options) if not has_crs(options[name])]
+    _core.check_lines(settings, bounds, values, unplaced)
 
 
 def used_rows(points: Points) -> Any:

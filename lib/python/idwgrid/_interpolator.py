@@ -5,7 +5,7 @@ from __future__ import annotations
 import copy
 import os
 import threading
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -47,7 +47,7 @@ class _LastGrid:
         self._locks: dict[int, threading.Lock] = {}
         self._kept: dict[int, tuple[object, _core.Raster]] = {}
 
-    def raster(self, surface: _core.SteppedSurface, grid: _core.Grid) -> _core.Raster:
+    def raster(self, surface: _core.Pipeline, grid: _core.Grid) -> _core.Raster:
         process, key = os.getpid(), (grid.west, grid.north, grid.cell, grid.size)
         with self._locks.setdefault(process, threading.Lock()):
             if process not in self._kept or self._kept[process][0] != key:
@@ -81,8 +81,8 @@ class Interpolator(Stored):
             "default extent": found.fault_where(sets_extent=True),
             "cell with a unit": found.fault_where(measures_lengths=True),
         }
-        # Those of earlier pickles do neither, and so still give the values that they gave.
-        self._checks_targets = self._leaves_out_groups = True
+        # Those of earlier pickles have the opposite, and so still give the values that they gave.
+        self._checks_targets, self._fits_on_all = True, False
         self._covariate = None
         if covariate := covariate_from(options.get("covariate"), needs_raster=True):
             points, self._covariate = covariate.measured(points, x, options), covariate.raster
@@ -101,20 +101,25 @@ class Interpolator(Stored):
         self._bounds = _core.bounds(points.x[used], points.y[used], settings)
 
     def _adopt(self, surface: _core.Surface, has_axis: bool) -> None:
-        self._unfitted = self._surface = surface
-        if self._fits_power:
-            self._surface = surface.with_best_powers(self._heights, self._leaves_out_groups)
-        self._stepped = _core.SteppedSurface(self._surface, self._heights)
-        self._last = _LastGrid()
-        self._bands, self._powers = tuple(surface.bands), tuple(self._surface.powers)
+        self._build(surface, (), self._fits_power)
+        self._pipeline.warn(self._fits_power)
+        self._bands = tuple(surface.bands)
         self._has_axis = has_axis or len(self._bands) > 1
 
+    def _build(self, surface: _core.Surface, gradients: Sequence[float], fits_power: bool) -> None:
+        fit = gradients, fits_power, self._fits_on_all
+        self._pipeline = _core.Pipeline(surface, self._heights, *fit)
+        self._powers = tuple(self._pipeline.powers)
+        self._gradients = tuple(self._pipeline.gradients)
+        self._surface = surface.with_powers(self._powers) if fits_power else surface
+        self._last = _LastGrid()
+
     def _state(self) -> State:
-        """The points are stored as the checks left them, and the powers as they were fitted."""
-        remade = ("_unfitted", "_surface", "_stepped", "_last")
+        """The points are stored as the checks left them, and what was fitted as it was."""
+        remade = ("_surface", "_pipeline", "_last")
         own = {name: each for name, each in vars(self).items() if name not in remade}
-        words, _, *others = self._unfitted.settings.arguments
-        return own | {"points": self._unfitted.points, "settings": (words, *others)}
+        words, _, *others = self._surface.settings.arguments
+        return own | {"points": self._surface.points, "settings": (words, *others)}
 
     def _restore(self, state: State) -> None:
         own = dict(state)
@@ -122,12 +127,9 @@ class Interpolator(Stored):
         x, y, names, values, weights, lines = own.pop("points")
         vars(self).update(own)
         settings = _core.Settings(words, _core.Job.grid, *others)
-        self._unfitted = _core.Surface(x, y, names, values, weights, settings, "keep", [], lines)
-        self._surface = self._unfitted
-        if self._fits_power:
-            self._surface = self._unfitted.with_powers(self._powers)
-        self._stepped = _core.SteppedSurface(self._surface, self._heights)
-        self._last = _LastGrid()
+        powers = self._powers if self._fits_power else ()
+        surface = _core.Surface(x, y, names, values, weights, settings, "keep", powers, lines)
+        self._build(surface, self._gradients, False)
 
     @property
     def crs(self) -> CRS | None:
@@ -147,7 +149,7 @@ class Interpolator(Stored):
     @property
     def gradients(self) -> tuple[float, ...]:
         """With `covariate`, the gradient of each value."""
-        return tuple(self._stepped.gradients)
+        return self._gradients
 
     def layout(self, **options: Any) -> Grid:
         """The grid that `extent`, `cell`, `size`, `snap` or `like` describe. Computes no cells."""
@@ -194,10 +196,9 @@ class Interpolator(Stored):
         window, part = window_in(whole, options.get("window"))
         dtype, checked = cell_type(options.get("dtype")), settings.verify
         grid = core_grid(whole)
-        raster = self._last.raster(self._stepped, grid)
+        raster = self._last.raster(self._pipeline, grid)
         cells = np.empty((len(self._bands), *part.shape), dtype)
-        heights = np.empty(0) if self._covariate is None else self._covariate.on(part, self._crs)
-        error = self._stepped.read(raster, window, cells, heights, checked)
+        error = self._pipeline.read(raster, window, cells, self._covariate_at, checked)
         if dtype == np.float32 and any(
             np.isinf(end.reduce(cells, axis=None)) for end in (np.fmin, np.fmax)
         ):
@@ -215,11 +216,13 @@ class Interpolator(Stored):
         x, y = self._places(x, y)
         located = ~(np.isnan(x) | np.isnan(y))
         at = x[located], y[located]
-        heights = np.empty(0) if self._covariate is None else self._covariate.at(*at, self._crs)
-        found = self._stepped.at(*at, heights)
+        found = self._pipeline.at(*at, self._covariate_at(*at))
         values = np.full((*x.shape, len(self._bands)), np.nan)
         values[located] = found.reshape(len(self._bands), -1).T
         return values if self._has_axis else values[..., 0]
+
+    def _covariate_at(self, x: Floats, y: Floats) -> Floats:
+        return np.empty(0) if self._covariate is None else self._covariate.at(x, y, self._crs)
 
     def _places(self, x: Any, y: Any = None) -> tuple[Floats, Floats]:
         if is_frame(x):
@@ -272,7 +275,7 @@ class Interpolator(Stored):
         power="auto" the powers are fitted anew. `missing` replaces that option for these values.
         """
         bands = self._new_bands(value, missing)
-        values, surface = bands.values, self._unfitted
+        values, surface = bands.values, self._surface.with_powers(())
         if self._unmerged is not None:
             x, y, weights = self._unmerged
             values = _core.Surface(

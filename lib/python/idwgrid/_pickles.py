@@ -88,15 +88,16 @@ def _interpolator_2_to_3(state: State) -> State:
     """Format 3 holds arrays and words instead of the extension's objects.
 
     It also checks its points, and the grids and places that it is given. Earlier points were not
-    checked, were flat unless their settings said otherwise, and had their powers fitted by leaving
-    out single points.
+    checked, were flat unless their settings said otherwise, and had no floor at 0. Their powers and
+    gradients were fitted on all of them, by leaving out single points.
     """
     surface = state["_unfitted"]
     dropped = ("_unfitted", "_surface", "_stepped", "_last", "_may_be_degrees")
     kept = {name: each for name, each in state.items() if name not in dropped}
     words, _, *others = surface.settings.arguments
     words = {"distance": "sphere" if surface.settings.on_sphere else "planar"} | words
-    unchecked = {"_faults": {}, "_checks_targets": False, "_leaves_out_groups": False}
+    words["clamp"] = "none"
+    unchecked = {"_faults": {}, "_checks_targets": False, "_fits_on_all": True, "_gradients": ()}
     return kept | unchecked | {"points": surface.points, "settings": (words, *others)}
 
 

@@ -50,6 +50,8 @@ class Weights(Stored):
         bands = self._surface._new_bands(value, missing)
         found = np.empty((len(bands.values), self._rows.targets))
         self._rows.apply(bands.values, found)
+        if np.isfinite(limits := self._surface._surface.settings.clamp).any():
+            np.clip(found, *limits, out=found)
         if isinstance(self._where, Grid):
             cells = found.reshape(-1, *self._where.shape)
             return Raster(

@@ -16,6 +16,7 @@
 #include <vector>
 
 #include "model/options/settings.hpp"
+#include "pipeline/fitting.hpp"
 
 void bind_options(nanobind::module_& module);
 void bind_interpolator(nanobind::module_& module);
@@ -53,6 +54,22 @@ struct Surface : Interpolator {
 
 /// The message, with options under their Python names.
 nb::str worded(const Error& error);
+void warn_of(const std::vector<Prose>& lines);
+
+/// `readings` summarise each band. The model says whether it is on the sphere.
+StageChain chain_of(const Stages& stages, Model model, const Engine& engine,
+                    std::vector<std::string> names, std::vector<PointSummary> readings);
+
+inline std::optional<PowerFit> power_fit_of(const Settings& settings) {
+  if (!settings.fits_power) return std::nullopt;
+  return PowerFit{settings.pools_power, settings.folds.leave_out};
+}
+
+inline std::vector<double> powers_of(const Model& model, std::size_t bands) {
+  std::vector<double> powers = model.band_powers;
+  powers.resize(bands, model.power);
+  return powers;
+}
 
 inline Window window_of(const std::array<std::size_t, 4>& parts) {
   return {parts[0], parts[1], parts[2], parts[3]};

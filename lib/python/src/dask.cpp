@@ -1,26 +1,66 @@
-// The library's tiler, for idwgrid.dask. What travels between workers is made of arrays and tuples.
-#include <nanobind/stl/pair.h>
+// The steps of Pipeline for points on disk, one by one, so that idwgrid.dask can run each over its
+// partitions. What travels between workers is made of arrays, bytes and tuples.
+#include <nanobind/stl/tuple.h>
 
+#include <algorithm>
 #include <cstring>
+#include <tuple>
 
+#include "analysis/trial.hpp"
 #include "bindings.hpp"
-#include "engine/tiler.hpp"
+#include "pipeline/pipeline.hpp"
 
 namespace idwgrid::python {
 namespace {
 
+/// Points, as rows of x, y, the weights, and then the bands.
 using Table = nb::ndarray<const double, nb::ndim<2>, nb::c_contig, nb::device::cpu>;
-using Counts4 = std::array<std::size_t, 4>;
+using WindowParts = std::array<std::size_t, 4>;
+/// A window, its discs, and whether it is crowded.
+using TileParts = std::tuple<WindowParts, nb::bytes, bool>;
 
-/// From rows of x, y, value and perhaps weight.
+std::span<const double> row_in(const Table& table, std::size_t row) {
+  return {table.data() + row * table.shape(1), table.shape(1)};
+}
+
 PointSet points_of(const Table& table) {
   const auto row = [&](std::size_t i) {
-    const double* first = table.data() + std::min(i, table.shape(0)) * table.shape(1);
-    return std::vector<double>(first, first + (i < table.shape(0) ? table.shape(1) : 0));
+    return std::vector<double>(row_in(table, i).begin(), row_in(table, i).end());
   };
-  PointSet points{.x = row(0), .y = row(1), .weights = row(3)};
-  points.bands.push_back({"", row(2)});
+  PointSet points{.x = row(0), .y = row(1)};
+  // The engine is quicker without weights.
+  if (std::ranges::any_of(row_in(table, 2), [](double weight) { return weight != 1; }))
+    points.weights = row(2);
+  for (std::size_t i = 3; i < table.shape(0); ++i) points.bands.push_back({"", row(i)});
   return points;
+}
+
+nb::object table_of(PointSet points) {
+  const std::size_t count = points.size();
+  std::vector<double> all = std::move(points.x);
+  all.reserve(count * (3 + points.bands.size()));
+  all.insert(all.end(), points.y.begin(), points.y.end());
+  all.insert(all.end(), points.weights.begin(), points.weights.end());
+  all.resize(3 * count, 1);
+  for (const Band& band : points.bands)
+    all.insert(all.end(), band.values.begin(), band.values.end());
+  return to_numpy(std::move(all)).cast().attr("reshape")(3 + points.bands.size(), count);
+}
+
+template <typename Change>
+nb::object changed(const Table& table, const Change& change) {
+  return table_of(interruptibly([&](const Progress&) { return change(points_of(table)); }));
+}
+
+/// `label(position)` for each of the table's points.
+template <typename Label>
+NumPyColumn labels_of(const Table& table, const Label& label) {
+  std::vector<double> labels(table.shape(1));
+  interruptibly([&](const Progress&) {
+    for (std::size_t i = 0; i < labels.size(); ++i)
+      labels[i] = static_cast<double>(label(Position{table(0, i), table(1, i)}));
+  });
+  return to_numpy(std::move(labels));
 }
 
 template <typename Record>
@@ -35,55 +75,226 @@ std::vector<Record> unpacked(const nb::bytes& bytes) {
   return records;
 }
 
-nb::list cut_block(const TileJob& job, const Table& block,
-                   const std::vector<std::pair<Counts4, nb::bytes>>& given) {
-  std::vector<RasterTile> tiles;
-  for (const auto& [window, discs] : given)
-    tiles.push_back({window_of(window), unpacked<Disc>(discs)});
-  nb::list pieces;
-  for (TilePiece& piece :
-       interruptibly([&](const Progress&) { return job.cut(points_of(block), tiles); })) {
-    PointSet points = std::move(piece.points);
-    for (const auto* row : {&points.y, &points.bands[0].values, &points.weights})
-      points.x.insert(points.x.end(), row->begin(), row->end());
-    const nb::object rows = to_numpy(std::move(points.x)).cast();
-    pieces.append(nb::make_tuple(rows.attr("reshape")(block.shape(0), points.y.size()),
-                                 packed(piece.proxies)));
+/// Merges duplicates, and lays out a covariate, which comes as the last band and merges by its mean.
+PointSet as_readings(PointSet points, const Settings& settings) {
+  const auto merged = [&](PointSet own, Duplicates rule) {
+    if (own.size() == 0 || settings.read.duplicates == Duplicates::keep) return own;
+    return merge_duplicates(std::move(own), rule, settings.engine.threads);
+  };
+  if (!settings.steps.has_covariate()) return merged(std::move(points), settings.read.duplicates);
+  const std::size_t last = points.bands.size() - 1;
+  const PointSet covariate = merged(band_of(points, last), Duplicates::mean);
+  std::vector<std::uint32_t> known;
+  for (std::uint32_t i = 0; i < points.size(); ++i) {
+    if (!std::isnan(points.bands[last].values[i])) known.push_back(i);
   }
-  return pieces;
+  points.bands.pop_back();
+  return with_covariate(merged(rows_of(points, known), settings.read.duplicates),
+                        covariate.bands[0].values);
 }
 
-template <typename Cell>
-void read_tile(const TileJob& job, const Counts4& window, const Table& points,
-               const nb::bytes& proxies, const CellArray<Cell>& cells) {
-  auto far = unpacked<std::array<double, 4>>(proxies);
-  interruptibly([&](const Progress& progress) {
-    job.read(window_of(window), job.surface_of({points_of(points), std::move(far)}),
-             std::span(cells.data(), cells.size()), progress);
+void bind_summaries(nb::module_& module) {
+  using Self = const PointSummary&;
+  nb::class_<PointSummary>(module, "Summary")
+      .def("__init__",
+           [](PointSummary* self, const nb::bytes& bytes) {
+             new (self) PointSummary(unpacked<PointSummary>(bytes).at(0));
+           })
+      .def("__reduce__",
+           [](Self self) {
+             return nb::make_tuple(nb::type<PointSummary>(),
+                                   nb::make_tuple(packed(std::vector{self})));
+           })
+      .def("__add__", [](PointSummary self, Self more) { return PointSummary(self += more); })
+      .def_ro("count", &PointSummary::count)
+      .def_prop_ro("bounds", [](Self self) {
+        const auto [west, south, east, north] = self.bounds;
+        return nb::make_tuple(west, south, east, north);
+      });
+  module.def(
+      "summaries", [](const Table& table) { return summaries_of(points_of(table)); }, WithoutGil());
+  module.def("as_readings", [](const ReadSettings& settings, const Table& table) {
+    return changed(table,
+                   [&](PointSet points) { return as_readings(std::move(points), settings); });
+  });
+  module.def("fitting_sample", [](const std::vector<PointSummary>& bands, const Table& table) {
+    return changed(table,
+                   [&](PointSet points) { return fitting_sample(std::move(points), bands); });
   });
 }
 
-void bind_tiles(nb::module_& module) {
+/// `powers` and `gradients` are empty until they are fitted.
+void construct_chain(StageChain* self, const ReadSettings& settings,
+                     const std::vector<std::string>& names,
+                     const std::vector<PointSummary>& readings, const std::vector<double>& powers,
+                     const std::vector<double>& gradients) {
+  if (const Prose reason = why_all_points(settings.model, settings.engine); !reason.empty()) {
+    throw UsageError(prose("the job can't be divided into tiles: ", reason,
+                           "\nChange that, or use ", OptionName{"idwgrid grid"}, "."));
+  }
+  Stages stages = settings.steps;
+  if (!gradients.empty()) stages.gradients = gradients;
+  Model model = settings.model;
+  model.band_powers = powers;
+  new (self) StageChain(chain_of(stages, model, settings.engine, names, readings));
+}
+
+/// Returns the powers and the gradients.
+nb::tuple fit_chain(const StageChain& open, const ReadSettings& settings, const Table& table) {
+  PointSet sample = points_of(table);
+  const StageChain chain = interruptibly([&](const Progress& progress) {
+    return fitted(open, sample, power_fit_of(settings), progress);
+  });
+  const StageInputs& job = chain.inputs();
+  if (settings.fits_power) {
+    sample.bands.resize(job.bands());
+    for (std::size_t i = 0; i < job.bands(); ++i) sample.bands[i].name = job.names[i];
+    warn_of(power_caveats(Interpolator(std::move(sample), job.model, job.engine)));
+  }
+  return nb::make_tuple(powers_of(job.model, job.bands()), job.stages.gradients);
+}
+
+template <typename Cell>
+void restore_cells(const StageChain& chain, const CellArray<double>& parts, const Column& covariate,
+                   const CellArray<Cell>& cells) {
+  chain.back({parts.data(), parts.size()}, cells.size() / cells.shape(0), span_of(covariate),
+             std::span(cells.data(), cells.size()));
+}
+
+void bind_chain(nb::module_& module) {
   using namespace nb::literals;
-  nb::class_<TileJob>(module, "TileJob")
-      .def("__init__",
-           [](TileJob* job, const ReadSettings& settings, const Grid& grid, std::size_t count,
-              const std::vector<double>& least, const std::vector<double>& most) {
-             new (job) TileJob(settings.model, settings.engine, settings.read.duplicates, grid,
-                               {count,
-                                {least[0], least[1], most[0], most[1]},
-                                least[2],
-                                most[2],
-                                least.size() > 3 ? most[3] / least[3] : 1});
+  using Self = const StageChain&;
+  nb::class_<StageChain>(module, "Chain")
+      .def("__init__", construct_chain)
+      .def_prop_ro("merges", [](Self self) { return self.merging() != nullptr; })
+      .def_prop_ro("is_open", &StageChain::is_open)
+      .def_prop_ro("changes_points", &StageChain::changes_points)
+      .def_prop_ro("changes_results", &StageChain::changes_results)
+      .def_prop_ro("gradients", [](Self self) { return self.inputs().stages.gradients; })
+      .def_prop_ro("without_points",
+                   [](Self self) {
+                     const Model& model = self.inputs().model;
+                     std::vector results = {std::nan("")};
+                     for (const Statistic each : model.statistics)
+                       results.push_back(each == Statistic::count && !model.max_gap ? 0 : results[0]);
+                     return results;
+                   })
+      .def("warn", [](Self self) { warn_of(self.notes()); })
+      .def("buckets",
+           [](Self self, std::size_t count, const Table& table) {
+             const Stage* stage = self.merging();
+             return labels_of(table, [&](Position at) {
+               return hash_of_group(stage != nullptr ? stage->group_of(at) : at) % count;
+             });
            })
-      .def_static("check_divisible",
-                  [](const ReadSettings& settings) {
-                    TileJob::check_divisible(settings.model, settings.engine);
-                  })
-      .def_prop_ro("has_proxies", [](const TileJob& job) { return job.proxy_gap().has_value(); })
+      .def("merged",
+           [](Self self, const Table& table) {
+             return changed(table, [&](PointSet points) { return self.merged(std::move(points)); });
+           })
+      .def("parts_of",
+           [](Self self, const Table& table) {
+             return changed(table,
+                            [&](PointSet points) { return self.parts_of(std::move(points)); });
+           })
+      .def("fitted", fit_chain)
+      .def("back", restore_cells<double>, "parts"_a, "covariate"_a, "cells"_a.noconvert(),
+           WithoutGil())
+      .def("back", restore_cells<float>, "parts"_a, "covariate"_a, "cells"_a.noconvert(),
+           WithoutGil())
+      .def("tile_job", [](Self self, const Grid& grid, bool anywhere,
+                          const std::vector<PointSummary>& parts, std::size_t part) {
+        const StageInputs& job = self.inputs();
+        return TileJob(model_of_band(self.model_of_parts(job.model, parts.size()), part), job.engine,
+                       grid, parts.at(part),
+                       anywhere ? TileJob::Wanted::anywhere : TileJob::Wanted::at_centres);
+      });
+}
+
+nb::list cut_block(const TileJob& job, const Table& block, const std::vector<TileParts>& given) {
+  std::vector<RasterTile> tiles;
+  for (const auto& [window, discs, is_crowded] : given)
+    tiles.push_back({window_of(window), unpacked<Disc>(discs), {}, is_crowded});
+  std::vector<TilePiece> cut(tiles.size() + (job.has_proxies() ? 1 : 0), {{.bands = {{}}}});
+  interruptibly([&](const Progress&) {
+    if (block.shape(1) == 0) return;
+    job.cut(points_of(block), tiles,
+            [&](std::size_t i, TilePiece piece) { cut.at(i) = std::move(piece); });
+  });
+  nb::list pieces;
+  for (TilePiece& piece : cut)
+    pieces.append(nb::make_tuple(table_of(std::move(piece.points)), packed(piece.proxies)));
+  return pieces;
+}
+
+/// At the `places`, which are rows of x and y, or else at the window's cells.
+template <typename Cell>
+void read_tile(const TileJob& job, const WindowParts& window, const std::optional<Table>& places,
+               const Table& points, const nb::bytes& proxies, const CellArray<Cell>& cells) {
+  std::vector<double> far = unpacked<double>(proxies);
+  interruptibly([&](const Progress& progress) {
+    const TileJob::Tile tile = job.tile_of({points_of(points), std::move(far)});
+    const std::span results(cells.data(), cells.size());
+    if (places) {
+      job.read(Places{row_in(*places, 0), row_in(*places, 1)}, tile, results, progress);
+    } else {
+      job.read(window_of(window), tile, results, progress);
+    }
+  });
+}
+
+/// What the reference is given for a job.
+struct ExactJob {
+  explicit ExactJob(const TileJob& job) : model(job.model()), targets(job.grid(), Metric(model, {})) {
+    model.statistics.clear();
+  }
+
+  Model model;
+  Targets targets;
+};
+
+void bind_tile_job(nb::module_& module) {
+  using namespace nb::literals;
+  using Self = const TileJob&;
+  using Cell = std::array<std::size_t, 2>;
+  nb::class_<TileJob>(module, "TileJob")
+      .def_prop_ro("has_proxies", &TileJob::has_proxies)
+      .def("blocks_holding",
+           [](Self self, const nb::bytes& given, const Table& table) {
+             const auto cuts = unpacked<BlockCut>(given);
+             return labels_of(
+                 table, [&](Position at) { return block_holding(cuts, self.placed(at.x, at.y)); });
+           })
+      .def("tiles_holding",
+           [](Self self, const std::vector<WindowParts>& tiles, const Table& places) {
+             std::size_t tile = 0;
+             return labels_of(places, [&](Position at) {
+               const Window cell = self.cell_at(at.x, at.y);
+               while (!holds(window_of(tiles[tile]), cell)) tile = (tile + 1) % tiles.size();
+               return tile;
+             });
+           })
       .def("cut", cut_block)
-      .def("read", read_tile<double>, "window"_a, "points"_a, "proxies"_a, "cells"_a.noconvert())
-      .def("read", read_tile<float>, "window"_a, "points"_a, "proxies"_a, "cells"_a.noconvert());
+      .def("read", read_tile<double>, "window"_a, "places"_a.none(), "points"_a, "proxies"_a,
+           "cells"_a.noconvert())
+      .def("read", read_tile<float>, "window"_a, "places"_a.none(), "points"_a, "proxies"_a,
+           "cells"_a.noconvert())
+      .def("condensed",
+           [](Self self, const Cell& cell, const Table& table) {
+             const ExactJob exact(self);
+             return changed(table, [&](const PointSet& points) {
+               return condensed(points, exact.model, exact.targets, {cell[0], cell[1], 1, 1});
+             });
+           })
+      .def("verify", [](Self self, const ReadSettings& settings, const Cell& cell, const Table& few,
+                        double found, bool is_float, std::size_t band) {
+        const ExactJob exact(self);
+        return ExactCell(points_of(few), exact.model, exact.targets, {cell[0], cell[1], 1, 1},
+                         settings.engine.tolerance)
+            .error_of(found, is_float, band);
+      });
+}
+
+void bind_tiler(nb::module_& module) {
   nb::class_<Tiler>(module, "Tiler")
       .def(
           "__init__",
@@ -93,20 +304,21 @@ void bind_tiles(nb::module_& module) {
           WithoutGil())
       .def_prop_ro("cuts", [](const Tiler& tiler) { return packed(tiler.cuts()); })
       .def_prop_ro("blocks", &Tiler::blocks)
-      .def("tiles", [](const Tiler& tiler, const Counts4& window) {
+      .def_prop_ro("most_points", &Tiler::most_points)
+      .def("tiles", [](Tiler& tiler, const WindowParts& window) {
         nb::list tiles;
         for (const RasterTile& tile : tiler.tiles(window_of(window))) {
           const auto [column, row, columns, rows] = tile.window;
           tiles.append(nb::make_tuple(nb::make_tuple(column, row, columns, rows),
-                                      packed(tile.discs), tile.blocks));
+                                      packed(tile.discs), tile.is_crowded, tile.blocks));
         }
         return tiles;
       });
-  module.def("blocks_holding", [](const nb::bytes& given, const Column& x, const Column& y) {
-    const auto cuts = unpacked<BlockCut>(given);
-    std::vector<double> blocks(x.size());
-    for (std::size_t i = 0; i < blocks.size(); ++i) blocks[i] = block_holding(cuts, {x(i), y(i)});
-    return to_numpy(std::move(blocks));
+  module.def("grid_around", [](const Edges& edges, bool on_sphere) {
+    return grid_around(bounds_from(edges), on_sphere);
+  });
+  module.def("spread_cells", [](const Grid& grid, const WindowParts& window, std::size_t count) {
+    return spread_cells(grid, window_of(window), count);
   });
 }
 
@@ -114,5 +326,8 @@ void bind_tiles(nb::module_& module) {
 }  // namespace idwgrid::python
 
 void bind_dask(nanobind::module_& module) {
-  idwgrid::python::bind_tiles(module);
+  idwgrid::python::bind_summaries(module);
+  idwgrid::python::bind_chain(module);
+  idwgrid::python::bind_tile_job(module);
+  idwgrid::python::bind_tiler(module);
 }

@@ -67,15 +67,9 @@ void construct_surface(Surface* self, const Column& x, const Column& y,
   new (self) Surface{interruptibly(make), nb::find(settings)};
 }
 
-void warn_of(const std::vector<Prose>& caveats) {
-  for (const Prose& caveat : caveats)
-    nb::module_::import_("idwgrid._errors").attr("warn")(worded(Error(caveat)));
-}
-
 Interpolator with_fitted_powers(const Readings& readings, const Settings& chosen) {
   Interpolator fitted = interruptibly([&](const Progress& progress) {
-    return with_best_powers(readings, chosen.stages, chosen.pools_power, progress,
-                            chosen.folds.leave_out);
+    return Pipeline(readings, chosen.steps, progress, power_fit_of(chosen)).readings();
   });
   warn_of(power_caveats(fitted));
   return fitted;
@@ -150,23 +144,13 @@ void bind_surface(nb::module_& module) {
                    })
       .def_prop_ro("bands", [](Self self) { return band_names_of(self); })
       .def_prop_ro("powers",
-                   [](Self self) {
-                     std::vector<double> powers = self.model().band_powers;
-                     powers.resize(self.points().bands.size(), self.model().power);
-                     return powers;
-                   })
+                   [](Self self) { return powers_of(self.model(), self.points().bands.size()); })
       .def_ro("settings", &Surface::settings)
       .def("with_powers",
            [](Self self, const std::vector<double>& powers) {
              Model model = self.model();
              model.band_powers = powers;
              return Surface{self.with(model, self.engine()), self.settings};
-           })
-      .def("with_best_powers",
-           [](Self self, const Column& heights, bool leaves_out_groups) {
-             Settings chosen = nb::cast<const ReadSettings&>(self.settings);
-             if (!leaves_out_groups) chosen.folds.leave_out = LeaveOut::points;
-             return Surface{with_fitted_powers({self, copy_of(heights)}, chosen), self.settings};
            })
       .def("with_values",
            [](Self self, const std::vector<std::string>& names, const std::vector<Column>& values) {

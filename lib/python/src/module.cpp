@@ -33,6 +33,11 @@ nb::str worded(const Error& error) {
   return nb::str(nb::module_::import_("idwgrid._errors").attr("worded")(Prose::of(error).parts));
 }
 
+void warn_of(const std::vector<Prose>& lines) {
+  for (const Prose& line : lines)
+    nb::module_::import_("idwgrid._errors").attr("warn")(worded(Error(line)));
+}
+
 }  // namespace idwgrid::python
 
 NB_MODULE(_core, module) {

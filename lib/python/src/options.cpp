@@ -66,6 +66,12 @@ void bind_settings(nb::module_& module) {
       .def_ro("arguments", &ReadSettings::arguments)
       .def_prop_ro("fits_power", [](Self self) { return self.fits_power; })
       .def_prop_ro("on_sphere", [](Self self) { return self.model.distance == Distance::sphere; })
+      .def_prop_ro("merges", [](Self self) { return self.read.duplicates != Duplicates::keep; })
+      .def_prop_ro("clamp",
+                   [](Self self) {
+                     const Clamp range = self.steps.clamp.value_or(Clamp{});
+                     return nb::make_tuple(range.lowest, range.highest);
+                   })
       .def_prop_ro("verify", [](Self self) { return self.write.verify; })
       .def_prop_ro("missing", [](Self self) { return self.read.missing; })
       .def(

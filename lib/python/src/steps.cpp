@@ -1,4 +1,6 @@
 // Values on grids and at places, with the steps around the engine. Python supplies the heights.
+#include "analysis/bilinear.hpp"
+#include "analysis/trial.hpp"
 #include "bindings.hpp"
 #include "model/names.hpp"
 #include "pipeline/bilinear.hpp"
@@ -7,12 +9,36 @@
 namespace idwgrid::python {
 namespace {
 
-void construct_steps(Pipeline* self, const Surface& surface, const Column& heights) {
-  const Stages& stages = surface.stages();
-  const auto make = [&](const Progress& progress) {
-    return Pipeline({surface, copy_of(heights)}, stages, progress);
-  };
-  new (self) Pipeline(interruptibly(make));
+/// Stored formats 1 and 2 were fitted on all their points, and by leaving out single ones.
+Pipeline fitted_on_all(const Readings& readings, const Stages& stages,
+                       std::optional<PowerFit> power, const Progress& progress) {
+  const Interpolator& surface = readings.surface;
+  const PointSet& points = surface.points();
+  std::vector<std::string> names;
+  for (const Band& band : points.bands) names.push_back(band.name);
+  const StageChain open =
+      chain_of(stages, surface.model(), surface.engine(), names, summaries_of(points));
+  if (power) power->leave_out = LeaveOut::points;
+  const PointSet all =
+      open.merged(stages.has_covariate() ? with_covariate(points, readings.covariate) : points);
+  const StageChain chain = fitted(open, all, power, progress);
+  return Pipeline({surface.with(chain.inputs().model, surface.engine()), readings.covariate},
+                  chain.inputs().stages, progress);
+}
+
+/// Any `gradients` are those of an earlier fit.
+void construct_pipeline(Pipeline* self, const Surface& surface, const Column& covariate,
+                        const std::vector<double>& gradients, bool fits_power, bool fits_on_all) {
+  const auto& settings = nb::cast<const ReadSettings&>(surface.settings);
+  Stages stages = settings.steps;
+  if (!gradients.empty()) stages.gradients = gradients;
+  const std::optional<PowerFit> power = fits_power ? power_fit_of(settings) : std::nullopt;
+  new (self) Pipeline(interruptibly([&](const Progress& progress) {
+    const Readings readings{surface, copy_of(covariate)};
+    return fits_on_all && (power || stages.fits_gradients())
+               ? fitted_on_all(readings, stages, power, progress)
+               : Pipeline(readings, stages, progress, power);
+  }));
 }
 
 /// Returns the worst error among `verified` cells of what is interpolated, where that is above 0.
@@ -23,8 +49,7 @@ std::optional<double> read_cells(const Pipeline& pipeline, const ComputedCells& 
                                  std::size_t verified) {
   const auto covariate_at = [&](std::span<const double> x, std::span<const double> y) {
     const nb::gil_scoped_acquire held;
-    return copy_of(nb::cast<Column>(
-        covariate(to_numpy({x.begin(), x.end()}), to_numpy({y.begin(), y.end()}))));
+    return copy_of(nb::cast<Column>(covariate(to_numpy({x.begin(), x.end()}), to_numpy({y.begin(), y.end()}))));
   };
   return interruptibly([&](const Progress& progress) {
     const Grid& grid = parts.source.grid;
@@ -58,18 +83,29 @@ NumPyColumn sample_array(
   return to_numpy(std::move(found));
 }
 
-void bind_stepped_surface(nb::module_& module) {
+void bind_pipeline(nb::module_& module) {
   using namespace nb::literals;
   using Self = const Pipeline&;
   nb::class_<ComputedCells>(module, "Raster").def_prop_ro("plan", [](const ComputedCells& cells) {
     const Plan plan = cells.plan();
     return nb::make_tuple(name_of(plan.method), plan.device, plan.double_precision, plan.advice);
   });
-  nb::class_<Pipeline>(module, "SteppedSurface")
-      .def("__init__", construct_steps)
+  nb::class_<Pipeline>(module, "Pipeline")
+      .def("__init__", construct_pipeline)
+      .def("warn",
+           [](Self self, bool has_fitted_power) {
+             if (has_fitted_power) warn_of(power_caveats(self.readings()));
+             warn_of(self.notes());
+           })
+      .def_prop_ro("powers",
+                   [](Self self) {
+                     const Interpolator& readings = self.readings();
+                     return powers_of(readings.model(), readings.points().bands.size());
+                   })
       .def_prop_ro("gradients", [](Self self) { return self.stages().gradients; })
       .def(
-          "on", [](Self self, const Grid& grid) { return self.on(grid); }, WithoutGil())
+          "on", [](Self self, const Grid& grid) { return self.on(grid); },
+          WithoutGil())
       .def("read", read_cells<double>, "raster"_a, "window"_a, "cells"_a.noconvert(), "covariate"_a,
            "verified"_a)
       .def("read", read_cells<float>, "raster"_a, "window"_a, "cells"_a.noconvert(), "covariate"_a,
@@ -84,8 +120,17 @@ void bind_stepped_surface(nb::module_& module) {
 }
 
 }  // namespace
+
+StageChain chain_of(const Stages& stages, Model model, const Engine& engine,
+                    std::vector<std::string> names, std::vector<PointSummary> readings) {
+  const bool on_sphere = model.distance == Distance::sphere;
+  if (!on_sphere) model.distance = Distance::planar;
+  return StageChain(
+      {stages, std::move(model), engine, on_sphere, std::move(names), std::move(readings)});
+}
+
 }  // namespace idwgrid::python
 
 void bind_steps(nanobind::module_& module) {
-  idwgrid::python::bind_stepped_surface(module);
+  idwgrid::python::bind_pipeline(module);
 }

@@ -11,9 +11,12 @@ namespace {
 
 template <typename Where>
 std::unique_ptr<KeptRows> keep_rows(const Surface& surface, const Where& where) {
-  const auto stages = settings_of(surface.stages());
-  if (!stages.empty()) {
-    throw UsageError(prose("weights can't be kept with ", OptionName{stages.front().first},
+  // Weights.apply clamps its results itself.
+  Stages stages = surface.steps();
+  stages.clamp.reset();
+  const auto steps = settings_of(stages);
+  if (!steps.empty()) {
+    throw UsageError(prose("weights can't be kept with ", OptionName{steps.front().first},
                            "\nLeave it out, or call with_values instead."));
   }
   return interruptibly([&](const Progress& progress) {
