@@ -37,9 +37,6 @@ class Mends(NamedTuple):
         """The x and the values, with NaN for each row and each value to leave out."""
         return _core.mended(x, y, values, weights, self) if any(self) else (x, values)
 
-    def of_band(self, band: int) -> Mends:
-        return self._replace(codes=self.codes[band : band + 1])
-
 
 @dataclass(frozen=True)
 class CrsFacts:

@@ -15,9 +15,8 @@ from . import _core
 from ._arrays import Floats
 from ._checks import refuse_unknown
 from ._covariate import covariate_from
-from ._crs import shared_crs
 from ._errors import InputError, UsageError
-from ._findings import check_places, checked_values, has_unit, refuse_swapped
+from ._findings import check_places, checked_values, has_unit
 from ._grid import (
     Grid,
     core_grid,
@@ -27,10 +26,17 @@ from ._grid import (
     raster_settings,
     window_in,
 )
-from ._inputs import checked_points, inputs_from, location_names, settings_for, used_rows
+from ._inputs import (
+    checked_points,
+    inputs_from,
+    location_names,
+    places_from,
+    settings_for,
+    used_rows,
+)
 from ._options import LAYOUT, RASTER, SURFACE
 from ._pickles import State, Stored
-from ._points import Bands, bands_from, is_frame, locations, shared_index
+from ._points import Bands, bands_from, shared_index
 from ._raster import Plan, Raster, cell_type
 from ._swath import swath_axes, swath_shape, unrolled
 from ._weights import Weights
@@ -225,13 +231,7 @@ class Interpolator(Stored):
         return np.empty(0) if self._covariate is None else self._covariate.at(x, y, self._crs)
 
     def _places(self, x: Any, y: Any = None) -> tuple[Floats, Floats]:
-        if is_frame(x):
-            shared_crs(self._crs, x.crs, "the places")
-        elif self._checks_targets:
-            refuse_swapped(*(x.columns[:2] if y is None and hasattr(x, "columns") else (x, y)))
-        x, y = locations(x, y)
-        if x.shape != y.shape:
-            raise InputError(f"the places' x has the shape {x.shape}, and their y {y.shape}")
+        x, y = places_from(self._crs, x, y, self._checks_targets)
         if self._checks_targets:
             check_places(self._surface.settings, self._bounds, x, y, "the set of places")
         return x, y

@@ -5,7 +5,7 @@ depth = idwgrid.dask.grid(points, value="depth", cell=2, neighbors=12, crs="EPSG
 depth.to_dataset().to_zarr("depth.zarr")
 """
 
-from ._grid import grid
+from ._calls import grid, predict
 from ._las import read_las
 
-__all__ = ["grid", "read_las"]
+__all__ = ["grid", "predict", "read_las"]

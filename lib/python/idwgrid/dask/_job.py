@@ -1,0 +1,149 @@
+"""Takes a call's points through the stages, as the core's Pipeline does with points on disk."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import dask.dataframe
+import numpy as np
+
+from .. import _core
+from .._arrays import Floats
+from .._checks import count, is_list, refusal
+from .._covariate import Pixels, covariate_from
+from .._crs import crs_from
+from .._findings import facts_from
+from .._inputs import check_lines, lines_among
+from .._options import settings_from
+from .._points import Bands
+from ._readings import Columns, bounds_of, checked_source, measured
+from ._source import Source, joined
+
+if TYPE_CHECKING:
+    from pyproj import CRS
+
+
+@dataclass(frozen=True)
+class Chain:
+    """What the core's chain of stages is made from, in a form that travels to the workers."""
+
+    settings: _core.Settings
+    names: Sequence[str] = ()
+    readings: Sequence[_core.Summary] = ()
+    powers: Sequence[float] = ()
+    gradients: Sequence[float] = ()
+
+    def core(self) -> _core.Chain:
+        return _core.Chain(self.settings, self.names, self.readings, self.powers, self.gradients)
+
+    def buckets(self, count: int, table: Floats) -> Floats:
+        return self.core().buckets(count, table)
+
+    def as_readings(self, table: Floats) -> Floats:
+        return _core.as_readings(self.settings, table)
+
+    def merged(self, table: Floats) -> Floats:
+        return self.core().merged(table)
+
+    def parts_of(self, table: Floats) -> Floats:
+        return self.core().parts_of(table)
+
+
+def _sample(bands: Sequence[_core.Summary], table: Floats) -> Floats:
+    return _core.fitting_sample(bands, table)
+
+
+def _sample_of_all(bands: Sequence[_core.Summary], tables: Sequence[Floats]) -> Floats:
+    return _sample(bands, joined(tables))
+
+
+class Job:
+    """The points of one call, once they are checked, merged, fitted and made into parts.
+
+    `crs` is for points that name none, and `purpose` is for the checks.
+    """
+
+    def __init__(
+        self,
+        points: Any,
+        columns: tuple[Any, Any, Any],
+        options: Mapping[str, Any],
+        crs: CRS | None,
+        **purpose: bool,
+    ) -> None:
+        x, y, value = columns
+        values: list[Any] = list(value) if is_list(value) else [value]
+        if not values:
+            raise refusal("value", value, "at least one column's name")
+        self.names = names = [str(name) for name in values]
+        self.crs = Bands(names, [], False).crs_among(crs, if_unnamed=True)
+        is_cloud = points._meta.attrs.get("is_cloud", False)
+        is_ground = points._meta.attrs.get("is_ground", False) and names == ["z"]
+        settings_in = partial(settings_from, options, has_cloud=is_cloud, is_ground=is_ground)
+        # A model that can't be divided is refused before any point is read.
+        Chain(*settings_in(self.crs)).core()
+        covariate = covariate_from(options.get("covariate"), needs_raster=True)
+        self.covariate: Pixels | None = covariate.raster if covariate else None
+
+        weight = options.get("weight")
+        labels = {"x": str(x), "y": str(y), "weight": str(weight or ""), "values": names}
+        nature = {"repeats_by_nature": is_cloud, "is_cloud": is_cloud}
+        facts = facts_from(options, self.crs, **labels, **nature, **purpose)
+        read = Columns(x, y, weight, values, covariate.column if covariate else None)
+        source, found = checked_source(points, read, facts, options.get("crs") is None)
+        if found.in_degrees:
+            self.crs = crs_from("EPSG:4326")
+        (self.settings,) = settings_in(self.crs)
+        if lines_among(options):
+            first, *others = source.survey.summaries[: len(names)]
+            edges = sum(others, first).bounds
+            check_lines(self.settings, options, edges, source.survey.samples[0][3])
+        if covariate:
+            source = measured(source, covariate, self.crs, options)
+
+        one = np.ones(1)
+        surface = _core.Surface(one, one, names, [one] * len(names), one, self.settings, "keep", [])
+        self.bands = surface.bands
+        self.has_axis = len(self.bands) > 1 or is_list(value)
+        usual = max(2_000_000, 100 * math.isqrt(source.survey.rows))
+        self.task_points = count("task_points", options.get("task_points", usual), 1000)
+        self._readings = self._as_readings(source)
+        self.count = self._readings.survey.rows
+        self.bounds = bounds_of(self._readings, len(names), self.settings)
+
+    def _as_readings(self, source: Source) -> Source:
+        chain = Chain(self.settings)
+        # Duplicates lie in one square of any thinning, so one shuffle serves both.
+        if self.settings.merges or chain.core().merges:
+            numbers = source.survey.rows * (3 + len(self.names))
+            buckets = 1 + numbers // (2 * self.task_points)
+            source = source.dealt(partial(chain.buckets, buckets), buckets)
+        if self.settings.merges or self.covariate is not None:
+            source = source.mapped(chain.as_readings)
+        return source
+
+    def parts(self) -> tuple[Chain, Source]:
+        """The fitted chain, and what the engine interpolates."""
+        source, bands = self._readings, len(self.names)
+        chain = Chain(self.settings, self.names, source.survey.summaries[:bands])
+        if chain.core().merges:
+            source = source.mapped(chain.merged)
+        if self.settings.fits_power or chain.core().is_open:
+            merged = source.survey.summaries[:bands]
+            sample = source.reduced(partial(_sample, merged), partial(_sample_of_all, merged))
+            powers, gradients = chain.core().fitted(self.settings, sample)
+            powers = powers if self.settings.fits_power else []
+            chain = replace(chain, powers=powers, gradients=gradients)
+        chain.core().warn()
+        return chain, source.mapped(chain.parts_of) if chain.core().changes_points else source
+
+
+def crs_named(points: Any, options: Mapping[str, Any]) -> CRS | None:
+    """By the options, or else by `read_las`."""
+    if not isinstance(points, dask.dataframe.DataFrame):
+        raise refusal("points", type(points), "a Dask DataFrame")
+    return crs_from(points._meta.attrs.get("crs") if options.get("crs") is None else options["crs"])
