@@ -182,7 +182,7 @@ def test_a_template_gives_its_own_coordinates():
 @pytest.mark.parametrize("kind", ["even", "lake"])
 def test_no_task_holds_most_of_the_points(monkeypatch, kind, model):
     sizes = []
-    joined, points_of = _tasks._joined, _tasks.points_of
+    joined, table_of = _tasks._joined, _tasks.table_of
 
     def measured_join(pieces):
         points, proxies = joined(pieces)
@@ -191,7 +191,7 @@ def test_no_task_holds_most_of_the_points(monkeypatch, kind, model):
         return points, proxies
 
     monkeypatch.setattr(_tasks, "_joined", measured_join)
-    monkeypatch.setattr(_tasks, "points_of", lambda b: sizes.append(len(b)) or points_of(b))
+    monkeypatch.setattr(_tasks, "table_of", lambda b: sizes.append(len(b)) or table_of(b))
     table = scene(kind, 400_000)
     options = GRID | {"task_points": 40_000, "device": "host", "cell": 10}
     idwgrid.dask.grid(dd.from_pandas(table, npartitions=3), **options, **model).compute()
@@ -206,6 +206,33 @@ def test_the_raster_is_lazy_and_lies_where_the_one_machine_raster_does():
     assert lazy.coords.identical(whole.coords)
 
 
+def test_a_window_is_that_part_of_the_whole():
+    points = dd.from_pandas(scene("lake", 3000), npartitions=2)
+    whole = idwgrid.dask.grid(points, **GRID, **SMALL, neighbors=3)
+    part = idwgrid.dask.grid(points, **GRID, **SMALL, neighbors=3, window=(3, 5, 20, 7), verify=4)
+    np.testing.assert_allclose(part, whole[5:12, 3:23], rtol=1e-6)
+    assert part.x.to_numpy().tolist() == whole.x[3:23].to_numpy().tolist()
+
+
+def test_verify_finds_a_tile_that_lost_its_points(monkeypatch):
+    monkeypatch.setattr(_tasks, "_joined", lambda _: (np.empty((4, 0)), b""))
+    points = dd.from_pandas(scene("even", 500), npartitions=2)
+    with pytest.raises(idwgrid.DeviceError, match="verification failed"):
+        idwgrid.dask.grid(points, **GRID, neighbors=3, verify=4).compute()
+
+
+def test_the_default_extent_goes_the_short_way_round():
+    table = pd.DataFrame({"lon": [179.0, -179.0, 179.5], "lat": [10.0, 11, 12], "z": [1.0, 2, 3]})
+    with pytest.warns(UserWarning, match="EPSG:4326"):
+        cells = idwgrid.dask.grid(dd.from_pandas(table, 2), x="lon", y="lat", cell=1)
+    assert cells.x.to_numpy().tolist() == [179.5, 180.5]
+
+
+def test_rain_on_a_dry_day_is_0():
+    points = dd.from_pandas(scene("even", 50).assign(z=0.0), npartitions=2)
+    assert (idwgrid.dask.grid(points, **GRID, transform="rain").to_numpy() == 0).all()
+
+
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
@@ -215,13 +242,11 @@ def test_the_raster_is_lazy_and_lies_where_the_one_machine_raster_does():
         ({"x": "none"}, "no point with a value"),
         ({"weight": "negative"}, "column 'negative' holds -1"),
         ({"neighbours": 3}, "Did you mean neighbors"),
-        ({"power": "auto"}, "fits no power"),
-        ({"crs": 4326}, "on the sphere"),
-        ({"sectors": 4, "per_sector": 1}, "Add a radius"),
-        ({"stats": "count"}, "stats only with"),
-        ({"tolerance": 0}, "no summaries"),
+        ({"sectors": 4, "per_sector": 1}, "sectors and no radius"),
+        ({"stats": "count"}, "stats needs every point"),
+        ({"tolerance": 0}, "tolerance under 1e-10"),
         ({"duplicates": "first"}, '"first"'),
-        ({"radius": 900, "task_points": 1000}, "a single cell may need"),
+        ({"radius": 900, "task_points": 1000}, "the smallest tile needs about"),
     ],
 )
 def test_what_cannot_be_done_is_refused_by_name(options, cause):
