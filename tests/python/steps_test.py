@@ -57,6 +57,39 @@ def test_a_fitted_gradient_is_taken_out_and_put_back():
     assert idwgrid.Interpolator(X, Y, Z, covariate=DEM * 0 + 7.1).gradients == (0,)
 
 
+def test_a_clamp_limits_grids_places_and_kept_weights():
+    plain = idw(distances(X, Y, *AT), Z, neighbors=6)
+    low, high = np.quantile(plain, [0.3, 0.7])
+    for clamp in ((low, high), (low, None), (-np.inf, high)):
+        wanted = np.clip(plain, *clamp)
+        surface = idwgrid.Interpolator(X, Y, Z, neighbors=6, clamp=clamp, **EXACT)
+        assert_close(surface.grid(extent=(0, 0, 100, 100), cell=20).values, wanted)
+        assert_close(surface.predict(*AT), wanted)
+        assert_close(surface.weights(at=tuple(AT)).apply(Z), wanted)
+
+
+def test_rain_is_0_where_the_dry_gauges_outweigh_the_wet():
+    rain = np.maximum(Z - np.median(Z), 0)
+    away, wet = distances(X, Y, *AT), rain > 0
+    amounts = idw(distances(X[wet], Y[wet], *AT), rain[wet])
+    wanted = np.where(idw(away, wet.astype(float)) < 0.5, 0, amounts)
+    assert_close(idwgrid.grid(X, Y, rain, transform="rain", **CELLS).values, wanted)
+
+
+def test_a_floor_at_0_is_announced_and_can_be_lifted():
+    snow = np.maximum(Z - np.median(Z), 0)
+    wanted = idw(distances(X, Y, *AT), snow + 0.01 * H) - 0.01 * height(*AT)
+    assert wanted.min() < 0
+    options = {"covariate": (H, DEM), "gradient": -0.01, **CELLS}
+    points = dask.dataframe.from_pandas(pd.DataFrame({"x": X, "y": Y, "z": snow, "h": H}), 2)
+    with pytest.warns(UserWarning, match="floor at 0; clamp='none' lifts it"):
+        assert_close(idwgrid.grid(X, Y, snow, **options).values, np.maximum(wanted, 0), 1e-9)
+    assert_close(idwgrid.grid(X, Y, snow, clamp="none", **options).values, wanted, 1e-9)
+    with pytest.warns(UserWarning, match="floor at 0"):
+        lazy = idwgrid.dask.grid(points, **options | {"covariate": ("h", DEM), "tolerance": 1e-10})
+    assert_close(lazy.to_numpy(), np.maximum(wanted, 0), 1e-8)
+
+
 def test_a_float32_cell_keeps_its_digits_beside_a_large_covariate():
     options = {"covariate": DEM + 1e7, "gradient": 1, **CELLS}
     wanted = idwgrid.grid(X, Y, Z, **options).values.astype("float32")
@@ -137,10 +170,3 @@ def test_points_with_the_same_entry_are_left_out_together():
     apart = np.where(names == names[:, None], np.inf, distances(X, Y, X, Y))
     for given in (names, pd.Series(names, dtype="category")):
         assert_close(idwgrid.validate(X, Y, Z, folds_by=given, **EXACT).predicted, idw(apart, Z))
-
-
-@pytest.mark.parametrize("step", [{"thin": 5}, {"transform": "log"}, {"covariate": DEM}])
-def test_dask_refuses_each_step_by_name(step):
-    points = dask.dataframe.from_pandas(pd.DataFrame({"x": X, "y": Y, "z": Z}), 1)
-    with pytest.raises(idwgrid.UsageError, match=next(iter(step))):
-        idwgrid.dask.grid(points, **step)

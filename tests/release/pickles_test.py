@@ -202,6 +202,12 @@ def test_a_pickle_of_a_later_format_asks_for_an_upgrade(monkeypatch, name):
         pickle.loads(stored)
 
 
+def test_an_earlier_interpolator_gets_no_floor():
+    surface = pickle.loads((FOLDER / "2" / "gradient.pickle").read_bytes())
+    dry = surface.with_values(np.zeros(len(Z)))
+    assert dry.grid(extent=EXTENT, cell=10).values.min() < 0
+
+
 if __name__ == "__main__":
     folder = FOLDER / str(_pickles.FORMAT)
     folder.mkdir()

@@ -63,9 +63,7 @@ def words_from(options: Mapping[str, Any]) -> dict[str, str]:
             words[row.name] = _word(given)
         elif name == "clamp":
             ends = zip(parts_of(name, given, 2, "(min, max)"), ("-inf", "inf"), strict=True)
-            words[name] = ",".join(
-                open_end if end is None else _word(end) for end, open_end in ends
-            )
+            words[name] = ",".join(other if end is None else _word(end) for end, other in ends)
         elif len(given) > 0:
             form = row.value.lower().split(",")
             if len(form) > 1 and all(map(str.isalnum, form)):

@@ -90,7 +90,7 @@ class _Graph:
             points, exact = self._parts.mapped(partial(band_of, part)), {}
             if cells:
                 steps = (partial(f, part, cells) for f in (tiling.condensed, tiling.condensed_all))
-                exact = dict(zip(cells, points.reduced(*steps), strict=True))  # type: ignore[arg-type]
+                exact = dict(zip(cells, points.reduced(*steps), strict=True))
             blocks = points.dealt(partial(tiling.blocks_holding, part, tiler.cuts), tiler.blocks)
             pieces, far = self._add_pieces(part, blocks.frame.to_delayed(), tiles)
             for n, tile in enumerate(tiles):

@@ -85,7 +85,7 @@ class Job:
         is_ground = points._meta.attrs.get("is_ground", False) and names == ["z"]
         settings_in = partial(settings_from, options, has_cloud=is_cloud, is_ground=is_ground)
         # A model that can't be divided is refused before any point is read.
-        Chain(*settings_in(self.crs)).core()
+        Chain(settings_in(self.crs)[0]).core()
         covariate = covariate_from(options.get("covariate"), needs_raster=True)
         self.covariate: Pixels | None = covariate.raster if covariate else None
 
