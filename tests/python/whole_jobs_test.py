@@ -48,7 +48,9 @@ class Job:
         flags = [
             f"--{name.replace('_', '-')}={','.join(map(str, np.ravel(given)))}"
             for name, given in (self.options | self.files).items()
+            if name != "value"
         ]
+        flags += [f"--value={name}" for name in self.options["value"]]
         line = [os.environ["IDWGRID_COMMAND"], command, "points.csv", *flags, *more, "--overwrite"]
         done = subprocess.run(line, cwd=self.folder, capture_output=True, text=True)
         assert done.returncode == 0, done.stderr

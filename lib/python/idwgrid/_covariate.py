@@ -115,7 +115,8 @@ def _is_raster(given: Any) -> bool:
 def _pixels(given: Any) -> Pixels:
     if isinstance(given, Raster):
         first = given.values.reshape(-1, *given.grid.shape)[0]
-        return Pixels(np.array(first, np.float64, order="C"), given.grid.transform, given.grid.crs)
+        values = np.array(first, np.float64, order="C")
+        return Pixels(values, given.grid.transform, crs_from(given.grid.crs))
     if is_a(given, "xarray", "DataArray"):
         return _pixels_of_xarray(given)
     values = floats("covariate", given.read(1, masked=True)) * given.scales[0] + given.offsets[0]

@@ -76,6 +76,8 @@ def _surface_of_format_1(*arguments: Any) -> _core.Surface:
 # Formats 1 and 2 look these classes up in the extension module. They also call its Settings and
 # Surface, which must therefore keep the order of their arguments, and make a _LastGrid.
 vars(_core).update(Model=SimpleNamespace, Engine=SimpleNamespace, Interpolator=_surface_of_format_1)
+# Format 2 also stores this object, which the migration drops.
+vars(_core).update(SteppedSurface=lambda *_: None)
 
 
 def _interpolator_1_to_2(state: State) -> State:

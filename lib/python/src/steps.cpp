@@ -32,7 +32,9 @@ void construct_pipeline(Pipeline* self, const Surface& surface, const Column& co
   const auto& settings = nb::cast<const ReadSettings&>(surface.settings);
   Stages stages = settings.steps;
   if (!gradients.empty()) stages.gradients = gradients;
-  const std::optional<PowerFit> power = fits_power ? power_fit_of(settings) : std::nullopt;
+  // The settings of stored format 1 don't say that the power is fitted.
+  std::optional<PowerFit> power;
+  if (fits_power) power = power_fit_of(settings).value_or(PowerFit{});
   new (self) Pipeline(interruptibly([&](const Progress& progress) {
     const Readings readings{surface, copy_of(covariate)};
     return fits_on_all && (power || stages.fits_gradients())
