@@ -99,7 +99,7 @@ def drawn_job(seed: int, count: int, folder: Path) -> Job:
         return 300 + 200 * u + 80 * np.sin(9 * v)
 
     u, v = survey(random, count)
-    table = located(u, v).assign(elev=height(u, v) + random.normal(size=len(u)))
+    table = located(u, v).assign(elev=height(u, v) + np.sin(1e4 * u))
     transform = ("none", "log", "rain", "none", "bearing")[seed % 5]
     options: Options = {"crs": crs, "device": "host", "tolerance": 1e-9, "missing": "none"}
     options |= {"transform": transform, "value": ["a", "b"][: 1 + now_and_then(2)]}
@@ -111,7 +111,8 @@ def drawn_job(seed: int, count: int, folder: Path) -> Job:
     if now_and_then(3):
         table["w"], options["weight"] = random.choice([0, 0.5, 1, 3], len(u)), "w"
     if now_and_then(3):
-        options["thin"] = side * 0.6 / np.sqrt(count)
+        # Thinning must leave a large survey too large for memory.
+        options["thin"] = side * (0.6 if count < 10_000 else 0.15) / np.sqrt(count)
     models: list[Options] = [
         {"power": 3},
         {"neighbors": int(random.integers(1, 12))},

@@ -75,7 +75,8 @@ std::vector<Record> unpacked(const nb::bytes& bytes) {
   return records;
 }
 
-/// Merges duplicates, and lays out a covariate, which comes as the last band and merges by its mean.
+/// Merges duplicates, and lays out a covariate, which comes as the last band and merges by its
+/// mean.
 PointSet as_readings(PointSet points, const Settings& settings) {
   const auto merged = [&](PointSet own, Duplicates rule) {
     if (own.size() == 0 || settings.read.duplicates == Duplicates::keep) return own;
@@ -171,14 +172,15 @@ void bind_chain(nb::module_& module) {
       .def_prop_ro("changes_points", &StageChain::changes_points)
       .def_prop_ro("changes_results", &StageChain::changes_results)
       .def_prop_ro("gradients", [](Self self) { return self.inputs().stages.gradients; })
-      .def_prop_ro("without_points",
-                   [](Self self) {
-                     const Model& model = self.inputs().model;
-                     std::vector results = {std::nan("")};
-                     for (const Statistic each : model.statistics)
-                       results.push_back(each == Statistic::count && !model.max_gap ? 0 : results[0]);
-                     return results;
-                   })
+      .def_prop_ro(
+          "without_points",
+          [](Self self) {
+            const Model& model = self.inputs().model;
+            std::vector results = {std::nan("")};
+            for (const Statistic each : model.statistics)
+              results.push_back(each == Statistic::count && !model.max_gap ? 0 : results[0]);
+            return results;
+          })
       .def("warn", [](Self self) { warn_of(self.notes()); })
       .def("buckets",
            [](Self self, std::size_t count, const Table& table) {
@@ -204,8 +206,8 @@ void bind_chain(nb::module_& module) {
       .def("tile_job", [](Self self, const Grid& grid, bool anywhere,
                           const std::vector<PointSummary>& parts, std::size_t part) {
         const StageInputs& job = self.inputs();
-        return TileJob(model_of_band(self.model_of_parts(job.model, parts.size()), part), job.engine,
-                       grid, parts.at(part),
+        return TileJob(model_of_band(self.model_of_parts(job.model, parts.size()), part),
+                       job.engine, grid, parts.at(part),
                        anywhere ? TileJob::Wanted::anywhere : TileJob::Wanted::at_centres);
       });
 }
@@ -244,7 +246,8 @@ void read_tile(const TileJob& job, const WindowParts& window, const std::optiona
 
 /// What the reference is given for a job.
 struct ExactJob {
-  explicit ExactJob(const TileJob& job) : model(job.model()), targets(job.grid(), Metric(model, {})) {
+  explicit ExactJob(const TileJob& job)
+      : model(job.model()), targets(job.grid(), Metric(model, {})) {
     model.statistics.clear();
   }
 

@@ -51,7 +51,8 @@ std::optional<double> read_cells(const Pipeline& pipeline, const ComputedCells& 
                                  std::size_t verified) {
   const auto covariate_at = [&](std::span<const double> x, std::span<const double> y) {
     const nb::gil_scoped_acquire held;
-    return copy_of(nb::cast<Column>(covariate(to_numpy({x.begin(), x.end()}), to_numpy({y.begin(), y.end()}))));
+    return copy_of(nb::cast<Column>(
+        covariate(to_numpy({x.begin(), x.end()}), to_numpy({y.begin(), y.end()}))));
   };
   return interruptibly([&](const Progress& progress) {
     const Grid& grid = parts.source.grid;
@@ -106,8 +107,7 @@ void bind_pipeline(nb::module_& module) {
                    })
       .def_prop_ro("gradients", [](Self self) { return self.stages().gradients; })
       .def(
-          "on", [](Self self, const Grid& grid) { return self.on(grid); },
-          WithoutGil())
+          "on", [](Self self, const Grid& grid) { return self.on(grid); }, WithoutGil())
       .def("read", read_cells<double>, "raster"_a, "window"_a, "cells"_a.noconvert(), "covariate"_a,
            "verified"_a)
       .def("read", read_cells<float>, "raster"_a, "window"_a, "cells"_a.noconvert(), "covariate"_a,
