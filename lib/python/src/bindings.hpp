@@ -20,7 +20,7 @@
 
 void bind_options(nanobind::module_& module);
 void bind_interpolator(nanobind::module_& module);
-void bind_steps(nanobind::module_& module);
+void bind_stages(nanobind::module_& module);
 void bind_checks(nanobind::module_& module);
 void bind_dask(nanobind::module_& module);
 void bind_weights(nanobind::module_& module);

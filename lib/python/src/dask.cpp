@@ -6,9 +6,9 @@
 #include <cstring>
 #include <tuple>
 
-#include "analysis/trial.hpp"
 #include "bindings.hpp"
 #include "pipeline/pipeline.hpp"
+#include "pipeline/validation/trial.hpp"
 
 namespace idwgrid::python {
 namespace {
@@ -82,7 +82,7 @@ PointSet as_readings(PointSet points, const Settings& settings) {
     if (own.size() == 0 || settings.read.duplicates == Duplicates::keep) return own;
     return merge_duplicates(std::move(own), rule, settings.engine.threads);
   };
-  if (!settings.steps.has_covariate()) return merged(std::move(points), settings.read.duplicates);
+  if (!settings.stages.has_covariate()) return merged(std::move(points), settings.read.duplicates);
   const std::size_t last = points.bands.size() - 1;
   const PointSet covariate = merged(band_of(points, last), Duplicates::mean);
   std::vector<std::uint32_t> known;
@@ -133,7 +133,7 @@ void construct_chain(StageChain* self, const ReadSettings& settings,
     throw UsageError(prose("the job can't be divided into tiles: ", reason,
                            "\nChange that, or use ", OptionName{"idwgrid grid"}, "."));
   }
-  Stages stages = settings.steps;
+  Stages stages = settings.stages;
   if (!gradients.empty()) stages.gradients = gradients;
   Model model = settings.model;
   model.band_powers = powers;

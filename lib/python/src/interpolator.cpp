@@ -69,7 +69,7 @@ void construct_surface(Surface* self, const Column& x, const Column& y,
 
 Interpolator with_fitted_powers(const Readings& readings, const Settings& chosen) {
   Interpolator fitted = interruptibly([&](const Progress& progress) {
-    return Pipeline(readings, chosen.steps, progress, power_fit_of(chosen)).readings();
+    return Pipeline(readings, chosen.stages, progress, power_fit_of(chosen)).readings();
   });
   warn_of(power_caveats(fitted));
   return fitted;

@@ -47,7 +47,7 @@ NB_MODULE(_core, module) {
   module.attr("__version__") = IDWGRID_WHEEL_VERSION;
   bind_options(module);
   bind_interpolator(module);
-  bind_steps(module);
+  bind_stages(module);
   bind_checks(module);
   bind_dask(module);
   bind_weights(module);

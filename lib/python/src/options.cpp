@@ -69,7 +69,7 @@ void bind_settings(nb::module_& module) {
       .def_prop_ro("merges", [](Self self) { return self.read.duplicates != Duplicates::keep; })
       .def_prop_ro("clamp",
                    [](Self self) {
-                     const Clamp range = self.steps.clamp.value_or(Clamp{});
+                     const Clamp range = self.stages.clamp.value_or(Clamp{});
                      return nb::make_tuple(range.lowest, range.highest);
                    })
       .def_prop_ro("verify", [](Self self) { return self.write.verify; })

@@ -12,11 +12,11 @@ namespace {
 template <typename Where>
 std::unique_ptr<KeptRows> keep_rows(const Surface& surface, const Where& where) {
   // Weights.apply clamps its results itself.
-  Stages stages = surface.steps();
+  Stages stages = surface.stages();
   stages.clamp.reset();
-  const auto steps = settings_of(stages);
-  if (!steps.empty()) {
-    throw UsageError(prose("weights can't be kept with ", OptionName{steps.front().first},
+  const auto given = settings_of(stages);
+  if (!given.empty()) {
+    throw UsageError(prose("weights can't be kept with ", OptionName{given.front().first},
                            "\nLeave it out, or call with_values instead."));
   }
   return interruptibly([&](const Progress& progress) {

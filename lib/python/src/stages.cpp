@@ -1,10 +1,9 @@
-// Values on grids and at places, with the steps around the engine. Python supplies the heights.
-#include "analysis/bilinear.hpp"
-#include "analysis/trial.hpp"
+// Values on grids and at places, with the stages around the engine. Python supplies the covariate.
 #include "bindings.hpp"
 #include "model/names.hpp"
 #include "pipeline/bilinear.hpp"
 #include "pipeline/pipeline.hpp"
+#include "pipeline/validation/trial.hpp"
 
 namespace idwgrid::python {
 namespace {
@@ -30,7 +29,7 @@ Pipeline fitted_on_all(const Readings& readings, const Stages& stages,
 void construct_pipeline(Pipeline* self, const Surface& surface, const Column& covariate,
                         const std::vector<double>& gradients, bool fits_power, bool fits_on_all) {
   const auto& settings = nb::cast<const ReadSettings&>(surface.settings);
-  Stages stages = settings.steps;
+  Stages stages = settings.stages;
   if (!gradients.empty()) stages.gradients = gradients;
   // The settings of stored format 1 don't say that the power is fitted.
   std::optional<PowerFit> power;
@@ -133,6 +132,6 @@ StageChain chain_of(const Stages& stages, Model model, const Engine& engine,
 
 }  // namespace idwgrid::python
 
-void bind_steps(nanobind::module_& module) {
+void bind_stages(nanobind::module_& module) {
   idwgrid::python::bind_pipeline(module);
 }
