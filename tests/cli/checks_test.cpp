@@ -272,6 +272,8 @@ TEST_CASE("unlike things aren't averaged") {
   job.write("wind.csv", "x,y,wind_direction\n100,200,350\n140,260,10\n");
   job.stops("./wind.csv", "--transform=none");
   job.gives("./wind.csv --transform=none", 180);
+  job.stops("./wind.csv", "--transform=bearing");
+  job.gives("./wind.csv --transform=bearing", 0);
 
   job.write("two.csv", "x,y,z\n" + four_rows + "100,200,25\n110,260,26\n130,220,29\n150,250,24\n");
   job.stops("./two.csv", "most locations have several different values");

@@ -1,4 +1,5 @@
 // Thinning, covariates and transforms, from files to files.
+#include <algorithm>
 #include <cmath>
 
 #include "cli/places_job.hpp"
@@ -170,6 +171,66 @@ TEST_CASE("thinning mends ship tracks, and heights mend mountain temperatures", 
   CHECK(rmse("surfaces/baja_fit.csv", "--thin 4000 --neighbors 16 --against " +
                                           data_file("surfaces/baja_test.csv").string()) <= 255);
   CHECK(rmse("tables/colorado_spring.csv", "--value tmax --neighbors 12 --covariate elev") <= 0.76);
+}
+
+TEST_CASE("rain is 0 where the wet gauges have under half of the weight") {
+  const PlacesJob job;
+  job.write("rain.csv", "x,y,z\n0,0,0\n4,0,10\n6,0,30\n");
+  job.write("at.csv", "x,y\n1,0\n3,0\n");
+  const std::string line = "predict ./rain.csv --at ./at.csv --transform rain" + on_the_host;
+  // At 3 the weights are 1/9, 1 and 1/9, and the wet ones give (10 + 30 / 9) / (1 + 1 / 9).
+  check_columns_agree(csv_column(job.table(line), 2), {0, 12});
+  // The dry gauge counts towards a limit that the wet ones alone would miss.
+  check_columns_agree(csv_column(job.table(line + "--min-points 3"), 2), {0, 12});
+
+  job.write("rain.csv", "x,y,z\n0,0,0\n4,0,10\n6,0,30\n9,0,-1\n");
+  job.check_refused(line + "-o ./new.csv", 1, "--missing=-1");
+  check_columns_agree(csv_column(job.table(line + "--missing=-1"), 2), {0, 12});
+}
+
+TEST_CASE("a covariate takes no value below 0 where several readings are 0, unless asked to") {
+  const PlacesJob job;
+  job.write("dem.asc", small_dem);
+  job.write("at.csv", "x,y\n0.5,0.5\n");
+  const std::string line =
+      "predict ./wet.csv --at ./at.csv --value z --covariate ./dem.asc --gradient 1 --power 0" +
+      on_the_host;
+  const auto value_with = [&](const std::string& more) {
+    return csv_column(job.table(line + more), 2);
+  };
+  // The readings' mean is 1 at a mean height of 20, and the place's height is 5.
+  job.write("wet.csv", "x,y,z\n1.5,0.5,0\n2,0.5,0\n2.5,0.5,3\n");
+  check_columns_agree(value_with(""), {0});
+  check_columns_agree(value_with("--clamp none"), {-14});
+  check_columns_agree(value_with("--clamp=-5,inf"), {-5});
+  check_columns_agree(value_with("--clamp=-50,-20"), {-20});
+  job.check_refused(line + "--clamp 3,1 -o ./new.csv", 2, "the lower one first");
+
+  job.write("wet.csv", "x,y,z\n1.5,0.5,0\n2,0.5,1\n2.5,0.5,2\n");
+  check_columns_agree(value_with(""), {-14});
+}
+
+TEST_CASE("a code in the covariate's column is left out like one among the values") {
+  const GridJob job(stations + "2,0.5,-9999,20,20\n");
+  const std::string dem = job.folder().write("dem.asc", small_dem);
+  const CPLJSONObject json =
+      summary(job.run("--value t --json --like " + dem + " --covariate h=" + dem + on_the_host));
+  CHECK(json.GetInteger("points") == 4);
+  check_columns_agree({json.GetArray("gradients")[0].ToDouble()}, {-0.5});
+}
+
+TEST_CASE("Colorado's precipitation has a floor at 0, with the terrain as covariate", "[.data]") {
+  const PlacesJob job;
+  const auto least = [&](const std::string& more) {
+    const std::string dem = data_file("surfaces/colorado_dem.tif").string();
+    REQUIRE(job.run("grid --value ppt --device host --overwrite -o ./out.tif" + more,
+                    {data_file("tables/colorado_1994_02.csv").string(), "--like", dem,
+                     "--covariate", "elev=" + dem})
+                .status == 0);
+    return std::ranges::min(RasterFile(job / "out.tif").cells(1));
+  };
+  CHECK(least("") == 0);
+  CHECK(least(" --clamp none") < -10);
 }
 
 }  // namespace idwgrid::test

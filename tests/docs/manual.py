@@ -18,6 +18,7 @@ LEFT_OUT = [
     ("samples/README.md", "cmake", "They need an installed library; .ci/package does the same."),
     ("docs/contributing/benchmarks.md", "", "They take minutes, and need real data and peers."),
     ("docs/contributing/testing.md", "", "They build or run the tests themselves."),
+    ("docs/contributing/start.md", "", "They build or run the tests themselves."),
     ("docs/qgis.md", "qgis_process", "They need QGIS, so tests/qgis/provider_test.py runs them."),
 ]
 

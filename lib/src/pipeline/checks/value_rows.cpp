@@ -291,11 +291,10 @@ void directions(const PointFacts& facts, Findings& found) {
     if (low < -180 || high > 360 || high - low <= 180 ||
         quantity_named(facts.values[band]) != Quantity::direction)
       continue;
-    throw InputError(prose(
-        about(facts), band_name(facts, band), " seems to hold directions, from ", low, " to ", high,
-        ", and the average of 350 and 10 would be 180\nGrid their sines and cosines as two "
-        "columns. If they are plain numbers, pass ",
-        "transform"_option, "=none."));
+    throw InputError(prose(about(facts), band_name(facts, band), " seems to hold directions, from ",
+                           low, " to ", high, ", and the average of 350 and 10 would be 180\nPass ",
+                           "transform"_option, "=bearing. If they are plain numbers, pass ",
+                           "transform"_option, "=none."));
   }
 }
 
