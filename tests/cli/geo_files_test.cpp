@@ -9,7 +9,7 @@
 namespace idwgrid::test {
 namespace {
 
-const std::string four_rows = "x,y,z\n100,200,5\n110,260,6\n130,220,9\n150,250,4\n";
+const std::string four_points_table = "x,y,z\n100,200,5\n110,260,6\n130,220,9\n150,250,4\n";
 const std::string four_features = geojson({{"POINT Z (100 200 5)"},
                                            {"POINT Z (110 260 6)"},
                                            {"POINT Z (130 220 9)"},
@@ -45,7 +45,7 @@ TEST_CASE("an archive with one file of points gives that file's raster, by any o
   const std::string cloud =
       LasFile{{{100, 200, 5}, {110, 260, 6}, {130, 220, 9}, {150, 250, 4}}}.bytes();
   pack(zip("table.zip/README.txt"), "Surveyed in May");
-  pack(zip("table.zip/data/p.csv"), four_rows);
+  pack(zip("table.zip/data/p.csv"), four_points_table);
   pack(zip("table.zip/__MACOSX/data/._p.csv"), "?");
   pack(zip("cloud.zip/p.las"), cloud);
   pack("/vsigzip/" + job / "p.las.gz", cloud);
@@ -56,7 +56,7 @@ TEST_CASE("an archive with one file of points gives that file's raster, by any o
     pack(zip("shapes.zip/folder/" + part), contents(job / part));
   pack(zip("package.zip/p.gpkg"),
        contents(translated(four_features, job / "p.gpkg", "-nln wells")));
-  job.write("p.txt", four_rows);
+  job.write("p.txt", four_points_table);
 
   for (const std::string& input :
        Words{"./table.zip", zip("table.zip"), zip("table.zip/data/p.csv"), "./table.zip/data/p.csv",
@@ -73,7 +73,7 @@ TEST_CASE("an archive with one file of points gives that file's raster, by any o
 TEST_CASE("an archive's several files are listed by names that work, and it is never overwritten") {
   const FilesJob job;
   const std::string folder = "/vsizip/" + job / "two.zip";
-  pack(folder + "/a.csv", four_rows);
+  pack(folder + "/a.csv", four_points_table);
   pack(folder + "/b.csv", "x,y,z\n0,0,1\n");
   const Outcome refused = job.run("./two.zip");
   CHECK(refused.status == 1);
@@ -116,7 +116,7 @@ TEST_CASE("a file that holds no points is named for what it is") {
 TEST_CASE("a GeoTIFF is named as a raster, and a table is not for its title") {
   const FilesJob job;
   for (const std::string title : {"{\"site\": 4}\n", "<Survey of May>\n", "ncols 3\n"}) {
-    job.write("a.txt", title + four_rows);
+    job.write("a.txt", title + four_points_table);
     check_four_points(job, "./a.txt");
   }
   std::filesystem::rename(job / "out.tif", job / "dem.tif");
@@ -129,7 +129,7 @@ TEST_CASE("a workbook's one table is read past its sheet of notes") {
   translated(geojson({{"", R"("Item": "Surveyed", "Text": "2024-03-01", "Rev": 2)"},
                       {"", R"("Item": "Datum", "Text": "NAP, since 1891", "Rev": 3)"}}),
              book, "-nln Notes");
-  const std::string points = job.write("p.csv", four_rows);
+  const std::string points = job.write("p.csv", four_points_table);
   translated(points, book, "-update -nln May");
   check_four_points(job, book);
   translated(points, book, "-update -nln June");
@@ -166,7 +166,7 @@ TEST_CASE("nines and eights in any spelling are left out") {
   const std::string code = GENERATE("-999.9", "-8888", "88888.8", "9.999e9", "-9999999999999",
                                     "-2147483648", "-1.7976931348623157e308");
   CAPTURE(code);
-  job.write("a.csv", four_rows + "121,231," + code + '\n');
+  job.write("a.csv", four_points_table + "121,231," + code + '\n');
   check_four_points(job, "./a.csv");
 }
 
@@ -174,7 +174,7 @@ TEST_CASE("short runs of nines stop with advice that works") {
   const FilesJob job;
   const std::string code = GENERATE("-9.99", "99", "-9");
   CAPTURE(code);
-  job.write("a.csv", four_rows + "121,231," + code + '\n');
+  job.write("a.csv", four_points_table + "121,231," + code + '\n');
   check_four_points(job, "./a.csv " + advised(job.run("./a.csv").err, "--missing="));
 }
 

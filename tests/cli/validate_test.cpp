@@ -76,7 +76,8 @@ TEST_CASE("repeated readings mislead neither a fitted power nor a fitted gradien
     const int x = i * 37 % 101;
     const int y = i * i * 13 % 89;
     const int height = i * 53 % 40;
-    rows += message(x, ',', y, ',', height, ',', x / 10 + i % 3 - height / 2.0, '\n');
+    const int trend = x / 10 + i % 3;
+    rows += message(x, ',', y, ',', height, ',', trend - height / 2.0, '\n');
   }
   job.write("once.csv", "x,y,h,z\n" + rows);
   job.write("twice.csv", "x,y,h,z\n" + rows + rows);

@@ -125,12 +125,13 @@ TEST_CASE_METHOD(FormatJob, "what is known before computing is warned of before 
   double done = 0;
   std::vector<std::string> early;
   const auto progress = [&](double share) { return (done = share) >= 0; };
-  const TimedReport report =
-      write_cells(folder / "a.xyz", surface, surface.on(Grid(0, 2, {1, 1}, {3, 2})),
-                  {.progress = progress}, {}, [&](const std::string& warning) {
-                    CHECK(done == 0);
-                    early.push_back(warning);
-                  });
+  const auto warn = [&](const std::string& warning) {
+    CHECK(done == 0);
+    early.push_back(warning);
+  };
+  Pipeline pipeline({surface});
+  const TimedReport report = write_cells(folder / "a.xyz", pipeline, Grid(0, 2, {1, 1}, {3, 2}),
+                                         {.progress = progress}, {}, {.warn = warn});
   REQUIRE(early.size() == 1);
   CHECK_THAT(early[0], mentions("doesn't keep the CRS"));
   CHECK(report.warnings.empty());

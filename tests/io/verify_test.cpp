@@ -86,8 +86,13 @@ TEST_CASE("a raster that fails verification leaves no file") {
   const Scratch folder;
   const Grid grid(0, 9, {1, 1}, {9, 9});
   const Interpolator surface = flat(1e-5);
-  const Raster other = surface.with({.power = 2}, surface.engine()).on(grid);
-  CHECK_THROWS_AS(write_cells(folder / "out.tif", surface, other, {.verify = 20}, {}), DeviceError);
+  Pipeline pipeline({surface});
+  const auto other_cells = [&](const CellSource&) {
+    return Pipeline({surface.with({.power = 2}, surface.engine())}).on(grid).source;
+  };
+  CHECK_THROWS_AS(
+      write_cells(folder / "out.tif", pipeline, grid, {.verify = 20}, {}, {.watch = other_cells}),
+      DeviceError);
   CHECK(folder.names().empty());
 }
 

@@ -24,7 +24,7 @@ struct OutputRules {
 
   /// That, and OutputError where `target` can't be written, or exists and may not be replaced, or
   /// holds more than `content` replaces.
-  Placement check(const std::filesystem::path& target, const OutputContent& content = {}) const;
+  Placement check(const std::filesystem::path& given, const OutputContent& content = {}) const;
 };
 
 /// Throws UsageError where two outputs of a run are the same file, or one lies inside the other.
@@ -34,7 +34,7 @@ void refuse_overlap(const std::filesystem::path& one, const std::filesystem::pat
 [[nodiscard]] std::filesystem::path without_slash(const std::filesystem::path& path);
 
 /// The file that `path` leads to, whether or not it exists; `path` itself unless it is a link.
-[[nodiscard]] std::filesystem::path behind_links(const std::filesystem::path& path);
+[[nodiscard]] std::filesystem::path behind_links(const std::filesystem::path& given);
 
 /// For a temporary file or folder.
 [[nodiscard]] std::filesystem::path hidden_name_beside(const std::filesystem::path& file);

@@ -72,8 +72,7 @@ class Chooser {
       return (columns_[i].numbers == 0 || has_word(names_[i], minute_words) ||
               has_word(names_[i], second_words));
     };
-    if (found.size() > 1 && std::all_of(found.begin() + 1, found.end(), is_piece)) found.resize(1);
-    if (found.size() == 1) return found[0];
+    if (!found.empty() && std::all_of(found.begin() + 1, found.end(), is_piece)) return found[0];
     fail(prose(found.empty() ? "no column has" : "several columns have", " a usual name for ",
                axis == Axis::x ? "x" : "y"),
          ask_for_coordinates());
