@@ -178,10 +178,12 @@ def test_latitude_before_longitude_stops() -> None:
     assert_close(surface.predict(table[["lon", "lat"]]), Z)
 
 
-def test_dask_asks_for_named_degrees_to_be_projected() -> None:
+def test_dask_puts_named_degrees_on_the_sphere() -> None:
     points = dd.from_pandas(pd.DataFrame({"lon": LON, "lat": LAT, "z": Z}), npartitions=1)
-    with pytest.warns(match="EPSG:4326"), pytest.raises(idwgrid.UsageError, match="sphere"):
-        idwgrid.dask.grid(points, x="lon", y="lat")
+    with pytest.warns(match="EPSG:4326"):
+        found = idwgrid.dask.grid(points, x="lon", y="lat", size=(4, 3), tolerance=1e-10)
+    wanted = idwgrid.grid(LON, LAT, Z, crs=4326, size=(4, 3), method="reference")
+    assert_close(found.to_numpy(), wanted.values, 1e-7)
 
 
 def test_a_length_on_a_mercator_map_stops_until_the_points_are_reprojected() -> None:

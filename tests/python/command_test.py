@@ -39,7 +39,7 @@ COMPANIONS = {
     "distance": {"crs": "EPSG:4326"},
     "covariate": {"neighbors": "8"},
 }
-EXAMPLES = {"distance": "planar", "crs": "EPSG:4326", "missing": "0.25"}
+EXAMPLES = {"distance": "planar", "crs": "EPSG:4326", "missing": "0.25", "clamp": "0.45,0.6"}
 
 X, Y, Z = scatter(60)
 X[-1], Y[-1] = X[0], Y[0]

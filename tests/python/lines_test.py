@@ -59,7 +59,14 @@ def test_unusable_lines_are_refused(options, cause):
         idwgrid.grid([0], [2], [6], **options)
 
 
-def test_tiles_refuse_fixed_lines():
-    points = dask.dataframe.from_pandas(pd.DataFrame({"x": [0.0], "y": [1.0], "z": [2.0]}))
-    with pytest.raises(idwgrid.UsageError, match="fixed"):
-        idwgrid.dask.grid(points, fixed=(SHORE, 0), cell=1)
+def test_dask_takes_fixed_lines_and_with_a_radius_breaklines():
+    x, y, z = np.random.default_rng(1).uniform(0, 100, (3, 3000))
+    points = dask.dataframe.from_pandas(pd.DataFrame({"x": x, "y": y, "z": z}), 2)
+    edge = [(10, 20, 30), (90, 70, 60)]
+    cells = {"extent": (0, 0, 100, 100), "size": (7, 6), "device": "host"}
+    for lines in ({"fixed": ([edge], 5)}, {"breaklines": [edge], "radius": 12}):
+        found = idwgrid.dask.grid(points, **lines, **cells, chunks=3, task_points=2500)
+        wanted = idwgrid.grid(x, y, z, **lines, **cells, method="reference").values
+        np.testing.assert_allclose(found, wanted, rtol=0, atol=1e-5 * 100)
+    with pytest.raises(idwgrid.UsageError, match="breaklines and no radius"):
+        idwgrid.dask.grid(points, breaklines=[edge])

@@ -145,9 +145,9 @@ def test_verify_reports_the_worst_error():
 
 
 def test_verify_fails_on_a_wrong_cell(monkeypatch):
-    on = idwgrid._core.SteppedSurface.on
-    faulty = idwgrid.Interpolator(X, Y, Z + 1e-4)._stepped
-    monkeypatch.setattr(idwgrid._core.SteppedSurface, "on", lambda _, grid: on(faulty, grid))
+    on = idwgrid._core.Pipeline.on
+    faulty = idwgrid.Interpolator(X, Y, Z + 1e-4)._pipeline
+    monkeypatch.setattr(idwgrid._core.Pipeline, "on", lambda _, grid: on(faulty, grid))
     with pytest.raises(idwgrid.DeviceError, match="column 0, row 0"):
         idwgrid.grid(X, Y, Z, **GRID, verify=15)
 

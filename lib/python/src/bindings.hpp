@@ -42,7 +42,7 @@ struct ReadSettings : Settings {
   nb::tuple arguments;
 };
 
-/// It keeps its ReadSettings, for their steps and their words.
+/// It keeps its ReadSettings, for their stages and their words.
 struct Surface : Interpolator {
   nb::object settings;
 
