@@ -99,7 +99,7 @@ def drawn_job(seed: int, count: int, folder: Path) -> Job:
         return 300 + 200 * u + 80 * np.sin(9 * v)
 
     u, v = survey(random, count)
-    table = located(u, v).assign(elev=height(u, v) + np.sin(1e4 * u))
+    table = located(u, v).assign(elev=height(u, v) + random.normal(size=len(u)))
     transform = ("none", "log", "rain", "none", "bearing")[seed % 5]
     options: Options = {"crs": crs, "device": "host", "tolerance": 1e-9, "missing": "none"}
     options |= {"transform": transform, "value": ["a", "b"][: 1 + now_and_then(2)]}

@@ -40,6 +40,18 @@ void Extras::follow(std::span<const double> x, std::span<const double> y, const 
   for (std::size_t i = 0; i < x.size(); ++i) first_at.try_emplace({x[i], y[i]}, i);
   std::vector<std::size_t> rows(merged.size());
   for (std::size_t i = 0; i < rows.size(); ++i) rows[i] = first_at.at({merged.x[i], merged.y[i]});
+  std::vector<double> sums(x.size());
+  std::vector<double> counts(x.size());
+  std::vector<double>& numbers = columns[0].numbers;
+  // Offsets from the first number at a location leave equal numbers exact.
+  for (std::size_t i = 0; i < x.size(); ++i) {
+    const std::size_t first = first_at.at({x[i], y[i]});
+    if (std::isnan(numbers[first])) numbers[first] = numbers[i];
+    if (std::isnan(numbers[i])) continue;
+    sums[first] += numbers[i] - numbers[first];
+    ++counts[first];
+  }
+  for (std::size_t i = 0; i < x.size(); ++i) numbers[i] += counts[i] > 0 ? sums[i] / counts[i] : 0;
   keep(rows);
 }
 

@@ -190,7 +190,13 @@ void stand_in_for_spilled(Survey& survey, SpilledPoints spilled, const ReadOptio
   if (options.duplicates == Duplicates::keep) return;
   const std::size_t rows = source.rows;
   const auto merge = [&](PointSet points) {
-    return merge_duplicates(std::move(points), options.duplicates, options.threads);
+    if (survey.extras.columns.empty())
+      return merge_duplicates(std::move(points), options.duplicates, options.threads);
+    // The extra column is a covariate, which takes the mean whatever the values do.
+    PointSet merged = merge_duplicates(points, options.duplicates, options.threads);
+    merged.bands.back() =
+        merge_duplicates(std::move(points), Duplicates::mean, options.threads).bands.back();
+    return merged;
   };
   source = source.grouped(std::identity(), merge, options.threads, {});
   survey.report.merged = rows - source.rows;
