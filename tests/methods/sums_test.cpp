@@ -127,7 +127,7 @@ TEST_CASE("a tile's near points and proxies give the values of all the points") 
     const Interpolator surface(held.near.points, {}, {.tolerance = held.near.tolerance});
     const Task task = tasks_for(surface, targets, {std::span(&held.range, 1), held.proxies})[0];
     std::vector<double> values(tile.cells());
-    const Output output(std::span(values), tile, task.sources.bands());
+    const Output output(std::span<double>{values}, tile, task.sources.bands());
     const auto lattice = tree::on_lattice(task, tree::lattice_design_for(task).value());
     REQUIRE(lattice);
     lattice->evaluate(tile, output);
