@@ -38,7 +38,8 @@ void check_cloud(const Facts& facts) {
   const std::string& name = facts.at("file");
   CAPTURE(name);
   ReadReport report;
-  const PointSet points = read_points(facts.at("path"), {}, &report);
+  const PointSet points =
+      read_points(facts.at("path"), {.where = "classification NOT IN (7, 18)"}, &report);
   const std::vector<double>& z = points.bands[0].values;
   REQUIRE(points.size() == std::stoul(facts.at("points")));
   const auto check_fact = [&](const std::string& key, double found) {

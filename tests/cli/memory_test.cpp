@@ -57,10 +57,12 @@ TEST_CASE("a job that can't be done in tiles holds all its points, and says why"
 TEST_CASE("several bands, a covariate's column and the stages go through tiles too") {
   const CloudJob job;
   job.write_tiles(1, 180'000);
-  job.write("dem.asc", "ncols 2\nnrows 1\nxllcorner -1e7\nyllcorner 0\ncellsize 1e7\n0 0\n");
+  const std::string dem =
+      job.write("dem.asc", "ncols 2\nnrows 1\nxllcorner -1e7\nyllcorner 0\ncellsize 1e7\n0 0\n");
   const std::string options =
       "./tiles --classes all --cell 20 --value z --value x --neighbors 4 --clamp 0,inf --verify 3 "
-      "--covariate intensity=./dem.asc --gradient 0.1";
+      "--gradient 0.1 --covariate intensity=" +
+      dem;
   const auto tiled = job.grid(options + " --memory 16M");
   CHECK_THAT(tiled.said, mentions("so the area was done in") && mentions("verified 3 cells"));
   check_same_cells(tiled.cells, job.grid(options).cells, 37);

@@ -25,7 +25,7 @@ TEST_CASE("a weight multiplies a point's share, in every format") {
                                {"POINT (1 0)", R"("trust": 1, "depth": 30)"},
                                {"POINT (0 -1)", R"("trust": null, "depth": 99)"}}));
   job.write("a.las", LasFile{{{-1, 0, 10, 2, 3}, {1, 0, 30, 2, 1}}}.bytes());
-  CHECK(is_close(only_cell(job, "./a.las --weight intensity"), 15));
+  CHECK(is_close(only_cell(job, "./a.las --weight intensity --fit mean"), 15));
   for (const std::string line : {"./a.csv --weight TRUST", "./a.csv --weight 3 --value *",
                                  "./a.json --weight trust", "./a.json --weight trust --value *"}) {
     CAPTURE(line);
@@ -145,7 +145,7 @@ TEST_CASE("the raster and the summary record fitted powers, anisotropy and barri
   CHECK(item("IDW_BARRIER_SEGMENTS") == "2");
 }
 
-TEST_CASE("a VRT over a text table gets a warning") {
+TEST_CASE("a VRT that would read an empty cell as 0 stops the run") {
   const FilesJob job;
   job.write("a.csv", "x,y,z\n-1,0,10\n1,0,\n");
   job.write("a.vrt", R"(<OGRVRTDataSource><OGRVRTLayer name="a">)"
@@ -153,8 +153,8 @@ TEST_CASE("a VRT over a text table gets a warning") {
                      R"(<GeometryField encoding="PointFromColumns" x="x" y="y" z="z"/>)"
                      R"(</OGRVRTLayer></OGRVRTDataSource>)");
   const Outcome outcome = job.run("./a.vrt --quiet" + one_cell);
-  CHECK(outcome.status == 0);
-  CHECK_THAT(outcome.err, mentions("a.csv, which may read an empty value as 0"));
+  CHECK(outcome.status == 1);
+  CHECK_THAT(outcome.err, mentions("a.csv, whose row 2 has nothing for \"z\""));
 }
 
 }  // namespace idwgrid::test
