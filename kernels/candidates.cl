@@ -1,6 +1,6 @@
 // Lists, for each patch of targets, the points that any of them may select. One work-item takes a
-// patch. Discs around the patch's corners bound its neighbours; see gatherer.hpp. On the sphere they
-// are drawn on a flat map, and grown by as much as that map distorts.
+// patch. Discs around the patch's corners bound its neighbours; see gatherer.hpp. On the sphere
+// they are drawn on a flat map, and grown by as much as that map distorts.
 
 #define ANCHORS (NEIGHBORS + LEAVE_OUT)
 // Reading a point once for the patch costs this many times less than ranking it for every target.
