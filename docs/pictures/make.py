@@ -115,7 +115,7 @@ def draw_all(folder: Path) -> None:
         folder,
         "lidar",
         "ground.tif",
-        f"{SURVEYS}/lidar --classes 2",
+        f"{SURVEYS}/lidar --fit mean",
         "Plain IDW|--fit plane",
         "Height (m)",
         3,

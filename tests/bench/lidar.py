@@ -21,7 +21,7 @@ import rasterio
 from scipy.spatial import cKDTree
 
 ACROSS, DOWN = 3, 6
-OPTIONS = ["--classes", "2", "--cell", "3", "--overwrite", "--quiet"]
+OPTIONS = ["--classes", "2", "--fit", "mean", "--cell", "3", "--overwrite", "--quiet"]
 
 
 def make_tiles(folder, columns, rows):

@@ -46,6 +46,23 @@ TEST_CASE("a table that doesn't fit is cleaned, reprojected and rid of its total
   check_same_cells(tiled.cells, job.grid(options).cells, 49);
 }
 
+TEST_CASE("points on disk that lie across 180 degrees get the extent that they do in memory") {
+  const CloudJob job;
+  std::string table = "lon,lat,z\n179.5,10.5,1\n";
+  std::mt19937 random(1);
+  const auto share = [&] { return static_cast<double>(random() % 100'000) / 1e5; };
+  for (int i = 0; i < 180'000; ++i) {
+    // No sample is likely to hold these two outermost points.
+    const double east = i == 7 ? 178.6 : (i == 9 ? 181.4 : 179.5 + share());
+    table += std::to_string(east > 180 ? east - 360 : east) + ',' + std::to_string(10 + share()) +
+             ',' + std::to_string(i % 50) + '\n';
+  }
+  job.write("big.csv", table);
+  const auto tiled = job.grid("./big.csv --cell 0.25 --neighbors 4 --memory 16M");
+  CHECK_THAT(tiled.said,
+             mentions("so the area was done in") && mentions("extent 178.5,10,181.5,11"));
+}
+
 TEST_CASE("a job that can't be done in tiles holds all its points, and says why") {
   const CloudJob job;
   job.write_tiles(1, 180'000);

@@ -28,18 +28,25 @@ Extras extra_band_of(PointSet& points, std::size_t bands) {
 
 /// Adds every `stride`-th point that has a weight, and the outermost ones.
 void add_to_sample(PointSet& sample, const PointSet& points, std::size_t stride) {
-  std::array<std::size_t, 4> ends{};
+  // Longitudes may end at the gap that they leave around 0 or 180 degrees.
+  const auto measures = [&](std::size_t i) {
+    const double x = points.x[i];
+    return std::array{x, points.y[i], x < 0 ? x + 360 : x, x > 180 ? x - 360 : x};
+  };
+  std::array<std::pair<double, std::size_t>, 8> ends{};
+  ends.fill({HUGE_VAL, 0});
   std::size_t seen = 0;
   for (std::size_t i = 0; i < points.size(); ++i) {
     if (!has_weight(points, i)) continue;
-    if (seen == 0) ends.fill(i);
     if (seen++ % stride == 0) append_point(sample, points, i);
-    if (points.x[i] < points.x[ends[0]]) ends[0] = i;
-    if (points.x[i] > points.x[ends[1]]) ends[1] = i;
-    if (points.y[i] < points.y[ends[2]]) ends[2] = i;
-    if (points.y[i] > points.y[ends[3]]) ends[3] = i;
+    const std::array own = measures(i);
+    for (std::size_t k = 0; k < own.size(); ++k) {
+      if (own[k] < ends[2 * k].first) ends[2 * k] = {own[k], i};
+      if (-own[k] < ends[2 * k + 1].first) ends[2 * k + 1] = {-own[k], i};
+    }
   }
-  for (std::size_t i = 0; seen > 0 && i < ends.size(); ++i) append_point(sample, points, ends[i]);
+  for (std::size_t k = 0; seen > 0 && k < ends.size(); ++k)
+    append_point(sample, points, ends[k].second);
 }
 
 void add_stand_ins(PointSet& stand_ins, const PointSet& points) {
