@@ -82,7 +82,8 @@ class _Graph:
                 continue
             tiler = _core.Tiler(tiling.core(part), sample, self.job.task_points)
             tiles = list(plan(tiling.core(part), tiler))
-            if tiler.most_points > self.job.task_points:
+            # The tiler doesn't halve a tile that needs under twice what one of its cells does.
+            if tiler.most_points > 2 * self.job.task_points:
                 raise UsageError(
                     f"the smallest tile needs about {math.ceil(tiler.most_points)} points, and "
                     f"task_points is {self.job.task_points}\nRaise that, or narrow the model."
