@@ -101,12 +101,13 @@ class Sources {
   }
 
   /// For a caller that takes sources out of order, and will soon want this one's.
-  void prefetch_position(std::size_t source) const {
+  /// GCC drops the call of a function that only prefetches, unless it has been inlined first.
+  IDWGRID_ALWAYS_INLINE void prefetch_position(std::size_t source) const {
     if (is_proxy(source)) return;
     IDWGRID_PREFETCH(&points_->x[point(source)]);
     IDWGRID_PREFETCH(&points_->y[point(source)]);
   }
-  void prefetch_value(std::size_t source) const {
+  IDWGRID_ALWAYS_INLINE void prefetch_value(std::size_t source) const {
     if (!is_proxy(source)) IDWGRID_PREFETCH(&points_->bands[bands_[0].index].values[point(source)]);
   }
 
