@@ -76,7 +76,7 @@ TEST_CASE("the tree keeps the tolerance in every cell over ship tracks", "[.data
           job
               .raster(message(
                   "--extent 245.000003,20,255.000003,30 --cell 0.0625 --type Float64 --overwrite "
-                  "--method tree --device ",
+                  "--distance planar --method tree --device ",
                   device, " --tolerance ", tolerance))
               .cells();
       REQUIRE(cells.size() == expected.size());

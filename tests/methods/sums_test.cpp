@@ -18,7 +18,7 @@ Computation computation_by(const Way& way, const Scene& scene, const Targets& ta
       .tolerance = scene.tolerance, .method = way.method, .device = way.processor ? "0" : "host"};
   return {Interpolator(scene.points, scene.model, engine), targets,
           [way](unsigned) { return std::vector{way.processor.value()}; }, others,
-          Computation::Tasks::needed};
+          Computation::WeightSums::wanted};
 }
 
 double exact_log_weight(const Scene& scene, const Targets& targets, std::size_t target) {

@@ -174,6 +174,52 @@ double check_random_lattice(std::uint64_t seed) {
   return share;
 }
 
+/// The share of the promise that a job on the sphere uses, or -1 where no lattice takes it.
+double check_lattice_on_sphere(std::uint64_t seed) {
+  CAPTURE(seed);
+  Random random(seed);
+  const double width = random.pick({1e-5, 0.002, 0.01, 0.02});
+  const CellSize cell = {width, width * random.pick({1.0, 1.0, 0.6, 3.0})};
+  const Grid grid(random.pick({-70.0, 179.5}), random.pick({0.3, 50.0, -35.0, 75.0}), cell,
+                  {270, 90});
+  Scene scene = {hard_scene(random.pick({"rivals", "rivals", "line", "edges", "void"}), random),
+                 {},
+                 random.pick({1e-3, 1e-5, 1e-5, 1e-7})};
+  PointSet& points = scene.points;
+  points.geographic = true;
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    points.x[i] = grid.extent().west + (points.x[i] - middling.extent().west) * cell.width;
+    points.y[i] = grid.extent().north + (points.y[i] - middling.extent().north) * cell.height;
+  }
+  // Two far rivals that outweigh all the rest show how arcs and chords differ.
+  if (random.below(2) == 0) {
+    points.weights.assign(points.size(), 1e-4 * width * width);
+    for (const double value : {0.0, 1.0}) {
+      add(points, {grid.extent().west + random.between(-14, 14),
+                   std::min(grid.extent().north + random.between(-14, 14), 79.0), value});
+      points.weights.push_back(1);
+    }
+  }
+  if (random.below(3) == 0) add_band(points, random, 0);
+  const std::size_t row = random.pick({0U, 1U}) * random.below(grid.rows());
+  const Targets targets(grid, {7, row, grid.columns() - 7, grid.rows() - row},
+                        Metric(scene.model, points));
+  const std::vector<double> values = lattice_values(scene, targets, targets.whole());
+  if (values.empty()) return -1;
+  return share_of_promise(scene, values, direct_values(scene, targets), &targets);
+}
+
+TEST_CASE("the lattice keeps the promise on the sphere, and uses some of it") {
+  std::vector<double> shares;
+  for (std::uint64_t seed = 0; seed < 40; ++seed) {
+    CAPTURE(seed);
+    shares.push_back(check_lattice_on_sphere(seed));
+    CHECK(shares.back() <= 1);
+  }
+  CHECK(std::ranges::count(shares, -1) < 20);
+  CHECK(std::ranges::max(shares) > 0.02);
+}
+
 TEST_CASE("transfers in single precision stay within half of the tolerance's share for rounding") {
   const Model model = {.power = GENERATE(0.5, 2, 2.5)};
   double worst = 0;
@@ -210,7 +256,9 @@ TEST_CASE("the lattice keeps the promise with each kind of vector, and uses some
 TEST_CASE("the lattice keeps the promise in 300 random jobs", "[.long]") {
   double worst = 0;
   for (std::uint64_t job = 0; job < 300; ++job) {
-    worst = std::max(worst, check_random_lattice(std::uint64_t{Catch::rngSeed()} * 1000 + job));
+    const std::uint64_t seed = std::uint64_t{Catch::rngSeed()} * 1000 + job;
+    worst = std::max(worst, check_random_lattice(seed));
+    CHECK(check_lattice_on_sphere(seed) <= 1);
   }
   CHECK(worst > 0.05);
 }

@@ -126,10 +126,12 @@ double lattice(const Task& task, const Arithmetic& arithmetic, GridSize leaf, st
   const auto leaves = static_cast<double>(
       round_up(divide_up(whole.columns, leaf.columns), divide_up(64, task.channels())) *
       round_up(divide_up(whole.rows, leaf.rows), 2));
+  // A row fills vectors of 8 floats or of 16, depending on the processor.
+  const std::size_t columns = arithmetic.double_precision
+                                  ? round_up(leaf.columns, 4)
+                                  : (round_up(leaf.columns, 8) + round_up(leaf.columns, 16)) / 2;
   const double near =
-      9 * density(task) * targets *
-      static_cast<double>(round_up(leaf.columns, arithmetic.double_precision ? 4 : 8) *
-                          round_up(leaf.rows, 4));
+      9 * density(task) * targets * static_cast<double>(columns * round_up(leaf.rows, 4));
   const double size = static_cast<double>(order) / 10;
   return transfers(task, {}) + near * leaf_pair(task, {}, arithmetic, leaf.columns) +
          on_host_threads(

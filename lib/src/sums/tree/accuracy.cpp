@@ -5,6 +5,7 @@
 #include "sums/tree/design.hpp"
 
 #include <map>
+#include <mutex>
 #include <tuple>
 #include <vector>
 
@@ -98,7 +99,9 @@ std::optional<Separation> measure_separation(const Chebyshev& rule, double power
 
 std::optional<Separation> separation_for(const Chebyshev& rule, double power, double error) {
   // A time series asks the same for each of hundreds of bands, at half a millisecond each.
-  thread_local std::map<std::tuple<std::size_t, double, double>, std::optional<Separation>> known;
+  static std::mutex mutex;
+  static std::map<std::tuple<std::size_t, double, double>, std::optional<Separation>> known;
+  const std::scoped_lock lock(mutex);
   if (known.size() > 64) known.clear();
   const auto [entry, is_new] = known.try_emplace({rule.order(), power, error});
   if (is_new) entry->second = measure_separation(rule, power, error);
@@ -106,7 +109,9 @@ std::optional<Separation> separation_for(const Chebyshev& rule, double power, do
 }
 
 std::size_t order_for(double power, double gap, double error) {
-  thread_local std::map<std::array<double, 3>, std::size_t> known;
+  static std::mutex mutex;
+  static std::map<std::array<double, 3>, std::size_t> known;
+  const std::scoped_lock lock(mutex);
   if (known.size() > 64) known.clear();
   const auto [entry, is_new] = known.try_emplace({power, gap, error});
   for (std::size_t order = 4; is_new && order <= Chebyshev::max_nodes; ++order) {

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "sums/tree/lattice.hpp"
+#include "sums/tree/mercator.hpp"
 #include "task/costs.hpp"
 
 namespace idwgrid::tree {
@@ -96,7 +97,10 @@ std::optional<Design> quickest(const Task& task, const Processor& processor,
   for (Design design : designs) {
     for (const std::size_t side : leaf_sides(task, processor)) {
       design.leaf_side = side;
-      design.leaf_points = processor && !processor->traits().is_cpu() ? 32 : 8;
+      // A GPU sums more points sooner than the host could list them or make their proxies.
+      const bool is_gpu = processor && !processor->traits().is_cpu();
+      design.leaf_points = is_gpu ? 32 : 8;
+      design.least_crowd = is_gpu ? 160 : 0;
       design.has_proxies_at_leaves = !processor;
       const double pairs = targets * pairs_per_target(task, design, density);
       design.seconds = costs::transfers(task, processor) +
@@ -135,11 +139,13 @@ std::optional<Design> interpolating_too(const Task& task, const Design& dropping
 
 std::optional<LatticeDesign> lattice_design_for(const Task& task) {
   const auto& grid = task.targets.grid();
-  if (!grid || !task.metric().is_planar() || task.engine.tolerance < finest_tolerance) {
+  const Metric& metric = task.metric();
+  if (!grid || metric.kind() == Metric::Kind::stretched ||
+      task.engine.tolerance < finest_tolerance) {
     return std::nullopt;
   }
-  LatticeDesign design = {.arithmetic = choose_arithmetic(task, {}),
-                          .error = weight_error(task, 0.7 * task.tolerance())};
+  const double error = weight_error(task, 0.7 * task.tolerance());
+  LatticeDesign design = {.arithmetic = choose_arithmetic(task, {})};
   if (design.arithmetic.scaled ||
       rounding_estimate(task, design.arithmetic) > 0.3 * task.tolerance()) {
     design.arithmetic = arithmetic_in(task, true);
@@ -154,14 +160,23 @@ std::optional<LatticeDesign> lattice_design_for(const Task& task) {
   // A position's place in its box must be good to far less than the tolerance.
   const Bounds all = joined(task.sources.bounds(), joined(task.targets.bounds(), {}));
   const CellSize cell = grid->cell();
-  const double cells = longer_side(all) / std::min(cell.width, cell.height);
-  if (design.arithmetic.scaled || cells * 1e-14 > design.error) return std::nullopt;
+  const double cells =
+      (metric.is_sphere() ? 1000 : longer_side(all)) / std::min(cell.width, cell.height);
+  if (design.arithmetic.scaled || cells * 1e-14 > error) return std::nullopt;
 
   std::optional<LatticeDesign> best;
   for (const std::size_t columns : {4, 8, 12, 16, 24, 32, 48, 64}) {
-    const double square = static_cast<double>(columns) * cell.width / cell.height;
-    const double rows = std::clamp(std::round(square), 1.0, 128.0);
-    const double gap = std::min(rows / square, square / rows);
+    const double width = static_cast<double>(columns) * cell.width;
+    const double square = width / cell.height;
+    double rows = std::clamp(std::round(square), 1.0, 128.0);
+    double gap = std::min(rows / square, square / rows);
+    design.error = error;
+    if (metric.is_sphere()) {
+      design.error -= mercator_error(task, width).value_or(error);
+      if (design.error < error / 2 || square > 128 || square < 1) continue;
+      rows = std::ceil(square * metric.parallel(centre_of(task.targets.bounds()).y));
+      gap = 1;
+    }
     // At their worst, the four sides of two boxes err less than three times as much as one.
     design.order = gap > 0.85 ? order_for(task.model.power, gap, design.error / 5) : 0;
     if (design.order == 0) continue;
@@ -170,8 +185,9 @@ std::optional<LatticeDesign> lattice_design_for(const Task& task) {
     // What is kept of the boxes grows with the points, as the other tree's memory does.
     const double bytes = 5 * static_cast<double>(design.order * design.order * lattice.boxes());
     if (bytes > std::max(0x1p25, 50 * static_cast<double>(task.sources.size()))) continue;
-    design.seconds = costs::lattice(task, design.arithmetic, design.leaf, design.order,
-                                    task.model.smoothing > 0 ? lattice.levels() : 1);
+    design.seconds =
+        costs::lattice(task, design.arithmetic, design.leaf, design.order,
+                       task.model.smoothing > 0 || metric.is_sphere() ? lattice.levels() : 1);
     if (!best || design.seconds < best->seconds) best = design;
   }
   return best;

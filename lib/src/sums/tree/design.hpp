@@ -57,6 +57,8 @@ struct Design {
   std::size_t leaf_side = 0;
   /// The most points in a leaf of the points' quadtree.
   std::size_t leaf_points = 0;
+  /// No box with this many points or fewer has proxies.
+  std::size_t least_crowd = 0;
   /// Leaves may sum proxies too, which the kernels can't.
   bool has_proxies_at_leaves = false;
   double seconds = 0;

@@ -4,28 +4,47 @@
 #include <utility>
 
 #include "base/parallel.hpp"
+#include "sums/tree/mercator.hpp"
 
 namespace idwgrid::tree {
 
-Lattice::Lattice(const Task& task, GridSize leaf) : leaf_(leaf) {
+Lattice::Lattice(const Task& task, GridSize leaf) : targets_(&task.targets), leaf_(leaf) {
   const Window& whole = task.targets.whole();
   const CellSize cell = task.targets.grid()->cell();
   corner_ = {static_cast<double>(whole.column) * cell.width,
-             -static_cast<double>(whole.row) * cell.height};
+             on_map(task.metric(), -static_cast<double>(whole.row) * cell.height)};
   size_ = {static_cast<double>(leaf.columns) * cell.width,
            -static_cast<double>(leaf.rows) * cell.height};
+  GridSize inner = {divide_up(whole.columns, leaf.columns), divide_up(whole.rows, leaf.rows)};
+  if (task.metric().is_sphere()) {
+    size_.y = -size_.x;
+    // A quarter of a cell keeps rounding from leaving the last row out.
+    const double south = task.targets.position(0, whole.row + whole.rows - 1).y - cell.height / 4;
+    inner.rows = static_cast<std::size_t>(in_leaves({0, south}).y) + 1;
+  }
   const Bounds& points = task.sources.bounds();
   const Position first = in_leaves({points.west, points.north});
   const Position last = in_leaves({points.east, points.south});
   // A family and its margin reach from 2 boxes before the corner to 4 after it.
   const double reach = std::max({-first.x / 2, -first.y / 2, last.x / 4, last.y / 4});
-  GridSize inner = {divide_up(whole.columns, leaf.columns), divide_up(whole.rows, leaf.rows)};
   for (double side = 0.5; levels() < 2 || inner.columns * inner.rows > 1 || side <= reach;
        side *= 2) {
     inner = {divide_up(inner.columns, 2), divide_up(inner.rows, 2)};
     families_.push_back({inner.columns + 2, inner.rows + 2});
     firsts_.push_back(firsts_.back() + 4 * (inner.columns + 2) * (inner.rows + 2));
   }
+}
+
+Position Lattice::in_leaves(Position position) const {
+  const Metric& metric = targets_->metric();
+  const double y = metric.is_sphere() ? on_map(metric, position.y) : position.y;
+  return {(position.x - corner_.x) / size_.x, (y - corner_.y) / size_.y};
+}
+
+std::size_t Lattice::first_row(std::size_t leaves) const {
+  const double edge =
+      off_map(targets_->metric(), corner_.y + static_cast<double>(leaves) * size_.y);
+  return static_cast<std::size_t>(std::llround(-edge / targets_->grid()->cell().height));
 }
 
 NodeBox Lattice::box(std::size_t level, std::size_t column, std::size_t row) const {

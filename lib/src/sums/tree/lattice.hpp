@@ -14,14 +14,17 @@ namespace idwgrid::tree {
 /// next level. The last level holds all the points, and its targets are one family.
 class Lattice {
  public:
-  /// `leaf` counts the cells of a box of level 0.
+  /// `leaf` counts the cells of a box of level 0. On the sphere, boxes are squares of that width on
+  /// Mercator's map, so their rows of cells vary.
   Lattice(const Task& task, GridSize leaf);
 
   [[nodiscard]] GridSize leaf() const { return leaf_; }
   [[nodiscard]] std::size_t levels() const { return families_.size(); }
   /// How many a level has, counting its margin.
   [[nodiscard]] GridSize families(std::size_t level) const { return families_[level]; }
-  /// A box in the targets' frame. Its y runs down, as the rows do.
+  /// The grid's first row in this row of leaves, of which 0 is the first with targets.
+  [[nodiscard]] std::size_t first_row(std::size_t leaves) const;
+  /// A box on the map of mercator.hpp. Its y runs down, as the rows do.
   [[nodiscard]] NodeBox box(std::size_t level, std::size_t column, std::size_t row) const;
 
   /// Numbers the boxes of all levels, row after row.
@@ -34,10 +37,9 @@ class Lattice {
 
  private:
   /// In boxes of level 0, from the first with targets.
-  [[nodiscard]] Position in_leaves(Position position) const {
-    return {(position.x - corner_.x) / size_.x, (position.y - corner_.y) / size_.y};
-  }
+  [[nodiscard]] Position in_leaves(Position position) const;
 
+  const Targets* targets_;
   GridSize leaf_;
   Position corner_;
   Position size_;

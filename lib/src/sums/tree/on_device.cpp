@@ -1,6 +1,8 @@
 // The host's half of kernels/tree.cl. It lists a batch's tiles, and the device then sums onto the
-// nodes of one generation of boxes after another, and lastly onto the leaves.
+// nodes of one generation of boxes after another, and lastly onto the leaves. A large batch goes in
+// strips, so that the host lists the next while the device sums one.
 #include "base/parallel.hpp"
+#include "model/cell_source.hpp"
 #include "sums/tree/tile_lists.hpp"
 #include "task/device_task.hpp"
 
@@ -85,18 +87,21 @@ class DeviceTree : public Evaluator {
     const std::size_t lists = 4096 + 2 * design_.box_nodes() * values;
     const std::size_t fitting = on_device_.buffer_budget(1) / (values + divide_up(lists, leaf));
     const double each = design_.seconds / static_cast<double>(task_.targets.size());
-    return std::min(fitting, static_cast<std::size_t>(std::clamp(0.5 / each, 0x1p12, 0x1p24)));
+    return std::min(fitting, static_cast<std::size_t>(std::clamp(0.5 / each, 0x1p12, 0x1p26)));
   }
 
   void evaluate(const Window& window, const Output& output) override {
-    const Regions regions(task_, window, design_.leaf_side, tile_cells);
-    tiles_.resize(regions.tiles().size());
-    parallel_for(tiles_.size(), 1, task_.engine.threads, [&](std::size_t tile, std::size_t) {
-      list_tile(points_, design_, regions, regions.tiles()[tile], tiles_[tile]);
-    });
-    send_runs();
-    with_real(design_.arithmetic, [&]<typename Real>(Real) { sum_onto_nodes<Real>(); });
-    sum_onto_leaves(regions, window, output);
+    const std::size_t cells = std::max<std::size_t>(window.cells() / 8, 1U << 22U);
+    std::vector<Window> strips;
+    for_each_piece(window, {window.columns, round_up(divide_up(cells, window.columns), tile_cells)},
+                   [&](const Window& strip) { strips.push_back(strip); });
+    list(strips[0]);
+    for (std::size_t i = 0; i < strips.size(); ++i) {
+      const KernelWindow padded = start_summing(strips[i]);
+      if (i + 1 < strips.size()) list(strips[i + 1]);
+      task_.targets.grid() ? on_device_.fetch_values(padded, strips[i], output)
+                           : on_device_.fetch_values(places_, output);
+    }
   }
 
   [[nodiscard]] opencl::GroupLimits group_limits() const override {
@@ -104,7 +109,15 @@ class DeviceTree : public Evaluator {
   }
 
  private:
-  /// Also numbers the tiles' runs and boxes through the batch.
+  void list(const Window& window) {
+    const Regions& regions = regions_.emplace(task_, window, design_.leaf_side, tile_cells);
+    tiles_.resize(regions.tiles().size());
+    parallel_for(tiles_.size(), 1, task_.engine.threads, [&](std::size_t tile, std::size_t) {
+      list_tile(points_, design_, regions, regions.tiles()[tile], tiles_[tile]);
+    });
+  }
+
+  /// Also numbers the tiles' runs and boxes through the strip.
   void send_runs() {
     first_runs_ = first_boxes_ = {0};
     for (const TileLists& tile : tiles_) {
@@ -171,10 +184,12 @@ class DeviceTree : public Evaluator {
     }
   }
 
-  void sum_onto_leaves(const Regions& regions, const Window& window, const Output& output) {
+  /// Sends the lists and starts the kernels, after which the host no longer needs the lists.
+  KernelWindow start_summing(const Window& window) {
+    send_runs();
     const bool is_grid = task_.targets.grid().has_value();
     std::vector<KernelTask> tasks;
-    std::vector<std::size_t> places;
+    places_.clear();
     for (std::size_t tile = 0; tile < tiles_.size(); ++tile) {
       for (const auto& [interactions, own] : tiles_[tile].leaves) {
         if (is_grid) {
@@ -184,23 +199,25 @@ class DeviceTree : public Evaluator {
         }
         for (std::size_t i = 0; i < round_up(own.columns, kernels_.leaf.width()); ++i) {
           if (i % kernels_.leaf.width() == 0)
-            tasks.push_back(numbered(tile, interactions, places.size(), 0));
-          places.push_back(i < own.columns ? regions.place(own.column + i) : no_point);
+            tasks.push_back(numbered(tile, interactions, places_.size(), 0));
+          places_.push_back(i < own.columns ? regions_->place(own.column + i) : no_point);
         }
       }
     }
     const KernelWindow padded =
-        is_grid ? on_device_.send_window(window, kernels_.leaf) : on_device_.send_places(places);
+        is_grid ? on_device_.send_window(window, kernels_.leaf) : on_device_.send_places(places_);
     const opencl::Device& device = on_device_.device();
+    // An upload waits for the kernels before it, so this one goes first.
     device.upload(leaf_tasks_, tasks);
+    with_real(design_.arithmetic, [&]<typename Real>(Real) { sum_onto_nodes<Real>(); });
     device.launch(leaf_program_, "sum_onto_leaves",
                   {tasks.size() * (kernels_.leaf.size() / kernels_.leaf_patch.size()),
                    on_device_.shapes().group},
                   {on_device_.frame(), on_device_.positions(), on_device_.channels(), runs_,
                    leaf_tasks_, static_cast<std::uint32_t>(tasks.size()), rule_, boxes_, node_sums_,
                    padded, on_device_.places(), on_device_.values(padded)});
-    is_grid ? on_device_.fetch_values(padded, window, output)
-            : on_device_.fetch_values(places, output);
+    device.flush();
+    return padded;
   }
 
   const Task& task_;
@@ -212,7 +229,10 @@ class DeviceTree : public Evaluator {
   opencl::Program node_program_;
   opencl::Buffer rule_;
 
-  // Of the batch.
+  // Of the strip.
+  std::optional<Regions> regions_;
+  /// The place of each of the kernels' targets, where those aren't cells.
+  std::vector<std::size_t> places_;
   std::vector<TileLists> tiles_;
   std::vector<std::size_t> first_runs_;
   std::vector<std::size_t> first_boxes_;

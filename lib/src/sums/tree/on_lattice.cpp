@@ -1,12 +1,13 @@
-// The host's tree for a planar grid: a fast multipole method over equal boxes. A box's moments are
+// The host's tree for a grid: a fast multipole method over equal boxes. A box's moments are
 // its points' channels times Chebyshev polynomials, and its sums are the coefficients of the series
 // that gives the far points' sums at any target in it. Moments go up from level to level. On each
 // level, transfers turn them into the sums of the boxes that don't touch theirs, but whose families
 // of 2 x 2 do. Sums then come down to the leaves, each of which adds the points in the 3 x 3 boxes
-// around it directly.
+// around it directly. mercator.hpp says how this goes on the sphere.
 #include "base/parallel.hpp"
 #include "sums/tree/design.hpp"
 #include "sums/tree/lattice.hpp"
+#include "sums/tree/mercator.hpp"
 #include "sums/tree/transfers.hpp"
 
 namespace idwgrid::tree {
@@ -19,7 +20,9 @@ class FamilyRow {
   FamilyRow(std::size_t lines, std::size_t families, std::size_t channels, double* memory)
       : lines_(lines), families_(families), channels_(channels), values_(memory) {}
 
-  [[nodiscard]] std::size_t pitch() const { return families_ * channels_ + sparse_width; }
+  [[nodiscard]] std::size_t pitch() const {
+    return round_up(families_ * channels_, 8) + sparse_step;
+  }
   [[nodiscard]] std::size_t size() const { return 4 * lines_ * pitch(); }
   [[nodiscard]] std::size_t families() const { return families_; }
   /// The first line of a member, of which 0 and 1 are the upper ones.
@@ -32,13 +35,11 @@ class FamilyRow {
   /// Sets each box's coefficients to the matrix times those in `from`. So many families at each end
   /// need none.
   void set(const SparseMatrix& matrix, const FamilyRow& from, std::size_t margin = 0) const {
-    clear();
+    const std::size_t first = margin * channels_;
     for (std::size_t member = 0; member < 4; ++member) {
-      for (std::size_t first = margin * channels_; first < (families_ - margin) * channels_;
-           first += sparse_width) {
-        add_sparse_products(std::array{&matrix}, from.lines(member) + first, 1, pitch(),
-                            std::array{lines(member) + first});
-      }
+      set_sparse_sums(std::array{SparseTerm{from.lines(member) + first, {&matrix}}}, 1,
+                      {families_ * channels_ - 2 * first, lines_}, pitch(),
+                      std::array{lines(member) + first});
     }
   }
 
@@ -100,6 +101,24 @@ Matrix polynomials_at_cells(std::size_t count, std::size_t order) {
   return polynomials_at(places, order);
 }
 
+/// The same for the rows of cells in a row of leaves on the sphere, over the radius of each.
+Matrix polynomials_at_parallels(const Task& task, const Lattice& lattice, std::size_t leaves,
+                                std::size_t order) {
+  const NodeBox box = lattice.box(0, 0, leaves + 2);
+  const std::size_t first = lattice.first_row(leaves);
+  const auto y_of = [&](std::size_t row) { return task.targets.position(0, first + row).y; };
+  std::vector<double> places(lattice.first_row(leaves + 1) - first);
+  for (std::size_t row = 0; row < places.size(); ++row) {
+    places[row] =
+        std::clamp((on_map(task.metric(), y_of(row)) - box.centre.y) / box.half.y, -1.0, 1.0);
+  }
+  Matrix values = polynomials_at(places, order);
+  for (std::size_t row = 0; row < places.size(); ++row) {
+    for (std::size_t k = 0; k < order; ++k) values.at(row, k) /= task.metric().parallel(y_of(row));
+  }
+  return values;
+}
+
 /// Each polynomial over a box (down), in those over its first or second half (across).
 Matrix polynomials_on_half(std::size_t half, std::size_t order) {
   Matrix series(order, order);
@@ -119,25 +138,46 @@ Matrix polynomials_on_half(std::size_t half, std::size_t order) {
   return series;
 }
 
-/// The families across a tile. With one band, and so two channels, they fill one sparse product.
-constexpr std::size_t tile_families = sparse_width / 2;
+/// Half a leaf's width as a distance; on the sphere, at the equator.
+double half_leaf(const Task& task, const Lattice& lattice) {
+  const double half = lattice.box(0, 0, 0).half.x;
+  return task.metric().is_sphere() ? half * std::numbers::pi / 180 * Metric::earth_radius : half;
+}
+
+/// The families across a tile. With one band, and so two channels, they fill the widest sparse
+/// product.
+constexpr std::size_t tile_families = 32;
 
 class LatticeTree : public Evaluator {
  public:
-  LatticeTree(const Task& task, const LatticeDesign& design, Lattice lattice, Transfers transfers)
+  LatticeTree(const Task& task, const LatticeDesign& design, Lattice lattice)
       : task_(task),
         channels_(task.channels()),
         lattice_(std::move(lattice)),
-        transfers_(std::move(transfers)),
-        order_(transfers_.order()),
+        order_(design.order),
         points_(task, lattice_),
         near_(points_, design.arithmetic),
-        factor_(std::pow(lattice_.box(0, 0, 0).half.x / design.arithmetic.unit, -task.model.power)),
+        factor_(std::pow(half_leaf(task, lattice_) / design.arithmetic.unit, -task.model.power)),
         upwards_{polynomials_on_half(0, order_), polynomials_on_half(1, order_)},
         downwards_{transposed(upwards_[0]), transposed(upwards_[1])},
-        at_rows_(polynomials_at_cells(design.leaf.rows, order_)),
         at_columns_(transposed(polynomials_at_cells(design.leaf.columns, order_),
                                round_up(design.leaf.columns, 8))) {
+    const bool is_sphere = task.metric().is_sphere();
+    if (is_sphere)
+      mapped_sums_.emplace(mapped_.emplace(points_, design.arithmetic.unit), design.arithmetic);
+    if (!is_sphere) at_rows_ = {polynomials_at_cells(design.leaf.rows, order_)};
+    const Window& whole = task.targets.whole();
+    first_rows_ = {whole.row};
+    for (std::size_t leaves = 0; leaves < 2 * (lattice_.families(0).rows - 2); ++leaves) {
+      first_rows_.push_back(is_sphere ? lattice_.first_row(leaves + 1)
+                                      : first_rows_.back() + design.leaf.rows);
+      if (is_sphere) at_rows_.push_back(polynomials_at_parallels(task, lattice_, leaves, order_));
+    }
+  }
+
+  /// Finds the sums of every box above the leaves. It comes once, before `evaluate`.
+  void sum_levels(Transfers transfers) {
+    transfers_ = std::move(transfers);
     // The leaves' own moments would take four times the memory, so each tile finds those it needs.
     std::vector<FamilyRows> in_basis(lattice_.levels());
     levels_.resize(lattice_.levels());
@@ -155,12 +195,17 @@ class LatticeTree : public Evaluator {
 
   void evaluate(const Window& window, const Output& output) override {
     const Window& whole = task_.targets.whole();
-    const GridSize family = {2 * lattice_.leaf().columns, 2 * lattice_.leaf().rows};
-    const std::size_t left = (window.column - whole.column) / family.columns;
-    const std::size_t top = (window.row - whole.row) / family.rows;
+    const std::size_t width = 2 * lattice_.leaf().columns;
+    const std::size_t left = (window.column - whole.column) / width;
     const std::size_t columns =
-        divide_up(window.column - whole.column + window.columns, family.columns) - left;
-    const std::size_t rows = divide_up(window.row - whole.row + window.rows, family.rows) - top;
+        divide_up(window.column - whole.column + window.columns, width) - left;
+    const auto family_of = [&](std::size_t row) {
+      return static_cast<std::size_t>(std::ranges::upper_bound(first_rows_, row) -
+                                      first_rows_.begin() - 1) /
+             2;
+    };
+    const std::size_t top = family_of(window.row);
+    const std::size_t rows = family_of(window.row + window.rows - 1) + 1 - top;
     // No value depends on how the families are shared out. Tiles shrink, so threads end together.
     const std::size_t across = divide_up(columns, tile_families);
     const std::size_t threads = thread_count(task_.engine.threads);
@@ -188,8 +233,8 @@ class LatticeTree : public Evaluator {
   void add_run(Run run, std::size_t level, std::size_t column, std::size_t row,
                Squares& squares) const {
     const NodeBox box = lattice_.box(level, column, row);
-    add_moments(near_, run, {near_.scaled(box.centre), near_.scaled(box.half)}, order_,
-                squares.data());
+    add_moments(mapped_sums_ ? *mapped_sums_ : near_, run,
+                {near_.scaled(box.centre), near_.scaled(box.half)}, order_, squares.data());
   }
 
   /// Sets the level to its moments. `in_basis` gets the same in the transfers' basis.
@@ -199,6 +244,7 @@ class LatticeTree : public Evaluator {
     const FamilyRows& moments = levels_[level];
     parallel_for(families.rows, 1, task_.engine.threads, [&](std::size_t family, std::size_t) {
       moments[family].clear();
+      in_basis[family].clear();
       Squares squares = new_squares();
       Squares child = new_squares();
       for (std::size_t box = 0; box < 4 * families.columns; ++box) {
@@ -232,6 +278,7 @@ class LatticeTree : public Evaluator {
     parallel_for(families.rows - 2, 1, task_.engine.threads, [&](std::size_t before, std::size_t) {
       const std::size_t row = before + 1;
       const FamilyRows in_basis(transfers_.rank(), {families.columns, 1}, channels_);
+      in_basis[0].clear();
       transfer(level, {moments[row - 1], moments[row], moments[row + 1]}, in_basis[0]);
       sums[row].set(transfers_.out_of_basis(), in_basis[0], 1);
       Squares parent = new_squares();
@@ -262,22 +309,19 @@ class LatticeTree : public Evaluator {
   /// Sets the sums of all but the first and last family, from the rows above, here and below.
   void transfer(std::size_t level, const std::array<FamilyRow, 3>& moments,
                 const FamilyRow& sums) const {
-    sums.clear();
-    const double factor = factor_ * transfers_.factor(level);
-    for (std::size_t first = 0; first < (sums.families() - 2) * channels_; first += sparse_width) {
-      std::array<double*, 4> members{};
-      for (std::size_t i = 0; i < 4; ++i) members[i] = sums.lines(i) + channels_ + first;
-      // The 6 x 6 boxes of the families around, from the north-west.
-      for (int box = 0; box < 36; ++box) {
-        const int x = box % 6;
-        const int y = box / 6;
-        std::array<const SparseMatrix*, 4> matrices{};
-        for (int i = 0; i < 4; ++i)
-          matrices[i] = transfers_.from(level, x - 2 - i % 2, y - 2 - i / 2);
-        const double* lines = moments[y / 2].lines(y % 2 * 2 + x % 2) + x / 2 * channels_ + first;
-        add_sparse_products(matrices, lines, factor, sums.pitch(), members);
-      }
+    // The 6 x 6 boxes of the families around, from the north-west.
+    std::array<SparseTerm, 36> terms{};
+    for (int box = 0; box < 36; ++box) {
+      const int x = box % 6;
+      const int y = box / 6;
+      terms[box].lines = moments[y / 2].lines(y % 2 * 2 + x % 2) + x / 2 * channels_;
+      for (int i = 0; i < 4; ++i)
+        terms[box].matrices[i] = transfers_.from(level, x - 2 - i % 2, y - 2 - i / 2);
     }
+    std::array<double*, 4> members{};
+    for (std::size_t i = 0; i < 4; ++i) members[i] = sums.lines(i) + channels_;
+    set_sparse_sums(terms, factor_ * transfers_.factor(level),
+                    {(sums.families() - 2) * channels_, transfers_.rank()}, sums.pitch(), members);
   }
 
   /// `tile` counts families of leaves.
@@ -287,6 +331,7 @@ class LatticeTree : public Evaluator {
     const FamilyRows whole(order_ * order_, {tile.columns + 2, 1}, channels_);
     Squares parent = new_squares();
     Squares squares = new_squares();
+    for (std::size_t row = 0; row < 4; ++row) own[row].clear();
     HostPatch patch;
     const auto find_row = [&](std::size_t family) {
       whole[0].clear();
@@ -322,9 +367,9 @@ class LatticeTree : public Evaluator {
   void sum_leaf(std::size_t column, std::size_t row, const Squares& far, HostPatch& patch,
                 const Window& window, const Output& output) const {
     const Window& whole = task_.targets.whole();
-    const GridSize leaf = lattice_.leaf();
-    const Window cells = {whole.column + (column - 2) * leaf.columns,
-                          whole.row + (row - 2) * leaf.rows, leaf.columns, leaf.rows};
+    const std::size_t width = lattice_.leaf().columns;
+    const Window cells = {whole.column + (column - 2) * width, first_rows_[row - 2], width,
+                          first_rows_[row - 1] - first_rows_[row - 2]};
     const std::size_t left = std::max(cells.column, window.column);
     const std::size_t top = std::max(cells.row, window.row);
     const std::size_t right =
@@ -333,7 +378,13 @@ class LatticeTree : public Evaluator {
     if (left >= right || top >= bottom) return;
 
     near_.place(patch, cells);
-    add_between(at_rows_, far.data(), at_columns_, order_, channels_, patch.sums.data());
+    for (std::size_t c = 0; mapped_ && c < channels_; ++c) {
+      const Position middle = lattice_.box(0, column, row).centre;
+      std::fill_n(&patch.sums[c * patch.plane()], patch.plane(),
+                  mapped_->arcs_less_chords({middle.x, off_map(task_.metric(), middle.y)}, c));
+    }
+    add_between(at_rows_[mapped_ ? row - 2 : 0], far.data(), at_columns_, order_, channels_,
+                patch.sums.data());
     std::array<Run, 3> runs;
     for (std::size_t i = 0; i < 3; ++i)
       runs[i] = points_.run(lattice_.index(0, column - 1, row - 1 + i), 3);
@@ -349,12 +400,18 @@ class LatticeTree : public Evaluator {
   std::size_t order_;
   LatticePoints points_;
   HostSums near_;
+  /// On the sphere, the points from which the moments are taken.
+  std::optional<MercatorPoints> mapped_;
+  std::optional<HostSums> mapped_sums_;
   /// Turns the transfers' weights into the arithmetic's.
   double factor_;
   /// For each half of a box: polynomials_on_half, and that transposed.
   std::array<Matrix, 2> upwards_;
   std::array<Matrix, 2> downwards_;
-  Matrix at_rows_;
+  /// Where each row of leaves starts in the grid, and its polynomials there. On a plane, one matrix
+  /// serves all.
+  std::vector<std::size_t> first_rows_;
+  std::vector<Matrix> at_rows_;
   Matrix at_columns_;
   /// From level 1 up, each box's sums over all the points outside the 3 x 3 boxes around it.
   std::vector<FamilyRows> levels_;
@@ -363,14 +420,27 @@ class LatticeTree : public Evaluator {
 }  // namespace
 
 std::unique_ptr<Evaluator> on_lattice(const Task& task, const LatticeDesign& design) {
-  Lattice lattice(task, design.leaf);
+  const Lattice lattice(task, design.leaf);
   const Position half = lattice.box(0, 0, 0).half;
-  auto transfers =
-      Transfers::find({task.model.power, -half.y / half.x, task.model.smoothing / half.x,
-                       lattice.levels(), design.order, design.error, design.double_transfers},
-                      task.engine.threads);
+  const TransferTerms terms = {
+      task.model.power,
+      -half.y / half.x,
+      task.model.smoothing / half.x,
+      lattice.levels(),
+      design.order,
+      design.error,
+      design.double_transfers,
+      task.metric().is_sphere() ? half_leaf(task, lattice) / Metric::earth_radius : 0};
+  // Neither of these keeps every thread busy.
+  std::optional<Transfers> transfers;
+  std::unique_ptr<LatticeTree> tree;
+  parallel_for(2, 1, task.engine.threads, [&](std::size_t which, std::size_t) {
+    if (which == 0) transfers = Transfers::find(terms, task.engine.threads);
+    if (which == 1) tree = std::make_unique<LatticeTree>(task, design, lattice);
+  });
   if (!transfers) return nullptr;
-  return std::make_unique<LatticeTree>(task, design, std::move(lattice), std::move(*transfers));
+  tree->sum_levels(std::move(*transfers));
+  return tree;
 }
 
 }  // namespace idwgrid::tree

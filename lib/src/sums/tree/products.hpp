@@ -1,6 +1,7 @@
 // The small matrix products that move sums between boxes, on the host's vectors.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -58,11 +59,18 @@ struct SparseMatrix {
   std::vector<float> singles;
 };
 
-inline constexpr std::size_t sparse_width = 64;
+/// Some lines of numbers, and what each of up to four sums takes of them; null for nothing.
+struct SparseTerm {
+  const double* lines;
+  std::array<const SparseMatrix*, 4> matrices;
+};
 
-/// Adds each matrix times `factor * right` to its sums, for `sparse_width` columns. Rows of both
-/// lie `pitch` apart. A matrix may be null, and all have one precision.
-void add_sparse_products(std::span<const SparseMatrix* const> matrices, const double* right,
-                         double factor, std::size_t pitch, std::span<double* const> sums);
+/// Sparse products take this many columns at a time, so lines must be padded by as many.
+inline constexpr std::size_t sparse_step = 16;
+
+/// Sets so many rows and columns of each sum to `factor` times the total of its products.
+/// All lines lie `pitch` apart, and all the matrices have the precision of the very first.
+void set_sparse_sums(std::span<const SparseTerm> terms, double factor, GridSize size,
+                     std::size_t pitch, std::span<double* const> sums);
 
 }  // namespace idwgrid::tree

@@ -3,6 +3,8 @@
 // Then, once for each kind:
 #include <hwy/foreach_target.h>
 
+#include <hwy/aligned_allocator.h>
+
 #include <algorithm>
 #include <array>
 #include <type_traits>
@@ -128,40 +130,24 @@ void moments_in(const HostPoints<Real>& points, Run run, const tree::NodeBox& bo
   }
 }
 
-/// Adds `factor` times a vector to as many doubles.
-template <class V>
-HWY_INLINE void add_scaled(V vector, double factor, double* sums) {
-  const Tag<double> d;
-  const auto add = [&](Vector<double> part, double* to) HWY_ATTR {
-    hn::StoreU(hn::MulAdd(part, hn::Set(d, factor), hn::LoadU(d, to)), d, to);
-  };
-  if constexpr (std::is_same_v<V, Vector<double>>) {
-    add(vector, sums);
-  } else {
-    const hn::Rebind<float, Tag<double>> narrow;
-    std::array<float, lanes<float>> own;
-    hn::StoreU(vector, Tag<float>(), own.data());
-    for (std::size_t k = 0; k < own.size(); k += lanes<double>)
-      add(hn::PromoteTo(d, hn::LoadU(narrow, &own[k])), sums + k);
-  }
-}
-
-template <typename Real>
-void sparse_products_in(std::span<const tree::SparseMatrix* const> matrices,
-                        Rows<const double> right, std::size_t inputs, double factor,
-                        std::span<double* const> sums) {
+/// Adds the terms' products to `totals`, for as many columns from `first` on as fill the vectors.
+template <std::size_t Vectors, typename Real>
+void add_sparse_block(std::span<const tree::SparseTerm> terms, std::size_t first, std::size_t pitch,
+                      std::size_t rows, Real* totals) {
   const Tag<Real> d;
-  constexpr std::size_t vectors = std::min<std::size_t>(8, tree::sparse_width / lanes<Real>);
-  constexpr std::size_t width = vectors * lanes<Real>;
+  const Tag<double> wide;
+  constexpr std::size_t width = Vectors * lanes<Real>;
   // Side by side and aligned, they stay in the first cache.
   alignas(64) std::array<Real, tree::Chebyshev::max_nodes * tree::Chebyshev::max_nodes * width>
       packed;
-  for (std::size_t first = 0; first < tree::sparse_width; first += width) {
-    const Tag<double> wide;
+  for (const auto& [lines, matrices] : terms) {
+    std::size_t inputs = 0;
+    for (const tree::SparseMatrix* matrix : matrices)
+      inputs = std::max(inputs, matrix != nullptr ? matrix->inputs : 0);
     auto seen = hn::Zero(wide);
     for (std::size_t row = 0; row < inputs; ++row) {
       for (std::size_t k = 0; k < width; k += lanes<double>) {
-        const auto value = hn::LoadU(wide, &right(row, first + k));
+        const auto value = hn::LoadU(wide, lines + row * pitch + first + k);
         seen = hn::Or(seen, value);
         if constexpr (std::is_same_v<Real, double>) {
           hn::Store(value, d, &packed[row * width + k]);
@@ -177,26 +163,43 @@ void sparse_products_in(std::span<const tree::SparseMatrix* const> matrices,
       const auto& [columns_in_all, ends, columns, doubles, singles] = *matrices[which];
       const std::uint16_t* const column_of = columns.data();
       const Real* const values = std::get<const Real*>(std::pair(doubles.data(), singles.data()));
-      double* sum = sums[which] + first;
+      Real* total = totals + which * rows * width;
       std::size_t entry = 0;
       for (const std::size_t end : ends) {
-        const bool is_empty = entry == end;
-        std::array<Vector<Real>, vectors> line;
+        std::array<Vector<Real>, Vectors> line;
         IDWGRID_UNROLL(8)
-        for (std::size_t k = 0; k < vectors; ++k) line[k] = hn::Zero(d);
+        for (std::size_t k = 0; k < Vectors; ++k) line[k] = hn::Zero(d);
         for (; entry < end; ++entry) {
           const auto value = hn::Set(d, values[entry]);
           const Real* const from = &packed[column_of[entry] * width];
           IDWGRID_UNROLL(8)
-          for (std::size_t k = 0; k < vectors; ++k)
+          for (std::size_t k = 0; k < Vectors; ++k)
             line[k] = hn::MulAdd(value, hn::Load(d, from + k * lanes<Real>), line[k]);
         }
-        if (!is_empty) {
-          IDWGRID_UNROLL(8)
-          for (std::size_t k = 0; k < vectors; ++k)
-            add_scaled(line[k], factor, sum + k * lanes<Real>);
-        }
-        sum += right.pitch;
+        IDWGRID_UNROLL(8)
+        for (std::size_t k = 0; k < Vectors; ++k, total += lanes<Real>)
+          hn::Store(hn::Add(hn::Load(d, total), line[k]), d, total);
+      }
+    }
+  }
+}
+
+template <typename Real>
+void sparse_sums_in(std::span<const tree::SparseTerm> terms, double factor, GridSize size,
+                    std::size_t pitch, std::span<double* const> sums) {
+  constexpr std::size_t most = std::min<std::size_t>(8, 64 / lanes<Real>);
+  const auto totals = hwy::AllocateAligned<Real>(sums.size() * size.rows * most * lanes<Real>);
+  if (!totals) throw std::bad_alloc();
+  for (std::size_t first = 0, width = 0; first < size.columns; first += width) {
+    const bool is_wide = first + most * lanes<Real> <= round_up(size.columns, tree::sparse_step);
+    width = (is_wide ? most : 1) * lanes<Real>;
+    std::fill_n(totals.get(), sums.size() * size.rows * width, 0);
+    (is_wide ? add_sparse_block<most, Real> : add_sparse_block<1, Real>)(terms, first, pitch,
+                                                                         size.rows, totals.get());
+    const Real* total = totals.get();
+    for (double* const sum : sums) {
+      for (std::size_t row = 0; row < size.rows; ++row, total += width) {
+        for (std::size_t k = 0; k < width; ++k) sum[row * pitch + first + k] = factor * total[k];
       }
     }
   }
@@ -236,17 +239,10 @@ void moments(const HostSums& points, Run run, const tree::NodeBox& box, std::siz
   }
 }
 
-void sparse_products(std::span<const tree::SparseMatrix* const> matrices, const double* right,
-                     double factor, std::size_t pitch, std::span<double* const> sums) {
-  std::size_t inputs = 0;
-  bool is_single = false;
-  for (const tree::SparseMatrix* matrix : matrices) {
-    if (matrix == nullptr) continue;
-    inputs = std::max(inputs, matrix->inputs);
-    is_single = !matrix->singles.empty();
-  }
-  (is_single ? sparse_products_in<float> : sparse_products_in<double>)(matrices, {right, pitch},
-                                                                       inputs, factor, sums);
+void sparse_sums(std::span<const tree::SparseTerm> terms, double factor, GridSize size,
+                 std::size_t pitch, std::span<double* const> sums) {
+  const bool is_single = !terms[0].matrices[0]->singles.empty();
+  (is_single ? sparse_sums_in<float> : sparse_sums_in<double>)(terms, factor, size, pitch, sums);
 }
 
 }  // namespace idwgrid::HWY_NAMESPACE
@@ -258,7 +254,7 @@ namespace idwgrid {
 HWY_EXPORT(dense_product);
 HWY_EXPORT(between);
 HWY_EXPORT(moments);
-HWY_EXPORT(sparse_products);
+HWY_EXPORT(sparse_sums);
 
 void tree::add_product(const Matrix& left, const double* right, std::size_t inner,
                        std::size_t columns, double* sums) {
@@ -275,9 +271,9 @@ void tree::add_moments(const HostSums& points, Run run, const NodeBox& box, std:
   HWY_DYNAMIC_DISPATCH(moments)(points, run, box, order, squares);
 }
 
-void tree::add_sparse_products(std::span<const SparseMatrix* const> matrices, const double* right,
-                               double factor, std::size_t pitch, std::span<double* const> sums) {
-  HWY_DYNAMIC_DISPATCH(sparse_products)(matrices, right, factor, pitch, sums);
+void tree::set_sparse_sums(std::span<const SparseTerm> terms, double factor, GridSize size,
+                           std::size_t pitch, std::span<double* const> sums) {
+  HWY_DYNAMIC_DISPATCH(sparse_sums)(terms, factor, size, pitch, sums);
 }
 
 }  // namespace idwgrid

@@ -62,15 +62,24 @@ Matrix weights_between(const TransferTerms& terms, const BoxPair& pair,
                        std::span<const double> places) {
   const std::size_t n = places.size();
   const double smoothing = std::ldexp(terms.smoothing, -static_cast<int>(pair.level));
+  // What the squared distance owes to each pair of places in x, and in y. See mercator.hpp.
+  const double half_angle = std::ldexp(terms.radians / 2, static_cast<int>(pair.level));
+  std::vector<Position> squares(n * n);
+  for (std::size_t i = 0; i < n * n; ++i) {
+    const double apart = places[i % n] - places[i / n];
+    Position offset = {2 * pair.right + apart, terms.half_height * (2 * pair.down + apart)};
+    if (half_angle > 0) {
+      offset = {std::sin(half_angle * offset.x) / half_angle,
+                std::sinh(half_angle * offset.y) / half_angle};
+    }
+    squares[i] = {offset.x * offset.x, offset.y * offset.y + smoothing * smoothing};
+  }
   Matrix weights(n * n, n * n);
   for (std::size_t target = 0; target < n * n; ++target) {
+    const Position* across = &squares[target % n * n];
     for (std::size_t y = 0; y < n; ++y) {
-      const double dy = terms.half_height * (2 * pair.down + places[y] - places[target / n]);
-      const double from = 2 * pair.right - places[target % n];
-      for (std::size_t x = 0; x < n; ++x) {
-        const double dx = from + places[x];
-        weights.at(target, y * n + x) = dx * dx + dy * dy + smoothing * smoothing;
-      }
+      const double down = squares[target / n * n + y].y;
+      for (std::size_t x = 0; x < n; ++x) weights.at(target, y * n + x) = across[x].x + down;
     }
     inverse_powers({&weights.at(target, 0), n * n}, terms.power / 2);
   }
@@ -209,7 +218,7 @@ Matrix polynomials_at(std::span<const double> places, std::size_t order) {
 
 std::optional<Transfers> Transfers::find(const TransferTerms& terms, unsigned threads) {
   const std::size_t size = terms.order * terms.order;
-  const std::size_t levels = terms.smoothing > 0 ? terms.levels : 1;
+  const std::size_t levels = terms.has_one_set() ? 1 : terms.levels;
   std::vector<BoxPair> pairs;
   for (std::size_t level = 0; level < levels; ++level) {
     for (int box = 0; box < 16; ++box) {

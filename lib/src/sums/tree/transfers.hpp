@@ -31,6 +31,11 @@ struct TransferTerms {
   /// The most that any weight may be off, as a share of itself.
   double error = 0;
   bool double_precision = true;
+  /// On the sphere, the radians in that unit of length.
+  double radians = 0;
+
+  /// Whether the weights are the same on every level, but for a factor.
+  [[nodiscard]] bool has_one_set() const { return smoothing == 0 && radians == 0; }
 };
 
 class Transfers {
@@ -38,7 +43,6 @@ class Transfers {
   /// Nothing where the order is too low for the error.
   [[nodiscard]] static std::optional<Transfers> find(const TransferTerms& terms, unsigned threads);
 
-  [[nodiscard]] std::size_t order() const { return terms_.order; }
   /// The size of the basis.
   [[nodiscard]] std::size_t rank() const { return out_of_basis_.inputs; }
   /// From and to polynomials that are numbered by their degree in y, then by that in x.
@@ -60,7 +64,7 @@ class Transfers {
   TransferTerms terms_;
   SparseMatrix into_basis_;
   SparseMatrix out_of_basis_;
-  /// Without smoothing, one level's serve all.
+  /// For each level, or one set for all.
   std::vector<std::array<SparseMatrix, 49>> matrices_;
 };
 

@@ -15,7 +15,8 @@ TreePoints::TreePoints(const Task& task, const Design& design)
       rule_(design.order),
       points_(task.sources.size()),
       set_size_(design.box_nodes()),
-      max_without_proxies_(design.order > 0 ? set_size_ * 5 / 4 : max_points) {
+      max_without_proxies_(design.order > 0 ? std::max(set_size_ * 5 / 4, design.least_crowd)
+                                            : max_points) {
   add_proxies();
 }
 
