@@ -8,12 +8,16 @@ target_compile_definitions(idwgrid_private_commands PRIVATE IDWGRID_VERSION="${P
 target_link_libraries(idwgrid_private_commands PRIVATE idwgrid::io)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX "/tune\\.cpp$")
+list(FILTER sources EXCLUDE REGEX "/(tune|system_[a-z]+)\\.cpp$")
 add_executable(idwgrid ${sources})
 target_compile_definitions(idwgrid PRIVATE IDWGRID_VERSION="${PROJECT_VERSION}")
 target_link_libraries(idwgrid PRIVATE idwgrid_private_commands idwgrid::io Boost::program_options)
 if(WIN32)
-  target_sources(idwgrid PRIVATE package/utf8.$<IF:$<BOOL:${MSVC}>,manifest,rc>)
+  target_sources(idwgrid PRIVATE system_windows.cpp package/utf8.$<IF:$<BOOL:${MSVC}>,manifest,rc>)
+  set_source_files_properties(system_windows.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  target_link_libraries(idwgrid PRIVATE shlwapi)
+else()
+  target_sources(idwgrid PRIVATE system_posix.cpp)
 endif()
 
 if(IDWGRID_INSTALL)

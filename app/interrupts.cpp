@@ -2,7 +2,6 @@
 
 #include <atomic>
 #include <chrono>
-#include <csignal>
 #include <thread>
 #include <utility>
 
@@ -29,10 +28,7 @@ extern "C" void note_signal(int number) {
 }  // namespace
 
 void defer_interrupts() {
-  for (const int number : stopping_signals) {
-    // What the caller ignores, as nohup does, stays ignored.
-    if (std::signal(number, note_signal) == SIG_IGN) std::signal(number, SIG_IGN);
-  }
+  on_stopping_signals(note_signal);
 }
 
 bool is_interrupted() {
@@ -48,16 +44,13 @@ Progress interruptible(Progress shown) {
 
 void interrupt_at_end_of_input() {
   std::thread([] {
-    while (read_a_byte()) {
-    }
-    std::raise(SIGTERM);
+    wait_for_end_of_input();
+    ask_self_to_stop();
   }).detach();
 }
 
 void end_if_interrupted() {
-  if (received == 0) return;
-  std::signal(received, SIG_DFL);
-  std::raise(received);
+  if (received != 0) die_of(received);
 }
 
 }  // namespace idwgrid::app

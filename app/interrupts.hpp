@@ -12,7 +12,7 @@ void defer_interrupts();
 /// Does both for a writer, which reports 0 before it makes a file.
 [[nodiscard]] Progress interruptible(Progress shown);
 
-/// Raises SIGTERM once standard input closes. On Windows, another program can't send that signal.
+/// Acts as on SIGTERM once standard input closes. On Windows, no program can send that signal.
 void interrupt_at_end_of_input();
 
 /// Dies of any signal that was put off, so that a calling script stops too.

@@ -71,16 +71,9 @@ void run(const std::vector<std::string>& words) {
 }  // namespace
 }  // namespace idwgrid::app
 
-#ifdef __GLIBC__
-// The loader calls these before it initialises any library.
-__attribute__((used, section(".preinit_array"))) static void (*const before_libraries)() =
-    idwgrid::app::hide_processors;
-#endif
-
 int main(int argc, char** argv) {
   using namespace idwgrid;
-  app::restore_processors();
-  app::fail_writes_past_size_limit();
+  app::prepare_process();
   try {
     app::run({argv + 1, argv + argc});
     const bool is_printed = !std::cout.flush().fail();

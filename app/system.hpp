@@ -1,82 +1,30 @@
 // What the command needs of the operating system.
 #pragma once
 
-#include <array>
-#include <csignal>
-#include <cstdio>
-
-#ifdef _WIN32
-#include <io.h>
-#else
-#include <sched.h>
-#include <unistd.h>
-#endif
+#include <string>
+#include <vector>
 
 namespace idwgrid::app {
 
-#ifdef _WIN32
+/// Comes before anything else in main().
+void prepare_process();
 
-inline constexpr std::array stopping_signals = {SIGINT, SIGTERM, SIGBREAK};
+[[nodiscard]] bool errors_go_to_terminal();
 
-inline bool errors_go_to_terminal() {
-  return _isatty(_fileno(stderr)) != 0;
-}
+/// Reads standard input to its end. It takes no lock that exit() would wait for.
+void wait_for_end_of_input();
 
-inline bool read_a_byte() {
-  char byte = 0;
-  return _read(0, &byte, 1) > 0;
-}
+/// The files that a name such as tiles/*.laz stands for, where shells leave that to the program.
+/// Otherwise, and where none matches, the name itself.
+[[nodiscard]] std::vector<std::string> expand_wildcards(const std::string& name);
 
-inline void fail_writes_past_size_limit() {}
+/// From now on, Ctrl-C and its kin only call `handler` with a signal's number.
+void on_stopping_signals(void (*handler)(int));
 
-#else
+/// Ends the program as the signal does when nothing handles it.
+void die_of(int signal);
 
-inline constexpr std::array stopping_signals = {SIGINT, SIGTERM, SIGHUP};
-
-inline bool errors_go_to_terminal() {
-  return isatty(STDERR_FILENO) != 0;
-}
-
-/// From standard input, and false at its end. It takes no lock that exit() would wait for.
-inline bool read_a_byte() {
-  char byte = 0;
-  return read(STDIN_FILENO, &byte, 1) > 0;
-}
-
-/// Such a write would otherwise kill the program.
-inline void fail_writes_past_size_limit() {
-  std::signal(SIGXFSZ, SIG_IGN);
-}
-
-#endif
-
-#ifdef __GLIBC__
-
-/// Those that the program may run on, while they are hidden.
-inline cpu_set_t hidden_processors;
-
-/// GDAL may load OpenBLAS, which at once starts a thread with a large buffer for each further
-/// processor. Under a limit on memory those threads try for ever, and the program never exits.
-/// Nothing here uses them, and it is too early to set OPENBLAS_NUM_THREADS, so the libraries see
-/// only one processor while they load.
-inline void hide_processors() {
-  const int current = sched_getcpu();
-  if (current < 0 || sched_getaffinity(0, sizeof(cpu_set_t), &hidden_processors) != 0) return;
-  cpu_set_t one;
-  CPU_ZERO(&one);
-  CPU_SET(current, &one);
-  sched_setaffinity(0, sizeof(cpu_set_t), &one);
-}
-
-inline void restore_processors() {
-  if (CPU_COUNT(&hidden_processors) > 0)
-    sched_setaffinity(0, sizeof(cpu_set_t), &hidden_processors);
-}
-
-#else
-
-inline void restore_processors() {}
-
-#endif
+/// Does what a request from another program to stop would do.
+void ask_self_to_stop();
 
 }  // namespace idwgrid::app

@@ -42,10 +42,6 @@ elseif(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
     # GCC interleaves the steps of independent vectors only when asked. Version 12 can also rewrite
     # a loop's addresses from a base of 0, take that for a null pointer, and drop calls to the function.
     set(IDWGRID_VECTOR_FLAGS -fschedule-insns -fsched-pressure -fno-delete-null-pointer-checks)
-    if(MINGW)
-      # On Windows it can't align the stack for wide vectors.
-      list(APPEND IDWGRID_VECTOR_FLAGS -Wa,-muse-unaligned-vector-move)
-    endif()
   endif()
   if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
     # Highway compiles its NEON for this, and GCC can't inline that into plainer code. Highway
@@ -53,7 +49,10 @@ elseif(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
     list(APPEND IDWGRID_VECTOR_FLAGS -march=armv8-a+crypto)
     add_compile_options(-Wno-psabi)
   endif()
-  if(MINGW)
-    add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Wa,-mbig-obj>)
+  if(MINGW AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+    # On Windows GCC can't align the stack for wide vectors.
+    add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Wa,-mbig-obj,-muse-unaligned-vector-move>)
+    # Each thread gets the 8 MB of stack that it has on Linux.
+    add_link_options(-Wl,--stack=8388608)
   endif()
 endif()
