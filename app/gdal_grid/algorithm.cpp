@@ -1,50 +1,37 @@
-#include "gdal_grid/algorithm.hpp"
-
+// gdal_grid's -a argument, such as "invdistnn:power=3:radius=250", as a model.
 #include <algorithm>
-#include <array>
 #include <map>
-#include <tuple>
 #include <utility>
 
-#include "gdal_grid/numbers.hpp"
+#include "gdal_grid/steps.hpp"
 #include "io/table/records.hpp"
 
 namespace idwgrid::app::gdal_grid {
 namespace {
 
-enum class Kind {
-  invdist,
-  invdistnn,
-  nearest,
-  average,
-  minimum,
-  maximum,
-  range,
-  count,
-  average_distance,
-  average_distance_pts,
-  linear
-};
-
-constexpr auto kind_names = std::to_array<std::pair<Kind, std::string_view>>({
-    {Kind::invdist, "invdist"},
-    {Kind::invdistnn, "invdistnn"},
-    {Kind::nearest, "nearest"},
-    {Kind::average, "average"},
-    {Kind::minimum, "minimum"},
-    {Kind::maximum, "maximum"},
-    {Kind::range, "range"},
-    {Kind::count, "count"},
-    {Kind::average_distance, "average_distance"},
-    {Kind::average_distance_pts, "average_distance_pts"},
-    {Kind::linear, "linear"},
-});
-
-Kind kind_named(const std::string& name) {
+/// With what its name alone settles.
+Algorithm algorithm_named(const std::string& name) {
+  using enum Statistic;
+  const auto of = [](std::vector<Statistic> statistics) {
+    return Model{.statistics = std::move(statistics)};
+  };
+  const std::vector<Algorithm> all = {
+      {"invdist"},
+      {"invdistnn"},
+      // The minimum of one point is its value to the last bit, which a mean need not be.
+      {"nearest", Measure::statistic, of({min})},
+      {"average", Measure::mean},
+      {"minimum", Measure::statistic, of({min})},
+      {"maximum", Measure::statistic, of({max})},
+      {"range", Measure::range, of({min, max})},
+      {"count", Measure::statistic, of({count})},
+      {"average_distance", Measure::statistic, of({mean_distance})},
+      {"average_distance_pts", Measure::spacing},
+      {"linear", Measure::linear}};
   std::string choices;
-  for (const auto& [kind, known] : kind_names) {
-    if (known == name) return kind;
-    choices += message(choices.empty() ? "" : ", ", known);
+  for (const Algorithm& known : all) {
+    if (known.name == name) return known;
+    choices += message(choices.empty() ? "" : ", ", known.name);
   }
   throw UsageError(message("there is no algorithm \"", name, "\"\nChoose from ", choices, "."));
 }
@@ -131,14 +118,13 @@ void take_quadrants(Parameters& parameters, Model& model) {
   model.neighbors = 0;
 }
 
-void take_limits(Parameters& parameters, Kind kind, Algorithm& algorithm) {
+void take_limits(Parameters& parameters, const std::string& kind, Algorithm& algorithm) {
   Model& model = algorithm.model;
-  if (kind != Kind::average_distance_pts)
+  if (kind != "average_distance_pts")
     model.per_sector = parameters.count("max_points_per_quadrant");
-  if (kind == Kind::invdist || kind == Kind::invdistnn || kind == Kind::average) {
+  if (kind == "invdist" || kind == "invdistnn" || kind == "average") {
     // With quadrants, invdist becomes invdistnn.
-    const bool is_limited =
-        kind == Kind::invdistnn || (kind == Kind::invdist && model.per_sector > 0);
+    const bool is_limited = kind == "invdistnn" || (kind == "invdist" && model.per_sector > 0);
     model.neighbors = parameters.count("max_points", is_limited ? 12 : 0);
   }
   std::size_t fewest = parameters.count("min_points");
@@ -149,8 +135,8 @@ void take_limits(Parameters& parameters, Kind kind, Algorithm& algorithm) {
     algorithm.warnings.push_back(
         message(name, " has no effect on ", algorithm.name, " without ", needs));
   };
-  if (kind == Kind::average) drop(model.neighbors, "max_points", "max_points_per_quadrant");
-  if (kind == Kind::invdist && !model.radius && !model.ellipse) {
+  if (kind == "average") drop(model.neighbors, "max_points", "max_points_per_quadrant");
+  if (kind == "invdist" && !model.radius && !model.ellipse) {
     drop(model.neighbors, "max_points", "a radius");
     drop(fewest, "min_points", "a radius");
   }
@@ -160,22 +146,22 @@ void take_limits(Parameters& parameters, Kind kind, Algorithm& algorithm) {
                              most, " points are selected\nRaise max_points, or set it to 0."));
   }
   model.min_points = std::max<std::size_t>(fewest, 1);
-  algorithm.counts_none = kind == Kind::count && fewest == 0;
+  algorithm.counts_none = kind == "count" && fewest == 0;
 }
 
-void take_neighborhood(Parameters& parameters, Kind kind, Algorithm& algorithm) {
+void take_neighborhood(Parameters& parameters, const std::string& kind, Algorithm& algorithm) {
   Model& model = algorithm.model;
   model.power = 0;
   if (algorithm.measure == Measure::weighted_mean) {
     model.power = parameters.number("power").value_or(2);
     model.smoothing = parameters.number("smoothing").value_or(0);
   }
-  if (kind == Kind::invdistnn) {
+  if (kind == "invdistnn") {
     model.radius = parameters.number("radius").value_or(1);
   } else {
     take_ellipse(parameters, model);
   }
-  if (kind == Kind::nearest) {
+  if (kind == "nearest") {
     model.neighbors = 1;
   } else {
     take_limits(parameters, kind, algorithm);
@@ -193,45 +179,18 @@ void take_triangles(Parameters& parameters, Algorithm& algorithm) {
   check(*algorithm.outside);
 }
 
-std::pair<Measure, std::vector<Statistic>> measure_of(Kind kind) {
-  switch (kind) {
-    case Kind::average:
-      return {Measure::mean, {}};
-    // The minimum of one point is its value to the last bit, which a mean need not be.
-    case Kind::nearest:
-    case Kind::minimum:
-      return {Measure::statistic, {Statistic::min}};
-    case Kind::maximum:
-      return {Measure::statistic, {Statistic::max}};
-    case Kind::range:
-      return {Measure::range, {Statistic::min, Statistic::max}};
-    case Kind::count:
-      return {Measure::statistic, {Statistic::count}};
-    case Kind::average_distance:
-      return {Measure::statistic, {Statistic::mean_distance}};
-    case Kind::average_distance_pts:
-      return {Measure::spacing, {}};
-    case Kind::linear:
-      return {Measure::linear, {}};
-    default:
-      return {Measure::weighted_mean, {}};
-  }
-}
-
 }  // namespace
 
 Algorithm parse_algorithm(std::string_view text) {
   const std::string lower = lower_case(text);
-  Algorithm algorithm{.name = lower.substr(0, lower.find(':'))};
-  const Kind kind = kind_named(algorithm.name);
+  Algorithm algorithm = algorithm_named(lower.substr(0, lower.find(':')));
+  const std::string& kind = algorithm.name;
   Parameters parameters(std::string_view(lower).substr(algorithm.name.size()));
 
   Model& model = algorithm.model;
   model.distance = Distance::planar;
-  std::tie(algorithm.measure, model.statistics) = measure_of(kind);
-  algorithm.uses_values =
-      kind != Kind::count && kind != Kind::average_distance && kind != Kind::average_distance_pts;
-  if (kind == Kind::linear) {
+  algorithm.uses_values = kind != "count" && !kind.starts_with("average_distance");
+  if (kind == "linear") {
     take_triangles(parameters, algorithm);
   } else {
     take_neighborhood(parameters, kind, algorithm);

@@ -1,16 +1,11 @@
-#include "gdal_grid/layers.hpp"
-
+// The points of the layers that a command names.
 #include <algorithm>
 #include <cmath>
 
-#include "base/numbers.hpp"
-#include "gdal_grid/region.hpp"
-#include "gdal_grid/vrt.hpp"
-#include "io/read/text_table.hpp"
+#include "gdal_grid/source.hpp"
+#include "io/read/values.hpp"
 #include "io/table/records.hpp"
-#include "io/vector/layer.hpp"
 #include "io/vector/readers.hpp"
-#include "model/checks.hpp"
 #include "pipeline/checks/rows.hpp"
 
 namespace idwgrid::app::gdal_grid {
@@ -96,8 +91,7 @@ class LayerReader {
     if (type == OFTReal || type == OFTInteger || type == OFTInteger64) {
       return OGR_F_GetFieldAsDouble(feature, field);
     }
-    std::string cell = OGR_F_GetFieldAsString(feature, field);
-    cell.erase(cell.find_last_not_of(' ') + 1).erase(0, cell.find_first_not_of(' '));
+    const std::string_view cell = text::trimmed(OGR_F_GetFieldAsString(feature, field));
     double value = std::nan("");
     if (text::is_missing(cell) || text::Notation{}.parse(cell, value)) return value;
     throw InputError(
@@ -244,16 +238,8 @@ class LayerReader {
     }
     for (const Prose& note : found.notes) layers_.warnings.push_back(with_own_options(note));
     found.mends.apply(points_);
-    std::vector<double>& values = points_.bands[0].values;
-    std::size_t kept = 0;
-    for (std::size_t i = 0; i < values.size(); ++i) {
-      if (std::isnan(values[i])) continue;
-      points_.x[kept] = points_.x[i];
-      points_.y[kept] = points_.y[i];
-      values[kept++] = values[i];
-    }
-    skipped_ += values.size() - kept;
-    for (std::vector<double>* column : {&points_.x, &points_.y, &values}) column->resize(kept);
+    Extras none;
+    skipped_ += drop_unusable(points_, none);
   }
 
   void finish() {

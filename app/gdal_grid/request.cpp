@@ -1,9 +1,8 @@
-#include "gdal_grid/request.hpp"
-
+// gdal_grid's command line.
 #include <algorithm>
 #include <map>
 
-#include "gdal_grid/numbers.hpp"
+#include "gdal_grid/steps.hpp"
 #include "io/table/records.hpp"
 
 namespace idwgrid::app::gdal_grid {

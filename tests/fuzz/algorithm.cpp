@@ -1,7 +1,6 @@
-#include "gdal_grid/algorithm.hpp"
-
 #include "fuzz/readers.hpp"
 #include "fuzz/targets.hpp"
+#include "gdal_grid/steps.hpp"
 
 void idwgrid::fuzz::algorithm(std::string_view bytes) {
   const Model model = app::gdal_grid::parse_algorithm(bytes).model;
