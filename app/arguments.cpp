@@ -6,6 +6,8 @@
 #include <iostream>
 #include <sstream>
 
+#include "system.hpp"
+
 namespace idwgrid::app {
 namespace {
 
@@ -75,7 +77,7 @@ std::optional<Request> parse(const Syntax& syntax, const std::vector<std::string
     for (const po::option& option : parsed.options) {
       const std::string value = option.value.empty() ? "" : option.value.front();
       if (option.position_key >= 0) {
-        request.inputs.push_back(value);
+        for (const std::string& name : expand_wildcards(value)) request.inputs.push_back(name);
       } else {
         request.options.emplace(option.string_key, value);
       }

@@ -71,26 +71,18 @@ void run_job(Job job, Syntax syntax, const std::vector<std::string>& words,
 
 void run_grid(const std::vector<std::string>& words) {
   const char* description =
-      R"(Turns points into a raster by inverse distance weighting, or by kriging. An input is a text
-table, a vector file, a spreadsheet, LAS or LAZ, or a folder of them; @FILE lists inputs, one a line.
+      R"(Turns points into a raster by inverse distance weighting, by kriging or as a TIN. An input is a
+text table, a spreadsheet, a vector file, LAS or LAZ, a raster, or a folder of tiles.
 
 Examples:
   idwgrid grid soundings.xyz -o depth.tif
   idwgrid grid meuse.csv --value zinc --crs EPSG:28992 --cell 40 -o zinc.tif
-  idwgrid grid meuse.csv --value zinc --value lead --power 3 --co COMPRESS=DEFLATE -o metals.tif
   idwgrid grid wells.csv --fit kriging --stats error -o level.tif
-  idwgrid grid meuse.csv --value zinc --fit kriging --transform log --exceed 500 -o risk.tif
-  idwgrid grid tiles/ --classes 2 --max-gap 5m --cell 50cm -o ground.tif
-  idwgrid grid soundings.gpkg --value depth --fixed shore.shp=0 --mask shore.shp -o lake.tif
-  idwgrid grid spots.csv --breaklines edges.shp --cell 25cm -o site.tif
-  idwgrid grid contours.gpkg --value elev --mask hull -o hill.tif
-  idwgrid grid wells.csv --radius 400 --min-points 3 --stats count,nearest -o level.tif
-  idwgrid grid wells.csv --power auto --neighbors 12 --barriers faults.shp -o level.tif
-  idwgrid grid tracks.xyz --duplicates median --sectors 4 --per-sector 3 -o depth.tif
-  idwgrid grid pnezd.csv --columns pnezd --extent=-50,0,450,300 --cell 0.5 -o site.tif)";
+  idwgrid grid tiles/ --max-gap 5m --cell 50cm -o ground.tif
+  idwgrid grid spots.csv --columns pnezd --breaklines edges.shp --cell 0.25 -o site.tif)";
   run_job(Job::grid, {"grid", "INPUT... -o OUTPUT.tif [options]", description}, words,
-          {"output", "value", "crs", "where", "cell", "extent", "fit", "power", "neighbors",
-           "radius", "max-gap", "stats", "mask", "preview", "report", "overwrite"});
+          {"output", "value", "crs", "cell", "extent", "fit", "power", "neighbors", "max-gap",
+           "stats", "mask", "preview", "overwrite"});
 }
 
 void run_fill(const std::vector<std::string>& words) {
@@ -148,7 +140,8 @@ Examples:
   idwgrid measure site.tif --zones piles.gpkg --base edge -o piles.csv
   idwgrid measure bed.tif --levels 0.5 -o capacity.xlsx
   idwgrid measure rain.nc --zones catchments.shp --units mm -o rain.csv)";
-  run_job(Job::measure, {"measure", "RASTER [options]", description}, words);
+  run_job(Job::measure, {"measure", "RASTER [options]", description}, words,
+          {"base", "zones", "zone-field", "levels", "units", "output", "overwrite"});
 }
 
 void run_contour(const std::vector<std::string>& words) {
@@ -160,7 +153,7 @@ Examples:
   idwgrid contour ph.tif --levels 5.5,6,6.5 --polygons --min-area 0.2ha -o lime.shp)";
   run_job(Job::contour,
           {"contour", "RASTER --interval D|--levels LIST -o OUTPUT.gpkg [options]", description},
-          words);
+          words, {"interval", "levels", "polygons", "min-area", "band", "output", "overwrite"});
 }
 
 void run_normalize(const std::vector<std::string>& words) {

@@ -61,6 +61,26 @@ INLINE double kernel_between(double8 formula, double3 from, double3 to) {
                     -HALF_EXPONENT(formula));
 }
 
+// As Kernel::for_rougher. `ratio` is that of the two factors.
+INLINE double8 for_rougher(double8 formula, double ratio, double3 diagonal) {
+  ratio = fmin(ratio, 1e12);
+  const double excess = (ratio - 1) * (ratio - 1) / ratio;
+  const double squared_spacing = dot(diagonal, diagonal) / 200;
+  const double3 spacing = (double3)(sqrt(squared_spacing), 0, 0);
+  const double rise = kernel_between(formula, 0, spacing) - ON_SITE(formula);
+  SQUARED_SMOOTHING(formula) /=
+      1 + fmin(excess, 100) * SQUARED_SMOOTHING(formula) / squared_spacing;
+  ON_SITE(formula) = kernel_between(formula, 0, 0);
+  if (NUGGET(formula) > 0) {
+    NUGGET(formula) *= (kernel_between(formula, 0, spacing) - ON_SITE(formula)) /
+                       (rise + excess * NUGGET(formula));
+  }
+  const double even = sqrt(STRETCH(formula).x * STRETCH(formula).z);
+  const double3 no_grain = (double3)(even, 0, even);
+  STRETCH(formula) = no_grain + (STRETCH(formula) - no_grain) / (1 + excess / 4);
+  return formula;
+}
+
 // Fills in M with `damping` added to each member's noise, and turns it into L.
 INLINE void factor_system(double8 formula, int last, double damping, local const double* offsets,
                           local const double* noise, local const double* to_last,
@@ -100,8 +120,9 @@ INLINE void factor_system(double8 formula, int last, double damping, local const
 // spot and a number. The values are given less that of the first member.
 kernel WHOLE_GROUP void krige(global const Piece* pieces, global const double* spots,
                               global const double* weights, global const double* values,
-                              double8 formula, double4 frame, global const double* entries,
-                              uint all_targets, global result* results) {
+                              double8 formula, double greatest_factor, double4 frame,
+                              global const double* entries, uint all_targets,
+                              global result* results) {
   local double offsets[3 * MEMBERS];
   local double noise[MEMBERS];
   local double to_last[MEMBERS];
@@ -115,36 +136,42 @@ kernel WHOLE_GROUP void krige(global const Piece* pieces, global const double* s
   const int item = get_local_id(0);
   const int last = (int)piece->count - 1;
   const double3 origin = vload3(0, piece->origin);
-  const double3 last_offset = scaled(formula, vload3(piece->members[last], spots) - origin);
   const double last_value = values[piece->members[last]];
   const double3 sides = vload3(0, piece->sides);
   const double3 diagonal = (double3)(sides.x, copysign(sides.y, STRETCH(formula).y), sides.z);
-  const double across = kernel_between(formula, 0, scaled(formula, diagonal));
-  for (int i = item; i <= last; i += GROUP_SIZE) {
-    const uint site = piece->members[i];
-    const double3 offset = scaled(formula, vload3(site, spots) - origin);
-    vstore3(offset, i, offsets);
-    const double weight = weights ? weights[site] : 1;
-    const double share = weight < 1e50 ? clamp(piece->usual_weight / weight, 1e-6, 1e6) : 0;
-    noise[i] = NUGGET(formula) * share + JITTER_SHARE(formula) * across;
-    to_last[i] = kernel_between(formula, offset, last_offset);
-    multiples[i] = values[site] - last_value;
-  }
-  barrier(CLK_LOCAL_MEM_FENCE);
 
-  // The second round is that of Kernel::damping, and most patches need none.
+  // Most patches need one round. Kernel::for_rougher may ask for another, and then Kernel::damping.
   double damping = 0;
   double squares = 0;
-  for (int round = 0; round < 2; ++round) {
+  double3 last_offset = 0;
+  for (int round = 0; round < 3; ++round) {
+    last_offset = scaled(formula, vload3(piece->members[last], spots) - origin);
+    const double across = kernel_between(formula, 0, scaled(formula, diagonal));
+    for (int i = item; i <= last; i += GROUP_SIZE) {
+      const uint site = piece->members[i];
+      const double3 offset = scaled(formula, vload3(site, spots) - origin);
+      vstore3(offset, i, offsets);
+      const double weight = weights ? weights[site] : 1;
+      const double share = weight < 1e50 ? clamp(piece->usual_weight / weight, 1e-6, 1e6) : 0;
+      noise[i] = NUGGET(formula) * share + JITTER_SHARE(formula) * across;
+      to_last[i] = kernel_between(formula, offset, last_offset);
+      multiples[i] = values[site] - last_value;
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
     factor_system(formula, last, damping, offsets, noise, to_last, multiples, factor, inverses);
     squares = 0;
     for (int k = 0; k < last; ++k) squares = MAD(factor[AT(last, k)], factor[AT(last, k)], squares);
     barrier(CLK_LOCAL_MEM_FENCE);
+    const double own_factor = squares / piece->degrees_of_freedom;
+    const bool is_rougher = round == 0 && own_factor > greatest_factor;
     const double rise = across - ON_SITE(formula);
     const double excess = squares / piece->range * rise / piece->range / (100 * (last + 1));
-    if (round > 0 || !(excess > 1)) break;
+    if (!is_rougher && (damping > 0 || !(excess > 1))) break;
     const double capped = fmin(excess, 50);
-    damping = JITTER_SHARE(formula) * rise * (capped * capped * capped - 1);
+    if (is_rougher)
+      formula = for_rougher(formula, own_factor / greatest_factor, scaled(formula, diagonal));
+    else
+      damping = JITTER_SHARE(formula) * rise * (capped * capped * capped - 1);
   }
   const double shared = noise[last] + damping - ON_SITE(formula);
 

@@ -14,6 +14,13 @@ add_custom_command(
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/lib/src/(io|jobs)/")
+if(WIN32)
+  list(FILTER sources EXCLUDE REGEX "_posix\\.cpp$")
+  # The macros of windows.h would reach the files that join it.
+  set_source_files_properties(src/base/system_windows.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+else()
+  list(FILTER sources EXCLUDE REGEX "_windows\\.cpp$")
+endif()
 add_library(idwgrid_core STATIC ${sources} ${embedded})
 add_library(idwgrid::core ALIAS idwgrid_core)
 set_target_properties(idwgrid_core PROPERTIES EXPORT_NAME core)
@@ -37,7 +44,7 @@ if(IDWGRID_BUILD_IO OR SKBUILD)
   file(GLOB tables CONFIGURE_DEPENDS src/io/table/*.cpp)
   set(readers las/cloud las/header las/projection las/records read/bands_by read/check_inputs
     read/extras read/heights read/join read/signatures read/spill read/survey read/table_places
-    read/text_table read/values read/where vector/fields vector/instruments)
+    read/text_table read/values vector/features vector/fields vector/instruments)
   list(TRANSFORM readers REPLACE "^.+$" "${CMAKE_CURRENT_SOURCE_DIR}/src/io/\\0.cpp")
   add_library(idwgrid_readers OBJECT ${readers} ${tables})
   target_include_directories(idwgrid_readers PRIVATE src)

@@ -87,6 +87,20 @@ TEST_CASE("each band's best power is the one that trying every hundredth finds")
   CHECK(expected[0] > expected[1]);
 }
 
+TEST_CASE("the power from a sample of many points is as good as any other for all of them") {
+  const Interpolator surface(two_fields(8200));
+  std::vector<Model> models = {{.band_powers = best_powers(surface)}};
+  for (const double power : {1.5, 2.2, 3.0, 3.5, 4.5, 6.0}) models.push_back({.power = power});
+  const auto predicted = cross_validate(surface, models);
+  for (std::size_t band = 0; band < 2; ++band) {
+    const auto rmse = [&](std::span<const double> values) {
+      return score(surface.points().bands[band].values, values.subspan(8200 * band, 8200)).rmse;
+    };
+    for (const std::vector<double>& other : predicted)
+      CHECK(rmse(predicted[0]) <= 1.005 * rmse(other));
+  }
+}
+
 TEST_CASE("where the power makes no difference, the best is 2") {
   CHECK(best_powers(Interpolator(points_of({{0, 0, 1}}))) == std::vector<double>{2});
   CHECK(best_powers(Interpolator(two_fields(9), {.neighbors = 1})) == std::vector<double>{2, 2});

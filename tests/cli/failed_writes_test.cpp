@@ -79,7 +79,7 @@ TEST_CASE("a limit on file size leaves every earlier output as it was") {
   CHECK((job.snapshot() == before));
 }
 
-TEST_CASE("the command exits under a limit on memory that its libraries just fit") {
+TEST_CASE("the command exits under a limit on memory that its libraries just fit", "[linux]") {
   for (const char* kibibytes : {"300000", "400000"}) {
     const Outcome outcome =
         Process({"sh", "-c", R"(ulimit -v $1 && ulimit -t 5 && exec "$0" --version)",
@@ -99,7 +99,7 @@ TEST_CASE("a folder that takes no files is an error") {
   PlacesJob().check_refused(start + file, 1, "Choose a folder");
 }
 
-TEST_CASE("an interrupt leaves every earlier output as it was") {
+TEST_CASE("an interrupt leaves every earlier output as it was", "[linux]") {
   const auto [line, signal, count] = GENERATE(table<std::string, int, int>({
       {slow_grid, SIGINT, 500},
       {slow_grid + " --format COG --preview ./out.png", SIGTERM, 500},
@@ -123,7 +123,7 @@ TEST_CASE("a kill leaves only hidden folders") {
   CHECK((after == before));
 }
 
-TEST_CASE("an interrupt ends a read that is waiting for more") {
+TEST_CASE("an interrupt ends a read that is waiting for more", "[linux]") {
   const PlacesJob job;
   REQUIRE(mkfifo((job / "pipe").c_str(), S_IRWXU) == 0);
   Process process(job.command("grid ./pipe -o ./out.tif"));

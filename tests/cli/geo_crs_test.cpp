@@ -129,7 +129,8 @@ TEST_CASE("a sphere, or a modern ellipsoid without a datum, needs no shift") {
   CHECK(job.json("./a.csv --to-crs ./to.prj --size 2,2").GetInteger("points") == 2);
 }
 
-TEST_CASE("a grid that PROJ can't fetch stops the job, and the summary names one that it lacks") {
+TEST_CASE("a grid that PROJ can't fetch stops the job, and the summary names one that it lacks",
+          "[linux]") {
   const PlacesJob job;
   job.write("a.csv", "x,y,z\n500000,4200000,1\n500100,4200100,4\n");
   const ClosedPort port;

@@ -32,7 +32,7 @@ TEST_CASE("statistics count towards the limit on bands") {
                 1, "70000 bands are past the limit of 65535");
 }
 
-TEST_CASE("a line with no end is refused, wherever text is read") {
+TEST_CASE("a line with no end is refused, wherever text is read", "[linux]") {
   const std::string line = GENERATE("grid /dev/zero -o ./out.tif", "grid @/dev/zero -o ./out.tif",
                                     "predict ./in.csv --at /dev/zero -o ./out.csv");
   PlacesJob().check_refused(line, 1, "a line is over 4 MiB long");

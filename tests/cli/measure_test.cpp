@@ -3,6 +3,7 @@
 
 #include <array>
 #include <filesystem>
+#include <fstream>
 #include <functional>
 #include <map>
 #include <numbers>
@@ -101,6 +102,31 @@ TEST_CASE("measure gives a ramp's cut and fill apart, from a level or another ra
   job.check_refused("measure ./ramp.tif --base ./design.tif", 1, "--units");
   check_figures(job.results("measure ./ramp.tif --base ./design.tif --units m")[0],
                 {{"area", 1e4}, {"volume_above", 25'000}, {"volume_below", 25'000}});
+}
+
+TEST_CASE("an undeclared marker in a base on other cells is left out, and never blended in") {
+  const PlacesJob job;
+  Terrain{.height = [](double, double) { return 6; }, .cells = 6, .cell = 5}.write(job / "top.tif");
+  std::ofstream(job / "base.asc")
+      << "ncols 3\nnrows 3\nxllcorner 500000\nyllcorner 0\ncellsize 10\n"
+         "5 5 5\n5 -32768 5\n5 5 5\n";
+  check_figures(job.results("measure ./top.tif --base ./base.asc --units m")[0],
+                {{"area", 800}, {"volume_above", 800}});
+}
+
+TEST_CASE("a base in another CRS is sampled where the cells really lie") {
+  const PlacesJob job;
+  Terrain{ramp_height}.write(job / "ramp.tif");
+  // The southern zone has the same eastings, and northings that are 10,000 km greater.
+  Terrain{.height = [](double x, double) { return (x - 9) / 10 - 2; },
+          .cells = 40,
+          .cell = 3,
+          .epsg = 32731,
+          .west = 499'991,
+          .south = 1e7 - 7}
+      .write(job / "south.tif");
+  check_figures(job.results("measure ./ramp.tif --base ./south.tif")[0],
+                {{"area", 1e4}, {"volume_above", 20'000}}, 1e-6);
 }
 
 TEST_CASE("measure gives a bowl's area and capacity at each level") {

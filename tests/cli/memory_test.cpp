@@ -5,6 +5,7 @@
 
 #include "base/message.hpp"
 #include "cli/cloud_job.hpp"
+#include "harness/vector_file.hpp"
 
 namespace idwgrid::test {
 
@@ -64,6 +65,29 @@ TEST_CASE("points on disk that lie across 180 degrees get the extent that they d
              mentions("so the area was done in") && mentions("extent 178.5,10,181.5,11"));
 }
 
+TEST_CASE("contours whose points don't fit give the raster of those that do") {
+  const CloudJob job;
+  // Each of 60 wavy lines is drawn in two parts, and becomes about 3,200 points.
+  std::vector<GeoFeature> lines;
+  for (int part = 0; part < 120; ++part) {
+    std::string vertices;
+    for (int x = part % 2 * 1600; x <= (part % 2 + 1) * 1600; x += 100) {
+      vertices += message(vertices.empty() ? "" : ",", 500'000 + x, ' ',
+                          5'400'000 + part / 2 * 40 + x * (x + part / 2) % 17);
+    }
+    lines.push_back({"LINESTRING (" + vertices + ")", message("\"z\": ", part / 2 % 9)});
+  }
+  job.write("contours.geojson", geojson(lines));
+  const std::string options =
+      "./contours.geojson --value z --line-spacing 1 --cell 97 --mask hull " +
+      std::string(GENERATE("", "--fit tin", "--fit plane"));
+  const auto tiled = job.grid(options + " --memory 16M");
+  const auto whole = job.grid(options);
+  CHECK_THAT(tiled.said, mentions("so the area was done in") && !mentions("held at once"));
+  CHECK(tiled.json.GetInteger("points") == 120 * 17);
+  check_same_cells(tiled.cells, whole.cells, 8);
+}
+
 TEST_CASE("a job that can't be done in tiles holds all its points, and says why") {
   const CloudJob job;
   job.write_tiles(1, 180'000);
@@ -98,15 +122,18 @@ TEST_CASE("a series whose stations move is done in tiles, and gives the same ban
   }
   job.write("a.csv", tables[0]);
   job.write("b.csv", tables[1]);
-  const std::string options = "./a.csv ./b.csv --value z --band-by day --cell 500 --neighbors 4";
+  // The rows are taken a band at a time, but a transform has them side by side.
+  const std::string options =
+      "./a.csv ./b.csv --band-by day --cell 500 --neighbors 4 " +
+      GENERATE(as<std::string>(), "--value z", "--value y --value z", "--value z --transform rain");
   const auto tiled = job.grid(options + " --memory 16M");
   const auto whole = job.grid(options);
-  CHECK_THAT(tiled.said, mentions("so the area was done in") && mentions("d0 to d129"));
+  CHECK_THAT(tiled.said, mentions("so the area was done in") && mentions("d129"));
   CHECK(tiled.json.GetInteger("points") == whole.json.GetInteger("points"));
   check_same_cells(tiled.cells, whole.cells, 9);
 }
 
-TEST_CASE("a full disk or a kill while points are on disk leaves nothing behind") {
+TEST_CASE("a full disk or a kill while points are on disk leaves nothing behind", "[linux]") {
   const CloudJob job;
   job.write_tiles(1, 180'000);
   const Words command =

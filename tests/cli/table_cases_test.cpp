@@ -235,7 +235,7 @@ TEST_CASE("real tables grid with the options that a user would guess", "[.data]"
     double y;
   };
   const Table table = GENERATE(values<Table>({
-      {"baja_ship_bathymetry.xyz", "", 82'970, 245.00891, 27.49555},
+      {"baja_ship_bathymetry.xyz", "--crs EPSG:4326", 82'970, 245.00891, 27.49555},
       {"davis_table_5_11.txt", "", 52, 0.3, 6.1},
       {"hu_penz_bom.csv", "--columns penz --extent=655000,257000,669000,273000", 161, 667568.278,
        271801.865},

@@ -121,12 +121,19 @@ TEST_CASE_METHOD(MaskedJob, "a mask over several tiles leaves the kept cells of 
 }
 
 TEST_CASE("tiles wholly outside a mask are not computed") {
-  std::vector<Mask::Row> rows(600);
+  std::vector<Mask::Row> rows(900);
   rows[300] = {{511, 513}};
-  const std::vector<Window> parts = parts_to_compute(Mask(1000, rows), {0, 0, 1000, 600});
-  REQUIRE(parts.size() == 1);
-  CHECK(std::vector{parts[0].column, parts[0].row, parts[0].columns, parts[0].rows} ==
-        std::vector<std::size_t>{256, 256, 512, 256});
+  // The last two rows of tiles are wanted whole.
+  rows[600] = rows[800] = {{0, 1000}};
+  const Mask mask(1000, rows);
+  std::vector<std::size_t> read;
+  const auto note = [&](const Window& part, CellSpan /*cells*/, const Progress& /*progress*/) {
+    read.insert(read.end(), {part.column, part.row, part.columns, part.rows});
+  };
+  const Window window = {100, 10, 900, 890};
+  std::vector<float> cells(window.cells());
+  masked({Grid(0, 900, {1, 1}, {1000, 900}), {"z"}, note}, mask).read(window, std::span(cells), {});
+  CHECK(read == std::vector<std::size_t>{256, 256, 512, 256, 100, 512, 900, 388});
 }
 
 TEST_CASE_METHOD(MaskedJob, "verification picks only kept cells") {

@@ -113,7 +113,7 @@ TEST_CASE("real tables give every row", "[.data]") {
     return read_points(data_file("tables/" + name), options).size();
   };
   const ReadOptions penz{.x = "2", .y = "3", .values = {"4"}};
-  CHECK(size("baja_ship_bathymetry.xyz") == 82'970);
+  CHECK(size("baja_ship_bathymetry.xyz", {.crs = "EPSG:4326"}) == 82'970);
   CHECK(size("davis_table_5_11.txt") == 52);
   CHECK(size("sic97_train.csv") == 100);
   CHECK(size("texas_weather.csv", {.values = {"air_temperature_c"}}) == 186);

@@ -184,6 +184,70 @@ TEST_CASE("the fit sees the fall to a shore, and doesn't take the shore for leve
   CHECK(fit_variograms(Interpolator(soundings, model)).at(0).nugget < 1);
 }
 
+TEST_CASE("a pile that the fit has not seen keeps its shape, on smooth ground and on noisy") {
+  const auto pile = [](double x, double y) {
+    return std::max(0.0, 3 - 0.4 * std::hypot(x - 50, y - 50));
+  };
+  const auto [slope, noise] = GENERATE(std::pair(0.02, 1e-3), std::pair(0.0, 0.03));
+  Random random(5);
+  PointSet yard = scattered(random, 1500, {0, 0, 100, 100});
+  for (std::size_t i = 0; i < yard.size(); ++i)
+    yard.bands[0].values[i] = slope * yard.x[i] + noise * normal(random);
+  Model model = kriging_with(fit_variograms(Interpolator(yard, kriging_with())));
+  for (std::size_t i = 0; i < yard.size(); ++i)
+    yard.bands[0].values[i] += pile(yard.x[i], yard.y[i]);
+  const PointSet places = scattered(random, 100, {40, 40, 60, 60});
+  const auto rmse = [&, tilt = slope](const Model& own) {
+    const std::vector<double> found = kriged_at(yard, own, places.x, places.y);
+    double squares = 0;
+    for (std::size_t i = 0; i < places.size(); ++i)
+      squares += std::pow(found[i] - tilt * places.x[i] - pile(places.x[i], places.y[i]), 2);
+    return std::sqrt(squares / 100);
+  };
+  const double of_tin = rmse({.fit = Fit::tin});
+  CHECK(rmse(model) < 1.5 * of_tin);
+  const Grid grid(36, 64, {2, 2}, {14, 14});
+  check_promise({yard, model}, Targets(grid),
+                {{Method::automatic, {}}, {Method::automatic, device_or_host()}});
+  model.variograms[0].limit = 0;
+  CHECK(rmse(model) > 2.5 * of_tin);
+}
+
+TEST_CASE("kriging holds breaklines and the edges of flats on ground that is perfectly smooth") {
+  const auto ground = [](double x, double y) { return 10 + 0.05 * x + 0.0002 * y * y; };
+  Random random(3);
+  PointSet spots = points_of({});
+  while (spots.size() < 100) {
+    const double x = random.between(0, 100);
+    const double y = random.between(0, 100);
+    if (std::abs(x - 50) > 4) add(spots, {x, y, ground(x, y)});
+  }
+  Model model = kriging_with();
+  SECTION("a ditch, 1 deep") {
+    for (const double x : {48.0, 50.0, 52.0}) {
+      Line& line = model.breaklines.emplace_back();
+      for (int y = 0; y <= 100; y += 10) {
+        line.x.push_back(x);
+        line.y.push_back(y);
+        line.z.push_back(ground(x, y) - (x == 50 ? 1 : 0));
+      }
+    }
+    const std::vector<double> x = {48, 49, 50, 52, 55};
+    const std::vector<double> depths = {0, 0.5, 1, 0, 0};
+    const std::vector<double> found = kriged_at(spots, model, x, std::vector(5, 43.0));
+    for (std::size_t i = 0; i < x.size(); ++i)
+      CHECK(std::abs(ground(x[i], 43) - depths[i] - found[i]) < 0.15);
+  }
+  SECTION("a pond, 2 below its banks") {
+    model.fixed = {{{{{47, 53, 53, 47, 47}, {30, 30, 70, 70, 30}}}, 11, true}};
+    const std::vector<double> found = kriged_at(spots, model, {46.99, 53.01}, {41.3, 57.7});
+    CHECK(std::abs(found[0] - 11) < 0.05);
+    CHECK(std::abs(found[1] - 11) < 0.05);
+  }
+  model.variograms = fit_variograms(Interpolator(spots, kriging_with()));
+  CHECK_THROWS_WITH(check_variograms_hold_lines(model), mentions("too smooth"));
+}
+
 TEST_CASE(
     "a kriged map depends neither on the rows' order, the threads, the extent nor the cells") {
   Random random(4);
@@ -288,7 +352,7 @@ TEST_CASE("a device gives the same kriged bits in many small launches as in one"
 }
 
 TEST_CASE("a variogram's text reads back, and other text is refused") {
-  const std::vector<Variogram> two = {{1.5, 0.1, 1e-7, 3}, {0.3, 0, 2, 1e6, {2.5, -40}}};
+  const std::vector<Variogram> two = {{1.5, 0.1, 1e-7, 3, {}, 0.2}, {0.3, 0, 2, 1e6, {2.5, -40}}};
   CHECK(variograms_from(text_of(two)) == two);
   for (const char* text :
        {"", "exponent=1", "spherical", "exponent=1,smoothing=0,nugget=0,lag=1,ratio=2",
@@ -301,7 +365,7 @@ TEST_CASE("a variogram's text reads back, and other text is refused") {
 TEST_CASE("the same variogram at another lag gives the same map") {
   Random random(7);
   const PointSet points = noisy_hills(random, 60, 1);
-  const Variogram given = {0.8, 2, 0.3, 5};
+  const Variogram given = {0.8, 2, 0.3, 5, {}, 0.1};
   CHECK(greatest_difference(kriged_at(points, kriging_with({given}), {20}, {30}),
                             kriged_at(points, kriging_with({at_lag(given, 40)}), {20}, {30})) <
         1e-7);

@@ -211,16 +211,30 @@ TEST_CASE("lines among the points become points at equal lengths, behind the giv
   CHECK(std::ranges::count(z, 50) == 3);
 }
 
+TEST_CASE("a shore alone makes no map of a band without readings") {
+  PointSet points = points_of({{1, 1, 4}, {5, 2, 6}, {3, 4, 5}});
+  points.bands.push_back({"dry", std::vector(3, std::nan(""))});
+  const Model model = {.fit = GENERATE(Fit::mean, Fit::plane, Fit::kriging, Fit::tin),
+                       .fixed = {{{{{0, 8}, {6, 6}}, {{7}, {0}}}, 1}}};
+  const std::vector<double> at = {3};
+  for (const Method method : {Method::automatic, Method::reference}) {
+    const auto values =
+        Interpolator(points, model, {.method = method, .device = "host"}).at({at, at});
+    CHECK(values[0] > 1);
+    CHECK(std::isnan(values[1]));
+  }
+}
+
 TEST_CASE("for kriging, shores and breaklines become exact points, with a breakline's corners") {
   const Model lined = {.fit = Fit::kriging,
                        .fixed = {{{{{0, 8}, {5, 5}}, {{3}, {9}}}, -1}},
-                       .breaklines = {{{0, 1, 1}, {0, 0, 4}, {7, 7, 7}}}};
+                       .breaklines = {{{0, 0.25, 0.25}, {0, 0, 1}, {7, 7, 7}}}};
   const PointSet given = points_of({{9, 9, 1}});
   CHECK_FALSE(lines_as_points(given, lined));
   const auto [points, model] = lines_as_points(given, lined, 8).value();
   CHECK_FALSE(has_lines(model));
-  CHECK(points.x == std::vector<double>{9, 0, 4, 8, 3, 0, 1, 1, 1});
-  CHECK(points.y == std::vector<double>{9, 5, 5, 5, 9, 0, 0, 2, 4});
+  CHECK(points.x == std::vector<double>{9, 0, 4, 8, 3, 0, 0.25, 0.25, 0.25});
+  CHECK(points.y == std::vector<double>{9, 5, 5, 5, 9, 0, 0, 0.5, 1});
   CHECK(points.bands[0].values == std::vector<double>{1, -1, -1, -1, -1, 7, 7, 7, 7});
   CHECK(points.weights[0] == 1);
   CHECK(std::ranges::count(points.weights, 1e50) == 8);

@@ -137,7 +137,12 @@ TEST_CASE("neighbours are right across voids, beside crowds and far from all poi
 }
 
 TEST_CASE("neighbours are right inside a dense ring, all of which is nearly as near") {
-  const Grid grid = utm_grid(16, 16, {1, 1});
+  // Cells of 1 share one long list. Those of 7 take theirs from the rim of their block.
+  const auto [cell, model] =
+      GENERATE(std::pair(1.0, Model{.neighbors = 12}), std::pair(7.0, Model{.neighbors = 12}),
+               std::pair(7.0, Model{.neighbors = 3, .radius = 80}),
+               std::pair(7.0, Model{.neighbors = 12, .anisotropy = {{1.2, 30}}}));
+  const Grid grid = utm_grid(16, 16, {cell, cell});
   const Position middle = centre_of(grid.extent());
   Random random(7);
   PointSet ring = points_of({});
@@ -146,7 +151,7 @@ TEST_CASE("neighbours are right inside a dense ring, all of which is nearly as n
     const double radius = random.between(100, 101);
     add(ring, {middle.x + radius * way.x, middle.y + radius * way.y, random.between(0, 1)});
   }
-  check_promise({ring, {.neighbors = 12}}, Targets(grid), {{Method::neighbors}});
+  check_promise({ring, model}, Targets(grid), {{Method::neighbors}});
 }
 
 TEST_CASE("lists too long for the memory are made in parts") {

@@ -178,6 +178,9 @@ void check_random_kriging(std::uint64_t kind_seed, std::uint64_t seed, const Pro
   if (random.below(3) > 0) {
     model.variograms = {{random.pick({0.05, 1.0, 1.96, random.between(0.05, 1.96)}),
                          random.pick({0.0, cell, 30 * cell}), random.pick({0.0, 1e-3, 1.0}), cell}};
+    model.variograms[0].limit =
+        kind.pick({0.0, 1e-3, 0.1}) * std::abs(scene.points.bands[0].values[0]);
+    if (!std::isfinite(model.variograms[0].limit)) model.variograms[0].limit = 0;
   }
   if (!is_sphere && random.below(4) == 0)
     model.anisotropy = {random.pick({0.2, 3.0}), random.between(-180, 180)};

@@ -1,14 +1,15 @@
 #include "search/series/series.hpp"
 
 #include <algorithm>
-#include <atomic>
 #include <cmath>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
 #include "catch.hpp"
 #include "idwgrid/kept_weights.hpp"
+#include "search/series/lanes.hpp"
 #include "support/scenes.hpp"
 #include "support/vectors.hpp"
 #include "support/ways.hpp"
@@ -86,21 +87,19 @@ RandomSeries random_series(std::uint64_t seed, std::size_t bands) {
   return series;
 }
 
-std::vector<std::span<const double>> spans_of_bands(const PointSet& points) {
-  std::vector<std::span<const double>> bands;
-  for (const Band& band : points.bands) bands.emplace_back(band.values);
-  return bands;
-}
-
-std::vector<double> in_one_pass(const Scene& scene, const Targets& targets) {
-  const Engine engine = {.tolerance = scene.tolerance, .memory = scene.memory};
+/// By the series' own method, whatever the planner would choose. Nothing where it refuses.
+std::optional<std::vector<double>> in_one_pass(const Scene& scene, const Targets& targets) {
   const Interpolator surface(scene.points, scene.model, {.tolerance = scene.tolerance});
-  const series::Stations stations(surface, targets);
-  const series::Series all(stations, spans_of_bands(scene.points), engine);
-  std::vector<double> values(targets.size() * scene.points.bands.size());
-  std::atomic<std::size_t> done = 0;
-  all.evaluate(targets.whole(), all.output_to(std::span(values), targets.whole()), done);
-  CHECK(done == values.size());
+  Task task = series::task_for(surface, targets);
+  task.memory = scene.memory / 2;
+  const MethodEntry& method =
+      task.sums_all_points() ? series::product_method : series::selecting_method;
+  if (undeclared(task.model, method.options, {"max-gap"}) ||
+      !method.offer(task, {}).refusal.empty())
+    return std::nullopt;
+  std::vector values(targets.size() * scene.points.bands.size(), std::nan(""));
+  method.prepare(task, {})->evaluate(targets.whole(),
+                                     {std::span(values), targets.whole(), task.sources.bands()});
   return values;
 }
 
@@ -112,15 +111,14 @@ TEST_CASE("every band of a series with gaps equals that band gridded alone") {
     Scene& scene = series.scene;
     // Room for one block of bands at a time.
     if (seed % 4 == 0) scene.memory = 4 * scene.points.size() * 3 * series::block_bands * 8;
-    if (!series::Series::takes(scene.model, scene.points.size(), {.memory = scene.memory}))
-      continue;
-    ++taken;
     const Targets targets =
         seed % 5 < 3 ? targets_for(scene, series.grid) : targets_for(scene, series.stations());
+    if (!in_one_pass(scene, targets)) continue;
+    ++taken;
     const std::vector<double> exact = exact_values(scene, targets);
     for_each_vector_kind([&](const char* kind) {
       CAPTURE(kind);
-      CHECK(share_of_promise(scene, in_one_pass(scene, targets), exact, &targets) <= 1);
+      CHECK(share_of_promise(scene, in_one_pass(scene, targets).value(), exact, &targets) <= 1);
     });
   }
   CHECK(taken > 100);
@@ -144,7 +142,7 @@ TEST_CASE(
        {targets_for(scene, grid),
         targets_for(scene, Places{scene.points.x, scene.points.y, itself})}) {
     const std::vector<double> exact = exact_values(scene, targets);
-    CHECK(share_of_promise(scene, in_one_pass(scene, targets), exact, &targets) <= 1);
+    CHECK(share_of_promise(scene, in_one_pass(scene, targets).value(), exact, &targets) <= 1);
   }
 }
 
@@ -153,15 +151,22 @@ TEST_CASE("the engine takes a series in one pass, and reads any window of it") {
   const Grid grid = utm_grid(12, 9);
   Scene scene{scattered(random, 40, grid.extent())};
   for (int band = 0; band < 40; ++band) add_band(scene.points, random, 0.2);
+  // One band has no value at all, and another the same one wherever it has any.
+  std::ranges::fill(scene.points.bands[2].values, std::nan(""));
+  for (double& value : scene.points.bands[5].values) value = 0 * value + 7;
   scene.model.neighbors = GENERATE(0, 5);
+  if (scene.model.neighbors > 0) scene.model.max_gap = 1.5 * grid.cell().width;
   scene.tile = {5, 4};
   const Targets targets = targets_for(scene, grid);
-  CHECK(Computation(Interpolator(scene.points, scene.model), targets).tasks().empty());
+  const auto tasks_under = [&](const Engine& engine) {
+    return plan_tasks(Interpolator(scene.points, scene.model, engine), targets, {}, false).size();
+  };
+  CHECK(tasks_under({.device = "auto"}) == 1);
+  CHECK(tasks_under({.device = "cpu"}) > 30);
   check_promise(scene, targets, {Way{}});
 
   scene.model.statistics = {Statistic::count};
-  CHECK_FALSE(series::is_quicker(Interpolator(scene.points, scene.model), targets));
-  CHECK_FALSE(series::is_quicker(Interpolator(scene.points, {}, {.device = "cpu"}), targets));
+  CHECK(tasks_under({.device = "auto"}) > 30);
 }
 
 TEST_CASE("kept weights give what gridding the new values afresh does") {

@@ -151,6 +151,9 @@ TEST_CASE("numbers without a name are degrees only by their decimals and their d
   CHECK(verdict_on(with_square({}, 30, {-109, 33}, 8, 4), unnamed) == "stops");
   CHECK(verdict_on(with_square({}, 30, {-109, 33}, 8, 2), unnamed) == "stops");
   CHECK(verdict_on(with_square({}, 30, {36, 139}, 1, 2), unnamed) == "stops");
+  CHECK(verdict_on(with_square({}, 30, {245, 20}, 10, 5), unnamed) == "stops");
+  CHECK(verdict_on(with_square({}, 30, {-125, 25}, 55, 5), unnamed) == "stops");
+  CHECK(verdict_on(with_square({}, 30, {245, 20}, 10, 3), unnamed) == "quiet");
   CHECK(verdict_on(with_square({}, 30, {9, 60}, 0.01, 7), {}) == "quiet");
   CHECK(verdict_on(with_square({}, 30, {50, 60}, 20), unnamed) == "quiet");
   CHECK(verdict_on(with_square({}, 30, {0, 0}, 80, 9), unnamed) == "quiet");

@@ -76,7 +76,7 @@ def test_a_killed_worker_changes_no_bit(client, table, parquet, tmp_path, model,
     # Under a new name, so that nothing of the calm run is reused.
     again = idwgrid.dask.grid(points.assign(z=points.z * 1), **GRID, **SMALL, **model).data
     assert np.array_equal(again.map_blocks(in_tiles, meta=lazy._meta).compute(), calm)
-    client.wait_for_workers(2)
+    client.wait_for_workers(2, timeout=120)
     assert len(before & set(client.run(os.getpid).values())) == 1
 
 

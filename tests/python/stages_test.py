@@ -128,6 +128,21 @@ def test_a_raster_in_another_crs_is_sampled_where_the_places_are():
     assert_close(idwgrid.predict([4e5], [5e6], [7], at=([5e5], [5e6]), **options), [3007], 1e-6)
 
 
+def test_a_raster_on_a_datum_without_a_known_shift_stops():
+    grid = idwgrid.Grid(-4, 48, (8, 8), (2, 1), pyproj.CRS("+proj=longlat +ellps=bessel"))
+    dem = idwgrid.Raster(np.array([[0.0, 8000]]), grid, (), (), None)
+    with pytest.raises(idwgrid.InputError, match="covariate: no datum shift is known"):
+        idwgrid.predict([4e5], [5e6], [7], at=([5e5], [5e6]), crs=32631, covariate=dem, gradient=1)
+
+
+@pytest.mark.parametrize("marker", [-9999, -32768, -3.4e38])
+def test_a_marker_that_a_raster_does_not_declare_is_no_height(marker):
+    dem = DEM.where((DEM.x != 5) | (DEM.y != 5), marker)
+    with pytest.warns(UserWarning, match="covariate declares no nodata value"):
+        found = idwgrid.predict([50], [50], [0], at=[(4, 4), (33, 71)], covariate=dem, gradient=1)
+    assert_close(found, [np.nan, height(33, 71) - height(50, 50)], 1e-9)
+
+
 def test_validation_fits_the_gradient_without_the_point():
     wanted = []
     for i in range(1, len(X)):

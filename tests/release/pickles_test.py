@@ -4,7 +4,9 @@
 this file writes the folder of the installed package's format.
 """
 
+import copyreg
 import dataclasses
+import io
 import json
 import pickle
 from pathlib import Path
@@ -225,9 +227,27 @@ def test_an_earlier_interpolator_gets_no_floor():
     assert dry.grid(extent=EXTENT, cell=10).values.min() < 0
 
 
+def pickled(item):
+    """Dask has tblib pickle each exception with its traceback, and so with this machine's paths."""
+    pickler = pickle.Pickler(file := io.BytesIO())
+    pickler.dispatch_table = {
+        k: f for k, f in copyreg.dispatch_table.items() if k is not type(item)
+    }
+    pickler.dump(item)
+    return file.getvalue()
+
+
+def test_a_stored_error_holds_no_traceback():
+    import tblib.pickling_support
+
+    tblib.pickling_support.install()
+    for data in pickled(error_with_option()), (FOLDER / "3" / "usage_error.pickle").read_bytes():
+        assert b".py" not in data
+
+
 if __name__ == "__main__":
     folder = FOLDER / str(_pickles.FORMAT)
     folder.mkdir()
     for name, make in MAKERS.items():
-        (folder / f"{name}.pickle").write_bytes(pickle.dumps(make()))
+        (folder / f"{name}.pickle").write_bytes(pickled(make()))
         (folder / f"{name}.json").write_text(json.dumps(as_json(make(), name)) + "\n")

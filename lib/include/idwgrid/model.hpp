@@ -81,6 +81,10 @@ struct Variogram {
   double lag = 1;
   /// Model::anisotropy overrides it. On the sphere there is none.
   Anisotropy anisotropy;
+  /// In the values' unit, or 0 for none. Where the root of that half square at one lag passes it,
+  /// the ground is rougher than the variogram was fitted for, and the readings are followed
+  /// closely.
+  double limit = 0;
 
   bool operator==(const Variogram&) const = default;
 };

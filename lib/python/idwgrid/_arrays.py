@@ -1,5 +1,6 @@
 """Numbers as users hold them, made into arrays of doubles."""
 
+import os
 import sys
 from typing import Any
 
@@ -15,6 +16,14 @@ def is_a(given: object, module: str, *classes: str) -> bool:
     """isinstance for an optional package, without importing it."""
     loaded = sys.modules.get(module)
     return loaded is not None and isinstance(given, tuple(getattr(loaded, c) for c in classes))
+
+
+def is_frame(given: object) -> bool:
+    return is_a(given, "geopandas", "GeoDataFrame", "GeoSeries")
+
+
+def is_path(given: object) -> bool:
+    return isinstance(given, str | os.PathLike)
 
 
 def floats(name: str, given: Any) -> Floats:

@@ -6,7 +6,7 @@ from typing import Any, overload
 
 from ._arrays import is_a
 from ._checks import refuse_unknown
-from ._cube import cube_of, series_at, upright
+from ._inputs import crs_to_borrow, for_cells, names_of, own_crs
 from ._interpolator import Interpolator
 from ._loading import loaded
 from ._options import RASTER, ROWS, SURFACE
@@ -14,7 +14,7 @@ from ._places import Places
 from ._progress import with_progress
 from ._raster import Raster
 from ._series import series_from, stations_in
-from ._targets import crs_to_borrow, for_cells, names_of, own_crs
+from ._xarray import cube_of, series_at, upright
 
 _Path = str | os.PathLike[str]
 

@@ -63,6 +63,26 @@ def cells_from(given: Any, name: str) -> Cells:
         return _of_dataset(dataset)
 
 
+def quantities_in(dataset: Any) -> Cells:
+    """Of a rasterio dataset whose cells are to be interpolated."""
+    if any(kind.name == "palette" for kind in dataset.colorinterp):
+        raise InputError(
+            f"{dataset.name} has a palette, so its cells are classes or colours, which can't be "
+            "interpolated\nIf they are quantities after all, give their array."
+        )
+    if "complex" in dataset.dtypes[0]:
+        raise InputError(f"{dataset.name} holds complex numbers, which can't be interpolated")
+    return _of_dataset(dataset)
+
+
+def first_band(given: Any, name: str) -> Cells:
+    """As `cells_from`, where only one band counts. A DataArray must have no others."""
+    cells = cells_from(given, name)
+    if len(cells.stored) > 1 and is_a(given, "xarray", "DataArray"):
+        raise UsageError(f"{name} has the shape {given.shape}\nSelect one band, as isel does.")
+    return cells
+
+
 def _of_array(array: Any, name: str) -> Cells:
     grid, attrs = grid_like(array, name), array.attrs
     shape = -1, *grid.shape

@@ -1,7 +1,7 @@
 """Which columns of a DataFrame hold the coordinates and the values, by the command's own code."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -9,7 +9,8 @@ from . import _core
 from ._arrays import Floats, floats, is_a
 from ._checks import is_list
 from ._errors import InputError
-from ._reading import read_options
+from ._options import read_options
+from ._vertices import vertices_of
 
 Fields = Sequence[tuple[str, Any]]
 """Each column's name and its entries. A column without a name has an empty one."""
@@ -17,22 +18,8 @@ Fields = Sequence[tuple[str, Any]]
 _FRAME = "the DataFrame"
 
 
-class Choice(NamedTuple):
-    """Places among the fields. The z of the geometries comes after the last."""
-
-    coordinates: Sequence[int] | None
-    values: list[int]
-    key: int | None
-    weight: int | None
-    notes: list[str]
-
-
-def is_text(column: Any) -> bool:
-    return column.dtype.kind not in "biuf"
-
-
 def typed(fields: Fields) -> list[tuple[str, bool]]:
-    return [(name, is_text(column)) for name, column in fields]
+    return [(name, column.dtype.kind not in "biuf") for name, column in fields]
 
 
 def fields_of(frame: Any) -> Fields:
@@ -42,20 +29,42 @@ def fields_of(frame: Any) -> Fields:
     return [("" if is_unnamed else str(column.name), column) for column in columns]
 
 
-def chosen(fields: Fields, z: Floats | None, options: Mapping[str, Any], file: str) -> Choice:
-    """`z` has that of each vertex of the geometries, and is None where there are none."""
+class Features:
+    """Columns, and any geometries, as the core reads a layer. `file` is for its messages."""
 
-    def first_numbers(field: int) -> Floats:
-        numbers = floats("a column", fields[field][1])
-        return np.array(numbers[~np.isnan(numbers)][:500])
+    def __init__(self, file: str, fields: Fields, geometry: Any = None, crs: Any = None) -> None:
+        self.file, self._fields, self.typed = file, fields, typed(fields)
+        self.wkt = crs.to_wkt() if crs else ""
+        self.has_geometry = geometry is not None
+        self.count = (
+            len(geometry) if self.has_geometry else max((len(c) for _, c in fields), default=0)
+        )
+        self.vertices = np.empty((0, 6))
+        if self.has_geometry:
+            *place, vertices = vertices_of(geometry)
+            self.vertices = np.column_stack([*place, vertices.rows, *vertices.lines[1:]])
 
-    by_fields = z is None or any(options.get(name) is not None for name in "xy")
-    heights = np.empty(0) if z is None else z[~np.isnan(z)]
-    kind = int(len(heights) > 0) + int(heights.any())
-    found = _core.choose_fields(
-        file, typed(fields), by_fields, kind, first_numbers, read_options(options)
-    )
-    return Choice(*found)
+    def numbers(self, field: int) -> Floats:
+        return np.require(floats(*self._fields[field]), requirements=["C", "A"])
+
+    def texts(self, field: int) -> list[str]:
+        column = self._fields[field][1]
+        entries = column.astype(object).where(column.notna(), "")
+        return [str(each).removesuffix(" 00:00:00") for each in entries]
+
+
+def label_of(column: Any) -> str:
+    """A name, or a column's name; or its CF attribute, where only that speaks of degrees."""
+    attrs = getattr(column, "attrs", {})
+    name = getattr(column, "name", column)
+    labels = [each for each in map(attrs.get, ("standard_name", "units")) if isinstance(each, str)]
+    own = name if isinstance(name, str) else ""
+    return next((label for label in [own, *labels] if _core.degree_axis(label)), own)
+
+
+def axis_of(column: Any) -> str:
+    """Either "longitude", "latitude" or nothing."""
+    return _core.degree_axis(label_of(column))
 
 
 def names_columns(given: Any) -> bool:
@@ -91,9 +100,10 @@ def column_named(frame: Any, name: Any) -> Any:
     return fields[_core.find_column([n for n, _ in fields], _by_place(fields, name), _FRAME)][1]
 
 
-def value_names(frame: Any, z: Floats | None, options: Mapping[str, Any]) -> list[Any]:
+def value_names(frame: Any, geometry: Any, options: Mapping[str, Any]) -> list[Any]:
     """The labels of the values that `options` name or leave open. "z" may be the geometries'."""
     fields = fields_of(frame)
     own = {n: _by_place(fields, options.get(n)) for n in ("x", "y", "value", "weight", "band_by")}
-    choice = chosen(fields, z, own | {"columns": options.get("columns")}, _FRAME)
-    return [fields[i][1].name if i < len(fields) else "z" for i in choice.values]
+    reading = read_options(own | {"columns": options.get("columns")})
+    chosen = _core.choose_values(Features(_FRAME, fields, geometry), reading)
+    return [fields[i][1].name if i < len(fields) else "z" for i in chosen]

@@ -161,7 +161,6 @@ class Heights:
 class ReadOptions:
     missing: list[float]
     finds_missing: bool
-    skip_bad_rows: bool
     value_scale: float
     value_offset: float
     def __init__(self, words: Sequence[tuple[str, str]], /) -> None: ...
@@ -181,27 +180,13 @@ def survey(
     heights: Heights | None,
     purpose: Sequence[str],
 ) -> dict[str, Any]: ...
-def places_in_table(
-    file: str, options: ReadOptions, /
+def places_in(
+    file: object, options: ReadOptions, /
 ) -> tuple[_Floats, _Floats, str, bool, list[str]]: ...
 def dates_of(entries: Sequence[str], /) -> list[int]: ...
-def choose_fields(
-    file: str,
-    fields: _Typed,
-    has_coordinate_fields: bool,
-    z: int,
-    first_numbers: Callable[[int], _Floats],
-    options: ReadOptions,
-    /,
-) -> tuple[Sequence[int] | None, list[int], int | None, int | None, list[str]]: ...
+def choose_values(features: object, options: ReadOptions, /) -> list[int]: ...
 def choose_coordinates(fields: _Typed, options: ReadOptions, file: str, /) -> tuple[int, int]: ...
 def find_column(names: Sequence[str], choice: str, file: str, /) -> int: ...
-def rows_where(
-    options: ReadOptions, fields: _Typed, cells: Callable[[int], Any], rows: int, file: str, /
-) -> _Floats: ...
-def numbers_of_cells(
-    cells: Sequence[str], options: ReadOptions, are_values: bool, place: str, /
-) -> tuple[_Floats, int]: ...
 def cloud_described(
     file: str, /
 ) -> tuple[int, str, tuple[str, float], list[str], dict[str, int]]: ...

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -11,23 +10,22 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from . import _core
-from ._arrays import Floats, floats, is_a
-from ._cells import cells_from
+from ._arrays import Floats, is_path
+from ._cells import first_band, is_raster
 from ._checks import refusal
+from ._columns import label_of
 from ._crs import crs_from
 from ._errors import InputError, UsageError, warn
-from ._features import opened_raster
 from ._findings import checked_values
-from ._grid import axes_of, grid_like, has_degree_axes, is_path
-from ._names import label_of
 from ._pickles import Stored
 from ._points import Points, column_of
-from ._raster import Raster
+from ._reproject import Site
 
 if TYPE_CHECKING:
     from pyproj import CRS
 
 _FORM = "a path, a DataArray, a Raster or an open rasterio dataset, or (heights, such a raster)"
+_MARKERS = -9999, -99999, -32767, -32768
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,20 +37,13 @@ class Pixels(Stored):
     """In the order of `Grid.transform`."""
     crs: CRS | None
 
-    def at(self, x: Floats, y: Floats, crs: CRS | None) -> Floats:
+    def at(self, x: Floats, y: Floats, site: Site) -> Floats:
         """Bilinear. Where only the places or only the raster have a CRS, both are in it."""
-        if crs is not None and self.crs is not None and crs != self.crs:
-            x, y = _transformer(crs, self.crs).transform(x, y)
-        own = crs if self.crs is None else self.crs
+        if way := site.way_to(self.crs, "covariate"):
+            x, y = way.placed(x, y)
+        own = site.crs if self.crs is None else self.crs
         in_degrees = own is not None and own.is_geographic
         return _core.sample(self.values, self.transform, in_degrees, x, y)
-
-
-@functools.lru_cache(maxsize=16)
-def _transformer(source: CRS, target: CRS) -> Any:
-    import pyproj
-
-    return pyproj.Transformer.from_crs(source, target, always_xy=True)
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +53,12 @@ class Covariate:
     raster: Pixels | None
 
     def measured(
-        self, points: Points, frame: Any, options: Mapping[str, Any], kind: str = "point"
+        self,
+        points: Points,
+        site: Site,
+        frame: Any,
+        options: Mapping[str, Any],
+        kind: str = "point",
     ) -> Points:
         """The points that have a height, with it. `frame` is what they came from."""
         if self.column is not None:
@@ -72,10 +68,10 @@ class Covariate:
                 points.x, points.y, [heights], options, values=[name], interpolates=False
             )
             if self.raster is not None:
-                sampled = self.raster.at(points.x, points.y, points.crs)
+                sampled = self.raster.at(points.x, points.y, site)
                 _core.check_covariate(heights, sampled, name)
         elif self.raster is not None:
-            heights = self.raster.at(points.x, points.y, points.crs)
+            heights = self.raster.at(points.x, points.y, site)
         else:
             raise UsageError(f"covariate has no heights for the {kind}s\nGive it a raster too.")
         found = np.isfinite(heights)
@@ -109,38 +105,18 @@ def covariate_from(given: Any, needs_raster: bool) -> Covariate | None:
 
 
 def _is_raster(given: Any) -> bool:
-    if is_a(given, "xarray", "DataArray"):
-        return bool(given.ndim > 1)
-    return (
-        is_path(given)
-        or isinstance(given, Raster)
-        or all(hasattr(given, name) for name in ("read", "transform", "scales", "crs"))
-    )
+    return is_path(given) or (is_raster(given) and getattr(given, "ndim", 2) > 1)
 
 
 def _pixels(given: Any) -> Pixels:
-    if is_path(given):
-        with opened_raster(os.fspath(given)) as raster:
-            return _pixels(raster)
-    if is_a(given, "xarray", "DataArray"):
-        return _pixels_of_xarray(given)
-    cells = cells_from(given, "covariate")
-    return Pixels(np.array(cells.values()[0], order="C"), cells.transform, crs_from(cells.crs))
-
-
-def _pixels_of_xarray(given: Any) -> Pixels:
-    if not (axes := axes_of(given)):
-        raise UsageError("covariate has no coordinates x and y\nRename its dimensions.")
-    x, y = (axis.name for axis in axes)
-    given = given.sortby(x).sortby(y, ascending=False).transpose(..., y, x)
-    if given.size != given.sizes[x] * given.sizes[y]:
-        raise UsageError(f"covariate has the shape {given.shape}\nSelect one band, as isel does.")
-    try:
-        grid = grid_like(given)
-    except UsageError as error:
-        raise UsageError("covariate must have even cells, not rotated\nReproject it.") from error
-    # As rioxarray leaves them when it opens a file without mask_and_scale.
-    values = floats("covariate", given).reshape(grid.shape)
-    values = values * given.attrs.get("scale_factor", 1) + given.attrs.get("add_offset", 0)
-    crs = crs_from("EPSG:4326") if grid.crs is None and has_degree_axes(given) else grid.crs
-    return Pixels(np.ascontiguousarray(values), grid.transform, crs)
+    cells = first_band(given, "covariate")
+    stored, values = cells.stored[0], np.array(cells.values()[0], order="C")
+    if cells.nodata is None:
+        is_marker = np.isin(stored, _MARKERS) | (np.abs(values) > 1e38)
+        if (is_marker := is_marker & ~np.isnan(values)).any():
+            warn(
+                f"covariate declares no nodata value, and its cells of {stored[is_marker][0]:g} "
+                "were taken to have no value\nIf they are real, declare another one."
+            )
+            values[is_marker] = np.nan
+    return Pixels(values, cells.transform, crs_from(cells.crs))

@@ -1,9 +1,10 @@
 """The exceptions. A message names the cause on its first line and the way out on the next."""
 
+import contextlib
 import re
 import sys
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 
 class Error(Exception):
@@ -48,6 +49,17 @@ def _as_argument(option: str, value: str) -> str:
     if re.fullmatch(r"[-+.\de,]+", value):
         return f"{name}=({value.replace(',', ', ')})" if "," in value else f"{name}={value}"
     return f"{name}={value!r}" if value else name
+
+
+@contextlib.contextmanager
+def needing(package: str, path: object) -> Iterator[None]:
+    """For the import of what reads `path`."""
+    try:
+        yield
+    except ImportError as error:
+        raise ImportError(
+            f"{path} is read through {package}: {error}\nInstall it, as idwgrid[all] does."
+        ) from error
 
 
 def warn(message: str) -> None:

@@ -19,15 +19,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from . import _core
-from ._arrays import Floats
+from ._arrays import Floats, is_path
 from ._checks import is_list
-from ._columns import coordinate_names
 from ._crs import crs_from
 from ._errors import InputError, UsageError, warn, worded
-from ._features import RASTERS, SHEETS, VECTORS, features_in, read_other, sheet_in
-from ._grid import is_path
-from ._points import Bands, Points, Survey, locations
-from ._reading import read_options
+from ._features import RASTERS, SHEETS, VECTORS, layer_in, read_other, sheet_in
+from ._options import read_options
+from ._points import Bands, Points, Survey
 from ._vertices import Vertices
 
 if TYPE_CHECKING:
@@ -202,41 +200,28 @@ def read_points(
         *(found["x"], found["y"], bands, found["weights"], crs_from(found["crs"] or None)),
         kept=np.ones(count, bool),
         index=None,
-        vertices=Vertices(count, np.arange(count), lines) if lines.size else None,
+        vertices=Vertices(count, np.arange(count), lines) if lines.any() else None,
         survey=survey,
     )
 
 
-def places_in(
-    path: Any, own: Mapping[str, Any], stated: Any
-) -> tuple[Floats, Floats, CRS | None, bool]:
+def places_in(path: Any, own: Mapping[str, Any], stated: Any) -> tuple[Floats, Floats, Any, bool]:
     """The x and y of each row of a file, their CRS, and whether their names are those of degrees.
 
     `own` are the options for reading it, and `stated` is any CRS that the caller gives it.
     """
-    crs: Any
-    in_degrees = False
     with unpacked(os.fspath(path)) as file, tempfile.TemporaryDirectory() as folder:
         kind = kind_of(file)
-        if file.lower().endswith(SHEETS):
-            rows, file, kind = sheet_in(file, own["layer"]), f"{folder}/sheet.csv", "table"
-            Path(file).write_text(rows, "utf-8")
-        if kind == "table":
-            x, y, crs, in_degrees, warnings = _core.places_in_table(file, read_options(own))
-            for line in warnings:
-                warn(line)
-        elif kind == "las":
+        if kind == "las":
             count, crs, *_ = _core.cloud_described(file)
             every = read_options({"classes": "all", "where": "withheld >= 0"})
             (x, y, _), *_ = _core.cloud_part(file, every, 0, count)
-        else:
-            frame = features_in(file, own["layer"], own["encoding"])
-            crs = getattr(frame, "crs", None)
-            if hasattr(frame, "geom_type") and not any(own[n] for n in ("x", "y", "columns")):
-                x, y = locations(frame)
-            else:
-                names = coordinate_names(frame, own)
-                x, y = locations(frame[names[0]], frame[names[1]])
-                in_degrees = bool(_core.degree_axis(str(names[0])))
-                crs = None if in_degrees and crs and not crs.is_geographic else crs
-    return x, y, crs_from(stated or crs or None, "at_crs"), in_degrees
+            return x, y, stated or crs or None, False
+        if file.lower().endswith(SHEETS):
+            rows, file, kind = sheet_in(file, own["layer"]), f"{folder}/sheet.csv", "table"
+            Path(file).write_text(rows, "utf-8")
+        source = file if kind == "table" else layer_in(file, own)
+        x, y, crs, in_degrees, warnings = _core.places_in(source, read_options(own))
+    for line in warnings:
+        warn(line)
+    return x, y, stated or crs or None, in_degrees

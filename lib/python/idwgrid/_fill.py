@@ -8,20 +8,19 @@ from typing import Any
 import numpy as np
 
 from . import _core
-from ._arrays import Floats, floats, is_a
-from ._cells import Cells, cells_from, is_raster, north_up
+from ._arrays import Floats, floats, is_a, is_path
+from ._cells import Cells, cells_from, is_raster, north_up, quantities_in
 from ._checks import count, number, refusal, refuse_unknown
+from ._crs import heights_of
 from ._errors import InputError, UsageError, warn
-from ._grid import Grid, axes_of, grid_like, is_path, opened
-from ._heights import heights_of
+from ._grid import Grid, axes_of, grid_like, opened
+from ._inputs import for_cells, names_of, own_crs
 from ._interpolator import Interpolator
 from ._loading import loaded
-from ._options import settings_from
+from ._options import READING, settings_from
 from ._points import Points
 from ._progress import with_progress
 from ._raster import Plan, Raster
-from ._reading import READING
-from ._targets import for_cells, names_of, own_crs
 
 _MODEL = {"fit", "variogram", "power", "neighbors", "smoothing", "radius", "max_gap", "anisotropy"}
 _MODEL |= {"clamp", "distance", "tolerance", "method", "device", "threads", "memory"}
@@ -98,12 +97,7 @@ def _copied(raster: Any, like: Any) -> tuple[Any, Cells]:
             cells = cells_from(result, "the raster")
         else:
             with opened(raster, "the raster") as dataset:
-                if any(kind.name == "palette" for kind in dataset.colorinterp):
-                    raise InputError(
-                        f"{dataset.name} has a palette, so its cells are classes or colours, which "
-                        "can't be interpolated\nIf they are quantities after all, give their array."
-                    )
-                result, cells = grid_like(dataset, "the raster"), cells_from(dataset, "the raster")
+                result, cells = grid_like(dataset, "the raster"), quantities_in(dataset)
     elif is_a(raster, "xarray", "Dataset"):
         raise UsageError(
             "fill takes one variable of a Dataset\nFor all, use dataset.map(idwgrid.fill)."

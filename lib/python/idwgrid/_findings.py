@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import functools
-import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -18,7 +16,7 @@ from ._options import reading_settings
 if TYPE_CHECKING:
     from pyproj import CRS
 
-_LENGTHS = ("radius", "ellipse", "max_gap", "smoothing", "thin")
+LENGTHS = ("radius", "ellipse", "max_gap", "smoothing", "thin")
 
 
 class Mends(NamedTuple):
@@ -42,7 +40,7 @@ NO_MENDS = Mends([], [], [], [], [])
 Facts = dict[str, Any]
 """What the checks know of the points and the job, as the core's PointFacts and Purpose name it.
 
-`crs` is such a dict for CrsFacts. With `values_only`, locations and weights are checked already.
+`crs` is WKT, or empty. With `values_only`, locations and weights are checked already.
 """
 
 
@@ -55,9 +53,7 @@ class Findings:
 
     def fault_where(self, **purpose: Any) -> str | None:
         """The error, if any, of a job with this further purpose."""
-        facts = self.facts | purpose
-        if self.in_degrees:
-            facts["crs"] = {"name": "WGS 84", "geographic": True}
+        facts = self.facts | purpose | ({"in_degrees": True} if self.in_degrees else {})
         try:
             _core.check_points(facts, lambda _: [self.digest], "joined")
         except InputError as error:
@@ -65,45 +61,15 @@ class Findings:
         return None
 
 
-@functools.lru_cache(maxsize=16)
-def _crs_facts(crs: CRS) -> Facts:
-    import pyproj
-
-    flat = crs.to_2d()
-    flat = flat.source_crs if flat.is_bound and flat.source_crs else flat
-    area = flat.area_of_use.bounds if flat.area_of_use else None
-    known = {"name": flat.name, "geographic": flat.is_geographic, "area": area}
-    base = flat.geodetic_crs
-    if not flat.is_projected or base is None or not base.ellipsoid or not base.prime_meridian:
-        return known
-    # An old system may count in grads, and from a meridian of its own.
-    degrees = math.degrees(base.axis_info[0].unit_conversion_factor)
-    meridian = base.prime_meridian
-    first = math.degrees(meridian.longitude * float(meridian.unit_conversion_factor))
-    try:
-        inverse = pyproj.Transformer.from_crs(flat, base, always_xy=True)
-    except pyproj.exceptions.ProjError:
-        return known
-
-    def to_degrees(x: float, y: float) -> tuple[float, float]:
-        longitude, latitude = inverse.transform(x, y)
-        return first + degrees * longitude, degrees * latitude
-
-    metres, radius = flat.axis_info[0].unit_conversion_factor, base.ellipsoid.semi_major_metre
-    return known | {"to_degrees": to_degrees, "metres": metres, "radius": radius}
-
-
 def facts_from(options: Mapping[str, Any], crs: CRS | None, **more: Any) -> Facts:
-    system = {} if crs is None else _crs_facts(crs)
-    if crs is None and options.get("distance") == "sphere":
-        system = {"name": "longitude and latitude", "geographic": True}
     return {
         "settings": reading_settings(options),
-        "crs": system,
+        "crs": "" if crs is None else crs.to_wkt(),
+        "in_degrees": options.get("distance") == "sphere",
         "values_are_chosen": True,
         "interpolates": True,
         "keeps_flat": options.get("distance") == "planar",
-        "measures_lengths": any(options.get(name) is not None for name in _LENGTHS),
+        "measures_lengths": any(options.get(name) is not None for name in LENGTHS),
         "has_transform": options.get("transform") is not None,
     } | more
 
@@ -138,7 +104,7 @@ def checked(
 
 def checked_in(crs: CRS | None, before: Findings, digests: list[Floats]) -> Findings:
     """The checks that remain, for points that have been reprojected. They mend nothing."""
-    moved = {} if crs is None else {"crs": _crs_facts(crs), "x": "", "y": ""}
+    moved = {} if crs is None else {"crs": crs.to_wkt(), "x": "", "y": ""}
     return checked(before.facts | moved, lambda _: digests, scope="joined")
 
 

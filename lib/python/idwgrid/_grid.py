@@ -14,11 +14,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
-from ._arrays import Floats, floats, is_a
+from ._arrays import Floats, floats, is_a, is_path
 from ._checks import count, number, parts_of, refusal
+from ._columns import axis_of
 from ._crs import crs_from, shared_crs
-from ._errors import InputError, UsageError
-from ._names import axis_of
+from ._errors import InputError, UsageError, needing
 from ._options import units_of, words_from
 from ._pickles import Stored
 
@@ -161,32 +161,41 @@ def window_in(grid: Grid, given: Any) -> tuple[tuple[int, int, int, int], Grid]:
     return (column, row, columns, rows), _centred(own, centres)
 
 
-def is_path(given: object) -> bool:
-    return isinstance(given, str | os.PathLike)
-
-
 @contextlib.contextmanager
-def opened(given: Any, name: str) -> Iterator[Any]:
-    """A path as an open rasterio dataset, and anything else as it is. `name` is for messages."""
+def opened(given: Any, name: str, layer: Any = None) -> Iterator[Any]:
+    """A path as an open rasterio dataset, and anything else as it is. `name` is for messages.
+
+    `layer` chooses among the rasters of a file that has several.
+    """
     if not is_path(given):
         yield given
         return
-    import rasterio
+    with needing("rasterio", given):
+        import rasterio
 
     try:
         with warnings.catch_warnings(action="ignore"):
             dataset = rasterio.open(given)
     except rasterio.errors.RasterioIOError as error:
-        raise InputError(f"{name} can't be read: {error}") from error
+        raise InputError(f"{name} can't be read as a raster: {error}") from error
     with dataset:
-        if dataset.count == 0:
-            names = "".join(f"\n  {each}" for each in dataset.subdatasets)
+        parts = [] if dataset.count else dataset.subdatasets
+        if chosen := [each for each in parts if each.lower().endswith(f":{layer}".lower())]:
+            with opened(chosen[0], name) as part:
+                yield part
+        elif parts:
+            names = "".join(f"\n  {each}" for each in parts)
             raise InputError(
-                f"{given} holds several rasters or variables\nGive one of these:{names}"
+                f"{given} holds several rasters or variables\n"
+                f"For points, choose one with layer. Otherwise give one of these:{names}"
             )
-        if dataset.transform.is_identity:
-            raise InputError(f"{given} has no position on the map\nGeoreference it first.")
-        yield dataset
+        elif dataset.transform.is_identity:
+            raise InputError(
+                f"{given} has no position on the map\nGeoreference it first. If it holds readings "
+                "at stations, open it with xarray and give the variable."
+            )
+        else:
+            yield dataset
 
 
 def crs_of_dataset(dataset: Any) -> CRS | None:

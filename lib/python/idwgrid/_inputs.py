@@ -4,20 +4,25 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from . import _core
-from ._arrays import Floats, is_a
+from ._arrays import Floats, is_a, is_frame
+from ._columns import axis_of, label_of
 from ._crs import crs_from
-from ._findings import NO_MENDS, Findings, checked, checked_in, facts_from
+from ._errors import UsageError, warn
+from ._findings import NO_MENDS, Findings, checked, checked_in, facts_from, has_unit
+from ._grid import grid_like, has_degree_axes
 from ._lines import has_crs
-from ._names import axis_of, label_of
 from ._options import settings_from
-from ._points import Points, has_value, is_frame, points_from, shared_index
-from ._reproject import Move, may_move
+from ._points import Points, has_value, points_from, shared_index
+from ._reproject import Implied, Move, may_move
 from ._vertices import split_into_vertices
+
+if TYPE_CHECKING:
+    from pyproj import CRS
 
 
 def inputs_from(x: Any, y: Any, value: Any, options: Mapping[str, Any]) -> Points:
@@ -115,7 +120,10 @@ def settings_for(
         is_ground=bool(points.survey and points.survey.is_ground),
         has_contours=has_contours,
     )
-    if lines_among(options) and len(x := points.x[used := used_rows(points)]) > 0:
+    if (
+        lines_among(options)
+        and len(x := points.x[used := used_rows(points.bands.values, points.weights)]) > 0
+    ):
         y = points.y[used]
         check_lines(choices[0], options, (x.min(), y.min(), x.max(), y.max()), values[0])
     return choices
@@ -135,8 +143,47 @@ def check_lines(
     _core.check_lines(settings, bounds, values, unplaced)
 
 
-def used_rows(points: Points) -> Any:
+def used_rows(values: list[Floats], weights: Floats) -> Any:
     """Selects the points that have a value and a weight above 0."""
-    used = has_value(points.bands.values)
-    used[np.flatnonzero(points.weights == 0)] = False
+    used = has_value(values)
+    used[np.flatnonzero(weights == 0)] = False
     return slice(None) if used.all() else used
+
+
+def own_crs(points: Any) -> Any:
+    return points.crs if is_frame(points) else None
+
+
+def names_of(x: Any, y: Any) -> list[Any]:
+    """The columns of the points' x and y, or their names."""
+    return [] if is_frame(x) else list(x.columns[:2]) if is_a(x, "pandas", "DataFrame") else [x, y]
+
+
+def crs_to_borrow(crs: CRS | None, names: Sequence[Any], options: Mapping[str, Any]) -> CRS | None:
+    """Points without a CRS are taken to be in this one, unless their names contradict it."""
+    in_degrees = [axis_of(name) for name in names] == ["longitude", "latitude"]
+    if crs is None or (in_degrees and not crs.is_geographic and options.get("distance") is None):
+        return None
+    return crs.to_2d()
+
+
+def for_cells(options: Mapping[str, Any], crs: Any, names: Sequence[Any]) -> dict[str, Any]:
+    """The options, with the `crs` and `to_crs` that `like` or a cell size in metres imply.
+
+    `crs` is the points' own, and `names` are those of their x and y.
+    """
+    found, like = dict(options), options.get("like")
+    if like is None:
+        is_settled = any(options.get(name) is not None for name in ("to_crs", "extent", "distance"))
+        return found | (
+            {"to_crs": Implied(None)} if has_unit(options.get("cell")) and not is_settled else {}
+        )
+    if options.get("to_crs") is not None:
+        raise UsageError("like and to_crs both say what the raster is in\nGive only one of them.")
+    target = grid_like(like).crs
+    if crs is None and options.get("crs") is None:
+        found["crs"] = crs_to_borrow(target, names, options)
+        if target is None and options.get("distance") is None and has_degree_axes(like):
+            warn("like's axes are longitude and latitude, so the points are taken as EPSG:4326")
+            found["crs"] = crs_from("EPSG:4326")
+    return found | ({} if target is None else {"to_crs": Implied(target.to_2d())})

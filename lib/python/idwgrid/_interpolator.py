@@ -38,11 +38,10 @@ from ._mask import Mask
 from ._options import LAYOUT, MASK, RASTER, SURFACE
 from ._pickles import State, Stored
 from ._places import Places
-from ._points import Bands, bands_from, has_value, shared_index
+from ._points import Bands, bands_from, shared_index, swath_axes, swath_shape, unrolled
 from ._progress import preparing, with_progress
 from ._raster import Fitted, Plan, Raster, cell_type
 from ._reproject import Implied, Site
-from ._swath import swath_axes, swath_shape, unrolled
 from ._weights import Weights
 
 if TYPE_CHECKING:
@@ -106,7 +105,8 @@ class Interpolator(Stored):
         self._checks_targets, self._fits_on_all = True, False
         self._covariate = None
         if covariate := covariate_from(options.get("covariate"), self._needs_raster):
-            points, self._covariate = covariate.measured(points, x, options), covariate.raster
+            site = Site(points.crs, _core.site_of(found.digest)[0])
+            points, self._covariate = covariate.measured(points, site, x, options), covariate.raster
         bands = points.bands
         self._crs, self._kept, self._index = points.crs, points.kept, points.index
         self._height_factor = points.height_factor
@@ -119,7 +119,7 @@ class Interpolator(Stored):
         rule = "keep" if self._duplicates == "keep" else "mean"
         self._heights = points.merged(points.heights.copy(), settings, rule)
         self._adopt(points.core(settings, self._duplicates), bands.has_axis)
-        used = used_rows(points)
+        used = used_rows(points.bands.values, points.weights)
         self._bounds = _core.bounds(points.x[used], points.y[used], settings)
 
     def _adopt(self, surface: _core.Surface, has_axis: bool) -> None:
@@ -235,8 +235,7 @@ class Interpolator(Stored):
     def _used_locations(self) -> tuple[Floats, Floats]:
         """The x and y of the points that count."""
         surface = self._surface
-        used = has_value(surface.values)
-        used[np.flatnonzero(surface.weights == 0)] = False
+        used = used_rows(surface.values, surface.weights)
         return surface.x[used], surface.y[used]
 
     @with_progress
@@ -285,7 +284,7 @@ class Interpolator(Stored):
         return places.shaped(found.reshape(len(self.bands), -1), self._has_axis)
 
     def _covariate_at(self, x: Floats, y: Floats) -> Floats:
-        return np.empty(0) if self._covariate is None else self._covariate.at(x, y, self._crs)
+        return np.empty(0) if self._covariate is None else self._covariate.at(x, y, self._site)
 
     def _places(self, at: Any, crs: Any) -> Places:
         places = Places(at, crs, self._checks_targets)

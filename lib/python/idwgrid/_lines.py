@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 
 from . import _core
-from ._arrays import Floats, floats, is_a
+from ._arrays import Floats, floats, is_a, is_frame
 from ._checks import is_list
+from ._crs import height_factor, heights_of
 from ._errors import InputError, UsageError
-from ._heights import height_factor, heights_of
 from ._reproject import Site
 
 Line = list[list[float]]
@@ -64,7 +64,7 @@ def flats_from(given: Any, site: Site, missing: list[float]) -> list[tuple[list[
     if isinstance(given, list | tuple) and not _is_pair(given) and not _is_ring(given):
         return [flat for each in given for flat in flats_from(each, site, missing)]
     shapes, level = given if _is_pair(given) else (given, None)
-    is_table = is_a(shapes, "geopandas", "GeoDataFrame", "GeoSeries")
+    is_table = is_frame(shapes)
     if isinstance(level, str):
         if level not in getattr(shapes, "columns", ()):
             raise InputError(f"flatten's polygons have no column {level!r}\nName one, or a level.")
@@ -126,7 +126,7 @@ def _is_pair(given: Any) -> bool:
 
 def _parts(given: Any, site: Site, name: str, fewest_vertices: int) -> list[Floats]:
     way = None
-    if is_a(given, "geopandas", "GeoDataFrame", "GeoSeries"):
+    if is_frame(given):
         way, given = site.way_from(given.crs, name), list(given.geometry)
     lines = [line for line in parts_in(given, name) if len(line) >= fewest_vertices]
     if not lines:

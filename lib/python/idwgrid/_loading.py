@@ -9,25 +9,33 @@ from typing import Any
 import numpy as np
 
 from . import _core
-from ._arrays import is_a
+from ._arrays import is_a, is_frame, is_path
 from ._checks import is_list, refuse_unknown
 from ._columns import column_named, coordinate_names, names_columns, value_names
 from ._errors import InputError, UsageError
 from ._features import features_in
 from ._files import are_paths, kind_of, read_points
-from ._findings import has_unit
-from ._grid import grid_like, is_path
+from ._findings import LENGTHS, has_unit
+from ._grid import grid_like
 from ._mask import Mask
-from ._options import RASTER, SURFACE, VALIDATION, words_from
-from ._points import Points, is_frame
-from ._reading import READING, TWINNED, for_places, read_options, taken_for_places
+from ._options import (
+    RASTER,
+    READING,
+    SURFACE,
+    TWINNED,
+    VALIDATION,
+    for_places,
+    read_options,
+    taken_for_places,
+    words_from,
+)
+from ._points import Points
 
 Options = dict[str, Any]
 
 _FOR_ANY_POINTS = {"weight", "band_by", "missing", "duplicates", "crs", "to_crs"}
 _FOR_FRAMES = {"x", "y", "columns"}
 _OF_PLACES = {f"at_{name}" for name in TWINNED}
-_LENGTHS = ("radius", "ellipse", "max_gap", "smoothing", "thin")
 
 
 def loaded(
@@ -81,15 +89,14 @@ def _of_frame(frame: Any, value: Any, options: Options) -> tuple[Any, Any, Any]:
     is_chosen = any(each is not None for each in places.values())
     has_geometry = is_frame(frame) and not is_chosen
     if value is None or names_columns(value):
-        z = None
+        solid = None
         if has_geometry:
             import shapely
 
-            solid = frame.geometry.array[frame.geometry.has_z.to_numpy()]
-            z = shapely.get_coordinates(np.asarray(solid), include_z=True)[:, 2]
-            if value is None and z.any():
+            solid = frame.geometry[frame.geometry.has_z.to_numpy()]
+            if value is None and shapely.get_coordinates(solid, include_z=True)[:, 2].any():
                 return frame, None, None
-        names = value_names(frame, z, options | places | {"value": value})
+        names = value_names(frame, solid, options | places | {"value": value})
         has_axis = is_list(value) or len(names) > 1
         value = names if has_axis else names[0]
         if has_geometry and all(isinstance(name, str) for name in names):
@@ -134,7 +141,7 @@ def _purpose(options: Options, for_grid: bool) -> set[str]:
         "interpolates": True,
         "sets_extent": for_grid and Mask(options).leaves_extent_to_points,
         "keeps_flat": options.get("distance") == "planar",
-        "measures_lengths": in_metres or has(*_LENGTHS),
+        "measures_lengths": in_metres or has(*LENGTHS),
         "has_transform": has("transform"),
         "wants_metres": in_metres and not has("extent", "to_crs", "like", "distance"),
         "finds_contours": options.get("line_spacing") in (None, "none"),

@@ -11,12 +11,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
-from ._arrays import Floats, is_a
-from ._cells import cells_from, is_raster
+from ._arrays import Floats, is_a, is_frame, is_path
+from ._cells import first_band, is_raster
 from ._checks import refusal
 from ._crs import crs_from
 from ._errors import InputError, UsageError
-from ._grid import Grid, core_grid, is_path, window_in
+from ._grid import Grid, core_grid, window_in
 from ._lines import parts_in
 from ._reproject import Site, Transformation
 
@@ -186,15 +186,14 @@ def _shapes_from(given: Any, layer: str | None) -> Shapes:
     if is_path(given) and (polygons := _polygons_in_file(os.fspath(given), layer)):
         return polygons
     if is_path(given) or is_raster(given):
-        cells = cells_from(given, "mask")
-        if len(cells.stored) > 1 and is_a(given, "xarray", "DataArray"):
-            raise UsageError(f"mask has the shape {given.shape}\nSelect one band, as isel does.")
+        cells = first_band(given, "mask")
         return SetPixels((cells.stored[0] != 0) & ~cells.is_empty[0], cells.transform, cells.crs)
-    is_frame = is_a(given, "geopandas", "GeoDataFrame", "GeoSeries")
-    if not (is_frame or is_a(given, "shapely", "Geometry") or isinstance(given, list | tuple)):
+    if not (
+        is_frame(given) or is_a(given, "shapely", "Geometry") or isinstance(given, list | tuple)
+    ):
         raise refusal("mask", type(given), "polygons, a raster, the path of either, or 'hull'")
     if polygons := _polygons(
-        list(given.geometry) if is_frame else given, getattr(given, "crs", None)
+        list(given.geometry) if is_frame(given) else given, getattr(given, "crs", None)
     ):
         return polygons
     raise _no_polygons("mask")

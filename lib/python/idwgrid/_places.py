@@ -8,15 +8,13 @@ from typing import Any
 import numpy as np
 
 from . import _core
-from ._arrays import Floats, is_a
-from ._columns import coordinate_names
+from ._arrays import Floats, is_a, is_frame, is_path
+from ._columns import axis_of, coordinate_names, label_of
 from ._crs import crs_from
 from ._errors import InputError
 from ._files import places_in
-from ._grid import is_path
-from ._names import axis_of, label_of
-from ._points import is_frame, locations
-from ._reading import taken_for_places
+from ._options import taken_for_places
+from ._points import locations
 from ._reproject import Site
 
 

@@ -1,4 +1,4 @@
-"""Locations, values and weights, from arrays or a GeoDataFrame."""
+"""Locations, values and weights, from arrays, a swath of 2D arrays or a GeoDataFrame."""
 
 from __future__ import annotations
 
@@ -10,11 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
-from ._arrays import Floats, floats, is_a
+from ._arrays import Floats, floats, is_a, is_frame
 from ._checks import refusal
-from ._crs import crs_from
+from ._crs import crs_from, heights_of
 from ._errors import InputError, UsageError, warn
-from ._heights import heights_of
 from ._vertices import Vertices
 
 if TYPE_CHECKING:
@@ -158,10 +157,6 @@ def has_value(bands: list[Floats]) -> Mask:
             break
         lacks &= np.isnan(values)
     return np.asarray(~lacks)
-
-
-def is_frame(given: object) -> bool:
-    return is_a(given, "geopandas", "GeoDataFrame", "GeoSeries")
 
 
 def locations(x: Any, y: Any = None) -> tuple[Floats, Floats]:
@@ -322,3 +317,32 @@ def points_from(x: Any, y: Any, value: Any, weight: Any = None, crs: Any = None)
         warn(f"skipped {len(kept) - kept.sum()} of {len(kept)} points that lack {lack}")
     crs = crs_from(frame.crs if crs is None and frame is not None else crs)
     return Points(_rows(x, kept), _rows(y, kept), bands, weights, crs, kept, index)
+
+
+def swath_shape(x: Any, y: Any, value: Any) -> tuple[int, ...] | None:
+    """None unless x and y are both 2D arrays."""
+    if value is None or getattr(x, "ndim", 0) != 2 or getattr(y, "ndim", 0) != 2:
+        return None
+    return tuple(x.shape)
+
+
+def swath_axes(x: Any) -> tuple[Any, ...]:
+    """The names of a DataArray's dimensions."""
+    return tuple(x.dims) if is_a(x, "xarray", "DataArray") else ()
+
+
+def unrolled(name: str, given: Any, shape: tuple[int, ...] | None, axes: tuple[Any, ...]) -> Any:
+    """With a row for each point of the swath, if there is one, and any axis of bands last."""
+    if shape is None or given is None or isinstance(given, str):
+        return given
+    if isinstance(given, Mapping):
+        return {key: unrolled(str(key), band, shape, axes) for key, band in given.items()}
+    if axes and set(axes) <= set(swath_axes(given)):
+        given = given.transpose(*axes, ...)
+    array = floats(name, given)
+    if array.shape[:2] != shape or array.ndim > 3:
+        raise InputError(
+            f"{name} has the shape {array.shape}, and the swath {shape}\n"
+            "Give it the shape of x, with any axis of bands last."
+        )
+    return array.reshape(shape[0] * shape[1], *array.shape[2:])

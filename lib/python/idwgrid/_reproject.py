@@ -18,9 +18,8 @@ import numpy as np
 from . import _core
 from ._arrays import Floats
 from ._checks import refusal
-from ._crs import crs_from, is_same
+from ._crs import crs_from, height_factor, heights_of, is_same
 from ._errors import InputError
-from ._heights import height_factor, heights_of
 
 if TYPE_CHECKING:
     from pyproj import CRS, Transformer

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ._arrays import Floats, floats, is_a
+from ._arrays import Floats, floats, is_a, is_frame
 from ._checks import is_list
+from ._columns import axis_of, label_of
 from ._errors import InputError, UsageError, warn
 from ._grid import declared_crs, mapping_named_by
-from ._names import axis_of, label_of
-from ._points import is_frame, locations, shared_index
+from ._points import locations, shared_index
 from ._xarray import plain_values
 
 if TYPE_CHECKING:

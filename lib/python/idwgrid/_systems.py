@@ -12,10 +12,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ._arrays import Floats
-from ._crs import crs_from, is_same
+from ._crs import crs_from, heights_of, is_same
 from ._errors import UsageError
-from ._findings import Facts, facts_from
-from ._heights import heights_of
 from ._reproject import Site, Transformation
 
 if TYPE_CHECKING:
@@ -55,6 +53,7 @@ def described(crs: CRS | None) -> Described:
     )
 
 
+@functools.lru_cache(maxsize=32)
 def named(definition: str) -> Described:
     try:
         return described(_parsed(definition))
@@ -128,8 +127,30 @@ def same(one: str, other: str) -> bool:
     return bool(one and other) and is_same(_parsed(one), _parsed(other))
 
 
-def facts(wkt: str) -> Facts:
-    return dict(facts_from({}, _parsed(wkt))["crs"])
+@functools.lru_cache(maxsize=16)
+def facts(wkt: str) -> tuple[Any, float, Any]:
+    """Its area of use, and for a projection the globe's radius and a function to degrees."""
+    import pyproj
+
+    flat = _parsed(wkt).to_2d()
+    flat = flat.source_crs if flat.is_bound and flat.source_crs else flat
+    area, base = flat.area_of_use.bounds if flat.area_of_use else None, flat.geodetic_crs
+    if not flat.is_projected or base is None or not base.ellipsoid or not base.prime_meridian:
+        return area, 0, None
+    # An old system may count in grads, and from a meridian of its own.
+    degrees = math.degrees(base.axis_info[0].unit_conversion_factor)
+    meridian = base.prime_meridian
+    first = math.degrees(meridian.longitude * float(meridian.unit_conversion_factor))
+    try:
+        inverse = pyproj.Transformer.from_crs(flat, base, always_xy=True)
+    except pyproj.exceptions.ProjError:
+        return area, 0, None
+
+    def to_degrees(x: float, y: float) -> tuple[float, float]:
+        longitude, latitude = inverse.transform(x, y)
+        return first + degrees * longitude, degrees * latitude
+
+    return area, base.ellipsoid.semi_major_metre, to_degrees
 
 
 @functools.lru_cache(maxsize=16)

@@ -7,20 +7,18 @@ from typing import Any
 import numpy as np
 
 from . import _core
-from ._arrays import Floats, is_a
+from ._arrays import Floats, is_a, is_frame
 from ._checks import refusal, refuse_unknown
-from ._columns import column_named, coordinate_names
+from ._columns import axis_of, column_named, coordinate_names
 from ._covariate import Covariate, covariate_from
-from ._crs import crs_from
+from ._crs import Heights, crs_from, height_factor, heights_of
 from ._errors import InputError
-from ._heights import Heights, height_factor, heights_of
 from ._inputs import checked_points, inputs_from, location_names, settings_for, used_rows
 from ._loading import loaded
-from ._names import axis_of
 from ._options import VALIDATION
 from ._pickles import Stored
 from ._places import Places, refuse_swapped
-from ._points import Points, column_of, has_value, is_frame, points_from
+from ._points import Points, column_of, has_value, points_from
 from ._progress import with_progress
 from ._reproject import Site
 from ._series import series_from
@@ -119,16 +117,17 @@ def validate(*given: Any, **options: Any) -> Validation:
     if against is not None:
         declared = declared if points.height_factor == 1 else heights_of(crs)
         checks = _check_points(against, points, declared, options)
-        used = used_rows(points)
+        used = used_rows(points.bands.values, points.weights)
         bounds = _core.bounds(points.x[used], points.y[used], choices[0])
         places = Places((checks.x, checks.y), checks.crs)
         places.move_to(Site(crs, bounds), options.get("to_crs") is not None, "the check points")
         places.check_near(choices[0], bounds, "against")
         checks = replace(checks, x=places.x, y=places.y, crs=crs)
     if covariate := covariate_from(options.get("covariate"), needs_raster=False):
-        points = covariate.measured(points, x, options)
+        site = Site(crs, _core.site_of(found.digest)[0])
+        points = covariate.measured(points, site, x, options)
         if checks is not None:
-            checks = _measured_checks(covariate, checks, options)
+            checks = _measured_checks(covariate, checks, site, options)
     duplicates = str(options.get("duplicates") or "keep")
     # Rows without a value would take places in the folds.
     scored = points.only(has_value(points.bands.values))
@@ -199,7 +198,9 @@ def _check_points(
     return replace(checks, crs=own, bands=replace(points.bands, values=bands))
 
 
-def _measured_checks(covariate: Covariate, checks: Points, options: Mapping[str, Any]) -> Points:
+def _measured_checks(
+    covariate: Covariate, checks: Points, site: Site, options: Mapping[str, Any]
+) -> Points:
     """By their own column of the covariate's name, or else by its raster."""
     name, against = covariate.column, options["against"]
     columns = checks.survey.extras if checks.survey else getattr(against, "columns", ())
@@ -207,7 +208,7 @@ def _measured_checks(covariate: Covariate, checks: Points, options: Mapping[str,
     if has_column and is_a(against, "pandas", "DataFrame"):
         covariate = replace(covariate, column=against[name])
     own = covariate if has_column else replace(covariate, column=None)
-    return own.measured(checks, against, options, "check point")
+    return own.measured(checks, site, against, options, "check point")
 
 
 def _groups(given: Any, frame: Any, points: Points) -> Floats:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ._arrays import Floats, is_a
+from ._arrays import Floats, is_a, is_frame
 from ._errors import InputError
 from ._lines import parts_in
 from ._pickles import Stored
@@ -61,8 +61,7 @@ def vertices_of(geometries: Any) -> tuple[Floats, Floats, Floats, Vertices]:
 
 def split_into_vertices(frame: Any) -> tuple[Any, Vertices]:
     """A frame of points, with the columns of the features that they came from."""
-    is_frame = is_a(frame, "geopandas", "GeoDataFrame", "GeoSeries")
-    if not is_frame or not frame.geom_type.str.contains("Line|Polygon|Collection").any():
+    if not is_frame(frame) or not frame.geom_type.str.contains("Line|Polygon|Collection").any():
         raise InputError(
             "line_spacing is for lines among the inputs, and there are none\n"
             "Leave it out, or give a GeoDataFrame of lines."

@@ -11,10 +11,10 @@ from sklearn.linear_model import LinearRegression
 from sklearn.utils.validation import _check_sample_weight, check_is_fitted, validate_data
 
 from ._arrays import Floats
+from ._columns import axis_of
 from ._errors import UsageError
 from ._findings import checked_values
 from ._interpolator import Interpolator
-from ._names import axis_of
 from ._places import Places
 
 __all__ = ["Regressor"]

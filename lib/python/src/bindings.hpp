@@ -23,6 +23,7 @@
 #include "model/options/settings.hpp"
 #include "pipeline/fitting.hpp"
 
+void bind_reading(nanobind::module_& module);
 void bind_options(nanobind::module_& module);
 void bind_interpolator(nanobind::module_& module);
 void bind_stages(nanobind::module_& module);

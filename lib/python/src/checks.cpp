@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "bindings.hpp"
+#include "io/gdal/services.hpp"
 #include "model/lines.hpp"
 #include "model/longitudes.hpp"
 #include "pipeline/checks/column_names.hpp"
@@ -41,30 +42,16 @@ void read_entry(const nb::dict& given, const char* name, Field& field) {
   if (given.contains(name)) field = nb::cast<Field>(given[name]);
 }
 
-CrsFacts crs_facts(const nb::dict& given) {
-  CrsFacts crs;
-  read_entry(given, "name", crs.name);
-  read_entry(given, "geographic", crs.geographic);
-  read_entry(given, "metres", crs.metres);
-  read_entry(given, "radius", crs.radius);
-  std::optional<Edges> area;
-  read_entry(given, "area", area);
-  if (area) crs.area = bounds_from(*area);
-  if (given.contains("to_degrees")) {
-    crs.to_degrees = [given](Position at) {
-      const auto place = nb::cast<std::array<double, 2>>(given["to_degrees"](at.x, at.y));
-      return Position{place[0], place[1]};
-    };
-  }
-  return crs;
-}
-
 PointFacts point_facts(const nb::dict& given) {
   const auto& read = nb::cast<const ReadSettings&>(given["settings"]).read;
   PointFacts facts{.missing = read.missing,
                    .finds_missing = read.finds_missing,
-                   .expects_repeats = read.expects_repeats,
-                   .crs = crs_facts(nb::cast<nb::dict>(given["crs"]))};
+                   .expects_repeats = read.expects_repeats};
+  if (const auto wkt = nb::cast<std::string>(given["crs"]); !wkt.empty()) {
+    facts.crs = facts_of(crs_of_wkt(wkt));
+  } else if (nb::cast<bool>(given["in_degrees"])) {
+    facts.crs = {.name = "longitude and latitude", .geographic = true};
+  }
   read_entry(given, "file", facts.file);
   read_entry(given, "x", facts.x);
   read_entry(given, "y", facts.y);

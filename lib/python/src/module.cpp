@@ -2,7 +2,6 @@
 
 #include "bindings.hpp"
 #include "idwgrid/errors.hpp"
-#include "reading.hpp"
 
 namespace idwgrid::python {
 namespace {

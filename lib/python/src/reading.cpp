@@ -1,6 +1,4 @@
 // The command's readers, and its choice among a table's columns.
-#include "reading.hpp"
-
 #include <nanobind/stl/pair.h>
 
 #include <algorithm>
@@ -8,15 +6,16 @@
 #include <cerrno>
 #include <filesystem>
 #include <istream>
+#include <map>
 
 #include "base/dates.hpp"
+#include "bindings.hpp"
 #include "io/las/cloud.hpp"
 #include "io/las/records.hpp"
 #include "io/read/heights.hpp"
 #include "io/read/signatures.hpp"
 #include "io/read/survey.hpp"
-#include "io/table/coordinates.hpp"
-#include "io/vector/fields.hpp"
+#include "io/vector/features.hpp"
 #include "io/vector/instruments.hpp"
 #include "model/options/table.hpp"
 
@@ -65,39 +64,68 @@ text::LineBlocks blocks_of(const std::string& file, const ReadOptions& options) 
   return {file, text::as_utf8(read, options.encoding, file)};
 }
 
-std::vector<double> numbers_in(nb::handle array) {
-  return copy_of(nb::cast<Column>(array));
-}
+/// A Features of _columns.py, which is asked for a column when it is first needed. Needs the GIL.
+class FrameFeatures final : public ogr::Features {
+ public:
+  explicit FrameFeatures(nb::handle given)
+      : given_(given), vertices_(nb::cast<decltype(vertices_)>(given.attr("vertices"))) {
+    file = nb::cast<std::string>(given.attr("file"));
+    for (const auto& [name, is_text] : nb::cast<TypedNames>(given.attr("typed")))
+      fields.push_back({name, is_text});
+    if (const auto wkt = nb::cast<std::string>(given.attr("wkt")); !wkt.empty())
+      crs = crs_of_wkt(wkt);
+    has_geometry = may_have_z = nb::cast<bool>(given.attr("has_geometry"));
+  }
 
-/// From a _features.Rows.
-Input input_of_rows(nb::handle rows) {
-  Input input{.points = {.x = numbers_in(rows.attr("x")),
-                         .y = numbers_in(rows.attr("y")),
-                         .weights = numbers_in(rows.attr("weights"))},
-              .crs = crs_described(rows.attr("crs"))};
-  ReadReport& report = input.report;
-  std::tie(report.x, report.y, report.weight) =
-      nb::cast<std::tuple<std::string, std::string, std::string>>(rows.attr("names"));
-  report.notes = nb::cast<Texts>(rows.attr("notes"));
-  for (const nb::handle band : rows.attr("bands"))
-    input.points.bands.push_back({nb::cast<std::string>(band[0]), numbers_in(band[1])});
-  for (const nb::handle extra : rows.attr("extras")) {
-    input.extras.columns.push_back(
-        {nb::cast<std::string>(extra[0]), nb::cast<Texts>(extra[1]), numbers_in(extra[2])});
+  void for_each(const std::function<bool()>& visit) override {
+    const auto count = nb::cast<std::size_t>(given_.attr("count"));
+    for (row_ = last_ = 0; row_ < count; ++row_) {
+      first_ = last_;
+      while (last_ < vertices_.shape(0) && vertices_(last_, row_of) == static_cast<double>(row_))
+        ++last_;
+      if (!visit()) return;
+    }
   }
-  input.extras.keys = nb::cast<Texts>(rows.attr("keys"));
-  input.extras.key_of = numbers_in(rows.attr("key_of"));
-  input.has_heights = input.is_geometry_z = nb::cast<bool>(rows.attr("has_z"));
-  const auto lines = nb::cast<std::vector<Column>>(rows.attr("lines"));
-  for (std::size_t i = 0; !lines.empty() && i < input.points.size(); ++i) {
-    input.points.lines.push_back({static_cast<std::uint32_t>(lines[0](i)),
-                                  static_cast<std::uint32_t>(lines[1](i)), lines[2](i) != 0});
+
+  std::int64_t id() override { return static_cast<std::int64_t>(row_); }
+  double number(std::size_t field) override { return column(numbers_, "numbers", field)(row_); }
+
+  std::string text(std::size_t field) override {
+    if (fields[field].is_text) return column(texts_, "texts", field).at(row_);
+    return std::isnan(number(field)) ? "" : spelled(number(field));
   }
-  const auto is_on_line = [](const LinePart& line) { return line.feature > 0; };
-  input.has_lines =
-      2 * std::ranges::count_if(input.points.lines, is_on_line) > std::ssize(input.points.x);
-  return input;
-}
+
+  void visit_parts(const ogr::PartVisitor& visit, bool /*needs_z*/) override {
+    for (std::size_t i = first_; i < last_; ++i) {
+      part_.push_back({vertices_(i, 0), vertices_(i, 1), vertices_(i, 2)});
+      if (i + 1 < last_ && vertices_(i + 1, part_of) == vertices_(i, part_of)) continue;
+      if (vertices_(i, is_ring) != 0) part_.push_back(part_[0]);
+      visit(part_);
+      part_.clear();
+    }
+  }
+
+ private:
+  /// What follows the x, y and z of a vertex.
+  enum : std::size_t { row_of = 3, part_of, is_ring };
+
+  template <typename Cells>
+  const Cells& column(std::map<std::size_t, Cells>& kept, const char* method, std::size_t field) {
+    const auto [place, is_new] = kept.try_emplace(field);
+    if (is_new) place->second = nb::cast<Cells>(given_.attr(method)(field));
+    return place->second;
+  }
+
+  nb::handle given_;
+  nb::ndarray<const double, nb::ndim<2>, nb::device::cpu> vertices_;
+  std::map<std::size_t, Column> numbers_;
+  std::map<std::size_t, Texts> texts_;
+  /// The feature at hand, and the range of its vertices.
+  std::size_t row_ = 0;
+  std::size_t first_ = 0;
+  std::size_t last_ = 0;
+  std::vector<ogr::Vertex> part_;
+};
 
 nb::list worded_all(const std::vector<Prose>& lines) {
   nb::list all;
@@ -138,9 +166,9 @@ nb::dict survey_as_dict(Survey survey) {
   return found;
 }
 
-/// `read_other(index)` reads the files that are of the kind "other". It gives Rows, or the cells of
-/// a sheet as CSV. `heights` are those to convert to, and `purpose` names the true fields of
-/// Purpose.
+/// `read_other(index)` reads the files that are of the kind "other". It gives Features and the
+/// options for them, or the cells of a sheet as CSV. `heights` are those to convert to, and
+/// `purpose` names the true fields of Purpose.
 nb::dict survey_of_files(const Texts& files, const Texts& kinds, nb::handle read_other,
                          const ReadOptions& options, const Texts& extras, const std::string& target,
                          const std::optional<Heights>& heights, const Texts& purpose) {
@@ -164,8 +192,10 @@ nb::dict survey_of_files(const Texts& files, const Texts& kinds, nb::handle read
     if (wanted.all_others) return Input{};
     const nb::gil_scoped_acquire held;
     const nb::object rows = read_other(i);
-    if (!nb::isinstance<nb::str>(rows)) return input_of_rows(rows);
-    return text::read_rows(nb::cast<std::string>(rows), file, options, wanted);
+    if (nb::isinstance<nb::str>(rows))
+      return text::read_rows(nb::cast<std::string>(rows), file, options, wanted);
+    FrameFeatures features(rows[0]);
+    return ogr::points_in(features, nb::cast<const ReadOptions&>(rows[1]), wanted);
   };
   const auto has = [&](const char* field) { return std::ranges::count(purpose, field) > 0; };
   const SurveyRequest request{
@@ -199,10 +229,10 @@ void bind_files(nb::module_& module) {
              new (self) ReadOptions(settings_from({words.begin(), words.end()}, Job::grid).read);
              // Python merges the points itself, and keeps them unmerged for new values.
              self->duplicates = Duplicates::keep;
+             self->lines = true;
            })
       .def_ro("missing", &ReadOptions::missing)
       .def_ro("finds_missing", &ReadOptions::finds_missing)
-      .def_ro("skip_bad_rows", &ReadOptions::skip_bad_rows)
       .def_ro("value_scale", &ReadOptions::value_scale)
       .def_ro("value_offset", &ReadOptions::value_offset);
   module.def("reading_options", [] {
@@ -222,8 +252,13 @@ void bind_files(nb::module_& module) {
   module.def("refuse_non_table", [](const std::string& file) { refuse_non_table(file, {}); });
   module.def("survey", survey_of_files, "files"_a, "kinds"_a, "read_other"_a, "options"_a,
              "extras"_a, "target"_a, "heights"_a.none(), "purpose"_a);
-  module.def("places_in_table", [](const std::string& file, const ReadOptions& options) {
-    PlaceTable table = text::places_in_table(blocks_of(file, options), options);
+  // Of a table's path, or of Features.
+  module.def("places_in", [](nb::handle given, const ReadOptions& options) {
+    std::optional<FrameFeatures> features;
+    PlaceTable table =
+        nb::isinstance<nb::str>(given)
+            ? text::places_in_table(blocks_of(nb::cast<std::string>(given), options), options)
+            : ogr::places_in(features.emplace(given), options);
     const bool in_degrees =
         table.in_degrees || text::named_as_degrees(table.report.x, table.report.y);
     return nb::make_tuple(to_numpy(std::move(table.x)), to_numpy(std::move(table.y)), table.crs.wkt,
@@ -238,71 +273,13 @@ void bind_files(nb::module_& module) {
   });
 }
 
-std::vector<WhereColumn> typed_columns(const TypedNames& names) {
-  std::vector<WhereColumn> columns;
-  for (const auto& [name, is_text] : names) columns.push_back({name, is_text});
-  return columns;
-}
-
-/// `z` is a GeometryZ. Returns the places of x and y, of the values, of the key and of the weight,
-/// and the notes. The geometry's z has the place after the fields.
-nb::tuple fields_chosen(const std::string& file, const TypedNames& fields,
-                        bool has_coordinate_fields, int z, nb::handle first_numbers,
-                        const ReadOptions& options) {
-  const auto numbers = [&](std::size_t field) { return numbers_in(first_numbers(field)); };
-  ReadReport report;
-  const ogr::Schema schema = ogr::choose_fields(
-      {file, typed_columns(fields), has_coordinate_fields, static_cast<ogr::GeometryZ>(z), numbers},
-      options, report);
-  return nb::make_tuple(schema.coordinates, schema.values, schema.key, schema.weight, report.notes);
-}
-
-/// 1 for each row that meets the condition. `cells(index)` gives a column, as texts or numbers.
-NumPyColumn rows_where(const ReadOptions& options, const TypedNames& fields, nb::handle cells,
-                       std::size_t rows, const std::string& file) {
-  const auto filter = filter_for(options.where, typed_columns(fields), file);
-  std::vector<Texts> texts(fields.size());
-  std::vector<std::vector<double>> numbers(fields.size());
-  for (const std::size_t i : filter->used()) {
-    if (filter->is_text(i)) {
-      texts[i] = nb::cast<Texts>(cells(i));
-    } else {
-      numbers[i] = numbers_in(cells(i));
-    }
-  }
-  std::vector<double> holds(rows);
-  for (std::size_t row = 0; row < rows; ++row) {
-    for (const std::size_t i : filter->used())
-      filter->is_text(i) ? filter->set(i, texts[i].at(row)) : filter->set(i, numbers[i].at(row));
-    holds[row] = filter->holds() ? 1 : 0;
-  }
-  return to_numpy(std::move(holds));
-}
-
-/// NaN for a cell that is missing or bad, and how many are bad. Errors start with `place`.
-nb::tuple numbers_of_cells(const Texts& cells, const ReadOptions& options, bool are_values,
-                           const std::string& place) {
-  const text::CellReader reader(options);
-  std::vector<double> numbers(cells.size());
-  std::vector<Prose> faults;
-  for (std::size_t row = 0; row < cells.size(); ++row) {
-    const std::string_view cell = text::trimmed(cells[row]);
-    double& number = numbers[row];
-    if (are_values ? reader.read_value(cell, number) : reader.read_number(cell, number)) continue;
-    const text::CellFault fault = reader.fault(cell, are_values);
-    if (!fault.may_skip) throw InputError(prose(place, fault.cause));
-    faults.push_back(prose(place, fault.cause));
-    number = std::nan("");
-  }
-  if (!faults.empty() && text::are_mostly_bad(faults.size(), cells.size() - faults.size()))
-    throw InputError(faults[0]);
-  if (!faults.empty() && !options.skip_bad_rows)
-    throw InputError(prose(faults[0], " Or pass ", "skip-bad-rows"_option, "."));
-  return nb::make_tuple(to_numpy(std::move(numbers)), faults.size());
-}
-
 void bind_fields(nb::module_& module) {
-  module.def("choose_fields", fields_chosen);
+  // The z of the geometries has the place after the fields.
+  module.def("choose_values", [](nb::handle given, const ReadOptions& options) {
+    FrameFeatures features(given);
+    ReadReport unheard;
+    return ogr::choose_fields(features, options, unheard).values;
+  });
   module.def("choose_coordinates",
              [](const TypedNames& fields, ReadOptions options, const std::string& file) {
                std::vector<text::Column> columns;
@@ -316,8 +293,6 @@ void bind_fields(nb::module_& module) {
              [](const Texts& names, const std::string& choice, const std::string& file) {
                return find_column(names, choice, file);
              });
-  module.def("rows_where", rows_where);
-  module.def("numbers_of_cells", numbers_of_cells);
 }
 
 /// The count of its points, the CRS, its unit of heights, the notes,

@@ -6,41 +6,24 @@
 #include <fstream>
 #include <iterator>
 
+#include "bindings.hpp"
+#include "io/gdal/services.hpp"
 #include "io/las/records.hpp"
-#include "reading.hpp"
+#include "pipeline/checks/checks.hpp"
 
 namespace idwgrid {
 namespace {
 
 namespace nb = nanobind;
-using python::crs_described;
 using Gil = nb::gil_scoped_acquire;
 
 template <typename... Arguments>
 nb::object ask_pyproj(const char* function, const Arguments&... arguments) {
-  return python::function_in("_systems", function)(arguments...);
+  return nb::module_::import_("idwgrid._systems").attr(function)(arguments...);
 }
 
-/// For Python to read, or to change in place, during one call.
-template <typename Number>
-nb::object borrowed(std::span<Number> numbers) {
-  return nb::cast(nb::ndarray<nb::numpy, Number, nb::ndim<1>>(numbers.data(), {numbers.size()}),
-                  nb::rv_policy::reference);
-}
-
-nb::bytes as_bytes(const std::string& text) {
-  return nb::bytes(text.data(), text.size());
-}
-
-nb::object laz_file(const las::Header& header) {
-  return python::function_in("_laz", "LazFile")(header.path, as_bytes(header.compression),
-                                                header.points_start, header.points,
-                                                header.record_length);
-}
-
-}  // namespace
-
-Crs python::crs_described(nb::handle given) {
+/// From what _systems.described gives. None is an unknown CRS.
+Crs crs_described(nb::handle given) {
   if (given.is_none()) return {};
   using Unit = std::pair<std::string, double>;
   const auto [wkt, name, geographic, in_degrees, unit, height_unit, heights] =
@@ -55,6 +38,25 @@ Crs python::crs_described(nb::handle given) {
           {height_unit.first, height_unit.second},
           {kind, datum, metres, kind.empty() ? "" : wkt, metres}};
 }
+
+/// For Python to read, or to change in place, during one call.
+template <typename Number>
+nb::object borrowed(std::span<Number> numbers) {
+  return nb::cast(nb::ndarray<nb::numpy, Number, nb::ndim<1>>(numbers.data(), {numbers.size()}),
+                  nb::rv_policy::reference);
+}
+
+nb::bytes as_bytes(const std::string& text) {
+  return nb::bytes(text.data(), text.size());
+}
+
+nb::object laz_file(const las::Header& header) {
+  return nb::module_::import_("idwgrid._laz")
+      .attr("LazFile")(header.path, as_bytes(header.compression), header.points_start,
+                       header.points, header.record_length);
+}
+
+}  // namespace
 
 /// Python has unpacked any archive.
 InputPath input_path(const std::string& name) {
@@ -116,14 +118,15 @@ CrsFacts facts_of(const Crs& crs) {
   CrsFacts facts{.name = crs.name, .geographic = crs.geographic, .metres = crs.unit.metres};
   if (!crs.known() || (crs.geographic && !crs.in_degrees)) return facts;
   const Gil held;
-  const auto known = nb::cast<nb::dict>(ask_pyproj("facts", crs.wkt));
-  if (!known["area"].is_none())
-    facts.area = python::bounds_from(nb::cast<python::Edges>(known["area"]));
-  if (!known.contains("to_degrees")) return facts;
-  facts.radius = nb::cast<double>(known["radius"]);
+  const auto [area, radius, to_degrees] =
+      nb::cast<std::tuple<std::optional<python::Edges>, double, nb::object>>(
+          ask_pyproj("facts", crs.wkt));
+  if (area) facts.area = python::bounds_from(*area);
+  if (to_degrees.is_none()) return facts;
+  facts.radius = radius;
   facts.to_degrees = [wkt = crs.wkt](Position at) {
     const Gil again;
-    const nb::object place = ask_pyproj("facts", wkt)["to_degrees"](at.x, at.y);
+    const nb::object place = ask_pyproj("facts", wkt)[2](at.x, at.y);
     return Position{nb::cast<double>(place[0]), nb::cast<double>(place[1])};
   };
   return facts;

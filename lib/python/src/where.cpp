@@ -2,7 +2,7 @@
 //
 // A condition is parsed by recursive descent into nested functions. A missing cell is NaN or empty
 // text, and any comparison with one is false.
-#include "io/read/where.hpp"
+#include "io/table/where.hpp"
 
 #include <algorithm>
 #include <cctype>

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "model/cell_source.hpp"
 #include "model/estimator.hpp"
 #include "model/variogram.hpp"
 #include "search/gatherer.hpp"
@@ -26,7 +27,8 @@ CellStatistics::CellStatistics(const Task& task, std::size_t bands, Evaluator& e
   const bool has_statistics = model.statistics.size() > (error_part_of(model) > 0 ? 1 : 0);
   if (has_statistics && task.targets.leave_out())
     throw UsageError("places that leave points out have no statistics but the error");
-  if (!has_statistics && !model.max_gap) return;
+  // A series has no statistics, and its method blanks each band's own gaps.
+  if ((!has_statistics && !model.max_gap) || task.sources.has_gaps()) return;
   if (sites_ != nullptr) {
     passes_.push_back({.selection = task.selection, .values = true});
   } else {
@@ -130,38 +132,16 @@ void CellStatistics::run(Sweep pass, const Window& window, const Output& output)
 }
 
 std::vector<Window> CellStatistics::blank_gaps(const Window& window, const Output& output) const {
-  if (!task_.model.max_gap || !task_.targets.grid()) return {window};
-  constexpr std::size_t side = 256;
-  const auto past = [](std::size_t first, std::size_t end) {
-    return std::min(round_up(first + 1, side), end);
-  };
-  const std::size_t right = window.column + window.columns;
-  const std::size_t bottom = window.row + window.rows;
-  std::vector<Window> rest;
-  for (std::size_t row = window.row; row < bottom; row = past(row, bottom)) {
-    for (std::size_t column = window.column; column < right; column = past(column, right)) {
-      const Window tile = {column, row, past(column, right) - column, past(row, bottom) - row};
-      const Bounds box =
-          joined(box_at(task_.targets.position(column, row)),
-                 box_at(task_.targets.position(column + tile.columns - 1, row + tile.rows - 1)));
-      if (!may_have_point_near(*sites_, box, within_gap_.squared_reach())) {
-        for (const std::size_t index : indices_) output.fill(index, tile, std::nan(""));
-      } else if (!rest.empty() && rest.back().row == row &&
-                 rest.back().column + rest.back().columns == column) {
-        rest.back().columns += tile.columns;
-      } else {
-        rest.push_back(tile);
-      }
-    }
-    // Whole rows of tiles join up again, since a device is quicker on a large window.
-    const auto is_whole = [&](const Window& part) { return part.columns == window.columns; };
-    if (rest.size() < 2 || !is_whole(rest.back())) continue;
-    if (Window& above = rest[rest.size() - 2]; is_whole(above) && above.row + above.rows == row) {
-      above.rows += rest.back().rows;
-      rest.pop_back();
-    }
-  }
-  return rest;
+  if (indices_.empty() || !task_.targets.grid()) return {window};
+  return wanted_parts(window, [&](const Window& tile) {
+    const Targets& targets = task_.targets;
+    const Bounds box =
+        joined(box_at(targets.position(tile.column, tile.row)),
+               box_at(targets.position(tile.column + tile.columns - 1, tile.row + tile.rows - 1)));
+    if (may_have_point_near(*sites_, box, within_gap_.squared_reach())) return true;
+    for (const std::size_t index : indices_) output.fill(index, tile, std::nan(""));
+    return false;
+  });
 }
 
 void CellStatistics::evaluate(const Window& window, const Output& output) const {

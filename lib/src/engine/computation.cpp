@@ -1,13 +1,11 @@
 #include "engine/computation.hpp"
 
 #include <algorithm>
-#include <atomic>
 #include <bit>
 #include <chrono>
 #include <cmath>
 #include <functional>
 #include <future>
-#include <numeric>
 
 #include "engine/line_computation.hpp"
 #include "model/cell_source.hpp"
@@ -27,13 +25,7 @@ std::vector<Window> batches_of(const Window& window, std::size_t limit, bool is_
       widest, round_up(divide_up(window.columns, divide_up(window.columns, widest)), step));
   const std::size_t rows = std::max(step, limit / columns / step * step);
   std::vector<Window> batches;
-  for (std::size_t row = 0; row < window.rows; row += rows) {
-    for (std::size_t column = 0; column < window.columns; column += columns) {
-      batches.push_back({window.column + column, window.row + row,
-                         std::min(columns, window.columns - column),
-                         std::min(rows, window.rows - row)});
-    }
-  }
+  for_each_piece(window, {columns, rows}, [&](const Window& batch) { batches.push_back(batch); });
   return batches;
 }
 
@@ -44,8 +36,9 @@ void report(const Progress& progress, std::size_t done, std::size_t total) {
     throw Cancelled();
 }
 
-/// No estimate of a batch's time holds for every layout of points and barriers, and cutting batches
-/// by the clock would change the bits at places. So this thread stays free to report and cancel.
+/// Runs the work on another thread, while this one reports progress and listens for a cancellation.
+/// Short batches would not do instead: no estimate of their time holds for every layout of points
+/// and barriers, and cutting them by the clock would make the last bits differ from run to run.
 void run_reporting(const std::function<void()>& work, Output& output, const Progress& progress,
                    std::size_t done, std::size_t total) {
   if (!progress) return work();
@@ -60,30 +53,6 @@ void run_reporting(const std::function<void()>& work, Output& output, const Prog
     throw;
   }
   running.get();
-}
-
-/// Where the limit and the area leave out no point, the methods for all points are far quicker.
-/// Among a few points they are not, and the search is exact.
-void drop_idle_limits(std::vector<Task>& tasks) {
-  constexpr std::size_t few = 256;
-  const auto takes_all = [](const Task& task) {
-    const Selection& selection = task.selection;
-    const auto& area = selection.ellipse();
-    const double reach =
-        area ? std::pow(std::min(area->along, area->across) * task.metric().least_stretch(), 2)
-             : selection.squared_reach();
-    return estimator_of(task.model).is_ratio_of_sums && selection.sectors() == 1 &&
-           !selection.has_barriers() && task.sources.size() > few &&
-           selection.limit() >= task.sources.size() &&
-           task.metric().squared_span(task.targets.bounds(), task.sources.bounds()) <= reach;
-  };
-  if (!std::ranges::all_of(tasks, takes_all)) return;
-  for (Task& task : tasks) {
-    task.model.neighbors = 0;
-    task.model.radius.reset();
-    task.model.ellipse.reset();
-    task.selection = Selection(task.model, task.targets.rounding());
-  }
 }
 
 void set_cells(Cells cells, std::size_t first, std::size_t count, double value) {
@@ -108,7 +77,8 @@ std::vector<std::string> band_names_of(const Interpolator& surface) {
 }
 
 Computation::Computation(Interpolator surface, const Targets& targets,
-                         const DeviceFinder& find_devices, const OtherPoints& others, Tasks tasks)
+                         const DeviceFinder& find_devices, const OtherPoints& others,
+                         WeightSums sums)
     : surface_(std::move(surface)),
       targets_(targets),
       band_names_(band_names_of(surface_)),
@@ -147,36 +117,30 @@ Computation::Computation(Interpolator surface, const Targets& targets,
     adopt({lines_->plan()});
     return;
   }
-  if (tasks == Tasks::optional && others.ranges.empty() && series::is_quicker(surface_, targets_)) {
-    std::vector<std::span<const double>> values;
-    for (const Band& band : surface_.points().bands) values.emplace_back(band.values);
-    stations_.emplace(surface_, targets_);
-    adopt({series_.emplace(*stations_, std::move(values), engine).plan()});
-    return;
-  }
 
-  empty_bands_.resize(bands);
-  std::iota(empty_bands_.begin(), empty_bands_.end(), 0);
-  tasks_ = tasks_for(surface_, targets_, others, tasks == Tasks::needed);
+  tasks_ = plan_tasks(surface_, targets_, others, sums == WeightSums::wanted);
+  std::vector<bool> has_task(bands);
   for (const Task& task : tasks_) {
-    for (const SourceBand& band : task.sources.bands()) std::erase(empty_bands_, band.index);
+    for (const SourceBand& band : task.sources.bands()) has_task[band.index] = true;
   }
-  if (engine.method == Method::automatic) drop_idle_limits(tasks_);
+  for (std::size_t band = 0; band < bands; ++band) {
+    if (!has_task[band]) empty_bands_.push_back(band);
+  }
   adopt(plan_and_prepare(tasks_, find_devices));
   Indexes::of(surface_).drop_unused();
 }
 
 void Computation::adopt(Prepared prepared) const {
-  Way& way = ways_.emplace_back();
-  static_cast<Prepared&>(way) = std::move(prepared);
-  for (std::size_t i = 0; i < way.evaluators.size(); ++i)
-    way.statistics.emplace_back(tasks_[i], surface_.points().bands.size(), *way.evaluators[i]);
-  way_ = &way;
+  Setup& setup = setups_.emplace_back();
+  static_cast<Prepared&>(setup) = std::move(prepared);
+  for (std::size_t i = 0; i < setup.evaluators.size(); ++i)
+    setup.statistics.emplace_back(tasks_[i], surface_.points().bands.size(), *setup.evaluators[i]);
+  setup_ = &setup;
 }
 
-void Computation::replace(const Way& failed, const DeviceError& error) const {
+void Computation::replace(const Setup& failed, const DeviceError& error) const {
   const std::scoped_lock lock(device_mutex_);
-  if (way_ != &failed) return;
+  if (setup_ != &failed) return;
   const bool needs_smaller_groups = dynamic_cast<const opencl::GroupTooLarge*>(&error) != nullptr;
   if (!needs_smaller_groups) failed_devices_.push_back(failed.plan.device);
   Prepared next;
@@ -191,15 +155,15 @@ void Computation::replace(const Way& failed, const DeviceError& error) const {
 
 void Computation::read_task(std::size_t task, const Window& area, Output& output,
                             const Progress& progress, std::size_t& done, std::size_t total) const {
-  const Way& way = *way_;
-  const CellStatistics& statistics = way.statistics[task];
+  const Setup& setup = *setup_;
+  const CellStatistics& statistics = setup.statistics[task];
   for (const Window& batch :
-       batches_of(area, way.evaluators[task]->batch_size(), targets_.grid().has_value())) {
+       batches_of(area, setup.evaluators[task]->batch_size(), targets_.grid().has_value())) {
     const auto work = [&] {
       for (const Window& part : statistics.blank_gaps(batch, output)) {
         {
           const auto lock =
-              way.on_host ? std::unique_lock<std::mutex>() : std::unique_lock(device_mutex_);
+              setup.on_host ? std::unique_lock<std::mutex>() : std::unique_lock(device_mutex_);
           statistics.evaluate(part, output);
         }
         tasks_[task].coincident.apply(part, output, tasks_[task].selection.is_local(),
@@ -208,12 +172,12 @@ void Computation::read_task(std::size_t task, const Window& area, Output& output
       }
     };
     try {
-      if (way_ == &way) run_reporting(work, output, progress, done, total);
+      if (setup_ == &setup) run_reporting(work, output, progress, done, total);
     } catch (const DeviceError& error) {
-      if (way.on_host) throw;
-      replace(way, error);
+      if (setup.on_host) throw;
+      replace(setup, error);
     }
-    if (way_ == &way) {
+    if (setup_ == &setup) {
       report(progress, done += batch.cells(), total);
     } else {
       read_task(task, batch, output, progress, done, total);
@@ -237,7 +201,6 @@ void Computation::read(const Window& window, Cells cells, const Progress& progre
   if (plan().method == Method::reference) return read_by_reference(window, cells, progress);
   if (kriged_) return read_with_errors(window, cells, progress);
   if (lines_) return lines_->read(window, cells, progress);
-  if (series_) return read_series(window, cells, progress);
 
   for (const std::size_t band : empty_bands_) {
     // Such a band has the same values everywhere.
@@ -262,16 +225,6 @@ std::vector<double> Computation::read_all(const Progress& progress) const {
   std::vector<double> cells(targets_.size() * band_names_.size());
   read(targets_.whole(), std::span(cells), progress);
   return cells;
-}
-
-void Computation::read_series(const Window& window, Cells cells, const Progress& progress) const {
-  Output output = series_->output_to(cells, window);
-  std::atomic<std::size_t> done = 0;
-  const auto total = static_cast<double>(window.cells() * band_names_.size());
-  const Progress so_far = [&](double) { return progress(static_cast<double>(done) / total); };
-  run_reporting([&] { series_->evaluate(window, output, done); }, output,
-                progress ? so_far : Progress(), 0, 1);
-  report(progress, 1, 1);
 }
 
 void Computation::read_with_errors(const Window& window, Cells cells,

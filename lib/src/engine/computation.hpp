@@ -11,7 +11,6 @@
 
 #include "engine/cell_statistics.hpp"
 #include "engine/planner.hpp"
-#include "search/series/series.hpp"
 
 namespace idwgrid {
 
@@ -21,27 +20,32 @@ namespace idwgrid {
 /// Cuts a window into batches of at most `limit` targets, on multiples of 256 where they fit.
 [[nodiscard]] std::vector<Window> batches_of(const Window& window, std::size_t limit, bool is_grid);
 
+/// As fit_variograms, for points that are a fitting_sample already.
+[[nodiscard]] std::vector<Variogram> variograms_of_sample(const PointSet& given, const Model& model,
+                                                          unsigned threads,
+                                                          const Progress& progress);
+
 class LineComputation;
 
 class Computation {
  public:
-  /// Whether the caller needs tasks() and their sums of weights, of which a series has none.
-  enum class Tasks { optional, needed };
+  /// Whether read() is to give sums of weights. Each task then has bands with the same points.
+  enum class WeightSums { unwanted, wanted };
 
   Computation(Interpolator surface, const Targets& targets,
               const DeviceFinder& find_devices = opencl::Device::all,
-              const OtherPoints& others = {}, Tasks tasks = Tasks::optional);
+              const OtherPoints& others = {}, WeightSums sums = WeightSums::unwanted);
   // Tasks refer to the members.
   Computation(const Computation&) = delete;
   Computation& operator=(const Computation&) = delete;
 
   [[nodiscard]] const Targets& targets() const { return targets_; }
   [[nodiscard]] const std::vector<Task>& tasks() const { return tasks_; }
-  /// It changes where a device fails and another way goes on. An earlier one stays valid.
-  [[nodiscard]] const Plan& plan() const { return way_.load()->plan; }
+  /// It changes where a device fails and another processor goes on. An earlier one stays valid.
+  [[nodiscard]] const Plan& plan() const { return setup_.load()->plan; }
   [[nodiscard]] const std::vector<std::string>& band_names() const { return band_names_; }
   [[nodiscard]] opencl::GroupLimits group_limits() const {
-    return way_.load()->evaluators.at(0)->group_limits();
+    return setup_.load()->evaluators.at(0)->group_limits();
   }
 
   /// `log_weights` is empty, or has room for the window once for each task. The tasks that give
@@ -51,18 +55,18 @@ class Computation {
   [[nodiscard]] std::vector<double> read_all(const Progress& progress = {}) const;
 
  private:
-  struct Way : Prepared {
+  /// What the planner prepared, on one processor.
+  struct Setup : Prepared {
     /// One for each task.
     std::deque<CellStatistics> statistics;
   };
 
   void adopt(Prepared prepared) const;
-  /// Throws `error` again where no other way is allowed.
-  void replace(const Way& failed, const DeviceError& error) const;
+  /// Throws `error` again where no other processor is allowed.
+  void replace(const Setup& failed, const DeviceError& error) const;
   /// `area` is a part of the output's window, and `done` counts the cells of all tasks.
   void read_task(std::size_t task, const Window& area, Output& output, const Progress& progress,
                  std::size_t& done, std::size_t total) const;
-  void read_series(const Window& window, Cells cells, const Progress& progress) const;
   void read_with_errors(const Window& window, Cells cells, const Progress& progress) const;
   void read_by_reference(const Window& window, Cells cells, const Progress& progress) const;
 
@@ -73,18 +77,15 @@ class Computation {
   std::vector<std::size_t> empty_bands_;
   std::vector<Task> tasks_;
   DeviceFinder find_devices_;
-  /// Other threads may still be using a way that has failed, so none is removed.
-  mutable std::deque<Way> ways_;
-  mutable std::atomic<const Way*> way_ = nullptr;
+  /// Other threads may still be using a setup that has failed, so none is removed.
+  mutable std::deque<Setup> setups_;
+  mutable std::atomic<const Setup*> setup_ = nullptr;
   mutable std::vector<std::string> failed_devices_;
   /// These two do all the work, where a fit other than kriging is to have errors.
   std::unique_ptr<const Computation> without_error_;
   std::unique_ptr<const Computation> kriged_;
   /// Does all the work, where the model has lines with values.
   std::shared_ptr<const LineComputation> lines_;
-  std::optional<series::Stations> stations_;
-  /// Does all the work, for many bands with different gaps.
-  std::optional<series::Series> series_;
   mutable std::mutex device_mutex_;
 };
 

@@ -1,7 +1,7 @@
 #include "engine/kept_rows.hpp"
 
 #include <algorithm>
-#include <atomic>
+#include <bit>
 #include <cmath>
 #include <functional>
 #include <limits>
@@ -11,8 +11,10 @@
 #include "base/message.hpp"
 #include "base/parallel.hpp"
 #include "base/progress.hpp"
+#include "engine/computation.hpp"
 #include "estimators/estimate.hpp"
 #include "idwgrid/kept_weights.hpp"
+#include "model/cell_source.hpp"
 #include "search/series/series.hpp"
 #include "search/sweep.hpp"
 
@@ -42,8 +44,9 @@ const Interpolator& with_keepable_weights(const Interpolator& surface) {
 }  // namespace
 
 KeptRows::KeptRows(const Interpolator& surface, const Grid& grid, const Progress& progress)
-    : targets_(grid, Metric(surface.model(), surface.points())),
-      stations_(with_keepable_weights(surface), targets_) {
+    : surface_(with_keepable_weights(surface)),
+      targets_(grid, Metric(surface.model(), surface.points())),
+      task_(series::task_for(surface_, targets_)) {
   find_rows(progress);
 }
 
@@ -51,24 +54,28 @@ KeptRows::KeptRows(const Interpolator& surface, const Places& places, const Prog
     : x_(places.x.begin(), places.x.end()),
       y_(places.y.begin(), places.y.end()),
       leave_out_(places.leave_out.begin(), places.leave_out.end()),
+      surface_(with_keepable_weights(surface)),
       targets_(Places{x_, y_, leave_out_}, Metric(surface.model(), surface.points())),
-      stations_(with_keepable_weights(surface), targets_) {
+      task_(series::task_for(surface_, targets_)) {
   find_rows(progress);
 }
 
 void KeptRows::find_rows(const Progress& progress) {
   using neighbors::NeighborTable;
   if (targets() == 0) return;
-  const unsigned threads = thread_count(stations_.task().engine.threads);
+  const unsigned threads = thread_count(task_.engine.threads);
   std::size_t done = 0;
-  for (const Window& strip :
-       NeighborTable::strips_of(targets_.whole(), 16 * targets_in_part * threads)) {
-    const NeighborTable table(stations_.sites(), stations_.selection(), strip,
-                              stations_.distance_error());
+  // Strips of whole rows, or of a part of one, keep the targets in their order.
+  const std::size_t most = 16 * targets_in_part * threads;
+  const std::size_t columns = std::min(most, targets_.whole().columns);
+  const std::size_t rows = std::bit_floor(most / columns);
+  for_each_piece(targets_.whole(), {columns, rows}, [&](const Window& strip) {
+    const NeighborTable table(sites_, task_.selection, strip,
+                              neighbors::allowed_distance_error(task_));
     const std::size_t before = parts_.size();
     parts_.resize(before + divide_up(table.size(), targets_in_part));
     parallel_for(table.size(), targets_in_part, threads, [&](std::size_t first, std::size_t last) {
-      neighbors::Estimate estimate(stations_.sites(), stations_.model());
+      neighbors::Estimate estimate(sites_, task_.model);
       Part& part = parts_[before + first / targets_in_part] = {done + first, last - first};
       for (std::uint32_t i = 0; i < part.count; ++i) {
         if (table[first + i].empty()) continue;
@@ -84,11 +91,11 @@ void KeptRows::find_rows(const Progress& progress) {
     });
     done += table.size();
     report_progress(progress, static_cast<double>(done) / static_cast<double>(targets()));
-  }
+  });
 }
 
 KeptRows::Range KeptRows::range_of(std::span<const double> values) const {
-  const PointSet& points = stations_.points();
+  const PointSet& points = surface_.points();
   Range all;
   for (std::size_t i = 0; i < values.size(); ++i) {
     if (!has_weight(points, i)) continue;
@@ -108,7 +115,7 @@ void KeptRows::apply_part(const Part& part, std::span<const double> values, Rang
   results = results.subspan(part.first, part.count);
   std::ranges::fill(results, std::nan(""));
   if (range.lowest > range.highest) return;
-  neighbors::Estimate afresh(stations_.sites(), stations_.model());
+  neighbors::Estimate afresh(sites_, task_.model);
   const std::size_t columns = targets_.whole().columns;
   // An offset from here is within both the range and the value's own size, and so is its rounding.
   const double centre = std::clamp(0.0, range.lowest, range.highest);
@@ -121,8 +128,7 @@ void KeptRows::apply_part(const Part& part, std::span<const double> values, Rang
     weights += terms;
     if (std::isnan(sum)) {
       const std::size_t index = part.first + target;
-      sum = afresh.value_from(stations_.sites().target(index % columns, index / columns), values,
-                              centre);
+      sum = afresh.value_from(sites_.target(index % columns, index / columns), values, centre);
     }
     results[target] = std::min(std::max(centre + sum, range.lowest), range.highest);
   }
@@ -142,17 +148,22 @@ void KeptRows::apply(const std::vector<std::span<const double>>& bands,
   }
   if (results.empty()) return;
 
-  const Engine& engine = stations_.task().engine;
-  // One search for all the bands then costs less than one for each row that meets a gap.
-  const auto with_gaps =
-      static_cast<std::size_t>(std::ranges::count(ranges, true, &Range::has_gap));
-  if (with_gaps >= series::block_bands &&
-      series::Series::takes(stations_.model(), points(), engine)) {
-    const series::Series all(stations_, bands, engine);
-    std::atomic<std::size_t> done = 0;
-    return all.evaluate(targets_.whole(), all.output_to(results, targets_.whole()), done);
+  // Where many bands have gaps, one search for all of them costs less than one for each row that
+  // meets a gap.
+  const auto has_some_gaps = [](Range own) { return own.has_gap && own.lowest <= own.highest; };
+  if (std::ranges::count_if(ranges, has_some_gaps) >= 16) {
+    std::vector<Band> given;
+    for (const std::span<const double> values : bands)
+      given.push_back({"", {values.begin(), values.end()}});
+    Model model = task_.model;
+    model.band_powers = {};
+    Engine on_host = task_.engine;
+    on_host.method = Method::automatic;
+    on_host.device = "host";
+    return Computation(surface_.with(model, on_host).with_values(std::move(given)), targets_)
+        .read(targets_.whole(), results, {});
   }
-  parallel_for(bands.size() * parts_.size(), 4, engine.threads,
+  parallel_for(bands.size() * parts_.size(), 4, task_.engine.threads,
                [&](std::size_t first, std::size_t last) {
                  for (std::size_t i = first; i < last; ++i) {
                    const std::size_t band = i / parts_.size();

@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "search/series/series.hpp"
+#include "search/sites.hpp"
 
 namespace idwgrid {
 
@@ -19,7 +19,7 @@ class KeptRows {
   KeptRows& operator=(const KeptRows&) = delete;
 
   [[nodiscard]] std::size_t targets() const { return targets_.size(); }
-  [[nodiscard]] std::size_t points() const { return stations_.points().size(); }
+  [[nodiscard]] std::size_t points() const { return surface_.points().size(); }
 
   /// Each band has `points()` values.
   void apply(const std::vector<std::span<const double>>& bands, std::span<double> results) const;
@@ -58,8 +58,11 @@ class KeptRows {
   std::vector<double> x_;
   std::vector<double> y_;
   std::vector<std::size_t> leave_out_;
+  Interpolator surface_;
   Targets targets_;
-  series::Stations stations_;
+  /// It has all the points that have a weight, whichever of them have values.
+  Task task_;
+  neighbors::Sites sites_{task_};
   std::vector<Part> parts_;
 };
 

@@ -14,8 +14,9 @@ using neighbors::Neighbor;
 using neighbors::Sites;
 using neighbors::Target;
 
-/// The surface without what is added to it here, and with its fixed points after the others.
-Interpolator loose_surface(const Interpolator& surface) {
+/// The surface of the points alone, without the fixed lines, the flat polygons and the largest gap.
+/// A fixed shape that is a single point joins the points.
+Interpolator surface_of_points(const Interpolator& surface) {
   const Model& given = surface.model();
   Model model = given;
   // A TIN needs its lines as edges.
@@ -30,8 +31,13 @@ Interpolator loose_surface(const Interpolator& surface) {
   for (const FixedPoint& point : fixed) {
     points.x.push_back(point.at.x);
     points.y.push_back(point.at.y);
-    for (Band& band : points.bands) band.values.push_back(point.value);
     if (!points.weights.empty()) points.weights.push_back(1);
+  }
+  for (Band& band : points.bands) {
+    const bool is_empty =
+        std::ranges::all_of(band.values, [](double value) { return std::isnan(value); });
+    for (const FixedPoint& point : fixed)
+      band.values.push_back(is_empty ? std::nan("") : point.value);
   }
   return Interpolator(std::move(points), model, surface.engine());
 }
@@ -54,7 +60,8 @@ LineComputation::LineComputation(const Interpolator& surface, const Targets& tar
     : surface_(surface),
       model_(surface.model()),
       targets_(targets),
-      points_(loose_surface(surface), targets, find_devices, others, Computation::Tasks::needed),
+      points_(surface_of_points(surface), targets, find_devices, others,
+              Computation::WeightSums::wanted),
       fixed_(model_, targets),
       breaklines_(model_.breaklines, targets),
       flats_(model_, targets.metric().is_sphere()) {
@@ -115,11 +122,13 @@ void LineComputation::add_fixed(
     std::size_t index, const Window& window, Block& block, Block& log_weights,
     std::span<std::optional<std::vector<lines::FixedLines::Term>>> found) const {
   const Group& group = groups_[index];
+  // Lines alone make no map of a band without readings.
+  if (!group.sites) return;
   const Metric& metric = targets_.metric();
   const Selection selection = Selection::counted(model_, targets_.rounding());
   const double power = power_of(model_, group.bands[0]);
   // Where every target uses every point, the method has summed their weights already.
-  const bool is_summed = group.sites && group.sites->task().gives_weight_sums();
+  const bool is_summed = group.sites->task().gives_weight_sums();
   const auto is_beyond = [&](Position centre, double spread) {
     const double reach = std::sqrt(selection.squared_reach()) + spread;
     return std::isfinite(reach) && std::isinf(fixed_.squared_gap(metric, centre, reach * reach));
@@ -159,8 +168,8 @@ void LineComputation::blank_gaps(const Group& group, const Window& window, Block
   const double reach = std::pow(*model_.max_gap + nearest.rounding_at(*model_.max_gap), 2);
   const auto visit = [&](const Target& target, std::span<const Neighbor> neighbors) {
     if (!neighbors.empty()) return;
-    if (fixed_.squared_gap(on_ground, target.at, reach) <= reach ||
-        breaklines_.nearest(on_ground, target.at, reach).squared <= reach)
+    if (group.sites && (fixed_.squared_gap(on_ground, target.at, reach) <= reach ||
+                        breaklines_.nearest(on_ground, target.at, reach).squared <= reach))
       return;
     for (const std::size_t band : group.bands) {
       for (std::size_t part = 0; part <= model_.statistics.size(); ++part) {

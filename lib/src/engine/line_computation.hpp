@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "engine/computation.hpp"
-#include "estimators/lines/fixed.hpp"
+#include "estimators/fixed_lines.hpp"
 #include "model/flats.hpp"
 
 namespace idwgrid {

@@ -4,12 +4,14 @@
 #include "engine/planner.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "base/parallel.hpp"
 #include "engine/cell_statistics.hpp"
 #include "engine/device_speed.hpp"
 #include "model/names.hpp"
 #include "opencl/cache.hpp"
+#include "search/series/series.hpp"
 #include "task/costs.hpp"
 
 namespace idwgrid {
@@ -18,6 +20,7 @@ namespace {
 /// The method that is named, or else all that suit the task. An estimator may bring its own.
 std::vector<const MethodEntry*> methods_for(const Task& task) {
   std::vector methods = {&direct_method, &tree_method, &neighbors_method, &weights_method};
+  if (task.sources.has_gaps()) methods = {&series::product_method, &series::selecting_method};
   const MethodEntry* own = estimator_of(task.model).method;
   const Method named = task.engine.method;
   if (own != nullptr && (named == Method::automatic || named == own->method)) return {own};
@@ -156,7 +159,51 @@ bool time_devices(std::vector<opencl::Device>& devices, bool has_host, std::stri
   return is_news;
 }
 
+/// Where the limit and the area leave out no point, the methods for all points are far quicker.
+/// Among a few points they are not, and the search is exact.
+void drop_idle_limits(std::vector<Task>& tasks) {
+  constexpr std::size_t few = 256;
+  const auto takes_all = [](const Task& task) {
+    const Selection& selection = task.selection;
+    const auto& area = selection.ellipse();
+    const double reach =
+        area ? std::pow(std::min(area->along, area->across) * task.metric().least_stretch(), 2)
+             : selection.squared_reach();
+    return estimator_of(task.model).is_ratio_of_sums && selection.sectors() == 1 &&
+           !selection.has_barriers() && task.sources.size() > few &&
+           selection.limit() >= task.sources.size() &&
+           task.metric().squared_span(task.targets.bounds(), task.sources.bounds()) <= reach;
+  };
+  if (!std::ranges::all_of(tasks, takes_all)) return;
+  for (Task& task : tasks) {
+    task.model.neighbors = 0;
+    task.model.radius.reset();
+    task.model.ellipse.reset();
+    task.selection = Selection(task.model, task.targets.rounding());
+  }
+}
+
 }  // namespace
+
+std::vector<Task> plan_tasks(const Interpolator& surface, const Targets& targets,
+                             const OtherPoints& others, bool wants_weight_sums) {
+  const Engine& engine = surface.engine();
+  const bool is_free = engine.method == Method::automatic;
+  if (is_free && (engine.device == "auto" || engine.device == "host") &&
+      surface.points().bands.size() >= series::fewest_bands &&
+      estimator_of(surface.model()).is_fused && others.ranges.empty() && !wants_weight_sums) {
+    std::vector<Task> together;
+    together.push_back(series::task_for(surface, targets));
+    std::vector<Choice> choices;
+    add_choices(together, {}, choices);
+    const Offer& offer = choices.front().offer;
+    if (offer.refusal.empty() && series::is_slower_apart(together[0], offer.seconds))
+      return together;
+  }
+  std::vector<Task> tasks = tasks_for(surface, targets, others, wants_weight_sums);
+  if (is_free) drop_idle_limits(tasks);
+  return tasks;
+}
 
 std::string advice_after(const DeviceError& error) {
   return first_line(error.what()) + ", so a slower way was taken";
@@ -184,11 +231,13 @@ std::vector<opencl::Device> allowed_devices(const Engine& engine,
   return allowed;
 }
 
-std::future<void> start_devices(const Engine& engine, std::uintmax_t input_bytes) {
+std::future<void> start_devices(const Engine& engine, Fit fit, std::uintmax_t input_bytes) {
   // Such a table takes the host as long as the drivers' start. They take much memory of their own.
+  if (fit == Fit::kriging) input_bytes *= 10;
   const bool is_large =
       input_bytes >> 20U > 12 * (2 + thread_count(engine.threads)) && engine.memory >> 20U >= 512;
-  if (engine.device == "host" || (engine.device == "auto" && !is_large)) return {};
+  if (fit == Fit::tin || engine.device == "host" || (engine.device == "auto" && !is_large))
+    return {};
   if (engine.device == "auto") costs::note_drivers_started();
   // A failure stays in the result, and the planner then meets it again.
   return std::async(std::launch::async | std::launch::deferred, [engine] {
@@ -206,7 +255,8 @@ Prepared plan_and_prepare(const std::vector<Task>& tasks, const DeviceFinder& fi
   if (is_auto || engine.device == "host") add_choices(tasks, {}, choices);
 
   std::string advice;
-  if (!is_auto || choices.front().offer.seconds > costs::least_on_gpu()) {
+  if (!is_auto || (choices.front().offer.seconds > costs::least_on_gpu() &&
+                   !tasks.front().sources.has_gaps())) {
     try {
       std::vector<opencl::Device> devices = usable_devices(engine, find_devices, failed);
       if (devices.empty() && choices.empty()) throw DeviceError("every allowed device has failed");

@@ -21,7 +21,13 @@ using DeviceFinder = std::function<std::vector<opencl::Device>(unsigned threads)
 
 /// Opens the GPUs on another thread while a job reads so many bytes of points, where the engine
 /// names a device or the job is likely to be worth one. Destroying the result waits for that.
-[[nodiscard]] std::future<void> start_devices(const Engine& engine, std::uintmax_t input_bytes);
+[[nodiscard]] std::future<void> start_devices(const Engine& engine, Fit fit,
+                                              std::uintmax_t input_bytes);
+
+/// As tasks_for, but a series is one task where the host finishes that sooner than a task for each
+/// pattern of gaps.
+[[nodiscard]] std::vector<Task> plan_tasks(const Interpolator& surface, const Targets& targets,
+                                           const OtherPoints& others, bool wants_weight_sums);
 
 struct Prepared {
   Plan plan;

@@ -1,9 +1,9 @@
-#include "engine/variograms.hpp"
-
+// Fits the variograms that a model leaves open.
 #include <algorithm>
 
 #include "base/parallel.hpp"
 #include "base/progress.hpp"
+#include "engine/computation.hpp"
 #include "estimators/kriging/likelihood.hpp"
 #include "model/checks.hpp"
 #include "model/lines.hpp"
@@ -29,8 +29,7 @@ std::vector<Variogram> likeliest_variograms(const PointSet& sample, const Model&
     parallel_for(count, 1, threads, [&](std::size_t i, std::size_t) {
       const std::size_t band = start + i;
       const kriging::Sites sites(sample, {&band, 1}, on_sphere, own_threads);
-      if (sites.size() > 0)
-        found[band] = likeliest_variogram(sites, 0, model.anisotropy, own_threads);
+      if (sites.size() > 0) found[band] = likeliest_variogram(sites, 0, model, own_threads);
     });
   }
   return found;
@@ -48,8 +47,7 @@ std::vector<Variogram> variograms_of_sample(const PointSet& given, const Model& 
 
   // So does the fall from the readings to a shore, which they alone may not show. The first fit has
   // given the lag that spaces the shore's points. Breaklines mark where no variogram holds.
-  Model shores = {.distance = model.distance, .fit = Fit::kriging, .fixed = model.fixed};
-  std::erase_if(shores.fixed, [](const Fixed& fixed) { return fixed.is_flat; });
+  const Model shores = {.distance = model.distance, .fit = Fit::kriging, .fixed = model.fixed};
   const auto with_shores = lines_as_points(sample, shores, found[0].lag);
   return with_shores ? likeliest_variograms(with_shores->points, model, threads, progress) : found;
 }

@@ -10,6 +10,13 @@
 
 namespace idwgrid::neighbors {
 
+/// The share by which a neighbour's distance may be off. A plane's taper magnifies errors without
+/// bound, so it allows none.
+[[nodiscard]] inline double allowed_distance_error(const Task& task) {
+  const bool is_bounded = estimator_of(task.model).is_ratio_of_sums;
+  return is_bounded ? task.tolerance() / (10 * std::max(task.model.power, 1.0)) : 0;
+}
+
 /// It serves one thread, for one target after another. The sites and the model outlive it.
 class Estimate {
  public:

@@ -9,7 +9,6 @@
 #include "io/gdal/messages.hpp"
 #include "jobs/run.hpp"
 #include "model/cell_source.hpp"
-#include "pipeline/bilinear.hpp"
 #include "pipeline/checks/targets.hpp"
 
 namespace idwgrid {
@@ -134,13 +133,6 @@ void Covariate::follow_survey(JobRun& run) {
 }
 
 std::vector<double> Covariate::at(std::span<const double> x, std::span<const double> y) const {
-  const auto read = [&](const Window& window, std::span<double> values) {
-    std::vector<double> cells;
-    raster_->read(0, window, cells);
-    std::ranges::copy(cells, values.begin());
-  };
-  const Pixels pixels{
-      {raster_->whole().columns, raster_->whole().rows}, raster_->transform(), in_degrees_, read};
   std::vector<double> east(x.begin(), x.end());
   std::vector<double> north(y.begin(), y.end());
   if (from_survey_) {
@@ -150,9 +142,7 @@ std::vector<double> Covariate::at(std::span<const double> x, std::span<const dou
       if (placed[i] == 0) east[i] = std::nan("");
     }
   }
-  std::vector<double> heights(x.size());
-  sample_bilinear(pixels, east, north, heights);
-  return heights;
+  return raster_->at(0, east, north, in_degrees_);
 }
 
 std::vector<double> heights_of(Survey& survey, bool has_column, const std::string& kind,

@@ -106,8 +106,9 @@ Report run_grid(JobRun& run) {
   // A cell's extreme is no estimate of the readings in it.
   if (is_in_memory && settings.stages.keep == Keep::all &&
       (has_page || run.request().finds_typical_error)) {
-    report.typical_error = typical_error({pipeline.readings(), run.heights()}, pipeline.stages(),
-                                         run.folds(), has_page ? &report.checked : nullptr);
+    report.typical_error =
+        typical_error({pipeline.readings(), run.covariate_values()}, pipeline.stages(), run.folds(),
+                      has_page ? &report.checked : nullptr);
   }
   report.seconds.compute = run.lap();
   writing.progress = run.writing_progress();

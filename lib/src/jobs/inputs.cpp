@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "base/system.hpp"
 #include "io/gdal/messages.hpp"
 #include "io/gdal/paths.hpp"
 #include "io/mask/read_mask.hpp"
@@ -60,7 +61,7 @@ std::vector<std::string> clouds_in(const std::string& index) {
     const std::vector<CPLJSONObject> assets = item.GetObj("assets").GetChildren();
     const std::string link =
         item.GetString("assets/data/href", assets.size() == 1 ? assets[0].GetString("href") : "");
-    const fs::path path = (fs::path(index).parent_path() / link).lexically_normal();
+    const fs::path path = fs::path(index).parent_path() / fs::path(link).lexically_normal();
     if (std::error_code absent; !fs::is_regular_file(path, absent)) {
       throw InputError(prose(FileName{index}, " lists ", shown(link),
                              ", which is no file on this computer\nPut its LAS or LAZ files in a "
@@ -139,8 +140,8 @@ InputFiles::InputFiles(const std::vector<std::string>& given, const Options& opt
   std::set<fs::path> seen;
   for (const std::string& path : paths) {
     std::error_code absent;
-    const fs::path real = fs::canonical(path, absent);
-    if (seen.insert(absent ? fs::path(path) : real).second) continue;
+    const fs::path real = fs::exists(path, absent) ? real_name(path) : fs::path();
+    if (seen.insert(real.empty() ? fs::path(path) : real).second) continue;
     throw UsageError(path + " is given twice, so its points would count double\nName it once.");
   }
 }

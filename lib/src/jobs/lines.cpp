@@ -1,5 +1,4 @@
-#include "jobs/lines.hpp"
-
+// The lines that a job's options name.
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
@@ -13,6 +12,7 @@
 #include "io/read/values.hpp"
 #include "io/vector/layer.hpp"
 #include "io/vector/shapes.hpp"
+#include "jobs/run.hpp"
 #include "model/estimator.hpp"
 #include "model/lines.hpp"
 #include "pipeline/checks/checks.hpp"

@@ -1,11 +1,11 @@
-#include "jobs/nearby.hpp"
-
+// Reads only those clouds of a folder, and those nodes of a COPC file, that can affect a grid.
 #include <algorithm>
 #include <cmath>
 
 #include "io/las/cloud.hpp"
 #include "io/las/records.hpp"
 #include "io/read/formats.hpp"
+#include "jobs/run.hpp"
 #include "model/checks.hpp"
 #include "model/estimator.hpp"
 #include "model/variogram.hpp"
@@ -17,10 +17,6 @@ namespace {
 /// A variogram depends on all the points, so a project of up to this many is read whole for it.
 /// They take about ten seconds to decompress.
 constexpr std::uint64_t affordable_points = 30'000'000;
-
-Bounds grown(const Bounds& box, double margin) {
-  return {box.west - margin, box.south - margin, box.east + margin, box.north + margin};
-}
 
 struct NearbyInput {
   std::string path;
@@ -50,7 +46,7 @@ NearbyInput look_at(const std::string& path, bool is_from_folder) {
   input.is_optional =
       box.west < box.east && box.south < box.north && las::are_bounds_plausible(header);
   if (!input.is_optional) return input;
-  input.parts = {{0, header.points, grown(box, rounding), header.least[2], header.greatest[2]}};
+  input.parts = {{0, header.points, grown_by(box, rounding), header.least[2], header.greatest[2]}};
   return input;
 }
 
@@ -220,7 +216,7 @@ void read_nearby(JobRun& run, const std::optional<Grid>& like, const ReadFiles& 
   const auto grid = [&] { return like ? *like : Grid::fitted(extent, run.settings().grid); };
   // A guess that mostly spares a second reading.
   Bounds within =
-      grown(extent, std::min(longer_side(extent) / 48, model.radius.value_or(HUGE_VAL)));
+      grown_by(extent, std::min(longer_side(extent) / 48, model.radius.value_or(HUGE_VAL)));
   for (;;) {
     std::vector<std::string> paths;
     for (const NearbyInput& input : inputs) {
@@ -235,7 +231,9 @@ void read_nearby(JobRun& run, const std::optional<Grid>& like, const ReadFiles& 
         // The tiles of a lake may have no ground, in a project that has.
         const bool may_lack_ground = las::may_mean_ground(first.read) && !run.survey().is_ground &&
                                      las::is_classified(run.survey().classes);
-        if (may_lack_ground || wants_all() || !do_bounds_apply(run, inputs, within))
+        // The vertices of contours lie closer than their points, and would understate the reach.
+        if (may_lack_ground || wants_all() || run.settings().model.line_spacing ||
+            !do_bounds_apply(run, inputs, within))
           return read_all();
         discs = discs_needed(run, grid());
       }
@@ -252,7 +250,7 @@ void read_nearby(JobRun& run, const std::optional<Grid>& like, const ReadFiles& 
                                       std::clamp(middle.y, box.south, box.north)}));
     }
     // Reading again for each next file would take time by the square of their number.
-    if (discs.empty() && !paths.empty()) within = grown(within, longer_side(within) / 2);
+    if (discs.empty() && !paths.empty()) within = grown_by(within, longer_side(within) / 2);
   }
 }
 

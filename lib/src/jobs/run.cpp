@@ -15,8 +15,6 @@
 #include "io/mask/read_mask.hpp"
 #include "io/read/formats.hpp"
 #include "jobs/fill.hpp"
-#include "jobs/lines.hpp"
-#include "jobs/nearby.hpp"
 #include "jobs/report.hpp"
 #include "model/checks.hpp"
 #include "model/flats.hpp"
@@ -44,6 +42,11 @@ Prose obstacle_to_tiles(Job job, const Settings& settings) {
   // Thinning may leave few enough for any model.
   return settings.stages.thin > 0 ? Prose{}
                                   : why_all_points(model_for_tiles(settings), settings.engine);
+}
+
+std::size_t room_for(const Settings& settings) {
+  // Triangulating takes as much again as the points and their index do.
+  return room_for_points(settings.engine.memory / (settings.model.fit == Fit::tin ? 2 : 1));
 }
 
 Purpose purpose_of(const Options& options, const Settings& settings, bool sets_extent) {
@@ -162,10 +165,8 @@ void JobRun::choose(const InputKind& kind, const std::optional<MapUnits>& map) {
 void JobRun::read_files(const std::vector<std::string>& paths, const JobReading& reading,
                         const std::optional<Bounds>& within) {
   survey_ = {};
-  // Triangulating takes as much again as the points and their index do.
-  const std::size_t share = settings().model.fit == Fit::tin ? 2 : 1;
-  spill_.emplace(room_for_points(settings().engine.memory / share),
-                 obstacle_.empty() ? reading.beside : std::filesystem::path(), request_.progress);
+  spill_.emplace(room_for(settings()), obstacle_.empty() ? reading.beside : std::filesystem::path(),
+                 request_.progress);
   // Validation leaves out whole contours, even where their vertices are used as points.
   const std::optional<std::string> spacing = words_of(request_.options, "line-spacing");
   const bool finds_contours =
@@ -188,8 +189,9 @@ void JobRun::read(JobReading reading) {
   if (reading.beside.empty()) reading.beside = settings().output;
   if (covariate_ && !covariate_->column().empty())
     reading.extras.columns.insert(reading.extras.columns.begin(), covariate_->column());
-  if (job_ == Job::grid && settings().model.fit != Fit::tin)
-    starting_devices_ = start_devices(settings().engine, bytes_in(inputs_.paths));
+  if (job_ == Job::grid)
+    starting_devices_ =
+        start_devices(settings().engine, settings().model.fit, bytes_in(inputs_.paths));
   obstacle_ = obstacle_to_tiles(job_, settings());
   if (obstacle_.empty()) {
     read_nearby(*this, reading.like ? std::optional(reading.like->grid) : std::nullopt,
@@ -199,12 +201,12 @@ void JobRun::read(JobReading reading) {
   }
   for (const std::string& warning : survey_.report.warnings) warn(warning);
   if (survey_.outline.size() == 0) throw InputError("there is no point with a weight above 0");
+  for (const Settings& choice : choices_) check_thinning(choice.stages, survey_.outline);
+  read_lines(choices_, inputs_.paths, survey_, request_.options, survey_.report.notes);
+  if (settings().model.line_spacing) spill_contours(reading.beside);
   const std::size_t bytes = bytes_for_points(survey_.points.size(), survey_.points.bands.size());
   if (!obstacle_.empty() && bytes > settings().engine.memory)
     note(prose(excess_of(bytes), ", and are all held at once: ", obstacle_).text());
-
-  for (const Settings& choice : choices_) check_thinning(choice.stages, survey_.outline);
-  read_lines(choices_, inputs_.paths, survey_, request_.options, survey_.report.notes);
   // The points in flat polygons are ignored, so no validation may score them either.
   if (const Model& model = settings().model; has_flats(model) && survey_.points.lines.empty()) {
     Flats(model, is_on_sphere(model.distance, survey_.crs.geographic)).clear(survey_.points);
@@ -220,10 +222,38 @@ void JobRun::read(JobReading reading) {
     if (survey_.spilled) {
       add_covariate(survey_, *this);
     } else {
-      heights_ = heights_of(survey_, !covariate_->column().empty(), "point", *this);
+      covariate_values_ = heights_of(survey_, !covariate_->column().empty(), "point", *this);
     }
   }
   note_defaults();
+}
+
+void JobRun::spill_contours(const std::filesystem::path& beside) {
+  const Model& model = settings().model;
+  Settings of_points = settings();
+  of_points.model.line_spacing.reset();
+  obstacle_ = obstacle_to_tiles(job_, of_points);
+  if (obstacle_.empty() && (of_points.fits_power || of_points.stages.transform != Transform::none))
+    obstacle_ = prose("a transform or a fitted power needs their lines whole");
+  if (!obstacle_.empty()) return;
+
+  PointSet& drawn = survey_.points;
+  const Metric metric(model, drawn);
+  auto count = static_cast<double>(drawn.size());
+  for (const auto& [from, to] : joined_points(drawn)) {
+    count += std::sqrt(metric.squared({drawn.x[from], drawn.y[from]}, {drawn.x[to], drawn.y[to]})) /
+             *model.line_spacing;
+  }
+  const std::size_t room = room_for(of_points);
+  if (count <= static_cast<double>(room_for_points(bytes_for_points(room, 1), drawn.bands.size())))
+    return;
+  vertices_ = drawn.size();
+  survey_.spilled = {beside, room};
+  survey_.spilled->store(
+      [&](const PointSource::Visit& take) {
+        contours_in_batches(std::exchange(drawn, rows_of(drawn, {})), model, take);
+      },
+      request_.progress);
 }
 
 void JobRun::read_checks(const ReadOptions& options, const Crs& crs, const WantedExtras& extras) {
@@ -249,7 +279,7 @@ void JobRun::note_defaults() {
 
 Readings JobRun::take_readings() {
   PointSet points = std::exchange(survey_.points, rows_of(survey_.points, {}));
-  return {Interpolator(std::move(points), settings().model, settings().engine), heights_};
+  return {Interpolator(std::move(points), settings().model, settings().engine), covariate_values_};
 }
 
 std::optional<PowerFit> JobRun::power_fit(const Settings& chosen) const {
@@ -328,7 +358,7 @@ double JobRun::lap() {
 
 void JobRun::describe(const Pipeline& pipeline, Report& report) {
   for (const Prose& line : pipeline.notes()) note(line.text());
-  report.points = pipeline.count();
+  report.points = vertices_.value_or(pipeline.count());
   if (pipeline.stages().thin > 0) report.thinned = pipeline.merged_count();
   report.model = pipeline.readings().model();
   for (const Band& band : survey_.points.bands) {

@@ -53,7 +53,7 @@ class JobRun {
   void read_checks(const ReadOptions& options, const Crs& crs, const WantedExtras& extras);
   [[nodiscard]] const Survey& survey() const { return survey_; }
   /// The covariate at each point that is in memory.
-  [[nodiscard]] const std::vector<double>& heights() const { return heights_; }
+  [[nodiscard]] const std::vector<double>& covariate_values() const { return covariate_values_; }
   /// The settings' own, but a cloud's scan lines aren't taken for tracks.
   [[nodiscard]] Folds folds() const;
 
@@ -88,6 +88,8 @@ class JobRun {
   void choose(const InputKind& kind, const std::optional<MapUnits>& map);
   void read_files(const std::vector<std::string>& paths, const JobReading& reading,
                   const std::optional<Bounds>& within);
+  /// Lines are joined in memory. Where they and the points along them exceed it, those go to disk.
+  void spill_contours(const std::filesystem::path& beside);
   void note_defaults();
   [[nodiscard]] Report in_words(Report report) const;
   [[nodiscard]] std::optional<PowerFit> power_fit(const Settings& chosen) const;
@@ -104,13 +106,30 @@ class JobRun {
   Prose obstacle_;
   std::optional<Spill> spill_;
   Survey survey_;
-  std::vector<double> heights_;
+  /// How many points were read, where those on disk include more that lie along their lines.
+  std::optional<std::size_t> vertices_;
+  std::vector<double> covariate_values_;
   std::vector<std::string> warnings_;
   std::deque<StagedFile> staged_;
   double last_lap_ = 0;
   std::once_flag noted_;
   std::future<void> starting_devices_;
 };
+
+/// Replaces the run's survey and settings with those for these files. Of a COPC file it reads only
+/// the nodes that meet the bounds.
+using ReadFiles =
+    std::function<void(const std::vector<std::string>&, const std::optional<Bounds>&)>;
+
+/// Calls `read` for ever more of the inputs, until they are enough. `like` is the grid, where a
+/// template gives it.
+void read_nearby(JobRun& run, const std::optional<Grid>& like, const ReadFiles& read);
+
+/// Reads the barriers, the fixed and flat shapes and the breaklines, also those that the `inputs`
+/// bring, into the model of each of the choices, and settles the spacing of the lines among the
+/// survey's points. `given` are the user's options.
+void read_lines(std::vector<Settings>& choices, const std::vector<std::string>& inputs,
+                const Survey& survey, const Options& given, std::vector<std::string>& notes);
 
 /// The model as tiles see it, before the barriers' file is read.
 [[nodiscard]] Model model_for_tiles(const Settings& settings);

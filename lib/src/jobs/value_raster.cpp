@@ -1,16 +1,15 @@
 #include "jobs/value_raster.hpp"
 
 #include <cpl_string.h>
-#include <gdalwarper.h>
 
 #include <algorithm>
 #include <cmath>
 #include <map>
-#include <memory>
 #include <utility>
 
 #include "io/gdal/raster_grid.hpp"
 #include "io/vector/readers.hpp"
+#include "pipeline/bilinear.hpp"
 
 namespace idwgrid {
 namespace {
@@ -99,12 +98,7 @@ std::size_t ValueRaster::bytes_of_block_row() const {
 }
 
 SurveyArea ValueRaster::site() const {
-  Bounds box = no_box;
-  for (const std::size_t column : {std::size_t{0}, whole().columns}) {
-    for (const std::size_t row : {std::size_t{0}, whole().rows})
-      box = joined(box, box_at(on_map({static_cast<double>(column), static_cast<double>(row)})));
-  }
-  return {crs_, box};
+  return {crs_, raster_bounds(dataset_.get(), transform_)};
 }
 
 Position ValueRaster::on_map(Position cell) const {
@@ -143,59 +137,37 @@ void ValueRaster::read(std::size_t band, const Window& window, std::vector<doubl
   }
 }
 
-void ValueRaster::read_on(const ValueRaster& other, std::size_t band, const Window& window,
-                          std::vector<double>& cells) {
-  const bool is_moved = crs_.known() && other.crs_.known() && !same_on_the_map(crs_, other.crs_);
-  if (!is_moved && transform_ == other.transform_ && whole().columns == other.whole().columns &&
-      whole().rows == other.whole().rows)
-    return read(band, window, cells);
-
-  const GdalMessages messages;
-  const auto columns = static_cast<int>(window.columns);
-  const auto rows = static_cast<int>(window.rows);
-  const OwnedDataset target(
-      GDALCreate(GDALGetDriverByName("MEM"), "", columns, rows, 1, GDT_Float64, nullptr));
-  if (!target) throw std::bad_alloc();
-  GDALSetGeoTransform(target.get(), transform_of(other, window).data());
-  GDALRasterBandH sampled = GDALGetRasterBand(target.get(), 1);
-  GDALSetRasterNoDataValue(sampled, NAN);
-  GDALFillRaster(sampled, NAN, 0);
-
-  const std::unique_ptr<GDALWarpOptions, void (*)(GDALWarpOptions*)> options(
-      GDALCreateWarpOptions(), GDALDestroyWarpOptions);
-  GDALWarpInitDefaultBandMapping(options.get(), 1);
-  options->panSrcBands[0] = band_at(band).GetBand();
-  options->eWorkingDataType = GDT_Float64;
-  if ((band_at(band).GetMaskFlags() & GMF_ALL_VALID) != 0)
-    GDALWarpInitSrcNoDataReal(options.get(), -9999);
-  // Without these, GDAL widens the kernel by the window's shape, and windows would disagree.
-  for (const char* key : {"XSCALE", "YSCALE"})
-    options->papszWarpOptions = CSLSetNameValue(options->papszWarpOptions, key, "1");
-  const std::string from = is_moved ? without_heights(crs_).wkt : "";
-  const std::string to = is_moved ? without_heights(other.crs_).wkt : "";
-  constexpr double warp_memory = 16 << 20;
-  constexpr double error_in_cells = 0.001;
-  cells.resize(window.cells());
-  if (GDALReprojectImage(dataset_.get(), is_moved ? from.c_str() : nullptr, target.get(),
-                         is_moved ? to.c_str() : nullptr, GRA_Bilinear, warp_memory, error_in_cells,
-                         nullptr, nullptr, options.get()) != CE_None ||
-      !transfer_window(GF_Read, sampled, {0, 0, window.columns, window.rows}, cells.data(),
-                       GDT_Float64)) {
-    throw InputError(prose(FileName{file_}, " can't be sampled at the cells of ", other.file_,
-                           messages.failures.empty() ? "" : ": " + messages.failures[0]));
-  }
-  const double scale = band_at(band).GetScale();
-  const double offset = band_at(band).GetOffset();
-  for (double& cell : cells) cell = std::abs(cell) < 1e30 ? cell * scale + offset : NAN;
+std::vector<double> ValueRaster::at(std::size_t band, std::span<const double> x,
+                                    std::span<const double> y, bool in_degrees) {
+  std::vector<double> cells;
+  const auto read_pixels = [&](const Window& window, std::span<double> values) {
+    read(band, window, cells);
+    std::ranges::copy(cells, values.begin());
+  };
+  std::vector<double> found(x.size());
+  sample_bilinear({values_.size(), transform_, in_degrees, read_pixels}, x, y, found);
+  return found;
 }
 
-std::array<double, 6> transform_of(const ValueRaster& raster, const Window& window) {
-  std::array<double, 6> transform = raster.transform();
-  const Position corner =
-      raster.on_map({static_cast<double>(window.column), static_cast<double>(window.row)});
-  transform[0] = corner.x;
-  transform[3] = corner.y;
-  return transform;
+void ValueRaster::read_on(const ValueRaster& other, std::optional<Transformation>& way,
+                          std::size_t band, const Window& window, std::vector<double>& cells) {
+  if (!way && transform_ == other.transform_ && whole().columns == other.whole().columns &&
+      whole().rows == other.whole().rows)
+    return read(band, window, cells);
+  std::vector<double> x;
+  std::vector<double> y;
+  for (std::size_t row = window.row; row < window.row + window.rows; ++row) {
+    for (std::size_t column = window.column; column < window.column + window.columns; ++column) {
+      const Position centre =
+          other.values_.on_map({static_cast<double>(column), static_cast<double>(row)});
+      x.push_back(centre.x);
+      y.push_back(centre.y);
+    }
+    const double error = 1e-3 * std::hypot(transform_[1], transform_[4]);
+    if (way)
+      way->move_row(std::span(x).last(window.columns), std::span(y).last(window.columns), error);
+  }
+  cells = at(band, x, y, (crs_.known() ? crs_ : other.crs_).in_degrees);
 }
 
 }  // namespace idwgrid

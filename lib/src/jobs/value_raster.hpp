@@ -52,9 +52,13 @@ class ValueRaster {
   /// Row after row, scaled and offset, with NaN where a cell has no value.
   void read(std::size_t band, const Window& window, std::vector<double>& cells);
 
-  /// The same for a window of `other`, interpolated bilinearly where the cells differ.
-  void read_on(const ValueRaster& other, std::size_t band, const Window& window,
-               std::vector<double>& cells);
+  /// As sample_bilinear, at locations in this raster's CRS.
+  [[nodiscard]] std::vector<double> at(std::size_t band, std::span<const double> x,
+                                       std::span<const double> y, bool in_degrees);
+
+  /// At the cells of a window of `other`. `way` leads from its CRS, where that is another.
+  void read_on(const ValueRaster& other, std::optional<Transformation>& way, std::size_t band,
+               const Window& window, std::vector<double>& cells);
 
   /// Empty unless a marker such as -9999 was met and left out, although the file declares none.
   [[nodiscard]] Prose warning() const;
@@ -69,8 +73,5 @@ class ValueRaster {
   std::array<double, 6> transform_{};
   double marker_ = 0;
 };
-
-/// The geotransform of a window's own cells.
-[[nodiscard]] std::array<double, 6> transform_of(const ValueRaster& raster, const Window& window);
 
 }  // namespace idwgrid

@@ -9,7 +9,6 @@
 #include "io/mask/read_mask.hpp"
 #include "io/raster/cell_type.hpp"
 #include "io/raster/format.hpp"
-#include "jobs/surface_cells.hpp"
 #include "jobs/write_raster.hpp"
 #include "model/checks.hpp"
 
@@ -208,10 +207,10 @@ WriteReport write_raster(GDALDataset& dataset, const Interpolator& surface,
   destination.check_crs(surface, report.warnings);
   check_mask(writing);
   Pipeline pipeline({surface});
-  SurfaceCells cells(pipeline, grid, writing, report);
-
-  destination.prepare(sink, report.warnings);
-  cells.check(write_blocks(cells.source(), sink, {surface.engine(), options.progress}));
+  store_cells(pipeline, grid, writing, {}, report, [&](const auto& source, const Plan& /*plan*/) {
+    destination.prepare(sink, report.warnings);
+    return write_blocks(source, sink, {surface.engine(), options.progress});
+  });
   destination.finish(report.warnings);
   return report;
 }

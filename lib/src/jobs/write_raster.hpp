@@ -8,6 +8,7 @@
 #include "idwgrid/io.hpp"
 #include "io/gdal/output_rules.hpp"
 #include "io/pictures/preview.hpp"
+#include "io/raster/write_blocks.hpp"
 #include "jobs/cell_areas.hpp"
 #include "pipeline/pipeline.hpp"
 
@@ -47,6 +48,14 @@ void check_output(const std::filesystem::path& path, const WriteOptions& options
 
 /// Throws UsageError for a type of whole numbers, where there are errors or probabilities to store.
 void check_cell_type(const std::string& type, const Model& model, const Stages& stages);
+
+using StoreCells = std::function<WrittenCells(const CellSource&, const Plan&)>;
+
+/// The steps between the engine and any writer. It divides the pipeline for the grid, and gives
+/// `store` the finished and masked cells. Afterwards it throws OutputError where none has a value,
+/// and DeviceError where verification fails.
+void store_cells(Pipeline& pipeline, const Grid& grid, const WriteOptions& options,
+                 const RasterHooks& hooks, TimedReport& report, const StoreCells& store);
 
 /// The output has passed check_output() and check_raster_size(). The pipeline is divided for
 /// `grid`.

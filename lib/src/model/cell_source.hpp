@@ -59,6 +59,15 @@ void paste(const Window& part, std::span<const Cell> own, const Window& window,
   };
 }
 
+/// It has no cells where the two don't meet.
+[[nodiscard]] inline Window overlap(const Window& a, const Window& b) {
+  const std::size_t column = std::max(a.column, b.column);
+  const std::size_t row = std::max(a.row, b.row);
+  const std::size_t right = std::min(a.column + a.columns, b.column + b.columns);
+  const std::size_t bottom = std::min(a.row + a.rows, b.row + b.rows);
+  return {column, row, std::max(right, column) - column, std::max(bottom, row) - row};
+}
+
 /// Windows on multiples of this are the quickest to compute.
 inline constexpr std::size_t quick_side = 256;
 
@@ -72,6 +81,33 @@ void for_each_piece(const Window& area, GridSize size, Visit visit) {
                    std::min(size.rows, area.rows - row)});
     }
   }
+}
+
+/// The squares of `quick_side` cells in `window` that are wanted, cut to the window. Those in a row
+/// are joined, and so are whole rows, since a device is quicker on a large window.
+template <typename IsWanted>
+[[nodiscard]] std::vector<Window> wanted_parts(const Window& window, IsWanted is_wanted) {
+  const std::size_t left = window.column % quick_side;
+  const std::size_t top = window.row % quick_side;
+  std::vector<Window> parts;
+  const auto add = [&](const Window& square) {
+    const Window part = overlap(square, window);
+    if (!is_wanted(part)) return;
+    if (!parts.empty() && parts.back().row == part.row &&
+        parts.back().column + parts.back().columns == part.column) {
+      parts.back().columns += part.columns;
+    } else {
+      parts.push_back(part);
+    }
+    if (parts.size() < 2 || parts.back().columns < window.columns) return;
+    Window& above = parts[parts.size() - 2];
+    if (above.columns < window.columns || above.row + above.rows < part.row) return;
+    above.rows += part.rows;
+    parts.pop_back();
+  };
+  for_each_piece({window.column - left, window.row - top, window.columns + left, window.rows + top},
+                 {quick_side, quick_side}, add);
+  return parts;
 }
 
 }  // namespace idwgrid

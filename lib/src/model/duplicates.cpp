@@ -7,11 +7,11 @@
 #include <span>
 #include <vector>
 
-#include "base/compiler.hpp"
 #include "base/parallel.hpp"
 #include "geometry/quadtree.hpp"
 #include "idwgrid/points.hpp"
 #include "model/checks.hpp"
+#include "model/point_summary.hpp"
 
 namespace idwgrid {
 namespace {
@@ -65,13 +65,6 @@ class LeafMerger {
       : bands_(bands), rule_(rule), is_repeat_(is_repeat) {}
 
   void merge(Entries leaf) {
-    if (!has_repeats(leaf)) return;
-#ifdef __GNUC__
-    // A leaf's values lie anywhere in memory, and arrive while it is sorted.
-    for (const Quadtree::Entry& entry : leaf.first(std::min(leaf.size(), leaf_capacity))) {
-      IDWGRID_PREFETCH(&bands_.front().values[entry.index]);
-    }
-#endif
     if (!std::ranges::is_sorted(leaf, precedes)) {
       sorted_.assign(leaf.begin(), leaf.end());
       std::ranges::sort(sorted_, precedes);
@@ -87,20 +80,6 @@ class LeafMerger {
   static constexpr auto precedes = [](const Quadtree::Entry& a, const Quadtree::Entry& b) {
     return a.position.x != b.position.x ? a.position.x < b.position.x : a.position.y < b.position.y;
   };
-
-  /// Comparing every pair has no branch to mispredict, so it is quicker than a sort. A leaf over
-  /// the capacity is taken to have some.
-  static bool has_repeats(Entries leaf) {
-    if (leaf.size() > leaf_capacity) return true;
-    unsigned pairs = 0;
-    for (std::size_t i = 1; i < leaf.size(); ++i) {
-      for (const Quadtree::Entry& earlier : leaf.first(i)) {
-        pairs += static_cast<unsigned>(earlier.position.x == leaf[i].position.x) &
-                 static_cast<unsigned>(earlier.position.y == leaf[i].position.y);
-      }
-    }
-    return pairs > 0;
-  }
 
   void merge_location(Entries entries) {
     const std::uint32_t first = std::ranges::min(entries, {}, &Quadtree::Entry::index).index;
@@ -165,31 +144,18 @@ void drop_repeats(PointSet& points, std::span<const std::uint8_t> is_repeat, uns
   });
 }
 
-/// Appends the vertices of lines, or the other points, to `to`.
-void append_points(const PointSet& from, bool vertices, PointSet& to) {
-  for (std::size_t i = 0; i < from.size(); ++i) {
-    if ((from.lines[i].feature > 0) != vertices) continue;
-    to.x.push_back(from.x[i]);
-    to.y.push_back(from.y[i]);
-    for (std::size_t band = 0; band < to.bands.size(); ++band) {
-      to.bands[band].values.push_back(from.bands[band].values[i]);
-    }
-    if (!from.weights.empty()) to.weights.push_back(from.weights[i]);
-    if (vertices) to.lines.push_back(from.lines[i]);
-  }
-}
-
-/// Where any points merge, the lines come last.
+/// The vertices of lines stay as they are. Where any other points merge, the lines come last.
 PointSet merge_beside_lines(const PointSet& points, Duplicates rule, unsigned threads) {
-  PointSet merged = points;
-  merged.x = merged.y = merged.weights = {};
-  merged.lines = {};
-  for (Band& band : merged.bands) band.values = {};
-  append_points(points, false, merged);
+  std::vector<std::uint32_t> vertices;
+  std::vector<std::uint32_t> others;
+  for (std::uint32_t i = 0; i < points.size(); ++i)
+    (points.lines[i].feature > 0 ? vertices : others).push_back(i);
+  PointSet merged = rows_of(points, others);
   if (has_any_value(merged)) merged = merge_duplicates(std::move(merged), rule, threads);
+  if (merged.size() == others.size()) return points;
   merged.lines.resize(merged.size());
-  append_points(points, true, merged);
-  if (merged.size() == points.size()) return points;
+  append_points(merged, rows_of(points, vertices));
+  for (const std::uint32_t i : vertices) merged.lines.push_back(points.lines[i]);
   return merged;
 }
 

@@ -46,7 +46,7 @@ struct Estimator {
   /// For an estimator that weighs each target's neighbours. It sets a weight for each of them, at
   /// any scale. It returns false where it can make nothing of them, and the mean then takes over.
   bool (*weigh)(const Neighborhood&, std::vector<double>& weights) = nullptr;
-  /// The host's vectors, the kernels and the series also compute it, each by code of its own.
+  /// The host's vectors and the kernels also compute it, each by code of its own.
   /// Otherwise `weigh` does all the work, on the host.
   bool is_fused = false;
 

@@ -11,6 +11,7 @@
 #include "model/flats.hpp"
 #include "model/lines.hpp"
 #include "model/longitudes.hpp"
+#include "model/point_summary.hpp"
 #include "model/tin.hpp"
 
 namespace idwgrid {
@@ -208,15 +209,24 @@ struct Courses {
   double length = 0;
 };
 
-void sample_contours(const PointSet& drawn, const Model& model, PointSet& points) {
+/// Appends the points along the lines of `drawn`, and calls `after_line` after each line's.
+void sample_contours(const PointSet& drawn, const Model& model, PointSet& points,
+                     const std::function<void()>& after_line) {
   const Courses courses(drawn, Metric(model, drawn));
   const double spacing = *with_line_spacing(model, drawn).line_spacing;
   if (courses.length / spacing > most_line_points) {
     throw UsageError(prose("at a ", "line-spacing"_option, " of ", spacing, ", the lines would be ",
                            std::round(courses.length / spacing), " points\nGive a longer one."));
   }
-  for (const Course& course : courses.all) course.append_points(spacing, false, points);
-  // A TIN follows a line more closely with its corners too.
+  for (const Course& course : courses.all) {
+    course.append_points(spacing, false, points);
+    after_line();
+  }
+}
+
+/// Takes the values from the vertices of `drawn`, which `points` has at the same indices. A TIN
+/// keeps them, since it follows a line more closely with its corners too.
+void clear_vertices(const PointSet& drawn, const Model& model, PointSet& points) {
   if (model.fit == Fit::tin) return;
   for (const Chain& part : drawn_parts(drawn)) {
     for (Band& band : points.bands) {
@@ -258,11 +268,30 @@ void sample_exactly(const Model& model, bool of_flats, double lag, PointSet& poi
     spacing = std::max(spacing, courses.length / most_exact_points);
     for (const Course& course : courses.all) course.append_points(spacing, keeps_corners, points);
   };
-  sample(shores, lag / 2, false);
-  sample(breaklines, lag / 4, true);
+  // Beside a steep bank the surface would sag between points that lie farther apart.
+  sample(shores, lag / (of_flats ? 8 : 2), false);
+  sample(breaklines, lag / 16, true);
 }
 
 }  // namespace
+
+void contours_in_batches(PointSet points, const Model& model,
+                         const std::function<void(PointSet)>& take) {
+  const Flats flats(model, Metric(model, points).is_sphere());
+  PointSet batch = rows_of(points, {});
+  const auto hand_over = [&](std::size_t fewest) {
+    if (batch.size() < fewest) return;
+    flats.clear(batch);
+    take(std::exchange(batch, rows_of(points, {})));
+  };
+  constexpr std::size_t batch_size = 1U << 15U;
+  sample_contours(points, model, batch, [&] { hand_over(batch_size); });
+  clear_vertices(points, model, points);
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    append_point(batch, points, i);
+    hand_over(i + 1 < points.size() ? batch_size : 0);
+  }
+}
 
 std::optional<PointsAndModel> lines_as_points(const PointSet& points, const Model& model,
                                               double lag) {
@@ -275,7 +304,10 @@ std::optional<PointsAndModel> lines_as_points(const PointSet& points, const Mode
   PointsAndModel result = {points, model};
   result.points.lines = {};
   result.model.line_spacing.reset();
-  if (model.line_spacing) sample_contours(points, model, result.points);
+  if (model.line_spacing) {
+    sample_contours(points, model, result.points, [] {});
+    clear_vertices(points, model, result.points);
+  }
   if (has_exact_lines) sample_exactly(model, false, lag, result.points);
   if (has_flats(model)) Flats(model, Metric(model, points).is_sphere()).clear(result.points);
   if (has_exact_lines) {
@@ -284,6 +316,12 @@ std::optional<PointsAndModel> lines_as_points(const PointSet& points, const Mode
     result.model.breaklines = {};
   }
   if (has_edges) add_tin_lines(result.model, result.points);
+  // Lines alone make no map of a band without readings.
+  for (std::size_t band = 0; band < points.bands.size(); ++band) {
+    if (std::ranges::all_of(points.bands[band].values,
+                            [](double value) { return std::isnan(value); }))
+      std::ranges::fill(result.points.bands[band].values, std::nan(""));
+  }
   return result;
 }
 

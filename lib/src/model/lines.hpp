@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstddef>
+#include <functional>
 #include <numbers>
 #include <optional>
 #include <vector>
@@ -40,6 +41,11 @@ struct PointsAndModel {
 /// a result again, which is the same surface.
 [[nodiscard]] std::optional<PointsAndModel> lines_as_points(const PointSet& points,
                                                             const Model& model, double lag = 0);
+
+/// The points that lines_as_points gives for Model::line_spacing and the flat polygons, a batch at
+/// a time, for a job that can't hold them all.
+void contours_in_batches(PointSet points, const Model& model,
+                         const std::function<void(PointSet)>& take);
 
 /// The two points at the ends of each segment of the lines among them.
 [[nodiscard]] std::vector<std::array<std::size_t, 2>> joined_points(const PointSet& points);

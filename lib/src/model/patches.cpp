@@ -46,13 +46,36 @@ double usual_weight(std::span<const double> weights) {
   return own.at(static_cast<std::size_t>(count / 2));
 }
 
-Kernel::Kernel(const Variogram& variogram, bool on_sphere)
+Kernel::Kernel(const Variogram& variogram, bool on_sphere, double unit)
     : half_exponent(variogram.exponent / 2),
       squared_smoothing(std::pow(std::max(variogram.smoothing / variogram.lag, 1e-3), 2)),
       on_site(at({})),
-      nugget(variogram.nugget * (at({1, 0, 0}) - on_site)) {
+      nugget(variogram.nugget * (at({1, 0, 0}) - on_site)),
+      greatest_factor(variogram.limit > 0
+                          ? std::pow(variogram.limit / unit, 2) / (at({1, 0, 0}) - on_site + nugget)
+                          : HUGE_VAL) {
   if (!on_sphere) stretch = Metric({.anisotropy = variogram.anisotropy}, {}).stretch();
   stretch = {stretch.x / variogram.lag, stretch.shear / variogram.lag, stretch.y / variogram.lag};
+}
+
+std::optional<Kernel> Kernel::for_rougher(double factor, const Spot& sides) const {
+  const double ratio = std::min(factor / greatest_factor, 1e12);
+  if (!(factor > greatest_factor)) return std::nullopt;
+  const double excess = (ratio - 1) * (ratio - 1) / ratio;
+  const Spot spacing = {std::sqrt(squared_diagonal(sides) / 200), 0, 0};
+  Kernel rougher = *this;
+  rougher.squared_smoothing /=
+      1 + std::min(excess, 100.0) * squared_smoothing / (spacing[0] * spacing[0]);
+  rougher.on_site = rougher.at({});
+  // The nugget is measured against the rise over one spacing.
+  const double rise = at(spacing) - on_site;
+  if (nugget > 0)
+    rougher.nugget *= (rougher.at(spacing) - rougher.on_site) / (rise + excess * nugget);
+  const double even = std::sqrt(stretch.x * stretch.y);
+  const double kept = 1 / (1 + excess / 4);
+  rougher.stretch = {even + kept * (stretch.x - even), kept * stretch.shear,
+                     even + kept * (stretch.y - even)};
+  return rougher;
 }
 
 }  // namespace idwgrid::kriging

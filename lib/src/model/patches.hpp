@@ -21,6 +21,7 @@
 #include <bit>
 #include <cmath>
 #include <cstdint>
+#include <optional>
 #include <span>
 
 #include "model/targets.hpp"
@@ -130,7 +131,8 @@ struct Block {
 
 /// A variogram as the systems use it: k(d) of Variogram, with lengths in lags.
 struct Kernel {
-  Kernel(const Variogram& variogram, bool on_sphere);
+  /// The systems' values are those of the readings over `unit`.
+  Kernel(const Variogram& variogram, bool on_sphere, double unit);
 
   /// An offset in lags, under the anisotropy.
   [[nodiscard]] Spot scaled(const Spot& from, const Spot& to) const {
@@ -153,6 +155,11 @@ struct Kernel {
   [[nodiscard]] double jitter(const Spot& sides) const {
     return jitter_share * std::pow(squared_diagonal(sides) + squared_smoothing, half_exponent);
   }
+  /// A variogram from smooth or noisy ground would take a rare pile or ditch for noise, and level
+  /// it. So a patch whose `factor` of variance is above `greatest_factor` is solved again, with
+  /// this kernel. Its nugget and its grain fade without a step, and its smoothing falls towards a
+  /// tenth of the members' spacing. Nothing is returned for any other patch.
+  [[nodiscard]] std::optional<Kernel> for_rougher(double factor, const Spot& sides) const;
   /// Readings that are very close and yet differ would make a smooth surface swing far beyond their
   /// range. The variance that they imply across the patch then dwarfs the square of that range, and
   /// the system is solved again with this much more noise. It is 0 for readings that suit the
@@ -175,6 +182,8 @@ struct Kernel {
   /// k(0).
   double on_site;
   double nugget;
+  /// From Variogram::limit.
+  double greatest_factor;
 };
 
 /// What a patch's weighted squares are divided by, to give the factor of its variances. It is less

@@ -5,9 +5,11 @@
 
 #include "model/checks.hpp"
 #include "model/estimator.hpp"
+#include "model/plane_fit.hpp"
 #include "model/sight.hpp"
 
 namespace idwgrid {
+
 Selection::Selection(const Model& model, double rounding)
     : has_barriers_(!model.barriers.empty()),
       rounding_(rounding),
@@ -85,6 +87,19 @@ bool Selection::may_meet(std::size_t sector, const Bounds& offsets) const {
   // Close to the target, an offset is within rounding of several boundaries.
   const double close = static_cast<double>(rays_.size()) * slack;
   return squared_gap({}, offsets) <= close * close;
+}
+
+Taper::Taper(const Model& model, const Selection& selection, double beyond)
+    : beyond_(beyond), radius_(std::min(beyond, model.radius.value_or(HUGE_VAL))) {
+  if (selection.ellipse() || model.ellipse) {
+    const Ellipse area = model.radius ? Ellipse{*model.radius, *model.radius} : *model.ellipse;
+    radius_ = std::min(beyond, std::max(area.along, area.across));
+    if (selection.ellipse()) {
+      ellipse_ = area;
+      axis_ = direction_at(area.angle);
+    }
+  }
+  if (std::isfinite(radius_)) tie_ = selection.tie_at(radius_) / radius_;
 }
 
 }  // namespace idwgrid

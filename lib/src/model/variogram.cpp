@@ -11,14 +11,15 @@
 namespace idwgrid {
 namespace {
 
-/// The first four are always there.
-std::array<std::pair<std::string_view, double*>, 6> named_numbers(Variogram& variogram) {
+/// The first four are always written, and the others where they say something.
+std::array<std::pair<std::string_view, double*>, 7> named_numbers(Variogram& variogram) {
   return {{{"exponent=", &variogram.exponent},
            {"smoothing=", &variogram.smoothing},
            {"nugget=", &variogram.nugget},
            {"lag=", &variogram.lag},
            {"ratio=", &variogram.anisotropy.ratio},
-           {"angle=", &variogram.anisotropy.angle}}};
+           {"angle=", &variogram.anisotropy.angle},
+           {"limit=", &variogram.limit}}};
 }
 
 }  // namespace
@@ -35,7 +36,9 @@ Variogram at_lag(Variogram variogram, double lag) {
     return std::expm1(variogram.exponent / 2 *
                       std::log1p(std::pow(distance / variogram.smoothing, 2)));
   };
-  variogram.nugget *= rise(variogram.lag) / rise(lag);
+  const double ratio = rise(lag) / rise(variogram.lag);
+  variogram.limit *= std::sqrt((variogram.nugget + ratio) / (variogram.nugget + 1));
+  variogram.nugget /= ratio;
   variogram.lag = lag;
   return variogram;
 }
@@ -55,21 +58,33 @@ void check(const Variogram& variogram) {
   const auto require = [](bool holds, const auto&... range) {
     if (!holds) throw UsageError(prose("variogram"_option, " needs ", range...));
   };
-  const auto [exponent, smoothing, nugget, lag, anisotropy] = variogram;
+  const auto [exponent, smoothing, nugget, lag, anisotropy, limit] = variogram;
   require(exponent >= least_exponent && exponent <= greatest_exponent, "an exponent from ",
           least_exponent, " to ", greatest_exponent);
   require(lag >= 1 / largest_coordinate && lag <= largest_coordinate, "a lag above 0");
   require(smoothing >= 0 && smoothing <= 1e4 * lag, "a smoothing from 0 to 10,000 lags");
   require(nugget >= 0 && nugget <= 1e12, "a nugget from 0 to 1e12");
+  require(limit >= 0 && std::isfinite(limit), "a limit from 0 up");
   require(anisotropy.ratio >= 0.01 && anisotropy.ratio <= 100 && std::isfinite(anisotropy.angle),
           "a ratio from 0.01 to 100, and a finite angle");
+}
+
+void check_variograms_hold_lines(const Model& model) {
+  const auto is_too_smooth = [](const Variogram& one) { return one.smoothing > one.lag; };
+  if (smoothest_for(model).smoothing_in_lags <= 1 &&
+      std::ranges::any_of(model.variograms, is_too_smooth)) {
+    throw UsageError(prose("this ", "variogram"_option,
+                           " is too smooth to bend at the lines, and the surface would miss them\n"
+                           "Leave it out, or give a smoothing no longer than the lag."));
+  }
 }
 
 std::string text_of(std::span<const Variogram> variograms) {
   std::string text;
   for (Variogram variogram : variograms) {
     const auto numbers = named_numbers(variogram);
-    for (std::size_t i = 0; i < (variogram.anisotropy == Anisotropy{} ? 4 : numbers.size()); ++i) {
+    for (std::size_t i = 0; i < numbers.size(); ++i) {
+      if (i == 6 ? variogram.limit == 0 : i > 3 && variogram.anisotropy == Anisotropy{}) continue;
       if (!text.empty()) text += i == 0 ? '/' : ',';
       text.append(numbers.at(i).first).append(spelled(*numbers.at(i).second));
     }
@@ -88,14 +103,18 @@ std::optional<std::vector<Variogram>> variograms_from(std::string_view text) {
   do {
     std::size_t count = 0;
     for (const auto& [name, number] : named_numbers(found.emplace_back())) {
-      if (count > 0 && !take(",")) break;
-      if (!take(name)) return std::nullopt;
+      const std::string_view before = text;
+      if ((count > 0 && !take(",")) || !take(name)) {
+        // The fifth is a ratio, which needs its angle.
+        if (count < 4 || (count == 5 && name == "angle=")) return std::nullopt;
+        text = before;
+        continue;
+      }
+      ++count;
       const auto [stop, error] = number_from_chars(text.data(), text.data() + text.size(), *number);
       if (error != std::errc{}) return std::nullopt;
       text.remove_prefix(static_cast<std::size_t>(stop - text.data()));
-      ++count;
     }
-    if (count != 4 && count != 6) return std::nullopt;
   } while (take("/"));
   return text.empty() ? std::optional(found) : std::nullopt;
 }

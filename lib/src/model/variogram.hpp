@@ -21,6 +21,19 @@ namespace idwgrid {
 inline constexpr double least_exponent = 0.05;
 inline constexpr double greatest_exponent = 1.96;
 
+/// The smoothest that a variogram may be.
+struct Smoothest {
+  double exponent = greatest_exponent;
+  double smoothing_in_lags = HUGE_VAL;
+};
+
+/// Under a smoother one, a surface can't bend at the model's lines. It would miss them, or swing
+/// far beyond them. Only a low exponent lets the slope break, as it does at a breakline.
+[[nodiscard]] inline Smoothest smoothest_for(const Model& model) {
+  if (!model.breaklines.empty()) return {0.5, 0.01};
+  return model.fixed.empty() ? Smoothest{} : Smoothest{.smoothing_in_lags = 1};
+}
+
 /// Where Statistic::error stands among the model's statistics, from 1; or 0.
 [[nodiscard]] inline std::size_t error_part_of(const Model& model) {
   const auto found = std::ranges::find(model.statistics, Statistic::error);
@@ -48,6 +61,9 @@ inline constexpr double greatest_exponent = 1.96;
 
 /// Throws UsageError for numbers outside their ranges.
 void check(const Variogram& variogram);
+
+/// Throws UsageError for a given variogram under which the surface would miss the model's lines.
+void check_variograms_hold_lines(const Model& model);
 
 /// It reads back to the same bits.
 [[nodiscard]] std::string text_of(std::span<const Variogram> variograms);

@@ -320,6 +320,10 @@ void Device::launch(const Program& program, const char* kernel, const Range& ran
   });
 }
 
+void Device::flush() const {
+  checked(traits_, [&] { queue().flush(); });
+}
+
 void Device::finish() const {
   checked(traits_, [&] {
     connection_->started();

@@ -180,6 +180,8 @@ class Device {
 
   /// Waits for every queued command.
   void finish() const;
+  /// Has the device start on what it was given, without waiting for it.
+  void flush() const;
 
  private:
   static constexpr std::size_t part_bytes = std::size_t{32} << 20U;

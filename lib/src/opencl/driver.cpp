@@ -53,7 +53,7 @@ Traits traits_of(const cl::Device& device) {
 std::vector<cl::Device> installed_devices() {
   cl_uint count = 0;
   // With no driver the loader answers with an error rather than an empty list.
-  if (clGetPlatformIDs(0, nullptr, &count) != CL_SUCCESS || count == 0) return {};
+  if (!load_opencl() || clGetPlatformIDs(0, nullptr, &count) != CL_SUCCESS || count == 0) return {};
   std::vector<cl::Platform> platforms;
   cl::Platform::get(&platforms);
   std::vector<cl::Device> devices;

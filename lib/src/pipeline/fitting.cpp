@@ -6,7 +6,7 @@
 #include <map>
 #include <utility>
 
-#include "engine/variograms.hpp"
+#include "engine/computation.hpp"
 #include "model/checks.hpp"
 #include "model/variogram.hpp"
 #include "pipeline/validation/groups.hpp"
@@ -21,23 +21,32 @@ namespace {
 /// can be searched in step.
 class PowerSearch {
  public:
+  /// A rough search finds only tenths, and tries no steeper powers once the error has risen.
+  explicit PowerSearch(bool is_rough) : is_rough_(is_rough) {}
+
   /// In hundredths; nothing once the least is known.
   [[nodiscard]] std::optional<int> next() const {
-    if (errors_.size() < first_tries.size()) return first_tries.at(errors_.size());
+    const auto* const untried = std::ranges::find_if(
+        first_tries, [&](int hundredths) { return !errors_.contains(hundredths); });
+    const auto tried = static_cast<std::size_t>(untried - first_tries.begin());
+    const bool has_risen = is_rough_ && tried > 3 && best()->first < first_tries.at(tried - 1);
+    if (untried != first_tries.end() && !has_risen) return *untried;
     const auto least = best();
     const auto below = least == errors_.begin() ? least : std::prev(least);
     const auto above = std::next(least) == errors_.end() ? least : std::next(least);
-    const int down = least->first - below->first;
-    const int up = above->first - least->first;
+    const int unit = is_rough_ ? 10 : 1;
+    const int down = (least->first - below->first) / unit;
+    const int up = (above->first - least->first) / unit;
     if (is_flat() || std::max(down, up) <= 1) return std::nullopt;
     // The vertex of the parabola through the three; or, where that creeps, a golden section.
     const double left = (below->second - least->second) * up;
     const double right = (above->second - least->second) * down;
     double step = left + right > 0 ? (left * up - right * down) / (left + right) / 2 : 0;
-    if (errors_.size() % 3 == 2 || down == 0 || up == 0) step = 0.38 * (up > down ? up : -down);
+    if ((errors_.size() - tried) % 3 == 0 || down == 0 || up == 0)
+      step = 0.38 * (up > down ? up : -down);
     const int whole =
         std::clamp(static_cast<int>(std::lround(step)), std::min(1 - down, 0), std::max(up - 1, 0));
-    return least->first + (whole != 0 ? whole : up > down ? 1 : -1);
+    return least->first + unit * (whole != 0 ? whole : up > down ? 1 : -1);
   }
 
   void record(int hundredths, double error) { errors_[hundredths] = std::isnan(error) ? 0 : error; }
@@ -57,6 +66,7 @@ class PowerSearch {
     return worst - best()->second <= 1e-9 * worst;
   }
 
+  bool is_rough_;
   Errors errors_;
 };
 
@@ -134,14 +144,21 @@ std::vector<double> errors_of(const StageChain& chain, const PointSet& sample,
 /// All the bands are searched in step, so each step is one pass over the points.
 std::vector<double> search_powers(const StageChain& chain, const PointSet& sample,
                                   const PowerFit& fit, const Progress& progress) {
-  const Interpolator parts = surface_of_parts(chain, chain.parts_of(sample));
+  Interpolator parts = surface_of_parts(chain, chain.parts_of(sample));
   const PointSet& points = parts.points();
   constexpr std::size_t usual_steps = 16;
   Partition partition(points, {},
                       natural_groups(parts, {.leave_out = fit.leave_out}, usual_steps).numbers);
   partition.stride = stride_for_powers(parts);
+  if (partition.stride > 1) {
+    // The sample is far less sure of the power than sums to a thousandth of the far weights are.
+    Engine engine = parts.engine();
+    engine.tolerance = std::clamp(1e-3, engine.tolerance, 100 * engine.tolerance);
+    parts = parts.with(parts.model(), engine);
+  }
   const SampledPoints alone(parts, partition.stride, partition.together.empty());
-  std::vector<PowerSearch> searches(fit.pooled ? 1 : chain.inputs().bands());
+  std::vector<PowerSearch> searches(fit.pooled ? 1 : chain.inputs().bands(),
+                                    PowerSearch(partition.stride > 1));
   Model model = parts.model();
   model.band_powers.resize(points.bands.size());
   const auto is_open = [](const PowerSearch& search) { return search.next().has_value(); };
@@ -172,8 +189,9 @@ StageChain with_stages_fitted(const StageChain& open, const PointSet& sample,
   Interpolator parts = surface_of_parts(open, std::move(merged));
   // A gradient comes from the values and the covariate under the same weights. The covariate is
   // last.
-  if (Model model = parts.model(); model.variograms.size() > 1) {
-    const std::size_t bands = open.inputs().bands();
+  if (Model model = parts.model(); !model.variograms.empty()) {
+    for (Variogram& variogram : model.variograms) variogram.limit = 0;
+    const std::size_t bands = model.variograms.size() > 1 ? open.inputs().bands() : 0;
     std::copy_n(model.variograms.begin(), bands,
                 model.variograms.end() - static_cast<std::ptrdiff_t>(bands));
     parts = parts.with(model, parts.engine());

@@ -17,6 +17,7 @@ namespace {
 StageChain chain_for(const Interpolator& readings, const Stages& stages,
                      std::vector<PointSummary> summaries) {
   const PointSet& points = readings.points();
+  check_variograms_hold_lines(readings.model());
   StageInputs inputs{stages, readings.model(), readings.engine(),
                      is_on_sphere(readings.model().distance, points.geographic)};
   // Batches on disk don't say whether they are geographic.
@@ -90,6 +91,10 @@ Pipeline::Pipeline(Interpolator sample, PointSource readings, const Stages& stag
       chain_(chain_for(readings_, stages, readings.summaries)),
       count_(readings.rows) {
   const Engine engine = readings_.engine();
+  // Any contours have become points before they went to disk.
+  Model of_points = chain_.inputs().model;
+  of_points.line_spacing.reset();
+  chain_ = chain_.with(of_points);
   if (const Stage* stage = chain_.merging()) {
     readings =
         readings.grouped(std::bind_front(&Stage::group_of, stage),
@@ -130,6 +135,7 @@ void Pipeline::fit(const PointSet& sample, const std::optional<PowerFit>& power,
   chain_ = fitted(chain_, sample, power, progress);
   Model model = chain_.inputs().model;
   model.distance = readings_.model().distance;
+  model.line_spacing = readings_.model().line_spacing;
   readings_ = readings_.with(model, readings_.engine());
 }
 

@@ -1,6 +1,9 @@
 // From readings to values, for every front end:
 //
 //   readings -> stages forward -> the engine, in one piece or in tiles -> stages back -> values
+//
+// The stages turn the readings' bands into "parts", such as logarithms, or the sine and cosine of a
+// bearing. The parts are what the engine interpolates.
 #pragma once
 
 #include <functional>
@@ -46,7 +49,7 @@ class Pipeline {
   Pipeline(Interpolator sample, PointSource readings, const Stages& stages,
            const Progress& progress, const std::optional<PowerFit>& power = {});
 
-  /// With the fitted powers.
+  /// The readings, or the sample of those on disk, under the model with its fitted powers.
   [[nodiscard]] const Interpolator& readings() const { return readings_; }
   /// One for each part, or one for all of them; none where the job uses none.
   [[nodiscard]] const std::vector<Variogram>& variograms() const {
@@ -54,7 +57,7 @@ class Pipeline {
   }
   /// With a gradient for each band, where there is a covariate.
   [[nodiscard]] const Stages& stages() const { return chain_.inputs().stages; }
-  /// Of what restored() and at() give.
+  /// The names of the bands that restored() and at() give.
   [[nodiscard]] std::vector<std::string> band_names() const {
     return band_names_of(readings_, stages());
   }
@@ -64,7 +67,7 @@ class Pipeline {
   /// What it did without being asked, a line each. Some show only once values are computed.
   [[nodiscard]] std::vector<Prose> notes() const;
 
-  /// For these cells of on(). Ask before divide(), which lets go of the points on disk.
+  /// Checks the picked cells of on(). Ask before divide(), which lets go of the points on disk.
   [[nodiscard]] Verifier verifier(const Grid& grid, std::vector<std::size_t> picks) const;
 
   /// Readings on disk must be divided into tiles once, for the only grid that on() will be given,
@@ -112,7 +115,7 @@ class Pipeline {
   std::optional<Interpolator> held_;
   std::optional<PointSource> stored_;
   std::shared_ptr<Tiles> tiles_;
-  /// Of parts that are or were on disk.
+  /// One for each part, where the parts are or were on disk.
   std::vector<PointSummary> summaries_;
   /// How points that don't fit in memory were dealt with.
   Prose memory_note_;

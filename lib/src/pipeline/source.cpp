@@ -12,6 +12,7 @@
 #include "base/message.hpp"
 #include "base/parallel.hpp"
 #include "base/progress.hpp"
+#include "base/system.hpp"
 #include "model/checks.hpp"
 
 namespace idwgrid {
@@ -45,20 +46,10 @@ Prose excess_of(std::size_t bytes) {
                "memory"_option);
 }
 
-PointFile::PointFile(const std::filesystem::path& output)
-    : output_(output), path_(std::filesystem::absolute(output)) {
+PointFile::PointFile(const std::filesystem::path& output) : output_(output) {
   std::random_device random;
-  path_.replace_filename(message(".idwgrid-", std::hex, random(), random()));
-  file_.rdbuf()->pubsetbuf(nullptr, 0);
-  file_.open(path_, std::ios::in | std::ios::out | std::ios::trunc | std::ios::binary);
+  open_vanishing(file_, output.parent_path() / message(".idwgrid-", std::hex, random(), random()));
   check();
-  if (std::error_code in_use; std::filesystem::remove(path_, in_use)) path_.clear();
-}
-
-PointFile::~PointFile() {
-  file_.close();
-  std::error_code absent;
-  std::filesystem::remove(path_, absent);
 }
 
 void PointFile::check() const {
@@ -148,12 +139,16 @@ void PointFile::append_numbers(const Batch& batch, std::vector<double>& numbers)
   check();
 }
 
-void PointSource::for_each(const Progress& progress,
-                           const std::function<void(PointSet)>& visit) const {
+void PointSource::for_each(const Progress& progress, const Visit& visit) const {
   for (std::size_t i = 0; i < batches; ++i) {
     report_progress(progress, (static_cast<double>(i) + 0.5) / static_cast<double>(batches));
     if (PointSet points = batch(i); points.size() > 0) visit(std::move(points));
   }
+}
+
+void PointSource::for_each_band(const Progress& progress, const BandVisit& visit) const {
+  if (by_band) return by_band(progress, visit);
+  for_each(progress, [&](PointSet points) { visit(std::move(points), 0); });
 }
 
 void PointSource::survey(const Progress& progress) {
@@ -165,21 +160,23 @@ void PointSource::survey(const Progress& progress) {
   std::size_t found = 0;
   summaries.clear();
   samples.clear();
-  for_each(progress, [&](const PointSet& points) {
-    const std::size_t bands = points.bands.size();
-    const std::size_t stride = std::max<std::size_t>(32, rows * bands / largest_sample);
+  for_each_band(progress, [&](const PointSet& points, std::size_t first) {
+    const std::size_t last = first + points.bands.size();
+    const std::size_t bands = std::max(summaries.size(), last);
+    const std::size_t stride = std::max<std::size_t>(32, rows * (last - first) / largest_sample);
     const std::vector<PointSummary> own = summaries_of(points);
     summaries.resize(bands);
     samples.resize(bands, {.bands = {{}}});
     skips.resize(bands);
     found += points.size();
-    for (std::size_t band = 0; band < bands; ++band) {
-      summaries[band] += own[band];
+    for (std::size_t band = first; band < last; ++band) {
+      const Band& column = points.bands[band - first];
+      summaries[band] += own[band - first];
       for (std::size_t i = 0; i < points.size(); ++i) {
-        if (!takes_part(points, points.bands[band], i) || skips[band]-- > 0) continue;
+        if (!takes_part(points, column, i) || skips[band]-- > 0) continue;
         samples[band].x.push_back(points.x[i]);
         samples[band].y.push_back(points.y[i]);
-        samples[band].bands[0].values.push_back(points.bands[band].values[i]);
+        samples[band].bands[0].values.push_back(column.values[i]);
         skips[band] = random() % (2 * stride - 1);
       }
     }
@@ -206,17 +203,23 @@ PointSource PointSource::mapped(std::function<PointSet(PointSet)> change) const 
   return {output, room, batches, changed, rows};
 }
 
-PointSource PointSource::stored(const Progress& progress) const {
+void PointSource::store(const std::function<void(const Visit&)>& produce,
+                        const Progress& progress) {
   const auto file = std::make_shared<PointFile>(output);
   std::vector<PointFile::Batch> kept;
-  PointSource result{output, room};
-  for_each(progress, [&](const PointSet& points) {
+  std::size_t count = 0;
+  produce([&](const PointSet& points) {
     kept.push_back(file->add(points));
-    result.rows += points.size();
+    count += points.size();
   });
-  result.batches = kept.size();
-  result.batch = [file, kept](std::size_t index) { return file->read(kept[index]); };
-  result.survey(progress);
+  const auto read = [file, kept](std::size_t index) { return file->read(kept[index]); };
+  *this = {output, room, kept.size(), read, count};
+  survey(progress);
+}
+
+PointSource PointSource::stored(const Progress& progress) const {
+  PointSource result{output, room};
+  result.store([&](const Visit& take) { for_each(progress, take); }, progress);
   return result;
 }
 

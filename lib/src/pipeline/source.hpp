@@ -38,9 +38,6 @@ class PointFile {
   };
 
   explicit PointFile(const std::filesystem::path& output);
-  PointFile(const PointFile&) = delete;
-  PointFile& operator=(const PointFile&) = delete;
-  ~PointFile();
 
   Batch add(const PointSet& points) { return add(points, 0, points.size()); }
   Batch add(const PointSet& points, std::size_t first, std::size_t count);
@@ -64,7 +61,6 @@ class PointFile {
   void check() const;
 
   std::filesystem::path output_;
-  std::filesystem::path path_;
   std::fstream file_;
   std::uint64_t end_ = 0;
 };
@@ -86,9 +82,21 @@ struct PointSource {
   /// Each is one band's points, of which every one is as likely to be taken.
   std::vector<PointSet> samples = {};
 
+  /// Some points with a run of the bands, and the index of the first of those.
+  using BandVisit = std::function<void(PointSet, std::size_t)>;
+  /// Where it is set, it visits the same readings a band at a time, without the points that have no
+  /// value in that band. The sources that are made from this one lack it.
+  std::function<void(const Progress&, const BandVisit&)> by_band = {};
+
+  using Visit = std::function<void(PointSet)>;
   /// Calls `visit` for each batch that has points.
-  void for_each(const Progress& progress, const std::function<void(PointSet)>& visit) const;
-  /// Goes through the batches for the summaries, the samples and the exact number of rows.
+  void for_each(const Progress& progress, const Visit& visit) const;
+  /// Replaces the batches with those that `produce` hands over, in a new file, and surveys them.
+  void store(const std::function<void(const Visit&)>& produce, const Progress& progress);
+  /// The quickest way through all the readings, for a caller that takes each band by itself.
+  void for_each_band(const Progress& progress, const BandVisit& visit) const;
+  /// Goes through the readings for the summaries and the samples. It counts the rows that it
+  /// visits.
   void survey(const Progress& progress);
   [[nodiscard]] PointSet all(const Progress& progress) const;
 

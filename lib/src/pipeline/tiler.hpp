@@ -48,7 +48,7 @@ class Tiler {
 
  private:
   std::uint32_t add_blocks(std::span<Quadtree::Entry> entries, const Bounds& box);
-  /// The same for the corners of a TIN's triangles that lie outside the region.
+  /// Adds discs that hold the far corners of the TIN's triangles over the region.
   void add_halo(const Bounds& region, std::vector<Disc>& discs) const;
   /// How far the cells within `slack` of the place may look.
   [[nodiscard]] double reach(Position place, double slack) const;

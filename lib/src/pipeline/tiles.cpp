@@ -16,14 +16,6 @@ namespace {
 /// The side of the writer's windows, so that no tile is loaded for two of them.
 constexpr std::size_t largest_tile = 2048;
 
-Window overlap(const Window& a, const Window& b) {
-  const std::size_t column = std::max(a.column, b.column);
-  const std::size_t row = std::max(a.row, b.row);
-  const std::size_t right = std::min(a.column + a.columns, b.column + b.columns);
-  const std::size_t bottom = std::min(a.row + a.rows, b.row + b.rows);
-  return {column, row, std::max(right, column) - column, std::max(bottom, row) - row};
-}
-
 Bounds box_of_cells(const Window& window) {
   return {static_cast<double>(window.column), static_cast<double>(window.row),
           static_cast<double>(window.column + window.columns - 1),
@@ -92,10 +84,10 @@ Tiles::Tiles(const PointSource& points, const Model& model, const Engine& engine
 void Tiles::fill(PointSource points, const Progress& progress) {
   PointFile blocks(points.output);
   pieces_.emplace(points.output);
-  points.for_each(progress, [&](PointSet batch) {
+  points.for_each_band(progress, [&](PointSet batch, std::size_t first) {
     const bool is_whole = bands_.size() == 1 && points.summaries[0].count == points.rows;
-    for (std::size_t i = 0; i < bands_.size(); ++i) {
-      TiledBand& band = bands_[i];
+    for (std::size_t i = 0; i < batch.bands.size(); ++i) {
+      TiledBand& band = bands_[first + i];
       if (!band.job) continue;
       const auto block_of = [&](Position at) {
         return block_holding(band.cuts, band.job->placed(at.x, at.y));

@@ -25,7 +25,7 @@ class Tiles {
   Tiles(const PointSource& points, const Model& model, const Engine& engine, const Grid& grid,
         TileJob::Wanted wanted);
 
-  /// Some tile needs nearly all of its band's points, and more than memory holds.
+  /// Whether some tile needs nearly all of its band's points, and more than memory holds.
   [[nodiscard]] bool save_nothing() const { return save_nothing_; }
 
   /// Sorts the points into blocks, and cuts those into the pieces that each tile needs. Both go to
@@ -39,9 +39,9 @@ class Tiles {
 
   /// The index of the band's tile that serves a place in at().
   [[nodiscard]] std::uint32_t tile_at(std::size_t band, Position place) const;
-  /// Of the band that has the most.
+  /// The number of tiles, for the band that has the most.
   [[nodiscard]] std::size_t count() const;
-  /// Of the largest part so far; before any, the likely one.
+  /// The plan of the largest window that has been read; before any, the likely one.
   [[nodiscard]] const Plan& plan() const { return plan_; }
 
  private:

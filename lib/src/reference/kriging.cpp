@@ -40,7 +40,7 @@ class KrigingOracle {
       : points_(points),
         band_(points.bands[band]),
         dimensions_(targets.metric().is_sphere() ? 3 : 2),
-        kernel_(variogram, dimensions_ == 3) {
+        kernel_(variogram, dimensions_ == 3, 1) {
     std::map<Spot, Numbers> readings;
     for (std::size_t i = 0; i < points.size(); ++i) {
       if (!takes_part(points, band_, i)) continue;
@@ -48,6 +48,7 @@ class KrigingOracle {
       readings[kriging::site_at(kriging::spot_at(points.x[i], points.y[i], dimensions_ == 3))]
           .push_back(i);
     }
+    kernel_ = {variogram, dimensions_ == 3, unit_};
     for (auto& [spot, own] : readings) sites_.push_back({spot, std::move(own)});
     std::ranges::sort(sites_, comes_first_in_z_order, &Site::spot);
     for (const Window& cell : cells)
@@ -185,8 +186,9 @@ class KrigingOracle {
 
   /// The textbook's system: the variogram between the members, bordered so that weights add up
   /// to 1.
-  void krige(const Block& block, const Numbers& sites, std::size_t left_out,
-             const Numbers& targets) {
+  void krige(const Block& block, const Numbers& sites, std::size_t left_out, const Numbers& targets,
+             const std::optional<kriging::Kernel>& rougher = {}) {
+    const kriging::Kernel& kernel = rougher ? *rougher : kernel_;
     const Members members = taking_part(block, sites, left_out);
     const std::vector<Spot>& spots = members.spots;
     if (spots.empty()) return;
@@ -197,13 +199,13 @@ class KrigingOracle {
           sides[axis] = std::max(sides[axis], to[axis] - from[axis]);
       }
     }
-    const double jitter = kernel_.jitter(sides);
+    const double jitter = kernel.jitter(sides);
     const double border = jitter / kriging::jitter_share;
     const auto count = static_cast<Eigen::Index>(spots.size());
     const auto variogram_to = [&](const Spot& spot) {
       Eigen::VectorXd column = Eigen::VectorXd::Constant(count + 1, border);
       for (std::size_t i = 0; i < spots.size(); ++i)
-        column.data()[i] = kernel_.at(kernel_.scaled(spots[i], spot)) - kernel_.on_site;
+        column.data()[i] = kernel.at(kernel.scaled(spots[i], spot)) - kernel.on_site;
       return column;
     };
 
@@ -213,22 +215,25 @@ class KrigingOracle {
     for (Eigen::Index i = 0; i < count; ++i) {
       const auto member = static_cast<std::size_t>(i);
       matrix.col(i) = variogram_to(spots[member]);
-      matrix(i, i) = -kernel_.noise(members.weights[member], usual) - jitter;
+      matrix(i, i) = -kernel.noise(members.weights[member], usual) - jitter;
       values(i) = members.values[member] - members.values[0];
     }
     matrix(count, count) = 0;
     Eigen::PartialPivLU<Eigen::MatrixXd> solver(matrix);
     const auto squares = [&] { return -values.dot(solver.solve(values)); };
+    const auto exact = std::ranges::count_if(
+        members.weights, [](double weight) { return weight >= kriging::exact_weight; });
+    const double freedom =
+        kriging::degrees_of_freedom(spots.size(), static_cast<std::size_t>(exact));
+    if (const auto other = kernel.for_rougher(squares() / freedom, sides); other && !rougher)
+      return krige(block, sites, left_out, targets, other);
     const auto [lowest, highest] = std::ranges::minmax(members.values);
-    if (const double more = kernel_.damping(jitter, squares(), spots.size(), highest - lowest);
+    if (const double more = kernel.damping(jitter, squares(), spots.size(), highest - lowest);
         more > 0) {
       matrix.diagonal().head(count).array() -= more;
       solver.compute(matrix);
     }
-    const auto exact = std::ranges::count_if(
-        members.weights, [](double weight) { return weight >= kriging::exact_weight; });
-    const double factor =
-        squares() / kriging::degrees_of_freedom(spots.size(), static_cast<std::size_t>(exact));
+    const double factor = squares() / freedom;
 
     for (const std::size_t number : targets) {
       Target& target = targets_[number];
@@ -239,7 +244,7 @@ class KrigingOracle {
         blend *= block.blend(axis, target.spot[axis]);
       target.values += blend * (members.values[0] + weights.dot(values));
       target.variances +=
-          blend * std::abs(factor) * std::max(weights.dot(column) + kernel_.nugget, 0.0);
+          blend * std::abs(factor) * std::max(weights.dot(column) + kernel.nugget, 0.0);
       target.weight += blend;
     }
   }

@@ -12,6 +12,8 @@
 #include <random>
 #include <unordered_map>
 
+#include "geometry/box_tree.hpp"
+
 namespace idwgrid::neighbors {
 namespace {
 
@@ -193,7 +195,7 @@ void Barriers::outwards(Position from, const Test& may_matter, const Visit& visi
 bool Barriers::find_in(const Bounds& box, std::size_t most, std::vector<Segment>& found) const {
   found.clear();
   const auto meets = [&](const Bounds& other) {
-    return found.size() <= most && squared_gap(box, other) == 0;
+    return found.size() <= most && boxes_meet(box, other);
   };
   for_segments([&](const Boxes& node) { return meets(node.segments); },
                [&](const Segment& segment) {
@@ -208,10 +210,9 @@ std::optional<Enclosure> Barriers::enclosure_of(const Bounds& box,
                                                 std::optional<Bounds>* room) const {
   const Position from = centre_of(box);
   const Bounds ray = {from.x, from.y, HUGE_VAL, from.y};
-  const auto is_close = [&](const Bounds& other) {
-    return squared_gap(box, other) <= rounding_ * rounding_;
-  };
-  const auto is_around = [&](const Bounds& ring) { return squared_gap(box_at(from), ring) == 0; };
+  const Bounds close = grown_by(box, rounding_);
+  const auto is_close = [&](const Bounds& other) { return boxes_meet(close, other); };
+  const auto is_around = [&](const Bounds& ring) { return boxes_meet(box_at(from), ring); };
   std::uint64_t around = 0;
   bool is_clear = true;
   // The smallest ring that the ray has crossed, and whether it did so an odd number of times.
@@ -221,7 +222,7 @@ std::optional<Enclosure> Barriers::enclosure_of(const Bounds& box,
   for_segments(
       [&](const Boxes& node) {
         return is_clear && (is_close(node.segments) ||
-                            (is_around(node.rings) && squared_gap(ray, node.segments) == 0));
+                            (is_around(node.rings) && boxes_meet(ray, node.segments)));
       },
       [&](const Segment& segment) {
         const auto index = static_cast<std::size_t>(&segment - segments_.data());
@@ -255,7 +256,7 @@ bool Barriers::hides(Position target, Position point) const {
   bool is_hidden = false;
   const auto meets_sight = [&](const Boxes& node) {
     const Bounds& box = node.segments;
-    if (is_hidden || squared_gap(span, box) > 0) return false;
+    if (is_hidden || !boxes_meet(span, box)) return false;
     const auto side = [&](bool most) {
       const Position corner = {(sight.y > 0) == most ? box.west : box.east,
                                (sight.x > 0) == most ? box.north : box.south};
@@ -273,8 +274,7 @@ bool Barriers::hides(Position target, const Bounds& box) const {
   if (!view.is_narrow()) return false;
   const Bounds span = joined(box_at(target), box);
   outwards(
-      target,
-      [&](const Bounds& other) { return squared_gap(span, other) == 0 && view.may_meet(other); },
+      target, [&](const Bounds& other) { return boxes_meet(span, other) && view.may_meet(other); },
       [&](const Segment& segment) {
         const int side = segment.side_of(target);
         const auto is_beyond = [&](Position corner) { return segment.side_of(corner) * side < 0; };

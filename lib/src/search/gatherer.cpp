@@ -4,6 +4,8 @@
 #include <cmath>
 #include <numbers>
 
+#include "geometry/box_tree.hpp"
+
 namespace idwgrid::neighbors {
 
 std::vector<Sector> Sector::all_of(const Selection& selection) {
@@ -103,10 +105,66 @@ void Gatherer::find_anchors(const Quadtree::Node& node, const Bounds& box, const
   }
 }
 
-bool Gatherer::gather(const Bounds& box, const Sector& sector, std::size_t depth,
-                      std::size_t longest, std::size_t most, std::vector<std::uint32_t>& list) {
+void Gatherer::move_anchors(Position centre, std::span<const std::uint32_t> listed) {
+  const std::size_t depth = anchors_.size();
+  if (listed.size() >= depth) anchors_.resize(listed.size());
+  for (std::size_t i = 0; i < anchors_.size(); ++i) {
+    const std::uint32_t site = listed.size() >= depth ? listed[i] : anchors_[i].site;
+    anchors_[i] = {metric_.squared(centre, sites_.at(site)), site};
+  }
+  std::partial_sort(anchors_.data(), anchors_.data() + depth, anchors_.data() + anchors_.size());
+  anchors_.resize(depth);
+  std::make_heap(anchors_.begin(), anchors_.end());
+}
+
+bool Gatherer::gather(const Bounds& box, std::size_t targets, const Sector& sector,
+                      std::size_t depth, std::size_t longest, std::size_t most,
+                      std::vector<std::uint32_t>& list) {
   anchors_.clear();
   if (depth > 0) find_anchors(sites_.tree().nodes()[0], box, sector, depth);
+  // A piece is little longer than a cell. The points stay clear of the rim, so that the margin for
+  // ties there also covers the rounding of the longer distances from inside.
+  const double pieces = std::ceil(std::sqrt(static_cast<double>(targets)) / 1.3);
+  if (targets < 256 || depth == 0 || !sector.is_everywhere() || metric_.is_sphere() ||
+      may_have_point_near(sites_, box, metric_.squared_span(box, box) / 1e4))
+    return gather_near(box, sector, depth, longest, most, list);
+  if (gather_near(box, sector, depth, longest, std::min(2 * longest, most), list)) return true;
+
+  // A piece that lies between two tight clusters would list all of one.
+  most = std::min(8 * longest, most);
+  const std::array<Bounds, 4> beyond = {{{-HUGE_VAL, -HUGE_VAL, box.west, HUGE_VAL},
+                                         {-HUGE_VAL, -HUGE_VAL, HUGE_VAL, box.south},
+                                         {box.east, -HUGE_VAL, HUGE_VAL, HUGE_VAL},
+                                         {-HUGE_VAL, box.north, HUGE_VAL, HUGE_VAL}}};
+  for (std::size_t side = 0; side < beyond.size(); ++side) {
+    const auto rim_at = [&](int piece) {
+      const double share = piece / pieces;
+      return box_at(
+          side % 2 == 0
+              ? Position{side == 0 ? box.west : box.east, std::lerp(box.south, box.north, share)}
+              : Position{std::lerp(box.west, box.east, share), side == 1 ? box.south : box.north});
+    };
+    std::size_t start = list.size();
+    for (int i = 0; i < pieces; ++i) {
+      const Bounds piece = joined(rim_at(i), rim_at(i + 1));
+      if (i == 0 || anchors_.size() < depth) {
+        anchors_.clear();
+        find_anchors(sites_.tree().nodes()[0], piece, sector, depth);
+      } else {
+        move_anchors(centre_of(piece), std::span(list).subspan(start));
+      }
+      start = list.size();
+      if (!gather_near(piece, sector, depth, most, most, list, &beyond.at(side))) return false;
+    }
+  }
+  std::ranges::sort(list);
+  list.erase(std::unique(list.begin(), list.end()), list.end());
+  return true;
+}
+
+bool Gatherer::gather_near(const Bounds& box, const Sector& sector, std::size_t depth,
+                           std::size_t longest, std::size_t most, std::vector<std::uint32_t>& list,
+                           const Bounds* beyond) {
   const std::array corners = corners_around(box, metric_);
   std::array<double, 4> discs{};
   double reach = selection_.squared_reach();
@@ -129,7 +187,8 @@ bool Gatherer::gather(const Bounds& box, const Sector& sector, std::size_t depth
     for (std::size_t i = 0; !in_a_disc && i < corners.size(); ++i)
       in_a_disc = metric_.squared_gap(box_at(corners[i]), other) <= discs[i];
     return in_a_disc && metric_.squared_gap(box, other) <= reach &&
-           sector.may_hold(other, Sector::For::any, box);
+           (beyond != nullptr ? boxes_meet(*beyond, other)
+                              : sector.may_hold(other, Sector::For::any, box));
   };
 
   // Trying a node costs as much as vectors take to sift so many points.
@@ -144,8 +203,15 @@ bool Gatherer::gather(const Bounds& box, const Sector& sector, std::size_t depth
     return false;
   });
   if (length > longest) return false;
-  for (const Quadtree::Node* node : nodes_)
-    sites_.for_each_in(*node, [&](std::uint32_t site) { list.push_back(site); });
+  const auto is_in_a_disc = [&](Position at) {
+    return !is_far || metric_.squared(corners[0], at) <= discs[0] ||
+           metric_.squared(corners[3], at) <= discs[3];
+  };
+  for (const Quadtree::Node* node : nodes_) {
+    sites_.for_each_in(*node, [&](std::uint32_t site) {
+      if (beyond == nullptr || is_in_a_disc(sites_.at(site))) list.push_back(site);
+    });
+  }
   return true;
 }
 

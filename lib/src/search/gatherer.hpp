@@ -3,10 +3,15 @@
 // Any `depth` sites serve as anchors. A point that is farther than all of them from each corner of
 // the box is farther from everywhere in it, because a bisector is a straight line or a great
 // circle. With a margin for ties it bends round the anchor, which keeps that true.
+//
+// Far from dense points, the anchors of a large box rule out few of them. But a point that is among
+// a target's nearest is also among those of each place on the way to it, and that way crosses the
+// rim of an empty box. So it is enough to gather for short pieces of the rim.
 #pragma once
 
 #include <array>
 #include <cmath>
+#include <span>
 #include <vector>
 
 #include "search/sites.hpp"
@@ -73,8 +78,8 @@ class Gatherer {
   /// others. A depth of 0 takes all within reach. False where the list would pass `longest` points.
   /// Far from the points it may be several times as long, since queries are slow there, but it
   /// never passes `most`.
-  bool gather(const Bounds& box, const Sector& sector, std::size_t depth, std::size_t longest,
-              std::size_t most, std::vector<std::uint32_t>& list);
+  bool gather(const Bounds& box, std::size_t targets, const Sector& sector, std::size_t depth,
+              std::size_t longest, std::size_t most, std::vector<std::uint32_t>& list);
 
  private:
   struct Anchor {
@@ -84,6 +89,12 @@ class Gatherer {
     bool operator<(const Anchor& other) const { return squared < other.squared; }
   };
 
+  /// By the anchors in hand. For a piece of a rim, it tries each site in the area `beyond` that.
+  bool gather_near(const Bounds& box, const Sector& sector, std::size_t depth, std::size_t longest,
+                   std::size_t most, std::vector<std::uint32_t>& list,
+                   const Bounds* beyond = nullptr);
+  /// Quicker than a search: they become the nearest of the last piece's list, where it has enough.
+  void move_anchors(Position centre, std::span<const std::uint32_t> listed);
   void find_anchors(const Quadtree::Node& node, const Bounds& box, const Sector& sector,
                     std::size_t depth);
 

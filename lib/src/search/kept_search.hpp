@@ -1,4 +1,5 @@
-// Some places' neighbours, found once and kept, to be weighed under many models.
+// Cross-validation tries many powers and limits at the same places. Their neighbours are therefore
+// found once, under the widest limit, and kept in a NeighborTable for each model to weigh.
 #pragma once
 
 #include <deque>

@@ -169,21 +169,6 @@ void for_each_neighborhood(const Sites& sites, const Selection& selection, const
         patches, slots, {{}, {}, {}});
 }
 
-std::vector<Window> NeighborTable::strips_of(const Window& window, std::size_t most) {
-  const std::size_t columns = std::clamp<std::size_t>(most, 1, window.columns);
-  std::size_t rows = std::max<std::size_t>(most / columns, 1);
-  if (rows > Patches::side) rows -= rows % Patches::side;
-  std::vector<Window> strips;
-  for (std::size_t row = 0; row < window.rows; row += rows) {
-    for (std::size_t column = 0; column < window.columns; column += columns) {
-      strips.push_back({window.column + column, window.row + row,
-                        std::min(columns, window.columns - column),
-                        std::min(rows, window.rows - row)});
-    }
-  }
-  return strips;
-}
-
 NeighborTable::NeighborTable(const Sites& sites, const Selection& selection, const Window& window,
                              double error, const Output& output)
     : sites_(sites), window_(window), rows_(window.cells()) {

@@ -64,10 +64,6 @@ using SweepBlock = std::function<void(std::span<OpenPatch> block, std::size_t de
 /// The neighbours of a window's targets, found once and kept.
 class NeighborTable {
  public:
-  /// Cuts a window into strips of at most `most` targets each, which keep the targets in their
-  /// order, row after row. A caller that can't hold the whole table takes a strip at a time.
-  [[nodiscard]] static std::vector<Window> strips_of(const Window& window, std::size_t most);
-
   /// The memory for one target that selects up to this many sites.
   [[nodiscard]] static std::size_t bytes_for(std::size_t sites) {
     return 48 + sites * sizeof(Neighbor);

@@ -167,7 +167,7 @@ void CoincidentPoints::find_at_places(const Sources& sources, const Targets& tar
 
   // In their own order, the sources would miss the cache at every step down a large tree.
   std::optional<Quadtree> sorted;
-  if (columns_ > grain) {
+  if (columns_ > 1024) {
     sorted = Quadtree::of(
         sources.size(), [&](std::size_t i) { return sources.position(i); }, 64, threads);
   }

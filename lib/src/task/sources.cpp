@@ -39,7 +39,31 @@ Extremes find_extremes(std::size_t count, unsigned threads, const ValueAt& value
   return parallel_reduce(count, threads, of_run, &Extremes::merge);
 }
 
+Extremes extremes_of_band(const PointSet& points, const Band& band, unsigned threads) {
+  return find_extremes(points.size(), threads, [&](std::size_t i) {
+    return takes_part(points, band, i) ? band.values[i] : std::nan("");
+  });
+}
+
 }  // namespace
+
+Sources Sources::with_gaps(const PointSet& points, const Targets& targets, unsigned threads) {
+  Sources all(points, targets);
+  all.has_gaps_ = true;
+  for (std::uint32_t i = 0; i < points.weights.size(); ++i) {
+    if (has_weight(points, i)) all.kept_.push_back(i);
+  }
+  all.point_count_ = all.kept_.empty() ? points.size() : all.kept_.size();
+  for (std::size_t band = 0; band < points.bands.size(); ++band) {
+    const auto [lowest, highest, missing, smallest, has_zero] =
+        extremes_of_band(points, points.bands[band], threads);
+    if (missing == points.size()) continue;
+    all.bands_.push_back({band, lowest, highest, smallest, has_zero, points.size() - missing});
+    all.scales_.push_back({all.bands_.back().centre(), all.bands_.back().half_range()});
+  }
+  all.find_extents({}, threads);
+  return all;
+}
 
 std::vector<Sources> Sources::group(const PointSet& points, const Model& model,
                                     const Targets& targets, unsigned threads,
@@ -47,9 +71,7 @@ std::vector<Sources> Sources::group(const PointSet& points, const Model& model,
   std::vector<Sources> groups;
   for (std::size_t band = 0; band < points.bands.size(); ++band) {
     const std::vector<double>& values = points.bands[band].values;
-    const Extremes range = find_extremes(values.size(), threads, [&](std::size_t i) {
-      return takes_part(points, points.bands[band], i) ? values[i] : std::nan("");
-    });
+    const Extremes range = extremes_of_band(points, points.bands[band], threads);
     if (range.missing == values.size()) continue;
 
     Sources sources(points, targets);

@@ -28,6 +28,8 @@ struct SourceBand {
   /// The least magnitude above 0; infinite where there is none.
   double smallest = HUGE_VAL;
   bool has_zero = false;
+  /// How many points have a value in it. Only Sources::with_gaps counts them.
+  std::size_t count = 0;
 
   /// The middle of the range, or as near to it as keeps every value's offset within twice its size.
   [[nodiscard]] double centre() const {
@@ -80,6 +82,11 @@ class Sources {
                                                   const Targets& targets, unsigned threads,
                                                   const OtherPoints& others = {});
 
+  /// All of those bands in one group, of all the points that have a weight. A value may be NaN.
+  [[nodiscard]] static Sources with_gaps(const PointSet& points, const Targets& targets,
+                                         unsigned threads);
+
+  [[nodiscard]] bool has_gaps() const { return has_gaps_; }
   [[nodiscard]] std::size_t size() const { return point_count_ + proxies_.size(); }
   [[nodiscard]] bool is_proxy(std::size_t source) const { return source >= point_count_; }
   /// The most by which the signs of proxies magnify a relative error in every weight; 1 for none.
@@ -134,7 +141,8 @@ class Sources {
   [[nodiscard]] double value(std::size_t source, std::size_t band) const {
     if (is_proxy(source)) return proxies_[source - point_count_].value;
     const Scale& scale = scales_[band];
-    return scale.half_range > 0 ? (given_value(source, band) - scale.centre) / scale.half_range : 0;
+    const double offset = given_value(source, band) - scale.centre;
+    return scale.half_range > 0 ? offset / scale.half_range : offset;
   }
 
   /// The source that the target in this column must not use; no_point for none.
@@ -175,6 +183,7 @@ class Sources {
   double weight_scale_ = 1;
   double weight_ratio_ = 1;
   double cancellation_ = 1;
+  bool has_gaps_ = false;
 };
 
 /// The quadtrees of one set of locations. They outlive a computation, so that the next one, with

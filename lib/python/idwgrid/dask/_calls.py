@@ -1,21 +1,23 @@
 """Gridding and predicting from a Dask DataFrame of points."""
 
+from collections.abc import Mapping
 from typing import Any
 
+import dask.dataframe
 import numpy as np
 
 from .. import _core
 from .._calls import places_from
-from .._checks import count, is_list, refuse_unknown
-from .._cube import cube_of, series_at, upright
+from .._checks import count, is_list, refusal, refuse_unknown
+from .._columns import coordinate_names, value_names
 from .._findings import has_unit
 from .._grid import grid_from, window_in
+from .._inputs import crs_to_borrow, for_cells
+from .._loading import with_shapes_read
 from .._mask import Mask
 from .._options import RASTER, SURFACE
 from .._raster import cell_type
-from .._targets import crs_to_borrow, for_cells
-from .._xarray import georeferenced
-from ._columns import loaded
+from .._xarray import cube_of, georeferenced, series_at, upright
 from ._graph import at_places, on_cells
 from ._job import Job, crs_named
 from ._series import widened
@@ -44,7 +46,7 @@ def grid(points: Any, *, x: Any = None, y: Any = None, value: Any = None, **opti
         `powers`, a covariate's `gradients`, and any `variogram`.
     """
     refuse_unknown(options, SURFACE | RASTER | {"band_by", "chunks", "task_points"})
-    x, y, value, options = loaded(points, x, y, value, options)
+    x, y, value, options = _loaded(points, x, y, value, options)
     dtype, side = cell_type(options.get("dtype")), count("chunks", options.get("chunks", 2048))
     given, mask = dict(options), Mask(options)
     if options.get("band_by") is not None:
@@ -107,7 +109,7 @@ def predict(
     """
     places = places_from(at, at_crs, options)
     refuse_unknown(options, SURFACE - {"keep"} | {"band_by", "task_points"})
-    x, y, value, options = loaded(points, x, y, value, options)
+    x, y, value, options = _loaded(points, x, y, value, options)
     crs = crs_named(points, options)
     has_to_crs = options.get("to_crs") is not None
     if crs is None and not has_to_crs:
@@ -122,3 +124,24 @@ def predict(
     if series is not None:
         return series_at(series, places.shaped(found, True), places, job.crs, job.bands, options)
     return places.shaped(found, job.has_axis)
+
+
+def _loaded(
+    points: Any, x: Any, y: Any, value: Any, options: Mapping[str, Any]
+) -> tuple[Any, Any, Any, dict[str, Any]]:
+    """The labels of x, y and the values, and the options with any files of lines read.
+
+    Columns named x, y and z are the default. Otherwise they are found as the command finds them.
+    """
+    if not isinstance(points, dask.dataframe.DataFrame):
+        raise refusal("points", type(points), "a Dask DataFrame")
+    given = {"x": x, "y": y, "value": value}
+    for name, usual in zip(given, "xyz", strict=True):
+        if given[name] is None and usual in points.columns:
+            given[name] = usual
+    x, y = coordinate_names(points._meta, given)
+    # A default value is checked by its first numbers.
+    sample = points.partitions[0].compute() if given["value"] is None else points._meta
+    names = value_names(sample, None, {**options, **given})
+    value = names if is_list(value) or len(names) > 1 else names[0]
+    return x, y, value, with_shapes_read(options)

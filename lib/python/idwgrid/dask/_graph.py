@@ -178,7 +178,7 @@ def on_cells(
     for index, chunk in chunks.items():
         covariate: Any = np.empty(0)
         if job.covariate is not None:
-            where = job.crs, grid, chunk
+            where = job.site, grid, chunk
             covariate = graph.add("covariate", index, _tasks.covariate_on, raster, *where)
         kept = mask and graph.add("kept", index, _tasks.kept_in, shapes, grid, chunk)
         graph.add_chunk(index, (chunk[3], chunk[2]), covariate, kept)
@@ -208,6 +208,6 @@ def at_places(job: Job, places: Floats) -> Any:
 
     graph = _Graph(job, grid, np.dtype(np.float64), places, at_places=True)
     graph.add_tiles(plan)
-    covariate = np.empty(0) if job.covariate is None else job.covariate.at(x, y, job.crs)
+    covariate = np.empty(0) if job.covariate is None else job.covariate.at(x, y, job.site)
     graph.add_chunk((0, 0), x.shape, covariate)
     return graph.array(x.shape)

@@ -117,13 +117,14 @@ class Job:
             source, found = reprojected(source, found, move, are_heights)
             crs = move.crs
         self.crs = bands.crs_among(crs, if_unnamed=True)
-        (self.settings,) = settings_in(self.crs, bounds=_core.site_of(found.digest)[0])
+        site = Site(self.crs, _core.site_of(found.digest)[0])
+        (self.settings,) = settings_in(self.crs, bounds=site.bounds)
         if lines_among(options):
             first, *others = source.survey.summaries[: len(names)]
             edges = sum(others, first).bounds
             check_lines(self.settings, options, edges, source.survey.samples[0][3])
         if covariate:
-            source = measured(source, covariate, self.crs, options)
+            source = measured(source, covariate, site, options)
 
         usual = max(2_000_000, 100 * math.isqrt(source.survey.rows))
         self.task_points = count("task_points", options.get("task_points", usual), 1000)

@@ -11,11 +11,10 @@ import pandas as pd
 
 from .. import _core
 from .._checks import count, refusal
-from .._crs import crs_from, is_same
+from .._crs import Heights, crs_from, height_factor, heights_of, is_same
 from .._errors import InputError, warn
 from .._files import files_among
-from .._heights import Heights, height_factor, heights_of
-from .._reading import read_options
+from .._options import read_options
 
 Path = str | os.PathLike[str]
 

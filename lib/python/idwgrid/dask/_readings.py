@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import dask
 import numpy as np
@@ -17,11 +17,8 @@ from .._covariate import Covariate, Pixels, report_lacking
 from .._crs import crs_from, shared_crs
 from .._errors import InputError, warn
 from .._findings import NO_MENDS, Facts, Findings, Mends, checked, checked_in, facts_from
-from .._reproject import Move
+from .._reproject import Move, Site
 from ._source import Source, Survey, frame_of, partitions_of
-
-if TYPE_CHECKING:
-    from pyproj import CRS
 
 
 class Columns:
@@ -177,18 +174,18 @@ def _with_column(mends: Mends, table: Floats) -> Floats:
     return np.vstack([table[:-1], np.where(np.isfinite(column), column, np.nan)])
 
 
-def _with_raster(crs: CRS | None, table: Floats, raster: Pixels) -> Floats:
-    found = raster.at(table[0], table[1], crs)
+def _with_raster(site: Site, table: Floats, raster: Pixels) -> Floats:
+    found = raster.at(table[0], table[1], site)
     return np.vstack([table, np.where(np.isfinite(found), found, np.nan)])
 
 
 def measured(
-    source: Source, covariate: Covariate, crs: CRS | None, options: Mapping[str, Any]
+    source: Source, covariate: Covariate, site: Site, options: Mapping[str, Any]
 ) -> Source:
     """With the covariate as the last band, and with the checks of `Covariate.measured`."""
     assert covariate.raster is not None
     if covariate.column is None:
-        source = source.mapped(partial(_with_raster, crs), covariate.raster)
+        source = source.mapped(partial(_with_raster, site), covariate.raster)
     else:
         name, raw = str(covariate.column), source
         known = {"values_only": True, "repeats_by_nature": True, "interpolates": False}
@@ -198,7 +195,7 @@ def measured(
         )
         source = source.mapped(partial(_with_column, found.mends))
         x, y, _, column = source.survey.samples[-1]
-        _core.check_covariate(column, covariate.raster.at(x, y, crs), name)
+        _core.check_covariate(column, covariate.raster.at(x, y, site), name)
     report_lacking(source.survey.rows - source.survey.summaries[-1].count, source.survey.rows)
     return source
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,11 +14,9 @@ from .._arrays import Floats
 from .._covariate import Pixels
 from .._grid import Grid, centres_of, window_in
 from .._mask import Kept, Shapes
+from .._reproject import Site
 from ._job import Chain
 from ._source import joined, table_of
-
-if TYPE_CHECKING:
-    from pyproj import CRS
 
 Cells = NDArray[np.floating]
 Window = tuple[int, int, int, int]
@@ -120,11 +118,11 @@ def restored(chain: Chain, parts: Cells, covariate: Floats, bands: int, dtype: A
     return cells
 
 
-def covariate_on(raster: Pixels, crs: CRS | None, grid: Grid, window: Window) -> Floats:
+def covariate_on(raster: Pixels, site: Site, grid: Grid, window: Window) -> Floats:
     column, row, columns, rows = window
     x = centres_of(grid, 0, column, column + columns).astype(np.float64)
     y = centres_of(grid, 1, row, row + rows).astype(np.float64)
-    return raster.at(np.tile(x, rows), np.repeat(y, columns), crs)
+    return raster.at(np.tile(x, rows), np.repeat(y, columns), site)
 
 
 def kept_in(mask: Shapes, grid: Grid, window: Window) -> Kept:

@@ -20,8 +20,10 @@ Sites sites_of(const Task& task) {
 
 Job::Job(const Task& given)
     : task(given), sites(sites_of(given)), error_part(error_part_of(given.model)) {
-  for (const SourceBand& band : task.sources.bands())
-    kernels.emplace_back(variogram_of(task.model, band.index), task.metric().is_sphere());
+  for (const SourceBand& band : task.sources.bands()) {
+    kernels.emplace_back(variogram_of(task.model, band.index), task.metric().is_sphere(),
+                         sites.unit(kernels.size()));
+  }
 }
 
 void Covered::for_each_run(std::size_t room,

@@ -73,10 +73,16 @@ double in_three_digits(double number) {
   return digits > 0 ? std::round(number * power) / power : std::round(number / power) * power;
 }
 
-/// The `count` of them with the least lots, in that order.
-std::vector<Entry> drawn_from(std::span<const Spot> spots, std::size_t count) {
+bool is_exact(const Sites& sites, std::uint32_t site) {
+  return !sites.weights().empty() && sites.weights()[site] >= exact_weight;
+}
+
+/// The `count` readings with the least lots, in that order.
+std::vector<Entry> drawn_from(const Sites& sites, std::size_t count) {
   std::vector<Entry> all;
-  for (const Spot& spot : spots) all.push_back({spot, static_cast<std::size_t>(lot_of(spot))});
+  for (std::uint32_t site = 0; site < sites.size(); ++site) {
+    if (!is_exact(sites, site)) all.push_back({sites.spots()[site], lot_of(sites.spots()[site])});
+  }
   count = std::min(count, all.size());
   std::ranges::partial_sort(all, all.begin() + static_cast<std::ptrdiff_t>(count), {},
                             &Entry::index);
@@ -92,7 +98,7 @@ std::vector<System> sample_of(const Sites& sites, std::size_t band) {
   Descent descent(sites);
   // More patches than this would share most of their members.
   const std::size_t wanted = std::clamp<std::size_t>(sites.size() / 24, 16, 128);
-  const std::vector<Entry> drawn = drawn_from(sites.spots().first(sites.size()), 8 * wanted);
+  const std::vector<Entry> drawn = drawn_from(sites, 8 * wanted);
   for (std::span<const Entry> rest = drawn; !rest.empty() && sample.size() < wanted;) {
     const std::span some = rest.first(std::min(rest.size(), wanted - sample.size()));
     rest = rest.subspan(some.size());
@@ -127,19 +133,22 @@ double spacing_of(const Sites& sites, std::span<const System> sample) {
 class Likelihood {
  public:
   Likelihood(const Sites& sites, std::size_t band, std::vector<System> sample,
-             const Variogram& plain, unsigned threads)
-      : sites_(sites), band_(band), sample_(std::move(sample)), plain_(plain), threads_(threads) {
+             const Variogram& plain, Smoothest smoothest, unsigned threads)
+      : sites_(sites),
+        band_(band),
+        sample_(std::move(sample)),
+        plain_(plain),
+        smoothest_(smoothest),
+        threads_(threads) {
     std::set<std::uint32_t> distinct;
     double members = 0;
     for (System& system : sample_) {
       // A shore is no sample of the surface, so the readings are judged with it as given. One of
       // its points is the last member already, and the others go first.
-      const auto is_exact = [&](std::uint32_t site) {
-        return !sites.weights().empty() && sites.weights()[site] >= exact_weight;
-      };
+      const auto is_given = [&](std::uint32_t site) { return is_exact(sites, site); };
       const std::span others = std::span(system.members).first(system.count - 1);
       given_.push_back(static_cast<std::size_t>(
-          std::stable_partition(others.begin(), others.end(), is_exact) - others.begin()));
+          std::stable_partition(others.begin(), others.end(), is_given) - others.begin()));
       distinct.insert(system.members.begin(),
                       system.members.begin() + static_cast<std::ptrdiff_t>(system.count));
       members += static_cast<double>(system.count);
@@ -150,8 +159,9 @@ class Likelihood {
   [[nodiscard]] Variogram variogram_at(const Parameters& at) const {
     Variogram variogram = plain_;
     variogram.exponent =
-        least_exponent + (greatest_exponent - least_exponent) / (1 + std::exp(-at[0]));
-    variogram.smoothing = plain_.lag * std::exp(std::clamp(at[1], -7.0, 6.0));
+        least_exponent + (smoothest_.exponent - least_exponent) / (1 + std::exp(-at[0]));
+    variogram.smoothing =
+        plain_.lag * std::min(std::exp(std::clamp(at[1], -7.0, 6.0)), smoothest_.smoothing_in_lags);
     variogram.nugget = std::exp(std::clamp(at[2], -16.0, 12.0));
     if (at[3] != 0 || at[4] != 0) {
       variogram.anisotropy = {std::exp(std::min(std::hypot(at[3], at[4]), 2.0)),
@@ -162,7 +172,7 @@ class Likelihood {
 
   /// Minus the logarithm of each patch's likelihood, where a site that is in several counts once.
   [[nodiscard]] std::vector<double> costs(const Parameters& at) const {
-    const Kernel kernel(variogram_at(at), sites_.dimensions() == 3);
+    const Kernel kernel(variogram_at(at), sites_.dimensions() == 3, 1);
     std::vector<double> found(sample_.size());
     std::vector<double> squares(sample_.size());
     parallel_for(sample_.size(), 16, threads_, [&](std::size_t first, std::size_t last) {
@@ -185,6 +195,19 @@ class Likelihood {
     return found;
   }
 
+  /// Variogram::limit, at twice the variance of the sample's roughest patch.
+  [[nodiscard]] double limit_for(const Variogram& variogram) const {
+    const Kernel kernel(variogram, sites_.dimensions() == 3, 1);
+    Solution solution;
+    double greatest = 0;
+    for (const System& system : sample_) {
+      solution.solve(sites_, system, band_, kernel);
+      greatest = std::max(greatest, solution.squares / system.degrees_of_freedom);
+    }
+    const double at_lag = kernel.at({1, 0, 0}) - kernel.on_site + kernel.nugget;
+    return std::min(std::sqrt(2 * greatest * at_lag) * sites_.unit(band_), 1e308);
+  }
+
   /// A weak pull towards a plain variogram decides where there are only a few readings.
   [[nodiscard]] double operator()(const Parameters& at) const {
     const std::vector<double> each = costs(at);
@@ -200,21 +223,25 @@ class Likelihood {
   /// How many of each system's first members are exact.
   std::vector<std::size_t> given_;
   Variogram plain_;
+  Smoothest smoothest_;
   double overlap_ = 1;
   unsigned threads_;
 };
 
 }  // namespace
 
-Variogram likeliest_variogram(const Sites& sites, std::size_t band,
-                              const std::optional<Anisotropy>& anisotropy, unsigned threads) {
+Variogram likeliest_variogram(const Sites& sites, std::size_t band, const Model& model,
+                              unsigned threads) {
+  const std::optional<Anisotropy>& anisotropy = model.anisotropy;
+  const Smoothest smoothest = smoothest_for(model);
   Variogram plain = {.anisotropy = anisotropy.value_or(Anisotropy{})};
+  plain.exponent = std::min(plain.exponent, smoothest.exponent);
   std::vector<System> sample = sample_of(sites, band);
   if (sample.empty()) return plain;
   plain.lag = in_three_digits(spacing_of(sites, sample));
   if (sites.size() < 6) return plain;
 
-  const Likelihood likelihood(sites, band, std::move(sample), plain, threads);
+  const Likelihood likelihood(sites, band, std::move(sample), plain, smoothest, threads);
   Parameters best = least_of(likelihood, {0, -1, -2}, 3, 1);
   if (!anisotropy && sites.dimensions() == 2) {
     const Parameters stretched = least_of(likelihood, best, 5, 0.3);
@@ -231,6 +258,7 @@ Variogram likeliest_variogram(const Sites& sites, std::size_t band,
   if (!anisotropy)
     found.anisotropy = {in_three_digits(found.anisotropy.ratio),
                         std::round(found.anisotropy.angle) + 0.0};
+  found.limit = in_three_digits(likelihood.limit_for(found));
   return found;
 }
 

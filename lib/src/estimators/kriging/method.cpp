@@ -19,8 +19,11 @@ class HostSolver : public Solver {
 
   void add(const Block& block, const System& system, std::size_t band, const Covered& covered,
            Blend& blend) override {
-    const Kernel& kernel = job_.kernels[band];
-    solution_.solve(job_.sites, system, band, kernel);
+    solution_.solve(job_.sites, system, band, job_.kernels[band]);
+    const auto rougher =
+        job_.kernels[band].for_rougher(solution_.squares / system.degrees_of_freedom, system.sides);
+    const Kernel& kernel = rougher ? *rougher : job_.kernels[band];
+    if (rougher) solution_.solve(job_.sites, system, band, kernel);
     solution_.damp(system, kernel);
     // The patch's own range counts too, so that a blunder elsewhere costs it no digits.
     const SourceBand& all = job_.task.sources.bands()[band];

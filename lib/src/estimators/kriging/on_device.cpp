@@ -102,7 +102,7 @@ class DeviceSolver : public Solver {
     device_.reserve(found_, parts() * launch.targets * sizeof(Result));
     device_.launch(shared_->program, "krige", {pieces.size() * shared_->group, shared_->group},
                    {pieces_, shared_->spots, shared_->weights, shared_->values[band], formula,
-                    frame(), entries_, narrow(launch.targets), found_});
+                    kernel.greatest_factor, frame(), entries_, narrow(launch.targets), found_});
     launch.entries.empty() ? blend_cells(band, blend, is_last) : blend_entries(band, blend);
     launch.pieces.clear();
     launch.entries.clear();

@@ -17,7 +17,10 @@ void CPL_STDCALL collect(CPLErr level, CPLErrorNum number, const char* text) {
   if (level == CE_Warning) messages.warnings.emplace_back(text);
   if (level < CE_Failure) return;
   if (messages.failures.empty()) messages.cause = cause;
-  messages.failures.emplace_back(text);
+  std::string& failure = messages.failures.emplace_back(text);
+  // Other programs may well read the file: each GDAL has its own choice of formats.
+  if (failure.ends_with("supported file format."))
+    failure.insert(failure.size() - 1, " by this build of idwgrid");
 }
 
 }  // namespace

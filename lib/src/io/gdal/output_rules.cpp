@@ -96,12 +96,6 @@ class InputSearch {
   std::set<std::string> seen_;
 };
 
-std::filesystem::path real_place(const std::filesystem::path& path) {
-  std::error_code unreachable;
-  return std::filesystem::weakly_canonical(std::filesystem::absolute(behind_links(path)),
-                                           unreachable);
-}
-
 }  // namespace
 
 void OutputRules::protect_points(const std::string& name) {
@@ -128,11 +122,13 @@ OutputRules OutputRules::for_files(const std::vector<std::string>& files) const 
 void OutputRules::refuse_input(const std::filesystem::path& file) const {
   std::error_code absent;
   const bool is_store = std::filesystem::exists(file / ".zgroup", absent);
+  const std::filesystem::path real = real_name(file);
   const auto is_same = [&](const std::string& input) {
-    std::filesystem::path part = std::filesystem::weakly_canonical(file_on_disk(input), absent);
+    std::filesystem::path part = real_name(file_on_disk(input));
+    if (!real.empty() && part == real) return true;
     // A Zarr store is a folder, and is replaced with all that it holds.
     for (; is_store && part.has_relative_path(); part = part.parent_path()) {
-      if (std::filesystem::equivalent(part, file, absent)) return true;
+      if (part == real || std::filesystem::equivalent(part, file, absent)) return true;
     }
     return std::filesystem::equivalent(file_on_disk(input), file, absent);
   };
@@ -145,8 +141,7 @@ Placement OutputRules::check(const std::filesystem::path& given,
                              const OutputContent& content) const {
   const std::filesystem::path target = without_slash(given);
   refuse_input(target);
-  if (const auto cause =
-          why_unwritable(std::filesystem::absolute(behind_links(target)).parent_path()))
+  if (const auto cause = why_unwritable(full_path(behind_links(target)).parent_path()))
     refuse_unwritable(target, cause);
   std::error_code absent;
   if (!std::filesystem::exists(std::filesystem::symlink_status(target, absent)))
@@ -161,6 +156,8 @@ Placement OutputRules::check(const std::filesystem::path& given,
     throw OutputError(prose(target.string(), " already exists\nChoose another name, or pass ",
                             "overwrite"_option, "."));
   }
+  // A database takes a layer even while a GIS has it open.
+  if (!first_bytes(target.string()).starts_with("SQLite format 3")) refuse_irreplaceable(target);
   const Placement placement = placement_in(target, content);
   if (const auto cause = why_unwritable(target); cause && placement != Placement::whole_file)
     refuse_unwritable(target, cause);
@@ -168,8 +165,8 @@ Placement OutputRules::check(const std::filesystem::path& given,
 }
 
 void refuse_overlap(const std::filesystem::path& one, const std::filesystem::path& other) {
-  const std::filesystem::path first = real_place(one);
-  const std::filesystem::path second = real_place(other);
+  const std::filesystem::path first = real_name(behind_links(one));
+  const std::filesystem::path second = real_name(behind_links(other));
   const auto [end, other_end] =
       std::mismatch(first.begin(), first.end(), second.begin(), second.end());
   if (first.empty() || second.empty() || (end != first.end() && other_end != second.end())) return;
@@ -194,8 +191,18 @@ std::filesystem::path behind_links(const std::filesystem::path& given) {
 
 std::filesystem::path hidden_name_beside(const std::filesystem::path& file) {
   std::random_device random;
-  return std::filesystem::absolute(without_slash(file))
+  return full_path(without_slash(file))
       .replace_filename(message(".idwgrid-", std::hex, random(), random()));
+}
+
+void refuse_irreplaceable(const std::filesystem::path& file) {
+  const std::error_code cause = why_irreplaceable(file);
+  if (!cause) return;
+  throw OutputError(message(file.string(),
+                            cause == std::errc::device_or_resource_busy
+                                ? " is open in another program\nClose it there,"
+                                : " is read-only\nAllow writing to it,",
+                            " or choose another name."));
 }
 
 void refuse_unwritable(const std::filesystem::path& target, std::error_code cause) {

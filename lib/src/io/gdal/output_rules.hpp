@@ -43,6 +43,9 @@ void refuse_overlap(const std::filesystem::path& one, const std::filesystem::pat
 /// For a temporary file or folder.
 [[nodiscard]] std::filesystem::path hidden_name_beside(const std::filesystem::path& file);
 
+/// Throws OutputError where the system would not let an existing file be moved or replaced.
+void refuse_irreplaceable(const std::filesystem::path& file);
+
 /// Throws OutputError, with the way out that suits the cause.
 [[noreturn]] void refuse_unwritable(const std::filesystem::path& target, std::error_code cause);
 

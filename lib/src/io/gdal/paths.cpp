@@ -24,7 +24,9 @@ bool is_on_disk(const std::filesystem::path& name) {
 /// DRIVER:FILE or DRIVER:FILE:LAYER, where the file may be in quotes. Other names stay as they are.
 InputPath without_driver(const std::string& name) {
   const std::size_t colon = name.find(':');
-  if (colon == std::string::npos || name.find('/') < colon || is_on_disk(name)) return {name};
+  // One letter is a drive.
+  if (colon == std::string::npos || colon < 2 || name.find('/') < colon || is_on_disk(name))
+    return {name};
   register_drivers();
   if (GDALGetDriverByName(name.substr(0, colon).c_str()) == nullptr) return {name};
   std::string rest = name.substr(colon + 1);

@@ -4,6 +4,7 @@
 #include <gdal_priv.h>
 #include <ogrsf_frmts.h>
 
+#include "geometry/plane.hpp"
 #include "idwgrid/errors.hpp"
 #include "io/gdal/messages.hpp"
 #include "io/gdal/paths.hpp"
@@ -48,21 +49,6 @@ GDALDataset* only_cube_in(const std::string& file) {
   return cubes.size() == 1 ? cubes[0]->AsClassicDataset(2, 1) : nullptr;
 }
 
-/// Lists the rasters that `dataset` only names, as a netCDF file with several variables does.
-void refuse_several_rasters(GDALDatasetH dataset, const std::string& file,
-                            const OptionName& taker) {
-  CSLConstList listed = GDALGetMetadata(dataset, "SUBDATASETS");
-  std::string names;
-  for (int number = 1;; ++number) {
-    const char* name = CSLFetchNameValue(listed, message("SUBDATASET_", number, "_NAME").c_str());
-    if (name == nullptr) break;
-    names += message("\n  ", name);
-  }
-  if (names.empty()) return;
-  throw InputError(prose(FileName{file}, " holds several rasters or variables\nGive ", taker,
-                         " one of these:", names));
-}
-
 }  // namespace
 
 Crs crs_of_raster(GDALDatasetH raster) {
@@ -88,6 +74,27 @@ std::optional<Grid> north_up_grid(GDALDatasetH raster, const std::array<double, 
   return Grid(west, north, {width, -step_down}, size);
 }
 
+std::vector<std::string> rasters_within(GDALDatasetH dataset) {
+  CSLConstList listed = dataset == nullptr ? nullptr : GDALGetMetadata(dataset, "SUBDATASETS");
+  std::vector<std::string> names;
+  while (const char* name =
+             CSLFetchNameValue(listed, message("SUBDATASET_", names.size() + 1, "_NAME").c_str()))
+    names.emplace_back(name);
+  return names;
+}
+
+Bounds raster_bounds(GDALDatasetH dataset, std::array<double, 6> transform) {
+  Bounds box = no_box;
+  for (const int column : {0, GDALGetRasterXSize(dataset)}) {
+    for (const int row : {0, GDALGetRasterYSize(dataset)}) {
+      Position corner;
+      GDALApplyGeoTransform(transform.data(), column, row, &corner.x, &corner.y);
+      box = joined(box, box_at(corner));
+    }
+  }
+  return box;
+}
+
 std::string raster_driver_of(const std::string& file) {
   register_drivers();
   const NoIndexFiles tidy;
@@ -108,7 +115,12 @@ OwnedDataset open_raster(const std::string& file, const OptionName& taker) {
     cube->SetDescription(file.c_str());
     return OwnedDataset(cube);
   }
-  if (raster) refuse_several_rasters(raster.get(), file, taker);
+  if (const auto parts = rasters_within(raster.get()); !parts.empty()) {
+    Prose text = prose(FileName{file}, " holds several rasters or variables\nGive ", taker,
+                       " one of these:");
+    for (const std::string& name : parts) text.add("\n  " + name);
+    throw InputError(text);
+  }
   throw InputError(prose(FileName{file}, " can't be read as a raster",
                          messages.failures.empty() ? "" : ": " + messages.failures[0], "\nGive ",
                          taker, " a raster. To make one from points, use ", CommandName{"grid"},

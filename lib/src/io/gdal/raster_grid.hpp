@@ -24,6 +24,12 @@ struct RasterGrid {
 [[nodiscard]] std::optional<Grid> north_up_grid(GDALDatasetH raster,
                                                 const std::array<double, 6>& transform);
 
+/// The names that open the rasters of a file with several, such as the variables of netCDF.
+[[nodiscard]] std::vector<std::string> rasters_within(GDALDatasetH dataset);
+
+/// The box around the corners of a raster with this geotransform.
+[[nodiscard]] Bounds raster_bounds(GDALDatasetH dataset, std::array<double, 6> transform);
+
 /// Such as "GTiff", from the file's first bytes. It is empty for a file that is no raster, and for
 /// a table of points that GDAL would take for one.
 [[nodiscard]] std::string raster_driver_of(const std::string& file);

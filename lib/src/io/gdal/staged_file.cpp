@@ -23,6 +23,10 @@ struct Rename {
 };
 
 void rename_all_or_none(const std::vector<Rename>& renames, const fs::path& target) {
+  for (const Rename& rename : renames) {
+    refuse_irreplaceable(rename.from);
+    refuse_irreplaceable(rename.to);
+  }
   for (std::size_t done = 0; done < renames.size(); ++done) {
     std::error_code failure;
     fs::rename(renames[done].from, renames[done].to, failure);
@@ -83,8 +87,7 @@ StagedFile::StagedFile(const fs::path& target, OutputRules rules, OutputContent 
 }
 
 StagedFile::~StagedFile() {
-  std::error_code ignored;
-  fs::remove_all(folder_, ignored);
+  remove_own_folder(folder_);
 }
 
 std::vector<fs::path> StagedFile::names() const {

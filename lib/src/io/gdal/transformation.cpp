@@ -4,6 +4,7 @@
 #include "io/gdal/transformation.hpp"
 
 #include <cpl_string.h>
+#include <gdal_alg.h>
 #include <ogr_spatialref.h>
 #include <proj.h>
 
@@ -304,6 +305,22 @@ void Transformation::refuse_grids() const {
 void Transformation::try_to_move(std::span<double> x, std::span<double> y,
                                  std::span<int> placed) const {
   apply(operation_, x, y, placed);
+}
+
+void Transformation::move_row(std::span<double> x, std::span<double> y, double error) {
+  const auto exactly = [](void* self, int /*backwards*/, int count, double* east, double* north,
+                          double* /*z*/, int* placed) {
+    const auto size = static_cast<std::size_t>(count);
+    static_cast<Transformation*>(self)->try_to_move({east, size}, {north, size}, {placed, size});
+    return 1;
+  };
+  const std::unique_ptr<void, decltype(&GDALDestroyTransformer)> way(
+      GDALCreateApproxTransformer(exactly, this, error), GDALDestroyTransformer);
+  std::vector<double> z(x.size());
+  std::vector<int> placed(x.size(), 1);
+  GDALApproxTransform(way.get(), 0, static_cast<int>(x.size()), x.data(), y.data(), z.data(),
+                      placed.data());
+  for (std::size_t i = 0; i < x.size(); ++i) x[i] = placed[i] != 0 ? x[i] : std::nan("");
 }
 
 void Transformation::refuse(Position vertex) const {

@@ -59,6 +59,10 @@ class Transformation final : public Reprojection {
   /// Moves the points that have a place in the new system, and sets `placed` to 0 for the others.
   void try_to_move(std::span<double> x, std::span<double> y, std::span<int> placed) const;
 
+  /// For the centres of a row of cells, of which only enough are moved to keep the others within
+  /// `error`. x becomes NaN for those that have no place.
+  void move_row(std::span<double> x, std::span<double> y, double error);
+
   /// On up to this many threads; 0 for all.
   void move(std::span<double> x, std::span<double> y, unsigned threads = 1) const;
 

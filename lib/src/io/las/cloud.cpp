@@ -14,8 +14,8 @@
 #include "io/las/records.hpp"
 #include "io/read/spill.hpp"
 #include "io/read/values.hpp"
-#include "io/read/where.hpp"
 #include "io/table/columns.hpp"
+#include "io/table/where.hpp"
 #include "model/checks.hpp"
 
 namespace idwgrid::las {

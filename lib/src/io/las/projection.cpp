@@ -1,6 +1,7 @@
 #include "io/las/header.hpp"
 
 #include <algorithm>
+#include <mutex>
 #include <tuple>
 #include <utility>
 
@@ -139,11 +140,13 @@ Crs crs_in(const Header& header, std::vector<std::string>& notes) {
   // file, so a result with any isn't kept.
   const auto records = std::tuple(header.wkt, header.prefers_wkt, header.geo_keys,
                                   header.geo_doubles, header.geo_text);
-  thread_local std::remove_const_t<decltype(records)> last_records;
-  thread_local Crs last;
-  if (records == last_records) return last;
+  static std::mutex mutex;
+  static std::remove_const_t<decltype(records)> last_records;
+  static Crs last;
+  if (const std::scoped_lock lock(mutex); records == last_records) return last;
   const std::size_t noted = notes.size();
   Crs crs = crs_of_records(header, notes);
+  const std::scoped_lock lock(mutex);
   if (notes.size() == noted) std::tie(last_records, last) = std::tie(records, crs);
   return crs;
 }

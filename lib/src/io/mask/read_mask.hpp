@@ -1,9 +1,6 @@
 // The mask that WriteOptions name, and what it is made from: the hull, polygons or pixels.
 #pragma once
 
-#include <gdal.h>
-
-#include <array>
 #include <optional>
 #include <string>
 #include <vector>
@@ -11,46 +8,26 @@
 #include "idwgrid/io.hpp"
 #include "io/gdal/output_rules.hpp"
 #include "io/gdal/transformation.hpp"
-#include "pipeline/mask/outline.hpp"
+#include "pipeline/mask/polygons.hpp"
+
+class OGRFeature;
 
 namespace idwgrid {
 
-/// A file's mask in the making.
-struct MaskRequest {
-  const WriteOptions& options;
-  const PointSet& points;
-  const Grid& grid;
-  WriteReport& report;
+/// The rings of some features, which masks and zones are made of.
+struct Rings : Polygons {
+  /// A drawing shows a boundary so.
+  std::vector<Ring> closed_lines;
 
-  /// The mask's `crs`, where its coordinates need converting to the grid's.
-  /// Reports where only one of the two has a CRS.
-  [[nodiscard]] std::optional<Crs> other_crs(const Crs& crs) const;
-
-  /// Between the mask's CRS and the grid's, either way.
-  [[nodiscard]] Transformation transformation(const Crs& from, const Crs& to) const;
-
-  /// From the grid's CRS, with a note on the operation.
-  [[nodiscard]] Transformation from_grid(const Crs& crs) const;
-
-  /// Throws the InputError for a mask, whose edges are `bounds`, that keeps no cell.
-  void check_overlap(const Mask& mask, const Bounds& bounds, OGRSpatialReferenceH system) const;
+  /// Arcs become short edges.
+  void add(const OGRFeature& feature);
 };
 
-/// The outer rings that polygon_mask would use, and their CRS.
+/// The outer rings of a mask's polygons, and their CRS.
 struct MaskShells {
   std::vector<std::vector<Position>> rings;
   Crs crs;
 };
-[[nodiscard]] MaskShells shells_of(GDALDatasetH dataset, const WriteOptions& options);
-
-/// Of the polygons and closed lines in a layer.
-[[nodiscard]] Mask polygon_mask(GDALDatasetH dataset, const MaskRequest& request);
-
-/// The box around the corners of a raster with this geotransform.
-[[nodiscard]] Bounds raster_bounds(GDALDatasetH dataset, std::array<double, 6> transform);
-
-/// Of the first band's pixels that are neither 0 nor nodata.
-[[nodiscard]] Mask raster_mask(GDALDatasetH dataset, const MaskRequest& request);
 
 /// Keeps the output off the mask's files.
 void protect_mask(const WriteOptions& options, OutputRules& rules);

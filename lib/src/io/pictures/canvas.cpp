@@ -49,7 +49,8 @@ void use_colour(cairo_t* context, Colour colour) {
 
 /// Chooses the font, and returns the width of `words` in it.
 double use_font(cairo_t* context, const std::string& words, double size) {
-  CAIRO(select_font_face)(context, "sans-serif", CAIRO_FONT_SLANT_NORMAL, CAIRO_FONT_WEIGHT_NORMAL);
+  // No name gives each system's usual font, which is sans-serif.
+  CAIRO(select_font_face)(context, "", CAIRO_FONT_SLANT_NORMAL, CAIRO_FONT_WEIGHT_NORMAL);
   CAIRO(set_font_size)(context, size * size_per_capital);
   // Coloured fringes suit only one kind of screen.
   cairo_font_options_t* options = CAIRO(font_options_create)();

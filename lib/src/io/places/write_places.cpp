@@ -152,8 +152,8 @@ GDALDriverH vector_driver_for(const std::filesystem::path& path) {
       return driver;
     }
   }
-  throw UsageError(path.string() + " has no extension of a format for points\n" +
-                   "End it in .csv, .gpkg, .geojson, .shp or another that GDAL writes.");
+  throw UsageError(path.string() + " has no extension of a format for points that this build " +
+                   "of idwgrid writes\nEnd it in .csv, .gpkg, .geojson or .shp, for example.");
 }
 
 std::vector<std::filesystem::path> shapefile_side_files(std::filesystem::path path) {

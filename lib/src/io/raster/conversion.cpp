@@ -7,14 +7,12 @@
 #include <array>
 #include <cerrno>
 #include <cmath>
-#include <exception>
 #include <filesystem>
 #include <fstream>
 #include <iterator>
 #include <string>
 
 #include "base/parallel.hpp"
-#include "base/progress.hpp"
 #include "io/gdal/dataset.hpp"
 #include "model/checks.hpp"
 
@@ -52,28 +50,6 @@ bool drop_recorded_folder(const std::filesystem::path& path, const std::string& 
   if (format == "ENVI") return drop_from_envi(path);
   return format != "PCIDSK" || drop_from_pcidsk(path);
 }
-
-/// What happens at each of GDAL's reports of progress.
-struct Checkpoint {
-  const Progress& progress;
-  /// GDAL's block cache would otherwise grow to a twentieth of the machine's memory. Its limit
-  /// belongs to the whole process, so it is left alone.
-  GIntBig max_cached = 0;
-  /// Carries a wish to stop across GDAL's C callback.
-  std::exception_ptr cause;
-
-  static int CPL_STDCALL go_on(double /*done*/, const char* /*text*/, void* self) {
-    auto& point = *static_cast<Checkpoint*>(self);
-    while (GDALGetCacheUsed64() > point.max_cached && GDALFlushCacheBlock() != 0) {
-    }
-    try {
-      report_progress(point.progress, 1);
-    } catch (...) {
-      point.cause = std::current_exception();
-    }
-    return point.cause ? 0 : 1;
-  }
-};
 
 /// A tile of a COG holds every band, and each thread that compresses holds two tiles.
 CPLStringList options_within(std::size_t memory, const Conversion& job, GDALDatasetH source) {
@@ -132,12 +108,12 @@ bool lies_alike(GDALDatasetH source, GDALDatasetH copy) {
 
 /// Has GDAL compute and store the band's statistics, and returns how far they are from those of its
 /// source.
-double change_of(GDALRasterBandH band, const BandStatistics& written, Checkpoint& stop) {
+double change_of(GDALRasterBandH band, const BandStatistics& written, GdalRelay& stop) {
   if (written.count == 0) return 0;
   double min = 0;
   double max = 0;
   double mean = 0;
-  if (GDALComputeRasterStatistics(band, 0, &min, &max, &mean, nullptr, Checkpoint::go_on, &stop) !=
+  if (GDALComputeRasterStatistics(band, 0, &min, &max, &mean, nullptr, GdalRelay::go_on, &stop) !=
       CE_None) {
     return HUGE_VAL;
   }
@@ -147,7 +123,7 @@ double change_of(GDALRasterBandH band, const BandStatistics& written, Checkpoint
 
 /// Takes the rows of empty cells out of an XYZ file, which has a row for each cell of `source`.
 void drop_empty_rows(GDALDatasetH source, const std::filesystem::path& path, const Conversion& job,
-                     Checkpoint& stop) {
+                     GdalRelay& stop) {
   const std::filesystem::path full = path.string() + ".full";
   std::filesystem::rename(path, full);
   std::ifstream in(full, std::ios::binary);
@@ -159,9 +135,9 @@ void drop_empty_rows(GDALDatasetH source, const std::filesystem::path& path, con
   const int columns = GDALGetRasterXSize(source);
   std::vector<GByte> has_value(static_cast<std::size_t>(columns));
   for (int row = 0; row < GDALGetRasterYSize(source); ++row) {
-    if (Checkpoint::go_on(0, nullptr, &stop) == 0) std::rethrow_exception(stop.cause);
-    if (GDALRasterIO(mask, GF_Read, 0, row, columns, 1, has_value.data(), columns, 1, GDT_Byte, 0,
-                     0) != CE_None) {
+    if (GdalRelay::go_on(0, nullptr, &stop) == 0) stop.rethrow();
+    const Window cells{0, static_cast<std::size_t>(row), has_value.size(), 1};
+    if (!transfer_window(GF_Read, mask, cells, has_value.data(), GDT_Byte)) {
       refuse_unwritable(job.name, std::make_error_code(std::errc::io_error));
     }
     for (const GByte is_kept : has_value) {
@@ -175,7 +151,7 @@ void drop_empty_rows(GDALDatasetH source, const std::filesystem::path& path, con
 }
 
 void inspect_copy(GDALDatasetH source, const std::filesystem::path& path, const Conversion& job,
-                  Checkpoint& stop, std::vector<std::string>& warnings) {
+                  GdalRelay& stop, std::vector<std::string>& warnings) {
   const GdalMessages unheard;
   const OwnedDataset copy(GDALOpen(path.string().c_str(), GA_ReadOnly));
   const Prose subject = prose(Location{job.name}, job.format.name());
@@ -247,7 +223,10 @@ void convert_raster(const std::filesystem::path& from, const std::filesystem::pa
   const RasterFormat& format = conversion.format;
   const std::size_t memory = conversion.engine.memory / 2;
   const std::size_t cached = std::min(memory, std::size_t{256} << 20U);
-  Checkpoint stop{conversion.progress, GDALGetCacheUsed64() + static_cast<GIntBig>(cached)};
+  const Progress waiting = [&](double /*done*/) {
+    return !conversion.progress || conversion.progress(1);
+  };
+  GdalRelay stop{waiting, static_cast<std::size_t>(GDALGetCacheUsed64()) + cached};
   // The cells that GDAL copies at a time, between two checkpoints.
   const CPLConfigOptionSetter swath("GDAL_SWATH_SIZE", std::to_string(cached / 4).c_str(), true);
   // The user's were checked at the start.
@@ -265,15 +244,15 @@ void convert_raster(const std::filesystem::path& from, const std::filesystem::pa
     // Compressing that file would take one thread longer than computing the overviews.
     const CPLConfigOptionSetter plain("COG_TMP_COMPRESSION", "NONE", true);
     GDALDatasetH copy = GDALCreateCopy(format.driver(), to.string().c_str(), source.get(), 0,
-                                       options.List(), Checkpoint::go_on, &stop);
+                                       options.List(), GdalRelay::go_on, &stop);
     if (copy != nullptr) GDALClose(copy);
-    if (stop.cause) std::rethrow_exception(stop.cause);
+    stop.rethrow();
     return copy != nullptr && drop_recorded_folder(to, format.name());
   });
   if (format.is_tiff()) return;
   check_not_cut_short(to, conversion.name);
   inspect_copy(source.get(), to, conversion, stop, warnings);
-  if (stop.cause) std::rethrow_exception(stop.cause);
+  stop.rethrow();
   if (format.omits_empty_cells()) drop_empty_rows(source.get(), to, conversion, stop);
   // Reading it back has stored its statistics.
   check_not_cut_short(to, conversion.name);

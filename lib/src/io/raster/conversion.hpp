@@ -7,12 +7,37 @@
 #include <string>
 #include <vector>
 
+#include "base/progress.hpp"
 #include "idwgrid/engine.hpp"
 #include "idwgrid/grid.hpp"
+#include "io/gdal/raster_values.hpp"
 #include "io/raster/format.hpp"
 #include "io/raster/write_blocks.hpp"
 
 namespace idwgrid {
+
+/// Passes on GDAL's reports of progress, and carries a wish to stop back across its C callback. It
+/// also keeps GDAL's cache within `cache_bytes`.
+struct GdalRelay {
+  const Progress& progress;
+  std::size_t cache_bytes;
+  std::exception_ptr cause = {};
+
+  static int CPL_STDCALL go_on(double done, const char* /*text*/, void* self) {
+    auto& relay = *static_cast<GdalRelay*>(self);
+    trim_block_cache(relay.cache_bytes);
+    try {
+      report_progress(relay.progress, done);
+    } catch (...) {
+      relay.cause = std::current_exception();
+    }
+    return relay.cause ? 0 : 1;
+  }
+
+  void rethrow() const {
+    if (cause) std::rethrow_exception(cause);
+  }
+};
 
 struct Conversion {
   const RasterFormat& format;

@@ -73,28 +73,6 @@ WriteOptions options_like(GDALDatasetH original, const std::string& file, const 
   return options;
 }
 
-/// Passes on GDAL's reports of progress, and carries a wish to stop back across its C callback.
-struct GdalRelay {
-  const Progress& progress;
-  std::size_t cache_bytes;
-  std::exception_ptr cause = {};
-
-  static int CPL_STDCALL go_on(double done, const char* /*text*/, void* self) {
-    auto& relay = *static_cast<GdalRelay*>(self);
-    trim_block_cache(relay.cache_bytes);
-    try {
-      report_progress(relay.progress, done);
-    } catch (...) {
-      relay.cause = std::current_exception();
-    }
-    return relay.cause ? 0 : 1;
-  }
-
-  void rethrow() const {
-    if (cause) std::rethrow_exception(cause);
-  }
-};
-
 /// GDAL doesn't say whether a copy failed in reading or in writing, so this reads every cell.
 void refuse_damaged_original(GDALDatasetH original, const std::string& file,
                              std::size_t cache_bytes) {

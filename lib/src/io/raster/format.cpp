@@ -8,6 +8,7 @@
 #include <initializer_list>
 
 #include "base/parallel.hpp"
+#include "base/system.hpp"
 #include "io/gdal/dataset.hpp"
 #include "io/gdal/messages.hpp"
 #include "io/gdal/output_rules.hpp"
@@ -47,8 +48,13 @@ GDALDriverH driver_named(const std::string& name) {
   register_drivers();
   GDALDriverH driver = GDALGetDriverByName(name.c_str());
   if (driver != nullptr && writes_rasters(driver)) return driver;
+  std::string names;
+  for (int i = 0; i < GDALGetDriverCount(); ++i) {
+    if (writes_rasters(GDALGetDriver(i)))
+      names += message(names.empty() ? "" : ", ", GDALGetDriverShortName(GDALGetDriver(i)));
+  }
   throw UsageError(message("\"", name, "\" is not a format that rasters can be written in",
-                           "\nChoose GTiff, COG, or another that \"gdalinfo --formats\" marks w."));
+                           " by this build of idwgrid\nChoose one of ", names, "."));
 }
 
 GDALDriverH driver_for_name(const std::filesystem::path& path) {
@@ -70,8 +76,10 @@ GDALDriverH driver_for_name(const std::filesystem::path& path) {
   }
   if (drivers.size() == 1) return drivers.front();
   if (drivers.empty()) {
-    throw UsageError(prose("the name \"", path.string(), "\" doesn't show a raster format",
-                           "\nEnd it in .tif, or name a format with ", "format"_option, "."));
+    throw UsageError(
+        prose("the name \"", path.string(), "\" doesn't show a raster format",
+              " that this build of idwgrid writes\nEnd it in .tif, or name a format with ",
+              "format"_option, "."));
   }
   throw UsageError(prose("several formats end in .", extension, "\nChoose one with ",
                          "format"_option, ":", names));
@@ -235,8 +243,7 @@ void check_raster_size(const std::filesystem::path& path, const Grid& grid, std:
                        (may_shrink ? best_compression : 1);
 
   std::error_code unknown;
-  const auto disk =
-      std::filesystem::space(std::filesystem::absolute(behind_links(path)).parent_path(), unknown);
+  const auto disk = std::filesystem::space(full_path(behind_links(path)).parent_path(), unknown);
   // Some network file systems give no figures.
   if (unknown || disk.capacity == 0 || bytes <= static_cast<double>(disk.available)) return;
   throw OutputError(prose(

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <iterator>
 #include <map>
 #include <memory>
 #include <set>
@@ -10,6 +11,7 @@
 
 #include "base/dates.hpp"
 #include "model/checks.hpp"
+#include "pipeline/checks/digest.hpp"
 
 namespace idwgrid {
 namespace {
@@ -71,11 +73,21 @@ void BandsBy::check_size(std::size_t points) const {
                          "where"_option, "."));
 }
 
-PointSet BandsBy::widened(const PointSet& rows, std::span<const double> key_of) const {
-  std::vector<std::vector<std::size_t>> rows_of_key(keys_.size());
-  for (std::size_t i = 0; i < key_of.size(); ++i)
-    rows_of_key[static_cast<std::size_t>(key_of[i])].push_back(i);
+std::vector<std::vector<std::uint32_t>> BandsBy::rows_of_keys(
+    std::span<const double> key_of) const {
+  std::vector<std::vector<std::uint32_t>> rows(keys_.size());
+  for (std::uint32_t i = 0; i < key_of.size(); ++i)
+    rows[static_cast<std::size_t>(key_of[i])].push_back(i);
+  return rows;
+}
 
+PointSet BandsBy::widened(const PointSet& rows, std::span<const double> key_of) const {
+  return widened(rows, key_of, bands());
+}
+
+PointSet BandsBy::widened(const PointSet& rows, std::span<const double> key_of,
+                          std::size_t count) const {
+  const auto rows_of_key = rows_of_keys(key_of);
   PointSet points;
   const bool is_weighted = !rows.weights.empty();
   const auto add_point = [&](Station& station, std::size_t row) {
@@ -103,39 +115,77 @@ PointSet BandsBy::widened(const PointSet& rows, std::span<const double> key_of) 
     }
   }
 
-  check_size(points.size());
-  for (std::size_t value = 0; value < values_.size(); ++value) {
-    for (std::size_t key = 0; key < keys_.size(); ++key) {
-      Band band{values_.size() == 1 ? keys_[key] : values_[value] + ' ' + keys_[key],
-                std::vector(points.size(), std::nan(""))};
-      for (const std::size_t i : rows_of_key[key])
-        band.values[point_of[i]] = rows.bands[value].values[i];
-      points.bands.push_back(std::move(band));
-    }
+  if (count == bands()) check_size(points.size());
+  for (std::size_t made = 0; made < count; ++made) {
+    const std::size_t index = made * (bands() - 1) / std::max<std::size_t>(count - 1, 1);
+    const std::size_t value = index / keys_.size();
+    const std::size_t key = index % keys_.size();
+    Band band{values_.size() == 1 ? keys_[key] : values_[value] + ' ' + keys_[key],
+              std::vector(points.size(), std::nan(""))};
+    for (const std::size_t i : rows_of_key[key])
+      band.values[point_of[i]] = rows.bands[value].values[i];
+    points.bands.push_back(std::move(band));
   }
   return points;
 }
 
-PointSource BandsBy::widened(const PointSource& rows) const {
-  // A batch has all the rows of its locations, and fits even where each row has one of its own.
-  const std::size_t fitting = room_for_points(bytes_for_points(rows.room, 1) / 4, bands());
-  std::vector<std::vector<PointFile::Batch>> batches(1 + rows.rows / fitting);
-  const auto batch_of = [&](Position at) {
-    return static_cast<std::uint32_t>(hash_of_group(at) % batches.size());
+PointSource BandsBy::widened(const PointSource& rows,
+                             const std::function<void(const PointSet&)>& note) const {
+  // A list has all the rows of its locations, and fits even where each row has one of its own.
+  const auto fitting = [&](std::size_t width) {
+    return room_for_points(bytes_for_points(rows.room, 1) / 4, width);
+  };
+  std::vector<std::vector<PointFile::Batch>> lists(1 + rows.rows / fitting(bands()));
+  const auto list_of = [&](Position at) {
+    return static_cast<std::uint32_t>(hash_of_group(at) % lists.size());
   };
   const auto file = std::make_shared<PointFile>(rows.output);
-  rows.for_each({},
-                [&](PointSet some) { file->deal(std::move(some), batch_of, batches, threads_); });
+  bool has_column = false;
+  rows.for_each({}, [&](PointSet some) {
+    has_column = some.bands.size() > values_.size() + 1;
+    file->deal(std::move(some), list_of, lists, threads_);
+  });
+  const auto in_batches = [&](std::size_t width) {
+    std::vector<std::vector<PointFile::Batch>> batches(1 + rows.rows / fitting(width));
+    for (std::size_t i = 0; i < lists.size(); ++i)
+      std::ranges::copy(lists[i], std::back_inserter(batches[i % batches.size()]));
+    const auto read = [file, batches](std::size_t i) { return file->read(batches[i]); };
+    return PointSource{rows.output, rows.room, batches.size(), read, rows.rows};
+  };
 
-  const auto read = [file, batches](std::size_t i) { return file->read(batches[i]); };
-  return PointSource{rows.output, rows.room, batches.size(), read, rows.rows}.mapped(
-      [self = *this](PointSet some) {
-        PointSet points = self.widened(some, some.bands.back().values);
-        some.bands.pop_back();
-        Extras extras = without_extras(some, some.bands.size() > self.values_.size(), false);
-        extras.follow(some, points);
-        return with_extras(std::move(points), extras);
-      });
+  const PointSource narrow = in_batches(values_.size() + 16);
+  std::size_t count = 0;
+  narrow.for_each({}, [&](PointSet some) {
+    const Extras extras = without_extras(some, has_column, true);
+    check(some);
+    const PointSet points = widened(some, extras.key_of, SampledSite().low.size());
+    count += points.size();
+    note(points);
+  });
+  // Entries with hardly more than a row each are ids or times.
+  if (rows.rows < 3 * keys_.size()) check_size(count);
+
+  PointSource wide = in_batches(bands()).mapped([self = *this, has_column, count](PointSet some) {
+    self.check_size(count);
+    Extras extras = without_extras(some, has_column, true);
+    PointSet points = self.widened(some, std::exchange(extras.key_of, {}));
+    extras.follow(some, points);
+    return with_extras(std::move(points), extras);
+  });
+  const auto by_band = [self = *this, narrow](const Progress& progress, const auto& visit) {
+    narrow.for_each(progress, [&](PointSet some) {
+      const auto rows_of_key = self.rows_of_keys(without_extras(some, false, true).key_of);
+      for (std::size_t key = 0; key < rows_of_key.size(); ++key) {
+        const PointSet own = rows_of(some, rows_of_key[key]);
+        for (std::size_t value = 0; value < own.bands.size(); ++value)
+          visit(band_of(own, value), value * rows_of_key.size() + key);
+      }
+    });
+  };
+  if (!has_column) wide.by_band = by_band;
+  wide.survey({});
+  wide.rows = count;
+  return wide;
 }
 
 std::size_t count_locations(const std::vector<Input>& inputs) {

@@ -25,16 +25,19 @@ std::vector<std::size_t> Extras::choose(const WantedExtras& wanted,
   return chosen;
 }
 
+void Extras::add_key(const std::string& key) {
+  const auto [place, is_new] = places.try_emplace(key, keys.size());
+  if (is_new) keys.push_back(key);
+  key_of.push_back(static_cast<double>(place->second));
+}
+
 void Extras::keep(std::span<const std::size_t> rows) {
   std::vector<double> kept_keys(key_of.empty() ? 0 : rows.size());
   for (std::size_t i = 0; i < kept_keys.size(); ++i) kept_keys[i] = key_of[rows[i]];
   key_of = std::move(kept_keys);
   for (ExtraColumn& column : columns) {
     ExtraColumn kept{column.name};
-    for (const std::size_t row : rows) {
-      kept.texts.push_back(column.texts[row]);
-      kept.numbers.push_back(column.numbers[row]);
-    }
+    for (const std::size_t row : rows) kept.add(column.texts[row], column.numbers[row]);
     column = std::move(kept);
   }
 }

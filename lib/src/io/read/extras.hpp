@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <span>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "idwgrid/points.hpp"
@@ -24,6 +25,11 @@ struct ExtraColumn {
   /// For each point: as it is written, and as a number, or NaN where it is none.
   std::vector<std::string> texts;
   std::vector<double> numbers;
+
+  void add(std::string text, double number) {
+    texts.push_back(std::move(text));
+    numbers.push_back(number);
+  }
 };
 
 struct Extras {
@@ -34,12 +40,17 @@ struct Extras {
   std::vector<double> key_of;
   /// The names of the value columns, once the entries have become bands and taken their place.
   std::vector<std::string> keyed_values;
+  /// The place of each of the keys, for add_key.
+  std::unordered_map<std::string, std::size_t> places = {};
 
   /// The places of those among the file's columns, where a reader has it choose them.
   [[nodiscard]] std::vector<std::size_t> choose(const WantedExtras& wanted,
                                                 const std::vector<std::string>& names,
                                                 const std::vector<std::size_t>& used,
                                                 const std::string& file);
+
+  /// Gives the next point this entry, which joins the keys where it is new.
+  void add_key(const std::string& key);
 
   void keep(std::span<const std::size_t> rows);
   /// Where the points that were `read` have become `merged`: each takes the first row at its

@@ -97,12 +97,10 @@ std::vector<Prose> join_warnings(const std::vector<Input>& inputs,
                                  const std::vector<std::string>& files) {
   std::vector<Prose> all;
   for (std::size_t i = 0; i < inputs.size(); ++i) {
-    const auto add = [&](const Prose& warning) {
+    for (const Prose& warning : inputs[i].warnings) {
       const bool is_placed = inputs.size() == 1 || warning.parts[0].starts_with(files[i]);
       all.push_back(is_placed ? warning : prose(Location{files[i]}, warning));
-    };
-    for (const std::string& plain : inputs[i].report.warnings) add(prose(plain));
-    std::ranges::for_each(inputs[i].warnings, add);
+    }
   }
   return all;
 }

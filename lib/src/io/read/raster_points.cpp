@@ -18,7 +18,7 @@
 #include "io/gdal/raster_values.hpp"
 #include "io/read/signatures.hpp"
 #include "io/read/spill.hpp"
-#include "io/read/where.hpp"
+#include "io/table/where.hpp"
 #include "model/checks.hpp"
 
 namespace idwgrid {
@@ -37,13 +37,10 @@ bool has_position(GDALDatasetH raster) {
 /// The grids in a file that has several, by their own names, with the names that open them.
 std::map<std::string, std::string> grids_within(GDALDatasetH dataset) {
   std::map<std::string, std::string> grids;
-  const CPLStringList listed(CSLDuplicate(GDALGetMetadata(dataset, "SUBDATASETS")));
-  for (int number = 1;; ++number) {
-    const std::string name =
-        listed.FetchNameValueDef(message("SUBDATASET_", number, "_NAME").c_str(), "");
-    if (name.empty()) return grids;
+  for (const std::string& name : rasters_within(dataset)) {
     if (has_position(open_as_raster(name).get())) grids[name.substr(name.rfind(':') + 1)] = name;
   }
+  return grids;
 }
 
 OwnedDataset chosen_grid(const std::string& file, const std::string& layer) {

@@ -88,7 +88,8 @@ void refuse_document(const std::string& file, std::string_view head) {
   }
   // No encoding of text has so many zeros in a row, though they may pad a file's end.
   if (head.find_first_not_of('\0', head.find(std::string(8, '\0'))) != std::string_view::npos) {
-    refuse_kind(file, "binary data of an unknown format", prose(export_it));
+    refuse_kind(file, "binary data of no format that this build of idwgrid reads",
+                prose(export_it));
   }
 }
 

@@ -7,7 +7,7 @@
 #include "base/find_columns.hpp"
 #include "idwgrid/errors.hpp"
 #include "io/gdal/messages.hpp"
-#include "io/read/where.hpp"
+#include "io/table/where.hpp"
 
 namespace idwgrid {
 namespace {

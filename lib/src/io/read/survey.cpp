@@ -14,7 +14,8 @@
 #include "io/read/heights.hpp"
 #include "io/read/join.hpp"
 #include "io/read/values.hpp"
-#include "io/table/reader.hpp"
+#include "io/table/blocks.hpp"
+#include "io/table/dialect.hpp"
 #include "model/checks.hpp"
 #include "model/lines.hpp"
 #include "model/longitudes.hpp"
@@ -185,7 +186,6 @@ void widen(Survey& survey, const BandsBy& bands_by, const std::vector<Input>& in
       key_of.insert(key_of.end(), input.extras.key_of.begin(), input.extras.key_of.end());
   }
   survey.points = bands_by.widened(survey.points, key_of);
-  if (survey.spilled) survey.spilled = bands_by.widened(*survey.spilled);
   survey.extras.keyed_values = bands_by.values();
 }
 
@@ -199,15 +199,26 @@ void merge_repeats(Survey& survey, const ReadOptions& options) {
 /// The one pass that surveys the points also checks them, and takes their outline and their digest.
 Digest survey_on_disk(Survey& survey, const std::optional<BandsBy>& bands_by) {
   PointSource& source = *survey.spilled;
-  const auto read = source.batch;
   Digest digest;
-  std::size_t count = 0;
-  source = source.mapped([&](PointSet points) {
-    if (bands_by) bands_by->check_size(count += points.size());
+  const auto note = [&](const PointSet& points) {
     survey.outline = outline_of(points, std::move(survey.outline));
+    digest.merge(Digest::of(points));
+  };
+  if (bands_by) {
+    source = bands_by->widened(source, note);
+    // The checks of joined points ask only for each band's range.
+    digest.bands.clear();
+    for (const PointSummary& band : std::span(source.summaries).first(bands_by->bands())) {
+      ColumnEnds& ends = digest.bands.emplace_back();
+      if (band.count > 0) ends = {{{.value = band.lowest}}, {{.value = band.highest}}};
+    }
+    return digest;
+  }
+  const auto read = source.batch;
+  source = source.mapped([&](PointSet points) {
     const Extras extras = without_extras(points, !survey.extras.columns.empty(), false);
     check(points);
-    digest.merge(Digest::of(points));
+    note(points);
     return with_extras(std::move(points), extras);
   });
   source.survey({});
@@ -256,14 +267,14 @@ Survey survey_of(const FileNames& given, const std::vector<InputFormat>& formats
   std::vector<Input> inputs;
   std::vector<Digest> digests;
   std::vector<std::size_t> places;
-  std::vector<EmptyTable> empty;
+  std::vector<text::EmptyTable> empty;
   Spill unused(0, {}, {});
   Spill& spill = request.limits.spill != nullptr ? *request.limits.spill : unused;
   spill.start(given.size(), options, !request.wanted.columns.empty());
   for (std::size_t i = 0; i < given.size(); ++i) {
     try {
       inputs.push_back(read(i, request.wanted, request.limits));
-    } catch (const EmptyTable& table) {
+    } catch (const text::EmptyTable& table) {
       empty.push_back(table);
       continue;
     }
@@ -318,7 +329,7 @@ Survey survey_of(const FileNames& given, const std::vector<InputFormat>& formats
   if (!options.band_by.empty()) bands_by.emplace(inputs, options, spill);
   if (spill.is_used() || (bands_by && spill.wants(count_locations(inputs), bands_by->bands())))
     survey.spilled = spill.release(inputs);
-  for (const EmptyTable& table : empty) {
+  for (const text::EmptyTable& table : empty) {
     survey.warnings.push_back(prose(Prose::of(table), "\nThat input is left out."));
     survey.report.skipped += table.skipped;
   }

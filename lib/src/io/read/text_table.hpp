@@ -8,7 +8,7 @@
 #include "idwgrid/io.hpp"
 #include "io/gdal/place_table.hpp"
 #include "io/read/input.hpp"
-#include "io/table/reader.hpp"
+#include "io/table/blocks.hpp"
 
 namespace idwgrid::text {
 

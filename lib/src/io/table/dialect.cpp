@@ -11,7 +11,6 @@
 
 #include "base/numbers.hpp"
 #include "io/table/blocks.hpp"
-#include "io/table/reader.hpp"
 
 namespace idwgrid::text {
 namespace {

@@ -13,6 +13,15 @@
 
 namespace idwgrid::text {
 
+/// A table that was understood and yields no point, so that other inputs may do without it.
+struct EmptyTable : InputError {
+  EmptyTable(const std::string& file, const Prose& why, std::size_t rows = 0)
+      : InputError(prose(Location{file}, "there are no usable points: ", why)), skipped(rows) {}
+
+  /// As in ReadReport.
+  std::size_t skipped;
+};
+
 struct Dialect {
   Syntax syntax;
   /// The first records of the table, without the empty ones.

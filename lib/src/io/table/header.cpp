@@ -12,7 +12,6 @@
 #include "base/numbers.hpp"
 #include "io/table/angles.hpp"
 #include "io/table/columns.hpp"
-#include "io/table/reader.hpp"
 
 namespace idwgrid::text {
 namespace {

@@ -9,8 +9,8 @@
 
 #include "base/message.hpp"
 #include "io/table/layout.hpp"
-#include "io/table/reader.hpp"
 #include "io/table/records.hpp"
+#include "io/table/where.hpp"
 
 namespace idwgrid::text {
 

@@ -1,12 +1,30 @@
-#include "io/vector/fields.hpp"
-
+// Which of a layer's fields, or its geometry, give the coordinates and the values.
 #include <algorithm>
+#include <cmath>
 #include <span>
 
-#include "io/table/columns.hpp"
+#include "io/vector/features.hpp"
 
 namespace idwgrid::ogr {
 namespace {
+
+enum class GeometryZ { none, all_zero, some };
+
+GeometryZ heights_in(Features& layer) {
+  GeometryZ heights = GeometryZ::none;
+  const PartVisitor look = [&](std::span<const Vertex> part) {
+    for (const Vertex& vertex : part) {
+      if (std::isnan(vertex[2])) continue;
+      heights = std::max(heights, vertex[2] == 0 ? GeometryZ::all_zero : GeometryZ::some);
+    }
+  };
+  if (!layer.may_have_z) return heights;
+  layer.for_each([&] {
+    layer.visit_parts(look, false);
+    return heights != GeometryZ::some;
+  });
+  return heights;
+}
 
 std::vector<text::Column> as_table(std::span<const WhereColumn> fields) {
   std::vector<text::Column> columns;
@@ -35,11 +53,11 @@ std::optional<std::size_t> obvious_value(std::span<const WhereColumn> fields,
 
 }  // namespace
 
-Schema choose_fields(const LayerFacts& layer, const ReadOptions& options, ReadReport& report) {
+Schema choose_fields(Features& layer, const ReadOptions& options, ReadReport& report) {
   const std::string& file = layer.file;
   Schema schema{.columns = layer.fields};
   schema.z = schema.columns.size();
-  const GeometryZ heights = layer.z;
+  const GeometryZ heights = heights_in(layer);
   if (heights != GeometryZ::none) {
     const bool is_taken = std::ranges::any_of(
         schema.columns, [](const WhereColumn& field) { return lower_case(field.name) == "z"; });
@@ -54,13 +72,18 @@ Schema choose_fields(const LayerFacts& layer, const ReadOptions& options, ReadRe
     report.weight = names[*schema.weight];
   }
   const auto check_default = [&](std::size_t field) {
-    text::check_default_value(names[field], field, layer.first_numbers(field), false, file);
+    std::vector<double> first;
+    layer.for_each([&] {
+      if (!std::isnan(layer.number(field))) first.push_back(layer.number(field));
+      return first.size() < 500;
+    });
+    text::check_default_value(names[field], field, first, false, file);
   };
   // Many writers give flat points a z of 0, which is then no measurement.
   const std::span<const WhereColumn> likely(schema.columns.data(),
                                             schema.z + (heights == GeometryZ::some ? 1 : 0));
 
-  if (layer.has_coordinate_fields) {
+  if (layer.has_coordinate_fields(options)) {
     const std::vector<std::size_t> chosen =
         text::choose_columns(as_table(likely), options, file).used;
     schema.coordinates = {chosen[0], chosen[1]};

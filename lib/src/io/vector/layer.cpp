@@ -199,8 +199,7 @@ std::optional<std::array<double, 2>> lost_heights(OGRFeatureH feature) {
   return std::array{std::ranges::min(heights), std::ranges::max(heights)};
 }
 
-void for_each_part(OGRGeometryH geometry,
-                   const std::function<void(std::span<const Vertex>)>& visit) {
+void for_each_part(OGRGeometryH geometry, const PartVisitor& visit) {
   if (geometry == nullptr || OGR_G_IsEmpty(geometry) != 0) return;
   if (const int parts = OGR_G_GetGeometryCount(geometry); parts > 0) {
     for (int i = 0; i < parts; ++i) for_each_part(OGR_G_GetGeometryRef(geometry, i), visit);

@@ -16,7 +16,7 @@
 #include "base/message.hpp"
 #include "io/gdal/crs.hpp"
 #include "io/gdal/dataset.hpp"
-#include "io/gdal/messages.hpp"
+#include "io/vector/features.hpp"
 
 namespace idwgrid::ogr {
 
@@ -50,7 +50,6 @@ class Layer {
   [[nodiscard]] const std::string& driver() const { return driver_; }
   [[nodiscard]] bool is_sheet() const;
   [[nodiscard]] bool is_one_of_several() const;
-  [[nodiscard]] bool has_geometry() const { return OGR_L_GetGeomType(layer_) != wkbNone; }
   [[nodiscard]] Crs crs() const;
   [[nodiscard]] const std::vector<std::string>& warnings() const { return messages_.warnings; }
 
@@ -74,11 +73,7 @@ class Layer {
 /// does with splines. Layer gives the line its height where the two are the same.
 [[nodiscard]] std::optional<std::array<double, 2>> lost_heights(OGRFeatureH feature);
 
-/// x, y and z, which is NaN in a flat geometry.
-using Vertex = std::array<double, 3>;
-
 /// Visits each point, line and ring in `geometry`, which may be null.
-void for_each_part(OGRGeometryH geometry,
-                   const std::function<void(std::span<const Vertex>)>& visit);
+void for_each_part(OGRGeometryH geometry, const PartVisitor& visit);
 
 }  // namespace idwgrid::ogr

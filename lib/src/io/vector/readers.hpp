@@ -23,6 +23,8 @@ namespace idwgrid::ogr {
 /// The same from the caller's layer, whose geometries may have their northing first.
 [[nodiscard]] Input read_features(const Layer& layer, const ReadOptions& options);
 
+[[nodiscard]] PlaceTable places_in_layer(const std::string& file, const ReadOptions& options);
+
 /// Stations or scattered points by the CF conventions, with a band for each time.
 [[nodiscard]] bool is_netcdf(const std::string& path, std::string_view head);
 [[nodiscard]] Input read_stations(const std::string& file, const ReadOptions& options,

@@ -159,9 +159,7 @@ class Measuring {
                              "\nConvert one to the other's datum, as with gdalwarp -t_srs."));
     }
     if (own.known() && other.known() && !same_on_the_map(own, other)) {
-      // This refuses datums between which no shift is known.
-      const Transformation way(other, own, file, prose("Or warp it to the raster's CRS."),
-                               raster.site());
+      to_base_.emplace(own, other, file, prose("Or warp it to the raster's CRS."), raster.site());
       job_.note(prose(file, ": reprojected from ", other.name, ", and sampled bilinearly"));
     } else if (base.transform() != raster.transform()) {
       job_.note(prose(file, ": on other cells, and sampled bilinearly"));
@@ -216,7 +214,7 @@ class Measuring {
       job_.raster.read(band, strip, values_);
       zone.cover(strip, shares_);
       if (base_) {
-        base_->read_on(job_.raster, has_paired_bands() ? band : 0, strip, floor_);
+        base_->read_on(job_.raster, to_base_, has_paired_bands() ? band : 0, strip, floor_);
       } else {
         floor_.assign(strip.cells(), level_);
       }
@@ -293,6 +291,7 @@ class Measuring {
   double level_ = 0;
   bool is_edge_ = false;
   std::optional<ValueRaster> base_;
+  std::optional<Transformation> to_base_;
   /// For the cells of one strip.
   std::vector<double> values_;
   std::vector<double> shares_;

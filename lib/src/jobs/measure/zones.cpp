@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "base/progress.hpp"
+#include "io/mask/read_mask.hpp"
 #include "io/vector/layer.hpp"
 #include "pipeline/checks/targets.hpp"
 #include "pipeline/mask/outline.hpp"
@@ -45,25 +46,6 @@ void add_to_row(std::span<double> row, double left, double right, double height)
     x = next;
   }
 }
-
-/// The rings of one feature, each with whether it is a hole.
-struct FeatureRings : OGRDefaultConstGeometryVisitor {
-  using OGRDefaultConstGeometryVisitor::visit;
-  /// A drawing shows a boundary as a closed line.
-  void visit(const OGRLineString* line) override {
-    if (line->getNumPoints() > 3 && line->get_IsClosed() != 0) add(*line, false);
-  }
-  void visit(const OGRPolygon* polygon) override {
-    for (const OGRLinearRing* ring : *polygon) add(*ring, ring != polygon->getExteriorRing());
-  }
-  void add(const OGRLineString& line, bool is_hole) {
-    Ring ring;
-    for (const OGRPoint& point : line) ring.push_back({point.getX(), point.getY()});
-    if (ring.size() > 2) rings.emplace_back(std::move(ring), is_hole);
-  }
-
-  std::vector<std::pair<Ring, bool>> rings;
-};
 
 /// -1 where the zones are to be numbered.
 int naming_field(const ogr::Layer& layer, const std::string& wanted) {
@@ -268,16 +250,21 @@ std::vector<Zone> zones_of(const RasterJob& job) {
   Bounds all = no_box;
   layer.for_each_feature([&](OGRFeatureH feature) {
     ++count;
-    FeatureRings found;
-    if (const OGRGeometry* geometry = OGRFeature::FromHandle(feature)->GetGeometryRef())
-      OGRGeometryUniquePtr(geometry->getLinearGeometry(0.25))->accept(&found);
-    if (found.rings.empty()) return true;
+    Rings found;
+    found.add(*OGRFeature::FromHandle(feature));
+    std::vector<std::pair<const Ring&, bool>> rings;
+    for (const std::vector<Ring>* kind : {&found.shells, &found.closed_lines, &found.holes}) {
+      for (const Ring& ring : *kind) {
+        if (ring.size() > 2) rings.emplace_back(ring, kind == &found.holes);
+      }
+    }
+    if (rings.empty()) return true;
     Zone& zone = zones.emplace_back(Zone{field < 0 ? "" : ogr::text_of(feature, field)});
     // A shapefile would pad it with zeros.
     if (!zone.name.empty() && OGR_Fld_GetType(OGR_F_GetFieldDefnRef(feature, field)) == OFTReal)
       zone.name = message(OGR_F_GetFieldAsDouble(feature, field));
     if (zone.name.empty()) zone.name = std::to_string(count);
-    for (const auto& [ring, is_hole] : found.rings) {
+    for (const auto& [ring, is_hole] : rings) {
       if (!std::ranges::all_of(ring, [](Position at) { return std::hypot(at.x, at.y) < 1e15; })) {
         throw InputError(prose(FileName{file}, " has a vertex that is not a usable number in zone ",
                                shown(zone.name), "\nRepair the polygon."));

@@ -97,8 +97,8 @@ std::vector<OptionRow> input_rows() {
     twinned({"y", "COL", "northing", "northing or latitude (default: found by name)",
      field(&Read::y, text)}),
     repeated({"value", "COL", "depth",
-     "what to interpolate; for more bands repeat it, or give a range (4..368) or a glob "
-     "('rain_*')", each(&Read::values, text)}),
+     "the column to interpolate; for more bands repeat it, or give a range (jan..dec) or a "
+     "pattern (rain_*)", each(&Read::values, text)}),
     {"weight", "COL", "quality", "a factor in each point's weight, from 0 up (default: 1)",
      field(&Read::weight, text)},
     {"band-by", "COL", "date", "a band for each entry of this column, such as each date",
@@ -119,9 +119,10 @@ std::vector<OptionRow> input_rows() {
      field(&Read::below_limit, one_of(BelowLimit::half, {"half", "zero", "limit", "missing"}))},
     {"value-range", "MIN,MAX", "0,100", "leave out values beyond these",
      field(&Read::value_range, value_range)},
-    {"value-scale", "S", "0.3048", "then multiply the values by S",
+    {"value-scale", "S", "0.3048", "multiply the values by S",
      field(&Read::value_scale, factor)},
-    {"value-offset", "O", "10", "then add O to them", field(&Read::value_offset, finite)},
+    {"value-offset", "O", "10", "add O to the values, after any scale",
+     field(&Read::value_offset, finite)},
     {"skip-bad-rows", "", "", "skip and count rows that can't be read",
      field(&Read::skip_bad_rows, on)},
     twinned({"crs", "CRS", "EPSG:28992", "what the coordinates are in, such as EPSG:28992",

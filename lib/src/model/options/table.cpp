@@ -218,8 +218,8 @@ std::vector<OptionRow> folds_rows() {
      .help = "leave out together the points with the same entry in this column, or of one feature",
      .field = field(&Settings::folds_by, name), .excludes = {"against"}},
     {.name = "leave-out", .value = "tracks|locations|points", .example = "points",
-     .help = "what goes with a point: its location, line and track (default), only the first two, "
-             "or nothing, which is plain leave-one-out",
+     .help = "what is left out together: whole tracks (default), only repeated locations and "
+             "contours, or single points",
      .field = field(&Folds::leave_out, one_of(LeaveOut::tracks, {"tracks", "locations", "points"})),
      .excludes = {"folds-by"}},
     {.name = "seed", .value = "N", .example = "7", .help = "which random groups (default: 1)",
@@ -229,9 +229,9 @@ std::vector<OptionRow> folds_rows() {
 
 std::vector<OptionRow> places_rows() {
   return {
-    {"at", "FILE", "wells.csv", "a text table, a vector file of points, LAS or LAZ",
+    {"at", "FILE", "wells.csv", "the places: a text table, a vector file of points, LAS or LAZ",
      field(&Settings::at, text), {Job::predict}},
-    {"against", "FILE", "checks.csv", "predict these points, rather than the inputs' own",
+    {"against", "FILE", "checks.csv", "score the model or the raster at these check points",
      field(&Settings::against, name), {Job::validate}},
     {.name = "group-by", .value = "COL", .example = "cover",
      .help = "where the input is a raster, also score each entry of this column of the check points",
@@ -242,31 +242,32 @@ std::vector<OptionRow> places_rows() {
 std::vector<OptionRow> model_rows() {
   return {
     listed({"fit", "mean|plane|kriging|tin", "plane",
-     "the neighbours' weighted mean (default), a plane through them, kriging, which is the "
-     "truest and needs no settings, or planes over triangles",
+     "the kind of surface; mean is textbook IDW, and kriging is the truest for most data "
+     "(default: mean, but kriging for lidar ground and contours)",
      field(&Model::fit, choice<Fit>)}),
     {.name = "variogram", .value = "TEXT", .example = "exponent=1.5,smoothing=2,nugget=0.1,lag=10",
-     .help = "for kriging and errors, as a summary prints it (default: fitted for each band)",
+     .help = "the variogram for kriging and errors, as a summary prints it (default: fitted for each band)",
      .field = field(&Model::variograms, variograms)},
     listed({"power", "P|auto|pooled", "3",
-     "from 0 up (default: 2); auto takes each band's least cross-validated RMSE, and pooled "
-     "one power for all the bands",
+     "how quickly weight falls with distance (default: 2); auto finds the best power for each "
+     "band, and pooled one for all the bands",
      {read_power, power_in, true}}),
-    listed({"neighbors", "K|all", "6", "use only the K nearest points (default: all; 16 for the plane)",
+    listed({"neighbors", "K|all", "6", "use only the K nearest points (default: all; 12 for lidar; 16 for the plane)",
      field(&Model::neighbors, neighbor_limit)}),
-    listed({"smoothing", "S", "5", "a length (default: 0)", field(&Model::smoothing, length)}),
+    listed({"smoothing", "S", "5", "a length that rounds off the surface at the points (default: 0)",
+     field(&Model::smoothing, length)}),
     listed({"radius", "R", "30",
      "use only the points within this distance, such as 400, 500m or 5km",
      field(&Model::radius, radius)}),
     {"ellipse", "R1,R2,ANGLE", "40,20,30",
-     "or within this ellipse; R1 lies ANGLE degrees counter-clockwise from east",
+     "use only the points within this ellipse; R1 lies ANGLE degrees counter-clockwise from east",
      field(&Model::ellipse, ellipse)},
     {"min-points", "N", "3", "a cell with fewer points has no value (default: 1)",
      field(&Model::min_points, count_from(1))},
     {"sectors", "N", "4", "take the nearest points from each of 2 to 64 sectors",
      field(&Model::sectors, count_from(2))},
     {.name = "per-sector", .value = "K", .example = "2",
-     .help = "how many from each (default: an equal share of --neighbors)",
+     .help = "how many points to take from each sector (default: an equal share of --neighbors)",
      .field = field(&Model::per_sector, count_from(1)), .needs = "sectors"},
     {"max-gap", "D", "10", "a cell farther than this from every point has no value",
      field(&Model::max_gap, length)},
@@ -313,11 +314,11 @@ std::vector<OptionRow> model_rows() {
      .help = "the change in value for one unit of the covariate (default: fitted for each band)",
      .field = field(&Stages::gradients, one_gradient), .needs = "covariate"},
     {"distance", "planar|sphere", "sphere",
-     "how to measure (default: on the sphere for longitude and latitude)",
+     "how to measure distances (default: on the sphere for longitude and latitude)",
      field(&Model::distance, one_of(Distance::planar, {"planar", "sphere"}))},
     {"stats", "NAME,...", "count,nearest",
-     "add bands: the standard error, or about the points used: count, nearest, mean-distance, "
-     "min, max, stddev",
+     "add bands: error is each value's standard error, and count, nearest, mean-distance, min, "
+     "max and stddev describe the points used",
      field(&Model::statistics, statistics), {Job::grid, Job::predict}},
     {"exceed", "T", "50", "add a band with the probability that the value is above T",
      field(&Stages::exceed, finite), {Job::grid, Job::predict}},
@@ -334,7 +335,7 @@ std::vector<OptionRow> engine_rows() {
      field(&Engine::device, text)},
     {"threads", "N", "1", "the most CPU threads to use (default: all)",
      field(&Engine::threads, thread_limit)},
-    {"memory", "SIZE", "512M", "for points and for working, such as 512M (default: 1G); more points are done in tiles",
+    {"memory", "SIZE", "512M", "the memory to work in, such as 512M (default: 1G); more points are done in tiles",
      field(&Engine::memory, bytes)},
   };
 }

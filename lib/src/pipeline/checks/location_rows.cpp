@@ -49,7 +49,11 @@ bool look_like_degrees(const Digest& digest) {
   const Bounds box = digest.bounds();
   const double span = longer_side(box);
   if (span == 0 || !(fits_globe(box) || fits_globe(transposed(box)))) return false;
-  // Few maps count longitudes beyond 180, so such a number is no sign of them.
+  // A fifth decimal is a metre of a degree, and finer than any survey measures a length. With it,
+  // lying wholly in the western hemisphere is enough, whichever way its longitudes are counted.
+  if (fits_globe(box) && (box.west > 180 || box.east < -30) && have_more_decimals(digest.sample, 4))
+    return true;
+  // Otherwise a number beyond 180 is no sign of longitudes, since few maps count them so.
   const auto from_zero = [](double low, double high) {
     return high > 180 ? 0 : std::max({low, -high, 0.0});
   };

@@ -39,13 +39,8 @@ CellBits empty_cells(const Filling& filling, std::size_t band, const Progress& p
 
 Filling::Filling(RasterToFill raster, std::size_t memory)
     : raster_(std::move(raster)), batch_(memory / 512) {
-  const auto [columns, rows] = raster_.size;
-  for (std::size_t row = 0; row < rows; row += fill_tile_side) {
-    for (std::size_t column = 0; column < columns; column += fill_tile_side) {
-      tiles_.push_back({column, row, std::min(fill_tile_side, columns - column),
-                        std::min(fill_tile_side, rows - row)});
-    }
-  }
+  for_each_piece({0, 0, raster_.size.columns, raster_.size.rows}, {fill_tile_side, fill_tile_side},
+                 [&](const Window& tile) { tiles_.push_back(tile); });
 }
 
 void Filling::prepare(Pipeline& surface, const Progress& progress) const {

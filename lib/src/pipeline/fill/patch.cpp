@@ -13,6 +13,7 @@
 #include <utility>
 #include <vector>
 
+#include "pipeline/bilinear.hpp"
 #include "pipeline/fill/filling.hpp"
 #include "pipeline/mask/outline.hpp"
 
@@ -76,25 +77,6 @@ struct PatchHull {
   double perimeter = 0;
 };
 
-/// Between the four cells around `at`, which is among the centres. Empty cells take no part.
-double between_cells(const RasterToFill& raster, std::size_t band, Position at) {
-  const auto column = static_cast<std::size_t>(at.x);
-  const auto row = static_cast<std::size_t>(at.y);
-  const Window window{column, row, std::min<std::size_t>(2, raster.size.columns - column),
-                      std::min<std::size_t>(2, raster.size.rows - row)};
-  const std::vector<double> cells = raster.read(band, window);
-  double sum = 0;
-  double weight_sum = 0;
-  for (std::size_t i = 0; i < cells.size(); ++i) {
-    if (std::isnan(cells[i])) continue;
-    const Position away = offset_between(at, cell_in(window, i));
-    const double weight = (1 - std::abs(away.x)) * (1 - std::abs(away.y));
-    sum += weight * cells[i];
-    weight_sum += weight;
-  }
-  return weight_sum > 0 ? sum / weight_sum : std::nan("");
-}
-
 /// The raster less the points' surface, at each half cell of the hull that lies on the raster. It
 /// is NaN where either has no value.
 PointSet steps_along(const PatchHull& hull, const Pipeline& surface, const RasterToFill& raster,
@@ -121,10 +103,13 @@ PointSet steps_along(const PatchHull& hull, const Pipeline& surface, const Raste
   Plan plan;
   const std::vector<double> values = surface.at({x, y}, {}, plan, progress);
   for (std::size_t band = 0; band < raster.band_names.size(); ++band) {
+    const auto read = [&](const Window& window, std::span<double> cells) {
+      std::ranges::copy(raster.read(band, window), cells.begin());
+    };
     std::vector<double>& own = steps.bands.emplace_back().values;
-    for (std::size_t i = 0; i < x.size(); ++i)
-      own.push_back(between_cells(raster, band, {steps.x[i], steps.y[i]}) -
-                    values[band * x.size() + i]);
+    own.resize(x.size());
+    sample_bilinear({raster.size, {-0.5, 1, 0, -0.5, 0, 1}, false, read}, steps.x, steps.y, own);
+    for (std::size_t i = 0; i < x.size(); ++i) own[i] -= values[band * x.size() + i];
   }
   return steps;
 }

@@ -14,7 +14,8 @@ template <typename Cell>
 void read_masked(const CellSource& source, const Mask& mask, const Window& window,
                  std::span<Cell> cells, const Progress& progress) {
   const std::size_t bands = source.band_names.size();
-  const std::vector<Window> parts = parts_to_compute(mask, window);
+  const std::vector<Window> parts =
+      wanted_parts(window, [&](const Window& tile) { return mask.keeps_any(tile); });
   std::vector<Cell> computed;
   for (std::size_t i = 0; i < parts.size(); ++i) {
     const Window& part = parts[i];
@@ -73,22 +74,6 @@ void Mask::locate(std::span<std::size_t> ranks) const {
       before = after;
     }
   }
-}
-
-std::vector<Window> parts_to_compute(const Mask& mask, const Window& window) {
-  std::vector<Window> parts;
-  bool all = true;
-  for_each_piece(window, {quick_side, quick_side}, [&](const Window& tile) {
-    if (!mask.keeps_any(tile)) {
-      all = false;
-    } else if (!parts.empty() && parts.back().row == tile.row &&
-               parts.back().column + parts.back().columns == tile.column) {
-      parts.back().columns += tile.columns;
-    } else {
-      parts.push_back(tile);
-    }
-  });
-  return all ? std::vector{window} : parts;
 }
 
 CellSource masked(const CellSource& source, const Mask& mask) {

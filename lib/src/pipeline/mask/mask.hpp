@@ -56,11 +56,8 @@ class Mask {
   std::size_t cells_ = 0;
 };
 
-/// The tiles of `window` that have a kept cell, joined along their rows; or the window itself where
-/// all of them have one.
-[[nodiscard]] std::vector<Window> parts_to_compute(const Mask& mask, const Window& window);
-
-/// `source` with NaN outside `mask`, which must outlive it. Only those parts are computed.
+/// `source` with NaN outside `mask`, which must outlive it. Only the tiles that have a kept cell
+/// are computed.
 [[nodiscard]] CellSource masked(const CellSource& source, const Mask& mask);
 
 }  // namespace idwgrid

@@ -1,6 +1,4 @@
 // Interpolates each direction as the two parts of a unit vector.
-#include "pipeline/stages/bearing.hpp"
-
 #include <algorithm>
 #include <cmath>
 #include <numbers>
@@ -56,6 +54,15 @@ class BearingStage : public Stage {
 };
 
 }  // namespace
+
+double bearing_of(Position mean, double error) {
+  // Well above what the default tolerance leaves of directions that cancel exactly.
+  constexpr double shortest = 1e-4;
+  if (!(std::hypot(mean.x, mean.y) > shortest)) return std::nan("");
+  if (mean.y <= 0 && -mean.y <= error * mean.x) return 0;
+  const double degrees = std::atan2(mean.y, mean.x) * (180 / std::numbers::pi);
+  return degrees < 0 ? degrees + 360 : degrees;
+}
 
 std::unique_ptr<Stage> bearing_stage(const StageInputs& job) {
   if (job.stages.transform != Transform::bearing) return nullptr;

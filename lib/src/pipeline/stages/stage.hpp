@@ -95,6 +95,10 @@ MakeStage thin_stage, keep_stage, flatten_stage, log_stage, bearing_stage, rain_
 /// The probability that a normal variable with this mean and standard deviation is above `level`.
 [[nodiscard]] double chance_above(double level, double mean, double deviation);
 
+/// The inverse of direction_at, from 0 up to 360, for a mean of unit vectors that may be off by
+/// `error`. NaN where they cancel.
+[[nodiscard]] double bearing_of(Position mean, double error = 1e-15);
+
 /// Whether it is taken from the selected points' values, rather than from their locations.
 [[nodiscard]] inline bool is_about_values(Statistic statistic) {
   return statistic == Statistic::min || statistic == Statistic::max ||

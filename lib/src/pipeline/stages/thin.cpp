@@ -15,7 +15,6 @@
 #include "model/lines.hpp"
 #include "model/longitudes.hpp"
 #include "model/stages.hpp"
-#include "pipeline/stages/bearing.hpp"
 #include "pipeline/stages/stage.hpp"
 
 namespace idwgrid {

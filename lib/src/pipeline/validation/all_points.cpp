@@ -1,24 +1,26 @@
 #include "pipeline/validation/all_points.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <iterator>
 #include <utility>
 
 #include "engine/computation.hpp"
 #include "model/cell_source.hpp"
 #include "model/checks.hpp"
 #include "model/point_summary.hpp"
-#include "pipeline/validation/predictor.hpp"
 
 namespace idwgrid {
 namespace {
 
-/// A subtraction must leave this share of a sum. It magnifies the error of the sums by at most six
-/// over the share that it leaves.
-constexpr double least_remainder = 0.01;
+/// The greatest share of a sum that each round subtracts. Most points need only the first round,
+/// and the second takes far finer sums, which cost several times as much.
+constexpr std::array greatest_shares = {1.0 / 7, 0.99};
 
-Engine engine_for_subtracting(Engine engine) {
-  engine.tolerance *= least_remainder / 6;
+/// Subtracting a share s magnifies the error of the sums by at most (1 + 5 s) / (1 - s).
+Engine engine_for_subtracting(Engine engine, double share) {
+  engine.tolerance *= (1 - share) / (1 + 5 * share);
   return engine;
 }
 
@@ -30,17 +32,24 @@ Model weights_alone(const Model& model) {
           .band_powers = model.band_powers};
 }
 
-/// At each point without itself. The bands are followed by their absolute values.
-AllPoints sum_others(PointSet points, Model model, const Engine& engine, const Progress& progress) {
+/// At each of the `wanted` points, without itself. The bands are followed by their absolute values.
+AllPoints sum_others(PointSet points, std::span<const std::size_t> wanted, Model model,
+                     const Engine& engine, const Progress& progress) {
+  if (wanted.empty() || !has_any_value(points))
+    return {std::vector(2 * points.bands.size() * wanted.size(), std::nan(""))};
+  PointSet places;
+  for (const std::size_t i : wanted) {
+    places.x.push_back(points.x[i]);
+    places.y.push_back(points.y[i]);
+  }
   for (std::size_t band = 0, bands = points.bands.size(); band < bands; ++band) {
     for (double& value : points.bands.emplace_back(Band(points.bands[band])).values)
       value = std::abs(value);
     if (!model.band_powers.empty()) model.band_powers.push_back(double{model.band_powers[band]});
   }
-  const std::vector<std::size_t> itself = each_point(points);
   const Interpolator surface(std::move(points), model, engine);
-  const PointSet& own = surface.points();
-  return sum_all_points(surface, Targets({own.x, own.y, itself}, Metric(model, own)), progress);
+  return sum_all_points(
+      surface, Targets({places.x, places.y, wanted}, Metric(model, surface.points())), progress);
 }
 
 }  // namespace
@@ -51,7 +60,7 @@ AllPoints sum_all_points(const Interpolator& surface, const Targets& places,
   if (engine.method == Method::reference || engine.method == Method::neighbors)
     engine.method = Method::direct;
   const Computation computation(surface.with(weights_alone(surface.model()), engine), places,
-                                opencl::Device::all, {}, Computation::Tasks::needed);
+                                opencl::Device::all, {}, Computation::WeightSums::wanted);
   const std::size_t count = places.size();
   const std::size_t bands = surface.points().bands.size();
   AllPoints all = {std::vector<double>(count * bands), std::vector(count * bands, -HUGE_VAL)};
@@ -65,7 +74,7 @@ AllPoints sum_all_points(const Interpolator& surface, const Targets& places,
 }
 
 bool can_subtract_groups(const Interpolator& surface, std::size_t groups) {
-  const Engine engine = engine_for_subtracting(surface.engine());
+  const Engine engine = engine_for_subtracting(surface.engine(), greatest_shares.back());
   return groups > 8 && surface.points().size() > 2000 &&
          surface.model() == weights_alone(surface.model()) && engine.method == Method::automatic &&
          (engine.device == "auto" || engine.device == "host") &&
@@ -78,35 +87,44 @@ std::vector<double> means_without_groups(const Interpolator& surface,
   const PointSet& points = surface.points();
   const std::size_t bands = points.bands.size();
   const std::vector<PointSummary> ranges = summaries_of(points);
-  const Engine engine = engine_for_subtracting(surface.engine());
-  const AllPoints all = sum_others(points, surface.model(), engine, part_of(progress, 0, 1, 2));
   std::vector values(bands * points.size(), std::nan(""));
-  for (std::size_t index = 0; index < groups.size(); ++index) {
-    const std::vector<std::uint32_t> rows(groups[index].begin(), groups[index].end());
-    PointSet members = rows_of(points, rows);
-    members.geographic = points.geographic;
-    const AllPoints own =
-        has_any_value(members)
-            ? sum_others(std::move(members), surface.model(), engine,
-                         part_of(progress, groups.size() + index, 1, 2 * groups.size()))
-            : AllPoints{std::vector(2 * bands * rows.size(), std::nan(""))};
-    for (std::size_t i = 0; i < bands * rows.size(); ++i) {
-      const std::size_t band = i / rows.size();
-      const std::size_t point = rows[i % rows.size()];
-      const std::size_t at = band * points.size() + point;
-      values[at] = all.means[at];
-      if (std::isnan(own.means[i])) continue;
-      const double share = std::exp(own.log_weights[i] - all.log_weights[at]);
-      // The error must also be small beside the values that remain, where the group's are huge.
-      const double size = own.means[i + bands * rows.size()];
-      const double size_of_all = all.means[at + bands * points.size()];
-      if (share <= 1 - least_remainder && share * size <= (1 - least_remainder) * size_of_all) {
-        values[at] = std::clamp(values[at] + (values[at] - own.means[i]) * share / (1 - share),
-                                ranges[band].lowest, ranges[band].highest);
-      } else {
-        values[at] = std::nan("");
-        is_open[point] = true;
+  for (const std::vector<std::size_t>& group : groups) {
+    for (const std::size_t point : group) is_open[point] = true;
+  }
+  for (const double most : greatest_shares) {
+    const Engine engine = engine_for_subtracting(surface.engine(), most);
+    std::vector<std::size_t> open;
+    for (const std::vector<std::size_t>& group : groups)
+      std::ranges::copy_if(group, std::back_inserter(open), [&](auto i) { return is_open[i]; });
+    const AllPoints all = sum_others(points, open, surface.model(), engine, progress);
+    std::size_t done = 0;
+    for (const std::vector<std::size_t>& group : groups) {
+      std::vector<std::size_t> wanted;
+      for (std::size_t i = 0; i < group.size(); ++i) {
+        if (is_open[group[i]]) wanted.push_back(i);
+        is_open[group[i]] = false;
       }
+      PointSet members = rows_of(points, std::vector<std::uint32_t>(group.begin(), group.end()));
+      const AllPoints own =
+          sum_others(std::move(members), wanted, surface.model(), engine, progress);
+      for (std::size_t i = 0; i < bands * wanted.size(); ++i) {
+        const std::size_t band = i / wanted.size();
+        const std::size_t point = group[wanted[i % wanted.size()]];
+        const std::size_t at = band * open.size() + done + i % wanted.size();
+        double& value = values[band * points.size() + point] = all.means[at];
+        if (std::isnan(own.means[i])) continue;
+        const double share = std::exp(own.log_weights[i] - all.log_weights[at]);
+        // The error must also be small beside the values that remain, where the group's are huge.
+        const double size = own.means[i + bands * wanted.size()];
+        if (share <= most && share * size <= most * all.means[at + bands * open.size()]) {
+          value = std::clamp(value + (value - own.means[i]) * share / (1 - share),
+                             ranges[band].lowest, ranges[band].highest);
+        } else {
+          value = std::nan("");
+          is_open[point] = true;
+        }
+      }
+      done += wanted.size();
     }
   }
   return values;

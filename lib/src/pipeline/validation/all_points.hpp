@@ -26,7 +26,7 @@ struct AllPoints {
 
 /// For each band and point, the mean of the points outside its group, from the sums over all points
 /// less those over the group. Where that leaves too few digits, it gives NaN and sets the point's
-/// `is_open`.
+/// `is_open`, which starts clear. `progress` serves only to cancel.
 [[nodiscard]] std::vector<double> means_without_groups(
     const Interpolator& surface, std::span<const std::vector<std::size_t>> groups,
     std::vector<bool>& is_open, const Progress& progress);

@@ -74,10 +74,11 @@ std::vector<bool> subtract_groups(const Readings& readings, const Stages& stages
   std::vector<bool> is_open(surface.points().size(), !subtracts);
   for (std::size_t i = 0; subtracts && i < models.size(); ++i) {
     const Pipeline whole(readings, stages);
-    results[i] =
-        whole.values_of(means_without_groups(whole.parts_under(models[i]), partition.together,
-                                             is_open, part_of(progress, i, 1, models.size())),
-                        is_open.size(), {});
+    std::vector<bool> unsure(is_open.size());
+    results[i] = whole.values_of(
+        means_without_groups(whole.parts_under(models[i]), partition.together, unsure, progress),
+        is_open.size(), {});
+    for (std::size_t k = 0; k < unsure.size(); ++k) is_open[k] = is_open[k] || unsure[k];
   }
   return is_open;
 }

@@ -35,11 +35,17 @@ struct List {
   HWY_INLINE std::size_t put(std::size_t place, const List& from, std::size_t first,
                              Mask<Real> keep, std::size_t dimensions) {
 #if HWY_TARGET == HWY_AVX3
-    const hn::RebindToUnsigned<Tag<Real>> whole;
+    // Wide lanes go as two narrow ones each. For them Highway copies a table at every call.
+    const hn::Repartition<std::uint32_t, Tag<Real>> narrow;
+    const auto kept = hn::MaskFromVec(hn::BitCast(narrow, hn::VecFromMask(Tag<Real>(), keep)));
+    const auto copy = [&]<typename T>(const T* source, T* target) HWY_ATTR {
+      const Tag<T> d;
+      hn::StoreU(hn::BitCast(d, hn::Compress(hn::BitCast(narrow, hn::LoadU(d, source)), kept)), d,
+                 target);
+    };
     for (std::size_t axis = 0; axis < dimensions; ++axis)
-      store(hn::Compress(load(&from.axes[axis][first]), keep), &axes[axis][place]);
-    hn::StoreU(hn::Compress(hn::LoadU(whole, &from.indices[first]), hn::RebindMask(whole, keep)),
-               whole, &indices[place]);
+      copy(&from.axes[axis][first], &axes[axis][place]);
+    copy(&from.indices[first], &indices[place]);
 #else
     // Other processors have no instruction for it.
     for (std::uint64_t bits = bits_of<Real>(keep); bits != 0; bits &= bits - 1, ++place) {

@@ -107,7 +107,7 @@ class Sweeper {
     gathered_.clear();
     choices_.ends.clear();
     for (const neighbors::Sector& sector : sectors()) {
-      if (!gatherer_.gather(box, sector, depth_, longest, most, gathered_)) return false;
+      if (!gatherer_.gather(box, targets, sector, depth_, longest, most, gathered_)) return false;
       choices_.ends.push_back(gathered_.size());
     }
     set_frame(box);

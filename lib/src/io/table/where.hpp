@@ -6,11 +6,24 @@
 //   if (where->holds()) keep(row);
 #pragma once
 
-#include "io/table/reader.hpp"
+#include <memory>
+
+#include "io/table/columns.hpp"
 
 namespace idwgrid {
 
-using text::RowFilter;
+/// Tests one row at a time against ReadOptions::where, so each thread has its own.
+class RowFilter {
+ public:
+  virtual ~RowFilter() = default;
+  /// The columns that the condition reads. Only these are set.
+  [[nodiscard]] virtual const std::vector<std::size_t>& used() const = 0;
+  [[nodiscard]] virtual bool is_text(std::size_t column) const = 0;
+  /// NaN and empty text are missing.
+  virtual void set(std::size_t column, double number) = 0;
+  virtual void set(std::size_t column, std::string_view text) = 0;
+  [[nodiscard]] virtual bool holds() = 0;
+};
 
 struct WhereColumn {
   std::string name;

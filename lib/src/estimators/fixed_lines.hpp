@@ -4,13 +4,42 @@
 #include <algorithm>
 #include <cmath>
 #include <optional>
+#include <span>
 #include <vector>
 
-#include "estimators/lines/edges.hpp"
+#include "geometry/predicates.hpp"
+#include "model/lines.hpp"
 #include "model/plane_fit.hpp"
 #include "search/barriers.hpp"
 
 namespace idwgrid::lines {
+
+/// Finds the nearest position on some lines.
+class EdgeIndex {
+ public:
+  struct Nearest {
+    double squared = HUGE_VAL;
+    Position position;
+  };
+
+  EdgeIndex(const std::vector<Line>& lines, const Targets& targets);
+
+  /// In the targets' frame. It is infinitely far where no edge is within the squared reach.
+  [[nodiscard]] Nearest nearest(const Metric& metric, Position target, double squared_reach) const;
+
+ private:
+  [[nodiscard]] std::span<const LineSegment> run(std::uint32_t index) const {
+    return {edges_.data() + starts_[index], edges_.data() + starts_[index + 1]};
+  }
+
+  std::vector<LineSegment> edges_;
+  /// Of each short run of joined edges, and the end of the last.
+  std::vector<std::size_t> starts_;
+  /// Of the runs' centres; nothing where there are none.
+  std::optional<Quadtree> tree_;
+  std::vector<Bounds> run_boxes_;
+  std::vector<Bounds> node_boxes_;
+};
 
 /// `factor * squared^(-power / 2)`, kept apart so that it can't overflow. `squared` includes the
 /// smoothing, and is 0 for what lies on the target.

@@ -1,4 +1,4 @@
-#include "io/read/where.hpp"
+#include "io/table/where.hpp"
 
 #include <tuple>
 
