@@ -20,6 +20,15 @@ install_missing() {
     apt-get install -y -qq --no-install-recommends "${missing[@]}"
 }
 
+# Runs apt-get on Debian's source packages, with lists of its own in the folder that comes first.
+debian_sources() {
+  mkdir -p "$1/lists/partial"
+  # shellcheck disable=SC2016
+  apt-get indextargets --format 'deb-src $(REPO_URI) $(RELEASE) main' | sort -u >"$1/sources.list"
+  apt-get -qq -o Dir::Etc::SourceList="$1/sources.list" -o Dir::Etc::SourceParts=- -o Dir::State::Lists="$1/lists" \
+    -o Dir::Cache="$1" -o APT::Sandbox::User="$(id -un)" "${@:2}"
+}
+
 # What configuring, building and running need. PoCL is the OpenCL driver for the CPU.
 build_packages=(
   g++ cmake ninja-build catch2 libboost-program-options-dev libeigen3-dev libhwy-dev libgdal-dev
