@@ -1,43 +1,54 @@
 """Times awkward jobs beside their plain twins, and again at ten times the size.
 
-Usage: growth.py IDWGRID FOLDER [JOB...] [--scale S] [--once]
+Usage: growth.py IDWGRID FOLDER [JOB...] [--start SIZE]
 The inputs are made in FOLDER, and take up to 5 GB. Times are CPU seconds of whole commands. It
 needs GNU time, laspy and NumPy, and exits with 1 where a target is missed.
 """
 
 import argparse
+import functools
 import json
 import os
 import subprocess
 import sys
 from pathlib import Path
+from typing import NamedTuple
 
 import laspy
 import numpy as np
 
-# For each job: its input, its command, what its twin has in place of the last part, and its check.
-# A size multiplies the rows, and the area that they cover or else the days.
-NORMALIZE, CHECK = "normalize -o out/", "validate -o out.csv --value z"
+
+class Job(NamedTuple):
+    """A size multiplies the rows, and the area that they cover or else the days."""
+
+    command: str
+    own: str
+    twin: str  # What the twin has in place of the job's own words.
+    check: str
+    start: float = 1  # A tenth, where ten times the size would take minutes.
+
+
+NORMALIZE, CHECK = "normalize -o out/", "validate -o out.csv --value z survey.csv"
 GRID, CUBE = "grid -o out.tif --size 1024,1024", "grid --band-by day --size 128,128 --cube -o"
 NEAREST = f"{GRID} --neighbors 12"
 JOBS = {
-    "normalize-files": (NORMALIZE, "tiles", "cloud.las", "twin"),
-    "normalize-again": (f"{NORMALIZE} --overwrite", "tiles", "cloud.las", "twin"),
-    "normalize-shuffled": (f"{NORMALIZE} shuffled.las", "--memory 128M", "", "twin"),
-    "clusters": (f"{NEAREST} clusters.csv", "--memory 64M", "", "verify"),
-    "clusters-all": (f"{GRID} clusters.csv", "--memory 64M", "", "verify"),
-    "thin": (f"{CHECK} survey.csv", "--thin 3", "", "reference"),
-    "covariate": (f"{CHECK} survey.csv", "--covariate h", "", "reference"),
-    "folds": (f"{CHECK} survey.csv", "--folds 100", "", "reference"),
-    "folds-nearest": (f"{CHECK} survey.csv --neighbors 12", "--folds 100", "", "reference"),
-    "thin-bearings": (f"{CHECK} survey.csv", "--thin 100 --transform bearing", "", "reference"),
-    "power-auto": (f"{GRID} survey.csv --value z", "--power auto", "", "verify"),
-    "power-pooled": (f"{CUBE} out.zarr network.csv", "--power pooled", "", "verify"),
-    "shore": (f"{CUBE} out.zarr year.csv", "--fixed shore.json=100", "", "verify"),
-    "netcdf": (CUBE, "out.nc decade.csv", "out.zarr decade.csv", "verify"),
-    "moving": (f"{CUBE} out.zarr --memory 256M", "moving.csv", "moored.csv", "verify"),
-    "ring": (NEAREST, "ring.csv", "even.csv", "verify"),
-    "barriers": (f"{NEAREST} town.csv", "--barriers houses.json", "", "verify"),
+    "normalize-files": Job(NORMALIZE, "tiles", "cloud.las", "twin", 0.1),
+    "normalize-again": Job(NORMALIZE, "tiles --overwrite", "cloud.las", "twin", 0.1),
+    "normalize-shuffled": Job(f"{NORMALIZE} shuffled.las", "--memory 128M", "", "twin", 0.1),
+    "clusters": Job(f"{NEAREST} clusters.csv", "--memory 64M", "", "verify", 0.1),
+    "clusters-all": Job(f"{GRID} clusters.csv", "--memory 64M", "", "verify", 0.1),
+    "thin": Job(CHECK, "--thin 3", "", "removal"),
+    "covariate": Job(CHECK, "--covariate h", "", "reference"),
+    "folds": Job(CHECK, "--folds 100", "", "reference"),
+    "folds-nearest": Job(f"{CHECK} --neighbors 12", "--folds 100", "", "reference"),
+    "thin-bearings": Job(CHECK, "--thin 100 --transform bearing", "", "removal"),
+    "power-auto": Job(f"{GRID} survey.csv --value z", "--power auto", "", "verify"),
+    "power-pooled": Job(f"{CUBE} out.zarr network.csv", "--power pooled", "", "verify", 0.1),
+    "shore": Job(f"{CUBE} out.zarr year.csv", "--fixed shore.json=100", "", "verify"),
+    "netcdf": Job(CUBE, "out.nc decade.csv", "out.zarr decade.csv", "verify", 0.1),
+    "moving": Job(f"{CUBE} out.zarr --memory 256M", "moving.csv", "moored.csv", "verify less"),
+    "ring": Job(NEAREST, "ring.csv", "even.csv", "verify", 0.1),
+    "barriers": Job(f"{NEAREST} town.csv", "--barriers houses.json", "", "verify"),
 }
 WEST, SOUTH = 500_000, 5_400_000
 
@@ -117,9 +128,15 @@ def make(name, size):
         write_lines(name, [square + corner.round() + 0.25 for corner in scatter(3e4, 1832).T])
 
 
+class Run(NamedTuple):
+    seconds: float
+    peak: float  # MiB
+    summary: dict
+
+
 def run(command, size):
-    """In a folder for that size. Gives the CPU seconds, the peak memory in MiB and the summary."""
-    folder = Path(given.folder, str(size))
+    """In a folder for that size."""
+    folder = Path(given.folder, str(float(size)))
     folder.mkdir(parents=True, exist_ok=True)
     os.chdir(folder)
     words = [*command.split(), "--crs=EPSG:32631", "--device=host", "--json"]
@@ -132,9 +149,9 @@ def run(command, size):
         done = subprocess.run(timed, capture_output=True, text=True, check=False)
     if done.returncode != 0:
         print(command, done.stderr, file=sys.stderr)
-        return np.inf, 0, None
+        return Run(np.inf, 0, {})
     user, system, peak = map(float, done.stderr.split()[-3:])
-    return user + system, peak / 1024, json.loads(done.stdout)
+    return Run(user + system, peak / 1024, json.loads(done.stdout))
 
 
 def written():
@@ -144,16 +161,34 @@ def written():
     return np.hstack([laspy.read(file).z for file in sorted(Path("out").iterdir())])
 
 
-def error_of(job, size):
-    """As a share of the range. The reference would take hours to validate all the points."""
-    command, own, twin, check = job
-    if check == "verify":
-        return run(f"{command} {own} --verify 20", size)[2]["verify"]["worst_error"]
-    size, other = (size, twin) if check == "twin" else (size / 40, f"{own} --method reference")
-    found, exact = (run(f"{command} {w}", size) and written() for w in (own, other))
-    # Rounding to the file's millimetres may go either way.
-    misses = np.abs(found - exact) - (0.001001 if check == "twin" else 0)
-    return max(misses.max(), 0) / np.ptp(exact)
+def error_of(job):
+    """As a share of the range, at the job's stated size where the reference can afford that."""
+    own = f"{job.command} {job.own}"
+    if job.check.startswith("verify"):
+        # Each band's reference reads all the rows. With less memory, fewer rows still go to disk.
+        less = job.check == "verify less"
+        command, size = (own.replace("256M", "16M"), 0.15) if less else (own, 1)
+        return run(f"{command} --verify 20", size).summary["verify"]["worst_error"]
+    size = 0.025 if job.check == "reference" else 1
+    run(own, size)
+    found = written()
+    if job.check != "removal":
+        run(
+            f"{job.command} {job.twin}" if job.check == "twin" else f"{own} --method reference",
+            size,
+        )
+        # Rounding to the file's millimetres may go either way.
+        misses = np.abs(found - written()) - (0.001001 if job.check == "twin" else 0)
+        return np.maximum(misses.max(), 0) / np.ptp(found)
+    # The reference predicts a few rows from files that lack them, which are thinned afresh.
+    header, *rows = Path("survey.csv").read_text().splitlines()
+    misses = []
+    for i in range(0, len(rows), len(rows) // 10):
+        Path("others.csv").write_text("\n".join([header, *rows[:i], *rows[i + 1 :]]))
+        Path("at.csv").write_text(f"{header}\n{rows[i]}")
+        run(f"predict others.csv --value z --at at.csv -o out.csv --method reference {job.own}", 1)
+        misses.append(abs(written() - found[i]))
+    return np.max(misses) / np.ptp(found)
 
 
 if __name__ == "__main__":
@@ -161,30 +196,39 @@ if __name__ == "__main__":
     parser.add_argument("idwgrid", type=os.path.abspath)
     parser.add_argument("folder", type=os.path.abspath)
     parser.add_argument("jobs", nargs="*", default=JOBS)
-    parser.add_argument("--scale", type=float, default=1.0, help="the size to start from")
-    parser.add_argument("--once", action="store_true", help="leave out ten times the size")
+    parser.add_argument("--start", type=float, help="the size to start from, for every job")
     given = parser.parse_intermixed_args()
-    size = given.scale
     # The program and its libraries are no part of --memory.
-    _, idle, _ = run(f"{GRID} survey.csv --value z --neighbors 1 --memory 16M", 0.001)
-    print("| Job | Time | Twin | Ten times | MiB | Error | Missed |\n" + "| --- " * 7 + "|")
+    idle = run(f"{GRID} survey.csv --value z --neighbors 1 --memory 16M", 0.001).peak
+    timed = functools.cache(lambda command, size: run(" ".join(command), size))
+    print("| Job | From size | Time (twin) | Ten times (twin) | Growth | MiB | Error | Missed |")
+    print("| --- " * 8 + "|")
     status = 0
     for name in given.jobs:
-        command, own, twin, _ = JOBS[name]
-        seconds, peak, _ = run(f"{command} {own}", size)
-        plain = run(f"{command} {twin}", size)[0]
-        error = error_of(JOBS[name], size)
-        later = (np.nan, 0) if given.once else run(f"{command} {own}", 10 * size)
-        peak = max(peak, later[1]) - idle
-        memory = f"{command} {own}".partition("--memory ")[2].partition("M")[0]
+        job = JOBS[name]
+        start = given.start or job.start
+        small, small_twin, large, large_twin = (
+            timed((*job.command.split(), *last.split()), size)
+            for size in (start, 10 * start)
+            for last in (job.own, job.twin)
+        )
+        error = error_of(job)
+        peak = max(small.peak, large.peak) - idle
+        memory = f"{job.command} {job.own}".partition("--memory ")[2].partition("M")[0]
+        growth = large.seconds / small.seconds
+        ratio = max(small.seconds / small_twin.seconds, large.seconds / large_twin.seconds)
         misses = {
-            "5 times the twin": seconds > 5 * plain,
-            "15 times as long": later[0] > 15 * seconds,
-            "--memory": peak > float(memory or "inf"),
+            f"{ratio:.1f} times the twin": not ratio <= 5,
+            "15 times as long": not growth <= 15,
+            "--memory": peak > float(memory or 1024),
             "the tolerance": not error <= 1e-5,
         }
         missed = ", ".join(target for target, is_missed in misses.items() if is_missed)
         status |= bool(missed)
-        figures = f"{seconds:.2f} | {plain:.2f} | {later[0]:.1f} | {peak:.0f} | {error:.0e}"
-        print(f"| {name} | {figures} | {missed} |", flush=True)
+        print(
+            f"| {name} | {start:g} | {small.seconds:.2f} ({small_twin.seconds:.2f})",
+            f"| {large.seconds:.1f} ({large_twin.seconds:.1f}) | {growth:.1f} | {peak:.0f}",
+            f"| {error:.0e} | {missed} |",
+            flush=True,
+        )
     sys.exit(status)

@@ -31,6 +31,7 @@ SETS = {
 }
 PLANE_FORMULA = {"forest": 0.165, "autzen": 0.159, "park": 1.29, "sic97": 59.0, "baja": 303}
 FITS = {
+    "All points": ("--fit", "mean"),
     "12 nearest": ("--neighbors", 12),
     **{fit: ("--fit", fit) for fit in ("plane", "tin", "kriging")},
 }
