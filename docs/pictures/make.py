@@ -4,6 +4,7 @@ Usage: make.py IDWGRID. It needs Matplotlib, Pillow and rasterio. dialog.py make
 """
 
 import io
+import shlex
 import subprocess
 import sys
 import tempfile
@@ -13,7 +14,7 @@ from pathlib import Path
 import matplotlib.pyplot as plt
 import numpy as np
 import rasterio
-from matplotlib.colors import Normalize
+from matplotlib.colors import Colormap, Normalize
 from matplotlib.figure import Figure
 from PIL import Image
 
@@ -35,10 +36,23 @@ def save(figure: Figure, name: str) -> None:
     Image.open(saved).convert("RGB").save(HERE / f"{name}.jpg", quality=88, subsampling=0)
 
 
+def shaded(path: Path, scale: Normalize, colours: Colormap, relief: float) -> np.ndarray:
+    """The raster's colours, lit from the north-west. `relief` exaggerates its heights."""
+    with rasterio.open(path) as raster:
+        cells, cell = raster.read(1, masked=True).astype(float), raster.res[0]
+    picture = colours(scale(cells))
+    if relief:
+        south, east = np.gradient(relief * cells.filled(np.nan), cell)
+        light = (0.54 * (east + south) + 0.64) / np.sqrt(1 + east**2 + south**2)
+        light = 0.2 + 1.2 * np.nan_to_num(light, nan=0.64).clip(0)
+        picture[..., :3] = (0.25 + 0.75 * picture[..., :3]) * light[..., None]
+    return picture.clip(0, 1)
+
+
 def draw(
     name: str, maps: Sequence[tuple[str, Path]], legend: str, relief: float, across: int = 2
 ) -> None:
-    """The maps share the colours of the last. `relief` exaggerates their heights for shading."""
+    """The maps share the colours of the last."""
     with rasterio.open(maps[-1][1]) as last:
         scale = Normalize(np.nanmin(last.read(1)), np.nanmax(last.read(1)))
         shape = min(last.height / last.width, 1.1)
@@ -48,18 +62,7 @@ def draw(
     figure, panels = plt.subplots(down, across, figsize=size, layout="constrained", squeeze=False)
     colours = plt.get_cmap("viridis_r" if legend.startswith("Depth") else "viridis")
     for panel, (title, path) in zip(panels.flat, maps, strict=True):
-        with rasterio.open(path) as raster:
-            cells, cell = raster.read(1, masked=True).astype(float), raster.res[0]
-        picture = colours(scale(cells))
-        if relief:
-            east, south = np.gradient(relief * cells.filled(np.nan), cell)[::-1]
-            light = np.nan_to_num(
-                (0.54 * (east + south) + 0.64) / np.sqrt(1 + east**2 + south**2), nan=0.64
-            )
-            picture[..., :3] = (0.25 + 0.75 * picture[..., :3]) * (0.2 + 1.2 * light.clip(0))[
-                ..., None
-            ]
-        panel.imshow(picture.clip(0, 1))
+        panel.imshow(shaded(path, scale, colours, relief))
         panel.set_title(title, fontsize=11)
         panel.set_axis_off()
     figure.colorbar(
@@ -95,9 +98,39 @@ def draw_wells(folder: Path) -> None:
     save(figure, "wells")
 
 
+def draw_fits(folder: Path) -> None:
+    """A row for each kind of survey, and a column for each fit."""
+    gap = "NOT (x BETWEEN 500030 AND 500090 AND y BETWEEN 5400030 AND 5400070)"
+    surveys = {
+        "Scattered wells": (f"{SURVEYS}/wells.csv --value head --cell 20", 150),
+        "Lidar with a gap": (
+            f"{SURVEYS}/lidar --classes 2 --where '{gap}' --cell 0.3"
+            " --extent 500000,5400005,500120,5400095",
+            2,
+        ),
+        "Shots along a ditch": (
+            f"{SURVEYS}/site_spots.csv {SURVEYS}/site_edges.geojson --cell 0.2",
+            2,
+        ),
+    }
+    fits = "mean", "plane", "tin", "kriging"
+    figure, rows = plt.subplots(3, 4, figsize=(11, 6.4), layout="constrained")
+    for panels, (name, (words, relief)) in zip(rows, surveys.items(), strict=True):
+        maps = [grid(folder, f"{words} --mask hull --fit {fit}") for fit in fits]
+        with rasterio.open(maps[-1]) as last:
+            scale = Normalize(np.nanmin(last.read(1)), np.nanmax(last.read(1)))
+        for panel, path in zip(panels, maps, strict=True):
+            panel.imshow(shaded(path, scale, plt.get_cmap("viridis"), relief))
+            panel.set(xticks=[], yticks=[], frame_on=False)
+        panels[0].set_ylabel(name, fontsize=11)
+    for panel, fit in zip(rows[0], fits, strict=True):
+        panel.set_title(f"--fit {fit}", fontsize=11)
+    save(figure, "fits")
+
+
 def grid(folder: Path, words: str) -> Path:
     output = folder / f"{len(list(folder.iterdir()))}.tif"
-    command = [str(PROGRAM), "grid", *words.split(), "-o", str(output), "--quiet"]
+    command = [str(PROGRAM), "grid", *shlex.split(words), "-o", str(output), "--quiet"]
     subprocess.run(command, cwd=folder, check=True, capture_output=True)
     return output
 
@@ -121,15 +154,10 @@ def draw_all(folder: Path) -> None:
 
     spots = f"{SURVEYS}/site_spots.csv --value elevation"
     settings = [f"--power {power}" for power in (1, 2, 4)]
-    settings += [f"--neighbors {count}" for count in (3, 12)]
-    settings += [
-        "--radius 15",
-        "--radius 15 --smoothing 2",
-        "--radius 15 --smoothing 5",
-        "--fit plane",
-    ]
+    settings += ["--neighbors 3", "--neighbors 12", "--radius 15 --smoothing 2"]
     maps = [(each, grid(folder, f"{spots} --cell 0.2 {each}")) for each in settings]
     draw("choosing", maps, "Height (m)", 4, across=3)
+    draw_fits(folder)
 
     recipe(
         folder,

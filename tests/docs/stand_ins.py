@@ -121,7 +121,6 @@ FILES: dict[str, Maker] = {
     "survey.csv": table("x,y,depth", SPOTS),
     "soundings.csv": table("x,y,depth,track", [(*spot, i % 3) for i, spot in enumerate(SPOTS)]),
     "pits.txt": table("Pits of the east field", [(i, *s) for i, s in enumerate(SPOTS)], " "),
-    "rain.csv": table("x,y,rain", [(x, y, round(z) % 3) for x, y, z in SPOTS]),
     "masts.csv": table("x,y,direction", [(x, y, round(9 * z + 160) % 360) for x, y, z in SPOTS]),
     "wells.csv": table("x,y,z", _WELLS),
     "tables.md/wells.csv": table("location,z", [(f'"{y}, {x}"', z) for x, y, z in STATIONS]),
