@@ -171,7 +171,7 @@ PlannedCube plan_cube(const JobRun& run) {
     for (std::size_t i = 0; i < statistics.size(); ++i) {
       CubeVariable& added = variables.emplace_back(value);
       added.name += message('_', name_of(statistics[i]));
-      if (statistics[i] == Statistic::count) added.units = "1";
+      if (statistics[i] == Statistic::count) added.units = '1';
       if (statistics[i] == Statistic::nearest || statistics[i] == Statistic::mean_distance)
         added.units.clear();
       for (std::size_t& band : added.bands)
@@ -181,7 +181,7 @@ PlannedCube plan_cube(const JobRun& run) {
   for (std::size_t i = 0; settings.stages.exceed && i < series.values.size(); ++i) {
     CubeVariable& added = variables.emplace_back(series.values[i]);
     added.name += "_exceed";
-    added.units = "1";
+    added.units = '1';
     for (std::size_t& band : added.bands) band += points.bands.size() * (1 + statistics.size());
   }
   for (const CubeVariable& variable : variables) planned.report.variables.push_back(variable.name);

@@ -5,6 +5,7 @@
 
 #include <filesystem>
 
+#include "io/gdal/container.hpp"
 #include "io/gdal/place_table.hpp"
 
 namespace idwgrid {

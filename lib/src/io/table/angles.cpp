@@ -178,8 +178,8 @@ std::optional<Angle> packed_angle_in(std::string_view field, AngleForm form) {
   // The parts are counted from the right, so leading zeros may have been lost.
   whole.insert(0, 7 - std::min<std::size_t>(whole.size(), 7), '0');
   if (form == AngleForm::ddmm && whole.starts_with("00")) whole.erase(0, 2);
-  if (form != AngleForm::ddmm) whole.insert(whole.size() - 4, ":");
-  whole.insert(whole.size() - 2, ":");
+  if (form != AngleForm::ddmm) whole.insert(whole.size() - 4, 1, ':');
+  whole.insert(whole.size() - 2, 1, ':');
   const std::optional<Angle> size = angle_in(whole + '.' + decimals);
   if (!size || (side.axis == Axis::y && size->degrees > 90)) return std::nullopt;
   return Angle{side.degrees * size->degrees, side.axis};
