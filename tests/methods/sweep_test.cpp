@@ -59,6 +59,17 @@ TEST_CASE("every kind of vector selects and weighs as the reference does") {
   }
 }
 
+TEST_CASE("each limit around the size of the sorting network takes the reference's points") {
+  Random random(2);
+  const Grid grid = utm_grid(32, 24, {1, 1});
+  // Denser points give longer lists, from shorter than the network to longer than two of it.
+  Scene scene = {scattered(random, GENERATE(14, 40, 120), grid.extent())};
+  for (scene.model.neighbors = 1; scene.model.neighbors <= 17; ++scene.model.neighbors) {
+    CAPTURE(scene.points.size(), scene.model.neighbors);
+    check_promise(scene, targets_for(scene, grid), {{Method::neighbors, {}}});
+  }
+}
+
 TEST_CASE("points on multiples of half a cell tie as in the reference, also far from them") {
   const double cell = GENERATE(0.1, 0.3, 2.0);
   const double spacing = GENERATE(1.5, 7, 150.5);

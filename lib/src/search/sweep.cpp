@@ -50,15 +50,8 @@ void sweep_vectors(const Sites& sites, const Sweep& wanted, const Patches& patch
         if (open[patch] != 0) block.push_back({patch, patches.box(patch), open[patch]});
       }
       drop_lone();
-      if (may_be_single && !block.empty()) {
-        // Where one patch is full of ties, as on a lattice, the others will be.
-        const std::span sample = std::span(block).first(1);
-        const std::size_t before = targets_in(sample);
-        in_single(sample, 1);
-        open[sample[0].patch] = sample[0].slots;
-        if (4 * targets_in(sample) < before || wanted.selection.has_barriers()) pass(in_single, 1);
-        drop_lone();
-      }
+      if (may_be_single) pass(in_single, 1);
+      drop_lone();
       if (!may_be_single || !wanted.selection.has_barriers()) pass(in_double, 1);
       drop_lone(4);
       if (wanted.selection.has_barriers()) pass(in_double, 4);

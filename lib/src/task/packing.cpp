@@ -56,6 +56,7 @@ SortedPoints::SortedPoints(const Task& task, Indexes::Kind kind)
                [&](std::size_t first, std::size_t last) {
                  for (std::size_t band = 0; band < bands_; ++band) {
                    for (std::size_t i = first; i < last; ++i) {
+                     task.sources.prefetch_value(entries[std::min(i + 32, last - 1)].index);
                      values_[i * bands_ + band] = task.sources.value(entries[i].index, band);
                    }
                  }

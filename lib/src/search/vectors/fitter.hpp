@@ -80,8 +80,9 @@ class Fitter {
     const V nearest = selected_.nearest;
     const V least = along_ground(nearest) + floor;
     const bool is_flat_square = exponent_.halves == 2 && !selected_.frame.is_sphere();
+    const auto chosen = selected_.all_chosen();
     const auto weigh = [&](std::size_t i, V by_distance) HWY_ATTR {
-      const V own = by_distance * (selected_.taken(i) * hn::Set(d, selected_.chosen(i).weight));
+      const V own = by_distance * (chosen.taken(i) * hn::Set(d, chosen.candidate(i).weight));
       store(own, weights + i * lanes<Real>);
       return own;
     };
@@ -89,8 +90,8 @@ class Fitter {
                     ? sum(0,
                           [&](std::size_t i) HWY_ATTR {
                             return weigh(i, hn::IfThenElseZero(
-                                                is_taken(i),
-                                                least * reciprocal(selected_.square(i) + floor)));
+                                                chosen.taken(i) > hn::Zero(d),
+                                                least * reciprocal(chosen.square(i) + floor)));
                           })
                     : sum(0, [&](std::size_t i) HWY_ATTR {
                         const V squared =
@@ -123,8 +124,7 @@ class Fitter {
   [[nodiscard]] HWY_INLINE V weight(std::size_t i) const {
     return load(&weights_[i * lanes<Real>]);
   }
-  [[nodiscard]] HWY_INLINE V value_of(std::size_t i, std::size_t band) const {
-    const Candidate<Real>& own = selected_.chosen(i);
+  [[nodiscard]] HWY_INLINE V value_of(const Candidate<Real>& own, std::size_t band) const {
     return band == 0 ? hn::Set(d, own.value)
                      : all<Real>(sites_.means(own.site, band, no_point).mean);
   }
@@ -140,10 +140,12 @@ class Fitter {
     const std::size_t size = selected_.size;
     Sums total = {hn::Zero(d), hn::Zero(d)};
     Sums block = total;
+    const auto chosen = selected_.all_chosen();
     for (std::size_t first = 0; first < size; first += 64) {
       for (std::size_t i = first; i < std::min(first + 64, size); ++i) {
         const V own = weight_of(i);
-        block = {block.weight + own, hn::MulAdd(own, value_of(i, band), block.weighted)};
+        block = {block.weight + own,
+                 hn::MulAdd(own, value_of(chosen.candidate(i), band), block.weighted)};
       }
       const Sums next = {total.weight + block.weight, total.weighted + block.weighted};
       block = {block.weight - (next.weight - total.weight),
@@ -271,7 +273,7 @@ class Fitter {
     V yz = z;
     V zz = z;
     for (std::size_t i = 0; i < selected_.size; ++i) {
-      const V rise = value_of(i, band) - mean;
+      const V rise = value_of(selected_.chosen(i), band) - mean;
       const V weighted = weight(i) * rise;
       z = z + weighted;
       xz = hn::MulAdd(weighted, load(offset_of(i, 0)) - mean_x_, xz);
@@ -314,7 +316,7 @@ class Fitter {
   /// What a distance may be off by.
   double share_ = 0;
   std::size_t terms_ = 0;
-  std::vector<Real> weights_;
+  Aligned<Real> weights_;
 };
 
 }  // namespace idwgrid::HWY_NAMESPACE::nearby

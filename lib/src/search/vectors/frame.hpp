@@ -14,6 +14,7 @@
 #include <cmath>
 #include <cstdint>
 #include <limits>
+#include <new>
 #include <numbers>
 #include <vector>
 
@@ -59,9 +60,23 @@ HWY_INLINE Real greatest(Vector<Real> vector) {
   return hn::GetLane(hn::MaxOfLanes(Tag<Real>(), vector));
 }
 
-/// Room for at least this many, which it never gives back.
+/// A vector that lies across two lines of the cache takes twice as long to load or to store.
 template <typename T>
-T* room_in(std::vector<T>& items, std::size_t count) {
+struct LineAllocator {
+  using value_type = T;  // NOLINT(readability-identifier-naming)
+  static constexpr std::align_val_t line{64};
+
+  T* allocate(std::size_t count) { return static_cast<T*>(operator new(count * sizeof(T), line)); }
+  void deallocate(T* memory, std::size_t /*count*/) { operator delete(memory, line); }
+  bool operator==(const LineAllocator&) const = default;
+};
+
+template <typename T>
+using Aligned = std::vector<T, LineAllocator<T>>;
+
+/// Room for at least this many, which it never gives back.
+template <typename T, typename Allocator>
+T* room_in(std::vector<T, Allocator>& items, std::size_t count) {
   if (items.size() < count) items.resize(2 * count);
   return items.data();
 }

@@ -1,4 +1,5 @@
-// The squared distance at which each lane has counted so many points, without sorting them.
+// The squared distance at which each lane has counted so many points. Short lists go through a
+// sorting network, and others are counted without sorting them.
 //
 // Highway's guard, which lets a header in once for each kind of vector.
 #if defined(IDWGRID_RANKING_HPP) == defined(HWY_TARGET_TOGGLE)
@@ -15,6 +16,23 @@
 
 HWY_BEFORE_NAMESPACE();
 namespace idwgrid::HWY_NAMESPACE::nearby {
+
+/// Batcher's odd-even merge sort of so many: the pairs that are put in order, one after another.
+inline constexpr std::size_t network_size = 16;
+inline constexpr auto network_pairs = [] {
+  std::array<std::array<std::size_t, 2>, 63> pairs{};
+  std::size_t count = 0;
+  for (std::size_t sorted = 1; sorted < network_size; sorted *= 2) {
+    for (std::size_t step = sorted; step > 0; step /= 2) {
+      for (std::size_t i = step % sorted; i + step < network_size; ++i) {
+        const bool is_lower = (i - step % sorted) / step % 2 == 0;
+        if (is_lower && i / (2 * sorted) == (i + step) / (2 * sorted))
+          pairs[count++] = {i, i + step};
+      }
+    }
+  }
+  return pairs;
+}();
 
 /// A vector of squared distances for each candidate, infinite in the lanes that can't use it.
 template <typename Real>
@@ -76,6 +94,52 @@ struct Ranking {
                              hn::BitCast(d, start - hn::Xor(least[k], flip)), found);
     }
     return found;
+  }
+
+  /// The least `network_size` squares of the candidates from `first` up to `end`, in rising order.
+  HWY_NOINLINE void sort_run(std::size_t first, std::size_t end,
+                             std::array<V, network_size>& sorted) const {
+    alignas(64) static constexpr auto none = [] {
+      std::array<Real, lanes<Real>> far;
+      far.fill(infinity<Real>);
+      return far;
+    }();
+    std::array<V, network_size> own;
+    IDWGRID_UNROLL(16)
+    for (std::size_t i = 0; i < network_size; ++i)
+      own[i] = load(first + i < end ? squares + (first + i) * lanes<Real> : none.data());
+    const auto put_in_order = [](V& low, V& high) HWY_ATTR {
+      const V least = hn::Min(low, high);
+      high = hn::Max(low, high);
+      low = least;
+    };
+    IDWGRID_UNROLL(64)
+    for (const auto& [low, high] : network_pairs) put_in_order(own[low], own[high]);
+    for (std::size_t next = first + network_size; next < end; ++next) {
+      V more = square(next);
+      IDWGRID_UNROLL(16)
+      for (V& kept : own) put_in_order(kept, more);
+    }
+    IDWGRID_UNROLL(16)
+    for (std::size_t i = 0; i < network_size; ++i) sorted[i] = own[i];
+  }
+
+  [[nodiscard]] bool suits_network(std::size_t places) const {
+    return counts == nullptr && places <= network_size && size <= 2 * network_size + 10;
+  }
+
+  /// As last_of, with no branch that depends on the squares.
+  [[nodiscard]] HWY_INLINE V last_by_network(std::size_t places) const {
+    std::array<V, network_size> first;
+    std::array<V, network_size> second;
+    sort_run(0, std::min(size, network_size), first);
+    if (size <= network_size) return first[places - 1];
+    sort_run(network_size, size, second);
+    // The lesser of each such pair are the nearest of both lists.
+    V last = hn::Zero(d);
+    for (std::size_t i = 0; i < places; ++i)
+      last = hn::Max(last, hn::Min(first[i], second[places - 1 - i]));
+    return last;
   }
 
   /// The square of the point in the last of these places; infinite where they aren't all filled.

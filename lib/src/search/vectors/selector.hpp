@@ -42,7 +42,7 @@ struct Group {
   std::array<std::uint8_t, room> slots;
   std::array<Position, room> positions;
   std::array<std::size_t, room> left_out;
-  std::array<std::array<Real, room>, 3> high;
+  alignas(64) std::array<std::array<Real, room>, 3> high;
   std::array<std::array<Real, room>, 3> low;
 };
 
@@ -186,6 +186,27 @@ class Selector {
     return load(&taken_[chosen_[i] * lanes<Real>]);
   }
 
+  /// The same three, in a copy that a loop's stores don't make it read again.
+  struct Chosen {
+    [[nodiscard]] HWY_INLINE const Candidate<Real>& candidate(std::size_t i) const {
+      return candidates[indices[i]];
+    }
+    [[nodiscard]] HWY_INLINE V square(std::size_t i) const {
+      return load(squares + indices[i] * lanes<Real>);
+    }
+    [[nodiscard]] HWY_INLINE V taken(std::size_t i) const {
+      return load(counts + indices[i] * lanes<Real>);
+    }
+
+    const std::size_t* indices;
+    const Candidate<Real>* candidates;
+    const Real* squares;
+    const Real* counts;
+  };
+  [[nodiscard]] HWY_INLINE Chosen all_chosen() const {
+    return {chosen_.data(), choices_->candidates.data(), squares_.data(), taken_.data()};
+  }
+
   /// No square beyond the result may tie with this one. It is finite.
   [[nodiscard]] HWY_INLINE V past_ties(V squared) const {
     const V length =
@@ -296,7 +317,9 @@ class Selector {
             bool is_ordered) {
     const bool is_limited =
         ranking.counts == nullptr ? places <= ranking.size : places != Selection::unlimited;
-    if (is_limited) {
+    if (is_limited && ranking.suits_network(places)) {
+      last = ranking.last_by_network(places);
+    } else if (is_limited) {
       const V total = is_masked_ || ranking.counts != nullptr
                           ? ranking.count_up_to(farthest_)
                           : all<Real>(static_cast<double>(ranking.size));
@@ -368,9 +391,9 @@ class Selector {
   /// Some squares may be infinite.
   bool is_masked_ = false;
   /// A vector for each candidate.
-  std::vector<Real> squares_;
-  std::vector<Real> unhidden_;
-  std::vector<Real> taken_;
+  Aligned<Real> squares_;
+  Aligned<Real> unhidden_;
+  Aligned<Real> taken_;
   std::vector<std::size_t> chosen_;
 };
 

@@ -41,7 +41,7 @@ class Shadows {
     origin_ = centre_of(box);
     scale_ = 1 / std::max(longer_side(around), 1e-100);
     if (!barriers.find_in(around, most, segments_)) return false;
-    for (std::vector<Real>& axis : shares_) room_in(axis, candidates_.size() + lanes<Real>);
+    for (Aligned<Real>& axis : shares_) room_in(axis, candidates_.size() + lanes<Real>);
     for (std::size_t i = 0; !empty() && i < candidates_.size(); ++i) {
       shares_[0][i] = static_cast<Real>(share_of(candidates_[i]).x);
       shares_[1][i] = static_cast<Real>(share_of(candidates_[i]).y);
@@ -139,7 +139,7 @@ class Shadows {
   std::vector<Segment> segments_;
   std::vector<Position> candidates_;
   /// The candidates' share_of, along each axis.
-  std::array<std::vector<Real>, 2> shares_;
+  std::array<Aligned<Real>, 2> shares_;
   Position origin_;
   double scale_ = 1;
   std::vector<std::uint32_t> behind_;

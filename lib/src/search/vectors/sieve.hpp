@@ -26,7 +26,7 @@ template <typename Real>
 struct List {
   /// Makes room for whole vectors.
   void reserve(std::size_t most) {
-    for (std::vector<Real>& axis : axes) room_in(axis, most + lanes<Real>);
+    for (Aligned<Real>& axis : axes) room_in(axis, most + lanes<Real>);
     room_in(indices, most + lanes<Real>);
   }
 
@@ -59,9 +59,9 @@ struct List {
 
   std::size_t size = 0;
   /// The high parts of their coordinates.
-  std::array<std::vector<Real>, 3> axes;
+  std::array<Aligned<Real>, 3> axes;
   /// They are as wide as the coordinates, so that one mask serves for all.
-  std::vector<hwy::MakeUnsigned<Real>> indices;
+  Aligned<hwy::MakeUnsigned<Real>> indices;
 };
 
 /// A box of targets, in the frame.
@@ -206,6 +206,7 @@ class Sieve {
       count += at[0] + at[3 * padded] <= far ? 1 : 0;
     }
     const hn::RebindToSigned<Tag<Real>> whole;
+    const hn::RebindToUnsigned<Tag<Real>> bits;
     std::size_t kept = 0;
     for (std::size_t first = 0; first < padded; first += lanes<Real>) {
       const std::array<Vector<Real>, 4> at = {load(own + first), load(own + padded + first),
@@ -213,9 +214,13 @@ class Sieve {
                                               load(own + 3 * padded + first)};
       auto left = hn::Set(whole, static_cast<hwy::MakeSigned<Real>>(depth));
       for (const std::array<Real, 4>& rival : std::span(rivals, count)) {
-        const auto beats = [&](std::size_t k) HWY_ATTR { return hn::Set(d, rival[k]) < at[k]; };
+        // Squares rank as their bits do. So the rival is nearer where the difference has its sign
+        // bit set, and those combine sooner than comparisons would.
+        const auto beats = [&](std::size_t k) HWY_ATTR {
+          return hn::BitCast(bits, hn::Set(d, rival[k])) - hn::BitCast(bits, at[k]);
+        };
         const auto always = hn::And(hn::And(beats(0), beats(1)), hn::And(beats(2), beats(3)));
-        left = left + hn::BitCast(whole, hn::VecFromMask(d, always));
+        left = left - hn::BitCast(whole, hn::ShiftRight<8 * sizeof(Real) - 1>(always));
       }
       const auto stays = hn::And(hn::RebindMask(d, left > hn::Zero(whole)),
                                  hn::FirstN(d, std::min(size - first, lanes<Real>)));
@@ -293,7 +298,7 @@ class Sieve {
   }
 
   /// The squares from the centre of those that may be anchors and of all, then from the corners.
-  std::vector<Real> keys_;
+  Aligned<Real> keys_;
   std::vector<std::array<Real, 4>> rivals_;
 };
 

@@ -48,6 +48,7 @@ class Sweeper {
   void sweep(std::span<OpenPatch> block, std::size_t deeper) {
     depth_ = selection_.has_barriers() && places_ > 0 ? deeper * (2 * places_ + 4) : places_;
     most_segments_ = 256 / deeper;
+    trial_ = Frame<Real>::is_single && !selection_.has_barriers() ? Trial::ahead : Trial::passed;
     take(block);
   }
 
@@ -82,7 +83,7 @@ class Sweeper {
     std::size_t targets = 0;
     for (const OpenPatch& own : block)
       targets += static_cast<std::size_t>(std::popcount(own.slots));
-    if (targets == 0) return;
+    if (targets == 0 || trial_ == Trial::failed) return;
     if (wanted_.squared_gap < HUGE_VAL &&
         !neighbors::may_have_point_near(sites_, box, wanted_.squared_gap)) {
       for (OpenPatch& own : block) blank(own.patch, std::exchange(own.slots, 0));
@@ -213,7 +214,7 @@ class Sweeper {
   void descend(std::span<OpenPatch> block, std::size_t level) {
     if (block.size() == 1) return settle_patch(block[0], level);
     const auto enter = [&](std::span<OpenPatch> part) {
-      if (part.size() == 1 && part[0].slots == 0) return;
+      if (trial_ == Trial::failed || (part.size() == 1 && part[0].slots == 0)) return;
       sift(box_of(part), level, depth_, part.size() == 1 && task_.targets.grid());
       descend(part, level + 1);
     };
@@ -258,6 +259,9 @@ class Sweeper {
     if (blank_ != 0 && (!wanted_.values || wanted_.blanked.size() > task_.bands()))
       blank(patch_, slots_of(blank_));
     open.slots &= ~settled;
+    if (trial_ == Trial::ahead)
+      trial_ = 4 * std::popcount(open.slots) < static_cast<int>(group_.size) ? Trial::passed
+                                                                             : Trial::failed;
   }
 
   /// `figures` has one for each member of the group.
@@ -471,6 +475,8 @@ class Sweeper {
   std::size_t most_segments_ = 0;
 
   // Of the block in hand.
+  /// Single precision gives up where its first patch is full of ties, since the others will be.
+  enum class Trial { ahead, passed, failed } trial_ = Trial::passed;
   std::vector<std::uint32_t> gathered_;
   std::vector<Candidate<Real>> table_;
   std::vector<std::pair<Position, std::uint32_t>> order_;
@@ -487,7 +493,7 @@ class Sweeper {
   /// A bit for each member of the group.
   std::uint64_t settled_ = 0;
   std::uint64_t blank_ = 0;
-  std::vector<Real> values_;
+  Aligned<Real> values_;
   std::array<Real, room> counts_{};
   std::array<double, room> distances_{};
   std::array<std::vector<neighbors::Neighbor>, lanes<Real>> shown_;
