@@ -272,6 +272,20 @@ TEST_CASE(
                    cells[(i / 10 + 2) * 30 + i % 10 + 5]) < 1e-5);
 }
 
+TEST_CASE("knots of every size, and a place far beyond them, get the reference's patches") {
+  Random random(6);
+  PointSet points = scattered(random, 200, {-20, -10, 40, 30});
+  for (const std::size_t count : {8, 9, 30, 48, 49, 130}) {
+    const Position at = {random.between(-20, 40), random.between(-10, 30)};
+    scatter(points, random, count, {at.x, at.y, at.x + 1e-3, at.y + 1e-3});
+  }
+  PointSet places = points_of({{GENERATE(0.0, 1e7), 5, 0}});
+  for (std::size_t i = 190; i < points.size(); i += 9)
+    add(places, {points.x[i] + 1e-4, points.y[i], 0});
+  const Scene scene = {points, {.fit = Fit::kriging, .variograms = {{1, 0, 0.1, 1}}}};
+  check_promise(scene, Targets(Places{places.x, places.y}), {{Method::patches, {}}});
+}
+
 TEST_CASE("the points that tiles keep give kriging the same patches as all do") {
   const bool on_sphere = GENERATE(false, true);
   Random random(5);

@@ -8,11 +8,7 @@ namespace idwgrid::kriging {
 
 void Descent::start(const Block& root) {
   if (parents_.empty()) parents_.emplace_back();
-  // The root is centred on the origin, so its cells come from halving it, as any block's do.
-  BigVector<Cell>& cells = parents_[0].cells;
-  cells = {{{}, 0, sites_.size()}};
-  for (double side = root.side; side * cells_per_side > root.side; side /= 2)
-    sites_.split_offering(std::exchange(cells, {}), side, cells);
+  parents_[0].cells = sites_.quadrants(root.side / cells_per_side);
   chosen_.clear();
   offer(parents_[0], root.side / cells_per_side);
 }
@@ -22,9 +18,12 @@ bool Descent::enter(const Block& block, std::size_t depth) {
   std::size_t inside = 0;
   std::size_t cells = 0;
   own_cells_.resize(std::max(own_cells_.size(), parent.cells.size()));
+  // These copies stay in registers.
+  const Block square = block;
+  Cell* const found = own_cells_.data();
   for (const Cell& cell : parent.cells) {
-    const std::size_t is_own = block.square_holds(cell.centre) ? 1 : 0;
-    own_cells_[cells] = cell;
+    const std::size_t is_own = square.square_holds(cell.centre) ? 1 : 0;
+    found[cells] = cell;
     cells += is_own;
     inside += is_own * (cell.last - cell.first);
   }
@@ -33,7 +32,7 @@ bool Descent::enter(const Block& block, std::size_t depth) {
   if (inside > most_inside) {
     choose(block, parent.offers, most_members, false);
     Parent& next = depth + 1 < parents_.size() ? parents_[depth + 1] : parents_.emplace_back();
-    sites_.split_offering(own, 2 * block.side / cells_per_side, next.cells);
+    sites_.split(own, 2 * block.side / cells_per_side, next.cells);
     offer(next, block.side / cells_per_side);
     return true;
   }

@@ -86,12 +86,8 @@ void sort_part(const Unsorted& part, unsigned dimensions) {
   }
 }
 
-/// A cell with more sites has its offer looked up, and not searched for.
-constexpr std::uint32_t few_sites = 192;
-
-std::uint64_t key_of(const Cell& cell, double side) {
-  return std::bit_cast<std::uint64_t>(side) | cell.first;
-}
+/// The children of a cell with more sites are kept.
+constexpr std::uint32_t few_sites = 8;
 
 Box box_of(std::span<const Entry> entries, unsigned threads) {
   const auto of_run = [&](std::size_t first, std::size_t last) {
@@ -235,7 +231,9 @@ Sites::Sites(const PointSet& points, std::span<const std::size_t> bands, bool on
   keep_least(lots);
   for (const auto& [lot, site] : lots) reserve_.push_back(site);
 
-  list_large_cells(threads);
+  entries.resize(may_leave_out ? entries.size() : 0);
+  entries.shrink_to_fit();
+  keep_large_cells(threads);
 
   if (may_leave_out) left_out_.resize(points.size());
   for (std::uint32_t site = 0; may_leave_out && site < size_; ++site) {
@@ -266,30 +264,51 @@ void Sites::add_remainders(const PointSet& points, std::span<const std::size_t> 
   }
 }
 
-void Sites::list_large_cells(unsigned threads) {
-  std::vector<Cell> cells = {{{}, 0, size_}};
-  for (double side = Block::root(box_.magnitude()).side; !cells.empty();) {
-    std::vector<std::vector<Cell>> children(cells.size());
-    parallel_for(cells.size(), 1 + grain * cells.size() / size_, threads,
-                 [&](std::size_t first, std::size_t last) {
-                   std::vector<Cell>& own = children[first];
-                   for (std::size_t i = first; i < last; ++i) split(cells[i], side, own);
-                   std::erase_if(
-                       own, [](const Cell& cell) { return cell.last - cell.first <= few_sites; });
-                   for (Cell& cell : own) cell.offered = most_central(cell, side / 2);
-                 });
-    side /= 2;
-    cells.clear();
-    for (const std::vector<Cell>& some : children)
-      cells.insert(cells.end(), some.begin(), some.end());
-    for (const Cell& cell : cells) offers_[key_of(cell, side)] = cell.offered;
+// Each cell lies in the squares of four blocks, and near the root in the descent of every part of
+// the targets. So it is split just once, here.
+void Sites::keep_large_cells(unsigned threads) {
+  const double root = Block::root(box_.magnitude()).side;
+  top_side_ = root / cells_per_side;
+  bisect({{}, 0, size_}, 2 * top_side_, kept_.emplace_back());
+  for (Cell& cell : kept_[0]) cell.offered = cell.first;
+
+  constexpr std::size_t run_size = 512;
+  std::vector<std::span<Cell>> runs = {kept_[0]};
+  for (double side = top_side_; !runs.empty(); side /= 2) {
+    const std::size_t before = kept_.size();
+    kept_.resize(before + runs.size());
+    parallel_for(runs.size(), 1, threads, [&](std::size_t run, std::size_t) {
+      std::vector<Cell> children;
+      std::vector<std::pair<Cell*, std::size_t>> links;
+      for (Cell& cell : runs[run]) {
+        if (cell.last - cell.first <= few_sites) continue;
+        const std::size_t first = children.size();
+        bisect(cell, side, children);
+        // A tight knot would otherwise leave a long chain of cells that no patch needs.
+        if (children.size() == first + 1 && cell.last - cell.first <= most_members) {
+          children.pop_back();
+        } else {
+          links.emplace_back(&cell, first);
+        }
+      }
+      for (Cell& child : children) child.offered = most_central(child, side / 2);
+      kept_[before + run] = children;
+      for (const auto& [cell, first] : links) cell->children = &kept_[before + run][first];
+    });
+    runs.clear();
+    for (std::vector<Cell>& cells : std::span(kept_).subspan(before)) {
+      for (std::size_t i = 0; i < cells.size(); i += run_size)
+        runs.push_back(std::span(cells).subspan(i, std::min(run_size, cells.size() - i)));
+    }
   }
 }
 
-std::uint32_t Sites::offered_by(const Cell& cell, double side) const {
-  const bool is_listed =
-      cell.last - cell.first > few_sites && !Block{cell.centre, side}.is_at_origin();
-  return is_listed ? offers_.at(key_of(cell, side)) : most_central(cell, side);
+BigVector<Cell> Sites::quadrants(double side) const {
+  BigVector<Cell> cells(kept_[0].begin(), kept_[0].end());
+  for (Cell& cell : cells) {
+    for (double& coordinate : cell.centre) coordinate *= side / top_side_;
+  }
+  return cells;
 }
 
 std::uint32_t Sites::most_central(const Cell& cell, double side) const {
@@ -311,7 +330,7 @@ void Sites::find_nearest(const Spot& to, const Cell& cell, double side, std::uin
       return squared_distance(to, nearest);
     };
     std::vector<Cell> children;
-    split(cell, side, children);
+    bisect(cell, side, children);
     std::ranges::sort(children, {}, squared_gap);
     for (const Cell& child : children) {
       if (squared_gap(child) <= least) find_nearest(to, child, side / 2, best, least);
@@ -329,7 +348,7 @@ void Sites::find_nearest(const Spot& to, const Cell& cell, double side, std::uin
     std::tie(least, best) = std::pair(own_least, own);
 }
 
-void Sites::split(const Cell& cell, double side, std::vector<Cell>& children) const {
+void Sites::bisect(const Cell& cell, double side, std::vector<Cell>& children) const {
   const Block block = {cell.centre, side};
   const auto number_of = [&](const Spot& spot) {
     // In the plane, z and its centre are both 0, and the mask drops that bit.
@@ -356,23 +375,22 @@ void Sites::split(const Cell& cell, double side, std::vector<Cell>& children) co
   }
 }
 
-void Sites::split_offering(std::span<const Cell> cells, double side,
-                           BigVector<Cell>& children) const {
+void Sites::split(std::span<const Cell> cells, double side, BigVector<Cell>& children) const {
   children.clear();
-  std::vector<Cell> own;
-  const auto is_small = [](const Cell& cell) { return cell.last - cell.first <= most_members; };
   for (std::size_t i = 0; i < cells.size(); ++i) {
-    if (is_small(cells[i])) {
-      const std::uint32_t first = cells[i].first;
-      while (i + 1 < cells.size() && cells[i + 1].first == cells[i].last && is_small(cells[i + 1]))
+    const Cell& cell = cells[i];
+    if (side > top_side_) {
+      children.push_back(cell);
+      for (double& coordinate : children.back().centre) coordinate /= 2;
+    } else if (const Cell* child = cell.children) {
+      while (child->last != cell.last) children.push_back(*child++);
+      children.push_back(*child);
+    } else {
+      while (i + 1 < cells.size() && cells[i + 1].first == cells[i].last &&
+             cells[i + 1].children == nullptr)
         ++i;
-      add_cells(first, cells[i].last, side / 2, children);
-      continue;
+      add_cells(cell.first, cells[i].last, side / 2, children);
     }
-    own.clear();
-    split(cells[i], side, own);
-    for (const Cell& child : own)
-      children.push_back({child.centre, child.first, child.last, offered_by(child, side / 2)});
   }
 }
 
@@ -412,6 +430,7 @@ void Sites::add_cells(std::uint32_t first, std::uint32_t last, double side,
     cell.first = start;
     cell.last = site + 1;
     cell.offered = best;
+    cell.children = nullptr;
   }
   cells.resize(count);
 }
@@ -425,12 +444,10 @@ std::vector<std::uint32_t> Sites::points_needed(
   if (size_ == 0) return {};
   std::vector<bool> is_needed(size_);
   for (const std::uint32_t site : reserve_) is_needed[site] = true;
-  std::vector<Cell> cells;
-  double side = Block::root(box_.magnitude()).side;
-  split({{}, 0, size_}, side, cells);
-  for (bool are_first = true; !cells.empty(); are_first = false) {
-    side /= 2;
-    std::vector<Cell> children;
+  double side = Block::root(box_.magnitude()).side / 2;
+  BigVector<Cell> cells = quadrants(side);
+  for (bool are_first = true; !cells.empty(); are_first = false, side /= 2) {
+    std::vector<Cell> open;
     for (const Cell& cell : cells) {
       Box box = {cell.centre, cell.centre};
       for (unsigned axis = 0; axis < dimensions_; ++axis) {
@@ -442,10 +459,10 @@ std::vector<std::uint32_t> Sites::points_needed(
       const std::size_t count = cell.last - cell.first;
       const std::size_t taken = gap > 3 ? 0 : std::min(count, most_inside + 1);
       std::fill_n(is_needed.begin() + cell.first, taken, true);
-      is_needed[offered_by(cell, side)] = true;
-      if (std::max<std::size_t>(taken, 1) < count) split(cell, side, children);
+      is_needed[cell.offered] = true;
+      if (std::max<std::size_t>(taken, 1) < count) open.push_back(cell);
     }
-    cells = std::move(children);
+    split(open, side, cells);
   }
   std::vector<std::uint32_t> points;
   for (std::uint32_t point = 0; point < left_out_.size(); ++point) {

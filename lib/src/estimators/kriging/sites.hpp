@@ -1,11 +1,11 @@
-// The sites of model/patches.hpp in Z order, in which those of any block follow one another. So the
-// order is the whole index: a block's sites are a run, and its children's are found by bisection.
+// The sites of model/patches.hpp in Z order, in which those of any block follow one another. So a
+// block's sites are a run. The blocks with many sites are kept as a tree, and smaller ones are
+// found in their runs as they are needed.
 #pragma once
 
 #include <cstdint>
 #include <functional>
 #include <span>
-#include <unordered_map>
 #include <vector>
 
 #include "base/big_vector.hpp"
@@ -52,8 +52,10 @@ struct Cell {
   Spot centre;
   std::uint32_t first;
   std::uint32_t last;
-  /// The one that it offers, where it comes from Sites::split_offering.
+  /// The one that it offers.
   std::uint32_t offered;
+  /// The first of its children, which follow one another, where Sites keeps them.
+  const Cell* children;
 };
 
 class Sites {
@@ -64,6 +66,8 @@ class Sites {
   /// `may_leave_out` does it keep what `left_out` needs.
   Sites(const PointSet& points, std::span<const std::size_t> bands, bool on_sphere,
         unsigned threads, bool may_leave_out = false);
+  Sites(const Sites&) = delete;
+  Sites& operator=(const Sites&) = delete;
 
   [[nodiscard]] std::uint32_t size() const { return size_; }
   [[nodiscard]] unsigned dimensions() const { return dimensions_; }
@@ -90,10 +94,11 @@ class Sites {
     return point < left_out_.size() ? left_out_[point] : LeftOut{};
   }
 
-  /// Appends those children of a cell of this side that hold sites.
-  void split(const Cell& cell, double side, std::vector<Cell>& children) const;
-  /// Replaces `children` with those of all the cells, each with the site that it offers.
-  void split_offering(std::span<const Cell> cells, double side, BigVector<Cell>& children) const;
+  /// The cells of this side that have a corner at the origin. It is no less than a cell of the
+  /// root.
+  [[nodiscard]] BigVector<Cell> quadrants(double side) const;
+  /// Replaces `children` with those of all the cells, which have this side.
+  void split(std::span<const Cell> cells, double side, BigVector<Cell>& children) const;
 
   /// The points that the patches over some targets may depend on, in rising order. Any set that has
   /// them gives those targets the same values as all the points do. That also holds where these
@@ -105,7 +110,8 @@ class Sites {
  private:
   void add_remainders(const PointSet& points, std::span<const std::size_t> bands,
                       std::span<const Entry> readings);
-  [[nodiscard]] std::uint32_t offered_by(const Cell& cell, double side) const;
+  /// Appends those children of a cell that hold sites, without what they offer.
+  void bisect(const Cell& cell, double side, std::vector<Cell>& children) const;
   /// Appends the cells of this side that a run of sites fills.
   void add_cells(std::uint32_t first, std::uint32_t last, double side,
                  BigVector<Cell>& cells) const;
@@ -114,7 +120,7 @@ class Sites {
   /// earlier one as near.
   void find_nearest(const Spot& to, const Cell& cell, double side, std::uint32_t& best,
                     double& least) const;
-  void list_large_cells(unsigned threads);
+  void keep_large_cells(unsigned threads);
 
   unsigned dimensions_;
   std::uint32_t size_ = 0;
@@ -125,8 +131,9 @@ class Sites {
   std::vector<double> units_;
   std::vector<std::uint32_t> reserve_;
   std::vector<LeftOut> left_out_;
-  /// What each cell with many sites offers, by its first site and its side.
-  std::unordered_map<std::uint64_t, std::uint32_t> offers_;
+  /// Of the quadrants, which come first among the kept cells.
+  double top_side_ = 0;
+  std::vector<std::vector<Cell>> kept_;
 };
 
 }  // namespace idwgrid::kriging
