@@ -137,9 +137,13 @@ std::vector<double> Sources::add_proxies(const OtherPoints& others) {
 }
 
 void Sources::find_extents(std::span<const double> box_weights, unsigned threads) {
-  const Extremes x = find_extremes(size(), threads, [&](std::size_t i) { return position(i).x; });
-  const Extremes y = find_extremes(size(), threads, [&](std::size_t i) { return position(i).y; });
-  bounds_ = {x.lowest, y.lowest, x.highest, y.highest};
+  const auto box_of = [&](std::size_t first, std::size_t last) {
+    Bounds box = no_box;
+    for (std::size_t i = first; i < last; ++i) box = joined(box, box_at(position(i)));
+    return box;
+  };
+  bounds_ = parallel_reduce(size(), threads, box_of,
+                            [](Bounds& all, const Bounds& next) { all = joined(all, next); });
   if (!has_weights()) return;
   const Extremes weights = find_extremes(
       point_count_ + box_weights.size(), threads,

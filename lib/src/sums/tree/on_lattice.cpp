@@ -431,12 +431,13 @@ std::unique_ptr<Evaluator> on_lattice(const Task& task, const LatticeDesign& des
       design.error,
       design.double_transfers,
       task.metric().is_sphere() ? half_leaf(task, lattice) / Metric::earth_radius : 0};
-  // Neither of these keeps every thread busy.
+  // Neither of these keeps every thread busy. The longer comes first, and so falls to the caller:
+  // a thread of the pool helps with the other's loops once it is done, where the caller only waits.
   std::optional<Transfers> transfers;
   std::unique_ptr<LatticeTree> tree;
   parallel_for(2, 1, task.engine.threads, [&](std::size_t which, std::size_t) {
-    if (which == 0) transfers = Transfers::find(terms, task.engine.threads);
-    if (which == 1) tree = std::make_unique<LatticeTree>(task, design, lattice);
+    if (which == 0) tree = std::make_unique<LatticeTree>(task, design, lattice);
+    if (which == 1) transfers = Transfers::find(terms, task.engine.threads);
   });
   if (!transfers) return nullptr;
   tree->sum_levels(std::move(*transfers));
