@@ -189,6 +189,16 @@ TEST_CASE("each of very many places takes the value of the point on it") {
                 points.bands[0].values);
 }
 
+TEST_CASE("a place takes the value of a point that only rounding parts from it") {
+  Random random(11);
+  const PointSet points = scattered(random, 500, utm_grid(90, 90, {1, 1}).extent());
+  std::vector<double> y = points.y;
+  // At this northing a double's step is 0.9 nm, and a point within 5.4 nm lies on a place.
+  for (double& one : y) one += random.between(-4e-9, 4e-9);
+  const Scene scene = {points, {.power = 0.1, .neighbors = 12}};
+  check_promise(scene, Targets(Places{points.x, y}), ways_for(scene.model), points.bands[0].values);
+}
+
 TEST_CASE("statistics and the largest gap are the reference's, with any method") {
   Random random(7);
   PointSet points = lattice(random, plot, 3, 0.5);

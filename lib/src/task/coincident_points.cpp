@@ -1,8 +1,8 @@
 #include "task/coincident_points.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
-#include <optional>
 
 #include "base/parallel.hpp"
 #include "geometry/quadtree.hpp"
@@ -15,11 +15,11 @@ constexpr std::size_t grain = 1U << 16U;
 
 using Match = CoincidentPoints::Match;
 
-/// All the matches, sorted. `find(first, last, matches)` appends those of a run of the sources.
+/// All the matches, sorted. `find(first, last, matches)` appends those of a run of sources.
 template <typename Find>
-std::vector<Match> collect_touches(const Sources& sources, unsigned threads, const Find& find) {
-  std::vector<std::vector<Match>> runs(sources.size() / grain + 1);
-  parallel_for(sources.size(), grain, threads, [&](std::size_t first, std::size_t last) {
+std::vector<Match> collect_touches(std::size_t count, unsigned threads, const Find& find) {
+  std::vector<std::vector<Match>> runs(count / grain + 1);
+  parallel_for(count, grain, threads, [&](std::size_t first, std::size_t last) {
     std::vector<Match> matches;
     find(first, last, matches);
     std::sort(matches.begin(), matches.end());
@@ -62,8 +62,31 @@ void sum_by_location(const std::vector<Match>& matches, const Sources& sources,
 }
 
 std::size_t nearest_index(double cells, std::size_t first, std::size_t count) {
-  return static_cast<std::size_t>(
-      std::clamp(cells, static_cast<double>(first), static_cast<double>(first + count - 1)));
+  // Signed numbers convert in one step.
+  return static_cast<std::size_t>(static_cast<std::int64_t>(
+      std::clamp(cells, static_cast<double>(first), static_cast<double>(first + count - 1))));
+}
+
+/// The sources that are level with some place, and a few others. Only they can lie on one.
+std::vector<std::uint32_t> level_with_places(const Sources& sources, const Targets& places) {
+  // On the sphere, a billionth of a degree is a hundred times the radius.
+  const double reach =
+      places.metric().is_sphere() ? 1e-9 : std::max(2 * places.coincidence_radius(), 1e-150);
+  const int bits = std::bit_width(places.size()) + 4;
+  std::vector<bool> has_place(std::size_t{1} << bits);
+  const auto slot_of = [&](double y) {
+    const double strip = std::floor(y / (4 * reach)) + 0.0;
+    return std::bit_cast<std::uint64_t>(strip) * 0x9e3779b97f4a7c15U >> (64 - bits);
+  };
+  for (std::size_t place = 0; place < places.size(); ++place) {
+    const double y = places.position(place, 0).y;
+    has_place[slot_of(y - reach)] = has_place[slot_of(y + reach)] = true;
+  }
+  std::vector<std::uint32_t> level;
+  for (std::uint32_t source = 0; source < sources.size(); ++source) {
+    if (has_place[slot_of(sources.position(source).y)]) level.push_back(source);
+  }
+  return level;
 }
 
 }  // namespace
@@ -91,13 +114,13 @@ void CoincidentPoints::find_on_grid(const Sources& sources, const Targets& targe
   const double half_cell = std::min(grid.cell().width, grid.cell().height) / 2;
   std::vector<double> closest(sources.size() / grain + 1, half_cell * half_cell);
   const auto matches = collect_touches(
-      sources, threads, [&](std::size_t first, std::size_t last, std::vector<Match>& found) {
+      sources.size(), threads, [&](std::size_t first, std::size_t last, std::vector<Match>& found) {
         double least = closest[first / grain];
+        const Position per_cell = {1 / grid.cell().width, -1 / grid.cell().height};
         for (std::size_t source = first; source < last; ++source) {
           const Position point = sources.position(source);
-          const std::size_t column =
-              nearest_index(point.x / grid.cell().width, part.column, part.columns);
-          const std::size_t row = nearest_index(-point.y / grid.cell().height, part.row, part.rows);
+          const std::size_t column = nearest_index(point.x * per_cell.x, part.column, part.columns);
+          const std::size_t row = nearest_index(point.y * per_cell.y, part.row, part.rows);
           const double squared = squared_distance(targets.position(column, row), point);
           if (squared <= squared_radius) {
             found.push_back({row * columns_ + column, source});
@@ -118,7 +141,7 @@ void CoincidentPoints::find_on_sphere(const Sources& sources, const Targets& tar
   const Window& part = targets.whole();
   const double squared_radius = std::pow(targets.coincidence_radius(), 2);
   const auto matches = collect_touches(
-      sources, threads, [&](std::size_t first, std::size_t last, std::vector<Match>& found) {
+      sources.size(), threads, [&](std::size_t first, std::size_t last, std::vector<Match>& found) {
         for (std::size_t source = first; source < last; ++source) {
           const Position point = sources.position(source);
           const std::size_t row = nearest_index(-point.y / grid.cell().height, part.row, part.rows);
@@ -154,6 +177,8 @@ void CoincidentPoints::add_cells(const std::vector<Match>& matches, const Source
 
 void CoincidentPoints::find_at_places(const Sources& sources, const Targets& targets,
                                       unsigned threads) {
+  const std::vector<std::uint32_t> near = level_with_places(sources, targets);
+  if (near.empty()) return;
   Quadtree places = Quadtree::of(
       columns_, [&](std::size_t place) { return targets.position(place, 0); }, 16, threads);
   places.sort_leaves(threads);
@@ -166,21 +191,17 @@ void CoincidentPoints::find_at_places(const Sources& sources, const Targets& tar
   }
 
   // In their own order, the sources would miss the cache at every step down a large tree.
-  std::optional<Quadtree> sorted;
-  if (columns_ > 1024) {
-    sorted = Quadtree::of(
-        sources.size(), [&](std::size_t i) { return sources.position(i); }, 64, threads);
-  }
+  const Quadtree sorted = Quadtree::of(
+      near.size(), [&](std::size_t i) { return sources.position(near[i]); }, 64, threads);
   const double squared_radius = std::pow(targets.coincidence_radius(), 2);
   const Metric ground = targets.metric().is_sphere() ? targets.metric() : Metric();
   const auto matches = collect_touches(
-      sources, threads, [&](std::size_t first, std::size_t last, std::vector<Match>& found) {
+      near.size(), threads, [&](std::size_t first, std::size_t last, std::vector<Match>& found) {
         // A source that lies well inside a node's box can touch no place outside that node. So
         // each descent starts from such a node of the last one, where it can.
         std::uint32_t start = 0;
-        for (std::size_t rank = first; rank < last; ++rank) {
-          const std::size_t source = sorted ? sorted->entries()[rank].index : rank;
-          const Position point = sorted ? sorted->entries()[rank].position : sources.position(rank);
+        for (const Quadtree::Entry& entry : sorted.entries().subspan(first, last - first)) {
+          const Position point = entry.position;
           const auto holds_point = [&](const Bounds& box) {
             return !ground.is_sphere() &&
                    std::min({point.x - box.west, box.east - point.x, point.y - box.south,
@@ -196,7 +217,7 @@ void CoincidentPoints::find_at_places(const Sources& sources, const Targets& tar
             for (std::uint32_t i = node.first; i < end; ++i) {
               if (i > node.first && entries[i].position == entries[i - 1].position) continue;
               if (ground.squared(entries[i].position, point) <= squared_radius)
-                found.push_back({entries[i].index, source});
+                found.push_back({entries[i].index, near[entry.index]});
             }
             return false;
           };
