@@ -225,6 +225,25 @@ TEST_CASE("a shore alone makes no map of a band without readings") {
   }
 }
 
+TEST_CASE("bands with gaps and powers of their own each blend with two shores") {
+  Random random(5);
+  const Grid grid = utm_grid(23, 15, {1, 1});
+  const auto [west, south, east, north] = grid.extent();
+  PointSet points = scattered(random, 40, grid.extent());
+  for (int band = 1; band < 5; ++band) add_band(points, random, 0.2);
+  // The shores cross at the centre of a cell, and a point lies on one of them at another's.
+  std::tie(points.x[0], points.y[0]) = std::pair(west + 9.5, south + 3.5);
+  const Model model = {.neighbors = GENERATE(0U, 6U),
+                       .band_powers = {2, 0, 3.5, 3.5, 40},
+                       .fixed = {{{{{west, east}, {south + 3.5, south + 3.5}}}, 0.25},
+                                 {{{{west + 4.5, west + 4.5}, {south, north}}}, 0.75}}};
+  const Interpolator exact(points, model, {.method = Method::reference});
+  const Interpolator quick(points, model, {.tolerance = 1e-11, .device = "host"});
+  const auto [lowest, highest] = value_range(points, 0, model);
+  CHECK(widest_difference(quick.on(grid).read(), exact.on(grid).read()) <=
+        1e-11 * (highest - lowest));
+}
+
 TEST_CASE("for kriging, shores and breaklines become exact points, with a breakline's corners") {
   const Model lined = {.fit = Fit::kriging,
                        .fixed = {{{{{0, 8}, {5, 5}}, {{3}, {9}}}, -1}},

@@ -171,8 +171,12 @@ void Computation::read_task(std::size_t task, const Window& area, Output& output
         statistics.apply(part, output);
       }
     };
+    // Starting a thread would take longer than so few pairs do.
+    const bool is_brief =
+        setup.on_host && !tasks_[task].selection.has_barriers() &&
+        batch.cells() * tasks_[task].sources.size() * tasks_[task].bands() < 2'000'000;
     try {
-      if (setup_ == &setup) run_reporting(work, output, progress, done, total);
+      if (setup_ == &setup) is_brief ? work() : run_reporting(work, output, progress, done, total);
     } catch (const DeviceError& error) {
       if (setup.on_host) throw;
       replace(setup, error);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "base/parallel.hpp"
 #include "base/progress.hpp"
@@ -10,6 +11,7 @@
 namespace idwgrid {
 namespace {
 
+using lines::FixedLines;
 using neighbors::Neighbor;
 using neighbors::Sites;
 using neighbors::Target;
@@ -34,10 +36,9 @@ Interpolator surface_of_points(const Interpolator& surface) {
     if (!points.weights.empty()) points.weights.push_back(1);
   }
   for (Band& band : points.bands) {
-    const bool is_empty =
-        std::ranges::all_of(band.values, [](double value) { return std::isnan(value); });
+    const bool has_readings = has_any_value(surface.points(), band);
     for (const FixedPoint& point : fixed)
-      band.values.push_back(is_empty ? std::nan("") : point.value);
+      band.values.push_back(has_readings ? point.value : std::nan(""));
   }
   return Interpolator(std::move(points), model, surface.engine());
 }
@@ -69,7 +70,7 @@ LineComputation::LineComputation(const Interpolator& surface, const Targets& tar
   std::vector<bool> is_grouped(points.bands.size());
   for (const Task& task : points_.tasks()) {
     Group& group = groups_.emplace_back();
-    if (estimator_of(model_).has_neighborhood() || model_.max_gap) group.sites.emplace(task);
+    if (searches_ || model_.max_gap) group.sites.emplace(task);
     for (const SourceBand& band : task.sources.bands()) {
       group.bands.push_back(band.index);
       is_grouped[band.index] = true;
@@ -85,6 +86,12 @@ LineComputation::LineComputation(const Interpolator& surface, const Targets& tar
   }
 }
 
+Target LineComputation::target_in(const Window& window, std::size_t index) const {
+  const std::size_t column = window.column + index % window.columns;
+  const std::size_t row = window.row + index / window.columns;
+  return {column, row, targets_.position(column, row), 0};
+}
+
 void LineComputation::for_targets(const Group& group, const Window& window,
                                   const Selection& selection,
                                   const std::function<bool(Position, double)>& is_beyond,
@@ -93,11 +100,8 @@ void LineComputation::for_targets(const Group& group, const Window& window,
     return parallel_for(window.cells(), 512, surface_.engine().threads,
                         [&](std::size_t first, std::size_t last) {
                           const neighbors::Visit visit = make_visit();
-                          for (std::size_t cell = first; cell < last; ++cell) {
-                            const std::size_t column = window.column + cell % window.columns;
-                            const std::size_t row = window.row + cell / window.columns;
-                            visit({column, row, targets_.position(column, row), 0}, {});
-                          }
+                          for (std::size_t cell = first; cell < last; ++cell)
+                            visit(target_in(window, cell), {});
                         });
   }
   const Metric& metric = targets_.metric();
@@ -118,31 +122,65 @@ void LineComputation::for_targets(const Group& group, const Window& window,
   for_each_neighborhood(*group.sites, selection, patches, slots, make_visit);
 }
 
+void LineComputation::add_fixed_to_sums(const Window& window, Block& block,
+                                        Block& log_weights) const {
+  const auto add_to_run = [&](std::size_t first, std::size_t last) {
+    struct Cell {
+      Target target;
+      std::vector<FixedLines::Term> terms;
+      double value = 0;
+      double log_weight = 0;
+    };
+    std::vector<Cell> cells(last - first);
+    for (Cell& cell : cells) {
+      cell.target = target_in(window, first++);
+      fixed_.find_terms(cell.target.at, cell.terms);
+    }
+    double power = -1;
+    for (std::size_t index = 0; index < points_.tasks().size(); ++index) {
+      const bool is_new_power = std::exchange(power, points_.tasks()[index].model.power) != power;
+      for (Cell& cell : cells) {
+        if (is_new_power) {
+          const FixedLines::Term all = FixedLines::joined_terms(cell.terms, power);
+          cell.value = all.value;
+          cell.log_weight = all.weight.log(power);
+        }
+        const double ratio = std::exp(cell.log_weight - log_weights.at(index, cell.target));
+        blend(groups_[index], cell.target, cell.value, ratio, block);
+      }
+    }
+  };
+  parallel_for(window.cells(), 256, surface_.engine().threads, add_to_run);
+}
+
+void LineComputation::blend(const Group& group, const Target& target, double of_lines, double ratio,
+                            Block& block) const {
+  for (const std::size_t band : group.bands) {
+    double& value = block.at(band, target);
+    if (!std::isnan(value) || model_.min_points <= 1)
+      value = FixedLines::blend(value, of_lines, ratio);
+  }
+}
+
 void LineComputation::add_fixed(
-    std::size_t index, const Window& window, Block& block, Block& log_weights,
-    std::span<std::optional<std::vector<lines::FixedLines::Term>>> found) const {
-  const Group& group = groups_[index];
+    const Group& group, const Window& window, Block& block,
+    std::span<std::optional<std::vector<FixedLines::Term>>> found) const {
   // Lines alone make no map of a band without readings.
   if (!group.sites) return;
   const Metric& metric = targets_.metric();
   const Selection selection = Selection::counted(model_, targets_.rounding());
   const double power = power_of(model_, group.bands[0]);
-  // Where every target uses every point, the method has summed their weights already.
-  const bool is_summed = group.sites->task().gives_weight_sums();
   const auto is_beyond = [&](Position centre, double spread) {
     const double reach = std::sqrt(selection.squared_reach()) + spread;
     return std::isfinite(reach) && std::isinf(fixed_.squared_gap(metric, centre, reach * reach));
   };
-  const Group unsearched;
-  for_targets(is_summed ? unsearched : group, window, selection, is_beyond, [&] {
+  for_targets(group, window, selection, is_beyond, [&] {
     return [&](const Target& target, std::span<const Neighbor> neighbors) {
       auto& terms =
           found[(target.row - window.row) * window.columns + target.column - window.column];
       if (!terms) fixed_.find_terms(target.at, terms.emplace());
       if (terms->empty()) return;
-      lines::Weight points = is_summed
-                                 ? lines::Weight::from_log(log_weights.at(index, target), power)
-                                 : lines::Weight();
+      lines::Weight points;
       for (const Neighbor& neighbor : neighbors) {
         const Position heading = selection.needs_offsets()
                                      ? metric.heading(target.at, group.sites->at(neighbor.site))
@@ -151,11 +189,10 @@ void LineComputation::add_fixed(
                                     given_weight(*group.sites, neighbor, target)),
                    power);
       }
-      for (const std::size_t band : group.bands) {
-        double& value = block.at(band, target);
-        if (std::isnan(value) && model_.min_points > 1) continue;
-        value = lines::FixedLines::blend({points, value}, *terms, power);
-      }
+      const FixedLines::Term all = FixedLines::joined_terms(*terms, power);
+      // Points that lie on the target decide its value.
+      const bool is_decided = points.squared == 0 && power > 0;
+      blend(group, target, all.value, is_decided ? 0 : all.weight.over(points, power), block);
     };
   });
 }
@@ -194,8 +231,7 @@ void LineComputation::read(const Window& window, Cells cells, const Progress& pr
   const Engine& engine = surface_.engine();
   const bool is_grid = targets_.grid().has_value();
   const std::size_t bands = ranges_.size() * (1 + model_.statistics.size());
-  const bool blends = estimator_of(model_).has_neighborhood();
-  const std::size_t weight_sums = blends ? groups_.size() : 0;
+  const std::size_t weight_sums = is_summed_ ? points_.tasks().size() : 0;
   const std::size_t fitting = engine.memory / 8 / sizeof(double) / (bands + weight_sums);
   const bool is_bounded = estimator_of(model_).range != Estimator::Range::unbounded;
   const std::vector<SourceBand> no_ranges;
@@ -214,10 +250,11 @@ void LineComputation::read(const Window& window, Cells cells, const Progress& pr
     points_.read(part, std::span(block.values), standing, log_weights.values);
 
     for (const Window& batch : batches_of(part, 8192 * thread_count(engine.threads), is_grid)) {
-      std::vector<std::optional<std::vector<lines::FixedLines::Term>>> found(batch.cells());
-      for (std::size_t index = 0; index < groups_.size(); ++index) {
-        if (blends) add_fixed(index, batch, block, log_weights, found);
-        if (model_.max_gap) blank_gaps(groups_[index], batch, block);
+      if (is_summed_) add_fixed_to_sums(batch, block, log_weights);
+      std::vector<std::optional<std::vector<FixedLines::Term>>> found(batch.cells());
+      for (const Group& group : groups_) {
+        if (searches_) add_fixed(group, batch, block, found);
+        if (model_.max_gap) blank_gaps(group, batch, block);
         report_progress(progress, (done += static_cast<double>(batch.cells())) / total);
       }
       if (has_flats(model_)) fill_flats(batch, block);

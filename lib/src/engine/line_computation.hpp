@@ -44,14 +44,21 @@ class LineComputation {
     }
   };
 
+  /// They are counted row after row.
+  [[nodiscard]] neighbors::Target target_in(const Window& window, std::size_t index) const;
   /// Visits the window's targets with their neighbours, but not those of the patches for which
   /// `is_beyond(centre, spread)` holds.
   void for_targets(const Group& group, const Window& window, const Selection& selection,
                    const std::function<bool(Position, double)>& is_beyond,
                    const std::function<neighbors::Visit()>& make_visit) const;
+  /// `log_weights` has a band for each of the points' tasks.
+  void add_fixed_to_sums(const Window& window, Block& block, Block& log_weights) const;
   /// `found` is for the window's targets, and keeps their terms from one group to the next.
-  void add_fixed(std::size_t index, const Window& window, Block& block, Block& log_weights,
+  void add_fixed(const Group& group, const Window& window, Block& block,
                  std::span<std::optional<std::vector<lines::FixedLines::Term>>> found) const;
+  /// FixedLines::blend, for each of the group's bands.
+  void blend(const Group& group, const neighbors::Target& target, double of_lines, double ratio,
+             Block& block) const;
   void blank_gaps(const Group& group, const Window& window, Block& block) const;
   void fill_flats(const Window& window, Block& block) const;
 
@@ -59,6 +66,10 @@ class LineComputation {
   const Model& model_;
   const Targets& targets_;
   Computation points_;
+  /// Lines are weighed against the sum of weights that the method gives, where every target uses
+  /// every point. Any other neighbourhood is searched again.
+  bool is_summed_ = !points_.tasks().empty() && points_.tasks()[0].gives_weight_sums();
+  bool searches_ = estimator_of(model_).has_neighborhood() && !is_summed_;
   std::deque<Group> groups_;
   lines::FixedLines fixed_;
   lines::EdgeIndex breaklines_;

@@ -190,28 +190,13 @@ void FixedLines::find_terms(Position target, std::vector<Term>& terms) const {
   }
 }
 
-double FixedLines::blend(Term others, const std::vector<Term>& terms, double power) {
-  if (terms.empty()) return others.value;
-  if (std::isnan(others.value)) others = {{}, terms[0].value};
-  if (others.weight.squared == 0 && power > 0) return others.value;
-  double nearest = others.weight.squared;
-  double lowest = others.value;
-  double highest = others.value;
+FixedLines::Term FixedLines::joined_terms(const std::vector<Term>& terms, double power) {
+  Term all = {{}, std::nan("")};
   for (const Term& term : terms) {
-    nearest = std::min(nearest, term.weight.squared);
-    lowest = std::min(lowest, term.value);
-    highest = std::max(highest, term.value);
+    all.value = blend(all.value, term.value, term.weight.over(all.weight, power));
+    all.weight.add(term.weight, power);
   }
-  const double own = others.weight.relative(nearest, power);
-  double total = own;
-  for (const Term& term : terms) total += term.weight.relative(nearest, power);
-  // An offset from here is within both the range and the value's own size.
-  const double centre = std::clamp(0.0, lowest, highest);
-  double mean = own / total * (others.value - centre);
-  for (const Term& term : terms) {
-    mean += term.weight.relative(nearest, power) / total * (term.value - centre);
-  }
-  return std::clamp(centre + mean, lowest, highest);
+  return all;
 }
 
 }  // namespace idwgrid::lines

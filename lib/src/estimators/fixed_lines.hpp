@@ -47,17 +47,20 @@ struct Weight {
   double squared = HUGE_VAL;
   double factor = 0;
 
-  /// From a logarithm, as Output::store_weight takes it.
-  [[nodiscard]] static Weight from_log(double log_weight, double power) {
-    if (!std::isfinite(log_weight)) return log_weight > 0 ? Weight{0, 1} : Weight();
-    const double log_squared = std::clamp(-2 * log_weight / std::max(power, 1.0), -700.0, 700.0);
-    return {std::exp(log_squared), std::exp(log_weight + power / 2 * log_squared)};
+  /// As Output::store_weight takes it.
+  [[nodiscard]] double log(double power) const {
+    return std::log(factor) - (power > 0 ? power / 2 * std::log(squared) : 0);
   }
 
   /// In units of the weight at `nearest`, which is no farther.
   [[nodiscard]] double relative(double nearest, double power) const {
     if (factor == 0 || squared == nearest) return factor;
     return factor * (power == 2 ? nearest / squared : std::pow(nearest / squared, power / 2));
+  }
+
+  [[nodiscard]] double over(const Weight& other, double power) const {
+    const double nearest = std::min(squared, other.squared);
+    return relative(nearest, power) / other.relative(nearest, power);
   }
 
   void add(const Weight& other, double power) {
@@ -86,8 +89,21 @@ class FixedLines {
   /// Replaces `terms` with one for each file whose nearest point the target may use.
   void find_terms(Position target, std::vector<Term>& terms) const;
 
-  /// `others` stands for everything but the terms, and its value may be NaN.
-  [[nodiscard]] static double blend(Term others, const std::vector<Term>& terms, double power);
+  /// The mean of a value and the lines' value, which weighs `ratio` times as much. A value that is
+  /// NaN has no weight, and a ratio that is NaN counts as 0.
+  [[nodiscard]] static double blend(double value, double of_lines, double ratio) {
+    if (std::isnan(value) || std::isinf(ratio)) return of_lines;
+    if (!(ratio > 0)) return value;
+    const auto [lowest, highest] = std::minmax(value, of_lines);
+    // An offset from here is within both the range and the value's own size.
+    const double centre = std::clamp(0.0, lowest, highest);
+    const double share = 1 / (1 + ratio);
+    const double offset = share * (value - centre) + share * ratio * (of_lines - centre);
+    return std::clamp(centre + offset, lowest, highest);
+  }
+
+  /// One term that stands for them all. For none, it has no weight and is NaN.
+  [[nodiscard]] static Term joined_terms(const std::vector<Term>& terms, double power);
 
  private:
   const Model& model_;

@@ -39,6 +39,7 @@ inline constexpr double finest_tolerance = 1e-12;
   return !std::isnan(band.values[point]) && (points.weights.empty() || points.weights[point] > 0);
 }
 
+[[nodiscard]] bool has_any_value(const PointSet& points, const Band& band);
 [[nodiscard]] bool has_any_value(const PointSet& points);
 
 /// The band's own, where the model has one for each.

@@ -318,8 +318,7 @@ std::optional<PointsAndModel> lines_as_points(const PointSet& points, const Mode
   if (has_edges) add_tin_lines(result.model, result.points);
   // Lines alone make no map of a band without readings.
   for (std::size_t band = 0; band < points.bands.size(); ++band) {
-    if (std::ranges::all_of(points.bands[band].values,
-                            [](double value) { return std::isnan(value); }))
+    if (!has_any_value(points, points.bands[band]))
       std::ranges::fill(result.points.bands[band].values, std::nan(""));
   }
   return result;

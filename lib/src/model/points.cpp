@@ -25,13 +25,16 @@ Bounds PointSet::bounds() const {
                                         : around(size(), [](std::size_t) { return true; });
 }
 
-bool has_any_value(const PointSet& points) {
-  for (const Band& band : points.bands) {
-    for (std::size_t i = 0; i < points.size(); ++i) {
-      if (takes_part(points, band, i)) return true;
-    }
+bool has_any_value(const PointSet& points, const Band& band) {
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    if (takes_part(points, band, i)) return true;
   }
   return false;
+}
+
+bool has_any_value(const PointSet& points) {
+  return std::ranges::any_of(points.bands,
+                             [&](const Band& band) { return has_any_value(points, band); });
 }
 
 void check(const PointSet& points, unsigned threads) {

@@ -450,9 +450,7 @@ std::vector<double> values_of_cells(const PointSet& points, std::size_t band, co
   Model weighed = model;
   if (is_kriged) weighed.fit = Fit::mean;
   if (is_kriged) weighed.neighbors = 1;
-  if (std::ranges::all_of(points.bands[band].values,
-                          [](double value) { return std::isnan(value); }))
-    weighed.fixed = {};
+  if (!has_any_value(points, points.bands[band])) weighed.fixed = {};
   const std::size_t parts = 1 + model.statistics.size();
   std::vector<double> results(cells.size() * parts);
   const bool needs_search = !is_kriged || model.max_gap || parts > (error_part > 0 ? 2 : 1);

@@ -1,5 +1,6 @@
 #include "task/host_sums.hpp"
 
+#include <cmath>
 #include <numeric>
 
 #include "base/parallel.hpp"
@@ -82,12 +83,14 @@ void HostSums::store(const HostPatch& patch, const Output& output, const Window&
                         patch.pitch());
   }
   if (!task.gives_weight_sums()) return;
+  const double of_one = log_weight(task, unit_, 1, 1);
   for (std::size_t y = 0; y < targets.rows; ++y) {
     for (std::size_t x = 0; x < targets.columns; ++x) {
       const std::size_t at = corner + y * patch.pitch() + x;
-      const double scale = patch.nearest.empty() ? 1 : patch.nearest[at];
       output.store_weight(targets.column + x, targets.row + y,
-                          log_weight(task, unit_, patch.sums[at], scale));
+                          patch.nearest.empty()
+                              ? of_one + std::log(patch.sums[at])
+                              : log_weight(task, unit_, patch.sums[at], patch.nearest[at]));
     }
   }
 }
