@@ -293,6 +293,32 @@ TEST_CASE("a whole job gives the same in tiles, in memory and by the reference")
                 job.stages.transform);
 }
 
+TEST_CASE("bands in tiles give the same cells through windows of any size") {
+  Random random(4);
+  const Grid grid(5000, 9000, {0.01, 0.01}, {290, 270});
+  PointSet points = scattered(random, 3000, grid.extent());
+  points.bands.push_back({"empty", std::vector(points.size(), std::nan(""))});
+  add_band(points, random, 0.5);
+  const Interpolator readings(points, {.neighbors = 2, .statistics = {Statistic::count}},
+                              closely_on_host);
+  Pipeline tiled(readings, source_of(points, 2000), {}, {});
+  tiled.divide(grid, {});
+  REQUIRE(tiled.is_in_tiles());
+  const CellSource source = tiled.on(grid).source;
+  std::vector<double> cells(grid.whole().cells() * source.band_names.size());
+  // The small ones are read from squares on disk, and some lie across four of those.
+  const GridSize size = GENERATE(GridSize{48, 40}, GridSize{290, 7}, GridSize{200, 150});
+  for_each_piece(grid.whole(), size, [&](const Window& window) {
+    std::vector<double> own(window.cells() * source.band_names.size());
+    source.read(window, std::span(own), {});
+    paste<double>(window, own, grid.whole(), cells);
+  });
+  const auto is_close = [](double one, double other) {
+    return std::isnan(one) ? std::isnan(other) : std::abs(one - other) <= 1e-6;
+  };
+  CHECK(std::ranges::equal(cells, readings.on(grid).read(), is_close));
+}
+
 TEST_CASE("verifying from disk notices a cell that is off by twice the tolerance") {
   const WholeJob job = drawn_job(GENERATE(0, 15));
   const Interpolator readings(job.points, job.model, {.device = "host"});

@@ -60,18 +60,23 @@ void PointFile::check() const {
                           "\nMake room, choose another disk, or raise ", "memory"_option, "."));
 }
 
-std::uint64_t PointFile::write(std::uint64_t start, std::span<const double> numbers) {
+std::uint64_t PointFile::write(std::uint64_t start, std::span<const std::byte> bytes) {
   file_.seekp(static_cast<std::streamoff>(start));
-  file_.write(reinterpret_cast<const char*>(numbers.data()),
-              static_cast<std::streamsize>(numbers.size_bytes()));
+  file_.write(reinterpret_cast<const char*>(bytes.data()), std::ssize(bytes));
   check();
-  return start + numbers.size_bytes();
+  return start + bytes.size();
+}
+
+void PointFile::read(std::uint64_t start, std::span<std::byte> bytes) {
+  file_.seekg(static_cast<std::streamoff>(start));
+  file_.read(reinterpret_cast<char*>(bytes.data()), std::ssize(bytes));
+  check();
 }
 
 std::uint64_t PointFile::write(const Batch& batch, const PointSet& points, std::size_t first) {
   std::uint64_t next = batch.start;
   for (const auto* column : columns_in(points, batch.has_weights))
-    next = write(next, std::span(*column).subspan(first, batch.count));
+    next = write(next, std::as_bytes(std::span(*column).subspan(first, batch.count)));
   return next;
 }
 
@@ -126,17 +131,13 @@ PointSet PointFile::read(std::span<const Batch> batches) {
 
 PointFile::Batch PointFile::add_numbers(std::span<const double> numbers) {
   const Batch batch{end_, numbers.size()};
-  end_ = write(end_, numbers);
+  end_ = write(end_, std::as_bytes(numbers));
   return batch;
 }
 
 void PointFile::append_numbers(const Batch& batch, std::vector<double>& numbers) {
   numbers.resize(numbers.size() + batch.count);
-  const std::span added = std::span(numbers).last(batch.count);
-  file_.seekg(static_cast<std::streamoff>(batch.start));
-  file_.read(reinterpret_cast<char*>(added.data()),
-             static_cast<std::streamsize>(added.size_bytes()));
-  check();
+  read(batch.start, std::as_writable_bytes(std::span(numbers).last(batch.count)));
 }
 
 void PointSource::for_each(const Progress& progress, const Visit& visit) const {

@@ -54,9 +54,11 @@ class PointFile {
   Batch add_numbers(std::span<const double> numbers);
   void append_numbers(const Batch& batch, std::vector<double>& numbers);
 
+  /// For a caller that lays out the whole file itself. Writing returns where it ended.
+  std::uint64_t write(std::uint64_t start, std::span<const std::byte> bytes);
+  void read(std::uint64_t start, std::span<std::byte> bytes);
+
  private:
-  /// Both return where they ended.
-  std::uint64_t write(std::uint64_t start, std::span<const double> numbers);
   std::uint64_t write(const Batch& batch, const PointSet& points, std::size_t first);
   void check() const;
 

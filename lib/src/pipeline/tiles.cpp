@@ -52,7 +52,10 @@ Grid grid_around(const Bounds& bounds, bool on_sphere) {
 
 Tiles::Tiles(const PointSource& points, const Model& model, const Engine& engine, const Grid& grid,
              TileJob::Wanted wanted)
-    : model_(model), threads_(engine.threads), bands_(points.summaries.size()) {
+    : model_(model),
+      threads_(engine.threads),
+      whole_(grid.whole()),
+      bands_(points.summaries.size()) {
   // A tile's points get half of the memory, and its computation a quarter.
   Engine own = engine;
   own.memory = std::max(engine.memory / 4, least_memory);
@@ -84,6 +87,7 @@ Tiles::Tiles(const PointSource& points, const Model& model, const Engine& engine
 void Tiles::fill(PointSource points, const Progress& progress) {
   PointFile blocks(points.output);
   pieces_.emplace(points.output);
+  kept_cells_.emplace(points.output);
   points.for_each_band(progress, [&](PointSet batch, std::size_t first) {
     const bool is_whole = bands_.size() == 1 && points.summaries[0].count == points.rows;
     for (std::size_t i = 0; i < batch.bands.size(); ++i) {
@@ -169,7 +173,7 @@ std::size_t Tiles::result_of(std::size_t band, std::size_t part) const {
 template <typename Cell>
 void Tiles::fill_empty_bands(std::span<Cell> results, std::size_t targets) const {
   for (std::size_t band = 0; band < bands_.size(); ++band) {
-    for (std::size_t part = 0; !bands_[band].job && part <= model_.statistics.size(); ++part) {
+    for (std::size_t part = 0; !bands_[band].job && part < parts(); ++part) {
       const bool counts = part > 0 && model_.statistics[part - 1] == Statistic::count;
       std::ranges::fill(results.subspan(result_of(band, part) * targets, targets),
                         static_cast<Cell>(counts && !model_.max_gap ? 0 : std::nan("")));
@@ -177,36 +181,86 @@ void Tiles::fill_empty_bands(std::span<Cell> results, std::size_t targets) const
   }
 }
 
-void Tiles::read(const Window& window, CellSpan cells, const Progress& progress) {
-  const std::size_t parts = 1 + model_.statistics.size();
-  const auto read_all = [&]<typename Cell>(std::span<Cell> all) {
-    fill_empty_bands(all, window.cells());
-    std::size_t done = 0;
-    for (std::size_t band = 0; band < bands_.size(); ++band) {
-      for (const StoredTile& tile : bands_[band].tiles) {
-        const Window own = overlap(tile.window, window);
-        if (own.cells() == 0) continue;
-        const bool is_whole = own.cells() * parts == all.size();
-        std::vector<Cell> found(is_whole ? 0 : own.cells() * parts);
-        note(bands_[band].job->read(
-                 own, load(bands_[band], tile), is_whole ? all : std::span(found),
-                 part_of(progress, done, own.cells(), bands_.size() * window.cells())),
-             own.cells());
-        for (std::size_t part = 0; !is_whole && part < parts; ++part) {
-          paste<Cell>(own, std::span(found).subspan(part * own.cells(), own.cells()), window,
-                      all.subspan(result_of(band, part) * window.cells()));
-        }
-        done += own.cells();
-      }
+template <typename Cell>
+void Tiles::read_band(const TiledBand& band, const Window& window, std::span<Cell> cells,
+                      const Progress& progress) {
+  std::size_t done = 0;
+  for (const StoredTile& tile : band.tiles) {
+    const Window own = overlap(tile.window, window);
+    if (own.cells() == 0) continue;
+    std::vector<Cell> found(own.cells() == window.cells() ? 0 : own.cells() * parts());
+    note(band.job->read(own, load(band, tile), found.empty() ? cells : std::span(found),
+                        part_of(progress, done, own.cells(), window.cells())),
+         own.cells());
+    paste<Cell>(own, found, window, cells);
+    done += own.cells();
+  }
+}
+
+template <typename Cell, typename Take>
+void Tiles::for_each_result(const Window& window, const Progress& progress, const Take& take) {
+  std::vector<Cell> found(window.cells() * parts());
+  for (std::size_t band = 0; band < bands_.size(); ++band) {
+    read_band<Cell>(bands_[band], window, found, part_of(progress, band, 1, bands_.size()));
+    for (std::size_t part = 0; part < parts(); ++part)
+      take(result_of(band, part), std::span(found).subspan(part * window.cells(), window.cells()));
+  }
+}
+
+template <typename Cell>
+void Tiles::read_kept(const Window& square, const Window& window, std::span<Cell> cells,
+                      const Progress& progress) {
+  // Windows come row after row, and one may lie across two rows of squares.
+  const std::size_t slot = square.column / quick_side * 2 + square.row / quick_side % 2;
+  const std::size_t results = bands_.size() * parts();
+  const auto start_of = [&](std::size_t result, std::size_t row) {
+    return ((slot * results + result) * square_cells_ + row * square.columns) * sizeof(Cell);
+  };
+  if (const std::pair wanted(square.row, sizeof(Cell)); kept_[slot] != wanted) {
+    kept_[slot] = {};
+    for_each_result<Cell>(square, progress, [&](std::size_t result, std::span<const Cell> own) {
+      kept_cells_->write(start_of(result, 0), std::as_bytes(own));
+    });
+    kept_[slot] = wanted;
+  }
+  const Window own = overlap(square, window);
+  std::vector<Cell> rows(own.rows * square.columns);
+  for (std::size_t result = 0; result < results; ++result) {
+    kept_cells_->read(start_of(result, own.row - square.row),
+                      std::as_writable_bytes(std::span(rows)));
+    for (std::size_t row = 0; row < own.rows; ++row) {
+      paste<Cell>(
+          {own.column, own.row + row, own.columns, 1},
+          std::span(rows).subspan(row * square.columns + own.column - square.column, own.columns),
+          window, cells.subspan(result * window.cells()));
     }
+  }
+}
+
+void Tiles::read(const Window& window, CellSpan cells, const Progress& progress) {
+  const auto read_all = [&]<typename Cell>(std::span<Cell> all) {
+    if (bands_.size() == 1) {
+      read_band(bands_[0], window, all, progress);
+    } else if (4 * window.cells() > square_cells_) {
+      for_each_result<Cell>(window, progress, [&](std::size_t result, std::span<const Cell> own) {
+        std::ranges::copy(own, &all[result * window.cells()]);
+      });
+    } else {
+      std::size_t done = 0;
+      for_each_piece(whole_, {quick_side, quick_side}, [&](const Window& square) {
+        const std::size_t size = overlap(square, window).cells();
+        if (size > 0) read_kept(square, window, all, part_of(progress, done, size, window.cells()));
+        done += size;
+      });
+    }
+    fill_empty_bands(all, window.cells());
   };
   std::visit(read_all, cells);
 }
 
 std::vector<double> Tiles::at(const Places& places, const Progress& progress) {
   const std::size_t count = places.x.size();
-  const std::size_t parts = 1 + model_.statistics.size();
-  std::vector<double> values(count * bands_.size() * parts);
+  std::vector<double> values(count * bands_.size() * parts());
   fill_empty_bands(std::span(values), count);
   std::size_t done = 0;
   for (std::size_t band = 0; band < bands_.size(); ++band) {
@@ -223,7 +277,7 @@ std::vector<double> Tiles::at(const Places& places, const Progress& progress) {
         at.x.push_back(places.x[i]);
         at.y.push_back(places.y[i]);
       }
-      std::vector<double> found(own.size() * parts);
+      std::vector<double> found(own.size() * parts());
       note(job->read(Places{at.x, at.y}, load(bands_[band], tiles[tile]), std::span(found),
                      part_of(progress, done, own.size(), bands_.size() * count)),
            own.size());

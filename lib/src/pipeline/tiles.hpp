@@ -2,6 +2,7 @@
 // so each is a TileJob of its own.
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -65,6 +66,20 @@ class Tiles {
   void cut_blocks(TiledBand& band, PointFile& blocks, const Progress& progress);
   [[nodiscard]] const TileJob::Tile& load(const TiledBand& band, const StoredTile& tile);
   void note(const Plan& plan, std::size_t targets);
+  /// The band's value, and then its statistics.
+  template <typename Cell>
+  void read_band(const TiledBand& band, const Window& window, std::span<Cell> cells,
+                 const Progress& progress);
+  /// Computes band after band, and calls `take(index, cells)` for each of the results.
+  template <typename Cell, typename Take>
+  void for_each_result(const Window& window, const Progress& progress, const Take& take);
+  /// Thousands of bands leave memory for only small windows, and setting up every band for each of
+  /// those would grow with the square of the bands. So a whole square is computed once and kept on
+  /// disk. This copies its share of the window.
+  template <typename Cell>
+  void read_kept(const Window& square, const Window& window, std::span<Cell> cells,
+                 const Progress& progress);
+  [[nodiscard]] std::size_t parts() const { return 1 + model_.statistics.size(); }
   /// Where a band's value (0) or a statistic of it (from 1) stands among the results.
   [[nodiscard]] std::size_t result_of(std::size_t band, std::size_t part) const;
   template <typename Cell>
@@ -72,9 +87,15 @@ class Tiles {
 
   Model model_;
   unsigned threads_;
+  Window whole_;
+  std::size_t square_cells_ = overlap(whole_, {0, 0, quick_side, quick_side}).cells();
   std::vector<TiledBand> bands_;
   bool save_nothing_ = false;
   std::optional<PointFile> pieces_;
+  /// Some squares' cells, each in a slot of the file. For each slot, the first row of its square
+  /// and the size of a cell.
+  std::optional<PointFile> kept_cells_;
+  std::map<std::size_t, std::pair<std::size_t, std::size_t>> kept_;
   /// The last one that was asked for.
   const StoredTile* last_ = nullptr;
   std::optional<TileJob::Tile> loaded_;

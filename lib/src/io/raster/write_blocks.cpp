@@ -151,16 +151,31 @@ class BlockWriter {
     const std::size_t rows = std::max<std::size_t>((1U << 16U) / window.columns, 1);
     const std::size_t strips = (window.rows + rows - 1) / rows;
     std::vector<Converted> found(strips * source_.band_names.size());
-    parallel_for(found.size() + 1, 1, how_.engine.threads, [&](std::size_t task, std::size_t) {
-      if (task == 0) return how_.watch ? how_.watch(window, cells) : void();
-      const std::size_t band = (task - 1) / strips;
-      const std::size_t top = (task - 1) % strips * rows;
+    const auto convert_strip = [&](std::size_t band, std::size_t top) {
+      const std::size_t bottom = std::min(top + rows, window.rows);
+      const auto start = [&](std::size_t row) {
+        return (band * window.rows + row) * window.columns;
+      };
       Converted own;
-      for (std::size_t row = top; row < std::min(top + rows, window.rows); ++row)
-        convert_row(window, band, row, &cells[(band * window.rows + row) * window.columns], blocks,
-                    own);
-      found[task - 1] = own;
-    });
+      if (window.columns > sink_.block_size.columns || how_.cell_areas) {
+        for (std::size_t row = top; row < bottom; ++row)
+          convert_row(window, band, row, &cells[start(row)], blocks, own);
+        return own;
+      }
+      // The blocks of a narrow window lie as its cells do, so a run may go on from row to row.
+      for (std::size_t i = start(top); i < start(bottom); i += run_size) {
+        convert_run({}, &cells[i], nodata_of(band),
+                    {blocks + i, std::min(run_size, start(bottom) - i)}, own);
+      }
+      return own;
+    };
+    const std::size_t grain = std::max<std::size_t>((1U << 16U) / window.cells(), 1);
+    parallel_for(found.size() + 1, grain, how_.engine.threads,
+                 [&](std::size_t first, std::size_t last) {
+                   if (first == 0 && how_.watch) how_.watch(window, cells);
+                   for (std::size_t i = std::max<std::size_t>(first, 1) - 1; i + 1 < last; ++i)
+                     found[i] = convert_strip(i / strips, i % strips * rows);
+                 });
     for (std::size_t i = 0; i < found.size(); ++i) {
       if (const auto fault = found[i].first_fault; fault && !how_.saturates)
         refuse(*fault, i / strips, narrowed<Stored>(*fault));
