@@ -130,7 +130,6 @@ bool Gatherer::gather(const Bounds& box, std::size_t targets, const Sector& sect
     return gather_near(box, sector, depth, longest, most, list);
   if (gather_near(box, sector, depth, longest, std::min(2 * longest, most), list)) return true;
 
-  // A piece that lies between two tight clusters would list all of one.
   most = std::min(8 * longest, most);
   const std::array<Bounds, 4> beyond = {{{-HUGE_VAL, -HUGE_VAL, box.west, HUGE_VAL},
                                          {-HUGE_VAL, -HUGE_VAL, HUGE_VAL, box.south},
@@ -154,7 +153,9 @@ bool Gatherer::gather(const Bounds& box, std::size_t targets, const Sector& sect
         move_anchors(centre_of(piece), std::span(list).subspan(start));
       }
       start = list.size();
-      if (!gather_near(piece, sector, depth, most, most, list, &beyond.at(side))) return false;
+      // A piece that lies between two tight clusters would list all of one.
+      const std::size_t end = std::min(start + longest, most);
+      if (!gather_near(piece, sector, depth, end, end, list, &beyond.at(side))) return false;
     }
   }
   std::ranges::sort(list);
@@ -175,7 +176,7 @@ bool Gatherer::gather_near(const Bounds& box, const Sector& sector, std::size_t 
     const double spread = std::sqrt(metric_.squared_span(box_at(centre_of(box)), box));
     reach = std::min(reach, selection_.past_ties(std::pow(farthest + spread, 2) * (1 + 1e-7)));
     is_far = farthest > spread;
-    if (farthest > 4 * spread) longest = std::min(8 * longest, most);
+    if (farthest > 4 * spread) longest = std::min(2 * longest, most);
     for (std::size_t i = 0; is_far && i < corners.size(); ++i) {
       for (const Anchor& anchor : anchors_)
         discs[i] = std::max(discs[i], metric_.squared(corners[i], sites_.at(anchor.site)));

@@ -1,5 +1,5 @@
-// The squared distance at which each lane has counted so many points. Short lists go through a
-// sorting network, and others are counted without sorting them.
+// The squared distance at which each lane has counted so many points. A few places among single
+// points are found by a sorting network, and any others by counting.
 //
 // Highway's guard, which lets a header in once for each kind of vector.
 #if defined(IDWGRID_RANKING_HPP) == defined(HWY_TARGET_TOGGLE)
@@ -125,7 +125,7 @@ struct Ranking {
   }
 
   [[nodiscard]] bool suits_network(std::size_t places) const {
-    return counts == nullptr && places <= network_size && size <= 2 * network_size + 10;
+    return counts == nullptr && places <= network_size;
   }
 
   /// As last_of, with no branch that depends on the squares.
