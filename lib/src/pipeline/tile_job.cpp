@@ -59,6 +59,64 @@ void search_discs(const Quadtree& tree, const Metric& ground, const Quadtree::No
   open.resize(last);
 }
 
+/// Finds the points that some cell may have among its nearest. Any K points serve as anchors. A
+/// point that is farther than all of them from each corner of a window is so from each of its
+/// cells.
+struct Pruner {
+  /// Its position is stretched, so that the metric's lengths are plain ones.
+  using Candidate = Quadtree::Entry;
+
+  /// It reorders the candidates.
+  void mark(const Window& window, std::span<Candidate> candidates) const {
+    const auto is_done = [&](const Candidate& one) -> bool { return is_marked[one.index]; };
+    if (std::ranges::all_of(candidates, is_done)) return;
+    const std::size_t few = 4 * limit;
+    if (candidates.size() > few) candidates = selectable(region_of(window), candidates);
+    if (candidates.size() <= few || window.cells() == 1) {
+      for (const Candidate& one : candidates) is_marked[one.index] = true;
+    } else {
+      for (const Window& half : halves_of(window)) mark(half, candidates);
+    }
+  }
+
+  /// Moves those that the anchors don't rule out to the front, and returns them.
+  [[nodiscard]] std::span<Candidate> selectable(const Bounds& box, std::span<Candidate> all) const {
+    const Position centre = stretched(centre_of(box));
+    std::ranges::partial_sort(
+        all, all.begin() + static_cast<std::ptrdiff_t>(limit), {},
+        [=](const Candidate& one) { return squared_distance(centre, one.position); });
+    const std::array corners = {stretched({box.west, box.south}), stretched({box.west, box.north}),
+                                stretched({box.east, box.south}), stretched({box.east, box.north})};
+    std::array<double, 4> reaches{};
+    for (std::size_t i = 0; i < corners.size(); ++i) {
+      for (const Candidate& anchor : all.first(limit))
+        reaches[i] = std::max(reaches[i], squared_distance(corners[i], anchor.position));
+      reaches[i] = std::pow(std::sqrt(reaches[i]) + margin, 2);
+    }
+    std::size_t kept = 0;
+    for (Candidate& one : all) {
+      unsigned discs = 0;
+      for (std::size_t i = 0; i < corners.size(); ++i)
+        discs += squared_distance(corners[i], one.position) <= reaches[i] ? 1 : 0;
+      std::swap(one, all[kept]);
+      kept += discs > 0 ? 1 : 0;
+    }
+    return all.first(kept);
+  }
+
+  [[nodiscard]] Position stretched(Position at) const {
+    const Position to = offset_between(origin, at);
+    return {stretch.x * to.x + stretch.shear * to.y, stretch.y * to.y};
+  }
+
+  std::function<Bounds(const Window&)> region_of;
+  Position origin;
+  Metric::Stretch stretch;
+  double margin;
+  std::size_t limit;
+  std::vector<bool>& is_marked;
+};
+
 }  // namespace
 
 std::array<Window, 2> halves_of(const Window& window) {
@@ -171,43 +229,20 @@ bool TileJob::can_prune() const {
          model_.fit != Fit::tin && !(search_.anisotropy && (search_.max_gap || search_.radius));
 }
 
-// Any K points serve as anchors. A point that is farther than all of them from each corner of the
-// window is so from each of its cells, and can't be among their K nearest.
 void TileJob::mark_selectable(const PointSet& block, const Window& window, std::size_t limit,
-                              std::vector<std::uint32_t> candidates,
+                              std::span<const std::uint32_t> candidates,
                               std::vector<bool>& is_marked) const {
-  const std::size_t few = 4 * limit;
-  const auto squared = [&](Position from, std::uint32_t i) {
-    return metric_.squared(from, {block.x[i], block.y[i]});
-  };
-  if (std::ranges::all_of(candidates, [&](std::uint32_t i) -> bool { return is_marked[i]; }))
-    return;
-  if (candidates.size() > few) {
-    const Bounds box = region_of(window);
-    const auto from_centre = [&](std::uint32_t i) { return squared(centre_of(box), i); };
-    std::ranges::partial_sort(candidates, candidates.begin() + static_cast<std::ptrdiff_t>(limit),
-                              {}, from_centre);
-    std::array<Disc, 4> corners = {{{box.west, box.south},
-                                    {box.west, box.north},
-                                    {box.east, box.south},
-                                    {box.east, box.north}}};
-    for (auto& [x, y, reach] : corners) {
-      for (std::size_t i = 0; i < limit; ++i)
-        reach = std::max(reach, squared({x, y}, candidates[i]));
-      reach = std::pow(std::sqrt(reach) + 16 * rounding_ * metric_.elongation(), 2);
-    }
-    std::erase_if(candidates, [&](std::uint32_t i) {
-      return std::ranges::all_of(corners, [&](const Disc& corner) {
-        return squared({corner[0], corner[1]}, i) > corner[2];
-      });
-    });
-  }
-  if (candidates.size() <= few || window.cells() == 1) {
-    for (const std::uint32_t i : candidates) is_marked[i] = true;
-    return;
-  }
-  for (const Window& half : halves_of(window))
-    mark_selectable(block, half, limit, candidates, is_marked);
+  const Pruner pruner = {std::bind_front(&TileJob::region_of, this),
+                         centre_of(region_of(window)),
+                         metric_.stretch(),
+                         16 * rounding_ * metric_.elongation(),
+                         limit,
+                         is_marked};
+  std::vector<Pruner::Candidate> all;
+  all.reserve(candidates.size());
+  for (const std::uint32_t i : candidates)
+    all.push_back({pruner.stretched({block.x[i], block.y[i]}), i});
+  pruner.mark(window, all);
 }
 
 void TileJob::cut(const PointSet& block, std::span<const RasterTile> tiles,

@@ -98,7 +98,8 @@ class TileJob {
   [[nodiscard]] bool can_prune() const;
   /// Marks the candidates that are among the `limit` nearest of some cell, and a few more.
   void mark_selectable(const PointSet& block, const Window& window, std::size_t limit,
-                       std::vector<std::uint32_t> candidates, std::vector<bool>& is_marked) const;
+                       std::span<const std::uint32_t> candidates,
+                       std::vector<bool>& is_marked) const;
   Plan compute(const Targets& targets, const Tile& tile, CellSpan cells,
                const Progress& progress) const;
 

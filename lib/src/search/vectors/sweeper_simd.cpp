@@ -99,8 +99,8 @@ class Sweeper {
     if (metric_.is_sphere() && longer_side(box) >= 90) return false;
     const Position sides = metric_.sides(box);
     const bool is_shared = depth_ == 0 && squared_distance({}, sides) <= selection_.squared_reach();
-    // In each precision, a candidate takes a few vectors of memory and as much again to spare.
-    const std::size_t most = task_.memory / thread_count(task_.engine.threads) / 1536;
+    // Each candidate takes a few vectors of memory.
+    const std::size_t most = task_.memory / thread_count(task_.engine.threads) / 512;
     const std::size_t longest = std::min(
         {most, std::size_t{1} << 20U,
          is_shared ? most
