@@ -21,7 +21,7 @@ namespace idwgrid::test {
 namespace {
 
 /// Whether two runs of a loop were under way at once, within some seconds.
-bool runs_meet() {
+[[maybe_unused]] bool runs_meet() {
   std::atomic<int> arrived = 0;
   std::atomic<int> met = 0;
   parallel_for(2, 1, 2, [&](std::size_t, std::size_t) {
