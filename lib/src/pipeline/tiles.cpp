@@ -213,8 +213,9 @@ void Tiles::read_kept(const Window& square, const Window& window, std::span<Cell
   // Windows come row after row, and one may lie across two rows of squares.
   const std::size_t slot = square.column / quick_side * 2 + square.row / quick_side % 2;
   const std::size_t results = bands_.size() * parts();
+  const std::size_t room = overlap(whole_, {0, 0, quick_side, quick_side}).cells();
   const auto start_of = [&](std::size_t result, std::size_t row) {
-    return ((slot * results + result) * square_cells_ + row * square.columns) * sizeof(Cell);
+    return ((slot * results + result) * room + row * square.columns) * sizeof(Cell);
   };
   if (const std::pair wanted(square.row, sizeof(Cell)); kept_[slot] != wanted) {
     kept_[slot] = {};
@@ -238,18 +239,23 @@ void Tiles::read_kept(const Window& square, const Window& window, std::span<Cell
 }
 
 void Tiles::read(const Window& window, CellSpan cells, const Progress& progress) {
+  const std::size_t left = window.column % quick_side;
+  const std::size_t top = window.row % quick_side;
+  const Window squares = overlap(
+      whole_, {window.column - left, window.row - top, round_up(left + window.columns, quick_side),
+               round_up(top + window.rows, quick_side)});
   const auto read_all = [&]<typename Cell>(std::span<Cell> all) {
     if (bands_.size() == 1) {
       read_band(bands_[0], window, all, progress);
-    } else if (4 * window.cells() > square_cells_) {
+    } else if (4 * window.cells() > squares.cells() || window.rows > quick_side) {
       for_each_result<Cell>(window, progress, [&](std::size_t result, std::span<const Cell> own) {
         std::ranges::copy(own, &all[result * window.cells()]);
       });
     } else {
       std::size_t done = 0;
-      for_each_piece(whole_, {quick_side, quick_side}, [&](const Window& square) {
+      for_each_piece(squares, {quick_side, quick_side}, [&](const Window& square) {
         const std::size_t size = overlap(square, window).cells();
-        if (size > 0) read_kept(square, window, all, part_of(progress, done, size, window.cells()));
+        read_kept(square, window, all, part_of(progress, done, size, window.cells()));
         done += size;
       });
     }

@@ -88,7 +88,6 @@ class Tiles {
   Model model_;
   unsigned threads_;
   Window whole_;
-  std::size_t square_cells_ = overlap(whole_, {0, 0, quick_side, quick_side}).cells();
   std::vector<TiledBand> bands_;
   bool save_nothing_ = false;
   std::optional<PointFile> pieces_;
