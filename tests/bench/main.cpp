@@ -73,7 +73,9 @@ std::string verdict(const Target& target, const Result& result,
   if (result.best_way) {
     const auto [warm, cold] = *result.best_way;
     const double ratio = std::max(result.own.seconds / warm, result.cold_seconds / cold);
-    add(figure(ratio) + " of the best way, within 1.3", true, ratio <= 1.3);
+    add(message(figure(ratio), " of the best way (", figure(warm), " s; cold ", figure(cold),
+                " s), within 1.3"),
+        true, ratio <= 1.3);
   }
   if (target.speedup > 0) {
     add(figure(target.speedup) + "x", result.peer.has_value(),

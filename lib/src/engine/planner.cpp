@@ -233,7 +233,7 @@ std::vector<opencl::Device> allowed_devices(const Engine& engine,
 
 std::future<void> start_devices(const Engine& engine, Fit fit, std::uintmax_t input_bytes) {
   // Such a table takes the host as long as the drivers' start. They take much memory of their own.
-  if (fit == Fit::kriging) input_bytes *= 10;
+  if (fit == Fit::kriging) input_bytes *= 5;
   const bool is_large =
       input_bytes >> 20U > 12 * (2 + thread_count(engine.threads)) && engine.memory >> 20U >= 512;
   if (fit == Fit::tin || engine.device == "host" || (engine.device == "auto" && !is_large))
