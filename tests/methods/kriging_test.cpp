@@ -286,6 +286,20 @@ TEST_CASE("knots of every size, and a place far beyond them, get the reference's
   check_promise(scene, Targets(Places{places.x, places.y}), {{Method::patches, {}}});
 }
 
+TEST_CASE("kriging keeps the promise among the rough readings of a receiver that stood still") {
+  Random random(8);
+  PointSet points = scattered(random, 200, {-500, -500, 500, 500});
+  for (double& z : points.bands[0].values) z = random.between(-10, 10);
+  const double side = GENERATE(0.003, 0.03, 0.1, 0.3);
+  scatter(points, random, 70, {5, 5, 5 + side, 5 + side}, 0, GENERATE(0.3, 1.0, 3.0));
+  // This is what smooth hills give. A rough patch sheds nearly all of that smoothing.
+  const Variogram smooth = {1.9, 1300, 0.04, 60};
+  Scene scene = {points, {.fit = Fit::kriging, .variograms = {smooth}}};
+  scene.model.variograms[0].limit = GENERATE(0.1, 1.0);
+  const Grid grid(5, 5 + side, {side / 3, side / 3}, {3, 3});
+  check_promise(scene, targets_for(scene, grid), {{Method::patches, {}}});
+}
+
 TEST_CASE("the points that tiles keep give kriging the same patches as all do") {
   const bool on_sphere = GENERATE(false, true);
   Random random(5);

@@ -43,6 +43,11 @@ struct System {
 struct FloatPower {
   explicit FloatPower(double exponent);
 
+  /// Whether it serves all these numbers, once rounded. Any other would get a wrong factor.
+  [[nodiscard]] static bool covers(double least, double greatest) {
+    return least >= 0x1p-23 && greatest <= 0x1p40;
+  }
+
   /// In the mantissa less 1.5, from the constant on.
   std::array<float, 7> coefficients{};
   /// Each has its eight factors twice, which fills the widest vector.

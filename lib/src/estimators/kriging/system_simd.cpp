@@ -391,7 +391,8 @@ void kriging::Solution::choose_precision(const Block& block, const System& syste
       std::numeric_limits<float>::epsilon() * (1 + std::max(steepness, 1.0) / 8);
   has_errors = with_errors;
   variance_factor = squares / system.degrees_of_freedom;
-  is_single = farthest < 1e6 &&
+  is_single = FloatPower::covers(kernel.squared_smoothing,
+                                 farthest * farthest + kernel.squared_smoothing) &&
               rounding * HWY_DYNAMIC_DISPATCH(greatest_terms)(*this, kernel, reach) <= allowed;
   if (!is_single || !has_errors) return;
   // A variance is off by a few roundings of the greatest kernel, and is no less than the nugget.
