@@ -40,6 +40,8 @@ typedef struct {
   lanes z[BANDS], xz[BANDS], yz[BANDS], zz[BANDS];
   // The weights without their tapers, times the square of a taper's rounding.
   lanes slack;
+  // The square of the distance to the farthest point.
+  lanes farthest;
 } Moments;
 
 // Stores the values, and returns 1 for those that are in doubt. `rounding` is the weights' share.
@@ -71,7 +73,10 @@ INLINE lanes store_planes(const Moments* sums, Offset origin, const lanes* origi
       MAD(tilt, MAD(2 * ridge + 32 * hollow, spread, about_origin), sqrt(fabs(spread)));
   // A taper that rounds to 0 hides its point's value, which may lie anywhere in the range.
   const lanes unseen = 2 * sums->slack * share * gain;
-  rounding += 2 * sqrt(sums->slack * share);
+  const lanes slack = 2 * sqrt(sums->slack * share);
+  rounding += slack;
+  // Tapers round worst at the edge, where a point tilts the plane most for its weight.
+  const lanes at_edge = slack * tilt * sqrt(sums->farthest);
 
   lanes doubt = 0;
   UNROLL for (int band = 0; band < BANDS; ++band) {
@@ -80,9 +85,10 @@ INLINE lanes store_planes(const Moments* sums, Offset origin, const lanes* origi
     const lanes yz = sums->yz[band] * share - y * z;
     const Offset slope = {(yy * xz - xy * yz) * inverse, (xx * yz - xy * xz) * inverse};
     const lanes value = origin_z[band] + (z - MAD(slope.x, mean.x, slope.y * mean.y));
-    const lanes error = rounding * MAD(sqrt(sums->zz[band] * share), gain,
-                                       sqrt(MAD(slope.x, slope.x, slope.y * slope.y)) * lever) +
-                        3 * EPSILON * fabs(origin_z[band]) * gain + unseen;
+    const lanes deviation = sqrt(sums->zz[band] * share);
+    const lanes error =
+        rounding * MAD(deviation, gain, sqrt(MAD(slope.x, slope.x, slope.y * slope.y)) * lever) +
+        3 * EPSILON * fabs(origin_z[band]) * gain + unseen + at_edge * (deviation + slack);
     doubt = error <= tolerance && ridge * spread > 0 ? doubt : 1;
     store_lanes(value * if_enough, values + band * plane);
   }
@@ -148,6 +154,7 @@ INLINE void fit_planes(Frame frame, Rules rules, Targets* targets, Points points
         METRIC == SPHERE ? (any_square < limit ? offset.y - origin.y : 0) : offset.y - origin.y;
     count += any_square < limit ? (lanes)1 : 0;
     sums.slack += untapered;
+    sums.farthest = greater(sums.farthest, squared);
     sums.weight += weight;
     sums.x += weight * x;
     sums.y += weight * y;

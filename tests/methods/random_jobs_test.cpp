@@ -264,6 +264,11 @@ TEST_CASE("a plane keeps the promise where a large value's taper rounds to 0") {
   CHECK(check_random_job(23, 1507381, device));
 }
 
+TEST_CASE("a plane keeps the promise where a point on the taper's edge sets the slope") {
+  const std::uint64_t seed = GENERATE(88091, 112748, 184643);
+  CHECK(check_random_job(seed, seed, GENERATE(false, true) ? device_or_host() : Processor()));
+}
+
 TEST_CASE("250 random jobs of one kind keep the promise on a device", "[.long]") {
   check_jobs_on_device(Catch::rngSeed(), 250);
 }

@@ -184,6 +184,7 @@ class Fitter {
     const V parallel = hn::MulAdd(up_x, up_x, up_y * up_y);
     V widest = one;
     V untapered = hn::Zero(d);
+    V farthest = hn::Zero(d);
     V sum_x = hn::Zero(d);
     V sum_y = hn::Zero(d);
     for (std::size_t i = 0; i < selected_.size; ++i) {
@@ -204,6 +205,7 @@ class Fitter {
       if (ellipse) way = hn::Max(way, hn::Sqrt(selected_.in_ellipse(plain)));
       const V taper = hn::Max(one - way, hn::Zero(d));
       untapered = untapered + weight(i);
+      farthest = hn::Max(farthest, squared);
       const V tapered = weight(i) * taper * taper;
       sum_x = hn::MulAdd(tapered, to.x, sum_x);
       sum_y = hn::MulAdd(tapered, to.y, sum_y);
@@ -211,6 +213,7 @@ class Fitter {
       store(to.x, offset_of(i, 0));
       store(to.y, offset_of(i, 1));
     }
+    reach_ = hn::Sqrt(farthest);
     mean_x_ = sum_x;
     mean_y_ = sum_y;
     slack_ = hn::Sqrt(untapered) * (blur + blur);
@@ -255,6 +258,7 @@ class Fitter {
     lever_ = hn::MulAdd(tilt, hn::MulAdd(sensitivity, spread, scatter), hn::Sqrt(spread));
     slack_ = slack_ * hn::Sqrt(per_weight_);
     rounding_ = rounding_ + slack_;
+    at_edge_ = slack_ * tilt * reach_;
   }
 
   [[nodiscard]] HWY_INLINE std::array<V, 2> solution(V x, V y) const {
@@ -282,10 +286,12 @@ class Fitter {
     }
     const std::array<V, 2> slope = solution(xz * per_weight_, yz * per_weight_);
     const V steepness = length_of_solution(xz * per_weight_, yz * per_weight_);
+    const V deviation = hn::Sqrt(zz * per_weight_);
     const V error = hn::MulAdd(
-        rounding_, hn::MulAdd(hn::Sqrt(zz * per_weight_), gain_, steepness * lever_),
+        rounding_, hn::MulAdd(deviation, gain_, steepness * lever_),
         hn::MulAdd(all<Real>(6 * Frame<Real>::roundoff), hn::Abs(mean), slack_ * slack_) * gain_);
-    is_sure = hn::And(is_sure, error <= all<Real>(task_.tolerance()));
+    is_sure = hn::And(
+        is_sure, hn::MulAdd(at_edge_, deviation + slack_, error) <= all<Real>(task_.tolerance()));
     return mean + (z * per_weight_ - hn::MulAdd(slope[0], mean_x_, slope[1] * mean_y_));
   }
 
@@ -303,6 +309,9 @@ class Fitter {
   V rounding_{};
   V gain_{};
   V lever_{};
+  /// The distance to the farthest point, and what a taper's rounding there does to the value.
+  V reach_{};
+  V at_edge_{};
 
   const neighbors::Sites& sites_;
   const Task& task_;
