@@ -55,6 +55,43 @@ TEST_CASE("a covariate gives each band its own gradient, and cells without it no
   CHECK(contents(dem) == small_dem);
 }
 
+TEST_CASE("a gradient from stations at nearly one height isn't carried up a mountain") {
+  const PlacesJob job;
+  // A metre up is two degrees colder, and the last cell is a thousand metres higher.
+  job.write("valley.csv", "x,y,h,t\n0.5,0.5,500,9\n1.5,0.5,501,7\n2.5,0.5,502,5\n");
+  const std::string header = "ncols 4\nnrows 1\nxllcorner 0\nyllcorner 0\ncellsize 1\n";
+  job.write("dem.asc", header + "500 501 502 1502\n");
+  job.write("summit.csv", "x,y\n3.5,0.5\n");
+  const std::string points = " ./valley.csv --value t --covariate h=" + (job / "dem.asc");
+  const std::string grid = "grid" + points + " --like ./dem.asc --overwrite -o ./t.tif";
+  job.check_refused(grid, 1, "the gradient of -2");
+  job.check_refused(grid + " --transform log", 1, "--gradient");
+  job.check_refused("predict" + points + " --at ./summit.csv -o ./t.csv", 1, "--gradient");
+
+  const auto cells = [&](const std::string& more) {
+    REQUIRE(job.run(grid + more).status == 0);
+    return RasterFile(job / "t.tif").cells(1);
+  };
+  CHECK(cells(" --gradient=-2") == std::vector<double>{9, 7, 5, -1995});
+  job.write("floor.asc", header + "NODATA_value 0\n1 1 1 0\n");
+  CHECK(std::isnan(cells(" --mask ./floor.asc")[3]));
+  // Nine times the readings' range beyond them is still allowed.
+  job.write("dem.asc", header + "500 501 502 520\n");
+  CHECK(std::abs(cells("")[3] + 31) < 1e-3);
+
+  // The two wet gauges give a gradient of 2, but the mountain's side of the map is dry.
+  job.write("dem.asc", header + "500 501 502 1502\n");
+  job.write("rain.csv", "x,y,h,t\n0.5,0.5,500,1\n1.5,0.5,501,3\n2.5,0.5,502,0\n");
+  REQUIRE(job.run("grid ./rain.csv --value t --transform rain --like ./dem.asc -o ./rain.tif "
+                  "--covariate ./dem.asc")
+              .status == 0);
+  CHECK(RasterFile(job / "rain.tif").cells(1) == std::vector<double>{1, 3, 0, 0});
+
+  // Validation reports the wild error, since that is what it is for.
+  job.write("all.csv", contents(job / "valley.csv") + "3.5,0.5,1502,4\n");
+  CHECK_THAT(job.run("validate ./all.csv --value t --covariate h").out, mentions("999"));
+}
+
 TEST_CASE("a covariate's raster may be in another CRS") {
   // The value is the longitude in thousandths, and the cell lies on the meridian of 3 degrees east.
   const GridJob job("x,y,h,z\n400000,5000000,0,7\n");

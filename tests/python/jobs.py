@@ -291,7 +291,22 @@ TABLES = {
 _CONTOURS = [[(500_000 + 20 * i, 5_000_030 + 50 * k + i % 3) for i in range(9)] for k in range(5)]
 _EDGE = [[(500_100, 5_000_100, 70), (500_160, 5_000_150, 80)]]
 _IN_FEET = (3072, 26910, 4096, 5703, 4099, 9002)
+_VALLEY = {"points.csv": table([*UTM, [500, 501, 504, 499]], "x,y,z,elev")}
+_ON_TERRAIN = OVER_UTM | {"crs": "EPSG:32631", "value": "z", "covariate": ("elev", "dem.asc")}
+# A mountain rises in the west.
+_TERRAIN = {
+    "dem.asc": raster([[3000, 500, 501, 501]] * 7, 500_000, 5_000_000, 40),
+    "floor.geojson": layer(
+        "Polygon", [[[(500_080 + x, 5e6 + y) for x, y in ((0, 0), (80, 0), (0, 260), (0, 0))]]]
+    ),
+}
 FILES = {
+    "a gradient that is carried too far": Job(
+        _VALLEY, _ON_TERRAIN, stop="ten times", way_on={"gradient": 0.1}, others=_TERRAIN
+    ),
+    "a gradient that is too steep only outside the mask": Job(
+        _VALLEY, _ON_TERRAIN | {"mask": "floor.geojson"}, others=_TERRAIN
+    ),
     "ground is kriged": Job(
         {"a.las": cloud(plus(FIELD, TREE), [2] * 60 + [5])}, OVER_UTM, says="ground"
     ),

@@ -88,7 +88,10 @@ std::optional<double> read_cells(const Pipeline& pipeline, const ComputedCells& 
     const auto capture = [&]<typename Part>(const Window& own, std::span<Part> values) {
       verifier.capture<Part>(own, values);
     };
-    CellSource source = pipeline.restored(followed_by(parts.source, capture), covariate_at);
+    CellSource source = followed_by(parts.source, capture);
+    // A wild value outside the mask is no reason to refuse a fitted gradient.
+    if (mask && pipeline.stages().has_covariate()) source = masked(source, *mask);
+    source = pipeline.restored(source, covariate_at);
     if (mask) source = masked(source, *mask);
     source.read(window, std::span(cells.data(), cells.size()), progress);
     return verified > 0 ? std::optional(verifier.worst_error(progress)) : std::nullopt;

@@ -168,6 +168,8 @@ void store_cells(Pipeline& pipeline, const Grid& grid, const WriteOptions& optio
   source = followed_by(source, [&]<typename Cell>(const Window& window, std::span<Cell> cells) {
     verifier.capture<Cell>(window, cells);
   });
+  // A wild value outside the mask is no reason to refuse a fitted gradient.
+  if (mask && pipeline.stages().has_covariate()) source = masked(source, *mask);
   source = pipeline.restored(source, hooks.covariate);
   if (is_bearing && GDALDataTypeIsInteger(cell_type_named(options.type)) != 0) {
     // A whole number would round the bearings just west of north up to 360.

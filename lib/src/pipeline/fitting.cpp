@@ -127,7 +127,7 @@ std::vector<double> errors_of(const StageChain& chain, const PointSet& sample,
     covariate.insert(covariate.end(), band.values.begin(), band.values.end());
   const std::span values = predicted.first(bands * sample.size());
   (chain.is_open() ? chain.fitted(parts, predicted) : chain)
-      .back(predicted, sample.size(), covariate, values);
+      .back(predicted, sample.size(), covariate, values, ValuesFor::scores);
 
   std::vector<Score> scores(bands);
   for (std::size_t band = 0; band < bands; ++band) {

@@ -267,7 +267,7 @@ std::vector<double> Pipeline::values_of(std::vector<double> parts, std::size_t c
                                         std::span<const double> covariate) const {
   if (!chain_.changes_results()) return parts;
   std::vector<double> values(chain_.inputs().bands() * count);
-  chain_.back(std::span(parts), count, covariate, std::span(values));
+  chain_.back(std::span(parts), count, covariate, std::span(values), ValuesFor::scores);
   return values;
 }
 

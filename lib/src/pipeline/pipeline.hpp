@@ -95,7 +95,7 @@ class Pipeline {
                                                          const Progress& progress) const;
 
   /// The two ends of predict(): the parts in memory under a model of the readings, and the values
-  /// that theirs at `count` places stand for. Neither has statistics.
+  /// that theirs at `count` places stand for. Neither has statistics, and both are for scoring.
   [[nodiscard]] Interpolator parts_under(const Model& model) const;
   [[nodiscard]] std::vector<double> values_of(std::vector<double> parts, std::size_t count,
                                               std::span<const double> covariate) const;

@@ -23,11 +23,17 @@ struct StageRow {
 
 /// Points go down this table, and results come back up it.
 constexpr std::array stage_table = {
-    StageRow{thin_stage, Reach::groups_of_points}, StageRow{keep_stage, Reach::groups_of_points},
-    StageRow{flatten_stage, Reach::each_point},    StageRow{clamp_stage, Reach::values_alone},
-    StageRow{log_stage, Reach::each_point},        StageRow{bearing_stage, Reach::each_point},
-    StageRow{rain_stage, Reach::each_point},       StageRow{exceed_stage, Reach::errors},
-    StageRow{covariate_stage, Reach::each_point},  StageRow{scatter_stage, Reach::errors},
+    StageRow{thin_stage, Reach::groups_of_points},
+    StageRow{keep_stage, Reach::groups_of_points},
+    StageRow{flatten_stage, Reach::each_point},
+    StageRow{clamp_stage, Reach::values_alone},
+    StageRow{gradient_check_stage, Reach::values_alone},
+    StageRow{log_stage, Reach::each_point},
+    StageRow{bearing_stage, Reach::each_point},
+    StageRow{rain_stage, Reach::each_point},
+    StageRow{exceed_stage, Reach::errors},
+    StageRow{covariate_stage, Reach::each_point},
+    StageRow{scatter_stage, Reach::errors},
 };
 
 /// A list that has an entry for each band gives the further sets of parts those of the first.
@@ -146,7 +152,7 @@ Model StageChain::model_of_parts(Model model, std::size_t parts) const {
 }
 
 void StageChain::back(CellSpan parts, std::size_t count, std::span<const double> covariate,
-                      CellSpan results) const {
+                      CellSpan results, ValuesFor use) const {
   if (count == 0) return;
   const auto bands_in = [&](CellSpan cells) {
     return std::visit([&](auto typed) { return typed.size() / count; }, cells);
@@ -169,7 +175,7 @@ void StageChain::back(CellSpan parts, std::size_t count, std::span<const double>
   const auto restore = [&](std::size_t first, std::size_t last) {
     const BandRuns from{parts, count, first, last - first};
     const BandRuns to{results, count, first, last - first};
-    Estimates run{.become_floats = std::holds_alternative<std::span<float>>(results)};
+    Estimates run{.become_floats = std::holds_alternative<std::span<float>>(results), .use = use};
     run.values.resize(sets - (keeps_readings() ? 1 : 0));
     run.errors.resize(error < given.size() ? run.values.size() : 0);
     std::vector<double> other;
@@ -203,6 +209,7 @@ void StageChain::back(CellSpan parts, std::size_t count, std::span<const double>
 
 StageChain StageChain::fitted(const PointSet& parts, std::span<double> predicted) const {
   StageInputs inputs = *inputs_;
+  inputs.has_fitted_gradients = inputs.stages.fits_gradients();
   for (const auto& stage : stages_) {
     if (stage->is_open()) stage->fit(parts, predicted, inputs.stages);
   }

@@ -49,8 +49,8 @@ class StageChain {
   /// statistics and the chances of exceeding. Where `results` has room for the values alone, the
   /// parts have no statistics. `covariate` has an entry for each target, or such a set for each
   /// band.
-  void back(CellSpan parts, std::size_t count, std::span<const double> covariate,
-            CellSpan results) const;
+  void back(CellSpan parts, std::size_t count, std::span<const double> covariate, CellSpan results,
+            ValuesFor use = ValuesFor::results) const;
 
   /// The chain with its open stages fitted. See Stage::fit.
   [[nodiscard]] StageChain fitted(const PointSet& parts, std::span<double> predicted) const;

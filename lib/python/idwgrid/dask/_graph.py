@@ -134,6 +134,9 @@ class _Graph:
         kind = "parts" if self._changes_results else last
         cells = self.add(kind, index, _tasks.chunk_of, self._shared, shape, spots, tiles)
         if self._changes_results:
+            if kept is not None:
+                # A wild value outside the mask is no reason to refuse a fitted gradient.
+                cells = self.add("kept-parts", index, np.where, kept, cells, np.nan)
             arguments = self.chain, cells, covariate, len(self.job.bands), self._dtype
             cells = self.add(last, index, _tasks.restored, *arguments)
         if kept is not None:

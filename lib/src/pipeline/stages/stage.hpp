@@ -33,6 +33,8 @@ struct StageInputs {
   /// For each band of the readings. Both are empty where a job is checked before it has any.
   std::vector<std::string> names;
   std::vector<PointSummary> readings;
+  /// The gradients in `stages` were fitted to these readings, and not given.
+  bool has_fitted_gradients = false;
 
   [[nodiscard]] std::size_t bands() const { return names.size(); }
   /// A value may lie outside the range of the readings.
@@ -44,6 +46,9 @@ struct StageInputs {
     return stages.exceed || std::ranges::count(model.statistics, Statistic::error) > 0;
   }
 };
+
+/// Values that are only scored, as in validation, may be as wild as they like.
+enum class ValuesFor { results, scores };
 
 /// One band's results at a run of targets, on their way back. A stage changes them in place.
 struct Estimates {
@@ -57,6 +62,7 @@ struct Estimates {
   std::span<const double> covariate;
   /// The values will be rounded to single precision.
   bool become_floats = false;
+  ValuesFor use = ValuesFor::results;
 
   [[nodiscard]] std::size_t size() const { return values[0].size(); }
 };
@@ -90,7 +96,7 @@ class Stage {
 /// inputs outlive the stage.
 using MakeStage = std::unique_ptr<Stage>(const StageInputs&);
 MakeStage thin_stage, keep_stage, flatten_stage, log_stage, bearing_stage, rain_stage,
-    covariate_stage, clamp_stage, exceed_stage, scatter_stage;
+    covariate_stage, gradient_check_stage, clamp_stage, exceed_stage, scatter_stage;
 
 /// The probability that a normal variable with this mean and standard deviation is above `level`.
 [[nodiscard]] double chance_above(double level, double mean, double deviation);
