@@ -57,6 +57,22 @@ def test_a_fitted_gradient_is_taken_out_and_put_back():
     assert idwgrid.Interpolator(X, Y, Z, covariate=DEM * 0 + 7.1).gradients == (0,)
 
 
+def test_a_stored_surface_still_refuses_to_carry_a_fitted_gradient_up_a_mountain():
+    # A metre up is two degrees colder, and all around the valley is a thousand metres higher.
+    x, y, z = [5, 15, 25], [5, 5, 5], [9, 7, 5]
+    dem = DEM * 0 + 1502
+    dem.loc[{"y": 5, "x": x}] = [500, 501, 502]
+    fitted = idwgrid.Interpolator(x, y, z, covariate=dem, **EXACT)
+    for each in (fitted, pickle.loads(pickle.dumps(fitted))):
+        assert_close(each.predict(x, y), z, 1e-9)
+        with pytest.raises(idwgrid.InputError, match="ten times their range"):
+            each.predict([55], [55])
+        with pytest.raises(idwgrid.InputError, match="ten times their range"):
+            each.grid(extent=(0, 0, 100, 100), cell=20)
+    given = idwgrid.Interpolator(x, y, z, covariate=dem, gradient=-2, **EXACT)
+    assert_close(pickle.loads(pickle.dumps(given)).predict([55], [55]), [-1995], 1e-9)
+
+
 def test_a_clamp_limits_grids_places_and_kept_weights():
     plain = idw(distances(X, Y, *AT), Z, neighbors=6)
     low, high = np.quantile(plain, [0.3, 0.7])

@@ -132,11 +132,9 @@ void construct_chain(StageChain* self, const ReadSettings& settings,
                      const std::optional<Grid>& cells) {
   Stages stages = stages_on(settings, cells);
   Model model = settings.model;
-  const bool fits_gradients = stages.fits_gradients();
   adopt(fitted, model, stages);
-  StageInputs inputs = chain_of(stages, model, settings.engine, names, readings).inputs();
-  inputs.has_fitted_gradients = fits_gradients;
-  StageChain chain(std::move(inputs));
+  StageChain chain = chain_of(stages, model, settings.engine, names, readings);
+  if (settings.stages.fits_gradients()) chain = chain.with_gradients_checked();
   if (const Prose reason = why_all_points(parts_model(chain), settings.engine); !reason.empty()) {
     throw UsageError(prose("the job can't be divided into tiles: ", reason,
                            "\nChange that, or use ", OptionName{"idwgrid grid"}, "."));

@@ -45,6 +45,7 @@ void construct_pipeline(Pipeline* self, const Surface& surface, const Column& co
                ? fitted_on_all(readings, stages, power, progress)
                : Pipeline(readings, stages, progress, power);
   }));
+  if (settings.stages.fits_gradients()) self->check_gradients();
   if (power) warn_of(power_caveats(self->readings()));
 }
 

@@ -49,6 +49,9 @@ class Pipeline {
   Pipeline(Interpolator sample, PointSource readings, const Stages& stages,
            const Progress& progress, const std::optional<PowerFit>& power = {});
 
+  /// See StageChain::with_gradients_checked.
+  void check_gradients() { chain_ = chain_.with_gradients_checked(); }
+
   /// The readings, or the sample of those on disk, under the model with its fitted powers.
   [[nodiscard]] const Interpolator& readings() const { return readings_; }
   /// One for each part, or one for all of them; none where the job uses none.

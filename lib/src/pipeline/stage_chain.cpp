@@ -216,6 +216,12 @@ StageChain StageChain::fitted(const PointSet& parts, std::span<double> predicted
   return StageChain(std::move(inputs));
 }
 
+StageChain StageChain::with_gradients_checked() const {
+  StageInputs inputs = *inputs_;
+  inputs.has_fitted_gradients = true;
+  return StageChain(std::move(inputs));
+}
+
 StageChain StageChain::with(const Model& model) const {
   StageInputs inputs = *inputs_;
   inputs.model = model;

@@ -55,6 +55,8 @@ class StageChain {
   /// The chain with its open stages fitted. See Stage::fit.
   [[nodiscard]] StageChain fitted(const PointSet& parts, std::span<double> predicted) const;
   [[nodiscard]] StageChain with(const Model& model) const;
+  /// For gradients that an earlier fit found. The chain checks its results as that fit's own does.
+  [[nodiscard]] StageChain with_gradients_checked() const;
 
  private:
   [[nodiscard]] bool keeps_readings() const;
