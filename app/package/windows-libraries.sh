@@ -7,7 +7,9 @@ cache=$(realpath -m "${IDWGRID_WINDOWS_CACHE:-build-windows-cache}")
 prefix=$cache/prefix
 target=x86_64-w64-mingw32
 export PKG_CONFIG_LIBDIR=$prefix/lib/pkgconfig:/usr/$target/lib/pkgconfig
-windows_packages=(g++-mingw-w64-x86-64-posix libz-mingw-w64-dev dpkg-dev make pkgconf python3-pip sqlite3 tcl wine wine64)
+# Without its preloader, Wine fails to start a program once in a few thousand times.
+windows_packages=(g++-mingw-w64-x86-64-posix libz-mingw-w64-dev dpkg-dev make pkgconf python3-pip sqlite3 tcl
+  wine wine64 wine64-preloader)
 cross=(-G Ninja --log-level=WARNING -Wno-dev -DCMAKE_BUILD_TYPE=Release
   -DCMAKE_SYSTEM_NAME=Windows -DCMAKE_SYSTEM_PROCESSOR=x86_64
   -DCMAKE_C_COMPILER="$target-gcc-posix" -DCMAKE_CXX_COMPILER="$target-g++-posix"
